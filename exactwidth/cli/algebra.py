@@ -1,0 +1,5 @@
+"""The algebra commands."""
+
+import typer
+
+commands = typer.Typer()

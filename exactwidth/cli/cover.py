@@ -1,0 +1,5 @@
+"""The cover commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The learning commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The numbers commands."""
+
+import typer
+
+commands = typer.Typer()

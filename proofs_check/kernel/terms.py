@@ -1,0 +1,198 @@
+"""Formulas exactly as they were written. Nothing here simplifies, so `x/x` keeps its division by `x`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+_UNARY = "neg sqrt exp ln log2 log10 ceil floor abs factorial sinh cosh tanh"
+
+#: The built-in operations on numbers and how many arguments each takes; None means one or more.
+ARITY: Mapping[str, int | None] = {
+    **dict.fromkeys(("e", "pi"), 0),
+    **dict.fromkeys(_UNARY.split(), 1),
+    **dict.fromkeys(("+", "-", "*", "/", "^", "binomial"), 2),
+    "if": 3,
+    "min": None,
+    "max": None,
+}
+CONNECTIVES = ("and", "or", "not")
+RELATIONS = ("<", "<=", ">", ">=", "==", "!=")
+BINDERS = ("sum", "prod", "min", "max", "all", "any")
+
+
+@dataclass(frozen=True, slots=True)
+class Num:
+    """An exact number. The readers make only non-negative decimals; `rational` writes any other as a person would."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Op:
+    """A name from ARITY or CONNECTIVES, or a binder's domain: `range(low, high)` or `tuples(domain, length)`."""
+
+    name: str
+    args: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """An uninterpreted function, such as `N(gamma/6)`."""
+
+    name: str
+    args: tuple[Term, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An entry `name[index]` of a sequence, or of a tuple that a binder names."""
+
+    name: str
+    index: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """A chain such as `0 < a <= D`, with one relation between each two neighbouring sides."""
+
+    sides: tuple[Term, ...]
+    relations: tuple[str, ...]
+
+    def links(self) -> tuple[Compare, ...]:
+        return tuple(Compare(self.sides[i : i + 2], (relation,)) for i, relation in enumerate(self.relations))
+
+
+@dataclass(frozen=True, slots=True)
+class Bind:
+    """`kind(body for variable in domain if condition)`. The domain is outside the variable's scope."""
+
+    kind: str
+    variable: str
+    domain: Term
+    body: Term
+    condition: Term | None = None
+
+
+Term: TypeAlias = Num | Var | Op | Call | Entry | Compare | Bind
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """The conclusion is defined and true wherever every hypothesis is defined and true.
+
+    `integers` names the variables, sequences and functions whose values are integers. `functions` pairs each unknown
+    function with "increasing", "decreasing" (both weakly) or "".
+    """
+
+    conclusion: Term
+    given: tuple[Term, ...] = ()
+    integers: tuple[str, ...] = ()
+    functions: tuple[tuple[str, str], ...] = ()
+
+
+def rational(value: Fraction | int) -> Term:
+    """The term that reading `p/q` or `-p/q` gives."""
+    value = Fraction(value)
+    top: Term = Num(Fraction(abs(value.numerator)))
+    if value < 0:
+        top = Op("neg", (top,))
+    return top if value.denominator == 1 else Op("/", (top, Num(Fraction(value.denominator))))
+
+
+def is_statement(term: Term) -> bool:
+    """Whether the term is true or false, rather than a number."""
+    return (
+        isinstance(term, Compare)
+        or (isinstance(term, Op) and term.name in CONNECTIVES)
+        or (isinstance(term, Bind) and term.kind in ("all", "any"))
+    )
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    match term:
+        case Op(_, args) | Call(_, args) | Compare(args, _):
+            return args
+        case Entry(_, index):
+            return (index,)
+        case Bind(_, _, domain, body, condition):
+            return (domain, body) if condition is None else (domain, body, condition)
+    return ()
+
+
+def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The same node over changed children. It is blind to scope; `substitute` is not."""
+    new = tuple(change(child) for child in children(term))
+    match term:
+        case Op(name, _):
+            return Op(name, new)
+        case Call(name, _):
+            return Call(name, new)
+        case Compare(_, relations):
+            return Compare(new, relations)
+        case Entry(name, _):
+            return Entry(name, new[0])
+        case Bind(kind, variable, _, _, _):
+            return Bind(kind, variable, *new)
+    return term
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """The term and all that is inside it, from left to right."""
+    stack = [term]
+    while stack:
+        yield (current := stack.pop())
+        stack.extend(reversed(children(current)))
+
+
+def free_variables(*terms: Term) -> tuple[str, ...]:
+    """The free variables, in order of first appearance."""
+    return _free(terms, Var)
+
+
+def free_sequences(*terms: Term) -> tuple[str, ...]:
+    """The sequences that no binder names, in order of first appearance."""
+    return _free(terms, Entry)
+
+
+def _free(terms: tuple[Term, ...], node: type[Var] | type[Entry]) -> tuple[str, ...]:
+    found: dict[str, None] = {}
+
+    def visit(term: Term, bound: frozenset[str]) -> None:
+        if isinstance(term, Var | Entry) and type(term) is node and term.name not in bound:
+            found[term.name] = None
+        for position, child in enumerate(children(term)):
+            visit(child, bound | {term.variable} if isinstance(term, Bind) and position else bound)
+
+    for term in terms:
+        visit(term, frozenset())
+    return tuple(found)
+
+
+def substitute(term: Term, values: Mapping[str, Term]) -> Term:
+    """Replace free variables all at once, renaming a binder's variable where it would capture one.
+
+    A sequence is renamed when its name maps to a variable.
+    """
+    if isinstance(term, Var):
+        return values.get(term.name, term)
+    if isinstance(term, Entry) and isinstance(renamed := values.get(term.name), Var):
+        return Entry(renamed.name, substitute(term.index, values))
+    if not isinstance(term, Bind):
+        return map_children(term, lambda child: substitute(child, values))
+    scope = children(term)[1:]
+    names = {*free_variables(*scope), *free_sequences(*scope)} - {term.variable}
+    inner = {name: value for name, value in values.items() if name in names}
+    incoming = {*free_variables(*inner.values()), *free_sequences(*inner.values())}
+    variable = term.variable
+    while variable in incoming | names:
+        variable += "_"
+    inner[term.variable] = Var(variable)
+    return Bind(term.kind, variable, substitute(term.domain, values), *(substitute(part, inner) for part in scope))
