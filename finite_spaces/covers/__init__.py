@@ -1,0 +1,1 @@
+"""Minimum covers and maximum packings. Only `replay` and `certificates` are trusted; the rest makes suggestions."""
