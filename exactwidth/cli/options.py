@@ -1,0 +1,50 @@
+"""The options that several commands share, so that each has one name, one check and one line of help."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+#: For a command whose argument is a formula: `-x^2 <= 0` is then the formula, and not an unknown option.
+FORMULA_SETTINGS = {"ignore_unknown_options": True}
+
+
+def _positive_seconds(value: float | None) -> float | None:
+    if value is not None and not (math.isfinite(value) and value > 0):
+        raise typer.BadParameter("give a positive number of seconds, such as 10 or 0.5")
+    return value
+
+
+def _known_base(value: str | None) -> str | None:
+    if value not in (None, "e", "2", "10"):
+        raise typer.BadParameter("choose e, 2 or 10")
+    return value
+
+
+_TIMEOUT = typer.Option("--timeout", metavar="SECONDS", help="A hard time limit.", callback=_positive_seconds)
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Timeout = Annotated[float, _TIMEOUT]
+OptionalTimeout = Annotated[float | None, _TIMEOUT]
+Given = Annotated[list[str] | None, typer.Option("--given", metavar="H", help="A hypothesis. Repeatable.")]
+Integers = Annotated[list[str] | None, typer.Option("--int", metavar="m,k", help="The variables that are integers.")]
+Let = Annotated[
+    list[str] | None,
+    typer.Option("--let", metavar="DEFINITION", help='Such as "t = D/alpha" or "h(u) = u*ln(u)". Repeatable.'),
+]
+Functions = Annotated[
+    list[str] | None,
+    typer.Option("--function", metavar="NAME", help="An unknown function: N, N:increasing or N:decreasing."),
+]
+LogBase = Annotated[
+    str | None, typer.Option("--log-base", metavar="e|2|10", help="What a bare log means.", callback=_known_base)
+]
+Certificate = Annotated[
+    Path | None, typer.Option("--certificate", metavar="FILE", help="Write the certificate here, if there is a proof.")
+]
+
+
+def names(values: list[str] | None) -> tuple[str, ...]:
+    """The items of a repeatable option that also takes commas: `--int m,k --int n` gives m, k and n."""
+    return tuple(item.strip() for value in values or () for item in value.split(",") if item.strip())
