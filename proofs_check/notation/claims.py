@@ -1,0 +1,143 @@
+"""The entry points: formulas, definitions and claims from text, and a claim's reading as text."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, TypeAlias
+
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Call, Claim, Term, Var, subterms
+from proofs_check.notation.definitions import Definition, free_names
+from proofs_check.notation.reader import Reader, Warn, named_sets
+from proofs_check.notation.sentences import Sentences
+from proofs_check.notation.text import to_plain, to_unicode
+
+Let: TypeAlias = str | Iterable[str] | Mapping[str, Definition]
+Functions: TypeAlias = str | Iterable[str | tuple[str, str]]
+
+
+def _several(values: object) -> list[object]:
+    """A lone string or formula counts as a list of one."""
+    if values is None:
+        return []
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str | bytes) else [values]
+
+
+def _reader(
+    let: Let,
+    functions: Functions,
+    names: Iterable[str],
+    log_base: str | int | None,
+    latex: bool | None,
+    warn: Warn | None,
+) -> Reader:
+    reader = Reader(names, log_base, latex, warn)
+    for function in _several(functions):
+        reader.declare(function if isinstance(function, tuple) else str(function))
+    reader.define(let if isinstance(let, Mapping) else [str(definition) for definition in _several(let)])
+    return reader
+
+
+def parse(
+    text: object,
+    *,
+    functions: Functions = (),
+    names: Iterable[str] = (),
+    let: Let = (),
+    log_base: str | int | None = None,
+    latex: bool | None = None,
+    warn: Warn | None = None,
+) -> Term:
+    """Read a statement or an expression in plain text, Unicode or LaTeX, exactly as it is written.
+
+    `functions` are the names that may be called. `names` are variables known beforehand, which stay whole in LaTeX.
+    `latex=True` reads LaTeX even where no backslash or brace shows it. `warn` is called with each warning.
+
+    >>> to_plain(parse("2⌈3D/α⌉ + 1"))
+    '2*ceil(3*D/alpha) + 1'
+    """
+    reader = _reader(let, functions, names, log_base, latex, warn)
+    return reader.settle(list(reader.sentence(text, "the formula", Sentences.expression).parts))[0]
+
+
+def read_definitions(
+    let: Let, *, functions: Functions = (), names: Iterable[str] = (), log_base: str | int | None = None
+) -> dict[str, Definition]:
+    """Read definitions such as `t = D/alpha` and `h(u) = u^2`. The result may be passed on as `let`."""
+    return _reader(let, functions, names, log_base, None, None).scope.definitions
+
+
+def read_claim(
+    claim: object,
+    given: object = (),
+    integers: object = (),
+    let: Let = (),
+    functions: Functions = (),
+    log_base: str | int | None = None,
+    latex: bool | None = None,
+    warn: Warn | None = None,
+) -> Claim:
+    """Read a claim about numbers from text, terms or SymPy expressions, whose symbols' assumptions count as given.
+
+    Declarations of names that the claim does not use are left out of the result.
+    """
+    return read_linked_claim(claim, given, integers, let, functions, log_base, latex, warn)[0]
+
+
+def read_linked_claim(
+    claim: object,
+    given: object = (),
+    integers: object = (),
+    let: Let = (),
+    functions: Functions = (),
+    log_base: str | int | None = None,
+    latex: bool | None = None,
+    warn: Warn | None = None,
+) -> tuple[Claim, tuple[int, ...]]:
+    """`read_claim`, and the offset in the claim's text of each relation that stands outside all brackets."""
+    if isinstance(claim, Claim):
+        given, integers = [*claim.given, *_several(given)], [*claim.integers, *_several(integers)]
+        functions = [*claim.functions, *([functions] if isinstance(functions, str) else functions)]
+        claim = claim.conclusion
+    reader = _reader(let, functions, (), log_base, latex, warn)
+    whole = {name for listed in _several(integers) for name in reader.names(listed, "the integer's name")}
+    hypotheses = [reader.sentence(formula, "the hypothesis", Sentences.hypotheses) for formula in _several(given)]
+    sentence = reader.sentence(claim, "the claim", Sentences.claim)
+    terms = [reader.demand_statement(sentence.parts[0], "the claim")]
+    terms += [reader.demand_statement(part, "the hypothesis") for each in hypotheses for part in each.parts]
+    terms += sentence.conditions
+    whole.update(name for each in (sentence, *hypotheses) for name in each.integers)
+    if expressions := [formula for formula in (claim, *_several(given)) if hasattr(formula, "free_symbols")]:
+        from proofs_check.notation.sympy_terms import assumptions
+
+        signs, integral = assumptions(expressions)
+        terms += [sign for sign in signs if sign not in terms]
+        whole.update(integral)
+    terms = reader.settle(terms)
+    for name in named_sets(terms):
+        raise InputError(f"`{name}` is not a range; in a claim about numbers an index runs over one, such as 1..k")
+    for name in sorted(whole & reader.scope.definitions.keys()):
+        raise InputError(
+            f"`{name}` is a definition, so it cannot be declared an integer; assume {name} == floor({name})"
+        )
+    called = {node.name for term in terms for node in subterms(term) if isinstance(node, Call)}
+    present = free_names(*terms) | called
+    for name in sorted(whole - present):
+        if name.swapcase() in present - whole:
+            reader.warn(f"{name} is declared an integer but does not occur; did you mean {name.swapcase()}?")
+    directions = tuple((name, reader.directions.get(name, "")) for name in sorted(called))
+    return Claim(terms[0], tuple(terms[1:]), tuple(sorted(whole & present)), directions), sentence.links
+
+
+def reading(claim: Claim, style: Literal["plain", "unicode", "latex"] = "plain") -> str:
+    """The claim as it was understood, such as `m < 2^m for m >= 0, integer m`."""
+    from proofs_check.notation.latex import to_latex
+
+    show = {"plain": to_plain, "unicode": to_unicode, "latex": to_latex}[style]
+    word = "\\text{{{} }} " if style == "latex" else "{} "
+    conditions = [show(hypothesis) for hypothesis in claim.given]
+    conditions += [word.format(direction) + show(Var(name)) for name, direction in claim.functions if direction]
+    if claim.integers:
+        conditions.append(word.format("integer") + ", ".join(show(Var(name)) for name in claim.integers))
+    if not conditions:
+        return show(claim.conclusion)
+    opening, comma = (" \\quad \\text{for } ", ",\\ ") if style == "latex" else (" for ", ", ")
+    return show(claim.conclusion) + opening + comma.join(conditions)

@@ -1,0 +1,133 @@
+"""Prints terms as plain or Unicode text, with only the brackets that reading them back needs."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational, subterms
+from proofs_check.notation.symbols import GREEK, SUPERSCRIPTS, table
+
+OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
+_LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
+UNICODE_SIGNS = table("<= ≤ >= ≥ == = != ≠ - − * ·")
+_RAISED = {plain: raised for raised, plain in SUPERSCRIPTS.items() if plain.isdigit() or plain == "-"}
+
+
+def level(term: Term) -> int:
+    """How tightly the term's outermost operator binds."""
+    if isinstance(term, Num):
+        return level(written) if (written := as_written(term)) is not term else ATOM
+    return CHAIN if isinstance(term, Compare) else _LEVELS.get(term.name, ATOM) if isinstance(term, Op) else ATOM
+
+
+def _decimal_places(value: Fraction) -> int | None:
+    twos = (value.denominator & -value.denominator).bit_length() - 1
+    rest, fives = value.denominator >> twos, 0
+    while rest % 5 == 0:
+        rest, fives = rest // 5, fives + 1
+    return max(twos, fives) if rest == 1 else None
+
+
+def as_written(term: Term) -> Term:
+    """A number that no decimal spells becomes a sign and a quotient; any other term stays as it is."""
+    if isinstance(term, Num) and (term.value < 0 or _decimal_places(term.value) is None):
+        return rational(term.value)
+    return term
+
+
+def decimal(value: Fraction) -> str:
+    """All the digits of a non-negative decimal. `Decimal` is used because `str` refuses long integers."""
+    places = _decimal_places(value) or 0
+    digits = f"{Decimal(int(value * 10**places)):f}".rjust(places + 1, "0")
+    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
+
+
+def to_plain(term: Term) -> str:
+    """The term in ASCII, such as `2*ceil(3*D/alpha) + 1 <= 9*D/alpha`."""
+    return _Plain().show(term)
+
+
+def to_unicode(term: Term) -> str:
+    """The term for a terminal, such as `2·⌈3·D/α⌉ + 1 ≤ 9·D/α`."""
+    return _Unicode().show(term)
+
+
+class _Plain:
+    def name(self, name: str) -> str:
+        return name
+
+    def sign(self, sign: str) -> str:
+        return sign
+
+    def listed(self, terms: tuple[Term, ...]) -> str:
+        return ", ".join([self.show(term) for term in terms])
+
+    def show(self, term: Term, least: int = OR) -> str:
+        match term := as_written(term):
+            case Num(value):
+                text = decimal(value)
+            case Var(name):
+                text = self.name(name)
+            case Entry(name, index):
+                text = f"{self.name(name)}[{self.show(index)}]"
+            case Call(name, args):
+                text = f"{self.name(name)}({self.listed(args)})"
+            case Compare(sides, relations):
+                text = self.show(sides[0], SUM)
+                for relation, side in zip(relations, sides[1:], strict=True):
+                    text += f" {self.sign(relation)} {self.show(side, SUM)}"
+            case Bind(kind, variable, domain, body, condition):
+                only = "" if condition is None else f" if {self.show(condition)}"
+                text = f"{kind}({self.show(body)} for {self.name(variable)} in {self.show(domain)}{only})"
+            case Op(name, args):
+                text = self.operation(name, args)
+        return f"({text})" if level(term) < least else text
+
+    def operation(self, name: str, args: tuple[Term, ...]) -> str:
+        match name:
+            case "and" | "or" | "+" | "-" | "*" | "/":
+                own = _LEVELS[name]
+                text = self.show(args[0], own)
+                for arg in args[1:]:
+                    right = self.show(arg, own + 1)
+                    right = f"({right})" if right.startswith(self.sign("-")) and own >= SUM else right
+                    text += self.sign(name) + right if own == PRODUCT else f" {self.sign(name)} {right}"
+                return text
+            case "not":
+                return f"not {self.show(args[0], SUM)}"
+            case "neg":
+                return self.sign("-") + self.show(args[0], POWER)
+            case "^":
+                return f"{self.show(args[0], ATOM)}^{self.show(args[1], ATOM)}"
+            case "range":
+                return f"{self.show(args[0], PRODUCT)}..{self.show(args[1], PRODUCT)}"
+        return f"{name}({self.listed(args)})" if args else self.name(name)
+
+
+class _Unicode(_Plain):
+    def name(self, name: str) -> str:
+        letter, _, subscript = name.partition("_")
+        if name in GREEK or (letter in GREEK and subscript.isdigit()):
+            return GREEK[letter] + name[len(letter) :]
+        return name
+
+    def sign(self, sign: str) -> str:
+        return UNICODE_SIGNS.get(sign, sign)
+
+    def operation(self, name: str, args: tuple[Term, ...]) -> str:
+        match name, args:
+            case "ceil", (inside,):
+                return f"⌈{self.show(inside)}⌉"
+            case "floor", (inside,):
+                return f"⌊{self.show(inside)}⌋"
+            case "abs", (inside,) if not any(isinstance(node, Op) and node.name == "abs" for node in subterms(inside)):
+                return f"|{self.show(inside)}|"
+            case "sqrt", (inside,):
+                return f"√({self.show(inside)})"
+            case "^", (base, exponent):
+                power = to_plain(exponent)
+                if isinstance(base, Op) and base.args and base.name not in ("ceil", "floor", "min", "max"):
+                    if level(base) == ATOM:
+                        return super().operation(name, args)
+                if power.removeprefix("-").isdigit():
+                    return self.show(base, ATOM) + "".join(_RAISED[digit] for digit in power)
+        return super().operation(name, args)
