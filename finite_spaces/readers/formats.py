@@ -1,0 +1,156 @@
+"""Reading a space from a file of any supported format."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+
+from finite_spaces.errors import SpaceError
+from finite_spaces.graphs import graph_parts
+from finite_spaces.parts import Parts, Repairs
+from finite_spaces.readers import graph6
+from finite_spaces.readers.cells import is_numeric
+from finite_spaces.readers.gml import read_gml
+from finite_spaces.readers.graphml import read_graphml
+from finite_spaces.readers.layouts import LAYOUTS, read_table_space
+from finite_spaces.readers.node_link import EDGE_WITH_DICTIONARY, read_dictionary_edges, read_node_link
+from finite_spaces.readers.numbered import is_count, read_dimacs, read_orlib
+from finite_spaces.readers.options import Graph, Options
+from finite_spaces.readers.pajek import read_pajek
+from finite_spaces.readers.phylip import read_phylip
+from finite_spaces.readers.text import located, numbered_lines, read_text
+from finite_spaces.space import FiniteSpace
+
+_GRAPH_READERS: dict[str, Callable[[str, Options], Graph]] = {
+    "graphml": read_graphml,
+    "gml": read_gml,
+    "pajek": read_pajek,
+    "graph6": graph6.read_graph6,
+    "json": read_node_link,
+    "dimacs": read_dimacs,
+    "pace": read_dimacs,
+    "orlib": read_orlib,
+}
+FORMATS = (*LAYOUTS, *_GRAPH_READERS, "phylip")
+
+_SUFFIXES = {
+    **{".graphml": "graphml", ".gml": "gml", ".g6": "graph6", ".s6": "graph6", ".d6": "graph6", ".json": "json"},
+    **{".paj": "pajek", ".phy": "phylip", ".phylip": "phylip", ".edges": "edges", ".edgelist": "edges"},
+}
+_OTHER_NAMES = {"node-link": "json", "nodelink": "json", "g6": "graph6", "sparse6": "graph6", "edgelist": "edges"}
+
+
+def read_space(
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    metric: str | None = None,
+    weight: str | None = None,
+    unweighted: bool = False,
+    columns: Sequence[str] = (),
+    decimal: str | None = None,
+    graph: int | None = None,
+    closure: bool = False,
+    merge_duplicates: bool = False,
+    undirected: bool = False,
+    largest_component: bool = False,
+) -> FiniteSpace:
+    """The space in a file. Each argument is the command line's flag of the same name.
+
+    The points' names are strings. The space's `notes` list every choice that was made in reading it.
+    """
+    repairs = Repairs(closure, merge_duplicates, undirected, largest_component)
+    chosen = tuple(columns.split(",") if isinstance(columns, str) else map(str, columns))
+    options = Options(_known(format), metric and metric.lower(), weight, unweighted, chosen, decimal, graph, repairs)
+    with located(path):
+        return _space(_content(read_text(path), path, options), options)
+
+
+def read_spaces(path: str | PathLike[str]) -> Iterator[FiniteSpace]:
+    """Each space of a graph6 or sparse6 file in turn, or the one space of any other file."""
+    with located(path):
+        text = read_text(path)
+        if _recognised(text, path) != "graph6":
+            yield _space(_content(text, path, Options()), Options())
+            return
+        for line, code in graph6.codes(text):
+            graph = graph6.decode(line, code)
+            try:
+                yield _space(graph, Options())
+            except SpaceError as error:
+                raise SpaceError(f"line {line}: {str(error).partition(';')[0]}; remove it from the file") from None
+
+
+def _known(format: str | None) -> str | None:
+    if format is None:
+        return None
+    name = _OTHER_NAMES.get(format.lower(), format.lower())
+    if name not in FORMATS:
+        raise SpaceError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
+    return name
+
+
+def _content(text: str, path: str | PathLike[str], options: Options) -> Graph | Parts:
+    format = options.format or _recognised(text, path)
+    if options.metric is not None and format not in (None, "points"):
+        raise SpaceError(f"--metric is for tables of points, and this is read as {format}; leave it out")
+    if options.columns and format not in (None, "points", "edges"):
+        raise SpaceError(f"--columns is for tables of edges or points, and this is read as {format}; leave it out")
+    if options.weight is not None and format not in (None, "edges", "graphml", "gml", "json"):
+        raise SpaceError(f"--weight names a column or an attribute, and {format} has none; leave it out")
+    if format in _GRAPH_READERS:
+        return _GRAPH_READERS[format](text, options)
+    if format == "phylip":
+        return read_phylip(text, str(path), options)
+    if any(EDGE_WITH_DICTIONARY.fullmatch(line[:2000]) for _, line in islice(numbered_lines(text, ("#",)), 1)):
+        return read_dictionary_edges(text, options)
+    return read_table_space(text, str(path), replace(options, format=format))
+
+
+def _recognised(text: str, path: str | PathLike[str]) -> str | None:
+    """The format that the content shows, or else the one that the name does. None is a table."""
+    lines = [line[:2000] for _, line in islice(numbered_lines(text, ("#", "%")), 500)] or [""]
+    first, opening = lines[0], "\n".join(lines[:8])
+    if re.match(r"<[?!]|<graphml", first, re.IGNORECASE):
+        return "graphml"
+    if re.match(r'\{\s*"', opening):
+        return "json"
+    if re.search(r"^\*(vertices|network)\b", opening, re.IGNORECASE | re.MULTILINE):
+        return "pajek"
+    if re.search(r'(^|")\s*graph\s*\[', opening, re.IGNORECASE | re.MULTILINE):
+        return "gml"
+    statement = next((line for line in lines if line[:1] not in "cC"), "")
+    if re.fullmatch(r"p\s+[a-z]+(\s+\d+){2,}", statement, re.IGNORECASE):
+        return "dimacs"
+    if (
+        is_count(first)
+        and len(lines) > 1
+        and _is_phylip_row(lines[-1])
+        and not is_numeric(lines[1].split()[0])
+        and _is_phylip_row(lines[1])
+    ):
+        return "phylip"
+    name = Path(str(path).lower().removesuffix(".gz"))
+    if first.startswith((">>graph6<<", ">>sparse6<<")) or (
+        name.suffix not in (".csv", ".tsv") and all(_has_graph6_length(line) for line in lines)
+    ):
+        return "graph6"
+    return _SUFFIXES.get(name.suffix)
+
+
+def _is_phylip_row(line: str) -> bool:
+    return re.search(r"[;,]\s*[0-9]", line) is None or " " in line.strip().partition(",")[0] and ";" not in line
+
+
+def _has_graph6_length(line: str) -> bool:
+    count = ord(line[0]) - 63 if graph6.CODE.fullmatch(line) else 0
+    return 0 < count < 63 and len(line) == 1 + (count * (count - 1) // 2 + 5) // 6
+
+
+def _space(content: Graph | Parts, options: Options) -> FiniteSpace:
+    if isinstance(content, Graph):
+        parts = graph_parts(content.names, content.edges, options.repairs)
+        content = replace(parts, notes=(*content.notes, *parts.notes))
+    return FiniteSpace.from_parts(content)

@@ -1,0 +1,100 @@
+"""Whether a table holds edges, a matrix or points. Where its content does not settle that, the user is asked."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from finite_spaces.errors import SpaceError
+from finite_spaces.parts import Parts
+from finite_spaces.readers.attributes import WEIGHT_NAMES
+from finite_spaces.readers.cells import is_numeric
+from finite_spaces.readers.edge_tables import EDGE_HEADINGS, has_header, named_ends, read_edges
+from finite_spaces.readers.matrix_tables import BLANKS, adjacency_graph, find_grid, grid_parts
+from finite_spaces.readers.numbered import is_count, read_orlib
+from finite_spaces.readers.options import Graph, Options
+from finite_spaces.readers.point_tables import POINT_HEADINGS, read_points
+from finite_spaces.readers.tables import Row, Table, heading, parse_table
+
+LAYOUTS = ("edges", "matrix", "adjacency", "points")
+
+Content = TypeVar("Content", Graph, Parts)
+
+
+def read_table_space(text: str, source: str, options: Options) -> Graph | Parts:
+    expected = {"edges": EDGE_HEADINGS, "points": POINT_HEADINGS, None: EDGE_HEADINGS}
+    layout = options.format or (None if options.metric is None else "points")
+    table = parse_table(text, source, expected=expected.get(layout, ()), decimal=options.decimal)
+    if options.format is None and layout == "points" and named_ends(table):
+        raise SpaceError("the header says that the rows are edges, but --metric is for points; leave it out")
+    if layout is None and _is_orlib(table) and int(table.header.cells[1]) > max(20, int(table.header.cells[0])):
+        note = "read as an OR-Library graph, since the first line counts the points and the edges; see --format"
+        return replace(read_orlib(text, options), notes=[note])
+    layout = layout or _layout(table, options)
+    if layout == "edges":
+        return _noted(read_edges(table, options), table, table.titles)
+    if layout == "points":
+        return _noted(read_points(table, options), table, table.titles)
+    grid = find_grid(table)
+    titles = table.titles[:-1] if grid.titled else table.titles
+    if layout == "adjacency":
+        return _noted(adjacency_graph(table, grid, options), table, titles)
+    return _noted(grid_parts(table, grid, options), table, titles)
+
+
+def _noted(content: Content, table: Table, titles: tuple[Row, ...]) -> Content:
+    skipped = [f"took line {title.line} for a title" for title in titles]
+    return replace(content, notes=(*skipped, *table.notes, *content.notes))
+
+
+def _is_orlib(table: Table) -> bool:
+    head = table.header.cells
+    if len(head) != 3 or not all(map(is_count, head)) or int(head[1]) != len(table.body):
+        return False
+    return all(is_count(end) and 1 <= int(end) <= int(head[0]) for row in table.body for end in row.cells[:2])
+
+
+def _layout(table: Table, options: Options) -> str:
+    first = table.header.cells
+    with suppress(SpaceError):
+        if find_grid(table).evident and not (
+            named_ends(table)
+            and heading(first[0]) in ("source", "from")
+            and first[1:] != tuple(row.cells[0] for row in table.body)
+        ):
+            return "matrix"
+    if named_ends(table) or options.weight is not None or options.unweighted:
+        return "edges"
+    headed = has_header(table)
+    rows = table.body if headed else table.rows
+    if headed and len(first) == len(rows) + 1 and 2 * len(set(first) & {row.cells[0] for row in rows}) > len(rows):
+        return "matrix"
+    if headed and "x" in map(heading, first):
+        return "points"
+    width = max(len(row.cells) for row in rows)
+    textual = [
+        any(not is_numeric(row.cell(i)) and row.cell(i) not in BLANKS for row in rows) for i in range(min(width, 3))
+    ]
+    sources, targets = ({row.cell(i) for row in rows} for i in (0, 1))
+    if textual[1:2] == [True] and (width <= 3 or len(sources & targets) > 0) and (textual[0] or sources & targets):
+        return "edges"
+    if headed and any(heading(cell) in WEIGHT_NAMES[:-1] for cell in first) and width > 2:
+        if sources & targets and heading(first[2]) in WEIGHT_NAMES:
+            return "edges"
+        raise SpaceError(
+            f"{table.place(table.header)}: the columns {', '.join(first[:8])} look like a long table of distances, but "
+            "the header does not say which are the two ends; name them and the length with --columns FROM,TO,LENGTH "
+            "and --format edges to use shortest paths, which also fill in the pairs that the table leaves out"
+        )
+    readings = ["points (--format points with --metric l1|l2|linf|hamming)"]
+    if width in (2, 3):
+        readings.insert(0, "edges (--format edges)")
+    if abs(width - len(rows)) <= 1 and width > 1:
+        readings.insert(0, "a distance matrix (--format matrix)")
+    if _is_orlib(table):
+        readings.insert(0, "an OR-Library graph (--format orlib)")
+    if len(readings) == 1:
+        raise SpaceError(
+            f"a table of {len(rows)} rows and {width} columns is not a square matrix, and has no header such as "
+            f"source,target,weight; read it as {readings[0]}, or as edges (--format edges with --columns)"
+        )
+    raise SpaceError(f"this table can be read in more than one way; say whether it is {', or '.join(readings)}")
