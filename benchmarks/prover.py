@@ -22,11 +22,11 @@ from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 from peers import PEERS, load_peer
-from proofs_check.notation import read_claim
 
 from exactwidth.files import write_atomically
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
+from proofs_check.notation import read_claim
 
 FORMAT = 1
 TOOLS = ("exactwidth", "exactwidth-1s", *PEERS)
@@ -61,7 +61,7 @@ def read_cases(path: Path) -> list[Case]:
         try:
             row = json.loads(line)
             statement = [row["claim"], row.get("given", []), row.get("int", []), row.get("function", [])]
-            claim = read_claim(*statement[:3], functions=statement[3])
+            claim = read_claim(statement[0], statement[1], statement[2], functions=statement[3])
             digest = hashlib.sha256(json.dumps(statement).encode()).hexdigest()[:12]
             if row["expect"] not in HOLDS:
                 raise ValueError(f"expect must be one of {', '.join(HOLDS)}")
