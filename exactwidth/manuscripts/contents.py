@@ -1,0 +1,51 @@
+"""What a manuscript holds for an audit: its marked steps, and the displays that have no marker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MarkedStep:
+    """A display with its marker. Every place is FILE:LINE.
+
+    `table` is the step as a claims file would hold it, with `id`, `where` and `claim`. Its values are texts or lists of
+    texts, and its formulas are in the plain notation. `link_places` has one place for each link of the claim.
+    """
+
+    table: Mapping[str, str | list[str]]
+    where: str
+    marker_place: str
+    link_places: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class UnmarkedDisplay:
+    """`text` is the display as the author typed it, and `formula` is the same with the macros expanded."""
+
+    where: str
+    text: str
+    formula: str
+    label: str = ""
+    fault: str = ""  # why the macros could not be expanded
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """`shared` has the options of the markers in the preamble, which each step's table already includes."""
+
+    title: str
+    steps: tuple[MarkedStep, ...]
+    unmarked: tuple[UnmarkedDisplay, ...]
+    shared: Mapping[str, list[str]]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A `marker` to paste on the line above `where`, with the display's `reading`; or else the `reason` for none."""
+
+    where: str
+    marker: str = ""
+    reading: str = ""
+    reason: str = ""

@@ -1,0 +1,135 @@
+"""Joins the rows and columns of a display into one formula, and sets its remarks and closing punctuation aside."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from proofs_check.kernel.terms import RELATIONS
+from proofs_check.notation.latex_commands import REASONS
+from proofs_check.notation.symbols import BRACKETS
+from proofs_check.notation.tokens import NotationError, Token
+
+_LINKS = {*RELATIONS, ":=", "in", "and", "or", "implies", "iff", "for", "if", "*", "/"}
+_SIGNS = {*_LINKS, "+", "-"}
+_PUNCTUATION = {".", ",", ";"}
+_SPACE = {"&", "gap"}
+
+
+def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str], None]) -> list[Token]:
+    """One line of tokens, with a "row" token between statements that stand on separate rows."""
+    for token in tokens:
+        if token.kind == "remark" and token.text.strip():
+            warn(f"the remark `{' '.join(token.text.split())[:60]}` is not checked")
+    joined: list[Token] = []
+    related = False  # whether the statement in hand has a relation yet
+    for row in _rows([token for token in tokens if token.kind != "remark"]):
+        row = _without_reason(row, warn)
+        cells = [token for token in row if token.kind not in _SPACE]
+        if not any(token.kind not in _PUNCTUATION for token in cells):
+            continue
+        if joined and _depth(joined) == 0:
+            while joined[-1].kind in _SPACE or (joined[-1].kind in _PUNCTUATION and cells[0].kind not in ("+", "-")):
+                closed = joined.pop().kind in _PUNCTUATION
+                if closed and cells[0].kind not in _LINKS:
+                    joined.append(replace(cells[0], kind="row", end=cells[0].start))
+            if joined[-1].kind != "row" and not _continues(joined[-1], row, cells[0], related, layouts):
+                joined.append(replace(cells[0], kind="row", end=cells[0].start))
+            related = related and joined[-1].kind != "row"
+        elif joined and joined[-1].kind not in _SIGNS and cells[0].kind not in (*_SIGNS, *BRACKETS.values()):
+            raise NotationError(
+                "this row continues inside brackets with no sign; start it with one", offset=cells[0].start
+            )
+        related = related or _has_relation(row)
+        joined += _without_columns(row)
+    while joined and joined[-1].kind in _PUNCTUATION | _SPACE:
+        joined.pop()
+    for token in joined:
+        if token.kind == "prose":
+            cause = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
+            raise NotationError(cause, offset=token.start)
+    return joined
+
+
+def _depth(tokens: list[Token]) -> int:
+    closing = set(BRACKETS.values())
+    return sum((token.kind in BRACKETS) - (token.kind in closing) for token in tokens)
+
+
+def _rows(tokens: list[Token]) -> list[list[Token]]:
+    rows: list[list[Token]] = [[]]
+    cases = 0
+    for token in tokens:
+        cases += (token.kind == "cases") - (token.kind == "endcases")
+        if token.kind == "\\\\" and not cases:
+            rows.append([])
+        elif token.kind == "&" and cases:
+            rows[-1].append(replace(token, kind="case"))
+        elif token.kind != "gap" or not cases:
+            rows[-1].append(token)
+    return rows
+
+
+def _without_reason(row: list[Token], warn: Callable[[str], None]) -> list[Token]:
+    r"""The row without a closing `\quad \text{(by Jensen)}`."""
+    for position, token in enumerate(row):
+        if token.kind != "prose":
+            continue
+        bracketed = position > 0 and row[position - 1].kind in ("(", "[")
+        start = position - bracketed
+        rest = [later.kind for later in row[position + 1 :] if later.kind not in _PUNCTUATION | _SPACE]
+        words = token.text.lstrip("([ ").lower()
+        conditional = words.startswith(("for ", "if ", "when", "assum", "provided", "where", "with", "w.p", "a.s"))
+        apart = start > 0 and row[start - 1].kind in _SPACE
+        enclosed = token.text[0] in "([" or (bracketed and rest in ([")"], ["]"]))
+        whole = not rest or (bracketed and len(rest) == 1)
+        if not conditional and ((whole and enclosed) or (apart and (words + " ").startswith(REASONS))):
+            warn(f"the remark `{token.text[:60]}` is not checked")
+            return row[:start]
+    return row
+
+
+def _has_relation(row: list[Token]) -> bool:
+    depth = 0
+    for token in row:
+        depth += _depth([token])
+        if depth <= 0 and token.kind in RELATIONS:
+            return True
+    return False
+
+
+def _continues(last: Token, row: list[Token], first: Token, related: bool, layouts: Collection[str]) -> bool:
+    """Whether the row goes on with the statement above it."""
+    if last.kind in _SIGNS or first.kind in _LINKS or first.kind == "∀":
+        if last.kind in ("+", "-") and first.kind == last.kind:
+            raise NotationError("the sign is repeated at the line break; write it once", offset=first.start)
+        return True
+    if first.kind not in ("+", "-"):
+        return False
+    if first.kind == "+" or not related or not _has_relation(row):
+        return True
+    kinds = [token.kind for token in row]
+    if "&" in kinds:
+        return kinds.index("&") < kinds.index("-")
+    if layouts and all(layout.startswith(("multline", "equation")) for layout in layouts):
+        return True
+    cause = "this row may continue the last one or start a new claim; end the last row with `-`, or with a comma"
+    raise NotationError(cause, offset=first.start)
+
+
+def _without_columns(row: list[Token]) -> list[Token]:
+    """Drop alignment marks and wide spaces beside a sign. Between two operands they stay, so as never to multiply."""
+    kept: list[Token] = []
+    waiting: Token | None = None
+    for token in row:
+        if token.kind in _SPACE:
+            waiting = token if waiting is None or token.kind == "&" else waiting
+            continue
+        if waiting and kept and kept[-1].kind not in (*_SIGNS, *BRACKETS, ":", "∀"):
+            beside = token.kind in (*_LINKS, *BRACKETS.values(), *_PUNCTUATION, "+", ":")
+            second = token.kind == "-" and _has_relation(kept) and _has_relation(row[row.index(token) :])
+            if second or not (beside or token.kind == "-" or (waiting.kind == "&" and not _has_relation(kept))):
+                if waiting.kind == "&" and kept[-1].kind in _PUNCTUATION:
+                    kept.pop()
+                kept.append(replace(waiting, kind="row" if waiting.kind == "&" and token.kind != "∀" else "gap"))
+        kept.append(replace(token, kind="&") if token.kind == "case" else token)
+        waiting = None
+    return kept
