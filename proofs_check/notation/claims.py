@@ -21,6 +21,12 @@ def _several(values: object) -> list[object]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str | bytes) else [values]
 
 
+def _text(definition: object) -> str:
+    if not isinstance(definition, str):
+        raise InputError(f'a definition is text, such as "t = D/alpha", not {type(definition).__name__}')
+    return definition
+
+
 def _reader(
     let: Let,
     functions: Functions,
@@ -32,7 +38,7 @@ def _reader(
     reader = Reader(names, log_base, latex, warn)
     for function in _several(functions):
         reader.declare(function if isinstance(function, tuple) else str(function))
-    reader.define(let if isinstance(let, Mapping) else [str(definition) for definition in _several(let)])
+    reader.define(let if isinstance(let, Mapping) else [_text(definition) for definition in _several(let)])
     return reader
 
 
@@ -63,6 +69,11 @@ def read_definitions(
 ) -> dict[str, Definition]:
     """Read definitions such as `t = D/alpha` and `h(u) = u^2`. The result may be passed on as `let`."""
     return _reader(let, functions, names, log_base, None, None).scope.definitions
+
+
+def read_names(text: str) -> list[str]:
+    r"""The names in a list such as `m, \ell, x'`, as the notation spells them."""
+    return Reader((), None, None, None).names(text, "the name")
 
 
 def read_claim(

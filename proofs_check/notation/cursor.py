@@ -96,6 +96,9 @@ class Cursor(ABC):
         self.expect(closing, f"`{closing.removeprefix('right')}`")
 
     def fail(self, cause: str, token: Token | None = None) -> NoReturn:
+        """Refuse the formula at this token or the next. Only an opaque quantity may hold words or a refused command."""
+        if self.peek().kind in ("refused", "prose"):
+            cause, token = self.peek().style, None
         raise NotationError(cause, offset=(token or self.peek()).start)
 
     def found(self) -> str:

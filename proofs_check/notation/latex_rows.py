@@ -42,10 +42,6 @@ def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str
         joined += _without_columns(row)
     while joined and joined[-1].kind in _PUNCTUATION | _SPACE:
         joined.pop()
-    for token in joined:
-        if token.kind == "prose":
-            cause = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
-            raise NotationError(cause, offset=token.start)
     return joined
 
 
@@ -81,7 +77,9 @@ def _without_reason(row: list[Token], warn: Callable[[str], None]) -> list[Token
         apart = start > 0 and row[start - 1].kind in _SPACE
         enclosed = token.text[0] in "([" or (bracketed and rest in ([")"], ["]"]))
         whole = not rest or (bracketed and len(rest) == 1)
-        if not conditional and ((whole and enclosed) or (apart and (words + " ").startswith(REASONS))):
+        reason = (words + " ").startswith(REASONS) and (apart or (whole and not bracketed))
+        aside = apart and whole and (enclosed or row[start - 1].kind == "&") and start > 1
+        if not conditional and _depth(row[:start]) <= 0 and (reason or aside):
             warn(f"the remark `{token.text[:60]}` is not checked")
             return row[:start]
     return row

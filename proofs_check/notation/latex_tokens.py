@@ -20,6 +20,9 @@ _FONT_WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
 _SPACING = re.compile(r"\\[,;:! ]|~|\s")
 _FONT_SWITCH = re.compile(rf"\{{\s*\\({'|'.join(commands.FONT_SWITCHES)})(?![A-Za-z])")
 _RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text\w*\s*\{\s*[A-Z]).*", re.DOTALL)
+_PROSE = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
+_ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
+_KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "|", "left|", "right|", "‖", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid"}
 
 
@@ -95,6 +98,11 @@ class _Scanner:
     def take(self, glyph: str) -> bool:
         self.at += (found := self.next_is(glyph))
         return found
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        match = pattern.match(self.text, self.at)
+        self.at = match.end() if match else self.at
+        return match is not None
 
     def raw_argument(self) -> str:
         if not self.next_is("{"):
@@ -228,8 +236,10 @@ class _Scanner:
         if name in commands.SIZES:
             return self.sized(name, start)
         if name in ("\\", "cr"):
-            self.at += len(re.match(r"\*?(\[ *-?[0-9.]+ *[a-z]{2} *\])?|", self.text[self.at : self.at + 20])[0])  # type: ignore[index]
+            self.skip(_ROW_SPACE)
             return [Token("\\\\", "\\\\", start, self.at)]
+        if name in ("kern", "mkern", "hskip", "mskip") and self.skip(_KERN):
+            return []
         if name in ("begin", "end"):
             return self.environment(name == "begin", start)
         if name in ("intertext", "shortintertext"):
@@ -239,7 +249,8 @@ class _Scanner:
             if name != "boxed" and (self.take("_") or self.take("^")):
                 label = self.at
                 tokens.append(Token("remark", self.raw_argument() if self.next_is("{") else "", label, self.at))
-                self.argument() if self.at == label else None
+                if self.at == label:
+                    self.argument()
             return tokens
         if name in ("overset", "underset", "stackrel"):
             return self.stacked(name, start)
@@ -248,7 +259,7 @@ class _Scanner:
         if name == "not" and self.take("="):
             return [Token("!=", "≠", start, self.at)]
         if name in commands.REFUSED_COMMANDS:
-            self.fail(f"`\\{name}` {commands.REFUSED_COMMANDS[name]}", start)
+            return [Token("refused", name, start, self.at, f"`\\{name}` {commands.REFUSED_COMMANDS[name]}")]
         self.fail(
             f"`\\{name}` is not known here; if it is a macro, write it out, or audit the file that defines it", start
         )
@@ -310,7 +321,7 @@ class _Scanner:
             word = _SPACING.sub("", self.text[content:end])
             if _FONT_WORD.fullmatch(word):
                 self.at = end + 1
-                return [self.word(word.replace("\\_", "_"), start, style)]
+                return [word_token(word.replace("\\_", "_"), start, self.at, style)]
             self.at = content
             tokens = self.until(end)
             self.at = end + 1
@@ -325,11 +336,6 @@ class _Scanner:
         style = tokens[0].style if style == "operator" and tokens[0].style in ("bb", "cal") else style
         return [replace(tokens[0], start=start, style=style, end=tokens[0].end if tokens[1:] else self.at), *tokens[1:]]
 
-    def word(self, word: str, start: int, style: str) -> Token:
-        if style == "italic" or (self.in_subscript and word in KEYWORDS and word != "and"):
-            return Token("name", word, start, self.at, style)
-        return word_token(word, start, self.at, style)
-
     def words(self, text: str, start: int) -> list[Token]:
         """Text in a formula: a linking phrase, a name, or a remark such as `(by Jensen)`."""
         phrase = " ".join(_SPACING.sub(" ", re.sub(r"\\q?quad", " ", text)).split())
@@ -338,14 +344,14 @@ class _Scanner:
         if phrase.lstrip(", ") in commands.PHRASES:
             return [Token(commands.PHRASES[phrase.lstrip(", ")], phrase, start, self.at)]
         if _FONT_WORD.fullmatch(text.replace("-", "\\_")) and text not in ("where", "with", "then", "thus", "so"):
-            return [self.word(text.replace("\\_", "_").replace("-", "_"), start, "roman")]
+            return [word_token(text.replace("\\_", "_").replace("-", "_"), start, self.at, "roman")]
         lead, dollar, _ = text.partition("$")
         if dollar and lead.strip() in commands.PHRASES and text.rstrip(" .,").endswith("$") and text.count("$") == 2:
             end, self.at = self.at, self.at - 1 - len(text) + len(lead)
             tokens = [Token(commands.PHRASES[lead.strip()], lead, start, self.at), *self.until(end - 1)]
             self.at = end
             return tokens
-        return [Token("prose", phrase, start, self.at)]
+        return [Token("prose", phrase, start, self.at, _PROSE)]
 
 
 def _is_one_name(tokens: list[Token]) -> bool:

@@ -1,11 +1,13 @@
 """Reads names with their primes and subscripts, calls of declared functions, and opaque quantities."""
 
 import re
+from difflib import get_close_matches
+from itertools import pairwise
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables, rational, substitute
 from proofs_check.notation import limits
 from proofs_check.notation.cursor import Compound, Cursor
-from proofs_check.notation.symbols import ASYMPTOTIC, BRACKETS, CONSTANTS, FOREIGN, NAME_THE_CONSTANT, table
+from proofs_check.notation.symbols import ASYMPTOTIC, BRACKETS, CONSTANTS, FOREIGN, FUNCTIONS, NAME_THE_CONSTANT, table
 from proofs_check.notation.text import to_plain
 from proofs_check.notation.tokens import NotationError, Token, scan_plain
 
@@ -16,6 +18,7 @@ _WORDS = table(r"""
 """)
 #: Fonts in which `name(...)` is one opaque quantity, and never a product.
 _OPAQUE = ("operator", "roman", "cal", "bb", "frak")
+_SPELT = ("name", "number", "function", "refused", "prose")
 _CALL_BRACKETS = ("(", "[", "\\{")
 
 
@@ -32,7 +35,7 @@ def _spell(tokens: list[Token]) -> str:
             joined = False
             continue
         short = token.kind == "number" or (token.kind == "name" and len(token.text) == 1)
-        word = token.text.replace(".", "p") if token.kind in ("name", "number", "function") else token.kind
+        word = token.text.replace(".", "p") if token.kind in _SPELT else token.kind
         word = word if word == "," else _WORDS.get(word) or re.sub("[^A-Za-z0-9_]", "", word)
         spelling += word if (short and joined) or word == "," or spelling[-1:] in ("", ",") else "_" + word
         joined = short
@@ -66,7 +69,7 @@ class Names(Cursor):
             return Entry(name, self.number(self.group))
         if self.sees("(") and not known:
             self._allow_product(name, first)
-        if name in CONSTANTS and first.style in ("", "word", "roman") and not known:
+        if name in CONSTANTS and first.style in ("", "word", "roman", "italic") and not known:
             return Op(name)
         if name in CONSTANTS and not known:
             name = spelling = f"{name}_{first.style}"
@@ -141,10 +144,6 @@ class Names(Cursor):
     def _allow_product(self, name: str, first: Token) -> None:
         touching = self.previous.end == self.peek().start
         if first.style == "word" and touching and name not in CONSTANTS:
-            from difflib import get_close_matches
-
-            from proofs_check.notation.symbols import FUNCTIONS
-
             close = get_close_matches(
                 name.lower(), sorted({*FUNCTIONS, *self.scope.functions, *self.scope.definitions})
             )
@@ -177,7 +176,7 @@ class Names(Cursor):
         if subscript[0].kind == "[" and subscript[-1].kind == "]" and index is not None:
             return Entry(base, self.as_number(index, subscript[0]))
         kinds = [token.kind for token in subscript]
-        if index is not None and (self.is_statement(index) or ("name", "name") in zip(kinds, kinds[1:], strict=False)):
+        if index is not None and (self.is_statement(index) or ("name", "name") in pairwise(kinds)):
             index = None
         mentions = frozenset(token.text for token in subscript if token.kind == "name")
         self.scope.compounds[name] = Compound(self.source(first), mentions, base, index)

@@ -41,8 +41,12 @@ class _Place:
     offset: int
 
 
+class Latex(str):
+    """Text that is LaTeX even if it has no backslash or brace, because it comes from a `.tex` file."""
+
+
 def is_latex(text: str) -> bool:
-    return any(sign in text for sign in "\\{}")
+    return isinstance(text, Latex) or any(sign in text for sign in "\\{}")
 
 
 class Reader:
@@ -82,7 +86,8 @@ class Reader:
         with self._blaming(what, text):
             if len(text) > limits.LENGTH:
                 raise InputError(f"it is longer than {limits.LENGTH:,} characters; split it into smaller steps")
-            if latex := is_latex(text) or bool(self.latex if latex is None else latex):
+            as_latex = is_latex(text) or bool(self.latex if latex is None else latex)
+            if as_latex:
                 from proofs_check.notation.latex_tokens import scan_latex
 
                 known = {*self.scope.names, *self.scope.functions, *self.scope.definitions}
@@ -92,7 +97,7 @@ class Reader:
             if not tokens:
                 raise InputError("it is empty; write a formula, such as x^2 >= 0")
             check_letters(tokens)
-            parser = Sentences(text, tokens, self.scope, latex)
+            parser = Sentences(text, tokens, self.scope, as_latex)
             result = read(parser)
             parser.finish()
         self._places.update({name: _Place(what, text, token.start) for name, token in parser.places.items()})
@@ -139,7 +144,7 @@ class Reader:
     def sentence(self, formula: object, what: str, read: Callable[[Sentences], Sentence]) -> Sentence:
         """Read text, a term, a number or a SymPy expression, with definitions expanded."""
         sentence = self._parse(formula, what, read) if isinstance(formula, str) else Sentence((self._convert(formula),))
-        with self._blaming(what, str(formula) if isinstance(formula, str) else ""):
+        with self._blaming(what, formula if isinstance(formula, str) else ""):
             parts = tuple(define((), part, self.scope.definitions).body for part in sentence.parts)
             conditions = tuple(define((), part, self.scope.definitions).body for part in sentence.conditions)
         return replace(sentence, parts=parts, conditions=conditions)
@@ -194,7 +199,7 @@ class Reader:
         r"""In print, `n` and `n_i` are different things, so such a sequence gets a name of its own."""
         for name in sorted(self.scope.subscripted & {*free_sequences(*terms)} & {*free_variables(*terms)}):
             fresh = f"{name}_seq"
-            while fresh in free_names(*terms):
+            while fresh in free_variables(*terms):
                 fresh += "_"
             terms = [_rename_sequence(term, name, fresh) for term in terms]
             self.warn(f"{name} is also a variable, so the sequence {name} is named {fresh}")

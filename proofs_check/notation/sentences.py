@@ -185,7 +185,7 @@ class Sentences(Grammar):
 
     def _new_name(self) -> str:
         first = self.peek()
-        if first.kind == "function" or first.text in CONSTANTS and self.peek(1).kind not in ("_", "'", "^"):
+        if first.kind == "function" or (first.text in CONSTANTS and self.peek(1).kind not in ("_", "'", "^")):
             self.fail(f"`{first.text}` is built in; choose another name")
         return self.full_name()
 

@@ -11,6 +11,8 @@ from sympy.core.function import AppliedUndef
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import limits
+from proofs_check.notation.claims import read_names
+from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
 from proofs_check.notation.text import to_plain
 
 _FUNCTIONS = {
@@ -138,14 +140,10 @@ def _refuse_namesakes(expressions: Iterable[Any]) -> None:
 
 def _name(symbol: Any) -> str:
     """A symbol's name in the notation: `\\gamma_1` gives `gamma_1`, and a symbol `e` is not the constant."""
-    from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
-
     name = str(symbol.name)
     if name.isascii() and name.isidentifier() and name[0] != "_":
         return name + "_" if name in (*CONSTANTS, *FUNCTIONS, *KEYWORDS) else name
-    from proofs_check.notation.reader import Reader
-
-    names = Reader((), None, None, None).names(name, "the symbol's name")
+    names = read_names(name)
     if len(names) != 1:
         raise InputError(f"the SymPy symbol {name!r} is not one name; rename it")
     return names[0]

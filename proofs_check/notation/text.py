@@ -9,6 +9,7 @@ from proofs_check.notation.symbols import GREEK, SUPERSCRIPTS, table
 OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
 UNICODE_SIGNS = table("<= ≤ >= ≥ == = != ≠ - − * ·")
+_CALLED = ("exp", "ln", "log2", "log10", "sinh", "cosh", "tanh", "factorial", "sqrt")
 _RAISED = {plain: raised for raised, plain in SUPERSCRIPTS.items() if plain.isdigit() or plain == "-"}
 
 
@@ -125,9 +126,8 @@ class _Unicode(_Plain):
                 return f"√({self.show(inside)})"
             case "^", (base, exponent):
                 power = to_plain(exponent)
-                if isinstance(base, Op) and base.args and base.name not in ("ceil", "floor", "min", "max"):
-                    if level(base) == ATOM:
-                        return super().operation(name, args)
-                if power.removeprefix("-").isdigit():
+                # A raised power after ln(...) would read in two ways.
+                called = isinstance(base, Op) and base.name in _CALLED
+                if power.removeprefix("-").isdigit() and not called:
                     return self.show(base, ATOM) + "".join(_RAISED[digit] for digit in power)
         return super().operation(name, args)

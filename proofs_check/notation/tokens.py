@@ -57,7 +57,7 @@ class Token:
     """`kind` is "number", "name", "function", "end", a keyword, or a sign in its standard spelling.
 
     A name's `style` is "" for one letter, "variant" for a Greek letter's second shape, "word" for a longer plain name,
-    or else its font.
+    or else its font. The `style` of a "refused" or "prose" token is the cause that it would be refused with.
     """
 
     kind: str
@@ -101,7 +101,7 @@ def scan_glyph(text: str, at: int) -> list[Token]:
     for sign, script in (("^", SUPERSCRIPTS), ("_", SUBSCRIPTS)):
         if glyph in script:
             return _scan_script(text, at, sign, script)
-    base, *marks = unicodedata.normalize("NFD", glyph)
+    base, *marks = list(unicodedata.normalize("NFD", glyph))
     if letter := _letter(base):
         end = at + 1
         while text[end : end + 1] in ACCENTS:
