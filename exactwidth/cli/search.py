@@ -1,5 +1,119 @@
-"""The search commands."""
+"""The `search` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from exactwidth.cli.options import FORMULA_SETTINGS, Given, Integers, Json, Let, LogBase, Timeout, names
+from exactwidth.report import console
+from proofs_check.errors import InputError
+
 commands = typer.Typer()
+
+
+def _option(flag: str, metavar: str, text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(flag, metavar=metavar, help=text)
+    return option
+
+
+@commands.command(context_settings=FORMULA_SETTINGS, short_help="Find the smallest space on which a claim fails.")
+def search(
+    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="A statement in the vocabulary of spaces.")],
+    point: Annotated[list[str] | None, _option("--point", "x,y", "Names for points.")] = None,
+    named_classes: Annotated[list[str] | None, _option("--class", "k", "Names for classes.")] = None,
+    given: Given = None,
+    let: Let = None,
+    integers: Integers = None,
+    log_base: LogBase = None,
+    classes: Annotated[str, _option("--classes", "C", "How many classes there are; 2,3 tries both.")] = "2",
+    empty_classes: Annotated[
+        str, _option("--empty-classes", "HOW", "forbid them, or put them at distance infinite or diameter.")
+    ] = "forbid",
+    over: Annotated[
+        str | None,
+        _option(
+            "--over",
+            "FAMILY",
+            "graphs, trees, integer:K, metrics, a file of spaces, or - for graph6 on standard input. "
+            "By default metrics if the solver can take the claim, and otherwise integer:3.",
+        ),
+    ] = None,
+    min_points: Annotated[int, _option("--min-points", "N", "The smallest spaces.")] = 2,
+    max_points: Annotated[
+        int | None, _option("--max-points", "N", "The largest spaces. By default, what takes a few seconds.")
+    ] = None,
+    random_points: Annotated[
+        int | None, _option("--random-points", "N", "Go on to N points with a random and local search.")
+    ] = None,
+    tries: Annotated[int, _option("--tries", "T", "Spaces that the random search tries at each size.")] = 1000,
+    seed: Annotated[int, _option("--seed", "S", "The seed of the random search.")] = 0,
+    jobs: Annotated[int, _option("--jobs", "J", "Run on this many local processes.")] = 1,
+    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    checkpoint: Annotated[
+        Path | None, _option("--checkpoint", "FILE", "Record finished work here, and resume from it.")
+    ] = None,
+    plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the witness, as .svg, .png or .pdf.")] = None,
+    timeout: Timeout = 60,
+    as_json: Json = False,
+) -> None:
+    """Find the smallest counterexample to a claim about finite metric spaces, or say exactly where there is none.
+
+    \b
+    Spaces:      d(x,y)  diam  size  points  cover(r)  packing(r)
+    Classifiers: h(x)  dist(x,k)  width(x)  f(k,x)  class_count  classes
+                 function_cover(r)
+
+    \b
+    Example:
+      exactwidth search "abs(f(k,x) - f(k,y)) <= 2*d(x,y)" --point x,y --class k
+    """
+    from exactwidth import conjectures
+    from exactwidth.report import pictures, searches
+
+    counts = names([classes])
+    if not all(count.isascii() and count.isdigit() and len(count) < 9 for count in counts):
+        raise InputError(f"--classes {classes}: give a number of classes, such as 3; to name a class, use --class")
+    if plot is not None:
+        pictures.picture_format(plot)
+        if not plot.parent.is_dir():
+            raise InputError(f"cannot write {plot}: there is no folder {plot.parent}")
+    try:
+        with searches.progress_bar() as progress:
+            result = conjectures.search(
+                claim,
+                given=given or (),
+                points=point or (),
+                classes=named_classes or (),
+                class_count=[int(count) for count in counts],
+                let=let or (),
+                integers=integers or (),
+                log_base=log_base,
+                empty_classes=empty_classes,
+                over=over,
+                min_points=min_points,
+                max_points=max_points,
+                random_points=random_points,
+                tries=tries,
+                seed=seed,
+                timeout=timeout,
+                jobs=jobs,
+                scheduler=scheduler,
+                checkpoint=checkpoint,
+                progress=progress,
+                warn=console.warn,
+            )
+    except KeyboardInterrupt:
+        resume = "with --checkpoint FILE, finished work is kept" if checkpoint is None else "run it again to resume"
+        print(f"interrupted; {resume}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if plot is not None and result.witness is not None:
+        pictures.draw(result.witness, plot)
+    elif plot is not None:
+        console.warn(f"there is no witness, so {plot} was not written")
+    if as_json:
+        console.print_json(result.to_json())
+    else:
+        searches.show_search(result)
+    raise typer.Exit(console.exit_code(result.verdict))

@@ -90,6 +90,9 @@ class Brood:
             return children(self.parents, range(2), metric=False)
         return children(self.parents, range(1, self.family.limit + 1), metric=True)
 
+    def contents(self) -> object:
+        return self.parents.tolist()
+
     def stack(self) -> Stack:
         return Stack(graph_metrics(self.canonical()) if isinstance(self.family, Graphs) else self.canonical())
 

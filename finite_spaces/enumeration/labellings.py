@@ -22,7 +22,7 @@ def _partitions(size: int, parts: int) -> int:
 def labellings(size: int, classes: int, *, onto: bool, up_to_renaming: bool = False) -> NDArray[np.int8]:
     """One row of labels 1..classes for each labelling, in lexicographic order. With `onto`, no class is empty.
 
-    Up to renaming, the classes appear in their own order, and a row that uses j of them stands for C!/(C-j)! labellings.
+    Up to renaming, the classes appear in order, and a row that uses j of them stands for C!/(C-j)! labellings.
     """
     rows = np.zeros((1, 0), np.int8)
     used = np.zeros((1, classes), bool)

@@ -32,6 +32,9 @@ class PackedGraphs:
     size: int
     packed: bytes
 
+    def contents(self) -> object:
+        return self.packed
+
     def stack(self) -> Stack:
         sixes = np.frombuffer(self.packed, np.uint8).reshape(-1, _width(self.size)) - np.uint8(63)
         bits = np.unpackbits(sixes[:, :, None], axis=2)[:, :, 2:].reshape(len(sixes), -1)

@@ -32,6 +32,9 @@ class Stack:
     def stack(self) -> "Stack":
         return self
 
+    def contents(self) -> object:
+        return self.denominator, self.matrices.tolist()
+
     def select(self, places: NDArray[np.intp]) -> "Stack":
         originals = None if self.originals is None else tuple(self.originals[place] for place in places)
         return Stack(self.matrices[places], self.denominator, originals)
@@ -53,6 +56,9 @@ class Block(Protocol):
     """A short description of some spaces, which any process can unpack."""
 
     def stack(self) -> Stack: ...
+
+    def contents(self) -> object:
+        """Plain data that tells this block from another of its family, on any machine."""
 
 
 def metric_space(matrix: Matrices, denominator: int = 1) -> FiniteSpace:

@@ -1,0 +1,6 @@
+"""Claims about finite metric spaces and classifiers, searched over every small space and every real metric."""
+
+from exactwidth.conjectures.results import SearchResult, Witness
+from exactwidth.conjectures.searching import search
+
+__all__ = ["SearchResult", "Witness", "search"]

@@ -1,0 +1,96 @@
+"""Rough costs of a claim, from its form alone. They size batches and shards, and spot a scope that cannot finish."""
+
+import math
+from fractions import Fraction
+
+from exactwidth.conjectures.conjecture import Conjecture
+from exactwidth.conjectures.values import apply, is_integer
+from finite_spaces.enumeration.labellings import count_labellings
+from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, subterms
+
+#: Costs are whole picoseconds, because they can exceed any float.
+SECOND = 10**12
+_ENTRY, _SPACE, _STEP, _SOLVER_STEP = 120, 20 * 10**6, 10**7, 3 * 10**7
+_PLAIN = frozenset(("+", "-", "*", "neg", "abs", "min", "max", "if", "and", "or", "not", "range", "tuples"))
+_UNKNOWN_RANGE = 6
+
+
+def operations(conjecture: Conjecture, size: int, class_count: int) -> int:
+    """About how many operations one case takes, with the binders unrolled."""
+    sizes = {"size": size, "points": size, "class_count": class_count, "classes": class_count}
+    return sum(_operations(term, sizes) for term in (conjecture.claim.conclusion, *conjecture.claim.given))
+
+
+def _operations(term: Term, sizes: dict[str, int]) -> int:
+    inside = sum(_operations(child, sizes) for child in children(term))
+    return 1 + _members(term.domain, sizes) * inside if isinstance(term, Bind) else inside + bool(children(term))
+
+
+def _members(domain: Term, sizes: dict[str, int]) -> int:
+    if not isinstance(domain, Op):
+        return sizes[domain.name] if isinstance(domain, Var) else 1
+    first, last = (_constant(arg, sizes) for arg in domain.args)
+    if domain.name == "tuples":
+        return int(min(_members(domain.args[0], sizes), 10**6) ** min(max(last or 0, 0), 100))
+    return _UNKNOWN_RANGE if first is None or last is None else max(last - first + 1, 0)
+
+
+def _constant(term: Term, sizes: dict[str, int]) -> int | None:
+    if isinstance(term, Var):
+        return sizes.get(term.name)
+    value: object = term.value if isinstance(term, Num) else None
+    if isinstance(term, Op) and term.name in ("+", "-", "*", "^", "neg"):
+        args = [Fraction(arg) for part in term.args if (arg := _constant(part, sizes)) is not None]
+        value = apply(term.name, *args) if len(args) == len(term.args) else None
+    return int(value) if is_integer(value) else None
+
+
+def labelling_count(conjecture: Conjecture, size: int, class_count: int) -> int:
+    """How many labellings of a space are evaluated."""
+    onto = conjecture.empty_classes == "forbid"
+    return (
+        count_labellings(size, class_count, onto=onto, up_to_renaming=conjecture.symmetric)
+        if conjecture.has_classifier
+        else 1
+    )
+
+
+def space_cost(conjecture: Conjecture, size: int, class_count: int) -> int:
+    """The cost of all the cases on one space."""
+    steps = operations(conjecture, size, class_count)
+    cases = size ** len(conjecture.points) * class_count ** len(conjecture.classes)
+    tables = 2 * size * size * class_count * conjecture.has_classifier
+    terms = (part for term in (conjecture.claim.conclusion, *conjecture.claim.given) for part in subterms(term))
+    tabulated = any(isinstance(part, Op) and part.name not in _PLAIN and not _halves(part) for part in terms)
+    tabulated |= conjecture.has_variables or conjecture.empty_classes == "infinite"
+    entries = labelling_count(conjecture, size, class_count) * (cases * (steps + 3) * (30 if tabulated else 1) + tables)
+    cost = _SPACE + entries * _ENTRY + steps * _STEP // 1000
+    if conjecture.vocabulary & {"cover", "packing"}:
+        cost += min(2**size * size * 2000, SECOND // 50)
+    if "function_cover" in conjecture.vocabulary:
+        functions = count_labellings(size, class_count, onto=conjecture.empty_classes == "forbid")
+        cost += SECOND // 200 + functions**3 * 10**4
+    return int(cost)
+
+
+def _halves(term: Op) -> bool:
+    """Whether it divides by a constant or raises to one, which stays in integer arrays."""
+    return term.name in ("/", "^") and isinstance(term.args[1], Num)
+
+
+def query_count(conjecture: Conjecture, size: int, class_count: int) -> int:
+    """About how many queries cover all real metrics of one size."""
+    points = len(conjecture.points)
+    count = count_labellings(points, min(points, size), onto=False, up_to_renaming=True) if points else 1
+    count *= class_count ** len(conjecture.classes)
+    if conjecture.has_classifier:
+        named = min(points, size)
+        count *= class_count**named * math.comb(size - named + class_count - 1, class_count - 1)
+    return int(
+        max(1, count // math.factorial(class_count) if conjecture.symmetric and conjecture.has_classes else count)
+    )
+
+
+def query_cost(conjecture: Conjecture, size: int, class_count: int) -> int:
+    subsets = 2**size * size if conjecture.vocabulary & {"cover", "packing"} else 0
+    return int((operations(conjecture, size, class_count) + subsets**2 // 100 + size**5 // 50 + 100) * _SOLVER_STEP)

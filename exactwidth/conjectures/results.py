@@ -1,0 +1,127 @@
+"""What a search returns."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactwidth.conjectures.conjecture import Conjecture
+from exactwidth.conjectures.values import Value, as_term, in_notation, is_term
+from finite_spaces.enumeration.stacks import essential_edges
+from finite_spaces.space import FiniteSpace
+from proofs_check.kernel.terms import Term
+from proofs_check.notation import to_plain
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The link of a claim that decides a case, with the values of its sides."""
+
+    link: Term
+    left: Value
+    relation: str
+    right: Value
+    #: How the sides really compare: "<", "==" or ">", or None if that is not known.
+    order: str | None = None
+    #: Whether the claim has more to it than this link.
+    is_part: bool = False
+    #: What the variables of the binders around the link stand for.
+    bound: tuple[tuple[str, str], ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {"left": written(self.left), "relation": self.relation, "right": written(self.right)}
+        return {"link": to_plain(self.link), **sides, "bound": dict(self.bound)}
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One case of a claim, as the reference evaluator found it."""
+
+    distances: tuple[tuple[Fraction, ...], ...]
+    #: The class of each point, from 1, if the claim has a classifier.
+    labels: tuple[int, ...] | None
+    #: The named points (from 0) and classes as ints, and the variables as Fractions or closed terms.
+    values: Mapping[str, int | Fraction | Term]
+    #: Which of the values are points.
+    points: tuple[str, ...] = ()
+    class_count: int | None = None
+    comparison: Comparison | None = None
+    #: The values of the claim's distances, widths and covers; and the part that has none, if it is undefined.
+    measures: tuple[tuple[Term, Value], ...] = ()
+    culprit: Term | None = None
+    #: What a listed space calls its points.
+    names: tuple[str, ...] | None = None
+
+    @property
+    def edges(self) -> tuple[tuple[int, int, Fraction], ...]:
+        """The fewest weighted edges whose shortest paths are the distances."""
+        bottom = math.lcm(*(distance.denominator for row in self.distances for distance in row))
+        matrix = np.array([[int(distance * bottom) for distance in row] for row in self.distances], object)
+        return tuple((i, j, self.distances[i][j]) for i, j in essential_edges(matrix))
+
+    @property
+    def space(self) -> FiniteSpace:
+        import networkx as nx
+
+        graph = nx.empty_graph(len(self.distances))
+        graph.add_weighted_edges_from(self.edges)
+        return FiniteSpace.from_graph(graph)
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {
+            "labels": self.labels and list(self.labels),
+            "class_count": self.class_count,
+            "sides": self.comparison and self.comparison.to_json(),
+            "undefined": self.culprit and to_plain(self.culprit),
+            "names": self.names and list(self.names),
+        }
+        return {
+            "distances": [list(map(written, row)) for row in self.distances],
+            "edges": [[i, j, written(weight)] for i, j, weight in self.edges],
+            "values": {
+                name: value if isinstance(value, int) else written(value) for name, value in self.values.items()
+            },
+            "measures": {to_plain(term): written(value) for term, value in self.measures},
+        } | {key: value for key, value in optional.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The verdict is checked, refuted, undefined or unknown. A search never proves."""
+
+    verdict: str
+    #: For `checked`: "solver" if the answer rests on Z3, "samples" if a variable was only sampled, else "enumeration".
+    evidence: str | None
+    reading: str
+    #: What was searched, in words.
+    scope: str
+    #: How many cases met the hypotheses; None over all real metrics.
+    cases: int | None
+    witness: Witness | None = None
+    tightest: Witness | None = None
+    #: Why the verdict is unknown, or what a witness leaves open.
+    note: str | None = None
+    #: The claim as it was read, unless it is a Python predicate.
+    conjecture: Conjecture | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "evidence": self.evidence,
+            "reading": self.reading,
+            "scope": self.scope,
+            "cases": self.cases,
+            "witness": self.witness and self.witness.to_json(),
+            "tightest": self.tightest and self.tightest.to_json(),
+            "note": self.note,
+        }
+
+
+def written(value: Value) -> str:
+    """A value in the plain notation, or inf, -inf or undefined."""
+    if isinstance(value, float):
+        return "inf" if value == math.inf else "-inf"
+    return to_plain(in_notation(as_term(value))) if isinstance(value, Fraction) or is_term(value) else "undefined"

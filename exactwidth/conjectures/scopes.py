@@ -1,0 +1,66 @@
+"""The words for what a search covered. They claim no more than was done."""
+
+from collections.abc import Sequence
+
+from exactwidth.conjectures.cases import SAMPLED, Tally
+from exactwidth.conjectures.conjecture import Conjecture
+from exactwidth.conjectures.plans import Plan
+from finite_spaces.enumeration.listed import Listed
+
+
+def scope(plan: Plan, tally: Tally, unfinished: int | None) -> str:
+    """The scope of a search that stopped at `unfinished` points, or ran to its end."""
+    sizes = sorted({size for size, _ in plan.levels(plan.sizes)})
+    done = [size for size in sizes if unfinished is None or size < unfinished]
+    name = f"the {plan.family_name}" if isinstance(plan.family, Listed) else plan.family_name
+    if not done:
+        parts = [f"some {'of ' * isinstance(plan.family, Listed)}{name} on {_span(sizes[:1])} points"]
+    else:
+        parts = [f"all {name} on {_span(done)} point{'s' * (done != [1])}"]
+        if len(done) < len(sizes):
+            parts[0] += f", and some on {sizes[len(done)]}"
+    if isinstance(plan.subject, Conjecture):
+        parts += filter(None, (_classes(plan.subject), _variables(plan, plan.subject, tally)))
+    if tally.tried:
+        reached = [size for size in plan.random_sizes if unfinished is None or size <= max(unfinished, sizes[-1] + 1)]
+        spaces = "spaces" if plan.family is not None else "integer metrics"
+        parts.append(
+            f"then a random and local search of {tally.tried:,} {spaces} on {_span(reached)} points "
+            f"(seed {plan.seed}), which is not exhaustive"
+        )
+    return "; ".join(parts)
+
+
+def _span(sizes: Sequence[int]) -> str:
+    return str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+
+
+def _listed(words: Sequence[str], joiner: str) -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def _classes(conjecture: Conjecture) -> str | None:
+    if not conjecture.has_classes:
+        return None
+    classes = f"{_listed(list(map(str, conjecture.class_counts)), 'or')} classes"
+    if not conjecture.has_classifier and "function_cover" not in conjecture.vocabulary:
+        return classes
+    empty = {
+        "forbid": "none empty",
+        "infinite": "an empty one infinitely far",
+        "diameter": "an empty one at the diameter",
+    }
+    return f"{classes}, {empty[conjecture.empty_classes]}"
+
+
+def _variables(plan: Plan, conjecture: Conjecture, tally: Tally) -> str | None:
+    names = [*conjecture.variables, *conjecture.sequences]
+    if not names:
+        return None
+    if SAMPLED in tally.methods:
+        return f"{_listed(names, 'and')} only sampled, at and between breakpoints and on a grid"
+    kinds = [("integer", [name for name in names if conjecture.is_integer(name)])]
+    kinds.insert(0, ("real", [name for name in names if not conjecture.is_integer(name)]))
+    every = " and ".join(f"every {kind} {', '.join(some)}" for kind, some in kinds if some)
+    methods = sorted(tally.methods, key=str.lower)
+    return f"{every}, by {_listed(methods, 'and')}" if methods and plan.family is not None else every
