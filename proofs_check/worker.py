@@ -169,7 +169,8 @@ def _serve() -> None:
         try:
             function, args, seconds, preload = pickle.loads(request)  # noqa: S301
             for module in preload:
-                import_module(module)
+                with contextlib.suppress(Exception):  # It fails again where it is used, and is dealt with there.
+                    import_module(module)
             _send(_to_parent, pickle.dumps(("started", None)))
             _set_alarm(max(seconds, 0) + 5)
             reply = pickle.dumps(("result", function(*args)))

@@ -1,5 +1,149 @@
-"""The numbers commands."""
+"""The commands `prove`, `verify` and `read`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from exactwidth.cli import options
+from exactwidth.cli.space_options import SpaceOptions, with_space_options
+from exactwidth.report.console import FAILS, HOLDS, UNKNOWN, exit_code, headline, print_json, show, warn
+
 commands = typer.Typer()
+
+
+@commands.command(context_settings=options.FORMULA_SETTINGS)
+def prove(
+    claim: Annotated[str, options.formula("CLAIM", "In plain text, Unicode or LaTeX.")],
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    up_to: Annotated[
+        list[str] | None,
+        typer.Option("--up-to", metavar="m=40", help="Failing a proof, check every case up to this value."),
+    ] = None,
+    certificate: options.Certificate = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the proof in words.")] = False,
+    timeout: options.Timeout = 10,
+    as_json: options.Json = False,
+) -> None:
+    """Prove or refute a claim about numbers."""
+    from exactwidth.certificates import write_certificate
+    from exactwidth.report.numbers import show_result
+    from proofs_check.decide import decide
+    from proofs_check.notation import read_claim
+
+    read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
+    result = decide(read, timeout, up_to)
+    data, more = result.to_json(), list[str]()
+    if explain and result.certificate:
+        from proofs_check.explanation import explain as in_words
+
+        data["explanation"] = list(in_words(result.certificate))
+        more += ["", *data["explanation"]]
+    if certificate and result.certificate and result.verdict == "proved":
+        write_certificate(certificate, result.certificate)
+    elif certificate:
+        cause = "the proof rests on Z3" if result.verdict == "proved" else f"the claim is {result.verdict}"
+        warn(f"{certificate} was not written, because {cause}")
+    if as_json:
+        print_json(data)
+    else:
+        show_result(result, more)
+    raise typer.Exit(exit_code(result.verdict))
+
+
+@commands.command()
+@with_space_options
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The certificate of a proof or of a cover.")],
+    claim: Annotated[str | None, typer.Option("--claim", metavar="C", help="Demand that it proves this.")] = None,
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    space: Annotated[
+        Path | None, typer.Option("--space", metavar="SPACE", help="Demand that it is about this space.")
+    ] = None,
+    timeout: options.Timeout = 60,
+    as_json: options.Json = False,
+    *,
+    reading: SpaceOptions,
+) -> None:
+    """Replay a certificate, and print what it establishes."""
+    from exactwidth import certificates
+    from exactwidth.report.numbers import show_verification
+    from proofs_check import worker
+
+    replay = partial(
+        certificates.verify,
+        file,
+        claim,
+        given or (),
+        integers or (),
+        let=let or (),
+        functions=functions or (),
+        log_base=log_base,
+        space=reading.load(space) if space else None,
+    )
+    try:
+        verification = worker.call(replay, seconds=timeout, preload=["proofs_check.verification"])
+    except worker.Stopped as stop:
+        late = isinstance(stop, worker.OutOfTime)
+        reason = "the replay reached the time limit; try a longer --timeout" if late else "the replay ran out of memory"
+        if as_json:
+            print_json({"valid": False, "reading": None, "reason": reason})
+        else:
+            show(headline("unknown" if late else "rejected", reason))
+        raise typer.Exit(UNKNOWN if late else FAILS) from None
+    if as_json:
+        print_json(
+            {key: getattr(verification, key) or None for key in ("reading", "reason")} | {"valid": verification.valid}
+        )
+    else:
+        show_verification(verification)
+    raise typer.Exit(HOLDS if verification.valid else FAILS)
+
+
+@commands.command(context_settings=options.FORMULA_SETTINGS)
+def read(
+    text: Annotated[str, options.formula("TEXT", "A statement or an expression.")],
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show how a formula is understood."""
+    from exactwidth.report.numbers import show_reading
+    from proofs_check import notation
+    from proofs_check.errors import InputError
+
+    def as_claim() -> tuple[str, str, str]:
+        claim = notation.read_claim(text, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
+        return notation.reading(claim), notation.reading(claim, "unicode"), notation.reading(claim, "latex")
+
+    warnings, term = list[str](), None
+    try:
+        term = notation.parse(text, functions=functions or (), let=let or (), log_base=log_base, warn=warnings.append)
+    except InputError as error:
+        try:
+            plain, unicode, latex = as_claim()  # It may carry conditions of its own, as in "x > 0 for x > 1".
+        except InputError:
+            raise error from None
+    else:
+        if given or integers:
+            plain, unicode, latex = as_claim()
+        else:
+            plain, unicode, latex = notation.to_plain(term), notation.to_unicode(term), notation.to_latex(term)
+            for warning in warnings:
+                warn(warning)
+    if as_json:
+        print_json({"reading": plain, "unicode": unicode, "latex": latex})
+    else:
+        show_reading(plain, unicode, latex, term)

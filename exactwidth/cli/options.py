@@ -1,13 +1,25 @@
 """The options that several commands share, so that each has one name, one check and one line of help."""
 
 import math
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 #: For a command whose argument is a formula: `-x^2 <= 0` is then the formula, and not an unknown option.
 FORMULA_SETTINGS = {"ignore_unknown_options": True}
+
+
+def formula(metavar: str, text: str) -> Any:
+    """The argument of a command with FORMULA_SETTINGS. What looks like a mistyped option is refused as one."""
+
+    def check(value: str) -> str:
+        if re.match(r"--[a-z][a-z-]+(=|$)", value):
+            raise typer.BadParameter(f"no such option: {value.partition('=')[0]}")
+        return value
+
+    return typer.Argument(metavar=metavar, help=text, callback=check)
 
 
 def _positive_seconds(value: float | None) -> float | None:

@@ -1,0 +1,132 @@
+"""Answers about numbers as lines of text: the verdict first, then the reason, then what to do."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from exactwidth.report.console import can_show_unicode, headline, show
+from proofs_check.kernel.terms import Claim, Compare, Term, free_variables
+from proofs_check.notation import reading, to_plain, to_unicode
+
+if TYPE_CHECKING:
+    from exactwidth.certificates import Verification
+    from proofs_check.results import Result, Sides, Values
+
+_WIDTH = 80
+
+
+def formula(term: Term) -> str:
+    return to_unicode(term) if can_show_unicode() else to_plain(term)
+
+
+def statement(claim: Claim) -> tuple[str, str]:
+    """The conclusion, and the words from "for" onwards."""
+    conclusion = formula(claim.conclusion)
+    return conclusion, reading(claim, "unicode" if can_show_unicode() else "plain").removeprefix(conclusion).strip()
+
+
+def number(term: Term) -> str:
+    """A value in the plain notation, so that it can be pasted back. A long run of zeros becomes a power of ten."""
+
+    def shorten(match: re.Match[str]) -> str:
+        power = f"10^{len(match[3])}"
+        return match[1] + (power if match[2] == "1" else f"({match[2]}*{power})" if match[1] else f"{match[2]}*{power}")
+
+    text = to_plain(term)
+    return re.sub(r"(/?)(\d*[1-9])(0{9,})\b", shorten, text) if re.fullmatch(r"-?\d+(/\d+)?", text) else text
+
+
+def place(point: Values) -> str:
+    return ", ".join(f"{formula(name)} = {number(value)}" for name, value in point.items())
+
+
+def comparison(sides: Sides) -> str:
+    relation = "=" if sides.relation == "==" else sides.relation
+    return f"{sides.left} {relation} {sides.right}" + (f", by {sides.gap}" if sides.gap else "")
+
+
+def _at(opening: str, point: Values, what: str) -> Iterator[str]:
+    if not point:
+        yield from [what] if what else []
+    elif not what or len(line := f"{opening} {place(point)}:   {what}") <= _WIDTH - 2:
+        yield from _wrapped(line if what else f"{opening} {place(point)}", point=True)
+    else:
+        yield from _wrapped(f"{opening} {place(point)}:", point=True)
+        yield f"  {what}"
+
+
+def _wrapped(text: str, point: bool = False) -> list[str]:
+    """Lines that break at spaces; in a point, only between two values."""
+    text = re.sub(r"(?<!,) ", "\0", text) if point else text
+    lines = textwrap.wrap(text, _WIDTH - 2, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
+def grounds(result: Result) -> Iterator[str]:
+    """The lines that follow the verdict."""
+    sides = comparison(result.sides) if result.sides else ""
+    basis = "the kernel replayed its certificate"
+    if result.evidence == "solver":
+        basis = "it rests on Z3, and has no certificate"
+    if result.sides and result.sides.link != result.claim.conclusion:
+        yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link)}"
+    match result.verdict:
+        case "refuted":
+            yield from _at("at", result.point or {}, sides)
+        case "undefined":
+            yield from _at("at", result.point or {}, result.reason or "")
+            yield from ["add a hypothesis that rules this point out"] if result.point else []
+        case "vacuous":
+            yield "the hypotheses contradict each other, so the claim says nothing"
+            yield basis
+        case "proved":
+            yield basis
+            if result.example_point:
+                yield from _at("the hypotheses hold at", result.example_point, "")
+            yield from _wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
+        case "checked" if not free_variables(result.claim.conclusion, *result.claim.given):
+            yield "it holds by exact evaluation, with no certificate"
+        case "checked":
+            yield from _wrapped(f"it holds in {_cases(result.cases or 0)} with {result.scope}")
+            yield from ["some of them rest on Z3"] if result.evidence == "solver" else []
+            yield "this is a finite check, not a proof"
+        case _:
+            yield from _wrapped(result.reason or "")
+            yield from _at("tightest at", result.tightest_point or {}, sides)
+            yield from _wrapped(f"tried: {'; '.join(result.tried)}") if result.tried else []
+            yield from _wrapped(_advice(result.claim))
+
+
+def _cases(count: int) -> str:
+    return "the one case" if count == 1 else f"all {count:,} cases"
+
+
+def _advice(claim: Claim) -> str:
+    whole = [name for name in free_variables(claim.conclusion, *claim.given) if name in claim.integers]
+    return "try smaller steps" + (f", --up-to {whole[0]}=40," if whole else "") + " or a longer --timeout"
+
+
+def show_result(result: Result, more: Iterable[str] = ()) -> None:
+    conclusion, conditions = statement(result.claim)
+    if len(conclusion) + len(conditions) <= _WIDTH - 15:
+        show(headline(result.verdict, f"{conclusion}     {conditions}".rstrip()))
+    else:
+        show(headline(result.verdict, conclusion), *([" " * 10 + conditions] if conditions else []))
+    show(*(f"  {line}" for line in (*grounds(result), *more)))
+
+
+def show_verification(verification: Verification) -> None:
+    if verification.valid:
+        show(headline("valid", verification.reading or ""))
+    else:
+        show(headline("rejected", verification.reason or ""))
+        show(*([f"  it is not shown that {verification.reading}"] if verification.reading else []))
+
+
+def show_reading(plain: str, unicode: str, latex: str, term: Term | None) -> None:
+    show(plain, *([f"  unicode:  {unicode}"] if can_show_unicode() else []), f"  latex:    {latex}")
+    if isinstance(term, Compare) and len(term.relations) > 1:
+        show(*(f"  link {i}:   {to_plain(link)}" for i, link in enumerate(term.links(), 1)))

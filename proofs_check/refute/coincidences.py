@@ -1,0 +1,38 @@
+"""Integers n that bring some g(n) very near to an integer, which sampling would never meet.
+
+Where g(n) approaches a line a·n + b, they come from the continued fraction of a. This finds the near-equal powers of 2
+and 3, the solutions of Pell's equations, and the first n at which two roundings part.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import ctx
+
+from proofs_check.refute import balls
+from proofs_check.refute.balls import Function, Values
+from proofs_check.refute.simplicity import convergents
+
+_FAR, _LARGEST = 2**400, 10**45
+
+
+def near_integer_inputs(function: Function, values: Values, name: str) -> list[int]:
+    ctx.prec = 2048
+    here, there = (balls.fraction(function({**values, name: balls.arb(n)})) for n in (_FAR, 2 * _FAR))
+    if here is None or there is None or not Fraction(1, _LARGEST) < abs(slope := (there - here) / _FAR) < _LARGEST:
+        return []
+    return sorted({n for n in _inputs(slope, here - slope * _FAR) if n > 0})
+
+
+def _inputs(slope: Fraction, intercept: Fraction) -> Iterator[int]:
+    pairs = list(itertools.takewhile(lambda pair: pair[1] < _LARGEST, convergents(slope)))
+    n, miss = 0, intercept - round(intercept)
+    for (_, before), (p, q) in itertools.pairwise([(1, 0), *pairs]):
+        yield from (q, 2 * q, 3 * q, q + before, q - before)
+        if abs(error := q * slope - p) * _LARGEST**2 > 1 and abs(miss) * _LARGEST > 1:
+            times = round(-miss / error)
+            n, miss = n + times * q, miss + times * error
+            yield from (n, n + q, n - q, n + before, n - before, n + 2 * q)

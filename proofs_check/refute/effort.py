@@ -1,0 +1,57 @@
+"""Counting work, and sharing it among searches. Decisions use the count alone, so that the same claim always gives the
+same witness; the clock only cuts a search short."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+#: A unit of work is about one operation on short balls, and a second holds roughly this many.
+UNITS_A_SECOND = 2_000_000
+
+
+class Expired(Exception):
+    """The deadline has passed."""
+
+
+class Meter:
+    def __init__(self, deadline: float = math.inf) -> None:
+        self.work, self.deadline = 0.0, deadline
+
+    def spend(self, units: float) -> None:
+        self.work += units
+        if time.monotonic() > self.deadline:
+            raise Expired
+
+
+def share(searches: Iterable[tuple[float, Iterator[T]]], meter: Meter, head_start: float = 0) -> Iterator[T]:
+    """Interleave searches, giving each work in proportion to its weight.
+
+    The next search joins once each running one has had `head_start` units for each unit of weight, and so on. There
+    may be endlessly many, if their weights fall.
+    """
+    waiting, running = enumerate(searches), list[tuple[float, int, float, Iterator[T]]]()
+    opening = 0.0
+    while True:
+        if not running or running[0][0] >= opening:
+            joining = next(waiting, None)
+            if joining is None and not running:
+                return
+            if joining is None:
+                opening = math.inf
+            else:
+                position, (weight, search) = joining
+                heapq.heappush(running, (opening, position, weight, search))
+                opening += head_start
+                continue
+        used, position, weight, search = heapq.heappop(running)
+        before = meter.work
+        for outcome in search:
+            heapq.heappush(running, (used + (meter.work - before + 1) / weight, position, weight, search))
+            yield outcome
+            break

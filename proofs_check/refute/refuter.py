@@ -1,0 +1,227 @@
+"""The search for a witness as a whole: which instances and cases get the work, and the rigorous check of each lead."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from flint import ctx
+
+from proofs_check.kernel.evaluation import MAX_BITS, Judgement, judge
+from proofs_check.kernel.terms import Bind, Claim, Term, free_sequences, subterms
+from proofs_check.refute import cases, witnesses
+from proofs_check.refute.effort import UNITS_A_SECOND, Expired, Meter, share
+from proofs_check.refute.formulas import length, tidy
+from proofs_check.refute.hunts import Hunt, Lead, Record
+from proofs_check.refute.instances import (
+    PATTERNS,
+    Instance,
+    Pattern,
+    TooLarge,
+    instantiate,
+    needs_writing_out,
+    shape_variables,
+)
+from proofs_check.refute.layouts import Problem
+from proofs_check.refute.shapes import long_shapes, short_shapes
+from proofs_check.refute.simplicity import witness_rank
+from proofs_check.refute.slack import FOUND, OUTSIDE, TIED, by_ratio
+
+#: The work spent on a simpler witness; and on a counterexample, once the claim is known to be undefined somewhere.
+_SHRINKING, _AFTER_A_GAP = 0.12 * UNITS_A_SECOND, 0.25 * UNITS_A_SECOND
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A point at which the kernel's evaluation found the claim false, or without a value."""
+
+    verdict: Literal["refuted", "undefined"]
+    point: dict[Term, Term]
+    judgement: Judgement
+
+    def rank(self) -> tuple[object, ...]:
+        return self.verdict != "refuted", *witness_rank(self.point.values())
+
+
+class _TooLong(Exception):
+    pass
+
+
+class Refuter:
+    """A search that can be run for a while and taken up again. `announce` hears of each better finding."""
+
+    def __init__(
+        self, claim: Claim, deadline: float, announce: Callable[[Finding], object] = id, seed: int = 0
+    ) -> None:
+        self.claim, self.announce = claim, announce
+        self.meter, self.rng, self.record = Meter(deadline), random.Random(seed), Record()
+        self.best: Finding | None = None
+        self.exhausted = False
+        self._searches = share(self._instances(), self.meter, head_start=6000)
+        self._enough = math.inf
+        self._seen: set[object] = set()
+        self._pauses = {FOUND: (0.0, 0), TIED: (0.0, 0)}
+        self._gaps: set[Problem] = set()
+        self._problems: list[Problem] = []
+
+    def run(self, seconds: float) -> Finding | None:
+        """Search on for about this long. Once there is a finding, it goes on until that is as simple as it gets."""
+        stop, precision = time.monotonic() + seconds, ctx.prec
+        try:
+            while not self.exhausted and self.meter.work < self._enough and (self.best or time.monotonic() < stop):
+                lead = next(self._searches, False)
+                if lead is False:
+                    self.exhausted = True
+                elif isinstance(lead, Lead):
+                    self._follow(lead)
+        except Expired:
+            self.exhausted = True
+        finally:
+            ctx.prec = precision
+        return self.best
+
+    def _instances(self) -> Iterator[tuple[float, Iterator[Lead | None]]]:
+        claim, terms = self.claim, (self.claim.conclusion, *self.claim.given)
+        if not needs_writing_out(claim):
+            yield 1, self._search(None, None)
+            if not any(isinstance(part, Bind) for term in terms for part in subterms(term)):
+                return
+        names, sequences = shape_variables(claim), free_sequences(*terms)
+        short, long = short_shapes(claim, names, self.meter), long_shapes(claim, names)
+        for turn, (few, many) in enumerate(itertools.zip_longest(short, long if sequences else ())):
+            if few is not None:
+                yield (1 if needs_writing_out(claim) else 0.2) / (1 + turn / 2), self._search(few, None)
+            for name, pattern in PATTERNS.items() if many is not None else ():
+                yield (0.3 if name == "constant" else 0.1) / (1 + turn / 4), self._search(many, pattern)
+
+    def _search(self, shape: dict[str, Fraction] | None, pattern: Pattern | None) -> Iterator[Lead | None]:
+        try:
+            instance = instantiate(self.claim, shape, pattern)
+        except TooLarge:
+            self.meter.spend(100_000)
+            return
+        self.meter.spend(60 * length(instance.conclusion, *instance.given))
+        if len(instance.variables) > 40:
+            return
+        parts = instance.conclusion, instance.given, instance.consistency
+        failing, undefined = cases.failures(*parts), cases.gaps(*parts, instance.integers)
+        hunts = [(1 / len(failing), self._hunt(instance, case, False)) for case in failing]
+        hunts += [(0.15 / len(undefined), self._hunt(instance, case, True)) for case in undefined]
+        for lead in share(hunts, self.meter, head_start=3000):
+            if self.best and self.best.verdict == "refuted" and len(instance.places) > len(self.best.point):
+                return
+            yield lead
+
+    def _hunt(self, instance: Instance, case: cases.Case, for_a_gap: bool) -> Iterator[Lead | None]:
+        problem = Problem(instance, case, self.meter)
+        if for_a_gap:
+            self._gaps.add(problem)
+        else:
+            self._problems.append(problem)
+        for lead in Hunt(problem, self.rng, Record() if for_a_gap else self.record).leads():
+            if for_a_gap and self.best and len(instance.places) >= len(self.best.point):
+                return
+            yield lead
+
+    def _follow(self, lead: Lead) -> None:
+        problem = lead.chart.problem
+        if lead.score > TIED:
+            if lead.score < OUTSIDE - 1 and problem not in self._gaps:
+                self.record.admissible = True
+                if lead.chart.measure is by_ratio and max(map(abs, lead.coordinates), default=0) < 30:
+                    self.record.see(lead)
+            return
+        pause, failures = self._pauses[lead.score]
+        if self.meter.work < pause or (self.best and self.best.verdict == "refuted" and problem in self._seen):
+            return
+        before = self.meter.work
+        exact = witnesses.make_exact(lead.chart, lead.coordinates, lead.score)
+        if exact is None or not self._confirm(problem, exact, lead.score):
+            # False leads cluster, for instance where a term underflows. They get a falling share of the work.
+            self._pauses[lead.score] = self.meter.work + min(failures, 12) * (self.meter.work - before), failures + 1
+            return
+        self._seen.add(problem)
+        self._simplify(lead, exact)
+        refuted = self.best is not None and self.best.verdict == "refuted"
+        siblings = any(other is not problem for other in self._problems) or problem in self._gaps
+        more = (min(self.meter.work, _SHRINKING / 3) if siblings else 0) if refuted else _AFTER_A_GAP
+        self._enough = min(self._enough, self.meter.work + more) if refuted else self.meter.work + more
+
+    def _simplify(self, lead: Lead, exact: witnesses.Exact) -> None:
+        problem, found = lead.chart.problem, [exact]
+        if lead.score == FOUND and len(lead.coordinates) > 1 and witnesses.complexity(exact, problem)[1:3] > (0, 30):
+            settled = witnesses.settle(lead.chart, lead.coordinates, FOUND)
+            found += filter(None, [settled and witnesses.make_exact(*settled, FOUND)])
+        start = min(found, key=lambda point: witnesses.complexity(point, problem))
+        goal = FOUND if problem.target.relation in ("<", "!=") else TIED
+        for simpler in witnesses.shrink(problem, start, goal, self.rng, _SHRINKING):
+            found.append(simpler)
+            if time.monotonic() > self.meter.deadline - 0.05:
+                break
+        found.sort(key=lambda point: witnesses.complexity(point, problem))
+        # The balls may have been wrong about some of these, so bisect for one that the kernel accepts.
+        position, last = 0, found.index(exact)
+        while position < last and not self._confirm(problem, found[position], goal):
+            position = (position + last + 1) // 2
+
+    def _confirm(self, problem: Problem, exact: witnesses.Exact, goal: float) -> bool:
+        """Whether the point is a witness. It is kept if it is the best so far."""
+        allowance = [3000 + self.meter.work / 20]
+
+        def poll() -> None:
+            self.meter.spend(40)
+            allowance[0] -= 1
+            if allowance[0] < 0:
+                raise _TooLong
+
+        self.meter.spend(20 * problem.cost)
+        try:
+            point = problem.instance.point({name: tidy(value) for name, value in exact.items()})
+            if (key := tuple(point.items())) in self._seen:
+                return False
+            judgement = judge(self.claim, point, MAX_BITS if goal == FOUND else 2048, poll)
+        except (ArithmeticError, _TooLong):
+            return False
+        if judgement.outcome not in ("fails", "undefined"):
+            self._seen.add(key)
+            return False
+        finding = Finding("refuted" if judgement.outcome == "fails" else "undefined", point, judgement)
+        if self.best is None or finding.rank() < self.best.rank():
+            self.best = finding
+            self.announce(finding)
+        return True
+
+    def has_seen_admissible(self) -> bool:
+        return self.record.admissible
+
+    def tried(self) -> tuple[str, ...]:
+        record = self.record
+        if not record.points:
+            return ()
+        digits = min(round(record.reach / math.log(10), -1), 300)
+        sizes = f" of sizes from 10^-{digits:.0f} to 10^{digits:.0f}" if digits else ""
+        descents = [f"{record.descents:,} minimisations of the slack"] if record.descents else []
+        return (f"{record.points:,} points{sizes}", *descents, *record.methods)
+
+    def tightest(self) -> dict[Term, Term] | None:
+        """An admissible point, of moderate size, near the least slack that was seen."""
+        lead, precision = self.record.tightest, ctx.prec
+        with contextlib.suppress(Expired, ArithmeticError), contextlib.ExitStack() as stack:
+            stack.callback(setattr, ctx, "prec", precision)
+            if lead and (exact := witnesses.make_exact(lead.chart, lead.coordinates, lead.score + 0.3)):
+                point = lead.chart.problem.instance.point({name: tidy(value) for name, value in exact.items()})
+                if judge(self.claim, point, 2048, lambda: self.meter.spend(0)).outcome == "holds":
+                    return point
+        return None
+
+
+def find_counterexample(claim: Claim, seconds: float) -> Finding | None:
+    """The simplest witness found in the time, in this process. A counterexample wins over an undefined point."""
+    return Refuter(claim, time.monotonic() + seconds).run(seconds)

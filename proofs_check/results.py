@@ -1,0 +1,92 @@
+"""The answer about a claim, with all that a report needs to show."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from proofs_check.kernel.terms import Claim, Term
+from proofs_check.notation import reading, to_latex, to_plain
+
+Verdict: TypeAlias = Literal["proved", "refuted", "undefined", "vacuous", "checked", "unknown"]
+#: Closed terms for the variables, and for entries and calls such as `a[1]` and `N(1/6)`.
+Values: TypeAlias = Mapping[Term, Term]
+
+
+@dataclass(frozen=True)
+class Sides:
+    """One comparison of a claim at a point. `relation` is the one that holds there: <, == or >.
+
+    `left` and `right` are exact if they are short rationals. Otherwise they are decimals that end in "...", with
+    enough digits to tell them apart; `gap`, the size of their difference, is given if that would take too many.
+    """
+
+    link: Term
+    left: str
+    relation: str
+    right: str
+    gap: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "link": to_plain(self.link)}
+
+
+@dataclass(frozen=True)
+class Result:
+    """A verdict and its grounds.
+
+    `point` holds the witness as terms, and `sides` the comparison that fails there. `reason` says what has no value,
+    why a claim is unknown, or that no point was found that meets a proved claim's hypotheses; `example_point` is such
+    a point. An unknown claim has `tried`, and the `tightest_point` seen, to which `sides` then belongs.
+    """
+
+    verdict: Verdict
+    claim: Claim = field(repr=False)
+    evidence: str | None = None
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    point: Values | None = None
+    sides: Sides | None = None
+    reason: str | None = None
+    scope: str | None = None
+    cases: int | None = None
+    tried: tuple[str, ...] = ()
+    tightest_point: Values | None = None
+    example_point: Values | None = None
+
+    @property
+    def reading(self) -> str:
+        return reading(self.claim)
+
+    @property
+    def witness(self) -> dict[str, str] | None:
+        return _written(self.point)
+
+    @property
+    def tightest(self) -> dict[str, str] | None:
+        return _written(self.tightest_point)
+
+    @property
+    def example(self) -> dict[str, str] | None:
+        return _written(self.example_point)
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("verdict", "evidence", "reading", "witness", "reason", "scope", "cases", "tightest", "example")
+        data = {key: getattr(self, key) for key in keys}
+        return {**data, "sides": self.sides and self.sides.to_json(), "tried": list(self.tried)}
+
+    def __bool__(self) -> bool:
+        raise TypeError('a result is neither true nor false; test result.verdict == "proved"')
+
+    def __repr__(self) -> str:
+        at = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
+        return f"<{self.verdict}: {self.reading}{f'; at {at}' if at else ''}{f'; {self.scope}' if self.scope else ''}>"
+
+    def _repr_latex_(self) -> str:
+        at = r",\ ".join(f"{to_latex(name)} = {to_latex(value)}" for name, value in (self.point or {}).items())
+        where = rf"\quad\text{{at }} {at}" if at else rf"\quad\text{{on {self.cases} cases}}" if self.scope else ""
+        return rf"$\textbf{{{self.verdict}}}\quad {reading(self.claim, 'latex')}{where}$"
+
+
+def _written(values: Values | None) -> dict[str, str] | None:
+    return None if values is None else {to_plain(name): to_plain(value) for name, value in values.items()}
