@@ -6,22 +6,38 @@ from typing import TYPE_CHECKING
 from finite_spaces.errors import SpaceError
 
 if TYPE_CHECKING:
+    from finite_spaces.covers.certificates import verify_cover
     from finite_spaces.covers.exhaustive import is_cover, is_packing
     from finite_spaces.covers.minimum import minimum_cover
     from finite_spaces.covers.packing import maximum_packing
+    from finite_spaces.covers.radii import covering_profile, least_radius
     from finite_spaces.readers.formats import read_space
     from finite_spaces.space import FiniteSpace
 
-__all__ = ["FiniteSpace", "SpaceError", "is_cover", "is_packing", "maximum_packing", "minimum_cover", "read_space"]
+__all__ = [
+    "FiniteSpace",
+    "SpaceError",
+    "covering_profile",
+    "is_cover",
+    "is_packing",
+    "least_radius",
+    "maximum_packing",
+    "minimum_cover",
+    "read_space",
+    "verify_cover",
+]
 
 # Each name is imported on first use, so that catching SpaceError does not load NumPy.
 _HOMES = {
     "FiniteSpace": "space",
+    "covering_profile": "covers.radii",
     "is_cover": "covers.exhaustive",
     "is_packing": "covers.exhaustive",
+    "least_radius": "covers.radii",
     "maximum_packing": "covers.packing",
     "minimum_cover": "covers.minimum",
     "read_space": "readers.formats",
+    "verify_cover": "covers.certificates",
 }
 
 

@@ -73,3 +73,15 @@ def at_most(stored: Array, bound: int) -> NDArray[np.bool_]:
     if stored.dtype.kind != "S":
         return stored <= min(bound, NARROW)
     return stored <= np.array(min(bound, 256**stored.itemsize - 1).to_bytes(stored.itemsize), stored.dtype)
+
+
+def levels_around(stored: Array, bound: int) -> tuple[int, int | None]:
+    """The largest entry that is at most `bound`, and the least entry above it if there is one."""
+    below, above = [], []
+    for start in range(0, len(stored), 512):
+        block = stored[start : start + 512, : start + 512]
+        marks = at_most(block, bound)
+        low, high = block[marks], block[~marks]
+        below += integers(low[[low.argmax()]]).tolist()
+        above += integers(high[[high.argmin()]]).tolist() if high.size else []
+    return max(below), min(above, default=None)

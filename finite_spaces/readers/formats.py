@@ -36,8 +36,17 @@ _GRAPH_READERS: dict[str, Callable[[str, Options], Graph]] = {
 FORMATS = (*LAYOUTS, *_GRAPH_READERS, "phylip")
 
 _SUFFIXES = {
-    **{".graphml": "graphml", ".gml": "gml", ".g6": "graph6", ".s6": "graph6", ".d6": "graph6", ".json": "json"},
-    **{".paj": "pajek", ".phy": "phylip", ".phylip": "phylip", ".edges": "edges", ".edgelist": "edges"},
+    ".graphml": "graphml",
+    ".gml": "gml",
+    ".g6": "graph6",
+    ".s6": "graph6",
+    ".d6": "graph6",
+    ".json": "json",
+    ".paj": "pajek",
+    ".phy": "phylip",
+    ".phylip": "phylip",
+    ".edges": "edges",
+    ".edgelist": "edges",
 }
 _OTHER_NAMES = {"node-link": "json", "nodelink": "json", "g6": "graph6", "sparse6": "graph6", "edgelist": "edges"}
 
@@ -141,7 +150,7 @@ def _recognised(text: str, path: str | PathLike[str]) -> str | None:
 
 
 def _is_phylip_row(line: str) -> bool:
-    return re.search(r"[;,]\s*[0-9]", line) is None or " " in line.strip().partition(",")[0] and ";" not in line
+    return re.search(r"[;,]\s*[0-9]", line) is None or (" " in line.strip().partition(",")[0] and ";" not in line)
 
 
 def _has_graph6_length(line: str) -> bool:
