@@ -1,0 +1,144 @@
+"""Best-first AND/OR search over shared goals. A goal's tactics run one at a time, when it looks cheapest."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.search.goals import Goal, Step, Tactic
+from proofs_check.search.shapes import size
+
+_STEP_COST = 1.0
+_EFFORT_COST = 0.12  # what each visit adds to a goal's cost
+_MAX_DEPTH = 60
+_MAX_SIZE = 3000
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class _Node:
+    goal: Goal
+    base: float
+    cost: float
+    tried: int = 0
+    visits: int = 0
+    steps: dict[Step, list[_Node]] = field(default_factory=dict)
+    parents: list[_Node] = field(default_factory=list)
+    proof: Step | None = None
+
+
+@dataclass
+class Engine:
+    """`tactics` pairs each tactic with a factor on the goal's cost, which says how long to put it off."""
+
+    tactics: Sequence[tuple[Tactic, float]]
+    deadline: float
+    nodes: dict[Goal, _Node] = field(default_factory=dict)
+    tried: dict[str, None] = field(default_factory=dict)
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def solve(self, goal: Goal, visits: float = math.inf) -> bool:
+        root = self._node(goal)
+        limit = root.visits + visits
+        while not root.proof and root.cost < math.inf and root.visits < limit:
+            self._advance(root, set())
+        return root.proof is not None
+
+    def proof_of(self, goal: Goal) -> Step:
+        step = self.nodes[goal].proof
+        if step is None:
+            raise LookupError("the goal has no proof")
+        return step
+
+    def discard(self, step: Step) -> None:
+        """Forget a step that the kernel did not accept, and every proof that rests on it."""
+        pending = [node for node in self.nodes.values() if step in node.steps]
+        for node in pending:
+            del node.steps[step]
+        stale = []
+        while pending:
+            node = pending.pop()
+            if node.proof and (node.proof is step or any(not child.proof for child in node.steps[node.proof])):
+                node.proof, node.cost = None, node.base
+                pending += node.parents
+                stale.append(node)
+        for node in stale:
+            self._settle(node)
+
+    def _node(self, goal: Goal) -> _Node:
+        if goal not in self.nodes:
+            weight = size(goal.p) + 0.25 * sum(map(size, goal.region.terms))
+            base = weight**0.8 * (0.5 + len(goal.p.variables) + 0.4 * len(goal.region.variables - goal.p.variables))
+            self.nodes[goal] = _Node(goal, base, math.inf if goal.is_false or weight > _MAX_SIZE else base)
+        return self.nodes[goal]
+
+    def _options(self, node: _Node, path: set[_Node]) -> tuple[float, list[_Node]]:
+        """The least cost, and the open subgoals of the step that has it; none if another tactic should run."""
+        best = node.base * self.tactics[node.tried][1] if node.tried < len(self.tactics) else math.inf
+        chosen: list[_Node] = []
+        for step, children in node.steps.items():
+            unsolved = [child for child in children if not child.proof]
+            cost = _STEP_COST + step.penalty * node.base + sum(child.cost for child in unsolved)
+            if cost < best and path.isdisjoint(unsolved):
+                best, chosen = cost, unsolved
+        return best, chosen
+
+    def _advance(self, node: _Node, path: set[_Node]) -> None:
+        self.check_time()
+        path.add(node)
+        node.visits += 1
+        cost, children = self._options(node, path)
+        if len(path) > _MAX_DEPTH:
+            node.cost = math.inf
+        else:
+            if children:
+                self._advance(max(children, key=lambda child: child.cost), path)
+            elif cost < math.inf:
+                self._expand(node)
+            node.cost = self._options(node, path)[0] + _EFFORT_COST * node.visits
+        path.remove(node)
+
+    def _expand(self, node: _Node) -> None:
+        """Run the next tactics, up to the first that proposes something or is to be put off."""
+        delay, count = self.tactics[node.tried][1], len(node.steps)
+        while node.tried < len(self.tactics) and self.tactics[node.tried][1] == delay and len(node.steps) == count:
+            tactic = self.tactics[node.tried][0]
+            node.tried += 1
+            try:
+                for step in tactic(node.goal):
+                    self.check_time()
+                    self._attach(node, step)
+                    if node.proof or (step.forced and step in node.steps):
+                        node.tried = node.tried if node.proof else len(self.tactics)
+                        return
+            except Rejected:  # A term grew too large, or had no value.
+                pass
+
+    def _attach(self, node: _Node, step: Step) -> None:
+        goals = dict.fromkeys(task.goal for task in step.tasks if task.goal)
+        if node.goal in goals or any(goal.is_false for goal in goals):
+            return
+        children = [self._node(goal) for goal in goals]
+        if children and any(children == others for others in node.steps.values()):
+            return
+        self.tried[step.method] = None
+        node.steps[step] = children
+        for child in children:
+            child.parents.append(node)
+        self._settle(node)
+
+    def _settle(self, node: _Node) -> None:
+        if not node.proof:
+            node.proof = next((s for s, children in node.steps.items() if all(c.proof for c in children)), None)
+            if node.proof:
+                for parent in node.parents:
+                    self._settle(parent)

@@ -1,0 +1,188 @@
+"""Goals, and the steps by which tactics reduce one to others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from proofs_check.kernel.functions import is_whole
+from proofs_check.kernel.polynomials import Atom, Poly, Rational, constant
+from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip
+from proofs_check.search import bounds, oracle
+from proofs_check.search.factoring import factorise, multiply
+from proofs_check.search.facts import Fact, Hypothesis, Recipe, summed
+from proofs_check.search.normal_form import normalise, oriented
+from proofs_check.search.regions import Region, World
+from proofs_check.search.shapes import is_opaque
+from proofs_check.search.simplification import simplify
+
+if TYPE_CHECKING:
+    from proofs_check.search.writer import Writer
+
+
+@dataclass(frozen=True)
+class Goal:
+    """To show that p has this sign on the region, wherever it has a value."""
+
+    region: Region
+    p: Poly
+    sign: Sign
+
+    @property
+    def facts(self) -> tuple[Hypothesis, ...]:
+        return self.region.facts
+
+    @cached_property
+    def terms(self) -> tuple[Poly, ...]:
+        return self.p, *self.region.terms
+
+    @cached_property
+    def variables(self) -> list[Atom]:
+        return sorted(self.p.variables)
+
+    @cached_property
+    def is_false(self) -> bool:
+        """Whether a sample fails it."""
+        samples = self.region.samples
+        if self.p.number is not None:
+            return samples.count > 0 and not any(map(is_opaque, self.region.terms))
+        seen = samples.seen(self.p)
+        return bool(seen & ~self.sign)
+
+    def task(self, p: Poly, sign: Sign, hypotheses: Iterable[Hypothesis] | None = None) -> Task:
+        """A subgoal, on this goal's region unless other hypotheses are given."""
+        return make_task(self.region.world, self.facts if hypotheses is None else hypotheses, p, sign)
+
+    def assuming(self, *hypotheses: Hypothesis) -> Task:
+        return self.task(self.p, self.sign, [*self.facts, *hypotheses])
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A subgoal as a tactic states it. The recipe derives it from `goal`, its normal form, or else from nothing."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    p: Poly
+    sign: Sign
+    goal: Goal | None
+    recipe: Recipe
+
+    @property
+    def is_false(self) -> bool:
+        return self.goal is not None and self.goal.is_false
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Once the tasks are proved, `justify` shows the goal to the kernel.
+
+    `method` says it in words for the explanation; each {} stands for one of the `subjects`. A forced step loses
+    nothing, so no other is tried.
+    """
+
+    method: str
+    subjects: Sequence[Poly]
+    tasks: Sequence[Task]
+    justify: Recipe
+    penalty: float = 0
+    forced: bool = False
+
+
+Tactic: TypeAlias = Callable[[Goal], Iterator[Step]]
+
+
+def make_task(world: World, hypotheses: Iterable[Hypothesis], p: Poly, sign: Sign) -> Task:
+    listed = tuple(dict.fromkeys(hypotheses))
+    if (key := ("task", listed, p, sign)) not in world.cache:
+        region = normalise(world, [*listed, (p, ANY)]).region
+        world.cache[key] = Task(listed, p, sign, *_reduce(region, p, sign))
+    found: Task = world.cache[key]
+    return found
+
+
+def _reduce(region: Region, p: Poly, sign: Sign) -> tuple[Goal | None, Recipe]:
+    if region.scope.closed:
+        return None, lambda w: None
+    simple, equation = simplify(region, p)
+    if fact := oracle.shows(region, simple, sign):
+        shown = summed(p, sign, fact, equation) if simple != p else fact
+        return None, lambda w: w.show(shown)
+    q, own, premises, dropped = _strip(region, simple, sign)
+    smaller, derivation = _project(region, q)
+    goal = Goal(smaller, *oriented(q, own))
+
+    def recipe(w: Writer) -> None:
+        w.show(equation, *premises, *derivation)
+        w.use_goal(goal)
+        w.step("combine", p, [[(q, 1), *dropped], [(equation.p, 1)]])
+
+    return goal, recipe
+
+
+def _strip(region: Region, p: Poly, sign: Sign) -> tuple[Poly, Sign, list[Fact], list[tuple[Poly, Rational]]]:
+    """Drop the factors of known sign, and clear the denominators."""
+    c, factors = factorise(p)
+    if not c:
+        return constant(-1), POSITIVE, [], []
+    for bold in (True, False):
+        own = sign if c > 0 else flip(sign)
+        premises = []
+        kept: list[tuple[Poly, Rational]] = []
+        dropped: list[tuple[Poly, Rational]] = [(constant(c), 1)]
+        for f, k in factors:
+            fact = oracle.strongest(region, f)
+            harmless = k < 0 or (bold and sign & NULL and sign != NULL)
+            if fact and (fact.sign == POSITIVE or harmless):
+                premises.append(fact)
+                dropped.append((f, k))
+                own = flip(own) if fact.p != f and k % 2 else own
+            elif k.denominator == 1 and harmless:
+                kept += [(f, 1)] * int(k % 2)
+                dropped.append((f, k - k % 2))
+            else:
+                kept.append((f, k))
+        q = multiply(kept)
+        if sign == NULL or not (region.samples.seen(q) & ~own if q.number is None else False):
+            break
+    return q, own, premises, dropped
+
+
+def _project(region: Region, p: Poly) -> tuple[Region, list[Fact]]:
+    """Forget the variables that p does not depend on, where that loses nothing."""
+    if is_opaque(p) or any(map(is_opaque, region.terms)) or not region.samples.count:
+        return region, []
+    derivation: list[Fact] = []
+    while unused := sorted(region.variables - p.variables):
+        linked = set(p.variables)
+        while more := [h for h in region.terms if h.variables & linked and h.variables - linked]:
+            linked.update(*(h.variables for h in more))
+        facts = [h for h in region.facts if h[0].variables & linked]
+        if len(facts) == len(region.facts):
+            pairs = next(filter(None, (_eliminate(region, x) for x in unused)), None)
+            if pairs is None:
+                break
+            derivation += pairs[1]
+            facts = [*pairs[0], *((fact.p, fact.sign) for fact in pairs[1])]
+        reduced = normalise(region.world, facts)
+        if reduced.region.variables >= region.variables:
+            break
+        derivation += reduced.derivation
+        region = reduced.region
+    return region, derivation
+
+
+def _eliminate(region: Region, x: Atom) -> tuple[list[Hypothesis], list[Fact]] | None:
+    parts = bounds.segment(region, x)
+    if any(sign != NONZERO for _, sign in parts.unsolved) or len(parts.lower) * len(parts.upper) > 6:
+        return None
+    ends = parts.lower + parts.upper
+    if x.kind == "integer" and parts.lower and parts.upper and not all(is_whole(end.value) for end in ends):
+        return None
+    return parts.free, [between(low, high) for low in parts.lower for high in parts.upper]
+
+
+def between(low: bounds.Bound, high: bounds.Bound) -> Fact:
+    """A variable's upper bound is at least its lower bound."""
+    return summed(high.value - low.value, POSITIVE if low.strict or high.strict else NONNEGATIVE, low.fact, high.fact)

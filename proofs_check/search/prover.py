@@ -1,0 +1,51 @@
+"""From a claim to a certificate that the kernel has replayed."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from proofs_check.kernel import certificates, terms
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.rules import Checker
+from proofs_check.kernel.terms import Call, Claim
+from proofs_check.search import Attempt, encoding
+from proofs_check.search.engine import Engine, OutOfTime
+from proofs_check.search.opening import Opening, Stuck
+from proofs_check.search.regions import World
+from proofs_check.search.writer import Book, Unjustified, Writer
+from proofs_check.tactics import TACTICS
+
+
+def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
+    world, engine = World(claim, strict), Engine(TACTICS, deadline)
+    book, opening = Book(world, engine.proof_of), Opening(engine)
+    w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
+    try:
+        with np.errstate(all="ignore"):
+            if not _evaluates(w, claim):
+                opening.prove(w, [])
+        certificate = encoding.certificate(claim, book.entries, w.steps)
+        certificates.check(claim, certificate)
+    except (OutOfTime, Stuck):
+        pass
+    except (Unjustified, Rejected, RecursionError, OverflowError):
+        if strict:
+            raise
+    else:
+        return Attempt("vacuous" if opening.vacuous else "proved", "certificate", certificate)
+    return Attempt("unknown", tried=tuple(dict.fromkeys(re.split("[:,]", method)[0] for method in engine.tried)))
+
+
+def _evaluates(w: Writer, claim: Claim) -> bool:
+    goal = claim.conclusion
+    if claim.given or terms.free_variables(goal) or terms.free_sequences(goal):
+        return False
+    if any(isinstance(part, Call) for part in terms.subterms(goal)):
+        return False
+    try:
+        w.step("evaluate")
+    except Rejected:
+        return False
+    return True

@@ -1,0 +1,55 @@
+"""The proof methods, in the order in which a goal tries them.
+
+A tactic takes a Goal and yields Steps. The number beside it multiplies the goal's cost while the tactic waits its turn,
+so a larger one puts it off for longer. docs/architecture.md shows how to add one.
+"""
+
+from proofs_check.search.goals import Tactic
+from proofs_check.tactics import (
+    boxes,
+    cases,
+    contraposition,
+    equations,
+    integers,
+    logarithms,
+    monotone,
+    quadratics,
+    substitutions,
+    turning,
+)
+
+TACTICS: list[tuple[Tactic, float]] = [
+    (equations.substitute_equation, 1),
+    (cases.open_maxima, 1),
+    (cases.open_binomials, 1),
+    (integers.name_floor, 1),
+    (equations.both_directions, 1),
+    (cases.avoid_points, 1),
+    (contraposition.empty_region, 1),
+    (boxes.few_boxes, 1),
+    (integers.weaken, 1),
+    (substitutions.merge_variables, 1),
+    (logarithms.undo_logs, 1),
+    (quadratics.discriminant, 1),
+    (logarithms.take_logs, 1),
+    (logarithms.remove_root, 1),
+    (monotone.eliminate, 1),
+    (integers.list_values, 1),
+    (integers.forget_variable, 1.2),
+    (turning.at_turning_points, 1.2),
+    (turning.where_divisors_vanish, 1.2),
+    (cases.at_zeros, 1.2),
+    (cases.separate_factors, 1.5),
+    (boxes.cut_ends, 1.5),
+    (monotone.eliminate_in_place, 1.5),
+    (turning.both_ends, 1.5),
+    (contraposition.contrapose, 1.5),
+    (cases.compare_bounds, 1.5),
+    (substitutions.simplify_variable, 2),
+    (cases.by_signs, 2),
+    (logarithms.multiply_out, 2),
+    (boxes.many_boxes, 2.5),
+    (substitutions.measure_from_bound, 2.5),
+    (boxes.halve, 3),
+    (integers.parity, 3),
+]

@@ -1,0 +1,103 @@
+"""Case splits: if a goal holds where s >= 0 and where s < 0, it holds. For example |x| + |y| >= |x + y|."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+
+from proofs_check.kernel.functions import substitute
+from proofs_check.kernel.polynomials import Poly, Rejected, constant, lift
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
+from proofs_check.search import bounds, oracle
+from proofs_check.search.factoring import factorise
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_constant
+from proofs_check.search.simplification import simplify
+from proofs_check.search.writer import Writer
+
+TWO_WAYS = (NONNEGATIVE, NEGATIVE)
+AT_ZERO = (NULL, NONZERO)
+
+
+def split(goal: Goal, s: Poly, cases: Sequence[Sign] = TWO_WAYS, penalty: float = 0, forced: bool = False) -> Step:
+    tasks = [goal.assuming((s, case)) for case in cases]
+    recipes = [(case, partial(Writer.use, task=task)) for case, task in zip(cases, tasks, strict=True)]
+    method = "take cases: by the sign of {}"
+    return Step(method, [s], tasks, lambda w: w.by_cases(goal.p, goal.sign, s, recipes), penalty, forced)
+
+
+def is_mixed(goal: Goal, s: Poly) -> bool:
+    """Whether the samples show both signs."""
+    return goal.region.samples.seen(s) == NONZERO
+
+
+def open_maxima(goal: Goal) -> Iterator[Step]:
+    for factor in atoms_of_kind(goal.terms, "max"):
+        gap = factor.args[0] - factor.args[1]
+        yield split(goal, gap if goal.region.samples.seen(gap) & POSITIVE else -gap, forced=True)
+
+
+def open_binomials(goal: Goal) -> Iterator[Step]:
+    for factor in atoms_of_kind(goal.terms, "binomial"):
+        n, k = factor.args
+        yield split(goal, n - k if oracle.shows(goal.region, k, NONNEGATIVE) else k, forced=True)
+
+
+def avoid_points(goal: Goal) -> Iterator[Step]:
+    """A hypothesis s != 0 is two cases."""
+    for s, sign in goal.facts:
+        if sign == NONZERO:
+            seen = goal.region.samples.seen(s)
+            yield split(goal, -s if seen == NEGATIVE else s, (POSITIVE, ANY ^ POSITIVE), forced=seen == NONZERO)
+
+
+def separate_factors(goal: Goal) -> Iterator[Step]:
+    """Fix the sign of a factor of the goal, of a hypothesis, or of what stands under a log or a root."""
+    inner = [a.args[0] for p in goal.terms for a in all_atoms(p) if a.kind in ("ln", "base") and a.variables]
+    candidates: dict[Poly, None] = {}
+    for p in (*goal.terms, *inner):
+        factors = factorise(p)[1]
+        if len(factors) > 1 or (factors and factors[0][1] != 1):
+            candidates |= dict.fromkeys(f for f, k in factors if not is_constant(f))
+    for f in sorted(candidates, key=len)[:4]:
+        weak = oracle.strongest(goal.region, f)
+        if weak is None:
+            yield split(goal, f if goal.region.samples.seen(f) != NEGATIVE else -f, (POSITIVE, NULL, NEGATIVE))
+        elif weak.sign != POSITIVE:
+            yield split(goal, f, AT_ZERO)
+
+
+def at_zeros(goal: Goal) -> Iterator[Step]:
+    """Split where the goal is tight: at 0, 1, 1/2 and the like, or where two variables meet."""
+    places = [(x, constant(c)) for x in goal.variables for c in (0, 1, -1, Fraction(1, 2), 2)]
+    for x, y in combinations(goal.variables, 2):
+        places += [(x, lift(y)), (x, -lift(y)), (x, 1 - lift(y))] if x.kind == y.kind else []
+    for x, value in places:
+        if is_mixed(goal, lift(x) - value):
+            try:
+                there = simplify(goal.region.world.region(()), substitute(goal.p, {x: value}))[0]
+            except Rejected:
+                continue
+            if not factorise(there)[0]:
+                yield split(goal, lift(x) - value)
+
+
+def compare_bounds(goal: Goal) -> Iterator[Step]:
+    """Settle which of two lower bounds, or of two upper bounds, on a variable is the tighter."""
+    for x in goal.variables:
+        parts = bounds.segment(goal.region, x)
+        for ends in (parts.lower, parts.upper):
+            for a, b in combinations(ends[:3], 2):
+                if is_mixed(goal, a.value - b.value):
+                    yield split(goal, a.value - b.value)
+
+
+def by_signs(goal: Goal) -> Iterator[Step]:
+    """Fix the sign of a variable or a log, or the order of two variables."""
+    candidates = [lift(x) for x in goal.variables]
+    candidates += [a.args[0] - 1 for a in atoms_of_kind([goal.p], "ln") if a.variables]
+    candidates += [lift(x) - lift(y) for x, y in combinations(goal.variables, 2)]
+    for rank, s in enumerate([s for s in candidates if is_mixed(goal, s)][:4]):
+        yield split(goal, s, penalty=0.2 * rank)

@@ -1,0 +1,95 @@
+"""Where a derivative changes sign: split there, or, if the term rises and then falls, check it at both ends.
+
+For example, Pinsker's inequality for two coins, whose derivative in q has the factor q - p.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.polynomials import Atom, Poly
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, Sign
+from proofs_check.search import bounds, oracle
+from proofs_check.search.factoring import factorise
+from proofs_check.search.facts import Fact
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.normal_form import normalise
+from proofs_check.search.shapes import is_constant
+from proofs_check.search.writer import Writer
+from proofs_check.tactics.cases import AT_ZERO, is_mixed, split
+from proofs_check.tactics.monotone import toward_end
+from proofs_check.tactics.quotients import Quotient, quotients
+
+
+def _changing_factors(goal: Goal, quotient: Quotient) -> list[Poly]:
+    return [f for f, k in factorise(quotient.slope)[1] if k % 2 and is_mixed(goal, f)]
+
+
+def _solvable(goal: Goal, f: Poly, x: Atom) -> bool:
+    return x not in f.variables or bounds.solve(goal.region, Fact(f, NONNEGATIVE), x) is not None
+
+
+def at_turning_points(goal: Goal) -> Iterator[Step]:
+    found: dict[Poly, float] = {}
+    for x in goal.variables:
+        for rank, quotient in enumerate(quotients(goal, x)[0][:3]):
+            changing = _changing_factors(goal, quotient)
+            for f in changing:
+                if _solvable(goal, f, x):
+                    found.setdefault(f, 0.15 * rank + 0.3 * (len(changing) - 1))
+                elif len(f) <= 3 and (obstacle := _obstacle(goal, f, x)):
+                    found.setdefault(obstacle, 0.5)
+    for f, penalty in sorted(found.items(), key=lambda item: (item[1], len(item[0])))[:4]:
+        yield split(goal, f, penalty=penalty)
+
+
+def _obstacle(goal: Goal, f: Poly, x: Atom) -> Poly | None:
+    """A part of f, free of x, whose unknown sign keeps f from being solved for x."""
+    inner = [a for a in f.atoms if x in a.variables]
+    parts = f.by_powers(inner[0]).values() if len(inner) == 1 else ()
+    return next((part for part in parts if len(parts) == 2 and is_mixed(goal, part)), None)
+
+
+def where_divisors_vanish(goal: Goal) -> Iterator[Step]:
+    """Set apart the points at which the coefficient of a log or an exponential is zero, so that it can divide."""
+    doubtful = dict.fromkeys(f for x in goal.variables for f in quotients(goal, x)[1] if not is_constant(f))
+    for f in sorted(doubtful, key=len)[:3]:
+        if oracle.either_way(goal.region, f, NONNEGATIVE):
+            yield split(goal, f, AT_ZERO)
+        elif len(f) <= 4 and is_mixed(goal, f):
+            yield split(goal, f, (POSITIVE, ANY ^ NONZERO, NEGATIVE), 0.3)
+
+
+def both_ends(goal: Goal) -> Iterator[Step]:
+    for x in goal.variables:
+        for quotient in quotients(goal, x)[0][:3]:
+            changing = _changing_factors(goal, quotient)
+            if len(changing) != 1 or _solvable(goal, changing[0], x):
+                continue
+            samples, g = goal.region.samples, changing[0]
+            g = g if not samples.seen(g * quotient.slope) & NEGATIVE else -g
+            if len(goal.variables) == 1 or not samples.seen(derivative(g, x)) & POSITIVE:
+                yield from islice(_rise_and_fall(goal, quotient, x, g), 1)
+
+
+def _rise_and_fall(goal: Goal, quotient: Quotient, x: Atom, g: Poly) -> Iterator[Step]:
+    """Where g >= 0 the quotient has risen all the way from the lower bound; elsewhere it falls all the way on."""
+    halves: list[tuple[Sign, Step]] = []
+    for case, side in ((NONNEGATIVE, 1), (NEGATIVE, -1)):
+        half = Goal(normalise(goal.region.world, [*goal.facts, (g, case)]).region, goal.p, goal.sign)
+        steps = toward_end(half, quotient, x, side, anchored=True)
+        if not (step := next((s for s in steps if not any(task.is_false for task in s.tasks)), None)):
+            return
+        halves.append((case, step))
+
+    def branch(w: Writer, case: Sign, step: Step) -> None:
+        w.enter([*goal.facts, (g, case)])
+        step.justify(w)
+
+    recipes = [(case, partial(branch, case=case, step=step)) for case, step in halves]
+    tasks = [task for _, step in halves for task in step.tasks]
+    method = "check both ends: {} rises with {} and then falls"
+    yield Step(method, halves[0][1].subjects[-3:-1], tasks, lambda w: w.by_cases(goal.p, goal.sign, g, recipes), -0.5)
