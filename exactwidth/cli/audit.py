@@ -1,5 +1,117 @@
-"""The audit commands."""
+"""The `audit` command."""
+
+import os
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from exactwidth.cli import options
+from exactwidth.files import write_atomically
+from exactwidth.report import console
+from proofs_check.errors import InputError
+
 commands = typer.Typer()
+
+_TARGETS = "Claims files, .tex files or bundled papers. By default: sample-width and boolean-combinations."
+_ONLY = "Run only these steps; * stands for any text. A theorem brings the steps that it rests on."
+
+
+@commands.command()
+def audit(
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...", help=_TARGETS)] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the audit as one offline page.")] = None,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings for a referee report.")] = None,
+    certificates: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each proof's certificate.")] = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help=_ONLY)] = None,
+    in_full: Annotated[bool, typer.Option("--all", help="Show every step in full.")] = False,
+    suggest: Annotated[bool, typer.Option("--suggest", help="Print a marker for each unmarked display.")] = False,
+    jobs: Annotated[int | None, typer.Option(metavar="J", help="How many steps run at once.")] = None,
+    timeout: options.OptionalTimeout = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check each step of a paper, and report the findings first.
+
+    The exit code is 1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0.
+    """
+    if suggest:
+        if html or latex or certificates or only:
+            raise InputError("--suggest runs no step, so it takes none of --html, --latex, --certificates and --only")
+        return _suggest(targets or [], as_json)
+    from exactwidth import audits
+    from exactwidth.report.audits import progress_bar, show_audit
+
+    _check_outputs({"--html": html, "--latex": latex}, certificates)
+    with progress_bar() as progress:
+        result = audits.audit(targets or None, only=options.names(only), timeout=timeout, jobs=jobs, progress=progress)
+    for paper in result.papers:
+        for warning in paper.paper.warnings:
+            console.warn(warning)
+    written = []
+    if certificates is not None:
+        from exactwidth.audits.certificate_files import write_certificates
+
+        written.append(f"Certificates written to {certificates}: {write_certificates(result, certificates)}.")
+    if html is not None:
+        from exactwidth.report.html import audit_page
+
+        write_atomically(html, audit_page(result))
+        written.append(f"Wrote {html}.")
+    if latex is not None:
+        from exactwidth.report.latex import referee_report
+
+        write_atomically(latex, referee_report(result))
+        written.append(f"Wrote {latex}.")
+    if as_json:
+        console.print_json(result.to_json())
+    else:
+        show_audit(result, in_full)
+        console.show(*written)
+    raise typer.Exit(result.exit_code)
+
+
+def _suggest(targets: list[str], as_json: bool) -> None:
+    from exactwidth.audits.targets import is_manuscript
+    from exactwidth.manuscripts import read_manuscript, suggest
+    from exactwidth.report.audits import show_suggestions
+
+    if not targets or not all(is_manuscript(Path(target)) for target in targets):
+        raise InputError("--suggest is for manuscripts; name a .tex file, as in: exactwidth audit paper.tex --suggest")
+    suggestions = []
+    for target in targets:
+        manuscript = read_manuscript(Path(target))
+        suggestions += suggest(manuscript)
+        for warning in manuscript.warnings:
+            console.warn(warning)
+    if as_json:
+        console.print_json({"suggestions": [asdict(suggestion) for suggestion in suggestions]})
+    else:
+        show_suggestions(suggestions)
+
+
+def _check_outputs(reports: dict[str, Path | None], folder: Path | None) -> None:
+    """Fail before the audit and not after it, and never let `audit --latex paper.tex` replace the paper."""
+    named = {option: path for option, path in reports.items() if path is not None}
+    if len({os.path.abspath(path) for path in named.values()}) < len(named):
+        raise InputError("--html and --latex name the same file; give each its own")
+    try:
+        if folder is not None:
+            folder.mkdir(parents=True, exist_ok=True)
+        for option, path in named.items():
+            if path.is_dir() or not path.parent.is_dir():
+                cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+                raise InputError(f"{option}: cannot write {path}: {cause}; name a file in a folder that exists")
+            if path.is_file() and _is_authors_work(path.read_bytes()):
+                raise InputError(f"{option}: {path} is a manuscript or a claims file; name another file for the report")
+    except OSError as error:
+        raise InputError(f"cannot write to {error.filename}: {error.strerror}; name another place") from None
+
+
+def _is_authors_work(content: bytes) -> bool:
+    ours = content.startswith((b"% Written by exactwidth", b"<!doctype html>"))
+    return (
+        not ours
+        and re.search(rb"\\(documentclass|begin|section|\[)|\[\[step]]", content.replace(b"\0", b"")) is not None
+    )

@@ -1,0 +1,56 @@
+"""`audit`: read every target, run the steps of all of them together, and gather the outcomes by paper."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from exactwidth.audits.results import Audit, PaperAudit
+from exactwidth.audits.running import run_steps
+from exactwidth.audits.targets import DEFAULT_PAPERS, choose, read_target
+from proofs_check.errors import InputError
+
+_USUAL_MOST_JOBS = 8
+
+
+def audit(
+    target: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+    *,
+    only: str | Iterable[str] = (),
+    timeout: float | None = None,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Audit:
+    """Check each step of a claims file, a manuscript or a bundled paper, or of several; by default, of both papers.
+
+    `only` has ids, or patterns such as `grid-*`; a theorem brings the steps that it rests on. `timeout` is in seconds
+    for each claim, `jobs` is how many run at once, and `progress` is told how many steps are done, and of how many.
+
+    >>> audit("sample-width", only="grid-size").step("grid-size").verdict
+    'proved'
+    """
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
+    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= 256):
+        raise InputError(f"--jobs is {jobs!r}; give a number of processes from 1 to 256")
+    targets = DEFAULT_PAPERS if target is None else [target] if isinstance(target, str | os.PathLike) else target
+    papers = [read_target(each) for each in dict.fromkeys(targets)]
+    if not papers:
+        raise InputError("the list of targets is empty; name a claims file, a .tex file or a bundled paper")
+    patterns = [only] if isinstance(only, str) else list(only)
+    chosen = choose(papers, patterns) if patterns else [paper.steps for paper in papers]
+    outcomes = iter(run_steps([step for steps in chosen for step in steps], timeout, jobs or _cores(), progress))
+    return Audit(
+        tuple(
+            PaperAudit(paper, tuple(islice(outcomes, len(steps))))
+            for paper, steps in zip(papers, chosen, strict=True)
+            if steps or not patterns
+        )
+    )
+
+
+def _cores() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(available or 1, _USUAL_MOST_JOBS)

@@ -1,0 +1,150 @@
+"""Running steps: each on a worker process, several at once, with a verdict for every link of a chain."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from exactwidth.audits.formulas import with_keys
+from exactwidth.audits.results import Answer, Link, Outcome
+from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends, links
+from finite_spaces.errors import SpaceError
+from proofs_check import worker
+from proofs_check.decide import decide
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Claim, Term, free_variables
+from proofs_check.notation import read_claim
+from proofs_check.results import Result
+
+if TYPE_CHECKING:
+    from exactwidth.conjectures import SearchResult
+    from exactwidth.conjectures.conjecture import Conjecture
+
+#: A search watches the clock itself, and then says how far it got. It is killed only if it is this late.
+_GRACE = 3
+#: A further worker takes longer to start than a short audit takes to finish, so it waits this long first.
+_PATIENCE = 0.3
+
+
+def run_steps(
+    steps: Sequence[Step], timeout: float | None, jobs: int, progress: Callable[[int, int], object] | None = None
+) -> list[Outcome]:
+    """The outcomes in the order of the steps. Each of `jobs` threads, the caller's among them, drives one worker."""
+    waiting = deque(enumerate(steps))
+    outcomes: dict[int, Outcome] = {}
+    errors: list[Exception] = []
+    over = threading.Event()
+
+    def work(patience: float) -> None:
+        over.wait(patience)
+        while not over.is_set():
+            try:
+                index, step = waiting.popleft()
+            except IndexError:
+                break
+            try:
+                outcomes[index] = run_step(step, timeout)
+            except Exception as error:
+                errors.append(error)
+                break
+            if progress is not None:
+                progress(len(outcomes), len(steps))
+        over.set()
+
+    others = [threading.Thread(target=work, args=(_PATIENCE,), daemon=True) for _ in range(min(jobs, len(steps)) - 1)]
+    for thread in others:
+        thread.start()
+    try:
+        work(0)
+    finally:
+        over.set()
+    for thread in others:
+        thread.join()
+    if errors:
+        raise errors[0]
+    return [outcomes[index] for index in range(len(steps))]
+
+
+def run_step(step: Step, timeout: float | None = None) -> Outcome:
+    """`timeout`, which overrides the step's own, is for the claim and then again for each part that is tried."""
+    if step.trusted or step.claim is None:
+        return Outcome(step)
+    seconds = timeout or step.timeout or (NUMBER_SECONDS if step.conjecture is None else SPACE_SECONDS)
+    try:
+        return _run_chain(step, step.claim, seconds)
+    except (InputError, SpaceError) as error:
+        raise InputError(f"{step.source}, step {step.id!r}: {with_keys(str(error))}") from None
+
+
+def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
+    """The whole claim comes first: a proof of it is one certificate, and settles every link."""
+
+    def answer(statement: Term) -> Answer:
+        if step.conjecture is not None:
+            return _about_spaces(step.conjecture, statement, step.spaces, seconds)
+        return _about_numbers(replace(claim, conclusion=statement), step.up_to, seconds)
+
+    whole, parts = answer(claim.conclusion), links(claim.conclusion)
+    places = step.link_places if len(step.link_places) == len(parts) else (step.where,) * len(parts)
+    # A search that is cut short would be cut short on its links too.
+    settled = whole.verdict in ("proved", "vacuous") or (step.conjecture is not None and whole.verdict not in FAILED)
+    found = tuple(
+        Link(part, place, whole if settled or len(parts) == 1 else answer(part))
+        for part, place in zip(parts, places, strict=True)
+    )
+    worst = min((link.answer for link in found), key=_rank)
+    if worst.verdict == "vacuous":
+        whole = worst
+    elif isinstance(worst, Result) and (whole.verdict not in FAILED or _rank(worst) < _rank(whole)):
+        whole = whole if worst.verdict == whole.verdict else _from_links(claim, worst, found)
+    overall = ends(claim.conclusion) if whole.verdict in ("refuted", "undefined") else None
+    return Outcome(step, whole, found, overall and Link(overall, step.where, answer(overall)))
+
+
+def _rank(answer: Answer) -> int:
+    return VERDICTS.index(answer.verdict)
+
+
+def _from_links(claim: Claim, worst: Result, found: Sequence[Link]) -> Result:
+    """The worst link's answer as the whole chain's. A link's certificate does not certify the chain."""
+    by_solver = worst.verdict not in (*FAILED, "unknown") and any(link.answer.evidence == "solver" for link in found)
+    return replace(worst, claim=claim, certificate=None, evidence="solver" if by_solver else worst.evidence)
+
+
+def _about_numbers(claim: Claim, up_to: Mapping[str, int], seconds: float) -> Result:
+    claim = read_claim(claim)  # This drops the declarations of names that only other links have.
+    variables = free_variables(claim.conclusion, *claim.given)
+    return decide(claim, seconds, {name: limit for name, limit in up_to.items() if name in variables})
+
+
+def _about_spaces(conjecture: Conjecture, statement: Term, spaces: Mapping[str, Any], seconds: float) -> SearchResult:
+    from exactwidth.conjectures import SearchResult
+
+    arguments = (conjecture, statement, dict(spaces), seconds)
+    try:
+        return worker.call(_search, *arguments, seconds=seconds + _GRACE, preload=("exactwidth.conjectures",))
+    except worker.Stopped as stop:
+        late = isinstance(stop, worker.OutOfTime)
+        note = "the time limit was reached" if late else "the search ran out of memory, or stopped inside a library"
+        return SearchResult("unknown", None, conjecture.reading(), "no size in full", None, note=note)
+
+
+def _search(conjecture: Conjecture, statement: Term, spaces: dict[str, Any], seconds: float) -> SearchResult:
+    from exactwidth.conjectures import search
+
+    # A link that names no classifier still speaks only of the spaces that the whole claim is about.
+    fewest = min(map(conjecture.fewest_points, conjecture.class_counts))
+    return search(
+        statement,
+        given=conjecture.claim.given,
+        points=conjecture.points,
+        classes=conjecture.classes,
+        class_count=conjecture.class_counts,
+        integers=conjecture.claim.integers,
+        empty_classes=conjecture.empty_classes,
+        timeout=seconds,
+        **spaces | {"min_points": max(spaces.get("min_points", 2), fewest)},
+    )

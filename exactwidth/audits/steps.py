@@ -1,0 +1,93 @@
+"""A paper as an audit sees it: steps that have been read and validated, and not yet run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from proofs_check.kernel.terms import Claim, Compare, Op, Term
+
+if TYPE_CHECKING:
+    from exactwidth.conjectures.conjecture import Conjecture
+
+KINDS = ("step", "theorem", "misprint")
+#: The verdicts of a step that is run, worst first. A chain takes the worst of its links.
+VERDICTS = ("refuted", "undefined", "vacuous", "unknown", "checked", "proved")
+FAILED = VERDICTS[:3]
+HOLDING = VERDICTS[4:]
+#: The verdicts of a step that is not run.
+TRUSTED = ("cited", "argued")
+#: The usual time limits of a claim about numbers, and of one about spaces.
+NUMBER_SECONDS, SPACE_SECONDS = 10, 60
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step. `where` is its place in the paper, and `source` is the FILE:LINE that it was read from.
+
+    A step that is not run has `trusted` ("cited" or "argued") and the reference or argument in `reason`; its `claim`
+    is only shown, and may be missing or be mere `wording`. A claim about spaces has a `conjecture`, and in `spaces` the
+    family and the sizes to search. In a manuscript, `link_places` has the FILE:LINE of each link.
+    """
+
+    id: str
+    where: str
+    source: str
+    kind: str = "step"
+    claim: Claim | None = None
+    conjecture: Conjecture | None = None
+    spaces: Mapping[str, Any] = field(default_factory=dict)
+    up_to: Mapping[str, int] = field(default_factory=dict)
+    timeout: float | None = None
+    expect: str | None = None
+    repairs: str | None = None
+    uses: tuple[str, ...] = ()
+    note: str = ""
+    trusted: str | None = None
+    reason: str = ""
+    wording: str = ""
+    link_places: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def is_assembly(self) -> bool:
+        """Whether this is a theorem that only lists the steps that it uses."""
+        return self.trusted is not None and not self.reason
+
+
+@dataclass(frozen=True)
+class Unmarked:
+    """A displayed formula of a manuscript that no marker makes into a step."""
+
+    where: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Paper:
+    """`name` is the bundled name or the file's, without its suffixes."""
+
+    name: str
+    title: str
+    steps: tuple[Step, ...]
+    note: str = ""
+    unmarked: tuple[Unmarked, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def links(statement: Term) -> tuple[Term, ...]:
+    """The links of a chain from left to right, and of each chain in turn where several are joined by `and`."""
+    if isinstance(statement, Op) and statement.name == "and":
+        return tuple(link for part in statement.args for link in links(part))
+    return statement.links() if isinstance(statement, Compare) else (statement,)
+
+
+def ends(statement: Term) -> Compare | None:
+    """What a chain of several links says of its two ends: `a <= b < c` gives `a < c`, and `a < b > c` nothing."""
+    if not isinstance(statement, Compare) or len(statement.relations) < 2:
+        return None
+    relations = set(statement.relations) - {"=="}
+    if not (relations <= {"<", "<="} or relations <= {">", ">="}):
+        return None
+    return Compare((statement.sides[0], statement.sides[-1]), (min(relations, key=len, default="=="),))

@@ -1,0 +1,168 @@
+"""What there is to say about a step, in words and mathematics that the terminal, HTML and LaTeX each set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from exactwidth.audits.results import Answer, Link, Outcome, PaperAudit
+from exactwidth.audits.steps import FAILED, HOLDING, Step
+from exactwidth.audits.support import Support
+from exactwidth.report.cases import Phrase, case_of, joined, slack_of
+from proofs_check.kernel.terms import Term, Var
+from proofs_check.results import Result
+
+CAVEAT = (
+    "A refuted step is a fault in that step, and need not make a theorem false. A checked step holds in a finite "
+    "scope, which is not a proof. No machine checked a cited or argued step, or that a theorem follows from the steps "
+    "that it lists."
+)
+Fact: TypeAlias = tuple[str, Phrase]
+
+
+@dataclass(frozen=True)
+class Sections:
+    """A paper's outcomes in the order of a report. A repair that is shown with its finding is in `others` as well."""
+
+    findings: tuple[Outcome, ...]
+    misprints: tuple[Outcome, ...]
+    undecided: tuple[Outcome, ...]
+    theorems: tuple[tuple[Outcome, Support], ...]
+    others: tuple[Outcome, ...]
+
+
+def sections(paper: PaperAudit) -> Sections:
+    undecided = tuple(outcome for outcome in paper.steps if outcome.verdict == "unknown")
+    theorems = tuple((paper.by_id[support.theorem], support) for support in paper.theorems)
+    shown = {outcome.id for outcome in (*paper.findings, *paper.misprints, *undecided)}
+    others = tuple(outcome for outcome in paper.steps if outcome.id not in shown and outcome.step.kind != "theorem")
+    return Sections(paper.findings, paper.misprints, undecided, theorems, others)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tally(paper: PaperAudit) -> str:
+    run, total = len(paper.steps), len(paper.paper.steps)
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in paper.counts.items())
+    if not total:
+        return "No step is marked, so nothing was checked"
+    return f"{'' if run == total else f'{run:,} of '}{counted(total, 'step')}: {counts}"
+
+
+def conditions(step: Step) -> Phrase:
+    """What follows "for": the named points and classes, the hypotheses, and the declarations."""
+    if step.claim is None:
+        return ()
+    named = [("point", step.conjecture.points), ("class", step.conjecture.classes)] if step.conjecture else []
+    parts = [(f"{word} ", *joined((Var(name),) for name in names)) for word, names in named if names]
+    parts += [(hypothesis,) for hypothesis in step.claim.given]
+    parts += [(f"{direction} ", Var(name)) for name, direction in step.claim.functions if direction]
+    if step.claim.integers:
+        parts.append(("integer ", *joined((Var(name),) for name in step.claim.integers)))
+    return joined(parts)
+
+
+def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
+    """The links, numbered from 1, that were tried alone and did not hold."""
+    numbered = enumerate(outcome.links, 1)
+    return [
+        (n, link)
+        for n, link in numbered
+        if link.verdict not in (*HOLDING, "vacuous") and link.answer is not outcome.answer
+    ]
+
+
+def statement(step: Step) -> Iterator[Fact]:
+    if step.claim is not None or step.wording:
+        yield "claim", (step.wording if step.claim is None else step.claim.conclusion,)
+    if phrase := conditions(step):
+        yield "for", phrase
+
+
+def facts(outcome: Outcome) -> Iterator[Fact]:
+    """Labelled phrases that follow the statement: the grounds of the verdict, then the author's remarks."""
+    step, answer = outcome.step, outcome.answer
+    if answer is None:
+        yield from [(str(step.trusted), (step.reason,))] if step.reason else []
+    elif faulty := faulty_links(outcome):
+        yield from _about_links(outcome, faulty)
+    if answer is not None and not any(link.verdict == outcome.verdict for _, link in faulty_links(outcome)):
+        yield from grounds(answer, step.claim and step.claim.conclusion)
+    if outcome.ends is not None:
+        yield "ends", (f"{outcome.ends.verdict}, from end to end: ", outcome.ends.statement)
+        if outcome.ends.verdict in FAILED:
+            yield from grounds(outcome.ends.answer, outcome.ends.statement)
+    if outcome.differs and step.expect is not None:
+        yield "expect", (f"{step.expect}, but the step is {outcome.verdict}",)
+    if step.note:
+        yield "note", (step.note,)
+    yield from (("warning", (warning,)) for warning in step.warnings)
+
+
+def _about_links(outcome: Outcome, faulty: list[tuple[int, Link]]) -> Iterator[Fact]:
+    for number, link in faulty:
+        place = "" if link.where == outcome.step.where else f" at {link.where}"
+        yield f"link {number}", (f"{link.verdict}{place}: ", link.statement)
+        yield from grounds(link.answer, link.statement)
+    for verdict in HOLDING[::-1]:
+        if numbers := [str(number) for number, link in enumerate(outcome.links, 1) if link.verdict == verdict]:
+            yield verdict, (f"link{'s' * (len(numbers) > 1)} {', '.join(numbers)}",)
+
+
+def grounds(answer: Answer, shown: Term | None) -> Iterator[Fact]:
+    """Why the answer has its verdict. `shown` is the statement that the reader has just seen."""
+    case = case_of(answer, shown)
+    if answer.verdict in ("refuted", "undefined"):
+        yield from case
+    elif answer.verdict in ("proved", "vacuous"):
+        basis = "the kernel replayed its certificate" if answer.evidence == "certificate" else "Z3, with no certificate"
+        if answer.verdict == "vacuous":
+            yield "because", ("the hypotheses contradict each other, so the claim says nothing",)
+        yield "proof", (basis,)
+    elif answer.verdict == "checked":
+        yield "scope", (scope(answer),)
+        yield from [("slack", slack)] if (slack := slack_of(answer)) else []
+    else:
+        yield from [("scope", (answer.scope,))] if answer.scope else []
+        yield from [("tried", ("; ".join(answer.tried),))] if isinstance(answer, Result) and answer.tried else []
+        yield from (("closest" if index == 0 else label, phrase) for index, (label, phrase) in enumerate(case))
+    remark = answer.reason if isinstance(answer, Result) else answer.note
+    if remark and not (isinstance(answer, Result) and answer.verdict == "undefined"):
+        yield "because" if answer.verdict == "unknown" else "caution", (remark,)
+
+
+def scope(answer: Answer) -> str:
+    cases = f"{counted(answer.cases, 'case')}" if answer.cases else ""
+    basis = " and ".join(filter(None, (cases, "by Z3" if answer.evidence == "solver" else ""))).replace(" and ", ", ")
+    return f"{answer.scope or 'its one case, by exact evaluation'}{f' ({basis})' if basis and answer.scope else ''}"
+
+
+def standing(support: Support, outcomes: Mapping[str, Outcome]) -> str:
+    """What a theorem rests on, in a sentence."""
+    own = outcomes[support.theorem]
+    if support.open:
+        faults = [f"{name} ({outcomes[name].verdict})" for name in support.open if name != own.id]
+        itself = [f"as stated it is {own.verdict}"] if own.id in support.open else []
+        return "Open: " + ", and ".join([*itself, *([f"it rests on {', '.join(faults)}"] if faults else [])]) + "."
+    if not support.edges:
+        return f"It is {own.verdict}, and lists no steps."
+    kinds = [f"{count} {verdict}" for verdict in HOLDING[::-1] if (count := _count(support.holding, outcomes, verdict))]
+    sentence = f"Every step that was run holds ({', '.join(kinds)})" if kinds else "No step under it holds by machine"
+    if support.repaired:
+        sentence += f" after {counted(len(support.repaired), 'repair')}"
+    if support.trusted:
+        return f"{sentence}; it rests on {counted(len(support.trusted), 'cited or argued step')}."
+    return sentence.replace("step that was run", "listed step") + "."
+
+
+def _count(names: Iterable[str], outcomes: Mapping[str, Outcome], verdict: str) -> int:
+    return sum(outcomes[name].verdict == verdict for name in names)
+
+
+def mend(repair: Outcome) -> Phrase:
+    """What a repair changes, in its author's words if there are any."""
+    step = repair.step
+    return (step.note or step.reason or (step.claim.conclusion if step.claim else step.wording),)

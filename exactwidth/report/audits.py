@@ -1,0 +1,219 @@
+"""An audit in the terminal: for each paper the findings, the misprints, the theorems, and then the other steps."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from exactwidth.audits.results import Audit, Outcome, PaperAudit
+from exactwidth.audits.support import Support
+from exactwidth.report import accounts
+from exactwidth.report.cases import Figures, Phrase, slack_of
+from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show
+from exactwidth.report.numbers import formula
+from proofs_check.kernel.terms import Compare, Op, Term
+
+if TYPE_CHECKING:
+    from exactwidth.manuscripts import Suggestion
+
+_LABEL = 11
+_WIDEST = 110
+#: An audit of at most this many steps shows each one in full.
+_FEW = 8
+_STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold red"}
+_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-"})
+_GLUE = "\0"  # A space at which no line breaks. `printable` leaves none in a user's text.
+
+
+def show_audit(audit: Audit, in_full: bool = False) -> None:
+    width = min(max(console().width, 40), _WIDEST)
+    lines = [line for paper in audit.papers for line in (*_paper(paper, width, in_full), Text())]
+    lines += _conclusion(audit, width)
+    show(Text("\n").join(lines))
+
+
+def step_as_text(outcome: Outcome) -> str:
+    return "\n".join(line.plain for line in _step(outcome, 80))
+
+
+def _paper(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
+    parts = accounts.sections(paper)
+    yield from _paragraph(paper.title, width, "bold")
+    yield from _paragraph(paper.paper.note, width, "dim")
+    yield from _paragraph(accounts.tally(paper), width)
+    for name, outcomes in (("Findings", parts.findings), ("Misprints", parts.misprints), ("Unknown", parts.undecided)):
+        yield from _section(name, [[*_step(each, width), *_repairs(paper, each, width)] for each in outcomes], width)
+    yield from _section("Theorems", [list(_theorem(paper, *each, width)) for each in parts.theorems], width)
+    name = "Steps" if len(parts.others) == len(paper.steps) else "Other steps"
+    if in_full or len(paper.steps) <= _FEW:
+        yield from _section(name, [list(_step(outcome, width)) for outcome in parts.others], width)
+    elif parts.others:
+        yield from _section(name, [[line for outcome in parts.others for line in _brief(outcome, width)]], width)
+    if paper.paper.unmarked:
+        lines = [Text(printable(_cut(f"{each.where}  {each.text}", width))) for each in paper.paper.unmarked]
+        advice = _paragraph("These were not checked. --suggest prints a marker for each.", width, "dim")
+        yield from _section("Displays with no marker", [[*lines, *advice]], width)
+
+
+def _section(name: str, blocks: Sequence[Sequence[Text]], width: int) -> Iterator[Text]:
+    if blocks:
+        yield Text()
+        yield Text.assemble((name, "bold"), (_encodable(" " + "─" * (width - len(name) - 1)), "dim"))
+    for index, block in enumerate(blocks):
+        yield from [Text()] * (index > 0)
+        yield from block
+
+
+def _step(outcome: Outcome, width: int) -> Iterator[Text]:
+    yield from _heading(outcome.verdict, outcome, width)
+    for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
+        yield from _fact(label, phrase, width)
+
+
+def _brief(outcome: Outcome, width: int) -> Iterator[Text]:
+    if outcome.differs:
+        yield from _step(outcome, width)
+        return
+    yield from _heading(outcome.verdict, outcome, width, "")
+    if outcome.answer is not None and outcome.verdict == "checked" and (slack := slack_of(outcome.answer)):
+        yield from _fact("slack", slack, width)
+
+
+def _repairs(paper: PaperAudit, outcome: Outcome, width: int) -> Iterator[Text]:
+    for repair in paper.repairs.get(outcome.id, ()):
+        name = printable(repair.id)
+        verdict = (repair.verdict, _STYLES[repair.verdict])
+        yield Text.assemble(("  repair".ljust(_LABEL), "bold cyan"), (name, "bold"), ", which is ", verdict)
+        stated = dict(accounts.statement(outcome.step))
+        changed = [(label, phrase) for label, phrase in accounts.statement(repair.step) if stated.get(label) != phrase]
+        if "for" in stated and repair.step.claim is not None and not accounts.conditions(repair.step):
+            changed.append(("for", ("all values",)))
+        remarks = [fact for fact in accounts.facts(repair) if fact[0] in ("note", "cited", "argued", "scope")]
+        for label, phrase in (*changed, *remarks):
+            yield from _fact(label, phrase, width)
+
+
+def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
+    yield from _heading(support.status, outcome, width)
+    yield from _fact("", (accounts.standing(support, paper.by_id),), width)
+    if outcome.verdict in ("proved", "checked"):
+        yield from _fact("itself", (outcome.verdict,), width)
+        for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
+            yield from _fact(label, phrase, width)
+    elif outcome.step.note and outcome not in paper.findings:
+        yield from _fact("note", (outcome.step.note,), width)
+    for name, repair in support.repaired:
+        yield from _fact("repair", (f"{name}: ", *accounts.mend(paper.by_id[repair])), width)
+    for verdict in ("cited", "argued"):
+        if names := [name for name in support.trusted if paper.by_id[name].verdict == verdict]:
+            own = (f": {outcome.step.reason}",) if names == [outcome.id] else ()
+            yield from _fact(verdict, (", ".join(names), *own), width)
+
+
+def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
+    differing = [f"{outcome.id} ({outcome.verdict})" for outcome in audit if outcome.differs]
+    unknown = [outcome.id for outcome in audit if outcome.verdict == "unknown"]
+    if any(outcome.verdict != "proved" for outcome in audit):
+        yield from _paragraph(accounts.CAVEAT, width, "dim")
+    if differing:
+        yield from _paragraph(f"Not as expected: {_some(differing)}.", width, "bold red")
+    if unknown:
+        advice = "Try smaller steps, up_to, or a longer --timeout."
+        yield from _paragraph(f"Unknown: {_some(unknown)}. {advice}", width, "bold yellow")
+    if not differing and not unknown:
+        ran = any(outcome.answer is not None for outcome in audit)
+        yield Text("Every step that was run is as expected." if ran else "No step was run.", "bold")
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+
+
+def _heading(word: str, outcome: Outcome, width: int, style: str = "bold") -> Iterator[Text]:
+    """The verdict and the id, with the step's place flush right, or below if there is no room."""
+    name, where = printable(outcome.id), printable(outcome.step.where)
+    line = Text.assemble((word, _STYLES[word]), " " * (_LABEL - len(word)), (name, style))
+    room = width - line.cell_len - Text(where).cell_len
+    yield line + Text(" " * room + where) if room >= 2 else line
+    yield from _fact("in", (outcome.step.where,), width) if room < 2 else ()
+
+
+def _fact(label: str, phrase: Phrase, width: int) -> Iterator[Text]:
+    room = width - _LABEL
+    rows = ["".join(_piece(piece, room) for piece in phrase)]
+    if len(rows[0]) > room and not isinstance(last := phrase[-1], str | Figures) and len(phrase) <= 2:
+        rows = [*(_piece(piece, room) for piece in phrase[:-1]), *_rows(last, room)]
+    indent = "  " if any(not isinstance(piece, str) for piece in phrase) and label != "for" else ""
+    lines = [line for row in rows for line in _wrapped(row, room, indent)]
+    for index, line in enumerate(lines):
+        yield Text.assemble((f"  {'' if index else label} ".ljust(_LABEL), "dim"), line)
+
+
+def _rows(term: Term, room: int) -> list[str]:
+    """A formula that is too long for a line, broken before each relation and each `and`."""
+    if len(text := formula(term)) <= room:
+        return [text]
+    if isinstance(term, Op) and term.name == "and" and all(isinstance(part, Compare) for part in term.args):
+        parts = [_rows(part, room - 4) for part in term.args]
+        return [f"and {row}" if n and not i else row for n, rows in enumerate(parts) for i, row in enumerate(rows)]
+    if not isinstance(term, Compare):
+        return [text]
+    starts = [len(formula(Compare(term.sides[:n], term.relations[: n - 1]))) for n in range(2, len(term.sides))]
+    starts.insert(0, len(formula(term.sides[0])))
+    return [text[start:end].strip() for start, end in zip([0, *starts], [*starts, None], strict=True)]
+
+
+def _piece(piece: str | Term | Figures, room: int) -> str:
+    if isinstance(piece, str):
+        return printable(piece)
+    text = _encodable(piece.text) if isinstance(piece, Figures) else formula(piece)
+    return text.replace(" ", _GLUE) if len(text) < room - 3 else text
+
+
+def _wrapped(text: str, room: int, indent: str = "") -> list[str]:
+    if indent:  # In a formula, a line may start with a sign, but not end with one.
+        text = re.sub(r"(?<= [-+−=<>≤≥≠]) ", _GLUE, text)
+    lines = textwrap.wrap(text, room, subsequent_indent=indent, break_on_hyphens=False)
+    return [line.replace(_GLUE, " ") for line in lines]
+
+
+def _paragraph(text: str, width: int, style: str = "") -> list[Text]:
+    return [Text(line, style) for line in _wrapped(printable(text), width)]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _encodable(text: str) -> str:
+    return text if can_show_unicode() else text.translate(_ASCII)
+
+
+def show_suggestions(suggestions: Iterable[Suggestion]) -> None:
+    """Markers are never wrapped, so that each can be pasted as it is."""
+    lines: list[Text | str] = []
+    for each in suggestions:
+        lines += ["", Text(printable(each.where), "bold")]
+        lines += [each.marker, f"  reads as {each.reading}"] if each.marker else [f"  no marker: {each.reason}"]
+    advice = "Paste each marker on the line above its display, and add the paper's hypotheses."
+    show(*([advice, *lines] if lines else ["Every display has a marker."]))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], object] | None]:
+    """A count of steps on standard error that leaves nothing behind. There is none unless that is a terminal."""
+    from rich import progress
+
+    stderr = console(stderr=True)
+    if not stderr.is_terminal:
+        yield None
+        return
+    columns = progress.TextColumn("steps"), progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=stderr, transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
