@@ -151,7 +151,7 @@ class Batch(Interpreter[Column]):
         far = Fraction(spaces.far, found.bottom)
         infinities: dict[Fraction, Value] = {far: INFINITY, -far: -INFINITY}
         marked = Ratios(found.top, found.bottom, spaces.far)
-        return columns.tabulate(lambda value: infinities.get(value, value), [marked], self.deadline)
+        return columns.tabulate(lambda value: infinities.get(value) or value, [marked], self.deadline)
 
     def open_binder(self, term: Bind, low: Value | Column, high: Value | Column, bound: Bound) -> Value | Column:
         # No user can type this name, so it captures no free variable.

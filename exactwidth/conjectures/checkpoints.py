@@ -18,6 +18,7 @@ from proofs_check.errors import InputError
 from proofs_check.notation import parse, to_plain
 
 KIND, FORMAT = "search-checkpoint", 1
+OTHER_SHARDS = "the checkpoint was written by a version that cuts this search differently; delete it to start again"
 #: After the first counterexample, this many more shards of its stage may offer a simpler one.
 _RIVALS = 32
 
@@ -57,7 +58,7 @@ class Ledger:
     def has(self, mark: Mark) -> bool:
         known = self.ahead[mark.index][0] if mark.index in self.ahead else self.last
         if known is not None and known.index == mark.index and known != mark:
-            raise InputError("the checkpoint was written by a version that cuts this search differently; delete it")
+            raise InputError(OTHER_SHARDS)
         return mark.index < self.next_index or mark.index in self.ahead
 
     def record(self, mark: Mark, tally: Tally) -> None:

@@ -10,7 +10,9 @@ from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, subter
 
 #: Costs are whole picoseconds, because they can exceed any float.
 SECOND = 10**12
-_ENTRY, _SPACE, _STEP, _SOLVER_STEP = 120, 20 * 10**6, 10**7, 3 * 10**7
+_ENTRY, _SPACE, _SOLVER_STEP = 120, 40 * 10**6, 3 * 10**7
+#: One operation on one batch, however small.
+STEP = 10**7
 _PLAIN = frozenset(("+", "-", "*", "neg", "abs", "min", "max", "if", "and", "or", "not", "range", "tuples"))
 _UNKNOWN_RANGE = 6
 
@@ -31,7 +33,7 @@ def _members(domain: Term, sizes: dict[str, int]) -> int:
         return sizes[domain.name] if isinstance(domain, Var) else 1
     first, last = (_constant(arg, sizes) for arg in domain.args)
     if domain.name == "tuples":
-        return int(min(_members(domain.args[0], sizes), 10**6) ** min(max(last or 0, 0), 100))
+        return int(_members(domain.args[0], sizes) ** min(max(last or 0, 0), 100))
     return _UNKNOWN_RANGE if first is None or last is None else max(last - first + 1, 0)
 
 
@@ -64,7 +66,7 @@ def space_cost(conjecture: Conjecture, size: int, class_count: int) -> int:
     tabulated = any(isinstance(part, Op) and part.name not in _PLAIN and not _halves(part) for part in terms)
     tabulated |= conjecture.has_variables or conjecture.empty_classes == "infinite"
     entries = labelling_count(conjecture, size, class_count) * (cases * (steps + 3) * (30 if tabulated else 1) + tables)
-    cost = _SPACE + entries * _ENTRY + steps * _STEP // 1000
+    cost = _SPACE + entries * _ENTRY + steps * STEP // 1000
     if conjecture.vocabulary & {"cover", "packing"}:
         cost += min(2**size * size * 2000, SECOND // 50)
     if "function_cover" in conjecture.vocabulary:

@@ -13,7 +13,7 @@ from exactwidth.conjectures import costs
 from exactwidth.conjectures.cases import Tally
 from exactwidth.conjectures.conjecture import Conjecture
 from exactwidth.conjectures.costs import SECOND
-from exactwidth.conjectures.deadlines import Deadline
+from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.metrics import Query, patterns
 from exactwidth.conjectures.predicates import Predicate
 from exactwidth.conjectures.shards import Queries, Shard, Sweep, Walk
@@ -27,8 +27,9 @@ Over = str | PathLike[str] | FiniteSpace | Iterable[Any] | None
 
 MOST_POINTS, MOST_GRAPH_POINTS, LARGEST_LIMIT = 62, 9, 1000
 _MOST_LABELLINGS = 2**24
+_TRIAL_SECONDS = 5
 _SHARD, _PREDICATE, _TRY = SECOND // 5, SECOND // 1000, SECOND // 2000
-_SPACES_A_SHARD, _ENTRIES_A_SHARD, _TRIES_A_WALK = 8000, 2**21, 250
+_SPACES_A_SHARD, _ENTRIES_A_SHARD, _TRIES_A_WALK = 4000, 2**21, 250
 #: Small integer metrics go before the solver: they give the tightest case, and most witnesses.
 _SCOUTS, _SCOUTED_POINTS = IntegerMetrics(3), 4
 
@@ -71,6 +72,8 @@ class Plan:
 
     def cost(self) -> int:
         exhaustive = sum(self.units(*level) * self.unit_cost(*level) for level in self.levels(self.sizes))
+        if isinstance(self.subject, Conjecture):
+            exhaustive += sum(costs.operations(self.subject, *level) for level in self.levels(self.sizes)) * costs.STEP
         return exhaustive + len(list(self.levels(self.random_sizes))) * self.tries * _TRY
 
     def seconds(self) -> int:
@@ -145,12 +148,13 @@ def plan_search(
     family = _family(over, Deadline.after(timeout))
     plan, usual = Plan(subject, family, ()), 5
     if family is None:
-        plan, usual = _for_solver(plan, asked=over is not None)
+        plan, usual = _for_solver(plan, over is not None, timeout)
     if isinstance(plan.family, Listed):
         sizes = tuple(n for n in plan.family.sizes() if min_points <= n and (max_points is None or n <= max_points))
     else:
         usual = 7 if plan.family == Graphs() else 10 if plan.family == Trees() else usual
-        sizes = tuple(range(min_points, min(max_points or _usual_most(plan, min_points, usual), MOST_POINTS + 1) + 1))
+        least = min(min_points, MOST_POINTS + 1)
+        sizes = tuple(range(least, min(max_points or _usual_most(plan, least, usual), MOST_POINTS + 1) + 1))
     plan = replace(plan, sizes=sizes)
     if not list(plan.levels(sizes)):
         raise InputError(_empty_scope(plan))
@@ -195,24 +199,27 @@ def _family(over: Over, deadline: Deadline) -> Family | None:
     return read_spaces(Path(over), deadline.left)
 
 
-def _for_solver(plan: Plan, asked: bool) -> tuple[Plan, int]:
+def _for_solver(plan: Plan, asked: bool, timeout: float) -> tuple[Plan, int]:
     """The plan over all real metrics if the claim compiles, or else over small integers; and its usual size."""
     if isinstance(plan.subject, Predicate) and not asked:
         return replace(plan, family=Graphs()), 7
     conjecture = plan._conjecture
     class_count = conjecture.class_counts[0]
     size = max(3, len(conjecture.points), conjecture.fewest_points(class_count))
+    brief = Deadline.after(min(_TRIAL_SECONDS, timeout))
     try:
         if costs.operations(conjecture, size, class_count) > 50_000:
             raise Unsupported("binders with so many members")
         trials = (
-            Query(conjecture, size, class_count, pattern, Deadline(math.inf))
+            Query(conjecture, size, class_count, pattern, brief)
             for pattern in islice(patterns(conjecture, size, class_count), 40)
         )
         # The first pattern that can meet the hypotheses shows what the solver would be given.
         script = next((query.script for query in trials if query.met and any(query.goals.values())), None)
         if "function_cover" in conjecture.vocabulary:
             raise Unsupported("function_cover")
+    except OutOfTime:
+        return plan if asked else replace(plan, family=IntegerMetrics(3)), 4
     except Unsupported as error:
         if asked:
             raise InputError(

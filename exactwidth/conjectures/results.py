@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from exactwidth.conjectures.columns import kind_for
 from exactwidth.conjectures.conjecture import Conjecture
 from exactwidth.conjectures.values import Value, as_term, in_notation, is_term
 from finite_spaces.enumeration.stacks import essential_edges
@@ -55,11 +57,12 @@ class Witness:
     #: What a listed space calls its points.
     names: tuple[str, ...] | None = None
 
-    @property
+    @cached_property
     def edges(self) -> tuple[tuple[int, int, Fraction], ...]:
         """The fewest weighted edges whose shortest paths are the distances."""
         bottom = math.lcm(*(distance.denominator for row in self.distances for distance in row))
         matrix = np.array([[int(distance * bottom) for distance in row] for row in self.distances], object)
+        matrix = matrix.astype(kind_for(2 * matrix.max()))
         return tuple((i, j, self.distances[i][j]) for i, j in essential_edges(matrix))
 
     @property
@@ -118,6 +121,9 @@ class SearchResult:
             "tightest": self.tightest and self.tightest.to_json(),
             "note": self.note,
         }
+
+    def __bool__(self) -> bool:
+        raise TypeError('a result is neither true nor false; test result.verdict == "checked"')
 
 
 def written(value: Value) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactwidth.conjectures.cases import Tally
-from exactwidth.conjectures.checkpoints import Ledger, Mark
+from exactwidth.conjectures.checkpoints import OTHER_SHARDS, Ledger, Mark
 from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.plans import Plan
 from exactwidth.conjectures.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
@@ -82,6 +82,8 @@ class Run:
             self._open[mark] = shard
             deadline.left()
             yield mark, shard
+        if self.ledger.next_index > index + 1:
+            raise InputError(OTHER_SHARDS)
 
     def _spread(self, executor: Executor, width: Callable[[], int], deadline: Deadline) -> None:
         wanted = self._wanted(deadline)
@@ -134,6 +136,7 @@ def _follow_parent(parent: int) -> None:
 def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("--scheduler needs Dask; install it with: pip install 'exactwidth[cluster]'") from None
     try:
@@ -153,7 +156,7 @@ def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Calla
 
     try:
         yield client.get_executor(pure=False), width
-    except (KilledWorker, OSError) as error:
+    except (KilledWorker, CommClosedError) as error:
         raise BrokenExecutor from error
     finally:
         client.close(timeout=2)

@@ -8,31 +8,32 @@ from exactwidth.conjectures.plans import Plan
 from finite_spaces.enumeration.listed import Listed
 
 
-def scope(plan: Plan, tally: Tally, unfinished: int | None) -> str:
-    """The scope of a search that stopped at `unfinished` points, or ran to its end."""
+def scope(plan: Plan, tally: Tally, unfinished: int | None, refuted: bool) -> str:
+    """The scope of a search that stopped among the spaces with `unfinished` points, or ran to its end."""
     sizes = sorted({size for size, _ in plan.levels(plan.sizes)})
     done = [size for size in sizes if unfinished is None or size < unfinished]
     name = f"the {plan.family_name}" if isinstance(plan.family, Listed) else plan.family_name
-    if not done:
-        parts = [f"some {'of ' * isinstance(plan.family, Listed)}{name} on {_span(sizes[:1])} points"]
-    else:
-        parts = [f"all {name} on {_span(done)} point{'s' * (done != [1])}"]
-        if len(done) < len(sizes):
-            parts[0] += f", and some on {sizes[len(done)]}"
+    parts = [f"all {name} on {_points(done)}"] if done else []
+    if len(done) < len(sizes):
+        last = _points(sizes[len(done) :][:1])
+        extent = "until a witness" if refuted else "in part"
+        parts = [f"{parts[0]}, then on {last} {extent}" if done else f"{name} on {last}, {extent}"]
     if isinstance(plan.subject, Conjecture):
-        parts += filter(None, (_classes(plan.subject), _variables(plan, plan.subject, tally)))
+        variables = _variables(plan, plan.subject, tally) if done else None
+        parts += filter(None, (_classes(plan.subject), variables))
     if tally.tried:
         reached = [size for size in plan.random_sizes if unfinished is None or size <= max(unfinished, sizes[-1] + 1)]
         spaces = "spaces" if plan.family is not None else "integer metrics"
         parts.append(
-            f"then a random and local search of {tally.tried:,} {spaces} on {_span(reached)} points "
+            f"then a random and local search of {tally.tried:,} {spaces} on {_points(reached)} "
             f"(seed {plan.seed}), which is not exhaustive"
         )
     return "; ".join(parts)
 
 
-def _span(sizes: Sequence[int]) -> str:
-    return str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+def _points(sizes: Sequence[int]) -> str:
+    span = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+    return "1 point" if span == "1" else f"{span} points"
 
 
 def _listed(words: Sequence[str], joiner: str) -> str:

@@ -1,6 +1,7 @@
 """`search`: from a claim and a scope to a verdict, with an exact account of what was covered."""
 
 import os
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -23,8 +24,9 @@ from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Term
 
 #: The least time for rechecking a witness, even at the time limit.
-_GRACE = 2
+_GRACE = 1
 _MOST_JOBS = 256
+_NEVER_MET = "no case met the hypotheses"
 
 
 def search(
@@ -91,7 +93,7 @@ def search(
 
     def planned(over: Over) -> Plan:
         reach = jobs * (100 if scheduler else 1) * (100 if path else 1)
-        sizes = {"min_points": min_points, "max_points": max_points, "random_points": random_points}
+        sizes: dict[str, Any] = {"min_points": min_points, "max_points": max_points, "random_points": random_points}
         return plan_search(subject, over=over, **sizes, tries=tries, seed=seed, timeout=timeout, reach=reach)
 
     def run(plan: Plan, deadline: Deadline) -> SearchResult:
@@ -101,24 +103,22 @@ def search(
         ahead = [ledger.ahead[index][1] for index in sorted(ledger.ahead)] if stop else []
         return _concluded(plan, sum(ahead, ledger.tally), stop, Deadline(max(deadline.end, Deadline.after(_GRACE).end)))
 
+    start = time.monotonic()
     try:
         plan = planned(over)
     except OutOfTime:
         note = "the time limit was reached while the spaces were being read"
         return SearchResult("unknown", None, subject.reading(), "no space", 0, note=note)
-    deadline = Deadline.after(timeout)
+    deadline = Deadline(start + timeout)
     if warn is not None and scheduler is None and plan.seconds() > 2 * timeout * jobs:
         warn(f"this scope may take about {plan.seconds() // jobs:,} s, and the time limit is {timeout:g} s")
     if not plan.hopeful or path is not None:
         return run(plan, deadline)
-    result = run(plan, Deadline.after(timeout / 3))
+    result = run(plan, Deadline(start + timeout / 3))
     if result.verdict != "unknown" or result.note == _NEVER_MET:
         return result
     fallback = run(planned("integer:3"), deadline)
     return replace(fallback, note=fallback.note or "the solver did not settle all real metrics, so integers were tried")
-
-
-_NEVER_MET = "no case met the hypotheses"
 
 
 def _identity(plan: Plan) -> dict[str, Any]:
@@ -158,7 +158,9 @@ def _concluded(plan: Plan, tally: Tally, stop: Stop | None, deadline: Deadline) 
         evidence = None if verdict != "checked" else "samples" if sampled else exact
         tightest = None if found or tally.refutation else rechecked(tally.tightest, "holds")
         reached = len(found.distances) if found and verdict == "refuted" else None
-        searched = scope(plan, tally, min(filter(None, (reached, stop and stop.size)), default=None))
+        searched = scope(
+            plan, tally, min(filter(None, (reached, stop.size if stop else None)), default=None), bool(reached)
+        )
         return SearchResult(verdict, evidence, subject.reading(), searched, cases, found, tightest, note, conjecture)
 
     for verdict, outcome, finding in (

@@ -115,7 +115,7 @@ class Walk:
             if best is not None:
                 near = sampling.neighbours(self.family, _matrix(best), count - count // 5, rng)
                 spaces = np.concatenate([near, spaces[len(near) :]])
-            labels = self._labellings(bench, self.size, best and best.labels, rng)
+            labels = self._labellings(bench, self.size, None if best is None else best.labels, rng)
             # The newer of two equally tight spaces wins, so the walk can cross a plateau.
             total = bench.sweep(Stack(spaces), self.class_count, labels, deadline).findings() + total
             tried += count
@@ -158,7 +158,8 @@ class Walk:
             half = np.arange(1, count // 2)
             rows[: count // 2] = best
             rows[half, rng.integers(size, size=len(half))] = rng.integers(1, self.class_count + 1, size=len(half))
-        return rows[[not onto or len(set(row)) == self.class_count for row in rows.tolist()]]
+        kept: Array = rows[[not onto or len(set(row)) == self.class_count for row in rows.tolist()]]
+        return kept
 
 
 Shard = Sweep | Queries | Walk

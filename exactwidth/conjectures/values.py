@@ -24,6 +24,7 @@ from proofs_check.kernel.terms import (
     free_variables,
     map_children,
     rational,
+    substitute,
     subterms,
 )
 
@@ -230,6 +231,10 @@ def in_notation(term: Term) -> Term:
             return rational(number)
         case Op("inf", _):
             return Var("inf")
+        case Bind(kind, variable, domain, body, condition) if variable.startswith("#"):
+            name = f"index_{variable[1:]}"
+            renaming = {variable: Var(name)}
+            return Bind(kind, name, domain, substitute(body, renaming), condition and substitute(condition, renaming))
         case Op("all", (first, second)):
             return Op("or", (Op("and", (first, second)), Op("and", (second, Op("not", (second,))))))
         case Op("any", (first, second)):

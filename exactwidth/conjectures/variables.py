@@ -16,7 +16,7 @@ from exactwidth.conjectures.pieces import Compiler
 from exactwidth.conjectures.probes import probes, simpler
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.smt import Solver, Unsupported
-from exactwidth.conjectures.values import UNDEFINED, Value, as_statement, as_term, enclosure, in_notation
+from exactwidth.conjectures.values import UNDEFINED, Value, as_statement, as_term, enclosure, in_notation, settle
 from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, substitute, subterms
 
@@ -75,6 +75,7 @@ class Decider:
         start = time.monotonic()
         decided = self._by_solver(claim, seen, deadline) or self._by_prover(claim, seen, deadline)
         self.patience -= time.monotonic() - start
+        deadline.left()  # An attempt that the time limit cut short must not pass for a failure.
         return decided or replace(seen, method=SAMPLED if points != [{}] else None, undecided=doubts == len(points))
 
     def _by_solver(self, claim: Claim, seen: Decision, deadline: Deadline) -> Decision | None:
@@ -124,16 +125,21 @@ class Decider:
         result = decide(Claim(conclusion, tuple(given), integers), min(deadline.left(), _SECONDS_A_CLAIM))
         # A proof counts a case only if some point is known to meet its hypotheses.
         if result.verdict == "vacuous" or (result.verdict == "proved" and (seen.admissible or not names)):
-            return replace(seen, method=PROVER, admissible=result.verdict == "proved")
+            proved = result.verdict == "proved"
+            return replace(seen, method=PROVER, admissible=proved, samples=max(seen.samples, int(proved)))
         if result.verdict in ("proved", "refuted", "undefined"):
-            found = result.admissible if result.verdict == "proved" else result.witness
-            point = {names[alias]: value for alias, value in (found or {}).items()}
+            found = (result.example_point if result.verdict == "proved" else result.point) or {}
+            point = {name: _exact(found[Var(alias)]) for alias, name in names.items() if Var(alias) in found}
             outcome = Reference(Case(values=point), deadline).outcome(claim.given, claim.conclusion)
             if outcome in ("holds", "fails", "undefined"):
                 exact = result.verdict != "undefined" and (outcome == "holds") == (result.verdict == "proved")
                 return replace(_noted(seen, outcome, point, None), method=PROVER if exact else SAMPLED)
         self._prover_failed = True
         return None
+
+
+def _exact(term: Term) -> Fraction | Term:
+    return value if isinstance(value := settle(term), Fraction) else term
 
 
 def _noted(seen: Decision, outcome: str, point: Values, slack: Fraction | None) -> Decision:

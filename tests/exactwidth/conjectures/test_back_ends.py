@@ -1,0 +1,235 @@
+"""Both back ends, and the deciding of variables, against the reference evaluator on random claims."""
+
+import random
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+
+from exactwidth.conjectures.cases import BREAKPOINTS, Case
+from exactwidth.conjectures.conjecture import read_conjecture
+from exactwidth.conjectures.deadlines import Deadline
+from exactwidth.conjectures.metrics import Pattern, Query, patterns
+from exactwidth.conjectures.reference import Reference
+from exactwidth.conjectures.smt import Solver, Unsupported, numeral
+from exactwidth.conjectures.sweeps import sweep
+from exactwidth.conjectures.values import enclosure
+from exactwidth.conjectures.variables import Decider
+from finite_spaces.enumeration.labellings import labellings
+from finite_spaces.enumeration.stacks import Stack, shortest_paths
+
+NEVER = Deadline(float("inf"))
+
+
+class Claims:
+    """Random well-sorted claims in the whole vocabulary."""
+
+    def __init__(self, seed, variables=(), linear=False):
+        self.rng, self.variables, self.linear = random.Random(seed), variables, linear
+        self.names = {"point": ["x", "y"], "class": ["k"], "number": []}
+        self.count = 0
+
+    def pick(self, depth, leaves, branches):
+        return self.rng.choice(leaves if depth <= 0 or self.rng.random() < 0.15 else branches)()
+
+    def point(self, depth):
+        if depth > 0 and self.rng.random() < 0.1:
+            return f"if({self.statement(depth - 1)}, {self.point(0)}, {self.point(0)})"
+        return self.rng.choice(self.names["point"])
+
+    def label(self, depth):
+        roll = self.rng.random()
+        if roll < 0.05:
+            return self.rng.choice(["1", "2", "(k + 1)"])
+        return f"h({self.point(depth)})" if roll < 0.3 else self.rng.choice(self.names["class"])
+
+    def binder(self, kinds, body, depth):
+        self.count += 1
+        name, sort = f"v{self.count}", self.rng.choice(["point", "point", "class", "number", "tuple"])
+        ends = ["0..2", "1..class_count", "1..size"] + ["1..diam", "h(x)..2", "0..cover(1)"] * (not self.linear)
+        domain = {"point": "points", "class": "classes", "tuple": "tuples(points, 1)"}.get(sort, self.rng.choice(ends))
+        names = self.names["point" if sort == "tuple" else sort]
+        names.append(f"{name}[1]" if sort == "tuple" else name)
+        condition = f" if {self.statement(depth - 2)}" if self.rng.random() < 0.5 else ""
+        text = f"{self.rng.choice(kinds)}({body(depth - 1)} for {name} in {domain}{condition})"
+        names.pop()
+        return text
+
+    def number(self, depth):
+        rng, sub = self.rng, lambda: self.number(depth - 1)
+        leaves = [
+            lambda: rng.choice(["0", "1", "2", "(1/2)", "(-3)", "100", "diam", "size", *self.names["number"]]),
+            lambda: f"d({self.point(depth)}, {self.point(depth)})",
+            lambda: f"f({self.label(depth)}, {self.point(depth)})",
+            lambda: f"dist({self.point(depth)}, {self.label(depth)})",
+            lambda: f"width({self.point(depth)})",
+            *[lambda: rng.choice(self.variables)] * (3 * bool(self.variables)),
+        ]
+        branches = [
+            lambda: f"({sub()} {rng.choice('+-')} {sub()})",
+            lambda: f"({sub()} {rng.choice('*/')} {rng.choice(['3', '(-2/7)', '10^12', '0', 'size'])})",
+            lambda: f"{rng.choice(['abs', '-', 'cover', 'packing'])}({sub()})",
+            lambda: f"{rng.choice(['min', 'max'])}({sub()}, {sub()})",
+            lambda: f"if({self.statement(depth - 1)}, {sub()}, {sub()})",
+            lambda: self.binder(["sum", "min", "max"], self.number, depth),
+        ]
+        curved = [
+            lambda: f"({sub()} {rng.choice('*/')} {sub()})",
+            lambda: f"({sub()})^{rng.choice(['2', '3', '0', '(-1)', 'packing(1)'])}",
+            lambda: f"{rng.choice(['floor', 'ceil', 'floor', 'ceil', 'sqrt'])}({sub()} / 3)",
+            lambda: self.binder(["prod"], self.number, 1),
+        ]
+        return self.pick(depth, leaves, branches + ([] if self.linear else curved))
+
+    def statement(self, depth):
+        rng, sub = self.rng, lambda: self.statement(depth - 1)
+
+        def relation():
+            return rng.choice(["<", "<=", "<=", ">", ">=", "==", "!="])
+
+        def comparison():
+            return f"{self.number(depth)} {relation()} {self.number(depth - 1)}"
+
+        leaves = [
+            comparison,
+            comparison,
+            lambda: f"{self.point(0)} {rng.choice(['==', '!='])} {self.point(0)}",
+            lambda: f"{self.label(0)} {rng.choice(['==', '!='])} {self.label(0)}",
+        ]
+        branches = [
+            *[comparison] * 3,
+            lambda: f"{self.number(depth - 1)} <= {self.number(depth - 1)} < {self.number(0)}",
+            lambda: f"(({sub()}) {rng.choice(['and', 'or'])} ({sub()}))",
+            lambda: f"(not ({sub()}))",
+            lambda: self.binder(["all", "any"], self.statement, depth),
+        ]
+        return self.pick(depth, leaves, branches)
+
+    def conjecture(self):
+        rng = self.rng
+        return read_conjecture(
+            self.statement(3),
+            given=[self.statement(1) for _ in range(rng.randrange(2))],
+            points="x,y",
+            classes="k",
+            class_count=rng.choice([2, 2, 3]),
+            empty_classes=rng.choice(["forbid", "forbid", "infinite", "diameter"]),
+        )
+
+    def spaces(self, count, size):
+        scale, denominator = self.rng.choice([(1, 1), (1, 1), (1, 2), (42, 40), (10**18, 10**18 + 1)])
+        weights = np.zeros((count, size, size), object)
+        for matrix, i, j in product(weights, range(size), range(size)):
+            matrix[i, j] = matrix[j, i] = self.rng.randint(1, 3) * scale * (i != j)
+        matrices = shortest_paths(weights)
+        return Stack(matrices if scale > 100 else matrices.astype(np.int64), denominator)
+
+
+def every_case(conjecture, stack):
+    """With no use of symmetry."""
+    (class_count,), points = conjecture.class_counts, range(stack.size)
+    classes = range(1, class_count + 1)
+    maps = [
+        each for each in product(classes, repeat=stack.size) if len(set(each)) >= conjecture.fewest_points(class_count)
+    ]
+    for place, labels in product(range(len(stack)), maps if conjecture.has_classifier else [None]):
+        for named in product(points, points, classes):
+            yield Case(stack.distances(place), class_count, labels, dict(zip("xyk", map(Fraction, named), strict=True)))
+
+
+def outcome(conjecture, case):
+    return Reference(case, NEVER, conjecture.empty_classes).outcome(conjecture.claim.given, conjecture.claim.conclusion)
+
+
+def swept(conjecture, stack, patience=0):
+    (class_count,), onto = conjecture.class_counts, conjecture.empty_classes == "forbid"
+    rows = labellings(stack.size, class_count, onto=onto, up_to_renaming=conjecture.symmetric)
+    return sweep(
+        Decider(conjecture, patience), stack, class_count, rows if conjecture.has_classifier else rows[:1], NEVER
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_batches_agree_with_the_reference(seed):
+    claims = Claims(seed)
+    conjecture = claims.conjecture()
+    stack = claims.spaces(2 if conjecture.class_counts == (2,) else 1, 3)
+    cases = [(case, outcome(conjecture, case)) for case in every_case(conjecture, stack)]
+    outcomes = [each for _, each in cases]
+    tally = swept(conjecture, stack)
+    assert tally.undecided == outcomes.count("undecided")
+    assert tally.cases == len(outcomes) - outcomes.count("inadmissible") - tally.undecided
+    for finding, wanted in ((tally.refutation, "fails"), (tally.undefined, "undefined")):
+        simplest = min((case.simplicity()[2:] for case, each in cases if each == wanted), default=None)
+        assert (finding and finding.rank[2:]) == simplest
+        assert finding is None or outcome(conjecture, finding.case) == wanted
+    if conjecture.slack is not None and set(outcomes) <= {"holds", "inadmissible"}:
+        at = [Reference(case, NEVER, conjecture.empty_classes) for case, each in cases if each == "holds"]
+        slacks = [bounds[0] for each in at if (bounds := enclosure(each.value(conjecture.slack, {})))]
+        assert (tally.tightest and float(tally.tightest.rank[0])) == (pytest.approx(min(slacks)) if slacks else None)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_solver_agrees_with_the_reference_at_a_pinned_case(seed):
+    claims = Claims(seed, variables=["r"], linear=seed % 3 > 0)
+    conjecture, solver = claims.conjecture(), Solver()
+    for case in claims.rng.sample(list(every_case(conjecture, claims.spaces(2, 3))), 3):
+        pattern = Pattern(case.labels, tuple(map(int, case.values.values())))
+        try:
+            query = Query(conjecture, 3, case.class_count, pattern, NEVER)
+        except Unsupported:
+            continue
+        r = Fraction(claims.rng.randint(-2, 6), 2)
+        pins = [(symbol, case.distances[i][j]) for (i, j), symbol in query.pairs.items()]
+        pins.append((query.script.unknown("r"), r))
+        extra = " ".join(f"(assert (= {symbol} {numeral(value)}))" for symbol, value in pins)
+        expected = outcome(conjecture, Case(case.distances, case.class_count, case.labels, {**case.values, "r": r}))
+        wanted = [
+            (query.met, expected != "inadmissible"),
+            *((goal, expected == name) for name, goal in query.goals.items()),
+        ]
+        for goal, possible in wanted:
+            answer = solver.solve(query.script, goal, NEVER, extra=extra, effort=10**6)
+            if answer != "unknown" and (possible or not query.script.loosened):
+                assert (answer != "unsat") == possible
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_breakpoints_miss_nothing_that_a_grid_finds(seed):
+    claims = Claims(seed, variables=["r"], linear=True)
+    conjecture = claims.conjecture()
+    stack = claims.spaces(1, conjecture.fewest_points(conjecture.class_counts[0]) if seed % 2 else 3)
+    if stack.size < conjecture.class_counts[0]:
+        stack = claims.spaces(1, 3)
+    tally = swept(conjecture, stack)
+    assert tally.methods <= {BREAKPOINTS}
+    cases = list(every_case(conjecture, stack))
+    seen = {
+        outcome(conjecture, Case(case.distances, case.class_count, case.labels, {**case.values, "r": r}))
+        for case in claims.rng.sample(cases, 6)
+        for r in (Fraction(top, 3) for top in range(-4, 11))
+    }
+    assert tally.cases or seen == {"inadmissible"}
+    for finding, wanted in ((tally.refutation, "fails"), (tally.undefined, "undefined")):
+        if finding is not None:
+            assert outcome(conjecture, finding.case) == wanted
+        elif tally.refutation is None:
+            assert wanted not in seen
+
+
+@pytest.mark.parametrize("claim", ["f(k,x) <= d(x,y)", "f(k,x) <= h(y)", "d(x,y) <= size"])
+@pytest.mark.parametrize("empty_classes", ["forbid", "infinite"])
+def test_there_is_one_pattern_for_each_orbit(claim, empty_classes):
+    conjecture = read_conjecture(claim, points="x,y", classes="k", class_count=3, empty_classes=empty_classes)
+    renamings = [(0, *each) for each in product((1, 2, 3), repeat=3) if len(set(each)) == 3]
+
+    def orbit(labels, x, y, k):
+        return min(
+            (x == y, new[k], labels and (new[labels[x]], new[labels[y]], sorted(new[label] for label in labels)))
+            for new in renamings[: 6 if conjecture.symmetric else 1]
+        )
+
+    stack = Stack(1 - np.eye(5, dtype=int)[None])
+    expected = {repr(orbit(case.labels, *map(int, case.values.values()))) for case in every_case(conjecture, stack)}
+    assert sorted(repr(orbit(each.labels, *each.named)) for each in patterns(conjecture, 5, 3)) == sorted(expected)
