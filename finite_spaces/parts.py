@@ -51,7 +51,7 @@ def point_names(names: Iterable[Hashable] | None, count: int) -> tuple[Hashable,
     return points
 
 
-def component_leaders(count: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
+def component_leaders(count: int, pairs: Iterable[Sequence[int]]) -> list[int]:
     """For each of 0..count-1, the least number that a chain of `pairs` joins it to."""
     leaders = list(range(count))
     for u, v in pairs:

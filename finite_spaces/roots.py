@@ -29,7 +29,7 @@ class SquareRoot:
         return SquareRoot(abs(self.signed_square))
 
     def __mul__(self, factor: Fraction | int) -> "Distance":
-        return SquareRoot(self.signed_square * signed_square(exact(factor))) if factor else Fraction(0)
+        return SquareRoot(self.signed_square * exact(factor) * abs(exact(factor))) if factor else Fraction(0)
 
     __rmul__ = __mul__
 

@@ -77,7 +77,8 @@ def at_most(stored: Array, bound: int) -> NDArray[np.bool_]:
 
 def levels_around(stored: Array, bound: int) -> tuple[int, int | None]:
     """The largest entry that is at most `bound`, and the least entry above it if there is one."""
-    below, above = [], []
+    below: list[int] = []
+    above: list[int] = []
     for start in range(0, len(stored), 512):
         block = stored[start : start + 512, : start + 512]
         marks = at_most(block, bound)

@@ -136,12 +136,13 @@ def _expand(
     if most == len(rows):
         return [node.take(int(node.gains.argmax()))]
     if node.has_outgrown_frame:
-        yield 500 + 10 * (len(rows) + np.count_nonzero(node.allowed))
+        yield 500 + 10 * (len(rows) + int(node.allowed.sum()))
         return _reframed(node, problem, steps)
-    if weighing is None:
-        for weighing in _weighings(node, problem):
-            yield weighing.cost
-    return (yield from _branches(node, weighing, problem, steps))
+    if weighing is not None:
+        return (yield from _branches(node, weighing, problem, steps))
+    for latest in _weighings(node, problem):
+        yield latest.cost
+    return (yield from _branches(node, latest, problem, steps))
 
 
 def _branches(

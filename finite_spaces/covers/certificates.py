@@ -127,7 +127,7 @@ def _loaded(path: str | PathLike[str]) -> Any:
 
 def _fits(value: Any, shape: Any) -> bool:
     if isinstance(shape, type):
-        return type(value) is shape and (shape is not int or 0 <= value < 2**62)
+        return type(value) is shape and (not isinstance(value, int) or 0 <= value < 2**62)
     if type(value) is not list:
         return False
     if isinstance(shape, tuple):

@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets write them: with a decimal point or comma, and perhaps with thousands grouped."""
+"""Cells as spreadsheets write them: headings, blanks, and numbers with a decimal point or comma and grouped digits."""
 
 import re
 from collections.abc import Iterable
@@ -8,12 +8,19 @@ from finite_spaces.literals import read_number
 
 DECIMAL_MARKS = ("point", "comma")
 
+BLANKS = frozenset(("", "-", "–", "—", ".", "NA", "N/A", "NaN", "nan"))
+
 _SPACES = " '’_\u00a0\u202f\u2009"
 _GROUPED = {
     "point": re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}(?:([,{_SPACES}])[0-9]{{3}})(?:\1[0-9]{{3}})*(?:\.[0-9]*)?"),
     "comma": re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}(?:([.{_SPACES}])[0-9]{{3}})(?:\1[0-9]{{3}})*(?:,[0-9]*)?"),
 }
 _NUMBER = re.compile(rf"[-+−]?[.,]?[0-9](?:[0-9.,/]|[{_SPACES}][0-9]{{3}}| ?/ ?)*(?:[eE][-+]?[0-9]+)?")
+
+
+def heading(cell: str) -> str:
+    """A column's name without its letter case, punctuation and unit: `Road_Length (km)` is `roadlength`."""
+    return re.sub(r"\s*[(\[].*[)\]]$|[\W_]", "", cell[:200].casefold()) or cell
 
 
 def is_numeric(cell: str) -> bool:

@@ -1,14 +1,15 @@
 """Tables that list edges: two columns of names, and perhaps one of weights."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
+from finite_spaces.literals import read_number
 from finite_spaces.readers.attributes import NOT_WEIGHTS, WEIGHT_NAMES, weight_name
-from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.matrix_tables import BLANKS
+from finite_spaces.readers.cells import BLANKS, is_numeric
 from finite_spaces.readers.options import Graph, Options
 from finite_spaces.readers.tables import Row, Table, heading
 
@@ -42,15 +43,13 @@ def named_ends(table: Table) -> tuple[int, int] | None:
 
 
 def has_header(table: Table) -> bool:
-    """Whether the first row has words where the rows below have numbers."""
-    first, below = table.header, table.body[:50]
-    return not any(map(is_numeric, first.cells[2:])) and any(
-        cell not in BLANKS
-        and not is_numeric(cell)
-        and _is_numeric_column(below, i)
-        and (i > 1 or not any(map(is_numeric, first.cells)))
-        for i, cell in enumerate(first.cells)
-    )
+    """Whether the first row is all words, has one where the rows below have numbers, and names no point of theirs."""
+    first = table.header.cells
+    if any(map(is_numeric, first)) or len(first) < 2:
+        return False
+    if first[2:] and first[0] and any(first[0] in row.cells[:2] or first[1] in row.cells[:2] for row in table.body):
+        return heading(first[2]) in WEIGHT_NAMES or len(first) > 3
+    return any(cell not in BLANKS and _is_numeric_column(table.body, i) for i, cell in enumerate(first))
 
 
 def _is_numeric_column(rows: Sequence[Row], column: int) -> bool:
@@ -71,16 +70,17 @@ def read_edges(table: Table, options: Options) -> Graph:
     source, target, weight, notes = _edge_columns(table, rows, headed, options)
     kind = table.find("type") if headed else None
     width = len(table.header.cells) if headed else 3
+    extras_allowed = options.columns or (not headed and (options.unweighted or options.weight))
+    spelling = _whole_numbers({row.cell(column) for row in rows for column in (source, target)})
     position: dict[str, int] = {}
     values: dict[str, Fraction | None] = dict.fromkeys(BLANKS)
     edges = []
     for row in rows:
-        if len(row.cells) > width and not options.columns and not row.cells[width].startswith("#"):
-            if headed or not options.unweighted:
-                raise SpaceError(
-                    f"{table.place(row)}: this row has {len(row.cells)} cells, not {width}; quote any name or number "
-                    "that holds the separator, or choose the two ends and the weight with --columns"
-                )
+        if len(row.cells) > width and not extras_allowed and not row.cells[width].startswith("#"):
+            raise SpaceError(
+                f"{table.place(row)}: this row has {len(row.cells)} cells, not {width}; quote any name or number "
+                "that holds the separator, or choose the two ends and the weight with --columns"
+            )
         ends = row.cell(source), row.cell(target)
         if not all(ends):
             raise SpaceError(
@@ -89,14 +89,29 @@ def read_edges(table: Table, options: Options) -> Graph:
         cell = "" if weight is None else row.cell(weight)
         if weight is not None and cell not in values:
             values[cell] = None if cell.startswith("# ") or cell == "#" else table.number(row, weight)
-        u, v = (position.setdefault(end, len(position)) for end in ends)
+        u, v = (position.setdefault(spelling.get(end, end), len(position)) for end in ends)
         edges.append(Edge(u, v, values[cell], row.line, kind is not None and row.cell(kind).lower() == "directed"))
     if not edges:
         raise SpaceError(f"{table.place(table.header)}: there is a header, but no edge below it")
-    spellings = {name.casefold(): name for name in position}
-    if twin := next((name for name in position if spellings[name.casefold()] != name and len(name) > 1), None):
-        notes.append(f"{twin} and {spellings[twin.casefold()]} differ only in letter case, and are two points")
-    return Graph(list(position), edges, notes)
+    return Graph(list(position), edges, [*notes, *_look_alikes(list(position))])
+
+
+def _whole_numbers(names: set[str]) -> dict[str, str]:
+    """If the names are whole numbers and some went through floats, as 1.0 or 1e+00, how each is spelled plainly."""
+    if not all(re.fullmatch(r"\d{1,15}(\.\d{1,30})?([eE]\+\d\d)?", name) for name in names):
+        return {}
+    values = {name: read_number(name) for name in names if not name.isdigit()}
+    whole = all(value is not None and value.denominator == 1 for value in values.values())
+    return {name: str(value) for name, value in values.items()} if whole else {}
+
+
+def _look_alikes(names: list[str]) -> list[str]:
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().strip(".,;:*").split())
+        if len(plain) > 1 and seen.setdefault(plain, name) != name:
+            return [f"{seen[plain]} and {name} are spelled almost alike, and were taken as two points"]
+    return []
 
 
 def _edge_columns(
@@ -120,9 +135,8 @@ def _edge_columns(
     ends = named_ends(table) or (tuple(free[:2]) if headed and len(free) > 1 else (0, 1))
     notes = []
     if headed and named_ends(table) is None:
-        notes.append(
-            f"took the columns {table.header.cell(ends[0])} and {table.header.cell(ends[1])} as the ends of each edge; see --columns"
-        )
+        taken = " and ".join(map(table.header.cell, ends))
+        notes.append(f"took the columns {taken} as the ends of each edge; see --columns")
     if weight is None and not options.unweighted:
         numeric = [
             i for i in free if i not in ends and heading(cells[i]) not in NOT_WEIGHTS and _is_numeric_column(rows, i)

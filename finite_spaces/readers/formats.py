@@ -1,7 +1,7 @@
 """Reading a space from a file of any supported format."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -75,21 +75,6 @@ def read_space(
     options = Options(_known(format), metric and metric.lower(), weight, unweighted, chosen, decimal, graph, repairs)
     with located(path):
         return _space(_content(read_text(path), path, options), options)
-
-
-def read_spaces(path: str | PathLike[str]) -> Iterator[FiniteSpace]:
-    """Each space of a graph6 or sparse6 file in turn, or the one space of any other file."""
-    with located(path):
-        text = read_text(path)
-        if _recognised(text, path) != "graph6":
-            yield _space(_content(text, path, Options()), Options())
-            return
-        for line, code in graph6.codes(text):
-            graph = graph6.decode(line, code)
-            try:
-                yield _space(graph, Options())
-            except SpaceError as error:
-                raise SpaceError(f"line {line}: {str(error).partition(';')[0]}; remove it from the file") from None
 
 
 def _known(format: str | None) -> str | None:

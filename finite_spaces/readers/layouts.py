@@ -7,9 +7,10 @@ from typing import TypeVar
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts
 from finite_spaces.readers.attributes import WEIGHT_NAMES
-from finite_spaces.readers.cells import is_numeric
+from finite_spaces.readers.cells import BLANKS, is_numeric
 from finite_spaces.readers.edge_tables import EDGE_HEADINGS, has_header, named_ends, read_edges
-from finite_spaces.readers.matrix_tables import BLANKS, adjacency_graph, find_grid, grid_parts
+from finite_spaces.readers.grids import find_grid
+from finite_spaces.readers.matrix_tables import adjacency_graph, grid_parts
 from finite_spaces.readers.numbered import is_count, read_orlib
 from finite_spaces.readers.options import Graph, Options
 from finite_spaces.readers.point_tables import POINT_HEADINGS, read_points
@@ -29,6 +30,7 @@ def read_table_space(text: str, source: str, options: Options) -> Graph | Parts:
     if layout is None and _is_orlib(table) and int(table.header.cells[1]) > max(20, int(table.header.cells[0])):
         note = "read as an OR-Library graph, since the first line counts the points and the edges; see --format"
         return replace(read_orlib(text, options), notes=[note])
+    _refuse_total(table)
     layout = layout or _layout(table, options)
     if layout == "edges":
         return _noted(read_edges(table, options), table, table.titles)
@@ -42,8 +44,19 @@ def read_table_space(text: str, source: str, options: Options) -> Graph | Parts:
 
 
 def _noted(content: Content, table: Table, titles: tuple[Row, ...]) -> Content:
-    skipped = [f"took line {title.line} for a title" for title in titles]
+    skipped: list[str] = [f"took line {title.line} for a title" for title in titles]
     return replace(content, notes=(*skipped, *table.notes, *content.notes))
+
+
+def _refuse_total(table: Table) -> None:
+    last = table.rows[-1]
+    total = heading(last.cells[0]) in ("total", "totals", "grandtotal") and not _is_word(last.cell(1))
+    if total and not any(last.cells[0] in row.cells[:2] for row in table.rows[:-1]):
+        raise SpaceError(f"{table.place(last)}: this looks like a row of totals; remove it, or rename the point")
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in BLANKS and not is_numeric(cell)
 
 
 def _is_orlib(table: Table) -> bool:
@@ -55,25 +68,21 @@ def _is_orlib(table: Table) -> bool:
 
 def _layout(table: Table, options: Options) -> str:
     first = table.header.cells
+    edges = named_ends(table) is not None
+    named_twice = set(first) & {row.cells[0] for row in table.body}
     with suppress(SpaceError):
-        if find_grid(table).evident and not (
-            named_ends(table)
-            and heading(first[0]) in ("source", "from")
-            and first[1:] != tuple(row.cells[0] for row in table.body)
-        ):
+        if (not edges or len(named_twice) > 1) and find_grid(table).evident:
             return "matrix"
-    if named_ends(table) or options.weight is not None or options.unweighted:
+    if edges or options.weight is not None or options.unweighted:
         return "edges"
+    if len(first) > 3 and 2 * len(named_twice) >= len(first) and not any(map(is_numeric, first)):
+        return "matrix"  # though a faulty one, whose reader will say how
     headed = has_header(table)
     rows = table.body if headed else table.rows
-    if headed and len(first) == len(rows) + 1 and 2 * len(set(first) & {row.cells[0] for row in rows}) > len(rows):
-        return "matrix"
     if headed and "x" in map(heading, first):
         return "points"
     width = max(len(row.cells) for row in rows)
-    textual = [
-        any(not is_numeric(row.cell(i)) and row.cell(i) not in BLANKS for row in rows) for i in range(min(width, 3))
-    ]
+    textual = [any(_is_word(row.cell(i)) for row in rows) for i in range(min(width, 3))]
     sources, targets = ({row.cell(i) for row in rows} for i in (0, 1))
     if textual[1:2] == [True] and (width <= 3 or len(sources & targets) > 0) and (textual[0] or sources & targets):
         return "edges"
@@ -94,7 +103,7 @@ def _layout(table: Table, options: Options) -> str:
         readings.insert(0, "an OR-Library graph (--format orlib)")
     if len(readings) == 1:
         raise SpaceError(
-            f"a table of {len(rows)} rows and {width} columns is not a square matrix, and has no header such as "
+            f"a table of {len(rows)} × {width} cells is not a square matrix, and has no header such as "
             f"source,target,weight; read it as {readings[0]}, or as edges (--format edges with --columns)"
         )
     raise SpaceError(f"this table can be read in more than one way; say whether it is {', or '.join(readings)}")

@@ -43,7 +43,7 @@ def read_node_link(text: str, options: Options) -> Graph:
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return f"({', '.join(map(str, value))})"
-    return str(value)
+    return str(value).strip()
 
 
 def read_dictionary_edges(text: str, options: Options) -> Graph:

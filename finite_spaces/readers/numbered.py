@@ -27,7 +27,8 @@ def numbers_as_names(count: int) -> list[str]:
 def read_dimacs(text: str, options: Options) -> Graph:
     """`p KIND n m`, then edges as `e u v [w]`, `a u v w` or, in PACE, `u v`."""
     names: list[str] = []
-    edges, notes, announced = [], [], 0
+    notes: list[str] = []
+    edges, announced = [], 0
     for line, content in numbered_lines(text, ("c", "C", "#", "%")):
         kind, *words = content.lower().split()
         if kind == "p":

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.matrix_tables import Grid, grid_parts
+from finite_spaces.readers.grids import Grid
+from finite_spaces.readers.matrix_tables import grid_parts
 from finite_spaces.readers.numbered import is_count
 from finite_spaces.readers.options import Options
 from finite_spaces.readers.tables import Row, Table

@@ -33,9 +33,7 @@ def read_points(table: Table, options: Options) -> Parts:
         raise SpaceError(
             "the rows look like points with coordinates; choose their distance with --metric l1|l2|linf|hamming"
         )
-    notes = []
-    if not chosen:
-        notes = _check_axes(table, rows, headed, axes, hamming)
+    axes, notes = (axes, []) if chosen else _coordinates(table, rows, headed, axes, hamming)
     for row in rows:
         if len(row.cells) > (len(table.header.cells) if headed else width):
             raise SpaceError(
@@ -51,14 +49,12 @@ def read_points(table: Table, options: Options) -> Parts:
 
 def _has_header(table: Table, hamming: bool) -> bool:
     first, below = table.header, table.body[:50]
-    if not below:
-        return False
-    if not first.cells[0] or sum(
-        heading(cell) in POINT_HEADINGS and (len(cell) > 1 or not hamming) for cell in first.cells
-    ) > (not hamming and any(map(is_numeric, first.cells))):
-        return not any(map(is_numeric, first.cells[1:])) or not first.cells[0] or heading(first.cells[0]) in _NAMES
-    if any(map(is_numeric, first.cells)):
-        return False
+    known = sum(heading(cell) in POINT_HEADINGS and (len(cell) > 1 or not hamming) for cell in first.cells)
+    if any(map(is_numeric, first.cells)):  # pandas numbers the columns of an array
+        numbered = first.cells[1:] == tuple(map(str, range(len(first.cells) - 1)))
+        return numbered and (not first.cells[0] or heading(first.cells[0]) in _NAMES)
+    if known or not first.cells[0] or not below:
+        return bool(known or below)
     if not hamming or any(all(is_numeric(row.cell(i)) for row in below) for i in range(len(first.cells))):
         return True
     if len(first.cells) == 1:
@@ -71,7 +67,9 @@ def _has_header(table: Table, hamming: bool) -> bool:
 
 def _name_column(table: Table, rows: Sequence[Row], headed: bool, free: list[int]) -> int | None:
     def distinct(column: int) -> bool:
-        return len({row.cell(column) for row in rows}) == len(rows)
+        """Whether the column's cells all differ, and none is also a symbol in the next column."""
+        cells = {row.cell(column) for row in rows}
+        return len(cells) == len(rows) and cells.isdisjoint(row.cell(column + 1) for row in rows if not headed)
 
     if headed:
         for wanted in (*_NAMES, ""):
@@ -86,19 +84,25 @@ def _name_column(table: Table, rows: Sequence[Row], headed: bool, free: list[int
     return None
 
 
-def _check_axes(table: Table, rows: Sequence[Row], headed: bool, axes: list[int], hamming: bool) -> list[str]:
-    """Refuse a column that is plainly no coordinate, and note one that may not be."""
-    for axis in axes:
-        title = table.header.cell(axis) if headed else ""
-        textual = not hamming and not any(is_numeric(row.cell(axis)) for row in rows[:50]) and len(rows) > 1
-        if len(axes) > 1 and (textual or heading(title) in (*_NAMES, "label", "class")):
+def _coordinates(
+    table: Table, rows: Sequence[Row], headed: bool, axes: list[int], hamming: bool
+) -> tuple[list[int], list[str]]:
+    """The columns that are coordinates, with a note on any that is left out or doubtful."""
+    words = [] if hamming or not headed else [i for i in axes if not any(is_numeric(row.cell(i)) for row in rows)]
+    words = words if len(words) < len(axes) else []
+    notes = [f"left out the column {table.header.cell(i) or i + 1}, which holds no number" for i in words]
+    axes = [i for i in axes if i not in words]
+    for axis in axes if headed and len(axes) > 1 else ():
+        if heading(table.header.cell(axis)) in (*_NAMES, "label", "class"):
             raise SpaceError(
-                f"{table.place(rows[0], axis)}: the column {title or axis + 1} does not look like a coordinate; "
-                "list those that are with --columns, such as --columns x,y"
+                f"{table.place(table.header, axis)}: the column {table.header.cell(axis)} does not look like a "
+                "coordinate; list those that are with --columns, such as --columns x,y"
             )
     if len(axes) > 2 and len(rows) > 3 and all(row.cell(axes[0]) == str(i) for i, row in enumerate(rows, 1)):
-        return [f"column {axes[0] + 1} counts the rows, and was taken as a coordinate; leave it out with --columns"]
-    return []
+        notes.append(
+            f"column {axes[0] + 1} counts the rows, and was taken as a coordinate; leave it out with --columns"
+        )
+    return axes, notes
 
 
 def _word(table: Table, row: Row, axes: list[int]) -> Sequence[Fraction | str]:

@@ -16,6 +16,7 @@ SPACE = " "
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t]+)')
 _DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _INVISIBLE = "\u200b\u200e\u200f\u2060"
 
 
@@ -43,7 +44,7 @@ def find_separator(text: str) -> str:
             continue  # tabs that only pad another separator
         if mark == "\t" and any(_runs_of_numbers(cell) for line in holders for cell in line.split("\t")):
             return SPACE
-        if mark in lines[-1] or mark in lines[len(lines) // 2]:
+        if mark in lines[-1] or mark in lines[(len(lines) - 1) // 2]:
             return SPACE if mark == "," and _commas_are_decimal(holders) else mark
     return SPACE
 
@@ -55,11 +56,9 @@ def _runs_of_numbers(cell: str) -> bool:
 
 def _commas_are_decimal(lines: list[str]) -> bool:
     """Whether lines such as `a b 0,5` have blanks between their cells, and commas only inside numbers."""
-    fitting = [
-        len(words) > 1 and all(_DECIMAL_COMMA.fullmatch(word) for word in words if "," in word)
-        for words in map(str.split, lines)
-    ]
-    return all(fitting) or (all(fitting[1:]) and len(fitting) > 2 and " " in lines[0])
+    fitting = [all(_DECIMAL_COMMA.fullmatch(word) for word in line.split() if "," in word) for line in lines]
+    spaced = 2 * sum(len(line.split()) > 1 for line in lines) > len(lines)
+    return spaced and (all(fitting) or (all(fitting[1:]) and len(fitting) > 2 and " " in lines[0]))
 
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:
@@ -69,12 +68,20 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
         if len(shared) > 2_000_000:
             shared.clear()
         for cell in set(cells).difference(shared):
-            shared[cell] = cell.strip().strip(_INVISIBLE)
+            shared[cell] = _cleaned(cell)
         cells = list(map(shared.__getitem__, cells))
         while cells and not cells[-1]:
             cells.pop()
         if cells and not (line == 1 and cells[0].lower().startswith("sep=")):
             yield Row(line, tuple(cells))
+
+
+def _cleaned(cell: str) -> str:
+    cell = cell.strip()
+    if cell.isascii():
+        return cell
+    cell = cell.strip(_INVISIBLE).strip()
+    return narrow if is_numeric(narrow := cell.translate(_FULL_WIDTH)) else cell
 
 
 def _words(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,8 +1,6 @@
 """Tables as people save them: any separator or decimal mark, with titles, comments and blank rows."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -10,18 +8,12 @@ from itertools import chain, islice
 from os import PathLike
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.readers.cells import DECIMAL_MARKS, evident_marks, is_numeric, number_with
-from finite_spaces.readers.splitting import COMMENTS, SPACE, Row, find_separator, split_rows
+from finite_spaces.readers.cells import DECIMAL_MARKS, evident_marks, heading, number_with
+from finite_spaces.readers.margins import trim
+from finite_spaces.readers.splitting import Row, find_separator, split_rows
 from finite_spaces.readers.text import located, read_text
 
 __all__ = ["Row", "Table", "heading", "parse_table", "read_table"]
-
-_MAX_TITLE_ROWS = 12
-
-
-def heading(cell: str) -> str:
-    """A column's name without its letter case, punctuation and unit: `Road_Length (km)` is `roadlength`."""
-    return re.sub(r"\s*[(\[].*[)\]]$|[\W_]", "", cell.casefold()) or cell
 
 
 @dataclass(frozen=True)
@@ -116,113 +108,20 @@ def parse_table(text: str, source: str, *, expected: Collection[str] = (), decim
     if decimal not in (None, *DECIMAL_MARKS):
         raise SpaceError(f"there is no decimal mark {decimal!r}; pass --decimal point or --decimal comma")
     separator = find_separator(text)
-    names = {heading(name) for name in expected}
-    rows, notes = _without_comments(list(split_rows(text, separator)), names)
-    if not rows:
-        raise SpaceError("the table has no rows")
+    rows = list(split_rows(text, separator))
     if separator == "\t":
         rows = _without_alignment(rows)
-    start = _header_position(rows, names, separator)
-    titles, rows = rows[:start], rows[start:]
-    footer = _footer(rows, separator)
-    if footer:
-        notes.append(f"took line {footer[0].line} and what follows for a footnote")
-        rows = rows[: -len(footer)]
-    if not all(map(is_numeric, rows[0].cells)) and _names_in(rows[0], names) >= 2:
-        rows = [rows[0], *(row for row in rows[1:] if row.cells != rows[0].cells)]  # files joined end to end
+    titles, rows, notes = trim(rows, separator, {heading(name) for name in expected})
+    if not rows:
+        raise SpaceError("the table has no rows")
     if margin := min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows):
         rows = [Row(row.line, row.cells[margin:]) for row in rows]
     return Table(source, tuple(rows), tuple(titles), separator, decimal, tuple(notes))
 
 
-def _names_in(row: Row, names: Collection[str]) -> int:
-    return len({heading(cell) for cell in row.cells[:100]}.intersection(names))
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows[-200:])
-    return max(widths, key=lambda width: (widths[width], width))
-
-
-def _without_comments(rows: list[Row], names: Collection[str]) -> tuple[list[Row], list[str]]:
-    """Drop the comments, but for a header written as one, and rows that only start with a name such as `#3`."""
-    plain = [row for row in rows if not row.cells[0].startswith(COMMENTS)]
-    if len(plain) == len(rows):
-        return rows, []
-    width = _usual_width(plain or rows)
-    tagged = not plain or any(re.match(r"#\w", cell) for row in rows for cell in row.cells[1:3])
-    kept, notes = [], []
-    for row in rows:
-        first = row.cells[0]
-        if not first.startswith(COMMENTS) or (tagged and re.match(r"#\w", first) and len(row.cells) >= width):
-            kept.append(row)
-            continue
-        if first == "#" and len(row.cells) == width and not kept and _names_in(row, names) >= 2:
-            kept.append(row)  # a header whose first column numbers the rows
-            continue
-        bare = first.lstrip("#%/ ")
-        uncommented = Row(row.line, ((bare,) if bare else ()) + row.cells[1:])
-        if len(uncommented.cells) == width and not kept and _names_in(uncommented, names) >= min(2, width):
-            kept.append(uncommented)
-        elif len(row.cells) == width > 1 and re.match(r"#\w", first) and not notes:
-            notes.append(f"took line {row.line} for a comment, since it starts with #")
-    if len(kept) > 1 and kept[0] not in plain and _names_in(kept[1], names) >= 2:
-        del kept[0]
-    return kept, notes
-
-
 def _without_alignment(rows: list[Row]) -> list[Row]:
     """Drop empty cells if they only come from runs of tabs that line the columns up."""
-    if len({len(row.cells) for row in rows}) > 1 and len({sum(map(bool, row.cells)) for row in rows}) == 1:
-        return [Row(row.line, tuple(filter(None, row.cells))) for row in rows]
+    filled = {sum(map(bool, row.cells)) for row in rows}
+    if len({len(row.cells) for row in rows}) > 1 and len(filled) == 1 and all(row.cells[0] for row in rows):
+        return [Row(row.line, tuple(filter(None, row.cells))) for row in rows] if min(filled) <= 3 else rows
     return rows
-
-
-def _header_position(rows: Sequence[Row], names: Collection[str], separator: str) -> int:
-    """How many rows of titles come first."""
-    width = _usual_width(rows)
-    top = rows[: _MAX_TITLE_ROWS + 1]
-
-    def is_data(row: Row) -> bool:
-        return len(row.cells) >= width - 1 and is_numeric(row.cells[-1]) and sum(map(bool, row.cells)) > 1
-
-    for i, row in enumerate(top):
-        if _names_in(row, names) >= 2 and abs(len(row.cells) - width) <= 1 and not any(map(is_numeric, row.cells)):
-            later = top[i + 1 : i + 2]
-            if not later or _names_in(later[0], names) < _names_in(row, names):
-                if not any(
-                    len(title.cells) == width
-                    and title.line + 1 == top[j + 1].line
-                    and separator != SPACE
-                    and all(title.cells)
-                    for j, title in enumerate(top[:i])
-                ):
-                    return i
-    for i, row in enumerate(top[:-1]):
-        words = [cell for cell in row.cells if cell]
-        if len(words) >= max(2, width - 1) and not any(map(is_numeric, words)) and is_data(top[i + 1]):
-            if all(len(title.cells) < len(words) or (separator == SPACE and not is_data(title)) for title in top[:i]):
-                return i
-    start = 0
-    while start < len(top) - 1 and _is_prose(top[start], width, separator):
-        start += 1
-    return start
-
-
-def _is_prose(row: Row, width: int, separator: str) -> bool:
-    words = [cell for cell in row.cells if cell]
-    if separator == SPACE:
-        return (
-            len(words) != width
-            and sum(not is_numeric(word) for word in words) > max(2, len(words) // 2)
-            and len(words) > width + 1
-        )
-    return width > 1 and len(words) == 1 and not is_numeric(words[0])
-
-
-def _footer(rows: Sequence[Row], separator: str) -> Sequence[Row]:
-    """The sentences that stand below the table, after a blank line."""
-    width, end = _usual_width(rows), len(rows)
-    while end > 2 and _is_prose(rows[end - 1], width, separator) and " " in " ".join(rows[end - 1].cells).strip():
-        end -= 1
-    return rows[end:] if end < len(rows) and rows[end].line > rows[end - 1].line + 1 else ()

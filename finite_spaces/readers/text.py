@@ -38,6 +38,8 @@ def read_text(path: str | PathLike[str]) -> str:
     if "\0" in text:
         raise SpaceError("this is a binary file, not text; export the data as CSV")
     text = text.rstrip("\x1a")
+    if "```" in text[:200]:  # pasted with its code fence
+        text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
     if not text or text.isspace():
         raise SpaceError("the file is empty")
     return unicodedata.normalize("NFC", text)
