@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.entries import Entry
 from proofs_check.errors import InputError
@@ -14,8 +15,7 @@ from proofs_check.notation import read_claim, read_definitions
 if TYPE_CHECKING:
     from exactwidth.conjectures.conjecture import Conjecture
 
-T = TypeVar("T")
-
+_PLAIN = re.compile(r"[^\\{}'\x7f-\U0010ffff]*")
 _OPTION = re.compile(
     r"(?<![\w-])--(given|int|let|function|log-base|up-to|point|class|classes|over|\w+-classes|\w+-points)\b"
 )
@@ -35,40 +35,33 @@ def check_definitions(top: Entry, entries: Sequence[Entry]) -> None:
     try:
         read_definitions(let, functions=sorted(declared - set(map(_defined_name, let))), log_base=base)
     except InputError:
-        _blaming(top, top, lambda: read_definitions(let, functions=top.texts("function"), log_base=base))
+        with _blamed(top, top):
+            read_definitions(let, functions=top.texts("function"), log_base=base)
 
 
 def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Claim:
-    claim, base = entry.text("claim"), _log_base(top, entry)
+    claim, let, base = entry.text("claim"), _definitions(top, entry), _log_base(top, entry)
     given, integers, functions = (_both(top, entry, key) for key in ("given", "int", "function"))
-    return _with_definitions(
-        top, entry, lambda let, warn: read_claim(claim, given, integers, let, functions, base, warn=warn), warn
-    )
+    with _blamed(top, entry):
+        return read_claim(claim, given, integers, let, functions, base, warn=warn)
 
 
 def read_about_spaces(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Conjecture:
     from exactwidth.conjectures.conjecture import EMPTY_CLASSES, read_conjecture
 
-    claim, base = entry.text("claim"), _log_base(top, entry)
-    given, integers = _both(top, entry, "given"), _both(top, entry, "int")
-    points, classes, counts = entry.names("point"), entry.names("class"), entry.counts("classes") or 2
-    empty = entry.choice("empty_classes", EMPTY_CLASSES) or "forbid"
-
-    def read(let: Sequence[str], warn: Callable[[str], None]) -> Conjecture:
-        return read_conjecture(
-            claim,
-            given=given,
-            points=points,
-            classes=classes,
-            class_count=counts,
-            let=let,
-            integers=integers,
-            log_base=base,
-            empty_classes=empty,
-            warn=warn,
-        )
-
-    return _with_definitions(top, entry, read, warn)
+    claim = entry.text("claim")
+    options: dict[str, Any] = {
+        "given": _both(top, entry, "given"),
+        "integers": _both(top, entry, "int"),
+        "let": _definitions(top, entry, reserved=("d", "f", "h")),
+        "log_base": _log_base(top, entry),
+        "points": entry.names("point"),
+        "classes": entry.names("class"),
+        "class_count": entry.counts("classes") or 2,
+        "empty_classes": entry.choice("empty_classes", EMPTY_CLASSES) or "forbid",
+    }
+    with _blamed(top, entry):
+        return read_conjecture(claim, **options, warn=warn)
 
 
 def _both(top: Entry, entry: Entry, key: str) -> tuple[str, ...]:
@@ -79,49 +72,40 @@ def _log_base(top: Entry, entry: Entry) -> str | None:
     return entry.choice("log_base", ("e", "2", "10")) or top.choice("log_base", ("e", "2", "10"))
 
 
-def _with_definitions(
-    top: Entry, entry: Entry, read: Callable[[Sequence[str], Callable[[str], None]], T], warn: Callable[[str], None]
-) -> T:
-    """Read with every shared definition, or failing that with those that the step names.
+def _definitions(top: Entry, entry: Entry, reserved: Sequence[str] = ()) -> list[str]:
+    """The step's own definitions, after the shared ones that it may need.
 
     A file may define `h(u)` for its claims about numbers and use `h(x)` in those about spaces, and neither kind of step
-    can read the other's definitions.
+    can read the other's definitions. Outside plain ASCII a name has many spellings, so there none is left out.
     """
     shared, own = top.texts("let"), entry.texts("let")
-    warnings: list[str] = []
-    try:
-        result = read((*shared, *own), warnings.append)
-    except InputError:
-        warnings.clear()
-        texts = (entry.text("claim"), *_both(top, entry, "given"), *own)
-        named = _named(shared, texts, reserved=("d", "f", "h") if "over" in entry else ())
-        result = _blaming(top, entry, lambda: read((*named, *own), warnings.append))
-    for message in warnings:
-        warn(with_keys(message))
-    return result
+    names = [_defined_name(definition) for definition in shared]
+    waiting = [entry.text("claim"), *_both(top, entry, "given"), *_both(top, entry, "int"), *own]
+    unused = {index for index, name in enumerate(names) if name not in reserved}
+    needed: set[int] = set()
+    while waiting and unused:
+        text = waiting.pop()
+        found = {index for index in unused if _may_name(text, names[index])}
+        needed, unused = needed | found, unused - found
+        waiting += [shared[index] for index in found]
+    return [*(shared[index] for index in sorted(needed)), *own]
 
 
-def _named(definitions: Sequence[str], texts: Sequence[str], reserved: Sequence[str]) -> list[str]:
-    """The definitions that the texts may need. Outside plain ASCII a name has many spellings, so all are kept."""
-    needed: list[str] = []
-    written = " ".join(texts)
-    for definition in reversed(definitions):
-        name = _defined_name(definition)
-        plain = re.fullmatch(r"[^\\{}']*", written + name) and (written + name).isascii()
-        if name not in reserved and (not plain or re.search(rf"(?<![A-Za-z_]){re.escape(name)}\b", written)):
-            needed.append(definition)
-            written += f" {definition}"
-    return needed[::-1]
+def _may_name(text: str, name: str) -> bool:
+    if not (_PLAIN.fullmatch(text) and name.isascii() and name.isidentifier()):
+        return True
+    return name in text and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text) is not None
 
 
 def _defined_name(definition: str) -> str:
     return re.split(r"[(=:]", definition)[0].strip()
 
 
-def _blaming(top: Entry, entry: Entry, read: Callable[[], T]) -> T:
+@contextmanager
+def _blamed(top: Entry, entry: Entry) -> Iterator[None]:
     """Put before an error the line of the key that holds the text that it is about."""
     try:
-        return read()
+        yield
     except InputError as error:
         message, text = with_keys(str(error)), getattr(error, "text", None)
         for holder in (entry, top):
@@ -129,5 +113,5 @@ def _blaming(top: Entry, entry: Entry, read: Callable[[], T]) -> T:
                 if text in holder.texts(key):
                     raise InputError(f"{holder.places.get(key, holder.source)}{entry.naming}: {message}") from None
         about = re.match(r"`(\w+)`|.{0,16}(hypothesis|definition)", message)
-        key = about and (about[1] or {"hypothesis": "given", "definition": "let"}[about[2]])
-        raise entry.error(key if key and key in entry else "claim", message) from None
+        key = (about[1] or {"hypothesis": "given", "definition": "let"}[about[2]]) if about else "claim"
+        raise entry.error(key if key in entry else "claim", message) from None

@@ -15,7 +15,7 @@ from proofs_check.kernel.terms import Claim, Compare, Entry, Term, Var, free_seq
 _SAMPLES = 360
 _WHOLE_SAMPLES = 40
 _BITS = 256
-_SECONDS = 10
+_SECONDS = 5
 _MOST_VARIABLES = 6
 
 

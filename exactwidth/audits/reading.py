@@ -57,7 +57,7 @@ def _read_step(top: Entry, entry: Entry, folder: Path) -> Step:
     warnings: dict[str, None] = {}
     read = _about_spaces if any(key in entry for key in _SPACE_KEYS) else _about_numbers
     try:
-        step = read(step, top, entry, folder, lambda message: warnings.setdefault(message))
+        step = read(step, top, entry, folder, lambda message: warnings.setdefault(with_keys(message)))
     except InputError:
         if not trusted:
             raise

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -18,26 +18,36 @@ CAVEAT = (
     "scope, which is not a proof. No machine checked a cited or argued step, or that a theorem follows from the steps "
     "that it lists."
 )
+#: An audit of at most this many steps shows each one in full.
+FEW_STEPS = 8
 Fact: TypeAlias = tuple[str, Phrase]
 
 
 @dataclass(frozen=True)
 class Sections:
-    """A paper's outcomes in the order of a report. A repair that is shown with its finding is in `others` as well."""
+    """A paper's outcomes in the order of a report. A repair that is shown with its finding is in `others` as well.
+
+    `faults` has the ids of the first three groups, which a report shows in full.
+    """
 
     findings: tuple[Outcome, ...]
     misprints: tuple[Outcome, ...]
     undecided: tuple[Outcome, ...]
     theorems: tuple[tuple[Outcome, Support], ...]
     others: tuple[Outcome, ...]
+    faults: frozenset[str]
+
+    @property
+    def others_name(self) -> str:
+        return "Other steps" if self.faults or self.theorems else "Steps"
 
 
 def sections(paper: PaperAudit) -> Sections:
     undecided = tuple(outcome for outcome in paper.steps if outcome.verdict == "unknown")
     theorems = tuple((paper.by_id[support.theorem], support) for support in paper.theorems)
-    shown = {outcome.id for outcome in (*paper.findings, *paper.misprints, *undecided)}
+    shown = frozenset(outcome.id for outcome in (*paper.findings, *paper.misprints, *undecided))
     others = tuple(outcome for outcome in paper.steps if outcome.id not in shown and outcome.step.kind != "theorem")
-    return Sections(paper.findings, paper.misprints, undecided, theorems, others)
+    return Sections(paper.findings, paper.misprints, undecided, theorems, others, shown)
 
 
 def counted(count: int, noun: str) -> str:
@@ -56,13 +66,20 @@ def conditions(step: Step) -> Phrase:
     """What follows "for": the named points and classes, the hypotheses, and the declarations."""
     if step.claim is None:
         return ()
-    named = [("point", step.conjecture.points), ("class", step.conjecture.classes)] if step.conjecture else []
-    parts = [(f"{word} ", *joined((Var(name),) for name in names)) for word, names in named if names]
+    parts: list[Phrase] = []
+    if step.conjecture is not None:
+        parts += _declared("point", "points", step.conjecture.points)
+        parts += _declared("class", "classes", step.conjecture.classes)
     parts += [(hypothesis,) for hypothesis in step.claim.given]
     parts += [(f"{direction} ", Var(name)) for name, direction in step.claim.functions if direction]
-    if step.claim.integers:
-        parts.append(("integer ", *joined((Var(name),) for name in step.claim.integers)))
-    return joined(parts)
+    return joined((*parts, *_declared("integer", "integers", step.claim.integers)))
+
+
+def _declared(one: str, many: str, names: Sequence[str]) -> list[Phrase]:
+    word = one if len(names) == 1 else many
+    return [(f"{word}\N{NO-BREAK SPACE}", *joined(((Var(name),) for name in names), ",\N{NO-BREAK SPACE}"))] * bool(
+        names
+    )
 
 
 def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
@@ -135,9 +152,11 @@ def grounds(answer: Answer, shown: Term | None) -> Iterator[Fact]:
 
 
 def scope(answer: Answer) -> str:
-    cases = f"{counted(answer.cases, 'case')}" if answer.cases else ""
-    basis = " and ".join(filter(None, (cases, "by Z3" if answer.evidence == "solver" else ""))).replace(" and ", ", ")
-    return f"{answer.scope or 'its one case, by exact evaluation'}{f' ({basis})' if basis and answer.scope else ''}"
+    if not answer.scope:
+        return "its one case, by exact evaluation"
+    basis = [counted(answer.cases, "case")] if answer.cases else []
+    basis += ["with Z3"] if answer.evidence == "solver" else []
+    return f"{answer.scope} ({', '.join(basis)})" if basis else answer.scope
 
 
 def standing(support: Support, outcomes: Mapping[str, Outcome]) -> str:
@@ -146,7 +165,8 @@ def standing(support: Support, outcomes: Mapping[str, Outcome]) -> str:
     if support.open:
         faults = [f"{name} ({outcomes[name].verdict})" for name in support.open if name != own.id]
         itself = [f"as stated it is {own.verdict}"] if own.id in support.open else []
-        return "Open: " + ", and ".join([*itself, *([f"it rests on {', '.join(faults)}"] if faults else [])]) + "."
+        sentence = ", and ".join([*itself, *([f"it rests on {', '.join(faults)}"] if faults else [])])
+        return f"{sentence[0].upper()}{sentence[1:]}."
     if not support.edges:
         return f"It is {own.verdict}, and lists no steps."
     kinds = [f"{count} {verdict}" for verdict in HOLDING[::-1] if (count := _count(support.holding, outcomes, verdict))]

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 _LABEL = 11
 _WIDEST = 110
-#: An audit of at most this many steps shows each one in full.
-_FEW = 8
 _STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold red"}
 _ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-"})
 _GLUE = "\0"  # A space at which no line breaks. `printable` leaves none in a user's text.
@@ -49,8 +47,8 @@ def _paper(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
     for name, outcomes in (("Findings", parts.findings), ("Misprints", parts.misprints), ("Unknown", parts.undecided)):
         yield from _section(name, [[*_step(each, width), *_repairs(paper, each, width)] for each in outcomes], width)
     yield from _section("Theorems", [list(_theorem(paper, *each, width)) for each in parts.theorems], width)
-    name = "Steps" if len(parts.others) == len(paper.steps) else "Other steps"
-    if in_full or len(paper.steps) <= _FEW:
+    name = parts.others_name
+    if in_full or len(paper.steps) <= accounts.FEW_STEPS:
         yield from _section(name, [list(_step(outcome, width)) for outcome in parts.others], width)
     elif parts.others:
         yield from _section(name, [[line for outcome in parts.others for line in _brief(outcome, width)]], width)
@@ -148,7 +146,7 @@ def _fact(label: str, phrase: Phrase, width: int) -> Iterator[Text]:
     rows = ["".join(_piece(piece, room) for piece in phrase)]
     if len(rows[0]) > room and not isinstance(last := phrase[-1], str | Figures) and len(phrase) <= 2:
         rows = [*(_piece(piece, room) for piece in phrase[:-1]), *_rows(last, room)]
-    indent = "  " if any(not isinstance(piece, str) for piece in phrase) and label != "for" else ""
+    indent = "  " if len(rows) > 1 or (label == "claim" and not isinstance(phrase[0], str)) else ""
     lines = [line for row in rows for line in _wrapped(row, room, indent)]
     for index, line in enumerate(lines):
         yield Text.assemble((f"  {'' if index else label} ".ljust(_LABEL), "dim"), line)
@@ -170,7 +168,7 @@ def _rows(term: Term, room: int) -> list[str]:
 
 def _piece(piece: str | Term | Figures, room: int) -> str:
     if isinstance(piece, str):
-        return printable(piece)
+        return printable(piece).replace("\N{NO-BREAK SPACE}", _GLUE)
     text = _encodable(piece.text) if isinstance(piece, Figures) else formula(piece)
     return text.replace(" ", _GLUE) if len(text) < room - 3 else text
 

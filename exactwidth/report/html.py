@@ -1,0 +1,126 @@
+"""An audit as one HTML page that needs no script and no network, or as a part of a Jupyter notebook."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from exactwidth.audits.neighbourhoods import find_neighbourhood
+from exactwidth.audits.results import Audit, Outcome, PaperAudit
+from exactwidth.audits.support import Support
+from exactwidth.report import accounts
+from exactwidth.report.cases import Figures, Phrase
+from exactwidth.report.console import printable
+from exactwidth.report.dependency_graphs import Node, dependency_graph
+from exactwidth.report.side_plots import side_plot
+from proofs_check.kernel.terms import Compare, Op, Term
+from proofs_check.notation import to_mathml
+from proofs_check.notation.text import UNICODE_SIGNS
+from proofs_check.results import Result
+
+
+@dataclass(frozen=True)
+class _Figure:
+    """A picture of a space, or a plot along `variable`."""
+
+    svg: Markup
+    variable: Term | None = None
+
+
+@dataclass(frozen=True)
+class _View:
+    """A paper with the anchors of its steps. Anchors are numbers, so that no id has to be safe in a link."""
+
+    paper: PaperAudit
+    anchor: str
+    anchors: dict[str, str]
+    parts: accounts.Sections
+
+    def graph(self, support: Support) -> Markup:
+        outcomes = [self.paper.by_id[name] for name in {name for edge in support.edges for name in edge}]
+        nodes = {each.id: Node(each.verdict, self.anchors[each.id], each.step.where) for each in outcomes}
+        return Markup(dependency_graph(support, nodes))
+
+
+def audit_page(audit: Audit) -> str:
+    return _environment().get_template("page.html").render(views=_views(audit, "paper"))
+
+
+def audit_fragment(audit: Audit) -> str:
+    """A notebook may show several audits, so each gets anchors of its own."""
+    return _environment().get_template("audit.html").render(views=_views(audit, f"audit-{uuid.uuid4().hex[:8]}"))
+
+
+def step_fragment(outcome: Outcome) -> str:
+    return _environment().get_template("step.html").render(outcome=outcome)
+
+
+def _views(audit: Audit, prefix: str) -> list[_View]:
+    views = []
+    for number, paper in enumerate(audit.papers, 1):
+        anchors = {outcome.id: f"{prefix}-{number}-step-{index}" for index, outcome in enumerate(paper.steps, 1)}
+        views.append(_View(paper, f"{prefix}-{number}", anchors, accounts.sections(paper)))
+    return views
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("exactwidth.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters["phrase"] = _phrase
+    environment.globals.update(accounts=accounts, figures=_figures)
+    return environment
+
+
+def _phrase(phrase: Phrase) -> Markup:
+    parts = []
+    for piece in phrase:
+        if isinstance(piece, str):
+            parts.append(escape(printable(piece)))
+        elif isinstance(piece, Figures):
+            text = re.sub(r"(?<=[\d.])e\+?(-?\d+)", r"·10<sup>\1</sup>", str(escape(piece.text)))
+            parts.append(Markup(f'<span class="figures">{text.replace("...", "…").replace("-", "−")}</span>'))
+        else:
+            parts.append(Markup("<wbr>".join(_breakable(piece))))
+    # A comma stays on the line of the formula before it.
+    return Markup("").join(parts).replace(Markup("</math>,"), Markup("<mtext>,</mtext></math>"))
+
+
+def _breakable(term: Term) -> Iterator[str]:
+    """Browsers do not break a line inside MathML, so a long chain is set side by side."""
+    whole = to_mathml(term)
+    if len(whole) > 700 and isinstance(term, Compare):
+        yield to_mathml(term.sides[0])
+        for relation, side in zip(term.relations, term.sides[1:], strict=True):
+            opening, _, rest = to_mathml(side).partition(">")
+            yield f'{opening}><mo form="infix">{escape(UNICODE_SIGNS.get(relation, relation))}</mo>{rest}'
+    elif isinstance(term, Op) and term.name == "and" and all(isinstance(part, Compare) for part in term.args):
+        yield '<span class="and"> and </span>'.join("<wbr>".join(_breakable(part)) for part in term.args)
+    else:
+        yield whole
+
+
+def _figures(outcome: Outcome) -> Iterator[_Figure]:
+    """A figure for each counterexample that the step's facts give."""
+    answers = [link.answer for _, link in accounts.faulty_links(outcome)] or [outcome.answer]
+    for answer in answers:
+        if isinstance(answer, Result):
+            if answer.verdict == "refuted" and answer.point and answer.sides and isinstance(answer.sides.link, Compare):
+                near = find_neighbourhood(answer.claim, answer.sides.link, answer.point)
+                yield from [_Figure(Markup(side_plot(near)), near.variable)] if near else []
+        elif answer is not None and answer.witness is not None:
+            from exactwidth.report.pictures import svg
+
+            yield _Figure(Markup(re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg(answer.witness))))

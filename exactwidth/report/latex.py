@@ -1,0 +1,146 @@
+"""An audit as paragraphs for a referee report, in a whole document for pdflatex."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
+from exactwidth.audits.steps import FAILED, HOLDING, Step
+from exactwidth.audits.support import Support
+from exactwidth.report import accounts
+from exactwidth.report.cases import Figures, Phrase, case_of
+from exactwidth.report.latex_text import latex_figures, latex_text
+from proofs_check.kernel.terms import Term
+from proofs_check.notation import to_latex
+
+_OPENING = r"""% Written by exactwidth. The paragraphs can be pasted into any document that loads amsmath and amssymb.
+\documentclass[11pt]{article}
+\usepackage{amsmath,amssymb}
+\setlength{\oddsidemargin}{0pt}
+\setlength{\textwidth}{16cm}
+\setlength{\topmargin}{-1.5cm}
+\setlength{\textheight}{23cm}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1.2ex}
+\setlength{\emergencystretch}{3em}
+\begin{document}"""
+#: A longer formula is of no use in a report, and may be nested more deeply than TeX allows.
+_LONGEST_FORMULA = 1500
+
+
+def referee_report(audit: Audit) -> str:
+    paragraphs = [paragraph for paper in audit.papers for paragraph in _paper(paper)]
+    closing = f"\\bigskip\n\\emph{{{latex_text(accounts.CAVEAT)}}}"
+    return "\n\n".join((_OPENING, *paragraphs, closing, "\\end{document}\n"))
+
+
+def _paper(paper: PaperAudit) -> Iterator[str]:
+    parts = accounts.sections(paper)
+    yield f"\\section*{{{latex_text(paper.title)}}}"
+    nothing = " No fault was found in them." if paper.steps and not (parts.findings or parts.misprints) else ""
+    yield latex_text(f"The audit has {accounts.tally(paper)}.{nothing}" if paper.steps else f"{accounts.tally(paper)}.")
+    yield from _section("Findings", [_finding(paper, outcome) for outcome in parts.findings])
+    yield from _section("Misprints", [_finding(paper, outcome) for outcome in parts.misprints])
+    yield from _section("Steps that were not decided", [_finding(paper, outcome) for outcome in parts.undecided])
+    yield from _section("What the theorems rest on", [_theorem(paper, *each) for each in parts.theorems])
+    if paper.paper.unmarked:
+        places = ", ".join(display.where for display in paper.paper.unmarked)
+        yield latex_text(f"These displays have no marker, and were not checked: {places}.")
+
+
+def _section(name: str, paragraphs: Sequence[str]) -> list[str]:
+    return [f"\\subsection*{{{name}}}", *paragraphs] if paragraphs else []
+
+
+def _finding(paper: PaperAudit, outcome: Outcome) -> str:
+    step, answer = outcome.step, outcome.answer
+    sentences = [_place(step)]
+    if answer is None or step.claim is None:
+        sentences += [_stated("The step", step), _prose(step.reason), "No machine checked this."]
+    else:
+        sentences.append(_stated("The step", step))
+        failing = [(n, link) for n, link in accounts.faulty_links(outcome) if link.verdict == outcome.verdict]
+        for number, link in failing:
+            place = "" if link.where == step.where else latex_text(f" ({link.where})")
+            sentences.append(_verdict(f"Link {number}{place}, {_math(link.statement)},", link.answer, link.statement))
+        sentences += [] if failing else [_verdict("This", answer, step.claim.conclusion)]
+    if outcome.ends is not None and outcome.ends.verdict != "unknown":
+        ends = outcome.ends
+        sentences.append(_verdict(f"From end to end, {_math(ends.statement)}", ends.answer, ends.statement))
+    sentences += [_prose(step.note), *(_prose(f"Note that {warning}") for warning in step.warnings)]
+    for repair in paper.repairs.get(outcome.id, ()):
+        sentences += ["\\par\\emph{Repair.}", _prose(repair.step.note), _prose(repair.step.reason)]
+        if repair.answer is None or repair.step.claim is None:
+            sentences.append(f"This repair is {repair.verdict}, and no machine checked it.")
+        else:
+            sentences.append(_stated("The repaired step", repair.step))
+            sentences.append(_verdict("This", repair.answer, repair.step.claim.conclusion))
+    return "\n".join(filter(None, sentences))
+
+
+def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
+    sentences = [_place(outcome.step), latex_text(accounts.standing(support, paper.by_id))]
+    for name, repair in support.repaired:
+        mend = _phrase(accounts.mend(paper.by_id[repair])).removesuffix(".")
+        sentences.append(f"Repair ({latex_text(paper.by_id[name].step.where)}): {mend}.")
+    if cited := [paper.by_id[name].step.reason for name in support.trusted if paper.by_id[name].verdict == "cited"]:
+        sentences.append(_prose("Taken from elsewhere: " + "; ".join(reason.removesuffix(".") for reason in cited)))
+    return "\n".join(filter(None, (*sentences, _prose(outcome.step.note))))
+
+
+def _place(step: Step) -> str:
+    is_sentence = step.where.partition(" ")[0].isalpha()
+    where = step.where[0].upper() + step.where[1:] if is_sentence else step.where
+    return f"\\medskip\\textbf{{{latex_text(where)}}} (\\textsl{{{latex_text(step.id)}}})."
+
+
+def _stated(subject: str, step: Step) -> str:
+    if step.claim is None:
+        return _prose(f"{subject} says: {step.wording}") if step.wording else ""
+    conditions = _phrase(accounts.conditions(step))
+    formula = _math(step.claim.conclusion, "\\displaystyle ")
+    opening = f"{subject} says, for {conditions}, that" if conditions else f"{subject} says that"
+    return f"{opening}\n\\begin{{center}}\\lineskiplimit=4pt \\lineskip=6pt {formula}.\\end{{center}}"
+
+
+def _verdict(subject: str, answer: Answer, shown: Term) -> str:
+    if answer.verdict in HOLDING:
+        if answer.verdict == "checked":
+            return f"{subject} holds in a finite check, which is not a proof: {latex_text(accounts.scope(answer))}."
+        basis = "with a certificate" if answer.evidence == "certificate" else "by Z3, with no certificate"
+        return f"{subject} is proved, {basis}."
+    if answer.verdict == "vacuous":
+        return f"{subject} says nothing, since the hypotheses contradict each other."
+    if answer.verdict not in FAILED:
+        return f"{subject} could be neither confirmed nor refuted."
+    case = {label: _phrase(phrase) for label, phrase in case_of(answer, shown)}
+    sentence = f"{subject} {'fails' if answer.verdict == 'refuted' else 'is undefined'}"
+    if "space" in case:
+        sentence += f" on the space of {case['space']}" + (f", where {case['classes']}" if "classes" in case else "")
+        sentence += "," * ("at" in case)
+    sentence += f" at {case['at']}" if "at" in case else ""
+    consequences = [case[label] for label in ("where", "because") if label in case]
+    consequences += [f"the sides compare as {case['sides']}"] if "sides" in case else []
+    return f"{sentence}: {', and '.join(consequences)}." if consequences else f"{sentence}."
+
+
+def _prose(text: str) -> str:
+    return latex_text(text if not text or text[-1] in ".!?" else f"{text}.")
+
+
+def _phrase(phrase: Phrase) -> str:
+    return "".join(
+        latex_text(piece)
+        if isinstance(piece, str)
+        else f"\\({latex_figures(piece.text)}\\)"
+        if isinstance(piece, Figures)
+        else _math(piece)
+        for piece in phrase
+    )
+
+
+def _math(term: Term, style: str = "") -> str:
+    text = to_latex(term)
+    for word in ("\\text{ and }", "\\text{ or }"):
+        text = text.replace(word, f"{word}\\allowbreak ")
+    return f"\\({style}{text}\\)" if len(text) <= _LONGEST_FORMULA else "[a formula too long to print]"
