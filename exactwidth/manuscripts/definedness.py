@@ -41,7 +41,7 @@ def needs(claim: Claim) -> tuple[list[Term], list[str]]:
         signs = [sign for need in signs for sign in _for_power(need, set(integers))]
     # The strongest needs of single variables come first, since they settle most of the others.
     for need in sorted(signs, key=lambda need: (bool(need.binders), len(free_names(need.term)), need.relation != ">")):
-        for term, relation in _simplest(need.term, need.relation, known):
+        for term, relation in _simplest(need.term, need.relation, known | _index_signs(need)):
             hypotheses[_guarded(_statement(term, relation), need)] = None
             if not need.binders:
                 known |= {(term, weaker) for weaker in _IMPLIED[relation]}
@@ -214,4 +214,14 @@ def _strongest(hypotheses: list[Term]) -> list[Term]:
             if directions in ({"<"}, {">"}):
                 hypothesis = Compare(hypothesis.sides, tuple(directions))
         merged[hypothesis] = None
-    return list(merged)
+    # ln(ln(n)) asks for n > 0 and n > 1.
+    above_one = {
+        each.sides[0]
+        for each in merged
+        if isinstance(each, Compare) and each.sides[1] == _ONE and each.relations[0][0] == ">"
+    }
+    return [
+        each
+        for each in merged
+        if not (isinstance(each, Compare) and each.sides[0] in above_one and each.sides[1] == _ZERO)
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from exactwidth.manuscripts.conditionals import Conditionals
-from exactwidth.manuscripts.macros import DEFINERS, MOST_EXPANSION, Macros, endless
+from exactwidth.manuscripts.macros import DEFINERS, MOST_EXPANSION, Macros
 from exactwidth.manuscripts.markers import SHARED, Marker, is_marker
 from exactwidth.manuscripts.sources import Piece, Stream, pieces_of, text_of
 from exactwidth.manuscripts.titles import title_text
@@ -17,7 +17,7 @@ _IMPORTS = ("\\import", "\\subimport", "\\inputfrom", "\\subinputfrom")
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty"}
 _VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents")
 _STRUCTURE = re.compile(rf"\\[\[\]]|\$\$|\\(input|include)\b|\\(begin|end) ?\{{({'|'.join(sorted(DISPLAYS))})\*?\}}")
-_MOST_FAULTS = 20  # displays whose macros never end, before the whole manuscript is refused
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class _Walk:
         self.prose_since_marker = ""
         self.in_preamble = self.in_body = False
         self.packages: set[Path] = set()
-        self.work = self.faults = 0
+
         self.structural: tuple[int, dict[str, bool]] = (0, {})
 
     def run(self) -> Document:
@@ -66,10 +66,10 @@ class _Walk:
             self.take_markers()
             if piece.text[0] == "\\":
                 piece = self.with_environment(piece)
-                if piece.text == "\\end{document}" and not self.stream.is_inside_input:
+                if piece.text == "\\end{document}" and self.stream.open_files == 1:
                     break
                 self.command(piece)
-            elif piece.text == "$":
+            elif piece.text == "$" and not self.in_preamble:
                 if not inline and self.stream.accept("$", adjacent=True):
                     self.display(piece, "$$")
                 else:
@@ -77,7 +77,7 @@ class _Walk:
             elif piece.text in ("{", "}"):
                 self.group(piece.text == "{")
             elif piece.text[0] != "%":
-                inline = inline and not re.search(r"\n[ \t]*\n", piece.text)
+                inline = inline and not _BLANK_LINE.search(piece.text)
                 self.prose(piece.text)
         self.take_markers()
         self.end_paragraph()
@@ -86,14 +86,16 @@ class _Walk:
     def prose(self, text: str) -> None:
         """A marker reaches to the end of the paragraph that follows it."""
         if self.marker is not None:
-            self.prose_since_marker = (self.prose_since_marker + text).lstrip()
-            if re.search(r"\n[ \t]*\n", self.prose_since_marker):
+            self.prose_since_marker = (
+                (self.prose_since_marker[-80:] + text) if self.prose_since_marker else text.lstrip()
+            )
+            if _BLANK_LINE.search(self.prose_since_marker):
                 self.end_paragraph()
 
     def group(self, opens: bool) -> None:
         # In the preamble, braces are nearly always a command's argument, whose definitions are meant to last.
         if not self.in_preamble:
-            self.macros.open_group() if opens else self.macros.close_group()
+            (self.macros.open_group if opens else self.macros.close_group)()
 
     def take_markers(self) -> None:
         for comment in filter(is_marker, self.stream.comments):
@@ -122,9 +124,10 @@ class _Walk:
     def command(self, piece: Piece) -> None:
         name, stream = piece.text, self.stream
         environment = name.partition("{")[2].removesuffix("}")
-        if self.conditionals.follow(piece, stream) or self.expand_structure(piece):
+        if self.conditionals.follow(piece, stream) or (not self.in_preamble and self.expand_structure(piece)):
             return
-        if name == "\\[" or (name.startswith("\\begin{") and environment.removesuffix("*") in DISPLAYS):
+        opens = name == "\\[" or (name.startswith("\\begin{") and environment.removesuffix("*") in DISPLAYS)
+        if opens and not self.in_preamble:
             self.display(piece, f"\\end{{{environment}}}" if environment else "\\]")
         elif name in DEFINERS or name == "\\global":
             self.define(piece)
@@ -155,9 +158,9 @@ class _Walk:
             return
         try:
             self.macros.define(command, self.stream, piece.text == "\\global", self.conditionals.in_doubt)
-        except InputError as error:
-            # A definer may be only named, as in a package's `\let\x\def`. Nothing is lost unless the file was eaten.
-            if "never ends" in str(error):
+        except InputError:
+            # Packages use definers in ways that only TeX can follow. An author's own file must be well formed.
+            if ".sty:" not in piece.place:
                 raise
 
     def begin_body(self) -> None:
@@ -169,6 +172,7 @@ class _Walk:
                 self.document.shared[key] = values
             self.marker = None
         self.in_preamble, self.in_body = False, True
+        self.conditionals.reset()
 
     def expanded(self, marker: Marker) -> Marker:
         for key in ("given", "int", "let", "function", "up_to"):
@@ -194,17 +198,14 @@ class _Walk:
 
     def expand_structure(self, piece: Piece) -> bool:
         builtin = piece.text in (*_INPUTS, *_IMPORTS) or bool(_STRUCTURE.fullmatch(piece.text))
-        if piece.final or builtin or piece.text not in self.macros.table or not self.is_structural(piece.text):
+        macro = self.macros.table.get(piece.text)
+        if piece.final or builtin or macro is None or macro.fault or not self.is_structural(piece.text):
             return False
-        replacement = self.macros.replacement(piece, self.stream)
-        self.work += len(replacement) + 1
-        if self.work > 10 * MOST_EXPANSION:
-            raise endless(piece)
-        self.stream.put_back(replacement)
+        self.stream.put_back(self.macros.replacement(piece, self.stream))
         return True
 
     def follow(self, piece: Piece) -> None:
-        """Read the file that the command names. Only the preamble may name one that is not there."""
+        """Read the file that the command names. Only the preamble or a branch in doubt may name a missing one."""
         stream, place = self.stream, piece.place
         if suffix := _PACKAGES.get(piece.text):
             stream.option(place)
@@ -225,8 +226,8 @@ class _Walk:
         paths = [base / folder / (name + suffix) for base in (self.root, stream.folder) for suffix in (".tex", "")]
         if found := next(filter(_is_file, paths), None):
             stream.open(found, place)
-        elif self.in_preamble:
-            self.document.warnings.append(f"{place}: there is no file {name[:80]}, so its macros are not known")
+        elif self.in_preamble or self.conditionals.in_doubt:
+            self.document.warnings.append(f"{place}: there is no file {name[:80]}, so it is left out")
         else:
             raise InputError(f"{place}: there is no file {name[:80]} for {piece.text} to read; check the name")
 
@@ -238,6 +239,10 @@ class _Walk:
             if piece.text == "\\end{document}":
                 piece = None
                 break
+            if len(typed) > MOST_EXPANSION:
+                raise InputError(
+                    f"{opening.place}: this display runs past {MOST_EXPANSION:,} tokens; is {closing} missing?"
+                )
             if piece.text == "\\input":
                 self.follow(piece)
             elif not (self.conditionals.follow(piece, self.stream) or self.expand_structure(piece)):
@@ -249,14 +254,12 @@ class _Walk:
             expanded, fault = self.macros.expand(typed), ""
         except InputError as error:
             expanded, fault = [], str(error)
-            self.faults += "expands to more" in fault
-            if self.faults > _MOST_FAULTS:
+            if self.macros.is_exhausted:
                 raise
         environment = closing.partition("{")[2].removesuffix("}")
         display = Display(opening.place, environment, typed, expanded, fault)
-        if not self.in_preamble:
-            self.document.entries.append((display, self.marker and self.expanded(self.marker)))
-            self.marker = None
+        self.document.entries.append((display, self.marker and self.expanded(self.marker)))
+        self.marker = None
 
 
 def _is_file(path: Path) -> bool:

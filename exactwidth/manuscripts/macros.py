@@ -4,9 +4,15 @@ from dataclasses import dataclass, replace
 
 from exactwidth.manuscripts.sources import Piece, Stream, pieces_of, text_of
 from proofs_check.errors import InputError
+from proofs_check.notation.latex_commands import ACCENTS, FONTS, FRACTIONS
 
 MOST_EXPANSION = 100_000  # pieces that the macros of one display may produce
+MOST_WORK = 1_000_000  # pieces that the macros of a manuscript may produce
 
+#: Built-in commands that take whole macros as their arguments, and how many arguments.
+_TAKING = {f"\\{name}": 2 for name in FRACTIONS} | {f"\\{name}": 1 for name in (*ACCENTS, *FONTS) if name != "mathop"}
+#: Commands that packages rebuild for their own bookkeeping.
+_KEPT = ("\\label", "\\tag", "\\nonumber", "\\notag", "\\qedhere", "\\begin", "\\end", "\\\\")
 _NEW = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
 _DOCUMENT = tuple(f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Provide", "Declare"))
 _DEF = ("\\def", "\\gdef", "\\edef", "\\xdef")
@@ -40,8 +46,12 @@ class Macros:
 
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
-        self.version = 0
+        self.version = self._work = 0
         self._groups: list[dict[str, Macro | None]] = []  # what each open group must restore
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._work > MOST_WORK
 
     def open_group(self) -> None:
         self._groups.append({})
@@ -58,7 +68,7 @@ class Macros:
         """Read the definition that `command` starts. It is `doubtful` under a condition that cannot be evaluated."""
         for name, macro in self._read(command, stream).items():
             old = self.table.get(name)
-            if old is not None and command.text.lower().startswith("\\provide"):
+            if name in _KEPT or (old is not None and command.text.lower().startswith("\\provide")):
                 continue
             if doubtful and old is not None and str(old) != str(macro):
                 macro = replace(macro, fault=f"depends on a condition at {command.place} that only TeX can decide")
@@ -132,7 +142,10 @@ class Macros:
             else:
                 pieces.append(piece._replace(place=place))
             if len(pieces) > MOST_EXPANSION:
-                raise endless(use)
+                raise _endless(use, MOST_EXPANSION)
+        self._work += len(pieces) + 1
+        if self.is_exhausted:
+            raise _endless(use, MOST_WORK)
         return pieces
 
     def expand(self, pieces: list[Piece]) -> list[Piece]:
@@ -143,15 +156,34 @@ class Macros:
                 replacement = self.replacement(piece, stream)
                 work += len(replacement) + 1
                 if work > MOST_EXPANSION:
-                    raise endless(piece)
+                    raise _endless(piece, MOST_EXPANSION)
                 stream.put_back(replacement)
             else:
                 done.append(piece)
+                self._brace_arguments(stream, _TAKING.get(piece.text, 0))
         return done
 
+    def _brace_arguments(self, stream: Stream, count: int) -> None:
+        r"""In `\frac1\size` all of the macro is the argument, so it needs braces before it is expanded."""
+        taken: list[Piece] = []
+        for position in range(count):
+            if (piece := stream.next_visible()) is None:
+                break
+            opening, closing = (Piece(brace, piece.place) for brace in "{}")
+            if piece.text in self.table:
+                taken += [opening, piece, closing]
+            elif piece.text == "{" and position < count - 1:
+                taken += [opening, *(inside := stream.until(["}"], piece.place)), closing]
+                self._work += len(inside)
+                if self.is_exhausted:
+                    raise InputError(f"{piece.place}: the fractions here are nested too deeply; split the display")
+            else:
+                taken.append(piece)
+        stream.put_back(taken)
 
-def endless(use: Piece) -> InputError:
-    cause = f"`{use.text}` expands to more than {MOST_EXPANSION:,} tokens"
+
+def _endless(use: Piece, limit: int) -> InputError:
+    cause = f"`{use.text}` takes the expansion of macros past {limit:,} tokens"
     return InputError(f"{use.place}: {cause}; check whether a macro is defined in terms of itself")
 
 

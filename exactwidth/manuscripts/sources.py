@@ -111,8 +111,8 @@ class Stream:
         return Path(self._files[-1].shown).parent if self._files else Path()
 
     @property
-    def is_inside_input(self) -> bool:
-        return len(self._files) > 1
+    def open_files(self) -> int:
+        return len(self._files)
 
     def put_back(self, pieces: list[Piece]) -> None:
         self._waiting += reversed(pieces)
@@ -149,12 +149,13 @@ class Stream:
     def until(self, closing: list[str], place: str) -> list[Piece]:
         """The pieces before the first `closing` outside braces, which is taken too."""
         pieces: list[Piece] = []
-        depth = 0
-        while piece := self.next():
+        depth, files = 0, len(self._files)
+        while (piece := self.next()) and len(self._files) >= files:
             pieces.append(piece)
             if not depth and piece.text == closing[-1] and [p.text for p in pieces[-len(closing) :]] == closing:
                 return pieces[: -len(closing)]
             depth += (piece.text == "{") - (piece.text == "}")
+        self.put_back([piece] if piece else [])
         raise InputError(f"{place}: an argument that starts here never ends; add the `{''.join(closing)}`")
 
     def argument(self, place: str) -> list[Piece]:

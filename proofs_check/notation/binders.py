@@ -1,6 +1,6 @@
 """Reads sums, products, extrema and quantifiers, in the plain form and with limits as in print."""
 
-from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, rational
+from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, free_variables, rational
 from proofs_check.notation import limits
 from proofs_check.notation.names import Names
 from proofs_check.notation.symbols import CONSTANTS
@@ -20,7 +20,19 @@ class Binders(Names):
         scope = [body] if condition is None else [body, condition]
         for part in scope:
             limits.checked_size(part)
-        return Bind(kind, variable, domain, *(self.under(variable, part) for part in scope))
+        for name in free_variables(*scope):
+            base, _, subscript = name.rpartition("_")
+            place = self.places.get(name)
+            if (
+                subscript == variable
+                and base
+                and place
+                and place.style == "word"
+                and name not in self.scope.definitions
+            ):
+                self.fail(f"`{name}` is one name and does not vary with {variable}; write {base}[{variable}]", place)
+        is_tuple = isinstance(domain, Op) and domain.name == "tuples"
+        return Bind(kind, variable, domain, *(self.under(variable, part, is_tuple) for part in scope))
 
     def comprehension(self, kind: str, body: Term, first: Token) -> Term:
         """Read `for i in 1..k if condition`, once or more, after the body."""
@@ -108,8 +120,7 @@ class Binders(Names):
 
     def _filter(self) -> Term | None:
         condition = None
-        while self.sees(",") or (self.sees(":") and self.tokens[self.at + 1].kind != "end" and self.bar == "_"):
-            self.take()
+        while self.accept(",", ":"):
             more = self.statement(self.formula)
             condition = more if condition is None else Op("and", (condition, more))
         return condition
@@ -121,28 +132,22 @@ class Binders(Names):
         self.take()
         opening = self.take()
         variable, domain, low = self.nested(self.index_range, bar="")
-        condition = self.nested(self._filter, bar="_")
+        condition = self.nested(self._filter, bar="")
         self.close(opening)
         if low is not None and self.accept("^"):
             domain = Op("range", (low, self.number(self.group if self.sees("{") else self.signed)))
         if domain is None:
             self.fail(_RANGE, first)
-        start = self.at
         body = self.number(lambda: self.nested(self.product))
         limits.checked_size(body)
-        if kind != "sum" and self.closing(start) != self.at - 1:
-            self._refuse_stray_factor(body, variable, first)
         self.loose.append(variable)
+        if self.factors > 1 and isinstance(body, Op) and not self.depends(body.args[1], variable):
+            if kind != "sum":
+                cause = f"the last factor has no {variable}, so it may be inside or outside the {kind}"
+                self.fail(f"{cause}; put brackets around what it covers", first)
+            if isinstance(body.args[1], Bind):  # Two sums side by side: either grouping has the same value.
+                return Op(body.name, (self.bind(kind, variable, domain, body.args[0], condition), body.args[1]))
         return self.bind(kind, variable, domain, body, condition)
-
-    def _refuse_stray_factor(self, body: Term, variable: str, first: Token) -> None:
-        if self.previous.kind == "}" and self.tokens[self.at - 1].style == "fraction":
-            return
-        if isinstance(body, Op) and body.name in "*/" and not self.depends(body.args[1], variable):
-            mend = "put brackets around what it covers"
-            self.fail(
-                f"the last factor has no {variable}, so it may be inside or outside `{first.text}`; {mend}", first
-            )
 
     def quantifier(self) -> Term:
         r"""Read `\forall i \in D, filter: statement`."""
@@ -151,10 +156,10 @@ class Binders(Names):
         variable, domain, _ = self.index_range()
         if domain is None:
             self.fail(_RANGE, first)
-        condition = self._filter()
+        condition = self.statement(self.formula) if self.accept(",") else None
         if condition is not None and not self.sees(":"):
             return self.bind(kind, variable, domain, condition, None)
-        self.accept(":")
+        self.accept(":", "gap")
         return self.bind(kind, variable, domain, self.statement(self.formula), condition)
 
     def membership(self, member: Term) -> Term:

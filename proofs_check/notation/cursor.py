@@ -52,6 +52,7 @@ class Cursor(ABC):
         self.warnings: list[str] = []
         self.places: dict[str, Token] = {}  # where each name first stood
         self.spellings: dict[str, tuple[str, str]] = {}
+        self.factors = 0  # how many the last product had
         self.loose: list[str] = []  # variables of binders, such as a LaTeX sum, whose end no bracket marks
 
     @abstractmethod
@@ -112,8 +113,6 @@ class Cursor(ABC):
 
     def starts_operand(self) -> bool:
         kind = self.peek().kind
-        if kind == "if":
-            return self.peek().style == "word" and self.peek(1).kind == "(" and self.peek().end == self.peek(1).start
         return kind in _OPERANDS or (kind in ("|", "‖") and kind != self.bar)
 
     def closing(self, position: int) -> int:

@@ -7,6 +7,7 @@ GLYPHS = GREEK | table("""
     epsilon ϵ varepsilon ε vartheta ϑ varkappa ϰ varrho ϱ varsigma ς phi ϕ varphi φ varGamma Γ varDelta Δ varTheta Θ
     varLambda Λ varXi Ξ varPi Π varSigma Σ varPhi Φ varPsi Ψ varOmega Ω
     le ≤ leq ≤ leqslant ≤ leqq ≤ ge ≥ geq ≥ geqslant ≥ geqq ≥ ne ≠ neq ≠ lt < gt > coloneqq ≔ coloneq ≔ triangleq ≔
+    nleq > ngeq < nless ≥ ngtr ≤
     cdot · cdotp · times × ast ∗ star ∗ div ÷ slash / prime ′ colon : dots … ldots … cdots … dotsc … dotsb … dotsm …
     lceil ⌈ rceil ⌉ lfloor ⌊ rfloor ⌋ langle ⟨ rangle ⟩ lbrack [ rbrack ] lparen ( rparen ) vert | Vert ‖ lVert ‖
     rVert ‖ | ‖ sum ∑ prod ∏ infty ∞ in ∈ forall ∀ exists ∃ neg ¬ lnot ¬ wedge ∧ vee ∨ implies ⇒ Rightarrow ⇒
@@ -73,6 +74,7 @@ REFUSED_COMMANDS = {
         """).items()
     },
     **dict.fromkeys(("lesssim", "gtrsim", "ll", "gg", "asymp", "propto", "lessapprox", "gtrapprox"), NAME_THE_CONSTANT),
+    "%": "is not supported; divide by 100",
     **dict.fromkeys(("sup", "inf"), "is not supported; state the claim for every value, or use \\max over a range"),
     **dict.fromkeys(("top", "intercal"), "belongs to vectors, and claims are about numbers; name the product"),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from itertools import accumulate
 
 from proofs_check.kernel.terms import RELATIONS
 from proofs_check.notation.latex_commands import REASONS
@@ -11,6 +12,7 @@ from proofs_check.notation.tokens import NotationError, Token
 _LINKS = {*RELATIONS, ":=", "in", "and", "or", "implies", "iff", "for", "if", "*", "/"}
 _SIGNS = {*_LINKS, "+", "-"}
 _PUNCTUATION = {".", ",", ";"}
+_CLOSING = set(BRACKETS.values())
 _SPACE = {"&", "gap"}
 
 
@@ -20,25 +22,25 @@ def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str
         if token.kind == "remark" and token.text.strip():
             warn(f"the remark `{' '.join(token.text.split())[:60]}` is not checked")
     joined: list[Token] = []
+    depth = 0
     related = False  # whether the statement in hand has a relation yet
     for row in _rows([token for token in tokens if token.kind != "remark"]):
         row = _without_reason(row, warn)
         cells = [token for token in row if token.kind not in _SPACE]
         if not any(token.kind not in _PUNCTUATION for token in cells):
             continue
-        if joined and _depth(joined) == 0:
-            while joined[-1].kind in _SPACE or (joined[-1].kind in _PUNCTUATION and cells[0].kind not in ("+", "-")):
-                closed = joined.pop().kind in _PUNCTUATION
-                if closed and cells[0].kind not in _LINKS:
-                    joined.append(replace(cells[0], kind="row", end=cells[0].start))
-            if joined[-1].kind != "row" and not _continues(joined[-1], row, cells[0], related, layouts):
+        if joined and depth == 0:
+            closed = False
+            while joined[-1].kind in _PUNCTUATION | _SPACE:
+                closed |= joined.pop().kind in _PUNCTUATION
+            if (closed and cells[0].kind not in _LINKS) or not _continues(joined[-1], row, cells[0], related, layouts):
                 joined.append(replace(cells[0], kind="row", end=cells[0].start))
-            related = related and joined[-1].kind != "row"
+                related = False
         elif joined and joined[-1].kind not in _SIGNS and cells[0].kind not in (*_SIGNS, *BRACKETS.values()):
             raise NotationError(
                 "this row continues inside brackets with no sign; start it with one", offset=cells[0].start
             )
-        related = related or _has_relation(row)
+        related, depth = related or bool(_relations(row)), depth + _depth(row)
         joined += _without_columns(row)
     while joined and joined[-1].kind in _PUNCTUATION | _SPACE:
         joined.pop()
@@ -46,8 +48,7 @@ def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str
 
 
 def _depth(tokens: list[Token]) -> int:
-    closing = set(BRACKETS.values())
-    return sum((token.kind in BRACKETS) - (token.kind in closing) for token in tokens)
+    return sum((token.kind in BRACKETS) - (token.kind in _CLOSING) for token in tokens)
 
 
 def _rows(tokens: list[Token]) -> list[list[Token]]:
@@ -66,32 +67,29 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
 
 def _without_reason(row: list[Token], warn: Callable[[str], None]) -> list[Token]:
     r"""The row without a closing `\quad \text{(by Jensen)}`."""
-    for position, token in enumerate(row):
+    for position, (token, depth) in enumerate(zip(row, accumulate(_depth([each]) for each in row), strict=True)):
         if token.kind != "prose":
             continue
         bracketed = position > 0 and row[position - 1].kind in ("(", "[")
         start = position - bracketed
-        rest = [later.kind for later in row[position + 1 :] if later.kind not in _PUNCTUATION | _SPACE]
+        rest = [later.kind for later in row[position + 1 : position + 9] if later.kind not in _PUNCTUATION | _SPACE]
         words = token.text.lstrip("([ ").lower()
         conditional = words.startswith(("for ", "if ", "when", "assum", "provided", "where", "with", "w.p", "a.s"))
         apart = start > 0 and row[start - 1].kind in _SPACE
         enclosed = token.text[0] in "([" or (bracketed and rest in ([")"], ["]"]))
-        whole = not rest or (bracketed and len(rest) == 1)
+        whole = len(row) <= position + 9 and (not rest or (bracketed and len(rest) == 1))
         reason = (words + " ").startswith(REASONS) and (apart or (whole and not bracketed))
         aside = apart and whole and (enclosed or row[start - 1].kind == "&") and start > 1
-        if not conditional and _depth(row[:start]) <= 0 and (reason or aside):
+        if not conditional and depth <= bracketed and (reason or aside):
             warn(f"the remark `{token.text[:60]}` is not checked")
             return row[:start]
     return row
 
 
-def _has_relation(row: list[Token]) -> bool:
-    depth = 0
-    for token in row:
-        depth += _depth([token])
-        if depth <= 0 and token.kind in RELATIONS:
-            return True
-    return False
+def _relations(row: list[Token]) -> list[int]:
+    """The positions of the relations that no bracket of this row encloses."""
+    depths = accumulate(_depth([token]) for token in row)
+    return [position for position, depth in enumerate(depths) if depth <= 0 and row[position].kind in RELATIONS]
 
 
 def _continues(last: Token, row: list[Token], first: Token, related: bool, layouts: Collection[str]) -> bool:
@@ -102,7 +100,7 @@ def _continues(last: Token, row: list[Token], first: Token, related: bool, layou
         return True
     if first.kind not in ("+", "-"):
         return False
-    if first.kind == "+" or not related or not _has_relation(row):
+    if first.kind == "+" or not related or not _relations(row):
         return True
     kinds = [token.kind for token in row]
     if "&" in kinds:
@@ -117,14 +115,16 @@ def _without_columns(row: list[Token]) -> list[Token]:
     """Drop alignment marks and wide spaces beside a sign. Between two operands they stay, so as never to multiply."""
     kept: list[Token] = []
     waiting: Token | None = None
-    for token in row:
+    relations = _relations(row)
+    for position, token in enumerate(row):
         if token.kind in _SPACE:
             waiting = token if waiting is None or token.kind == "&" else waiting
             continue
         if waiting and kept and kept[-1].kind not in (*_SIGNS, *BRACKETS, ":", "∀"):
             beside = token.kind in (*_LINKS, *BRACKETS.values(), *_PUNCTUATION, "+", ":")
-            second = token.kind == "-" and _has_relation(kept) and _has_relation(row[row.index(token) :])
-            if second or not (beside or token.kind == "-" or (waiting.kind == "&" and not _has_relation(kept))):
+            related = bool(relations) and relations[0] < position
+            second = token.kind == "-" and related and position < relations[-1]
+            if second or not (beside or token.kind == "-" or (waiting.kind == "&" and not related)):
                 if waiting.kind == "&" and kept[-1].kind in _PUNCTUATION:
                     kept.pop()
                 kept.append(replace(waiting, kind="row" if waiting.kind == "&" and token.kind != "∀" else "gap"))

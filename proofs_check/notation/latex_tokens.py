@@ -22,6 +22,7 @@ _FONT_SWITCH = re.compile(rf"\{{\s*\\({'|'.join(commands.FONT_SWITCHES)})(?![A-Z
 _RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text\w*\s*\{\s*[A-Z]).*", re.DOTALL)
 _PROSE = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
 _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
+_PREAMBLE = re.compile(r"(\s|\$|\\\[|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "|", "left|", "right|", "‖", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid"}
 
@@ -118,7 +119,8 @@ class _Scanner:
             return self.inside()
         if glyph in ("", "}", "^", "_", "&"):
             self.fail("an argument is missing here; add it in braces", start)
-        if glyph in "([-+" or (last and re.match(r"[0-9]\.?[0-9]", self.text[start : start + 3])):
+        opens = glyph in "([" or (glyph in "+-" and not self.in_subscript)
+        if opens or (last and re.match(r"[0-9]\.?[0-9]", self.text[start : start + 3])):
             self.fail(f"LaTeX takes only `{glyph}` as the argument here; put the whole of it in braces", start)
         if glyph.isascii() and glyph.isalnum():
             self.at += 1
@@ -130,9 +132,9 @@ class _Scanner:
         self.depth -= 1
         return tokens
 
-    def braced(self, last: bool = True, style: str = "") -> list[Token]:
+    def braced(self, last: bool = True) -> list[Token]:
         start, tokens = self.at, self.argument(last)
-        return [Token("{", "{", start, start + 1), *tokens, Token("}", "}", self.at - 1, self.at, style)]
+        return [Token("{", "{", start, start + 1), *tokens, Token("}", "}", self.at - 1, self.at)]
 
     def piece(self) -> list[Token]:
         """The tokens of the next character, number, group or command with its arguments."""
@@ -284,7 +286,9 @@ class _Scanner:
 
     def environment(self, begins: bool, start: int) -> list[Token]:
         name = self.raw_argument().strip().removesuffix("*")
-        if name not in commands.LAYOUTS and name not in ("cases", "dcases"):
+        # An array is mere layout only when it holds the whole formula; in brackets it is a matrix.
+        whole_array = name == "array" and (not begins or bool(_PREAMBLE.fullmatch(self.text[:start])))
+        if name not in commands.LAYOUTS and name not in ("cases", "dcases") and not whole_array:
             self.fail(f"the environment `{name[:30]}` is not supported; use align, or cases for a choice", start)
         if begins:
             self.environments.append(name)
@@ -295,7 +299,7 @@ class _Scanner:
         self.layouts.add(name)
         if begins and re.match(r"\[[tbc]\]", self.text[self.at : self.at + 3]):
             self.at += 3
-        if begins and name in ("alignat", "alignedat", "IEEEeqnarray"):
+        if begins and name in ("alignat", "alignedat", "IEEEeqnarray", "array"):
             self.raw_argument()
         return []
 
@@ -319,6 +323,7 @@ class _Scanner:
         if self.text[self.at : self.at + 1] == "{":
             end = self.group_end(self.at)
             word = _SPACING.sub("", self.text[content:end])
+            word = re.sub(r"\\text\{-\}" + "|-" * (style == "operator"), r"\\_", word)
             if _FONT_WORD.fullmatch(word):
                 self.at = end + 1
                 return [word_token(word.replace("\\_", "_"), start, self.at, style)]

@@ -10,6 +10,9 @@ DEPTH = 160  # operations, each applied to the result of the last
 SIZE = 50_000  # operations and operands, once definitions are expanded
 
 
+TOO_DEEP = f"it chains more than {DEPTH} operations; group them in brackets, or use sum(... for i in 1..k)"
+
+
 def checked_size(term: Term) -> int:
     """The number of nodes in the term, which must be within DEPTH and SIZE."""
     size, level = 0, [term]
@@ -23,4 +26,4 @@ def checked_size(term: Term) -> int:
         if not below:
             return size
         level = below
-    raise InputError(f"it chains more than {DEPTH} operations; group them in brackets, or use sum(... for i in 1..k)")
+    raise InputError(TOO_DEEP)

@@ -42,6 +42,19 @@ def _spell(tokens: list[Token]) -> str:
     return spelling
 
 
+def _split(tokens: list[Token]) -> list[list[Token]]:
+    """The tokens, cut at the commas outside all brackets."""
+    parts: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
+        if token.kind == "," and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
 class Names(Cursor):
     def name(self) -> Term:
         """Read a variable, constant, entry, call or opaque quantity."""
@@ -52,19 +65,26 @@ class Names(Cursor):
         self.places.setdefault(name, first)
         if self.is_function(name) and self.sees("("):
             return Call(name, self.arguments())
-        if subscript is not None and self.is_function(base) and self.peek().kind not in _CALL_BRACKETS:
-            self.at -= len(subscript) + 2 * (self.previous.kind == "}")
-            return Call(base, self.arguments() if self.sees("{") else (self.name(),))
+        if subscript is not None and self.is_function(base) and (self.sees("(") or "," in spelling):
+            # f_k(x) is f(k, x), and a_{i,j} is a(i, j).
+            indices = [index for part in _split(subscript) if (index := self.attempt(part)) is not None]
+            if len(indices) == len(_split(subscript)):
+                indices = [self.as_number(index, first) for index in indices]
+                return Call(base, (*indices, *(self.arguments() if self.sees("(") else ())))
+            self.fail(f"`{base}` is a function, and this subscript is no argument; declare {name} as well", first)
         known = name in self.scope.names or name in self.scope.definitions
         if not known:
             self._refuse_foreign(name, first)
-        if first.text == "1":
+        if first.text == "1" or (first.text, first.style) == ("I", "bb"):
             return self._indicator(subscript, first)
         if first.style in _OPAQUE and not known and (name, first.style) not in (("e", "roman"), ("pi", "roman")):
             if self.peek().kind in _CALL_BRACKETS:
                 return self.opaque(spelling, self.skip_group(), first, subscript or [])
-            if (first.style == "operator" or first.style == "bb") and (self.starts_operand() or self.sees("^")):
+            raised = self.sees("^", "{") and self.tokens[self.closing(self.at + 1) + 1].kind in _CALL_BRACKETS
+            if raised or (first.style in ("operator", "bb") and self.starts_operand()):
                 self.fail(f"put the argument of `{self.source(first)}` in brackets, straight after it", first)
+        if subscript is not None and not known and self._sees_call(subscript):
+            return self.opaque(spelling, self.skip_group(), first, subscript)
         if self._sees_index(first):
             return Entry(name, self.number(self.group))
         if self.sees("(") and not known:
@@ -73,6 +93,8 @@ class Names(Cursor):
             return Op(name)
         if name in CONSTANTS and not known:
             name = spelling = f"{name}_{first.style}"
+        if first.style == "bold":
+            self.warnings.append(f"{self.source(first)} is read as one number, and not as a vector")
         self._note_spelling(name, spelling, first)
         return Var(name) if subscript is None else self._subscripted(name, base, subscript, first)
 
@@ -115,6 +137,10 @@ class Names(Cursor):
             if [token.kind for token in self.tokens[middle : middle + 2]] == ["_", "{"]:
                 end = self.closing(middle + 1) + 1
                 self.tokens[self.at : end] = self.tokens[middle:end] + self.tokens[self.at : middle]
+        elif self.sees("^", "number", "_") and self.peek(3).kind in ("number", "name"):
+            self.tokens[self.at : self.at + 4] = (
+                self.tokens[self.at + 2 : self.at + 4] + self.tokens[self.at : self.at + 2]
+            )
         return self.sees("_")
 
     def arguments(self) -> tuple[Term, ...]:
@@ -126,14 +152,19 @@ class Names(Cursor):
         return tuple(arguments)
 
     def _refuse_foreign(self, name: str, first: Token) -> None:
-        if (
-            name.partition("_")[0] in ASYMPTOTIC
-            and self.sees("(")
-            and (name[:2] not in ("o_", "om") or name == "omega")
-        ):
+        if (name.removesuffix("_tilde") in ASYMPTOTIC or name.startswith("O_")) and self.peek().kind in _CALL_BRACKETS:
             self.fail(f"`{self.source(first)}(...)` {NAME_THE_CONSTANT}", first)
         if name in FOREIGN and (self.starts_operand() or self.sees("^")):
             self.fail(f"`{name}` is not built in; write {name}(x), and declare it with --function {name}", first)
+
+    def _sees_call(self, subscript: list[Token]) -> bool:
+        r"""Whether brackets after a subscript cannot be a factor, as in `L_D(h)` and `\Pi_{\mathcal{H}}(2m)`."""
+        if not self.sees("("):
+            return False
+        inside = self.tokens[self.at + 1 : self.closing(self.at)]
+        kinds = [token.kind for token in inside]
+        listed = len(_split(inside)) > 1 or "mid" in kinds or kinds.count("‖") == 1
+        return kinds == ["name"] or listed or any(token.style == "cal" for token in subscript)
 
     def _sees_index(self, first: Token) -> bool:
         """In LaTeX, square brackets also group; they index only where there is nothing to group."""
@@ -150,6 +181,9 @@ class Names(Cursor):
             guess = f" (did you mean `{close[0]}`?)" if close else ""
             mend = f"declare it with --function {name}, or write {name}*(...) for a product"
             self.fail(f"`{name}` is not a known function{guess}; {mend}", first)
+        self.warn_of_product(name)
+
+    def warn_of_product(self, name: str) -> None:
         self.warnings.append(f"{name}(...) is read as a product; if {name} is a function, add --function {name}")
 
     def _note_spelling(self, name: str, spelling: str, first: Token) -> None:
@@ -176,6 +210,11 @@ class Names(Cursor):
         if subscript[0].kind == "[" and subscript[-1].kind == "]" and index is not None:
             return Entry(base, self.as_number(index, subscript[0]))
         kinds = [token.kind for token in subscript]
+        if base in ("Sigma", "Pi") and {"==", "in", "<=", "<"}.intersection(kinds):
+            self.fail(
+                f"`{self.source(first)}` has a letter for its sign; write \\{'sum' if base == 'Sigma' else 'prod'}",
+                first,
+            )
         if index is not None and (self.is_statement(index) or ("name", "name") in pairwise(kinds)):
             index = None
         mentions = frozenset(token.text for token in subscript if token.kind == "name")
@@ -184,14 +223,7 @@ class Names(Cursor):
 
     def opaque(self, head: str, inside: list[Token], first: Token, subscript: list[Token]) -> Term:
         """One variable for the whole of `head(inside)`, named after what it holds."""
-        parts: list[list[Token]] = [[]]
-        depth = 0
-        for token in inside:
-            depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
-            if token.kind == "," and not depth:
-                parts.append([])
-            else:
-                parts[-1].append(token)
+        parts = _split(inside)
         if not all(parts):
             self.fail("an argument is empty; fill it in", first)
         terms = [self.attempt(part) for part in parts]
@@ -236,19 +268,24 @@ class Names(Cursor):
             for name in free_variables(term)
         )
 
-    def under(self, variable: str, term: Term) -> Term:
-        """The term as it reads where the variable is bound: `gamma_i` becomes the entry `gamma[i]`."""
+    def under(self, variable: str, term: Term, has_entries: bool = False) -> Term:
+        """The term as it reads where the variable is bound: `gamma_i` becomes the entry `gamma[i]`.
+
+        If the variable is itself a tuple or a sequence, `s_1` becomes its entry too.
+        """
         entries: dict[str, Term] = {}
         for name in free_variables(term):
             compound, place = self.scope.compounds.get(name), self.places.get(name, self.previous)
-            if place.style == "word" and name.endswith(f"_{variable}") and name not in self.scope.definitions:
-                base = name.removesuffix(f"_{variable}")
-                self.fail(f"`{name}` is one name and does not vary with {variable}; write {base}[{variable}]", place)
-            if compound is None or name == variable or variable not in compound.mentions:
+            if compound is None or name == variable:
+                continue
+            if variable not in compound.mentions and not (has_entries and compound.base == variable):
                 continue
             if compound.index is None:
                 mend = "declare it with --function, and separate its arguments by commas"
                 self.fail(f"`{compound.source}` varies with {variable} but is not a sequence's entry; {mend}", place)
-            entries[name] = Entry(compound.base, self.under(variable, compound.index))
+            index = self.under(variable, compound.index, has_entries)
+            entries[name] = (
+                Call(compound.base, (index,)) if self.is_function(compound.base) else Entry(compound.base, index)
+            )
             self.scope.subscripted.add(compound.base)
         return substitute(term, entries) if entries else term

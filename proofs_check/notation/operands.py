@@ -1,6 +1,7 @@
 """Reads what operators act on: numbers, brackets, fractions, roots, built-in functions and cases."""
 
 from proofs_check.kernel.terms import ARITY, Compare, Num, Op, Term, Var, rational
+from proofs_check.notation import limits
 from proofs_check.notation.binders import Binders
 from proofs_check.notation.symbols import BRACKETS, table
 from proofs_check.notation.text import to_plain
@@ -9,6 +10,7 @@ from proofs_check.notation.tokens import Token, number_value
 _ENCLOSING = table("⌈ ceil ⌊ floor | abs left| abs")
 _LOGARITHMS = table("e ln 2 log2 10 log10")
 _NEGATIONS = table("< >= >= < > <= <= > == != != ==")
+_INVISIBLE = "braces do not show in print, so the page groups this differently; use round brackets"
 _VISIBLE = ("(", "[", "\\{")
 #: What may stand on each side of braces, which are invisible in print, when they hold a sum.
 _BEFORE_SUM = {"end", ",", "+", "and", "or", "row", *_NEGATIONS, *BRACKETS}
@@ -34,7 +36,7 @@ class Operands(Binders):
             case "⟨":
                 return self.opaque("inner", self.skip_group(), token, [])
             case "frac" | "binom":
-                self.take()
+                self._refuse_derivative(self.take())
                 name = "/" if token.kind == "frac" else "binomial"
                 return Op(name, (self.number(self.group), self.number(self.group)))
             case "√" | "∛" | "∜":
@@ -56,6 +58,14 @@ class Operands(Binders):
                 self.fail("dots leave the pattern to the reader; write the sum or product with an index")
         self.fail(f"expected a number, a name or a bracket, but found {self.found()}")
 
+    def _refuse_derivative(self, fraction: Token) -> None:
+        below = self.closing(self.at) + 2
+        above, (letter, variable) = self.peek(1), (self.tokens[below:] + self.tokens[-1:] * 2)[:2]
+        if fraction.kind == "frac" and above.text == letter.text == "d" and variable.kind == "name":
+            self.fail(
+                "this can be read as a derivative or as a quotient; write it out, or put \\cdot after d", fraction
+            )
+
     def _braces(self) -> Term:
         """Braces that are no command's argument. They must group as the printed page does."""
         before, opening, start = self.previous, self.peek(), self.at
@@ -71,7 +81,7 @@ class Operands(Binders):
             several = isinstance(term, Op) and term.name in "*/" and kinds != {"frac", "{"} and not kinds <= {*_VISIBLE}
             misleading = several and (scripted or before.kind == "/")
         if misleading:
-            self.fail("braces do not show in print, so the page groups this differently; use round brackets", opening)
+            self.fail(_INVISIBLE, opening)
         return term
 
     def _root(self) -> Term:
@@ -82,6 +92,7 @@ class Operands(Binders):
             radicand = self.number(self.group)
         elif self.peek().kind in ("(", "[", "{"):
             radicand = self.number(self.group)
+            self._refuse_power("sqrt", radicand)
         else:
             radicand = self._bare_argument(sign, "sqrt" if degree is None else sign.text)
         if degree is None or degree == rational(2):
@@ -92,9 +103,12 @@ class Operands(Binders):
         """The argument of a function with no brackets, which must be one factor that nothing could extend."""
         if not self.starts_operand():
             self.fail(f"`{name}` needs an argument, as in {name}(x), and cannot name a variable", function)
-        argument = self.number(lambda: self.nested(self.group if self.sees("{") else self.signed))
-        if self.sees("/") and function.kind != "function" and isinstance(argument, Num | Var) and self.sees("/", "√"):
-            return argument
+        braced = self.sees("{")
+        read = self.group if braced else self.signed if function.kind == "function" else self.operand
+        argument = self.number(lambda: self.nested(read))
+        limits.checked_size(argument)
+        if braced and isinstance(argument, Op) and argument.name in ("+", "-"):
+            self.fail(_INVISIBLE, function)
         if self.starts_operand() or self.sees("/") or self.peek().kind in ("^", "!"):
             first, sign = to_plain(argument), "*" if self.starts_operand() else self.peek().kind
             readings = f"{name}({first}{sign}...) or {name}({first}){sign}..."
@@ -173,22 +187,29 @@ class Operands(Binders):
     def _argument(self, function: Token, name: str) -> Term:
         wrapped = self.sees("{") and self.peek(1).kind in _VISIBLE
         wrapped = wrapped and self.closing(self.at + 1) + 1 == self.closing(self.at)
-        if self.peek().kind in ("|", "left|", "⌈", "⌊"):
-            argument = self.nested(self.operand)
-            in_print = True
-        elif wrapped or self.peek().kind in _VISIBLE:
+        if wrapped or self.peek().kind in _VISIBLE:
             argument, *others = self.arguments()
             if others:
                 mend = "write ln(x)/ln(b) for the base b" if function.text == "log" else f"write {name}(x)"
                 self.fail(f"`{function.text}` takes one argument; {mend}", function)
-            in_print = self.latex or self.peek().style == "glyph"
-        else:
-            return self._bare_argument(function, name)
-        if in_print and self.peek().kind in ("^", "!") and name not in ("sqrt", "abs", "ceil", "floor"):
+            if (self.latex or self.peek().style == "glyph") and name not in (
+                "sqrt",
+                "abs",
+                "ceil",
+                "floor",
+                "factorial",
+            ):
+                self._refuse_power(name, argument)
+            return argument
+        return self._bare_argument(function, name)
+
+    def _refuse_power(self, name: str, argument: Term) -> None:
+        """In print, the brackets of `ln(2m)^2` may be those of the function or those of the power."""
+        if self.peek().kind in ("^", "!"):
+            limits.checked_size(argument)
             inside, sign = to_plain(argument), "^..." if self.sees("^") else "!"
             readings = f"{name}(({inside}){sign}) or ({name}({inside})){sign}"
             self.fail(f"this can be read as {readings}; add the brackets of the one that is meant")
-        return argument
 
     def _conditional(self) -> Term:
         self.take()
@@ -202,25 +223,30 @@ class Operands(Binders):
 
     def _cases(self) -> Term:
         opening = self.take()
-        rows: list[tuple[Term, Term | None]] = []
-        while not rows or (rows[-1][1] is not None and not self.sees("endcases")):
+        rows: list[tuple[Term, Term]] = []
+        otherwise = None
+        while not rows or (otherwise is None and not self.sees("endcases")):
             value = self.number(self.sum)
             self.accept(",")
             self.expect("&", "`&` and the condition of this case")
             self.accept("if", "for")
-            rows.append((value, None if self.accept("otherwise") else self.statement(self.formula)))
+            if rows and self.accept("otherwise"):
+                otherwise = value
+            else:
+                rows.append((self.statement(self.formula), value))
             self.accept(",", ".", ";")
             self.accept("\\\\")
         self.close(opening)
-        term, last = rows.pop()
-        if last is not None and not (len(rows) == 1 and _complementary(rows[0][1], last)):
+        if otherwise is None and len(rows) == 2 and _complementary(rows[0][0], rows[1][0]):
+            otherwise = rows.pop()[1]
+        if otherwise is None:
             self.fail("these cases may not cover every point; make the last one \\text{otherwise}", opening)
-        for value, condition in reversed(rows):
-            term = Op("if", (condition or value, value, term))
-        return term
+        for condition, value in reversed(rows):
+            otherwise = Op("if", (condition, value, otherwise))
+        return otherwise
 
 
-def _complementary(one: Term | None, other: Term) -> bool:
+def _complementary(one: Term, other: Term) -> bool:
     if not (isinstance(one, Compare) and len(one.relations) == 1):
         return False
     return other == Compare(one.sides, (_NEGATIONS[one.relations[0]],))

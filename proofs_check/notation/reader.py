@@ -1,5 +1,6 @@
 """Reads the formulas of one claim in one shared scope, expands definitions, and checks how each name is used."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -91,6 +92,8 @@ class Reader:
                 from proofs_check.notation.latex_tokens import scan_latex
 
                 known = {*self.scope.names, *self.scope.functions, *self.scope.definitions}
+                if what == "the definition":  # Letters on the left of a definition cannot be a product.
+                    known.update(re.findall(r"(?<![\\\w{])[A-Za-z][A-Za-z_]+", text.partition("=")[0]))
                 tokens = scan_latex(text, known, self.warn)
             else:
                 tokens = scan_plain(text)
@@ -176,7 +179,12 @@ class Reader:
         terms = self._separate_sequences(self._join_entries(terms))
         with self._blaming("the formula", ""):
             self._check_sorts(terms)
-        for name in free_variables(*terms):
+        variables = free_variables(*terms)
+        letters = {name for name in variables if len(name) == 1}
+        for name in variables:
+            spelt = set(name.rstrip("0123456789"))
+            if 1 < len(name) <= 3 and spelt & letters and spelt <= letters | {"e"} and name not in self.scope.names:
+                self.warn(f"{name} is read as one name; for a product or a power, write `*` or `^`")
             if (compound := self.scope.compounds.get(name)) and not compound.base:
                 self.warn(f"{name} stands for {compound.source}, an opaque quantity: a witness may not be realisable")
         return terms

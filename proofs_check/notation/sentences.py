@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from proofs_check.kernel.terms import RELATIONS, Compare, Term, Var, free_variables, rational
+from proofs_check.kernel.terms import (
+    RELATIONS,
+    Compare,
+    Op,
+    Term,
+    Var,
+    free_sequences,
+    free_variables,
+    rational,
+    substitute,
+)
 from proofs_check.notation import limits
 from proofs_check.notation.grammar import Grammar, conjunction
 from proofs_check.notation.symbols import BRACKETS, CONSTANTS
@@ -31,6 +41,7 @@ class Sentence:
 
 class Sentences(Grammar):
     def finish(self) -> None:
+        self.at += self.sees("gap", "prose")
         kind = self.peek().kind
         if kind in BRACKETS.values():
             self.fail("this bracket closes nothing; remove it, or open it earlier")
@@ -75,8 +86,20 @@ class Sentences(Grammar):
             return term
         return self.bind("all", variable, domain, term, None)
 
+    def _sees_index_range(self) -> bool:
+        r"""Whether the `\forall` here runs over a range of integers, and not over real numbers."""
+        if self.sees("∀", "name", "in", "["):
+            return not any(token.kind == "," for token in self.tokens[self.at : self.closing(self.at + 3)])
+        return self.sees("∀", "name", "in", "\\{") or self.sees("∀", "name", "==") or self.peek(4).kind == ".."
+
     def claim(self) -> Sentence:
         r"""A statement, and any hypotheses after `for`, `if` or `\forall`."""
+        if self.sees("∀") and not self._sees_index_range():
+            self.take()
+            conditions = self.hypotheses(bare=True)
+            self.expect(":", "`:` between the conditions and the claim")
+            self.links.clear()
+            return replace(self.expression(), conditions=conditions.parts, integers=conditions.integers)
         sentence = self.expression()
         if not (ahead := self._sees_condition()):
             return sentence
@@ -84,17 +107,17 @@ class Sentences(Grammar):
             self.at += ahead - 1
             self.fail("this condition may cover one row or all of them; give it with --given")
         self.at += ahead
-        conditions = self.hypotheses()
+        conditions = self.hypotheses(bare=self.previous.kind != "if")
         return replace(sentence, conditions=conditions.parts, integers=conditions.integers)
 
-    def hypotheses(self) -> Sentence:
-        r"""Statements with commas between them, such as `a, b > 0, m \in \mathbb{Z}`."""
+    def hypotheses(self, bare: bool = False) -> Sentence:
+        r"""Statements between commas, such as `a, b > 0, m \in \mathbb{Z}`; after "for all", also `bare` names."""
         parts: list[Term] = []
         integers: list[str] = []
         while True:
             if parts and self._may_share_relations(parts[-1]):
                 self.fail("`a < b, c < d` may bound both b and c on both sides; give them as separate hypotheses")
-            parts += self._hypothesis(integers)
+            parts += self._hypothesis(integers, bare)
             if not self.accept(",", ";", "gap", "row"):
                 return Sentence(tuple(parts), integers=tuple(integers))
             while self.accept("gap", "and"):
@@ -110,14 +133,14 @@ class Sentences(Grammar):
         follows, self.at = self.peek().kind, start
         return follows == "," or (follows[0] == last.relations[0][0] and follows[0] in "<>")
 
-    def _hypothesis(self, integers: list[str]) -> list[Term]:
+    def _hypothesis(self, integers: list[str], bare: bool) -> list[Term]:
         start, members = self.at, []
         if whole := self.peek().text in ("integer", "integers") and self.peek(1).kind == "name":
             start = self.at = start + 1
         while self.sees("name"):
             first = self.at
             self.decorated_name()
-            if self.peek().kind not in (",", "in", "end", *RELATIONS):
+            if self.peek().kind not in (",", ":", "in", "end", *RELATIONS):
                 break
             self.at = first
             members.append(self.name())
@@ -126,7 +149,7 @@ class Sentences(Grammar):
         names = [member.name for member in members if isinstance(member, Var)]
         integers += names if whole else []
         if members and self.previous.kind != ",":
-            if whole and self.sees("end"):
+            if (whole or bare) and self.peek().kind in ("end", ":"):
                 return []
             if self.sees("in", "name") and self.peek(1).style == "bb":
                 return self._number_set(members, names, integers)
@@ -138,13 +161,10 @@ class Sentences(Grammar):
     def _shared(self, members: list[Term]) -> list[Term]:
         """The rest of `a, b > 0` or `a, b in (0, 1)`, applied to each member."""
         sign = self.accept("in", *RELATIONS) or self.fail(f"expected a relation, but found {self.found()}")
-        start, parts = self.at, []
-        for member in members:
-            self.at = start
-            parts.append(
-                self.membership(member) if sign.kind == "in" else Compare((member, self.number(self.sum)), (sign.kind,))
-            )
-        return parts
+        blank = Var("")
+        pattern = self.membership(blank) if sign.kind == "in" else Compare((blank, self.number(self.sum)), (sign.kind,))
+        limits.checked_size(Op("and", (pattern,) * len(members)))
+        return [substitute(pattern, {"": member}) for member in members]
 
     def _number_set(self, members: list[Term], names: list[str], integers: list[str]) -> list[Term]:
         self.take()
@@ -177,10 +197,9 @@ class Sentences(Grammar):
         body = self.formula()
         limits.checked_size(body)
         for parameter in parameters:
-            for used in free_variables(body):
-                compound = self.scope.compounds.get(used)
-                if compound and parameter in compound.mentions and used not in parameters:
-                    body = self.under(parameter, body)
+            # A parameter that is spelt with a subscript, as in h(i, x_i), stays one name.
+            if not any(parameter in other.split("_") for other in parameters if other != parameter):
+                body = self.under(parameter, body, parameter in free_sequences(body))
         return name, tuple(parameters), body
 
     def _new_name(self) -> str:

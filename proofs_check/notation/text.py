@@ -3,13 +3,13 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, rational, subterms
 from proofs_check.notation.symbols import GREEK, SUPERSCRIPTS, table
 
 OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
 UNICODE_SIGNS = table("<= ≤ >= ≥ == = != ≠ - − * ·")
-_CALLED = ("exp", "ln", "log2", "log10", "sinh", "cosh", "tanh", "factorial", "sqrt")
+_CALLED = ("exp", "ln", "log2", "log10", "sinh", "cosh", "tanh")
 _RAISED = {plain: raised for raised, plain in SUPERSCRIPTS.items() if plain.isdigit() or plain == "-"}
 
 
@@ -125,9 +125,12 @@ class _Unicode(_Plain):
             case "sqrt", (inside,):
                 return f"√({self.show(inside)})"
             case "^", (base, exponent):
-                power = to_plain(exponent)
+                power = to_plain(exponent) if level(exponent) >= SIGN and len(children(exponent)) < 2 else ""
                 # A raised power after ln(...) would read in two ways.
                 called = isinstance(base, Op) and base.name in _CALLED
+                root = isinstance(base, Op) and base.name == "sqrt"
+                text = f"({self.show(base)})" if root else self.show(base, ATOM)
                 if power.removeprefix("-").isdigit() and not called:
-                    return self.show(base, ATOM) + "".join(_RAISED[digit] for digit in power)
+                    return text + "".join(_RAISED[digit] for digit in power)
+                return f"{text}^{self.show(exponent, ATOM)}"
         return super().operation(name, args)

@@ -25,7 +25,8 @@ _FONTS = table("DOUBLE-STRUCK bb SCRIPT cal FRAKTUR frak BLACK-LETTER frak BOLD 
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE]([-+]?[0-9]+))?")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _TAIL = re.compile(r"_[A-Za-z0-9_]+")
-_LOST_EXPONENT = re.compile(r"(?<![A-Za-z_])[e𝑒][−–](?=[^\s1]|1\w)|(?<![\w.])10[−–](?=[0-9])|(?<=[0-9])[e𝑒][−–]1")
+_LOST_EXPONENT = re.compile(r"(?<![A-Za-z_]{2})[e𝑒][−–](?=\S)|(?<![\w.])10[−–](?=[0-9])")
+_NARROW = dict(zip("（）［］＋－＝＜＞／＊，", "()[]+-=<>/*,", strict=True))
 _INVISIBLE = "\ufeff\u200b\u2060\u2061\u2062"
 
 
@@ -113,7 +114,7 @@ def scan_glyph(text: str, at: int) -> list[Token]:
         top, bottom = unicodedata.normalize("NFKC", glyph).split("⁄")
         parts = ("frac", "{", top, "}", "{", bottom, "}")
         return [Token("number" if part.isdigit() else part, part, at, at + 1) for part in parts]
-    for sign in (text[at : at + 3], text[at : at + 2], glyph):
+    for sign in (text[at : at + 3], text[at : at + 2], glyph, _NARROW.get(glyph, glyph)):
         if sign in REFUSED:
             raise NotationError(f"`{sign}` {REFUSED[sign]}", offset=at)
         if sign in SIGNS:
