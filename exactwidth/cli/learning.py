@@ -11,7 +11,7 @@ import typer
 from exactwidth.cli.options import Json, OptionalTimeout, Timeout, names
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import write_atomically
-from exactwidth.report.console import UNKNOWN, warn
+from exactwidth.report.console import UNKNOWN, console, warn
 from proofs_check.errors import InputError
 
 commands = typer.Typer()
@@ -48,14 +48,14 @@ def width(
     if labels is None and sample is None:
         raise InputError("give the classifier with --labels CSV, or a sample to build one from with --sample CSV")
     if plot is not None:
-        from exactwidth.report.learning_plots import check_plot_path, plot_tradeoff
+        from exactwidth.report.learning_plots import check_plot_path, plot_tradeoff, survey
 
         check_plot_path(plot)
         if sample is None:
             raise InputError("the plot shows errors on a sample; give one with --sample CSV")
     tables = PointTables(reading.load(space), reading.decimal, warn)
     classifier = None if labels is None else Classifier(tables.space, tables.labels(labels))
-    examples = [] if sample is None else tables.sample(sample, classifier and classifier.classes)
+    examples = [] if sample is None else tables.sample(sample, classifier.classes if classifier else None)
     classifier = classifier or Classifier.nearest_neighbour(tables.space, examples)
     if not examples:
         if gamma is not None:
@@ -63,10 +63,13 @@ def width(
         WidthReport(classifier).emit(json)
         return
     tradeoff = Tradeoff(classifier, examples, delta)
-    at_gamma = None if gamma is None else compare_bounds(tradeoff, gamma, (time.monotonic() + deadline) / 2)
-    best = compare_bounds(tradeoff, None, deadline)
+    with console(stderr=True).status(f"finding covers, for up to {timeout:g} s (--timeout)"):
+        at_gamma = None if gamma is None else compare_bounds(tradeoff, gamma, (time.monotonic() + deadline) / 2)
+        if plot is not None:
+            survey(tradeoff, (2 * time.monotonic() + deadline) / 3)
+        best = compare_bounds(tradeoff, None, deadline)
     if plot is not None:
-        plot_tradeoff(plot, tradeoff, best, deadline)
+        plot_tradeoff(plot, tradeoff, best)
     WidthReport(classifier, labels is None, tradeoff, best, at_gamma).emit(json)
     if not all(found.settled for found in (*best.values(), *(at_gamma or {}).values())):
         raise typer.Exit(UNKNOWN)

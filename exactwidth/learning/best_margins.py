@@ -23,6 +23,7 @@ from exactwidth.learning.formulas import formula
 from finite_spaces.roots import Distance, exact_distance, signed_square, square_root
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
+from proofs_check.kernel.reals import Real
 
 _ONE = Fraction(1)
 #: The search stops after this many boxes or this many looks at an example, so that it seldom meets the clock.
@@ -101,16 +102,18 @@ def _best_agnostic(margins: Margins, given: Mapping[str, object], deadline: floa
 
     def exactly(corner: _Corner) -> tuple[tuple[Distance, ...], Fraction]:
         gamma = tuple(
-            abs(margins.outputs.value(unit, rows[level])) if level < len(rows) else _ONE
+            margins.outputs.depth(unit, rows[level]) if level < len(rows) else _ONE
             for unit, (rows, level) in enumerate(zip(search.examples, corner, strict=True))
         )
         return gamma, 1 - Fraction(search.kept(corner), len(margins))
 
-    def total(choice: tuple[tuple[Distance, ...], Fraction]) -> object:
+    def total(choice: tuple[tuple[Distance, ...], Fraction]) -> Real:
         return Setting(formula(name), {**values, "gamma": choice[0], "error": choice[1]}).total()
 
-    order = cmp_to_key(lambda x, y: evaluation.compare(total(x), total(y)))  # type: ignore[arg-type]
-    return _result(name, given, *min(map(exactly, search.finalists()), key=order), settled)
+    gamma, error = min(
+        map(exactly, search.finalists()), key=lambda choice: cmp_to_key(evaluation.compare)(total(choice))
+    )
+    return _result(name, given, gamma, error, settled)
 
 
 def _rough(value: object) -> float:
@@ -133,7 +136,7 @@ class _Search:
         for unit in range(margins.units):
             deep = outputs.reaches(unit, _ONE)
             rows, rises = outputs.order(unit, np.flatnonzero(margins.correct & ~deep))
-            zero = int(len(rows) > 0 and outputs.value(unit, rows[0]) == 0)
+            zero = int(len(rows) > 0 and outputs.depth(unit, rows[0]) == 0)
             ranks[unit, rows] = np.cumsum(rises) - 1 - zero
             self.examples.append(rows[rises][zero:])
             ranks[unit, deep & margins.correct] = len(self.examples[-1])
@@ -188,7 +191,7 @@ class _Search:
             for unit, levels in enumerate(self._levels):
                 others = (self._ranks >= np.array(_with(corner, unit, 0))[:, None]).all(axis=0)
                 kept = np.bincount(self._ranks[unit, others], minlength=len(levels))[::-1].cumsum()[::-1]
-                totals = 1 - kept / self._size + self._penalty(_with(corner, unit, slice(None)))
+                totals = 1 - kept / self._size + self._penalty((*corner[:unit], slice(None), *corner[unit + 1 :]))
                 corner = _with(corner, unit, int(totals.argmin()))
                 self._note(corner, float(totals.min()))
             if corner == before:
@@ -203,5 +206,5 @@ class _Search:
             self._seen[corner], self._best = total, min(self._best, total)
 
 
-def _with(corner: _Corner, unit: int, level: object) -> _Corner:
-    return (*corner[:unit], level, *corner[unit + 1 :])  # type: ignore[return-value]
+def _with(corner: _Corner, unit: int, level: int) -> _Corner:
+    return (*corner[:unit], level, *corner[unit + 1 :])

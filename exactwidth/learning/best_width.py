@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import heapq
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cmp_to_key
+from itertools import count
 from math import inf
+from typing import Any
 
 from exactwidth.learning.bounds import BoundValue, Setting, setting
 from exactwidth.learning.covering_numbers import CoveringNumbers
@@ -21,11 +23,14 @@ from exactwidth.learning.widths import Classifier, Sample, examples
 from finite_spaces.roots import Distance, exact_distance, signed_square
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
+from proofs_check.kernel.intervals import ZERO
 from proofs_check.kernel.reals import Real
 
 #: The bounds that hold for all gamma at once, so that gamma may be chosen after seeing the sample.
 UNIFORM_BOUNDS = ("cell-zero", "cell-agnostic", "width-zero", "width-agnostic", "width-agnostic-rederived")
-_FIRST_TRY_SECONDS = 0.5
+_LOWER, _UPPER = 0, 1
+#: So many candidates are tried with the covers already known, even when no time is left.
+_FEWEST_VISITS = 16
 _ORDER = cmp_to_key(evaluation.compare)
 
 
@@ -64,6 +69,7 @@ class Tradeoff:
         self._given = {"m": self.size, "C": self.classes, "D": self.diameter, "delta": delta, "N": 1}
         self.values = setting("cell-zero", {**self._given, "gamma": self.diameter}).values
         self.covers = CoveringNumbers(classifier.space)
+        self._leaders: dict[str, _Candidate] = {}
 
     def at(self, name: str, gamma: object, seconds: float) -> WidthBound | None:
         """The bound at this gamma; None if it is a zero-error bound and the width error is not 0."""
@@ -81,61 +87,72 @@ class Tradeoff:
         candidates = [each for each in self._candidates() if found.kind == "agnostic" or not each.error]
         if not candidates:
             return None
-        # A run of candidates can do no better than the error of its first with the penalty of its last.
-        runs = [(_ORDER(Fraction(0)), 0, len(candidates) - 1)]
-        best, doubtful = candidates[-1], []
-        while runs:
-            hope, first, last = heapq.heappop(runs)
-            if hope >= _ORDER(self._total(found, best, 1)):
+        # A first pass trusts quick covers, to have a good answer early. The later ones prove it best, or improve it.
+        effort = self.covers.quick_seconds
+        best, _ = self._search(found, candidates, self._leaders.get(name, candidates[-1]), _UPPER, effort, deadline)
+        while True:
+            effort *= 5
+            best, settled = self._search(found, candidates, best, _LOWER, effort, deadline)
+            if settled or time.monotonic() > deadline:
+                self._leaders[name] = best
+                return self._result(found, best, settled)
+
+    def _search(
+        self, found: Formula, candidates: list[_Candidate], best: _Candidate, end: int, effort: float, deadline: float
+    ) -> tuple[_Candidate, bool]:
+        """Branch and bound, with `effort` seconds for a cover and one `end` of its bracket for pruning.
+
+        A run of candidates can do no better than the error of its first with the penalty of its last. Returns the best
+        candidate, and whether no other can beat it.
+        """
+
+        def total(candidate: _Candidate, end: int) -> Any:
+            return _ORDER(self._setting(found, candidate, end).total())
+
+        def hope(first: int, last: int) -> Real:
+            return self._setting(found, replace(candidates[last], error=candidates[first].error), end).total()
+
+        runs, leaves = [(ZERO, 0, len(candidates) - 1)], []
+        for visits in count():
+            if not runs:
                 break
-            step = self._step(found, candidates[last])
-            if not self.covers.is_tried(step):
-                self.covers.solve(step, min(_FIRST_TRY_SECONDS, (deadline - time.monotonic()) / 8))
-            best = min(best, candidates[last], key=lambda each: _ORDER(self._total(found, each, 1)))
+            if (left := deadline - time.monotonic()) < 0 and visits >= _FEWEST_VISITS:
+                return best, False
+            _, first, last = heapq.heappop(runs)
+            if _ORDER(hope(first, last)) >= total(best, _UPPER):
+                continue
+            self.covers.solve(self._step(found, candidates[last]), min(effort, left))
+            best = min(best, candidates[last], key=lambda each: total(each, _UPPER))
             if first == last:
-                doubtful.append(candidates[last])
+                leaves.append(candidates[last])
                 continue
             middle = (first + last) // 2
-            for start, end in ((first, middle), (middle + 1, last)):
-                blend = _Candidate(candidates[end].gamma, candidates[end].from_below, candidates[start].error)
-                heapq.heappush(runs, (_ORDER(self._total(found, blend, 0)), start, end))
-
-        def may_improve(candidate: _Candidate) -> bool:
-            return evaluation.compare(self._total(found, candidate, 0), self._total(found, best, 1)) < 0
-
-        while doubtful := [each for each in doubtful if may_improve(each)]:
-            if (left := deadline - time.monotonic()) < 0.01:
-                break
-            doubtful.append(candidate := doubtful.pop(0))
-            self.covers.solve(self._step(found, candidate), left / min(len(doubtful), 4))
-            best = min(best, candidate, key=lambda each: _ORDER(self._total(found, each, 1)))
-        return self._result(found, best, not doubtful)
+            for run in ((first, middle), (middle + 1, last)):
+                heapq.heappush(runs, (evaluation.narrow(hope(*run), 32).low, *run))
+        return best, all(total(leaf, end) >= total(best, _UPPER) for leaf in leaves)
 
     def _candidates(self) -> list[_Candidate]:
         found, errors = [], 0
-        for margin, count in self.margins.items():
+        for margin, number in self.margins.items():
             if isinstance(margin, float):
                 if margin == inf:  # h is constant, and the greatest width that the theorems allow is attained.
                     found.append(_Candidate(self.diameter, False, Fraction(errors, self.size)))
             elif signed_square(margin) > 0:
                 found.append(_Candidate(margin, True, Fraction(errors, self.size)))
-            errors += count
+            errors += number
         return found if inf in self.margins else [*found, _Candidate(self.diameter, False, Fraction(1))]
 
     def _step(self, found: Formula, candidate: _Candidate) -> int:
         return self.covers.step(candidate.gamma * (found.radius or 1), below=candidate.from_below)
 
     def _setting(self, found: Formula, candidate: _Candidate, end: int) -> Setting:
-        """The bound with the lower (0) or upper (1) end of what is known of its covering number."""
+        """The bound with one end of what is known of its covering number."""
         bracket = self.covers.bracket(self._step(found, candidate))
         values = {**self.values, "gamma": candidate.gamma, "N": bracket[end], "error": candidate.error}
         return Setting(found, values, bracket)
 
-    def _total(self, found: Formula, candidate: _Candidate, end: int) -> Real:
-        return self._setting(found, candidate, end).total()
-
     def _result(self, found: Formula, candidate: _Candidate, settled: bool) -> WidthBound:
-        value = self._setting(found, candidate, 1).evaluate()
+        value = self._setting(found, candidate, _UPPER).evaluate()
         return WidthBound(candidate.gamma, candidate.from_below, candidate.error, value, settled)
 
 
@@ -151,9 +168,12 @@ def width_bounds(
 
 def compare_bounds(tradeoff: Tradeoff, gamma: object, deadline: float) -> dict[str, WidthBound]:
     names = UNIFORM_BOUNDS if gamma is None else (*UNIFORM_BOUNDS, "width-zero-fixed-gamma")
-    found = {}
-    for done, name in enumerate(names):
-        seconds = (deadline - time.monotonic()) / min(3, len(names) - done)
-        if result := tradeoff.best(name, seconds) if gamma is None else tradeoff.at(name, gamma, seconds):
-            found[name] = result
+    found: dict[str, WidthBound] = {}
+    # A bound that is left unsettled has a second turn, with the time and the covers that the others leave it.
+    for turn in range(2):
+        waiting = [name for name in names if name not in found or not found[name].settled]
+        for done, name in enumerate(waiting):
+            seconds = (deadline - time.monotonic()) / (len(waiting) - done if turn else 4)
+            if result := tradeoff.best(name, seconds) if gamma is None else tradeoff.at(name, gamma, seconds):
+                found[name] = result
     return dict(sorted(found.items(), key=lambda item: item[1].value.upper))

@@ -58,9 +58,11 @@ class Setting:
     cover: tuple[int, int] | None = None
 
     def total(self, **changes: Value) -> Real:
-        values = {**self.values, **changes}
-        error = values.get("error", 0)
-        return reals.add((self.formula.at(values), real(error[0] if isinstance(error, tuple) else error)))
+        return reals.add((self.formula.at({**self.values, **changes}), self._error))
+
+    @property
+    def _error(self) -> Real:
+        return real(_entries(self.values.get("error", 0))[0])
 
     def evaluate(self, digits: int = 30) -> BoundValue:
         if not 1 <= digits <= MOST_DIGITS:
@@ -74,17 +76,15 @@ class Setting:
         """Each bound on an error falls as m grows from 1, so doubling and then halving finds the first m."""
         if self.formula.kind == "cover":
             raise InputError(f"{self.formula.name} bounds a covering number, which no larger sample makes smaller")
-        target, error = real(_number(below, "the target")), self.values.get("error", 0)
+        target, error = real(_number(below, "the target")), self._error
         with decidable(self.formula.name):
-            if not isinstance(error, tuple) and evaluation.compare(target, real(error)) <= 0:
+            if evaluation.compare(target, error) <= 0:
                 raise InputError(f"the bound is above {shown(error)} for every m; give a target larger than that")
-            if evaluation.compare(reals.subtract(target, real(error)), Fraction(1, 10**300)) < 0:  # type: ignore[arg-type]
-                raise InputError("the target is too small; the limit is 1e-300")
             low, high = 0, 1
             while evaluation.compare(self.total(m=high), target) >= 0:
                 low, high = high, 2 * high
-                if high.bit_length() > 4000:
-                    raise InputError("the least sample size has more than 1,200 digits, which is the limit")
+                if high > 10**400:
+                    raise InputError("the least sample size has more than 400 digits, which is the limit")
             while high - low > 1:
                 middle = (low + high) // 2
                 low, high = (low, middle) if evaluation.compare(self.total(m=middle), target) < 0 else (middle, high)
@@ -150,7 +150,7 @@ def setting(
             raise InputError(f"{key} has {len(entries)} values for {units} constituents; give one for each")
         values[key] = entries * (units // len(entries))
     with decidable(name):
-        check_range(found, values)
+        _check_range(found, values)
     if space is None:
         return Setting(found, values)
     width = values["gamma" if "gamma" in values else "alpha"]
@@ -173,9 +173,9 @@ def _check_names(found: Formula, given: Mapping[str, object]) -> None:
         raise InputError(f"{found.name} needs {'; '.join(f'{key}, {_MEANINGS[key]}' for key in missing)}{space}")
 
 
-def check_range(found: Formula, values: Values) -> None:
+def _check_range(found: Formula, values: Values) -> None:
     for key, value in values.items():
-        for entry in value if isinstance(value, tuple) else (value,):
+        for entry in _entries(value):
             if key in _COUNTS and not (isinstance(entry, Fraction | int) and entry.denominator == 1):
                 raise InputError(f"{key} is {_MEANINGS[key]}, so it must be a whole number, not {shown(entry)}")
             if key == "error" and (_sign(entry, 0) < 0 or _sign(entry, 1) > 0):
@@ -189,14 +189,18 @@ def check_range(found: Formula, values: Values) -> None:
 
 
 def _reason(names: list[str], values: Values) -> str:
-    value = values[names[0]]
-    if "D" in names and _sign(value, 0) > 0:  # type: ignore[arg-type]
+    positive = all(_sign(entry, 0) > 0 for entry in _entries(values[names[0]]))
+    if positive and "D" in names:
         return ": no width exceeds the diameter, and the theorem covers none that does"
-    if names == ["gamma"] and isinstance(value, tuple) and all(_sign(entry, 0) > 0 for entry in value):
+    if positive and names == ["gamma"]:
         return ": the proof covers margins up to 1, and beyond that a bound can be false; use 1 for a larger margin"
-    if names == ["R"] and _sign(value, 0) > 0:  # type: ignore[arg-type]
+    if positive and names == ["R"]:
         return "; a smaller ball lies inside that of radius 1, so use R = 1"
     return f"; {names[0]} is {_MEANINGS[names[0]]}"
+
+
+def _entries(value: Value | tuple[Value, ...]) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def _sign(value: Value, against: int) -> int:
@@ -232,15 +236,28 @@ def _number(given: object, name: str) -> Value:
         if is_statement(term) or free_variables(term) or free_sequences(term):
             raise InputError("not a number")
         value = evaluation.value(term)
-        square = reals.multiply((value, value))
     except (InputError, evaluation.Undefined, evaluation.Undecided):
         raise InputError(f"{name} is {given!r:.60}, which is not a number; {mend}") from None
     if isinstance(value, Fraction):
         if max(abs(value.numerator), value.denominator) > 10**1000:
             raise InputError(f"{name} has more than 1,000 digits, which is the limit")
-    elif isinstance(square, Fraction) and reals.is_plainly_positive(value):
+    elif (square := _rational_square(term)) is not None:
         return square_root(square)
     return value
+
+
+def _rational_square(term: Term) -> Fraction | None:
+    """The square of a product or quotient of square roots and rationals, none of them negative."""
+    match term:
+        case Op("sqrt", (inner,)):
+            square = evaluation.value(inner)
+        case Op("*" | "/" as sign, (left, right)):
+            first, second = _rational_square(left), _rational_square(right)
+            return None if first is None or not second else first * second if sign == "*" else first / second
+        case _:
+            value = evaluation.value(term)
+            square = value**2 if isinstance(value, Fraction) and value >= 0 else value
+    return square if isinstance(square, Fraction) and square >= 0 else None
 
 
 def shown(value: Value | tuple[Value, ...]) -> str:

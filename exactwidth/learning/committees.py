@@ -68,14 +68,14 @@ class Committee:
         """
         try:
             units = [[exact(w, f"a weight of unit {i}") for w in unit] for i, unit in enumerate(weights, 1)]
-            limits = [0] * len(units) if thresholds is None else [exact(t, "a threshold") for t in thresholds]
+            limits = [exact(t, "a threshold") for t in ([0] * len(units) if thresholds is None else thresholds)]
         except TypeError:
             raise InputError("give one row of weights for each unit, and a list of thresholds") from None
         if not units or not units[0] or len({len(unit) for unit in units}) > 1 or len(limits) != len(units):
             raise InputError("give at least one unit, the same number of weights for each, and one threshold for each")
         features = len(units[0])
         if any(limits):
-            units = [[*unit, -Fraction(limit)] for unit, limit in zip(units, limits, strict=True)]
+            units = [[*unit, -limit] for unit, limit in zip(units, limits, strict=True)]
         for number, unit in enumerate(units, 1):
             if not any(unit):
                 raise InputError(f"unit {number} has only zero weights, so it has no margin; remove it")
@@ -144,7 +144,8 @@ class Margins:
 
     def values(self, example: int) -> tuple[Distance, ...]:
         """f_1(x), ..., f_k(x) at the example in this position."""
-        return tuple(self.outputs.value(unit, example) for unit in range(self.units))
+        signs = self.outputs.signs[:, example]
+        return tuple(self.outputs.depth(unit, example) * (1 if sign else -1) for unit, sign in enumerate(signs))
 
     def error(self, gamma: object) -> Fraction:
         """The share of examples that are misclassified, or have |f_i(x)| < gamma[i] for some unit, outvoted or not.

@@ -33,8 +33,12 @@ class CoveringNumbers:
 
     def __init__(self, space: FiniteSpace) -> None:
         self.space = space
-        self.entries = integers(np.unique(space.stored))
+        ordered = np.sort(space.stored[np.tri(len(space), dtype=bool)])  # np.unique hashes, which is far slower here
+        self.entries = integers(ordered[np.append(True, ordered[1:] != ordered[:-1])])
+        #: Enough for a good cover, if not for the proof that it is least.
+        self.quick_seconds = 0.1 + len(space) ** 2 / 5e6
         self._known = {0: (len(space), len(space)), len(self.entries) - 1: (1, 1)}
+        self._efforts: dict[int, float] = {}
 
     def step(self, radius: Distance, *, below: bool = False) -> int:
         """The step that holds the radius; with `below`, the one just under it, whose balls are the open ones."""
@@ -48,15 +52,14 @@ class CoveringNumbers:
             min(upper for other, (_, upper) in self._known.items() if other <= step),
         )
 
-    def is_tried(self, step: int) -> bool:
-        return step in self._known
-
     def solve(self, step: int, seconds: float) -> tuple[int, int]:
+        """The bracket after up to so many seconds of work, unless the step has had as long before."""
         lower, upper = self.bracket(step)
-        if lower < upper and seconds > 0:
+        if lower < upper and seconds > self._efforts.get(step, 0):
+            self._efforts[step] = seconds
             cover = minimum_cover(self.space, self.space.value(self.entries[step]), timeout=seconds)
             lower, upper = max(lower, cover.lower), min(upper, cover.upper)
-        self._known[step] = lower, upper
+            self._known[step] = lower, upper
         return lower, upper
 
 

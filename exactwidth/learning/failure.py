@@ -242,7 +242,8 @@ def _cost_of_every_class(
             for wanted in range(len(costs) - 1, 0, -1):
                 for label in range(atoms.classes):
                     if wanted >> label & 1:
-                        np.minimum(costs[wanted], costs[wanted ^ 1 << label] + extra[label], costs[wanted], where=free)
+                        placed = costs[wanted ^ 1 << label] + extra[label]
+                        np.minimum(costs[wanted], placed, out=costs[wanted], where=free)
     return np.asarray(costs[-1])
 
 

@@ -65,10 +65,10 @@ class Outputs:
     def __len__(self) -> int:
         return len(self._source)
 
-    def value(self, unit: int, row: int) -> Distance:
+    def depth(self, unit: int, row: int) -> Distance:
+        """The size of one output."""
         (product,), square = self._exact(unit, np.array([row]))
-        size = square_root(Fraction(int(product) ** 2, square))
-        return size if product >= 0 else -size
+        return square_root(Fraction(int(product) ** 2, square))
 
     def reaches(self, unit: int, gamma: Distance) -> NDArray[np.bool_]:
         """Where the output is at least gamma in size."""

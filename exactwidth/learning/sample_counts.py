@@ -25,8 +25,8 @@ Integers: TypeAlias = NDArray[Any]
 MOST_COUNTS = 60_000_000
 
 
-def integer_type(largest: int) -> type:
-    return np.int64 if largest < 2**62 else object
+def integer_type(largest: int) -> np.dtype[Any]:
+    return np.dtype(np.int64 if largest < 2**62 else object)
 
 
 def has(sets: Integers, atoms: int) -> NDArray[np.bool_]:

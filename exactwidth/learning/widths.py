@@ -105,7 +105,7 @@ def examples(sample: Sample) -> list[tuple[Hashable, Hashable]]:
     pairs = []
     for number, example in enumerate(sample.items() if hasattr(sample, "items") else sample, 1):
         try:
-            point, label = () if isinstance(example, str) else example
+            point, label = [example] if isinstance(example, str) else example
         except (TypeError, ValueError):
             raise InputError(f"example {number} of the sample is {example!r:.60}; give (point, label) pairs") from None
         pairs.append((point, label))

@@ -36,7 +36,7 @@ def brief(value: Distance | float, room: int = 12) -> str:
     """The exact value if it is short, else its first digits."""
     if isinstance(value, float) or len(str(value)) <= room:
         return str(value)
-    low, high = decimals(abs(value), 5)
+    low, high = decimals(-value if value < 0 else value, 5)
     return f"{'-' * (value < 0)}{decimal_text(low)}{'…' * (low != high)}"
 
 

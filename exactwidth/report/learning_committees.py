@@ -82,9 +82,7 @@ class CommitteeReport:
     def _bound_lines(self) -> list[str]:
         least, value = self._least, rounded_up(self._least.value.upper)
         if least.value.vacuous:
-            lines = [
-                f"every bound is vacuous at m = {len(self.margins):,}: the least is {value}, and no error exceeds 1"
-            ]
+            lines = [f"every bound is vacuous at m = {len(self.margins):,}: the least is {value}"]
         else:
             lines = [f"true error ≤ {value} with probability 1 - {shown(least.value.parameters['delta'])}"]
         rows = [

@@ -21,7 +21,7 @@ from proofs_check.errors import InputError
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 _PANELS = {"cell-agnostic": "The cell bound", "width-agnostic": "Theorem 5.2 as printed"}
-_GRID, _MOST_COVERS, _COVER_SECONDS = 400, 40, 0.2
+_GRID, _MOST_COVERS = 400, 40
 
 
 def check_plot_path(path: Path) -> None:
@@ -29,14 +29,26 @@ def check_plot_path(path: Path) -> None:
         raise InputError(f"cannot draw {path}: end the name with {', '.join('.' + name for name in PLOT_FORMATS)}")
 
 
-def plot_tradeoff(path: Path, tradeoff: Tradeoff, best: Mapping[str, WidthBound], deadline: float) -> None:
+def survey(tradeoff: Tradeoff, deadline: float) -> None:
+    """Find covers across the plot's range: at every step if there are few, else closer together at small radii."""
+    covers = tradeoff.covers
+    steps = list(range(covers.step(tradeoff.diameter / 2) + 1))
+    if len(steps) > _MOST_COVERS:
+        steps = [
+            covers.step(tradeoff.diameter * Fraction(i, _MOST_COVERS) ** 2 / 2) for i in range(1, _MOST_COVERS + 1)
+        ]
+    for step in (*steps[::4], *steps):
+        covers.solve(step, min(covers.quick_seconds, deadline - time.monotonic()))
+
+
+def plot_tradeoff(path: Path, tradeoff: Tradeoff, best: Mapping[str, WidthBound]) -> None:
     if not Fraction(1, 10**100) < tradeoff.diameter < 10**100:
         raise InputError("the distances are too large or too small to draw; change their unit")
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     top = 1.5 * max(1.0, *(float(best[name].value.upper) for name in _PANELS))
     for axes, (name, title) in zip(panels, _PANELS.items(), strict=True):
-        widths, errors, penalties = _curves(tradeoff, name, best[name].gamma, deadline)
+        widths, errors, penalties = _curves(tradeoff, name, best[name].gamma)
         axes.axhspan(1, top, color="0.94", linewidth=0)
         axes.text(0.99, 0.98, "vacuous", transform=axes.transAxes, ha="right", va="top", color="0.45")
         axes.plot(widths, errors, color="#0072b2", linestyle="--", label="width error")
@@ -56,7 +68,7 @@ def plot_tradeoff(path: Path, tradeoff: Tradeoff, best: Mapping[str, WidthBound]
     write_atomically(path, picture.getvalue())
 
 
-def _curves(tradeoff: Tradeoff, name: str, best: Distance, deadline: float) -> tuple[Any, Any, Any]:
+def _curves(tradeoff: Tradeoff, name: str, best: Distance) -> tuple[Any, Any, Any]:
     """Each width is taken from below and then exactly, so that jumps are upright. N is its least known upper end."""
     bound, covers = formula(name), tradeoff.covers
     share = bound.radius or 1
@@ -66,11 +78,7 @@ def _curves(tradeoff: Tradeoff, name: str, best: Distance, deadline: float) -> t
     widths = sorted({best, *grid, *margins[:: len(margins) // _GRID + 1], *(x for x in jumps if x <= grid[-1])})
     places = [(width, below) for width in widths for below in (True, False)]
     steps = [covers.step(width * share, below=below) for width, below in places]
-    wanted = sorted(set(steps))
-    for step in wanted[:: len(wanted) // _MOST_COVERS + 1]:
-        if not covers.is_tried(step):
-            covers.solve(step, min(_COVER_SECONDS, deadline - time.monotonic()))
-    sizes = {step: covers.bracket(step)[1] for step in wanted}
+    sizes = {step: covers.bracket(step)[1] for step in set(steps)}
     gammas = np.array([float(width) for width, _ in places])
     values: dict[str, Any] = {key: float(exact_distance(tradeoff.values[key])) for key in ("m", "C", "D", "delta")}
     penalties = bound.estimate({**values, "gamma": gammas, "N": np.array([sizes[step] for step in steps], float)})
