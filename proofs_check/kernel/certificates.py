@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -20,16 +20,20 @@ NOTE = ("text", ["term"])  # what a lemma does, in words; it proves nothing
 _NUMBER = re.compile(r"(-?\d{1,4000})(?:/(\d{1,4000}))?|(-?0x[0-9a-f]{1,100000})/(0x[0-9a-f]{1,100000})", re.ASCII)
 
 
-def check(claim: Claim, certificate: object) -> None:
-    """Return only if the certificate proves that the claim is defined and true wherever its hypotheses are."""
+def check(claim: Claim, certificate: object, granted: Container[int] = ()) -> None:
+    """Return only if the certificate proves that the claim is defined and true wherever its hypotheses are.
+
+    The caller may vouch for some lemmas by number; nothing in a certificate can.
+    """
     try:
         reader = Reader(certificate)
         root = Checker(claim, [], given=claim.given, goal=(claim.conclusion, {}))
         for number, (lemma, steps) in enumerate(reader.lemmas()):
             try:
-                inner = root.enter_lemma(lemma)
-                inner.run(steps)
-                inner.leave_lemma(lemma)
+                if number not in granted:
+                    inner = root.enter_lemma(lemma)
+                    inner.run(steps)
+                    inner.leave_lemma(lemma)
             except Rejected as error:
                 raise Rejected(f"lemma {number}: {error}") from None
             root.lemmas.append(lemma)

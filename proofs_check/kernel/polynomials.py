@@ -6,16 +6,18 @@ A polynomial is a partial function of its variables. Sums and products are right
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import gcd, lcm
-from typing import TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from proofs_check.kernel.terms import Term
 
 Rational: TypeAlias = int | Fraction
 Monomial: TypeAlias = "tuple[tuple[Atom, Rational], ...]"
+
+T = TypeVar("T")
 
 MAX_TEXT = 100_000  # characters in one atom
 MAX_PAIRS = 250_000  # products of terms in one multiplication
@@ -24,6 +26,17 @@ MAX_BITS = 200_000  # bits in a number that a power makes
 
 class Rejected(Exception):
     """A step, a term or a certificate that the kernel does not accept."""
+
+
+class cached_property(Generic[T]):
+    """Like the standard one, without the lock that makes it slow in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, owner: object, kind: object = None) -> T:
+        value = owner.__dict__[self.compute.__name__] = self.compute(owner)
+        return value
 
 
 class Atom(str):
@@ -92,7 +105,11 @@ class Poly:
         return Poly([*self, *(other if isinstance(other, Poly) else [((), other)])])
 
     def __neg__(self) -> Poly:
-        return self * -1
+        return self._negative
+
+    @cached_property
+    def _negative(self) -> Poly:
+        return Poly([(m, -c) for m, c in self])
 
     def __sub__(self, other: Poly | Rational) -> Poly:
         return self + -other
@@ -151,9 +168,12 @@ class Poly:
         if not self:
             return 1, self
         values = self.terms.values()
-        c = tidy(Fraction(gcd(*(c.numerator for c in values)), lcm(*(c.denominator for c in values))))
-        c = c if self.terms[max(self.terms)] > 0 else -c
-        return c, self * tidy(1 / Fraction(c))
+        top, bottom = gcd(*[c.numerator for c in values]), lcm(*[c.denominator for c in values])
+        top = top if self.terms[max(self.terms)] > 0 else -top
+        if top == bottom == 1:
+            return 1, self
+        scaled = Poly([(m, c.numerator * (bottom // c.denominator) // top) for m, c in self])
+        return top if bottom == 1 else Fraction(top, bottom), scaled
 
     @property
     def only_atom(self) -> Atom | None:
@@ -180,6 +200,7 @@ def constant(value: Rational) -> Poly:
     return Poly([((), value)])
 
 
+@lru_cache(maxsize=1 << 14)
 def lift(factor: Atom, exponent: Rational = 1) -> Poly:
     return Poly([(((factor, tidy(exponent)),) if exponent else (), 1)])
 

@@ -13,8 +13,10 @@ from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op
 from proofs_check.search import writer
 
 
-def certificate(claim: Claim, entries: Sequence[writer.Entry], steps: Sequence[rules.Step]) -> dict[str, Any]:
-    """The lemmas that the main proof does not reach are left out."""
+def certificate(
+    claim: Claim, entries: Sequence[writer.Entry], steps: Sequence[rules.Step]
+) -> tuple[dict[str, Any], set[int]]:
+    """Without the lemmas that the main proof does not reach; and the numbers of those that rest on the solver."""
     used = set(_lemmas_used(steps))
     for number in reversed(range(len(entries))):
         if number in used:
@@ -38,7 +40,8 @@ def certificate(claim: Claim, entries: Sequence[writer.Entry], steps: Sequence[r
         [*map(list, claim.functions)],
     ]
     main = table.write("steps", steps)
-    return {"kind": "proof", "format": FORMAT, "claim": stated, "terms": table.rows, "lemmas": lemmas, "steps": main}
+    data = {"kind": "proof", "format": FORMAT, "claim": stated, "terms": table.rows, "lemmas": lemmas, "steps": main}
+    return data, {new for new, old in enumerate(kept) if entries[old].granted}
 
 
 def _lemmas_used(steps: Sequence[rules.Step]) -> Iterator[int]:

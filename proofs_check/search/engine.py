@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.search.goals import Goal, Step, Tactic
-from proofs_check.search.shapes import size
+from proofs_check.search.shapes import is_algebraic, size
 
 _STEP_COST = 1.0
 _EFFORT_COST = 0.12  # what each visit adds to a goal's cost
+_PATIENCE = 200  # visits between appeals to the solver
+_SOLVER_SECONDS = 1.0
 _MAX_DEPTH = 60
 _MAX_SIZE = 3000
 
@@ -30,6 +32,7 @@ class _Node:
     visits: int = 0
     steps: dict[Step, list[_Node]] = field(default_factory=dict)
     parents: list[_Node] = field(default_factory=list)
+    proposals: Iterator[Step] | None = None
     proof: Step | None = None
 
 
@@ -38,7 +41,9 @@ class Engine:
     """`tactics` pairs each tactic with a factor on the goal's cost, which says how long to put it off."""
 
     tactics: Sequence[tuple[Tactic, float]]
+    last_resort: Callable[[Goal, float], Iterator[Step]]
     deadline: float
+    asked: set[Goal] = field(default_factory=set)
     nodes: dict[Goal, _Node] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
 
@@ -51,7 +56,21 @@ class Engine:
         limit = root.visits + visits
         while not root.proof and root.cost < math.inf and root.visits < limit:
             self._advance(root, set())
+            if not root.proof and (root.visits % _PATIENCE == 0 or (root.cost == math.inf and limit == math.inf)):
+                self._ask_solver(root)
         return root.proof is not None
+
+    def _ask_solver(self, root: _Node) -> None:
+        """Hand over the goals that have had the most visits."""
+        stalled = [
+            n for n in self.nodes.values() if not n.proof and n.goal not in self.asked and is_algebraic(n.goal.p)
+        ]
+        for node in sorted(stalled, key=lambda n: -n.visits)[:3]:
+            if node.visits > root.visits // 10 and not root.proof:
+                self.check_time()
+                self.asked.add(node.goal)
+                for step in self.last_resort(node.goal, min(_SOLVER_SECONDS, (self.deadline - time.monotonic()) / 3)):
+                    self._attach(node, step)
 
     def proof_of(self, goal: Goal) -> Step:
         step = self.nodes[goal].proof
@@ -87,7 +106,8 @@ class Engine:
         chosen: list[_Node] = []
         for step, children in node.steps.items():
             unsolved = [child for child in children if not child.proof]
-            cost = _STEP_COST + step.penalty * node.base + sum(child.cost for child in unsolved)
+            costs = [child.cost for child in unsolved]
+            cost = _STEP_COST + step.penalty * node.base + 0.75 * max(costs, default=0) + 0.25 * sum(costs)
             if cost < best and path.isdisjoint(unsolved):
                 best, chosen = cost, unsolved
         return best, chosen
@@ -108,25 +128,25 @@ class Engine:
         path.remove(node)
 
     def _expand(self, node: _Node) -> None:
-        """Run the next tactics, up to the first that proposes something or is to be put off."""
+        """Run tactics up to the first step worth keeping, or the first tactic that is to be put off."""
         delay, count = self.tactics[node.tried][1], len(node.steps)
         while node.tried < len(self.tactics) and self.tactics[node.tried][1] == delay and len(node.steps) == count:
-            tactic = self.tactics[node.tried][0]
-            node.tried += 1
+            self.check_time()
+            node.proposals = node.proposals or self.tactics[node.tried][0](node.goal)
             try:
-                for step in tactic(node.goal):
-                    self.check_time()
+                if step := next(node.proposals, None):
                     self._attach(node, step)
-                    if node.proof or (step.forced and step in node.steps):
-                        node.tried = node.tried if node.proof else len(self.tactics)
-                        return
             except Rejected:  # A term grew too large, or had no value.
-                pass
+                continue
+            if not step:
+                node.tried, node.proposals = node.tried + 1, None
+            elif step.forced and step in node.steps:
+                node.tried = len(self.tactics)
 
     def _attach(self, node: _Node, step: Step) -> None:
-        goals = dict.fromkeys(task.goal for task in step.tasks if task.goal)
-        if node.goal in goals or any(goal.is_false for goal in goals):
+        if any(task.is_false or task.goal == node.goal for task in reversed(step.tasks)):
             return
+        goals = dict.fromkeys(task.goal for task in step.tasks if task.goal)
         children = [self._node(goal) for goal in goals]
         if children and any(children == others for others in node.steps.values()):
             return

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from proofs_check.kernel.functions import is_whole
-from proofs_check.kernel.polynomials import Atom, Poly, Rational, constant
-from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, constant
+from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip, sign_of, within
 from proofs_check.search import bounds, oracle
 from proofs_check.search.factoring import factorise, multiply
 from proofs_check.search.facts import Fact, Hypothesis, Recipe, summed
@@ -63,11 +63,22 @@ class Goal:
 class Task:
     """A subgoal as a tactic states it. The recipe derives it from `goal`, its normal form, or else from nothing."""
 
+    world: World
     hypotheses: tuple[Hypothesis, ...]
     p: Poly
     sign: Sign
-    goal: Goal | None
-    recipe: Recipe
+
+    @cached_property
+    def _reduced(self) -> tuple[Goal | None, Recipe]:
+        return _reduce(normalise(self.world, [*self.hypotheses, (self.p, ANY)]).region, self.p, self.sign)
+
+    @property
+    def goal(self) -> Goal | None:
+        return self._reduced[0]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self._reduced[1]
 
     @property
     def is_false(self) -> bool:
@@ -96,8 +107,7 @@ Tactic: TypeAlias = Callable[[Goal], Iterator[Step]]
 def make_task(world: World, hypotheses: Iterable[Hypothesis], p: Poly, sign: Sign) -> Task:
     listed = tuple(dict.fromkeys(hypotheses))
     if (key := ("task", listed, p, sign)) not in world.cache:
-        region = normalise(world, [*listed, (p, ANY)]).region
-        world.cache[key] = Task(listed, p, sign, *_reduce(region, p, sign))
+        world.cache[key] = Task(world, listed, p, sign)
     found: Task = world.cache[key]
     return found
 
@@ -106,16 +116,17 @@ def _reduce(region: Region, p: Poly, sign: Sign) -> tuple[Goal | None, Recipe]:
     if region.scope.closed:
         return None, lambda w: None
     simple, equation = simplify(region, p)
-    if fact := oracle.shows(region, simple, sign):
+    if fact := oracle.shows(region, simple, sign, 3, 4):
         shown = summed(p, sign, fact, equation) if simple != p else fact
         return None, lambda w: w.show(shown)
     q, own, premises, dropped = _strip(region, simple, sign)
-    smaller, derivation = _project(region, q)
-    goal = Goal(smaller, *oriented(q, own))
+    smaller, derivation = _project(region, q) if q.number is None else (region, [])
+    goal = None if within(region.scope.known(q), own) else Goal(smaller, *oriented(q, own))
 
     def recipe(w: Writer) -> None:
         w.show(equation, *premises, *derivation)
-        w.use_goal(goal)
+        if goal:
+            w.use_goal(goal)
         w.step("combine", p, [[(q, 1), *dropped], [(equation.p, 1)]])
 
     return goal, recipe
@@ -125,14 +136,14 @@ def _strip(region: Region, p: Poly, sign: Sign) -> tuple[Poly, Sign, list[Fact],
     """Drop the factors of known sign, and clear the denominators."""
     c, factors = factorise(p)
     if not c:
-        return constant(-1), POSITIVE, [], []
+        return ZERO, sign, [], []
     for bold in (True, False):
         own = sign if c > 0 else flip(sign)
         premises = []
         kept: list[tuple[Poly, Rational]] = []
         dropped: list[tuple[Poly, Rational]] = [(constant(c), 1)]
         for f, k in factors:
-            fact = oracle.strongest(region, f)
+            fact = oracle.strongest(region, f) if len(factors) > 1 or k != 1 else None
             harmless = k < 0 or (bold and sign & NULL and sign != NULL)
             if fact and (fact.sign == POSITIVE or harmless):
                 premises.append(fact)
@@ -144,7 +155,7 @@ def _strip(region: Region, p: Poly, sign: Sign) -> tuple[Poly, Sign, list[Fact],
             else:
                 kept.append((f, k))
         q = multiply(kept)
-        if sign == NULL or not (region.samples.seen(q) & ~own if q.number is None else False):
+        if sign == NULL or not (region.samples.seen(q) if q.number is None else sign_of(q.number)) & ~own:
             break
     return q, own, premises, dropped
 

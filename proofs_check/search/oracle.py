@@ -37,23 +37,30 @@ from proofs_check.search.shapes import is_constant
 DEPTH = 4
 _MAX_DEGREE = 30
 _MAX_TERMS = 400
-_EFFORT = 60  # subqueries that one question may spend on subtracting and expanding
+_EFFORT = 14  # tries at subtracting and expanding that a question may spend, with the questions that it raises
 
 
-def proves(region: Region, p: Poly, sign: Sign) -> Fact | None:
+def proves(region: Region, p: Poly, sign: Sign, effort: int = _EFFORT) -> Fact | None:
     """For a term that need not be in normal form."""
     if within(region.scope.known(p), sign):
         return Fact(p, sign)
     q, equation = simplification.simplify(region, p)
-    fact = shows(region, q, sign)
+    fact = shows(region, q, sign, DEPTH, effort)
     if q == p:
         return fact
     return summed(p, fact.sign, fact, equation) if fact else shows(region, p, sign, 1)
 
 
-def shows(region: Region, p: Poly, sign: Sign, depth: int = DEPTH) -> Fact | None:
+def shows(region: Region, p: Poly, sign: Sign, depth: int = DEPTH, effort: int = _EFFORT) -> Fact | None:
     """For a term in normal form. The fact may be stronger than the one asked for."""
-    return _Query(region).shows(p, sign, depth)
+    world = region.world
+    if world.effort is not None:
+        return _Query(region).shows(p, sign, depth)
+    world.effort = effort
+    try:
+        return _Query(region).shows(p, sign, depth)
+    finally:
+        world.effort = None
 
 
 def either_way(region: Region, p: Poly, sign: Sign, depth: int = DEPTH) -> Fact | None:
@@ -103,7 +110,14 @@ def exponentiated(region: Region, a: Poly, b: Poly) -> tuple[Poly, Fact]:
 
 class _Query:
     def __init__(self, region: Region) -> None:
-        self.region, self.effort = region, _EFFORT
+        self.region = region
+
+    @property
+    def effort(self) -> int:
+        return self.region.world.effort or 0
+
+    def _spend(self) -> None:
+        self.region.world.effort = self.effort - 1
 
     def shows(self, p: Poly, sign: Sign, depth: int) -> Fact | None:
         if within(known := self.region.scope.known(p), sign):
@@ -117,14 +131,15 @@ class _Query:
         found = cache.get(key, -1)
         if isinstance(found, Fact):
             return found
-        if found >= depth:
+        power = (depth, self.effort // 4)
+        if found != -1 and found[0] >= power[0] and found[1] >= power[1]:
             return None
-        cache[key] = DEPTH  # This also cuts circular arguments short.
+        cache[key] = math.inf, math.inf  # This also cuts circular arguments short.
         try:
             fact = self._find(p, sign, known, depth)
         except Rejected:
             fact = None
-        cache[key] = fact or (depth if self.effort > 0 or depth == DEPTH else 0)
+        cache[key] = fact or (power if self.effort <= 0 else (depth, math.inf))
         return fact
 
     def _find(self, p: Poly, sign: Sign, known: Sign, depth: int) -> Fact | None:
@@ -136,6 +151,8 @@ class _Query:
             return Fact(p, NULL, [above, below]) if above and below else self._factors(p, sign, depth)
         if sign == NONZERO:
             return self.shows(p, POSITIVE, depth) or self.shows(p, NEGATIVE, depth) or self._factors(p, sign, depth)
+        if (ranged := p.only_atom) and ranged.kind == "all":
+            return self._subrange(p, ranged)
         if is_constant(p):
             return positive_constant(p) or (self.shows(p, NULL, 0) if sign & NULL and not factorise(p)[0] else None)
         if sign == POSITIVE and not known & NULL and (weak := self.shows(p, NONNEGATIVE, depth)):
@@ -146,6 +163,23 @@ class _Query:
         if fact or not depth or len(p) > _MAX_TERMS:
             return fact
         return self._undo_logs(p, sign, depth) or self._subtract(p, sign, depth) or self._expand(p, sign, depth)
+
+    def _subrange(self, p: Poly, part: Atom) -> Fact | None:
+        """An `all` holds because it does on a longer range."""
+        for h, given in self.region.scope.facts.items():
+            whole = h.only_atom
+            if (
+                whole
+                and given == POSITIVE
+                and (whole.kind, whole.body, whole.args[2:]) == ("all", part.body, part.args[2:])
+            ):
+                ends = [
+                    self.shows(gap, NONNEGATIVE, 2)
+                    for gap in (part.args[0] - whole.args[0], whole.args[1] - part.args[1])
+                ]
+                if all(ends):
+                    return by_rule(p, POSITIVE, [end for end in ends if end], "subrange", h, *part.args[:2])
+        return None
 
     def _best(self, p: Poly, strict: bool, depth: int) -> Fact:
         """What can be shown of a factor, whose strictness matters only sometimes."""
@@ -197,13 +231,15 @@ class _Query:
             for ratio in dict.fromkeys(r for r in ratios if r > 0 or given == NULL):
                 rest = p - h * ratio
                 if len(rest) < len(p) + (() in rest.terms) and self.effort > 0:
-                    self.effort -= 1
+                    self._spend()
                     if fact := self.shows(rest, NONNEGATIVE if given == POSITIVE else sign, depth - 1):
                         return summed(p, sign_sum(fact.sign, given), fact, Fact(h * ratio, given))
         return None
 
     def _expand(self, p: Poly, sign: Sign, depth: int) -> Fact | None:
         for factor in sorted(p.atoms, key=len, reverse=True):
+            if self.effort <= 0:
+                return None
             powers = p.by_powers(factor)
             unit = Fraction(1, math.lcm(*(e.denominator for e in powers)))
             if min(powers) < 0 or max(powers) / unit > _MAX_DEGREE or is_constant(lift(factor)):
@@ -220,6 +256,8 @@ class _Query:
         self, p: Poly, factor: Atom, unit: Rational, coefficients: list[Poly]
     ) -> Iterator[tuple[list[tuple[Poly, list[tuple[Fact, int]]]], list[tuple[Fact, int]]]]:
         """p as coefficients times powers of distances from bounds; for two bounds, over a power of their distance."""
+        if factor.args:
+            self._spend()
         lower, upper = bounds.of_atom(self.region, factor, unit, p)
         for side, ends in ((1, lower), (-1, upper)):
             for end in ends:
@@ -244,7 +282,7 @@ class _Query:
         samples = self.region.samples
         if any(c.number < 0 if c.number is not None else samples.seen(c) & NEGATIVE for c, _ in parts):
             return None
-        self.effort -= 1
+        self._spend()
         facts, products, strict = [fact for fact, _ in scale], [], False
         for c, distances in parts:
             can_be_strict = sign == POSITIVE and all(f.sign == POSITIVE or k == 0 for f, k in distances)

@@ -16,25 +16,27 @@ from proofs_check.search.opening import Opening, Stuck
 from proofs_check.search.regions import World
 from proofs_check.search.writer import Book, Unjustified, Writer
 from proofs_check.tactics import TACTICS
+from proofs_check.tactics.solver import ask_z3
 
 
 def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
-    world, engine = World(claim, strict), Engine(TACTICS, deadline)
+    world, engine = World(claim, strict), Engine(TACTICS, ask_z3, deadline)
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
     try:
         with np.errstate(all="ignore"):
             if not _evaluates(w, claim):
                 opening.prove(w, [])
-        certificate = encoding.certificate(claim, book.entries, w.steps)
-        certificates.check(claim, certificate)
+        certificate, granted = encoding.certificate(claim, book.entries, w.steps)
+        certificates.check(claim, certificate, granted)
     except (OutOfTime, Stuck):
         pass
     except (Unjustified, Rejected, RecursionError, OverflowError):
         if strict:
             raise
     else:
-        return Attempt("vacuous" if opening.vacuous else "proved", "certificate", certificate)
+        verdict = "vacuous" if opening.vacuous else "proved"
+        return Attempt(verdict, "solver") if granted else Attempt(verdict, "certificate", certificate)
     return Attempt("unknown", tried=tuple(dict.fromkeys(re.split("[:,]", method)[0] for method in engine.tried)))
 
 

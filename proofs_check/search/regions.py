@@ -19,6 +19,7 @@ class World:
 
     claim: Claim
     strict: bool = False
+    effort: int | None = None  # what is left to the question that the oracle is answering
     regions: dict[tuple[Hypothesis, ...], Region] = field(default_factory=dict)
     cache: dict[object, Any] = field(default_factory=dict)
 

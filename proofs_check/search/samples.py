@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from proofs_check.kernel.functions import RANGED, UNKNOWN
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, lift
-from proofs_check.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign
+from proofs_check.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.shapes import is_opaque
@@ -62,8 +63,10 @@ class Samples:
     def seen(self, p: Poly) -> Sign:
         """The strict signs that p clearly takes."""
         if (found := self._seen.get(p)) is None:
-            signs = self.signs(p)
-            found = self._seen[p] = (POSITIVE if (signs > 0).any() else 0) | (NEGATIVE if (signs < 0).any() else 0)
+            value, error, _ = self._sum(p)
+            error *= _SAFETY
+            found = POSITIVE * bool(np.count_nonzero(value > error)) + NEGATIVE * bool(np.count_nonzero(value < -error))
+            self._seen[p], self._seen[-p] = found, flip(found)
         return found
 
     def signs(self, p: Poly) -> Array:
@@ -82,14 +85,13 @@ class Samples:
     def _sum(self, p: Poly) -> _Sum:
         if not p:
             return _Sum(np.zeros(self.count), np.zeros(self.count), np.zeros(self.count))
-        table = np.array([self._monomial(monomial) for monomial, _ in p])
-        given = np.array([(1 if c > 0 else -1, _log(c)) for _, c in p])
-        logs = table[:, 1] + given[:, 1:]
-        scale = logs.max(axis=0)
-        sizes = np.exp(logs - scale)
-        sizes *= scale > _LOG_ZERO / 1e6
-        error = (sizes * (table[:, 2] + _NOISE * (2 + np.abs(logs)))).sum(axis=0)
-        return _Sum((sizes * table[:, 0] * given[:, :1]).sum(axis=0), error, scale)
+        rows = [self._monomial(monomial) for monomial in p.terms]
+        signs, logs, errors = np.concatenate([row[i] for i in range(3) for row in rows]).reshape(3, len(p), self.count)
+        logs += np.array([[_log(c)] for c in p.terms.values()])
+        scale = np.maximum.reduce(logs)
+        sizes = np.exp(logs - np.maximum(scale, _LOG_ZERO / 1e6))
+        error = np.add.reduce(sizes * (errors + _NOISE * (2 + np.abs(logs))))
+        return _Sum(np.array([1.0 if c > 0 else -1.0 for c in p.terms.values()]) @ (sizes * signs), error, scale)
 
     def _monomial(self, monomial: Monomial) -> _Logs:
         if (found := self._monomials.get(monomial)) is None:
@@ -236,16 +238,9 @@ def _narrow(
 
 def _spread(x: Atom, low: Array, high: Array, salt: int) -> Array:
     """Values between the bounds, drawn to favour the ends and to reach extreme magnitudes."""
-    kind, side, u, v = np.random.default_rng([zlib.crc32(x.encode()), salt]).random((4, len(low)))
+    kind, side, v, step, share = _draws(x, salt, len(low))
     if x.kind == "integer":
         low, high = np.ceil(low - 1e-9), np.floor(high + 1e-9)
-    power = np.select(
-        [kind < 0.1, kind < 0.28, kind < 0.78, kind < 0.96], [-np.inf, -7 * u, 2.4 * u - 1.1, 6 * u], 25 * u
-    )
-    if x.kind == "integer":
-        power = np.where(kind < 0.78, power + 0.5, np.minimum(power, 9))
-    step = 10.0**power
-    share = np.where(kind < 0.4, np.minimum(step, v), u)
     span = high - low
     offset = np.where((kind > 0.75) & (step < span), step, share * span)
     inside = np.where(side < 0.5, low + offset, high - offset)
@@ -254,3 +249,16 @@ def _spread(x: Atom, low: Array, high: Array, salt: int) -> Array:
     outward = edge + direction * step * np.where((v < 0.5) & (edge != 0), np.abs(edge), 1)
     values = np.where(np.isfinite(span), inside, outward)
     return np.round(values) if x.kind == "integer" else values
+
+
+@lru_cache(maxsize=256)
+def _draws(x: Atom, salt: int, count: int) -> tuple[Array, ...]:
+    """Three uniform numbers, a step from an end, and a share of a bounded range."""
+    kind, side, u, v = np.random.default_rng([zlib.crc32(x.encode()), salt]).random((4, count))
+    power = np.select(
+        [kind < 0.1, kind < 0.28, kind < 0.78, kind < 0.96], [-np.inf, -7 * u, 2.4 * u - 1.1, 6 * u], 25 * u
+    )
+    if x.kind == "integer":
+        power = np.where(kind < 0.78, power + 0.5, np.minimum(power, 9))
+    step = 10.0**power
+    return kind, side, v, step, np.where(kind < 0.4, np.minimum(step, v), u)

@@ -18,6 +18,8 @@ from proofs_check.search.goals import Goal, Step, Task
 from proofs_check.search.normal_form import extend, normalise
 from proofs_check.search.regions import Region, World
 
+_EFFORT = 100
+
 
 class Unjustified(Exception):
     """The kernel did not accept what a tactic proposed. `step` is the innermost step that was being written."""
@@ -31,6 +33,7 @@ class Entry:
     steps: list[rules.Step]
     method: str = ""
     subjects: Sequence[Poly] = ()
+    granted: bool = False  # It rests on the solver, and has no steps.
 
 
 @dataclass
@@ -130,12 +133,12 @@ class Writer:
         if (p, sign) in self.wanted:
             raise Unjustified(f"circular: {Missing(p, sign)}")
         self.wanted.add((p, sign))
-        fact = oracle.proves(self.region, p, sign)
+        fact = oracle.proves(self.region, p, sign, _EFFORT)
         while fact is None and self.notes and not self.knows(p, sign):
             step = extend(self.region, *self.notes.pop())
             self.show(*step.derivation)
             self.region = step.region
-            fact = oracle.proves(self.region, p, sign)
+            fact = oracle.proves(self.region, p, sign, _EFFORT)
         if fact:
             self.show(fact)
         self.wanted.remove((p, sign))
@@ -176,6 +179,10 @@ class Writer:
             lemma = self.book.lemmas[number] if number != rules.ITSELF else self.checker.inside
             for p, _ in lemma.conclusions if lemma else ():
                 self.note(substitute(p, values or {}))
+
+    def grant(self, p: Poly, sign: Sign) -> None:
+        """Take the solver's word that the region's facts imply this one."""
+        self.use_lemma(self.book.add(Entry(Lemma((*self.region.facts, (p, ANY)), [(p, sign)]), [], granted=True)))
 
     def _nested(self, enter: Callable[[Checker], Checker]) -> Writer | None:
         inner = self.retry(enter)

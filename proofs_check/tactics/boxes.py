@@ -71,7 +71,7 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
 def cut_ends(goal: Goal) -> Iterator[Step]:
     """Cut a range at a simple rational up to which, from one end, a derivative keeps its sign."""
     samples = goal.region.samples
-    for x in goal.variables if len(goal.variables) <= 2 else ():
+    for x in goal.variables if len(goal.variables) == 1 else ():
         if not is_smooth(goal.p, x) or samples.count < 20:
             continue
         order = np.argsort(values := samples.values(lift(x)))
@@ -84,15 +84,15 @@ def cut_ends(goal: Goal) -> Iterator[Step]:
                         _is_awkward(goal, x, side)
                         and (cut := _first_stretch(values[order][::side], signs[::side])) is not None
                     ):
-                        cuts.setdefault(cut, 0.3 * rank + len(goal.variables) - 1)
+                        cuts.setdefault(cut, 0.3 * rank)
         for cut, penalty in cuts.items():
-            yield split(goal, lift(x) - cut, penalty=penalty - 0.5)
+            yield split(goal, lift(x) - cut, penalty=penalty)
 
 
 def _is_awkward(goal: Goal, x: Atom, side: int) -> bool:
     """Whether intervals cannot reach this end: it is infinite, singular, or the goal is tight there."""
     end = bounds.numeric(goal.region, lift(x), side)
-    if end is None or len(goal.variables) > 1:
+    if end is None:
         return True
     at = Fraction(end.value.number or 0)
     return not boxes_needed(goal.p, {x: (at, at)}, [], _BITS, 1) or bool(bounds.segment(goal.region, x).unsolved)

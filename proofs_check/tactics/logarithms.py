@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import partial
 
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import Atom, Poly, Rational
+from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from proofs_check.search import oracle
 from proofs_check.search.factoring import expand, factorise, multiply
@@ -27,15 +27,22 @@ def _is_steep(factor: Atom, exponent: Rational) -> bool:
     return bool(factor.variables) and (exponent.denominator > 3 or exponent > (1 if factor.kind == "base" else 8))
 
 
+def _is_compound(steep: Monomial) -> bool:
+    """Whether it is worth a log that makes the other side harder: it is more than exp(c·x)."""
+    return len(steep) > 1 or steep[0][0].kind != "exp" or not steep[0][0].args[0].only_atom
+
+
 def take_logs(goal: Goal) -> Iterator[Step]:
     """Each side is the terms that share one product of exponentials, or the terms of one sign."""
-    groups: dict[object, list[tuple[tuple[tuple[Atom, Rational], ...], Rational]]] = {}
+    groups: dict[Monomial, list[tuple[Monomial, Rational]]] = {}
     for monomial, c in goal.p:
         groups.setdefault(tuple(item for item in monomial if _is_steep(*item)), []).append((monomial, c))
     if len(groups) < 2:
         return
     samples = goal.region.samples
-    sides = [Poly(terms) for key, terms in groups.items() if key]
+    sides = [Poly(terms) for key, terms in groups.items() if key and (len(groups) == 2 or _is_compound(key))]
+    if not sides:
+        return
     lefts = [
         side if samples.seen(side) == POSITIVE else goal.p - side for side in sides if samples.seen(side) != NONZERO
     ]

@@ -39,7 +39,7 @@ def at_turning_points(goal: Goal) -> Iterator[Step]:
             changing = _changing_factors(goal, quotient)
             for f in changing:
                 if _solvable(goal, f, x):
-                    found.setdefault(f, 0.15 * rank + 0.3 * (len(changing) - 1))
+                    found.setdefault(f.primitive[1], 0.15 * rank + 0.2 * (len(changing) - 1) - 0.2)
                 elif len(f) <= 3 and (obstacle := _obstacle(goal, f, x)):
                     found.setdefault(obstacle, 0.5)
     for f, penalty in sorted(found.items(), key=lambda item: (item[1], len(item[0])))[:4]:
@@ -92,4 +92,4 @@ def _rise_and_fall(goal: Goal, quotient: Quotient, x: Atom, g: Poly) -> Iterator
     recipes = [(case, partial(branch, case=case, step=step)) for case, step in halves]
     tasks = [task for _, step in halves for task in step.tasks]
     method = "check both ends: {} rises with {} and then falls"
-    yield Step(method, halves[0][1].subjects[-3:-1], tasks, lambda w: w.by_cases(goal.p, goal.sign, g, recipes), -0.5)
+    yield Step(method, halves[0][1].subjects[-3:-1], tasks, lambda w: w.by_cases(goal.p, goal.sign, g, recipes), -0.3)
