@@ -39,16 +39,22 @@ class Schedule:
     def run(self) -> Result:
         total = self.seconds
         first = min(0.62 * total, max(0.7, 0.08 * total))
-        second = (0.25 if self.limits else 0.62) * total - first
-        if self.evaluate() or self.refute(min(0.04, total / 12)) or self.prove(first):
+        second = 0.62 * total - first
+        if self.evaluate() or self.refute(min(0.05, total / 12)):
             return self.known
-        if self.refute(min(0.08 * total, 2)) or self.check_scope(0.8 * self.left()):
+        if self.limits and (
+            self.prove(0.06 * total) or self.refute(0.02 * total) or self.check_scope(0.8 * self.left())
+        ):
+            return self.known
+        if self.known.verdict == "checked":
+            if not self.limits:
+                self.prove(self.left())
+            return self.known
+        if self.prove(first) or self.refute(min(0.08 * total, 2)):
             return self.known
         if second > 1.5 * first and self.prove(min(second, 0.8 * self.left())):
             return self.known
-        if self.known.verdict == "checked":
-            self.refute(min(0.15 * total, 2))
-        elif not self.refute(self.left() - min(0.03 * total, 0.1)):
+        if not self.refute(self.left() - min(0.03 * total, 0.1)):
             self.give_up()
         return self.known
 

@@ -115,7 +115,7 @@ def show_result(result: Result, more: Iterable[str] = ()) -> None:
         show(headline(result.verdict, f"{conclusion}     {conditions}".rstrip()))
     else:
         show(headline(result.verdict, conclusion), *([" " * 10 + conditions] if conditions else []))
-    show(*(f"  {line}" for line in (*grounds(result), *more)))
+    show(*(f"  {line}".rstrip() for line in (*grounds(result), *more)))
 
 
 def show_verification(verification: Verification) -> None:

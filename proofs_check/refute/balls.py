@@ -206,7 +206,7 @@ def _binder(term: Bind, meter: Meter) -> Function:
 
     def evaluate(at: Values) -> Ball:
         low, high = whole(first(at)), whole(last(at))
-        count, longest = max(float(high - low) + 1, 0), 130 + meter.work / 2000
+        count, longest = max(float(high - low) + 1, 0), min(130 + meter.work / 2000, 2500)
         if not (low.is_finite() and high.is_finite()):
             return NAN
         if width:
@@ -214,12 +214,10 @@ def _binder(term: Bind, meter: Meter) -> Function:
             if not (0 <= n < 20 and count < longest and count**n <= 4 * longest):
                 return NAN
             return _fold(term.kind, values(at, itertools.product([low + i for i in range(int(count))], repeat=int(n))))
-        if smooth and 130 < count < 1e60 and low >= ZERO:
-            nodes, weights = zip(*_quadrature(low, high), strict=True)
-            terms = (x if term.kind == "sum" else x.log() for x in values(at, iter(nodes)))
-            total = sum((w * x for w, x in zip(weights, terms, strict=True)), ZERO)
-            total += arb(0, abs(total) * 1e-9)
-            return total if term.kind == "sum" else total.exp()
+        if smooth and 100 + longest / 5 < count < 1e60 and low >= ZERO:
+            if term.kind == "sum":
+                return _long_sum(lambda indices: list(values(at, iter(indices))), low, high)
+            return _long_sum(lambda indices: [x.log() for x in values(at, iter(indices))], low, high).exp()
         return _fold(term.kind, values(at, (low + i for i in range(int(count))))) if count <= longest else NAN
 
     return evaluate
@@ -240,20 +238,20 @@ def _is_smooth(body: Term, index: str) -> bool:
     )
 
 
-def _quadrature(low: Ball, high: Ball) -> Iterator[tuple[Ball, Ball]]:
-    """Nodes and weights for a long sum: its outer terms, and the Euler-Maclaurin formula for those in between."""
-    start, stop = low + 48, high - 16
-    yield from ((low + i, ONE) for i in range(48))
-    yield from ((high - i, ONE) for i in range(16))
-    slope = ONE / 24
-    yield from ((start, slope), (start - ONE, -slope), (stop + ONE, -slope), (stop, slope))
-    a, b = (start - HALF).log(), (stop + HALF).log()
+def _long_sum(terms: Callable[[list[Ball]], list[Ball]], low: Ball, high: Ball) -> Ball:
+    """Its outer terms, and the Euler-Maclaurin formula for those in between. Third differences show the error."""
+    head, tail = terms([low + i for i in range(48)]), terms([high - i for i in range(16)])
+    a, b = (low + 46.5).log(), (high - 14.5).log()
     panels = math.ceil(float(b - a))
     step = (b - a) / panels
-    for panel in range(panels):
-        for node, weight in _gauss():
-            x = (a + step * (panel + (node + ONE) / 2)).exp()
-            yield x, x * step * weight / 2
+    nodes = [(a + step * (panel + (node + ONE) / 2)).exp() for panel in range(panels) for node, _ in _gauss()]
+    weights = itertools.cycle(weight for _, weight in _gauss())
+    total = sum((x * y * w for x, y, w in zip(nodes, terms(nodes), weights, strict=False)), ZERO) * step / 2
+    error = abs(total) * 1e-10
+    for *_, p, q, r, s in (head, tail):
+        error += abs(s - 3 * r + 3 * q - p) + (abs(s) if abs(s - r) * 8 > abs(s) else ZERO)
+        total += (s - r) / 24
+    return sum(head[:-1] + tail[:-1], total) + arb(0, error)
 
 
 @cache

@@ -19,7 +19,7 @@ from proofs_check.kernel.terms import Num, Term, substitute
 from proofs_check.refute import balls
 from proofs_check.refute.balls import HALF, ONE, ZERO, Ball, Function, Values, exp_of
 from proofs_check.refute.layouts import LEVEL, Condition, Problem, Solution, Span, Step, find_root
-from proofs_check.refute.slack import MOST_BITS, NO_VALUE, TIED, Measure, score
+from proofs_check.refute.slack import MOST_BITS, NO_VALUE, TIED, Measure, by_ratio, score
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,16 +184,22 @@ class Chart:
                 if y is None:
                     break
             if step.whole:
-                y = (
-                    balls.floor(y) + ONE
-                    if place.side > 0
-                    else balls.ceil(y) - ONE
-                    if place.side
-                    else (y + HALF).mid().floor()
-                )
+                y = _step_from(y, place.side)
             if not ((span.low is not None and y < span.low) or (span.high is not None and y > span.high)):
                 return y, formula
         return x, None
+
+
+def fixed_chart(problem: Problem, steps: tuple[Step, ...], places: tuple[Place, ...]) -> Chart:
+    """A chart of one point, from places that have no coordinates."""
+    return Chart(problem, steps, places, by_ratio, 40)
+
+
+def _step_from(x: Ball, side: int) -> Ball:
+    """The first integer on one side of x, or the nearest."""
+    if side == 0:
+        return (x + HALF).mid().floor()
+    return balls.floor(x) + ONE if side > 0 else balls.ceil(x) - ONE
 
 
 def _share(u: float) -> Ball:

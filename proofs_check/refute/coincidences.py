@@ -7,7 +7,7 @@ and 3, the solutions of Pell's equations, and the first n at which two roundings
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from flint import ctx
@@ -19,12 +19,13 @@ from proofs_check.refute.simplicity import convergents
 _FAR, _LARGEST = 2**400, 10**45
 
 
-def near_integer_inputs(function: Function, values: Values, name: str) -> list[int]:
+def near_integer_inputs(function: Function, values: Values, name: str, offsets: Sequence[Fraction]) -> list[int]:
+    """Values of the variable at which the function is near to an integer plus one of the offsets."""
     ctx.prec = 2048
     here, there = (balls.fraction(function({**values, name: balls.arb(n)})) for n in (_FAR, 2 * _FAR))
     if here is None or there is None or not Fraction(1, _LARGEST) < abs(slope := (there - here) / _FAR) < _LARGEST:
         return []
-    return sorted({n for n in _inputs(slope, here - slope * _FAR) if n > 0})
+    return sorted({n for offset in offsets for n in _inputs(slope, here - slope * _FAR - offset) if n > 0})
 
 
 def _inputs(slope: Fraction, intercept: Fraction) -> Iterator[int]:

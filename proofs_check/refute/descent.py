@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+Score = Callable[[Sequence[float]], float]
+
 _FLAT = 1e-5
 
 
@@ -12,8 +14,8 @@ class _Done(Exception):
 
 
 class _Descent:
-    def __init__(self, score: Callable[[Sequence[float]], float], limit: float, goal: float, budget: int) -> None:
-        self.score, self.limit, self.goal, self.budget = score, limit, goal, budget
+    def __init__(self, score: Score, limit: float, goal: float, tired: Callable[[], bool]) -> None:
+        self.score, self.limit, self.goal, self.tired = score, limit, goal, tired
         self.best: tuple[float, list[float]] = float("inf"), []
 
     def visit(self, point: Sequence[float]) -> tuple[float, list[float]]:
@@ -22,8 +24,7 @@ class _Descent:
         visited = self.score(inside), inside
         if visited[0] < self.best[0]:
             self.best = visited
-        self.budget -= 1
-        if visited[0] <= self.goal or self.budget <= 0:
+        if visited[0] <= self.goal or self.tired():
             raise _Done
         return visited
 
@@ -89,15 +90,10 @@ def _blend(start: Sequence[float], end: Sequence[float], part: float) -> list[fl
 
 
 def descend(
-    score: Callable[[Sequence[float]], float],
-    start: Sequence[float],
-    step: float,
-    limit: float,
-    goal: float,
-    budget: int,
+    score: Score, start: Sequence[float], step: float, limit: float, goal: float, tired: Callable[[], bool]
 ) -> tuple[float, list[float]]:
-    """The least score found from `start` within [-limit, limit], and where. It stops at `goal` or after `budget` calls."""
-    descent = _Descent(score, limit, goal, budget)
+    """The least score found from `start` within [-limit, limit], and where. It stops at `goal`, or once `tired`."""
+    descent = _Descent(score, limit, goal, tired)
     try:
         descent.visit(start)
         while True:

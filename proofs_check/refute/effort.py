@@ -6,13 +6,10 @@ from __future__ import annotations
 import heapq
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
-
-#: A unit of work is about one operation on short balls, and a second holds roughly this many.
-UNITS_A_SECOND = 2_000_000
 
 
 class Expired(Exception):
@@ -20,6 +17,8 @@ class Expired(Exception):
 
 
 class Meter:
+    """A unit of work is about one operation on short balls. A second holds some four million."""
+
     def __init__(self, deadline: float = math.inf) -> None:
         self.work, self.deadline = 0.0, deadline
 
@@ -27,6 +26,11 @@ class Meter:
         self.work += units
         if time.monotonic() > self.deadline:
             raise Expired
+
+    def allow(self, units: float) -> Callable[[], bool]:
+        """A test of whether this much more work has been done."""
+        stop = self.work + units
+        return lambda: self.work >= stop
 
 
 def share(searches: Iterable[tuple[float, Iterator[T]]], meter: Meter, head_start: float = 0) -> Iterator[T]:

@@ -106,21 +106,40 @@ def _tidy(term: Term) -> Term:
     term = map_children(term, _tidy)
     match term:
         case Op("neg", (a,)):
-            return neg(a)
+            value, rest = _coefficient(a)
+            return mul(Num(-value), rest)
         case Op("exp", (a,)) if a == ONE:
             return Op("e")
         case Op("min" | "max" | "abs", args):
             options = (*args, neg(args[0]))
             return next(a for a in options if evaluation.truth(Compare((a, term), ("==",))))
+        case Op("*" | "/" as name, (a, b)):
+            (p, x), (q, y) = _coefficient(a), _coefficient(b)
+            return mul(Num(p * q), mul(x, y)) if name == "*" else mul(Num(p / q), div(x, y))
         case Op(name, (a, b)) if name in _BUILDERS:
             return _BUILDERS[name](a, b)
     return term
+
+
+def _coefficient(term: Term) -> tuple[Fraction, Term]:
+    match term:
+        case Num(value):
+            return value, ONE
+        case Op("neg", (inner,)):
+            value, rest = _coefficient(inner)
+            return -value, rest
+        case Op("*", (Num(value), rest)):
+            return value, rest
+    return Fraction(1), term
 
 
 def _written(term: Term) -> Term:
     match term:
         case Num(value):
             return rational(value)
+        case Op("*", (Num(value), Op("/", (top, bottom)))):
+            above, below = mul(number(value.numerator), top), mul(number(value.denominator), bottom)
+            return Op("/", (_written(above), _written(below)))
         case Op("*", (Num(value), rest)) if value.denominator > 1:
             return Op("/", (_written(mul(number(value.numerator), rest)), number(value.denominator)))
     return map_children(term, _written)

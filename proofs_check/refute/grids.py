@@ -96,6 +96,7 @@ class Grid:
                 yield from self._extend((*places, place), extended, most // rank, done // rank, total)
             else:
                 yield None
+        yield None
 
     def _choices(
         self, step: Step, depth: int, values: Values, most: int, done: int
@@ -109,7 +110,7 @@ class Grid:
         if key not in self.lists:
             if len(self.lists) > 5000:
                 self.lists.clear()
-            self.problem.meter.spend(300)
+            self.problem.meter.spend(700)
             self.lists[key] = [], simple_places(step, span)
         listed, more = self.lists[key]
         for rank in range(done + 1, most + 2):

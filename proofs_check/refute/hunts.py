@@ -5,20 +5,20 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from flint import ctx
 
-from proofs_check.refute.balls import Function
-from proofs_check.refute.charts import ANYWHERE, Chart, Place, at_number, at_solution
+from proofs_check.kernel.terms import Num
+from proofs_check.refute.charts import ANYWHERE, Chart, Place, at_number, at_solution, fixed_chart
 from proofs_check.refute.coincidences import near_integer_inputs
 from proofs_check.refute.descent import descend
 from proofs_check.refute.effort import share
 from proofs_check.refute.grids import Grid, landmark_places
 from proofs_check.refute.layouts import LEVEL, Problem, Step
 from proofs_check.refute.slack import HARMLESS_TIE, OUTSIDE, TIED, Measures, by_ratio, score
-from proofs_check.refute.witnesses import settle
+from proofs_check.refute.witnesses import settle, snapped
 
 #: How far from zero a chart's coordinates are drawn. A reach of 700 covers the magnitudes from 10^-300 to 10^300.
 _REACHES = (1.5, 4, 1.5, 12, 4, 35, 1.5, 4, 110, 12, 4, 35, 1.5, 4, 12, 700)
@@ -58,10 +58,13 @@ class Hunt:
 
     def leads(self) -> Iterator[Lead | None]:
         if not self.plain:
-            chart = Chart(self.problem, (), (), by_ratio, 1)
+            chart = fixed_chart(self.problem, (), ())
             return iter([Lead(chart, (), chart.score(()))])
         lattice = len(self.problem.integers) == len(self.plain)
-        searches = [(0.3 if lattice else 0.14, self.simple_points()), (0.8, self.descents())]
+        searches = [
+            (0.3 if lattice else 0.14, self.simple_points()),
+            (0.8, itertools.chain(self.corners(), self.descents())),
+        ]
         if self.problem.integers:
             searches.append((0.15, self.coincidences()))
         return share(searches, self.meter, head_start=15_000)
@@ -74,7 +77,7 @@ class Hunt:
                     self.record.points += 1
                     value = score(self.problem, found[1], by_ratio, False)
                     if value is None or value <= TIED or count < 300:
-                        chart = Chart(self.problem, steps, found[0], by_ratio, 40)
+                        chart = fixed_chart(self.problem, steps, found[0])
                         yield Lead(chart, (), chart.score(()) if value is None else value)
                 if count % 16 == 0:
                     yield None
@@ -120,7 +123,7 @@ class Hunt:
 
     def sample(self, chart: Chart, reach: float) -> Lead:
         rng, n = self.rng, sum(chart.widths)
-        best = Lead(chart, (), float("inf"))
+        best, tired = Lead(chart, (), float("inf")), self.meter.allow(30_000)
         for count in range(1 if n == 0 else rng.choice((4, 10, 20)) * min(n, 4) + 4):
             u = [rng.uniform(-1, 1) * (reach if rng.random() < 0.7 else 2.5) for _ in range(n)]
             if n > 2 and rng.random() < 0.2:
@@ -128,7 +131,7 @@ class Hunt:
             self.record.points += 1
             if (value := chart.score(u)) < best.score:
                 best = Lead(chart, u, value)
-            if value <= TIED or (count == 7 and best.score > OUTSIDE and chart.places.count(ANYWHERE) < n):
+            if value <= TIED or tired() or (count == 7 and best.score > OUTSIDE and chart.places.count(ANYWHERE) < n):
                 break
         return best
 
@@ -136,58 +139,57 @@ class Hunt:
         chart, n = lead.chart, len(lead.coordinates)
         if lead.score > OUTSIDE and self.record.admissible and self.rng.random() < 0.7:
             return
-        patience = min(25_000 + self.meter.work / 8, 400_000) / chart.cost / (1 + chart.precision([reach]) / 600)
-        budget = int(min(120 * n * (n + 1) + 60, max(patience, 12)))
-        value, u = descend(chart.score, lead.coordinates, max(reach / 5, 0.5), chart.limit, TIED, budget)
+        tired = self.meter.allow(min(40_000 + self.meter.work / 6, (200 * n * (n + 1) + 100) * chart.cost, 600_000))
+        value, u = descend(chart.score, lead.coordinates, max(reach / 5, 0.5), chart.limit, TIED, tired)
         self.record.descents += 1
         yield Lead(chart, u, value)
         if TIED < value < -18 and self.problem.target.relation in ("<=", "==") and reach < 20:
             if max(map(abs, u)) < 8 or self.rng.random() < 0.15:
                 self.record.methods["points of equality"] = None
-                if settled := settle(chart, u, max(value + 3, -50)):
+                if tie := snapped(chart, u):
+                    yield Lead(tie, (), tie.score(()))
+                elif settled := settle(chart, u, max(value + 3, -50)):
                     yield Lead(*settled, settled[0].score(settled[1]))
 
+    def corners(self) -> Iterator[Lead | None]:
+        """Every variable at its lower bound, or at its upper one, as the worst case of a recurrence has them."""
+        for side in (-1, 1):
+            places = tuple(at_solution(step.solution) if step.solution else Place("span", side) for step in self.plain)
+            chart = fixed_chart(self.problem, self.plain, places)
+            yield Lead(chart, (), value) if (value := chart.score(())) <= TIED else None
+
     def coincidences(self) -> Iterator[Lead | None]:
-        """Give one integer the values that bring a floor's argument, or another integer's landmark, near to an integer."""
-        for turn in range(12):
+        """Try the integers that bring a floor's argument, or another integer's landmark, near to an integer."""
+        for turn in range(12 if len(self.plain) > 1 else 1):
             steps = self.problem.layout(self.rng, plain=turn == 0)
-            found = list(
-                itertools.islice(filter(None, itertools.islice(Grid(self.problem, steps, False).points(), 200)), 6)
-            )
-            for position, step in enumerate(steps):
+            points = itertools.islice(Grid(self.problem, steps, False).points(), 60)
+            found = [point[0] for point in points if point] or [tuple(at_number(Fraction(1)) for _ in steps)]
+            yield None
+            for position, step in enumerate(steps[:8]):
                 if step.whole and not step.solution:
-                    simple = found[turn // 2 % len(found)][0] if found else tuple(at_number(Fraction(1)) for _ in steps)
-                    yield from self.coincide(steps, position, simple)
-            if len(steps) == 1:
-                return
+                    yield from self.coincide(steps, position, found[turn // 2 % len(found)])
 
     def coincide(self, steps: tuple[Step, ...], position: int, simple: tuple[Place, ...]) -> Iterator[Lead | None]:
-        name, ctx.prec = steps[position].name, 2048
-        values = Chart(self.problem, steps, simple, by_ratio, 40).locate(())
-        if values is None:
+        problem, name, ctx.prec = self.problem, steps[position].name, 2048
+        if (values := fixed_chart(problem, steps, simple).locate(())) is None:
             return
-        lines: list[tuple[Function, list[tuple[Place, ...]]]] = [
-            (jump.left, [simple]) for jump in self.problem.jumps if name in jump.names
-        ]
-        for later, step in enumerate(steps[position + 1 :], position + 1):
-            marks = [at_solution(s) for s in (step.solution, *step.bounds) if s] + landmark_places(self.problem, step)
-            for mark in marks if step.whole else ():
-                rounded = [Place("at", side, mark.term, mark.value) for side in (-1, 1)]
-                lines += (
-                    [(mark.value, [(*simple[:later], p, *simple[later + 1 :]) for p in rounded])] if mark.value else []
-                )
-        for function, variants in lines:
+        parts = (part.value for part in problem.parts if isinstance(part, Num) and 0 < part.value < 1)
+        shifts = [Fraction(0), *list(dict.fromkeys(parts))[:3]]
+        lines = [(jump.left, [simple], shifts) for jump in problem.jumps if name in jump.names]
+        for later, step in enumerate(steps[position + 1 : 8], position + 1):
+            marks = [at_solution(s) for s in (step.solution, *step.bounds) if s] + landmark_places(problem, step)
+            for mark in marks:
+                if step.whole and mark.value:
+                    rounded = [_replaced(simple, later, replace(mark, side=side)) for side in (-1, 1)]
+                    lines.append((mark.value, rounded, shifts[:1]))
+        for function, variants, offsets in lines:
             self.meter.spend(6000)
-            for n in near_integer_inputs(function, values, name):
+            for n, places in itertools.product(near_integer_inputs(function, values, name, offsets), variants):
                 self.record.methods["continued fractions"] = None
-                for places in variants:
-                    chart = Chart(
-                        self.problem,
-                        steps,
-                        (*places[:position], at_number(Fraction(n)), *places[position + 1 :]),
-                        by_ratio,
-                        40,
-                    )
-                    self.record.points += 1
-                    value = chart.score(())
-                    yield Lead(chart, (), value) if value <= TIED else None
+                self.record.points += 1
+                chart = fixed_chart(problem, steps, _replaced(places, position, at_number(Fraction(n))))
+                yield Lead(chart, (), value) if (value := chart.score(())) <= TIED else None
+
+
+def _replaced(places: tuple[Place, ...], position: int, place: Place) -> tuple[Place, ...]:
+    return (*places[:position], place, *places[position + 1 :])

@@ -61,8 +61,10 @@ class Instance:
     variables: tuple[str, ...]
     integers: frozenset[str]
     places: tuple[tuple[Term, Term], ...]
-    consistency: tuple[Constraint, ...] = ()
-    calls: tuple[str, ...] = ()
+    consistency: tuple[Constraint, ...]
+    calls: tuple[str, ...]
+    shape: Mapping[str, Fraction] | None
+    pattern: Pattern | None
 
     def point(self, values: Mapping[str, Term]) -> dict[Term, Term]:
         """The witness for the original claim. It may raise ArithmeticError."""
@@ -104,7 +106,8 @@ def instantiate(claim: Claim, shape: Mapping[str, Fraction] | None, pattern: Pat
     variables = free_variables(*(value for _, value in places))
     integers = frozenset(name for name in variables if name.partition("@")[0] in claim.integers)
     calls = tuple(variable.name for variable in writer.calls.values())
-    return Instance(conclusion, tuple(given), variables, integers, tuple(places), tuple(writer.consistency()), calls)
+    consistency = tuple(writer.consistency())
+    return Instance(conclusion, tuple(given), variables, integers, tuple(places), consistency, calls, shape, pattern)
 
 
 @dataclass

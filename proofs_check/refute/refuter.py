@@ -17,7 +17,7 @@ from flint import ctx
 from proofs_check.kernel.evaluation import MAX_BITS, Judgement, judge
 from proofs_check.kernel.terms import Bind, Claim, Term, free_sequences, subterms
 from proofs_check.refute import cases, witnesses
-from proofs_check.refute.effort import UNITS_A_SECOND, Expired, Meter, share
+from proofs_check.refute.effort import Expired, Meter, share
 from proofs_check.refute.formulas import length, tidy
 from proofs_check.refute.hunts import Hunt, Lead, Record
 from proofs_check.refute.instances import (
@@ -31,11 +31,12 @@ from proofs_check.refute.instances import (
 )
 from proofs_check.refute.layouts import Problem
 from proofs_check.refute.shapes import long_shapes, short_shapes
-from proofs_check.refute.simplicity import witness_rank
+from proofs_check.refute.shrinking import complexity, shrink
+from proofs_check.refute.simplicity import Rank, witness_rank
 from proofs_check.refute.slack import FOUND, OUTSIDE, TIED, by_ratio
 
 #: The work spent on a simpler witness; and on a counterexample, once the claim is known to be undefined somewhere.
-_SHRINKING, _AFTER_A_GAP = 0.12 * UNITS_A_SECOND, 0.25 * UNITS_A_SECOND
+_SHRINKING, _AFTER_A_GAP = 300_000, 1_500_000
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,11 @@ class Refuter:
         self.meter, self.rng, self.record = Meter(deadline), random.Random(seed), Record()
         self.best: Finding | None = None
         self.exhausted = False
-        self._searches = share(self._instances(), self.meter, head_start=6000)
+        self._searches = share(self._instances(), self.meter, head_start=3000)
         self._enough = math.inf
         self._seen: set[object] = set()
         self._pauses = {FOUND: (0.0, 0), TIED: (0.0, 0)}
+        self._ranks: dict[Problem, Rank] = {}
         self._gaps: set[Problem] = set()
         self._problems: list[Problem] = []
 
@@ -94,21 +96,28 @@ class Refuter:
             if not any(isinstance(part, Bind) for term in terms for part in subterms(term)):
                 return
         names, sequences = shape_variables(claim), free_sequences(*terms)
-        short, long = short_shapes(claim, names, self.meter), long_shapes(claim, names)
-        for turn, (few, many) in enumerate(itertools.zip_longest(short, long if sequences else ())):
-            if few is not None:
-                yield (1 if needs_writing_out(claim) else 0.2) / (1 + turn / 2), self._search(few, None)
-            for name, pattern in PATTERNS.items() if many is not None else ():
-                yield (0.3 if name == "constant" else 0.1) / (1 + turn / 4), self._search(many, pattern)
+        weight, long = 1 if needs_writing_out(claim) else 0.2, list(long_shapes(claim, names)) if sequences else []
+        for turn, shape in enumerate(short_shapes(claim, names, self.meter)):
+            yield weight / (1 + turn / 2), self._search(shape, None)
+        for turn, shape in enumerate(long):
+            yield 0.3, self._search(shape, PATTERNS["constant"])
+            if 12 < max(shape.values(), default=0) <= 64:
+                yield 0.5 / (1 + turn), self._search(shape, None)
+        for (turn, shape), name in itertools.product(enumerate(long), list(PATTERNS)[1:]):
+            yield 0.1 / (1 + turn / 4), self._search(shape, PATTERNS[name])
 
     def _search(self, shape: dict[str, Fraction] | None, pattern: Pattern | None) -> Iterator[Lead | None]:
+        # Paying first makes a long instance wait its turn.
+        self.meter.spend(
+            40 * length(self.claim.conclusion, *self.claim.given) * float(max((1, *(shape or {}).values())))
+        )
+        yield None
         try:
             instance = instantiate(self.claim, shape, pattern)
         except TooLarge:
             self.meter.spend(100_000)
             return
-        self.meter.spend(60 * length(instance.conclusion, *instance.given))
-        if len(instance.variables) > 40:
+        if len(instance.variables) > 70:
             return
         parts = instance.conclusion, instance.given, instance.consistency
         failing, undefined = cases.failures(*parts), cases.gaps(*parts, instance.integers)
@@ -139,39 +148,70 @@ class Refuter:
                     self.record.see(lead)
             return
         pause, failures = self._pauses[lead.score]
-        if self.meter.work < pause or (self.best and self.best.verdict == "refuted" and problem in self._seen):
+        before, known = self.meter.work, self.best
+        if before < pause:
             return
-        before = self.meter.work
+        if lead.score == FOUND:
+            lead = Lead(lead.chart, witnesses.deflate(lead.chart, lead.coordinates, self.rng), FOUND)
         exact = witnesses.make_exact(lead.chart, lead.coordinates, lead.score)
-        if exact is None or not self._confirm(problem, exact, lead.score):
+        if exact is None or not self._pursue(lead, exact):
             # False leads cluster, for instance where a term underflows. They get a falling share of the work.
             self._pauses[lead.score] = self.meter.work + min(failures, 12) * (self.meter.work - before), failures + 1
-            return
-        self._seen.add(problem)
-        self._simplify(lead, exact)
-        refuted = self.best is not None and self.best.verdict == "refuted"
-        siblings = any(other is not problem for other in self._problems) or problem in self._gaps
-        more = (min(self.meter.work, _SHRINKING / 3) if siblings else 0) if refuted else _AFTER_A_GAP
-        self._enough = min(self._enough, self.meter.work + more) if refuted else self.meter.work + more
+        elif self.best and self.best.verdict == "undefined":
+            self._enough = min(self._enough, self.meter.work + _AFTER_A_GAP)
+        elif self.best and not (known and known.verdict == "refuted"):
+            # Another case, a shorter sequence or another lead may have a simpler witness.
+            rank = witness_rank(self.best.point.values())
+            plain = len(self._problems) == 1 and not rank.irrational and rank.size < 2000**rank.values
+            self._enough = self.meter.work + (0 if plain else _SHRINKING / 2)
 
-    def _simplify(self, lead: Lead, exact: witnesses.Exact) -> None:
+    def _pursue(self, lead: Lead, exact: witnesses.Exact) -> bool:
+        """Confirm the point, or a simpler one, and say whether there is a finding as good."""
         problem, found = lead.chart.problem, [exact]
-        if lead.score == FOUND and len(lead.coordinates) > 1 and witnesses.complexity(exact, problem)[1:3] > (0, 30):
+        if (rival := self._ranks.get(problem)) and complexity(exact, problem) >= rival:
+            return True
+        costly = lead.score == FOUND and any(isinstance(part, Bind) for part in problem.parts)
+        if not (costly or self._confirm(problem, exact, lead.score)):  # A long sum is shortened before it is added up.
+            return False
+        if lead.score == FOUND and len(lead.coordinates) > 1 and complexity(exact, problem)[1:3] > (0, 30):
             settled = witnesses.settle(lead.chart, lead.coordinates, FOUND)
             found += filter(None, [settled and witnesses.make_exact(*settled, FOUND)])
-        start = min(found, key=lambda point: witnesses.complexity(point, problem))
+        start = min(found, key=lambda point: complexity(point, problem))
         goal = FOUND if problem.target.relation in ("<", "!=") else TIED
-        for simpler in witnesses.shrink(problem, start, goal, self.rng, _SHRINKING):
+        for simpler in shrink(problem, start, goal, self.rng, _SHRINKING):
             found.append(simpler)
             if time.monotonic() > self.meter.deadline - 0.05:
                 break
-        found.sort(key=lambda point: witnesses.complexity(point, problem))
+        found.sort(key=lambda point: complexity(point, problem))
         # The balls may have been wrong about some of these, so bisect for one that the kernel accepts.
         position, last = 0, found.index(exact)
         while position < last and not self._confirm(problem, found[position], goal):
             position = (position + last + 1) // 2
+        if costly and position == last and not self._confirm(problem, exact, goal):
+            return False
+        self._ranks[problem] = complexity(found[position], problem)
+        self._shorten(problem.instance, found[position])
+        return True
+
+    def _shorten(self, instance: Instance, exact: witnesses.Exact) -> None:
+        """Bisect for the shortest sequence of the same pattern that is still a witness."""
+        if not (instance.pattern and instance.shape and len(instance.shape) == 1):
+            return
+        ((name, longest),) = instance.shape.items()
+        low, high = 0, int(longest)
+        while high - low > 1:
+            middle = (low + high) // 2
+            shorter = instantiate(self.claim, {name: Fraction(middle)}, instance.pattern)
+            if set(shorter.variables) <= exact.keys() and self._judge(shorter, exact, 2048):
+                high = middle
+            else:
+                low = middle
 
     def _confirm(self, problem: Problem, exact: witnesses.Exact, goal: float) -> bool:
+        self.meter.spend(20 * problem.cost)
+        return self._judge(problem.instance, exact, MAX_BITS if goal == FOUND else 2048)
+
+    def _judge(self, instance: Instance, exact: witnesses.Exact, bits: int) -> bool:
         """Whether the point is a witness. It is kept if it is the best so far."""
         allowance = [3000 + self.meter.work / 20]
 
@@ -181,12 +221,11 @@ class Refuter:
             if allowance[0] < 0:
                 raise _TooLong
 
-        self.meter.spend(20 * problem.cost)
         try:
-            point = problem.instance.point({name: tidy(value) for name, value in exact.items()})
+            point = instance.point({name: tidy(value) for name, value in exact.items()})
             if (key := tuple(point.items())) in self._seen:
                 return False
-            judgement = judge(self.claim, point, MAX_BITS if goal == FOUND else 2048, poll)
+            judgement = judge(self.claim, point, bits, poll)
         except (ArithmeticError, _TooLong):
             return False
         if judgement.outcome not in ("fails", "undefined"):

@@ -12,7 +12,7 @@ from proofs_check.kernel.evaluation import Undefined, truth
 from proofs_check.kernel.terms import Claim, Num, free_variables, subterms
 from proofs_check.refute.effort import Meter
 
-_LONG = (6, 16, 9, 40, 100, 250, 1000)
+_LONG = (6, 9, 16, 33, 64, 101, 250, 1001)
 
 
 def short_shapes(claim: Claim, names: Sequence[str], meter: Meter) -> Iterator[dict[str, Fraction]]:

@@ -12,8 +12,9 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from proofs_check.kernel.terms import Num, Term, subterms
 from proofs_check.refute.formulas import fold
@@ -39,7 +40,14 @@ def rank(value: Fraction) -> tuple[int, int, bool]:
     return size(value), value.denominator, value < 0
 
 
-def witness_rank(values: Iterable[Term]) -> tuple[int, int, int, list[tuple[int, int, bool]]]:
+class Rank(NamedTuple):
+    values: int
+    irrational: int
+    size: int
+    ranks: list[tuple[int, int, bool]]
+
+
+def witness_rank(values: Iterable[Term]) -> Rank:
     ranks, irrational = [], 0
     for value in map(fold, values):
         if isinstance(value, Num):
@@ -47,7 +55,7 @@ def witness_rank(values: Iterable[Term]) -> tuple[int, int, int, list[tuple[int,
         else:
             irrational += 1
             ranks.append((math.prod(size(t.value) if isinstance(t, Num) else 2 for t in subterms(value)), 1, False))
-    return len(ranks), irrational, math.prod(first for first, _, _ in ranks), ranks
+    return Rank(len(ranks), irrational, math.prod(first for first, _, _ in ranks), ranks)
 
 
 def simplest_between(low: Fraction | None, high: Fraction | None) -> Fraction:
@@ -78,6 +86,18 @@ def rationals_between(low: Fraction | None, high: Fraction | None, whole: bool) 
         yield x
         push(a, x)
         push(x, b)
+
+
+def rounded_together(values: Sequence[Fraction]) -> list[tuple[Fraction, ...]]:
+    """The values, and their multiples in which one of them is 1, rounded more and less coarsely. The simplest first."""
+    sizes = sorted({abs(x) for x in values if x}) or [Fraction(1)]
+    rows = {tuple(-x for x in values)}
+    for unit in {Fraction(1), *sizes[:2], sizes[-1]}:
+        scaled = [x / unit for x in values]
+        rows.add(tuple(scaled))
+        for margin in (Fraction(1, 10**digits) for digits in (1, 2, 3, 5, 8)):
+            rows.add(tuple(x and simplest_between(x - abs(x) * margin, x + abs(x) * margin) for x in scaled))
+    return sorted(rows, key=lambda row: (math.prod(map(size, row)), list(map(rank, row))))
 
 
 def convergents(value: Fraction) -> Iterator[tuple[int, int]]:
