@@ -26,6 +26,7 @@ class OutOfTime(Exception):
 @dataclass(eq=False)
 class _Node:
     goal: Goal
+    tactics: Sequence[tuple[Tactic, float]]
     base: float
     cost: float
     tried: int = 0
@@ -38,9 +39,9 @@ class _Node:
 
 @dataclass
 class Engine:
-    """`tactics` pairs each tactic with a factor on the goal's cost, which says how long to put it off."""
+    """`tactics_for` pairs each tactic with a factor on the goal's cost, which says how long to put it off."""
 
-    tactics: Sequence[tuple[Tactic, float]]
+    tactics_for: Callable[[Goal], Sequence[tuple[Tactic, float]]]
     last_resort: Callable[[Goal, float], Iterator[Step]]
     deadline: float
     asked: set[Goal] = field(default_factory=set)
@@ -97,12 +98,14 @@ class Engine:
         if goal not in self.nodes:
             weight = size(goal.p) + 0.25 * sum(map(size, goal.region.terms))
             base = weight**0.8 * (0.5 + len(goal.p.variables) + 0.4 * len(goal.region.variables - goal.p.variables))
-            self.nodes[goal] = _Node(goal, base, math.inf if goal.is_false or weight > _MAX_SIZE else base)
+            self.nodes[goal] = _Node(
+                goal, self.tactics_for(goal), base, math.inf if goal.is_false or weight > _MAX_SIZE else base
+            )
         return self.nodes[goal]
 
     def _options(self, node: _Node, path: set[_Node]) -> tuple[float, list[_Node]]:
         """The least cost, and the open subgoals of the step that has it; none if another tactic should run."""
-        best = node.base * self.tactics[node.tried][1] if node.tried < len(self.tactics) else math.inf
+        best = node.base * node.tactics[node.tried][1] if node.tried < len(node.tactics) else math.inf
         chosen: list[_Node] = []
         for step, children in node.steps.items():
             unsolved = [child for child in children if not child.proof]
@@ -129,10 +132,10 @@ class Engine:
 
     def _expand(self, node: _Node) -> None:
         """Run tactics up to the first step worth keeping, or the first tactic that is to be put off."""
-        delay, count = self.tactics[node.tried][1], len(node.steps)
-        while node.tried < len(self.tactics) and self.tactics[node.tried][1] == delay and len(node.steps) == count:
+        delay, count = node.tactics[node.tried][1], len(node.steps)
+        while node.tried < len(node.tactics) and node.tactics[node.tried][1] == delay and len(node.steps) == count:
             self.check_time()
-            node.proposals = node.proposals or self.tactics[node.tried][0](node.goal)
+            node.proposals = node.proposals or node.tactics[node.tried][0](node.goal)
             try:
                 if step := next(node.proposals, None):
                     self._attach(node, step)
@@ -140,8 +143,8 @@ class Engine:
                 continue
             if not step:
                 node.tried, node.proposals = node.tried + 1, None
-            elif step.forced and step in node.steps:
-                node.tried = len(self.tactics)
+            elif step.forced and (step in node.steps or any(task.is_false for task in step.tasks)):
+                node.tried = len(node.tactics)
 
     def _attach(self, node: _Node, step: Step) -> None:
         if any(task.is_false or task.goal == node.goal for task in reversed(step.tasks)):

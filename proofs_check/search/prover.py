@@ -15,12 +15,12 @@ from proofs_check.search.engine import Engine, OutOfTime
 from proofs_check.search.opening import Opening, Stuck
 from proofs_check.search.regions import World
 from proofs_check.search.writer import Book, Unjustified, Writer
-from proofs_check.tactics import TACTICS
+from proofs_check.tactics import tactics_for
 from proofs_check.tactics.solver import ask_z3
 
 
 def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
-    world, engine = World(claim, strict), Engine(TACTICS, ask_z3, deadline)
+    world, engine = World(claim, strict), Engine(tactics_for, ask_z3, deadline)
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
     try:

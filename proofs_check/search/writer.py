@@ -166,7 +166,11 @@ class Writer:
         self.step("combine", sum(parts[1:], parts[0]), [[(part, 1)] for part in parts])
 
     def use(self, task: Task, values: Mapping[Atom, Poly] | None = None) -> None:
-        if not self.checker.scope.closed and (values or not self.knows(task.p, task.sign)):
+        if self.checker.scope.closed:
+            return
+        if not values and self.knows(task.p, task.sign):
+            self.add(task.p)  # What is known may be contradictory, and then this closes the scope.
+        else:
             self.use_lemma(self.book.of_task(task), values)
 
     def use_goal(self, goal: Goal) -> None:
@@ -190,7 +194,9 @@ class Writer:
 
     def suppose(self, p: Poly, sign: Sign, recipe: Recipe) -> None:
         """The recipe reaches a contradiction from p having this sign."""
-        if not self.knows(p, ANY ^ sign) and (inner := self._nested(lambda trial: trial.enter_case(p, sign))):
+        if self.knows(p, ANY ^ sign):
+            self.add(p)
+        elif inner := self._nested(lambda trial: trial.enter_case(p, sign)):
             inner.note(p)
             inner.close(recipe)
             self.steps.append(("contradict", p, sign, inner.steps))

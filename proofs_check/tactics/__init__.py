@@ -4,9 +4,9 @@ A tactic takes a Goal and yields Steps. The number beside it multiplies the goal
 so a larger one puts it off for longer. docs/architecture.md shows how to add one.
 """
 
-from proofs_check.search.goals import Tactic
+from proofs_check.search.goals import Goal, Tactic
+from proofs_check.search.shapes import is_opaque
 from proofs_check.tactics import (
-    binomial_sums,
     boxes,
     cases,
     contraposition,
@@ -15,18 +15,18 @@ from proofs_check.tactics import (
     integers,
     logarithms,
     monotone,
+    opaque,
     products,
     quadratics,
     signs,
     stirling,
     substitutions,
-    sums,
     tangents,
     turning,
-    unknowns,
 )
+from proofs_check.tactics.opaque import unknowns
 
-TACTICS: list[tuple[Tactic, float]] = [
+_NUMBERS: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (signs.expand_around_bounds, 1),
     (cases.open_maxima, 1),
@@ -35,13 +35,6 @@ TACTICS: list[tuple[Tactic, float]] = [
     (equations.both_directions, 1),
     (cases.avoid_points, 1),
     (contraposition.empty_region, 1),
-    (binomial_sums.pascal, 1),
-    (unknowns.name_unknowns, 1),
-    (induction.over_ranges, 1),
-    (sums.term_by_term, 1),
-    (binomial_sums.binomial_theorem, 1),
-    (sums.closed_form, 1),
-    (sums.compare_with_integral, 1),
     (boxes.few_boxes, 1),
     (integers.weaken, 1),
     (substitutions.merge_variables, 1),
@@ -77,3 +70,7 @@ TACTICS: list[tuple[Tactic, float]] = [
     (boxes.halve, 3),
     (integers.parity, 3),
 ]
+
+
+def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
+    return opaque.TACTICS if any(map(is_opaque, goal.terms)) else _NUMBERS

@@ -17,9 +17,9 @@ from proofs_check.search.goals import Goal, Step, Task
 from proofs_check.search.shapes import atoms_of_kind, fresh, is_opaque, replace_atoms
 from proofs_check.search.simplification import simplify
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.antiderivatives import antiderivative, antidifference
 from proofs_check.tactics.cases import split
-from proofs_check.tactics.unknowns import general_term
+from proofs_check.tactics.opaque.antiderivatives import antiderivative, antidifference
+from proofs_check.tactics.opaque.unknowns import general_term
 
 
 def up_to(ranged: Atom, high: Poly) -> Poly:

@@ -18,7 +18,7 @@ from proofs_check.search.shapes import atoms_of_kind, fresh
 from proofs_check.search.simplification import simplify
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.induction import induct
-from proofs_check.tactics.sums import explicit_sums, with_lemmas
+from proofs_check.tactics.opaque.sums import explicit_sums, with_lemmas
 
 _BODY = Op("*", (Op("binomial", (Var("#1"), Var("#0"))), Op("^", (Var("#2"), Var("#0")))))
 
