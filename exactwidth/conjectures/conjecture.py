@@ -102,7 +102,13 @@ def read_conjecture(
         if not isinstance(formula, str):
             raise InputError(f"a claim or hypothesis is text, not {type(formula).__name__}; write it in the notation")
         names = (*CONSTANTS, *DOMAINS, *points, *classes)
-        return parse(formula, functions=tuple(FUNCTIONS), names=names, let=definitions, log_base=log_base, warn=warn)
+        relay = warn and (lambda message: warn(_for_spaces(message)))
+        try:
+            return parse(
+                formula, functions=tuple(FUNCTIONS), names=names, let=definitions, log_base=log_base, warn=relay
+            )
+        except InputError as error:
+            raise InputError(_for_spaces(str(error))) from None
 
     conclusion, *hypotheses = map(read, (claim, *([given] if isinstance(given, str | Term) else given)))
     named = dict.fromkeys(points, Sort(POINT, Depends.CASE)) | dict.fromkeys(classes, Sort(CLASS, Depends.CASE))
@@ -124,6 +130,12 @@ def read_conjecture(
         frozenset(survey.vocabulary),
         survey.symmetric,
     )
+
+
+def _for_spaces(message: str) -> str:
+    """The reader's advice, for a search: that has no unknown functions, only defined ones."""
+    advice = r"(?:declare it with|add) --function(?: (\w+))?"
+    return re.sub(advice, lambda found: f'define it with --let "{found[1] or "g"}(x) = ..."', message)
 
 
 def _split(names: Iterable[str] | str) -> tuple[str, ...]:

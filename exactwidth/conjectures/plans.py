@@ -275,6 +275,11 @@ def _refuse_if_too_large(plan: Plan, seconds: float) -> None:
     count, rows = plan.units(most, class_count), plan.labellings(most, class_count)
     what = "queries of the solver" if plan.family is None else plan.family_name
     each = f" with {about(rows)} labellings each" if rows > 1 and plan.family is not None else ""
+    amount = (
+        f"the list has {count:,}"
+        if isinstance(plan.family, Listed)
+        else f"there are an estimated {about(count)} {what}"
+    )
     mends = [f"use --max-points {size - 1}" if size > plan.sizes[0] else "use fewer points or a smaller claim"]
     if plan.family == Graphs() and size > MOST_GRAPH_POINTS:
         mends.append("pipe graphs from geng into --over -")
@@ -282,10 +287,7 @@ def _refuse_if_too_large(plan: Plan, seconds: float) -> None:
         mends.append(f"allow more time with --timeout {2 * plan.seconds()} and --jobs")
     if not isinstance(plan.family, Listed):
         mends.append(f"sample the larger sizes with --random-points {min(most, MOST_POINTS)}")
-    raise InputError(
-        f"the scope is too large to finish: on {most} points alone there are an estimated {about(count)} {what}{each}; "
-        + ", or ".join(mends)
-    )
+    raise InputError(f"the scope is too large to finish: on {most} points alone {amount}{each}; " + ", or ".join(mends))
 
 
 def about(count: int) -> str:

@@ -17,6 +17,8 @@ from finite_spaces.space import FiniteSpace
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_plain
 
+OUT_OF_TIME = "the time limit was reached"
+
 
 @dataclass(frozen=True)
 class Comparison:

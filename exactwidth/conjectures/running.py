@@ -14,6 +14,7 @@ from exactwidth.conjectures.cases import Tally
 from exactwidth.conjectures.checkpoints import OTHER_SHARDS, Ledger, Mark
 from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.plans import Plan
+from exactwidth.conjectures.results import OUT_OF_TIME
 from exactwidth.conjectures.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
 from proofs_check.errors import InputError
 
@@ -63,7 +64,7 @@ class Run:
                 with _processes(jobs) if scheduler is None else _cluster(scheduler, deadline) as (executor, width):
                     self._spread(executor, width, deadline)
         except OutOfTime:
-            reason = "the time limit was reached"
+            reason = OUT_OF_TIME
         except (BrokenExecutor, CancelledError):
             reason = "a worker process died" if scheduler is None else "the cluster was lost"
         else:

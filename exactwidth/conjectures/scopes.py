@@ -18,6 +18,9 @@ def scope(plan: Plan, tally: Tally, unfinished: int | None, refuted: bool) -> st
         last = _points(sizes[len(done) :][:1])
         extent = "until a witness" if refuted else "in part"
         parts = [f"{parts[0]}, then on {last} {extent}" if done else f"{name} on {last}, {extent}"]
+    if tally.undecided:
+        what = "pattern" if plan.family is None else "case"
+        parts[0] += f", but for {tally.undecided:,} undecided {what}{'s' * (tally.undecided > 1)}"
     if isinstance(plan.subject, Conjecture):
         variables = _variables(plan, plan.subject, tally) if done else None
         parts += filter(None, (_classes(plan.subject), variables))

@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -112,12 +113,16 @@ def search(
     deadline = Deadline(start + timeout)
     if warn is not None and scheduler is None and plan.seconds() > 2 * timeout * jobs:
         warn(f"this scope may take about {plan.seconds() // jobs:,} s, and the time limit is {timeout:g} s")
-    if not plan.hopeful or path is not None:
+    integers_instead = None
+    if plan.hopeful and path is None:
+        with suppress(InputError):
+            integers_instead = planned("integer:3")
+    if integers_instead is None:
         return run(plan, deadline)
     result = run(plan, Deadline(start + timeout / 3))
     if result.verdict != "unknown" or result.note == _NEVER_MET:
         return result
-    fallback = run(planned("integer:3"), deadline)
+    fallback = run(integers_instead, deadline)
     return replace(fallback, note=fallback.note or "the solver did not settle all real metrics, so integers were tried")
 
 
@@ -178,6 +183,5 @@ def _concluded(plan: Plan, tally: Tally, stop: Stop | None, deadline: Deadline) 
     if stop is not None:
         return result("unknown", stop.reason)
     if tally.undecided:
-        what = "queries of the solver" if plan.family is None else "cases"
-        return result("unknown", f"{tally.undecided:,} {what} could be neither confirmed nor refuted")
+        return result("unknown", "no counterexample was confirmed, but a part of the scope could not be decided")
     return result("checked", None) if tally.cases else result("unknown", _NEVER_MET)

@@ -19,8 +19,8 @@ from exactwidth.conjectures.values import UNDEFINED, Value, enclosure, is_term
 from exactwidth.conjectures.variables import Decider, Decision, Values
 from finite_spaces.enumeration.stacks import Stack
 
-#: Entries in one array, which is then small enough for a processor's cache; and in all the arrays of one batch.
-_ENTRIES, _ALL_ENTRIES = 2**20, 2**26
+#: The most entries in one array, and in all the arrays of one batch.
+_ENTRIES, _ALL_ENTRIES = 2**21, 2**26
 _SHORTEST_RUN = 64
 
 
@@ -29,6 +29,9 @@ def sweep(decider: Decider, stack: Stack, class_count: int, labellings: Array, d
     conjecture, total = decider.conjecture, Tally()
     if not len(stack):
         return total
+    # Once a block this large has been freed, glibc keeps freed arrays for reuse. Otherwise it hands each back to the
+    # system, and half the time of a search goes on page faults.
+    np.empty(30 * 2**20, np.int8)
     spaces = Spaces(stack.simplest_first(), class_count, conjecture.empty_classes, deadline)
     ranges = {name: range(stack.size) for name in conjecture.points}
     ranges |= {name: range(1, class_count + 1) for name in conjecture.classes}

@@ -123,17 +123,18 @@ class Decider:
         conclusion, *given = (in_notation(substitute(term, {n: Var(v) for v, n in names.items()})) for term in terms)
         integers = tuple(alias for alias, name in names.items() if self.conjecture.is_integer(name))
         result = decide(Claim(conclusion, tuple(given), integers), min(deadline.left(), _SECONDS_A_CLAIM))
+        method = SOLVER if result.evidence == "solver" else PROVER
         # A proof counts a case only if some point is known to meet its hypotheses.
         if result.verdict == "vacuous" or (result.verdict == "proved" and (seen.admissible or not names)):
             proved = result.verdict == "proved"
-            return replace(seen, method=PROVER, admissible=proved, samples=max(seen.samples, int(proved)))
+            return replace(seen, method=method, admissible=proved, samples=max(seen.samples, int(proved)))
         if result.verdict in ("proved", "refuted", "undefined"):
             found = (result.example_point if result.verdict == "proved" else result.point) or {}
             point = {name: _exact(found[Var(alias)]) for alias, name in names.items() if Var(alias) in found}
             outcome = Reference(Case(values=point), deadline).outcome(claim.given, claim.conclusion)
             if outcome in ("holds", "fails", "undefined"):
                 exact = result.verdict != "undefined" and (outcome == "holds") == (result.verdict == "proved")
-                return replace(_noted(seen, outcome, point, None), method=PROVER if exact else SAMPLED)
+                return replace(_noted(seen, outcome, point, None), method=method if exact else SAMPLED)
         self._prover_failed = True
         return None
 

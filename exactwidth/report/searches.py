@@ -9,7 +9,7 @@ from fractions import Fraction
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from exactwidth.conjectures.results import Comparison, SearchResult, Witness, written
+from exactwidth.conjectures.results import OUT_OF_TIME, Comparison, SearchResult, Witness, written
 from exactwidth.conjectures.values import Value, enclosure
 from exactwidth.report import console
 from proofs_check.notation import to_plain, to_unicode
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from exactwidth.conjectures.running import Progress
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
-_MOST_EDGES = 60
+_MOST_EDGES = 40
+_MORE_TIME = "raise --timeout, add --jobs, or keep finished work between runs with --checkpoint FILE"
 
 
 def show_search(result: SearchResult) -> None:
@@ -27,7 +28,8 @@ def show_search(result: SearchResult) -> None:
         result.reading if result.conjecture is None else result.conjecture.reading("unicode" if unicode else "plain")
     )
     width = console.console().width
-    lines = [part for line in search_lines(result, unicode) for part in _wrapped(line, width)]
+    advice = [_MORE_TIME] if result.note == OUT_OF_TIME else []
+    lines = [part for line in search_lines(result, unicode) + advice for part in _wrapped(line, width)]
     console.show(console.headline(result.verdict, reading), *lines)
 
 

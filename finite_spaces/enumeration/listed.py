@@ -86,7 +86,7 @@ class Listed:
         except SpaceError as error:
             raise SpaceError(f"{where}: {error}") from error
         if item.squared:
-            raise SpaceError(f"{where}: a search needs rational distances; use the metric l1 or linf")
+            raise SpaceError(f"{where}: a search needs rational distances; give them as a matrix or as edges")
         self.spaces[len(item)].append(item)
 
     def add_line(self, where: str, line: bytes) -> None:

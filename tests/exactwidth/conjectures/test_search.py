@@ -244,7 +244,7 @@ def test_the_time_limit_leaves_an_honest_scope():
 @pytest.mark.parametrize(
     ("claim", "options", "message"),
     [
-        ("margin(x) > 0", {"points": "x"}, "margin"),
+        ("margin(x) > 0", {"points": "x"}, "`margin` is not a known function.*--let"),
         ("x + 1 > 0", {"points": "x"}, "x is a point, but is used as a number"),
         ("x < y", {"points": "x,y"}, "is a point"),
         ("d(0, 1) > 0", {}, "0 is a number, but is used as a point"),
