@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from proofs_check.kernel.terms import Claim, Compare, Var
-from proofs_check.notation.claims import parse, read_linked_claim, read_names
+from proofs_check.notation.claims import parse_linked, read_linked_claim, read_names
 from proofs_check.notation.reader import Latex, is_latex
 from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS
 
@@ -30,9 +30,9 @@ def read_display(formula: str, options: Options, warn: Callable[[str], object]) 
         Latex(formula),
         [in_manuscript(hypothesis) for hypothesis in options.get("given", ())],
         options.get("int", ()),
-        [in_manuscript(definition, is_definition=True) for definition in options.get("let", ())],
+        _definitions(options),
         options.get("function", ()),
-        next(reversed(options.get("log_base", ())), None),
+        _log_base(options),
         warn=warnings.append,
     )
     # A letter that the marker bounds or declares an integer is a number, so `m(...)` needs no warning.
@@ -44,23 +44,26 @@ def read_display(formula: str, options: Options, warn: Callable[[str], object]) 
     return claim, links
 
 
-def read_about_spaces(formula: str, options: Options, warn: Callable[[str], object]) -> Claim:
-    """The claim, in the vocabulary of spaces. The search checks the sorts of its points and classes."""
+def read_about_spaces(formula: str, options: Options, warn: Callable[[str], object]) -> tuple[Claim, tuple[int, ...]]:
+    """`read_display` in the vocabulary of spaces. The search checks the sorts of its points and classes."""
     from exactwidth.conjectures.sorts import CONSTANTS, DOMAINS, FUNCTIONS
 
-    let = [in_manuscript(definition, is_definition=True) for definition in options.get("let", ())]
-    conclusion, *given = (
-        parse(
-            text,
-            functions=tuple(FUNCTIONS),
-            names=(*CONSTANTS, *DOMAINS),
-            let=let,
-            log_base=next(reversed(options.get("log_base", ())), None),
-            warn=lambda message: warn(for_markers(message)),
-        )
+    known = tuple(FUNCTIONS), (*CONSTANTS, *DOMAINS), _definitions(options), _log_base(options)
+    (conclusion, links), *given = (
+        parse_linked(text, *known, latex=None, warn=lambda message: warn(for_markers(message)))
         for text in (Latex(formula), *map(in_manuscript, options.get("given", ())))
     )
-    return Claim(conclusion, tuple(given), tuple(name for text in options.get("int", ()) for name in read_names(text)))
+    integers = tuple(name for text in options.get("int", ()) for name in read_names(text))
+    return Claim(conclusion, tuple(hypothesis for hypothesis, _ in given), integers), links
+
+
+def _definitions(options: Options) -> list[str]:
+    return [in_manuscript(definition, is_definition=True) for definition in options.get("let", ())]
+
+
+def _log_base(options: Options) -> str | None:
+    """A step's own base comes after the preamble's."""
+    return next(reversed(options.get("log_base", ())), None)
 
 
 def for_markers(message: str) -> str:

@@ -79,10 +79,8 @@ def _step(display: Display | None, marker: Marker, shared: dict[str, list[Piece]
     if display.fault:
         raise InputError(display.fault)
     try:
-        if "over" in options or "max_points" in options:
-            claim, links = read_about_spaces(formula, options, warnings.append), tuple[int, ...]()
-        else:
-            claim, links = read_display(formula, options, warnings.append)
+        read = read_about_spaces if "over" in options or "max_points" in options else read_display
+        claim, links = read(formula, options, warnings.append)
         if "up_to" in options:
             table["up_to"] = [_plain_limits(limits) for limits in options["up_to"]]
     except InputError as error:
@@ -116,7 +114,10 @@ def _link_count(term: Term) -> int:
 
 def _stray_hypotheses(claim: Claim) -> list[str]:
     """Warnings of hypotheses that have no variable in common with the rest, which a misspelt name would cause."""
-    names = [free_names(term) for term in (claim.conclusion, *claim.given)]
+    # The name of an opaque quantity, such as N_X_gamma, holds those of its arguments.
+    names = [
+        {part for name in free_names(term) for part in name.split("_")} for term in (claim.conclusion, *claim.given)
+    ]
     return [
         f"the hypothesis {to_plain(hypothesis)} shares no variable with the rest of the step; check its names"
         for position, hypothesis in enumerate(claim.given, 1)

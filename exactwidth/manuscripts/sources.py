@@ -102,7 +102,10 @@ class Stream:
         if self._opened > MOST_FILES or self._characters > MOST_CHARACTERS:
             limit = f"{MOST_CHARACTERS:,} characters or {MOST_FILES:,} inputs"
             raise InputError(f"{place or shown}: the manuscript has more than {limit}; audit it a part at a time")
-        self._files.append(_File(real, shown, _decode(raw, shown), self._waiting))
+        text = _decode(raw, shown)
+        if not place and not text.strip():
+            raise InputError(f"{shown}: the file is empty; give the paper's main .tex file")
+        self._files.append(_File(real, shown, text, self._waiting))
         self._waiting = []
 
     @property

@@ -2,10 +2,11 @@
 
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, free_variables, rational
 from proofs_check.notation import limits
-from proofs_check.notation.names import Names
+from proofs_check.notation.names import Names, split_at_commas
 from proofs_check.notation.symbols import CONSTANTS
 from proofs_check.notation.tokens import Token
 
+INDEX_LETTERS = ("i", "j", "k", "l", "ell", "m", "n")
 _RANGE = "give both ends of the range, as in \\sum_{i=1}^{k} or sum(... for i in 1..k)"
 
 
@@ -60,6 +61,8 @@ class Binders(Names):
             length = self.number(self.sum)
             self.close(opening)
             return Op("tuples", (entries, length))
+        if self.sees_interval():
+            self.fail("an index runs over integers, not over an interval; for a real variable, give a hypothesis")
         if first.kind == "\\{" or (first.kind == "[" and self.tokens[self.closing(self.at) + 1].kind != ".."):
             domain = (
                 self._listed_range() if first.kind == "\\{" else Op("range", (rational(1), self.number(self.group)))
@@ -71,6 +74,12 @@ class Binders(Names):
         if not isinstance(low, Var):
             self.fail("expected a range such as 1..k", first)
         return low
+
+    def sees_interval(self, ahead: int = 0) -> bool:
+        start = self.at + ahead
+        if self.peek(ahead).kind not in ("(", "["):
+            return False
+        return len(split_at_commas(self.tokens[start + 1 : self.closing(start)])) > 1
 
     def _listed_range(self) -> Term:
         opening = self.take()
@@ -95,8 +104,11 @@ class Binders(Names):
             self.fail("expected a range of integers, as in \\{1, \\dots, k\\}")
         return Op("range", (low, last))
 
-    def index_range(self) -> tuple[str, Term | None, Term | None]:
-        r"""Read `i \in D`, `1 \le i \le k`, `i = 1, \dots, k` or `i = 1`: the variable, and its domain or its start."""
+    def index_range(self, counting: bool = False) -> tuple[str, Term | None, Term | None]:
+        r"""Read `i \in D`, `1 \le i \le k`, `i = 1, \dots, k` or `i = 1`: the variable, and its domain or its start.
+
+        Unless it is `counting` terms or factors, `0 \le x \le 1` may be an interval, so it needs an index's letter.
+        """
         start, first = self.at, self.peek()
         if self.sees("name"):
             variable = self.bound_variable()
@@ -113,6 +125,9 @@ class Binders(Names):
             variable = self.bound_variable()
             if above := self.accept("<", "<="):
                 high = self.number(self.sum)
+                if not (counting or variable in INDEX_LETTERS or (variable, low) == ("t", rational(1))):
+                    mend = f"for integers write {variable} \\in \\{{a, \\dots, b\\}}, and for reals give a hypothesis"
+                    self.fail(f"{variable} may run over an interval or over its integers; {mend}", first)
                 low = Op("+", (low, rational(1))) if below.kind == "<" else low
                 high = Op("-", (high, rational(1))) if above.kind == "<" else high
                 return variable, Op("range", (low, high)), None
@@ -131,7 +146,7 @@ class Binders(Names):
             self.fail(_RANGE, first)
         self.take()
         opening = self.take()
-        variable, domain, low = self.nested(self.index_range, bar="")
+        variable, domain, low = self.nested(lambda: self.index_range(kind in ("sum", "prod")), bar="")
         condition = self.nested(self._filter, bar="")
         self.close(opening)
         if low is not None and self.accept("^"):

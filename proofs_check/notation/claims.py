@@ -60,8 +60,22 @@ def parse(
     >>> to_plain(parse("2⌈3D/α⌉ + 1"))
     '2*ceil(3*D/alpha) + 1'
     """
+    return parse_linked(text, functions, names, let, log_base, latex, warn)[0]
+
+
+def parse_linked(
+    text: object,
+    functions: Functions,
+    names: Iterable[str],
+    let: Let,
+    log_base: str | int | None,
+    latex: bool | None,
+    warn: Warn | None,
+) -> tuple[Term, tuple[int, ...]]:
+    """`parse`, and the offset in the text of each relation that stands outside all brackets."""
     reader = _reader(let, functions, names, log_base, latex, warn)
-    return reader.settle(list(reader.sentence(text, "the formula", Sentences.expression).parts))[0]
+    sentence = reader.sentence(text, "the formula", Sentences.expression)
+    return reader.settle(list(sentence.parts))[0], sentence.links
 
 
 def read_definitions(

@@ -135,7 +135,7 @@ class Cursor(ABC):
     def nested(self, read: Callable[[], _Read], bar: str | None = None) -> _Read:
         """Read one level further in."""
         if self.depth >= limits.NESTING:
-            self.fail(f"the formula is nested more than {limits.NESTING} deep; name its inner parts with --let")
+            self.fail(limits.TOO_NESTED)
         outer, self.bar = self.bar, self.bar if bar is None else bar
         self.depth += 1
         result = read()

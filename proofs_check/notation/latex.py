@@ -42,7 +42,7 @@ def typeset_level(term: Term) -> int:
     term = as_written(term)
     if isinstance(term, Bind):
         return OR if term.kind in ("all", "any") else SUM
-    return POWER if isinstance(term, Op) and term.name == "/" else level(term)
+    return {"/": POWER, "if": SUM}.get(term.name, level(term)) if isinstance(term, Op) else level(term)
 
 
 def is_simple_base(term: Term) -> bool:

@@ -23,6 +23,7 @@ _RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text
 _PROSE = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
 _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
 _PREAMBLE = re.compile(r"(\s|\$|\\\[|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
+_EQUATION_NUMBER = re.compile(r"\s*(\([^()]*\)|\{\([^()]*\)\})")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "|", "left|", "right|", "‖", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid"}
 
@@ -58,9 +59,7 @@ class _Scanner:
     def until(self, end: int) -> list[Token]:
         self.depth += 1
         if self.depth > limits.NESTING + 2:
-            self.fail(
-                f"the formula is nested more than {limits.NESTING} deep; name its inner parts with --let", self.at
-            )
+            self.fail(limits.TOO_NESTED, self.at)
         tokens: list[Token] = []
         self.skip_blanks()
         while self.at < end:
@@ -127,7 +126,7 @@ class _Scanner:
             return [Token("number" if glyph.isdigit() else "name", glyph, start, self.at)]
         self.depth += 1
         if self.depth > limits.NESTING:
-            self.fail(f"the formula is nested more than {limits.NESTING} deep; name its inner parts with --let", start)
+            self.fail(limits.TOO_NESTED, start)
         tokens = self.piece()
         self.depth -= 1
         return tokens
@@ -241,6 +240,8 @@ class _Scanner:
             self.skip(_ROW_SPACE)
             return [Token("\\\\", "\\\\", start, self.at)]
         if name in ("kern", "mkern", "hskip", "mskip") and self.skip(_KERN):
+            return []
+        if name in ("eqno", "leqno") and self.skip(_EQUATION_NUMBER):
             return []
         if name in ("begin", "end"):
             return self.environment(name == "begin", start)

@@ -10,6 +10,7 @@ DEPTH = 160  # operations, each applied to the result of the last
 SIZE = 50_000  # operations and operands, once definitions are expanded
 
 
+TOO_NESTED = f"the formula is nested more than {NESTING} deep; name its inner parts with --let"
 TOO_DEEP = f"it chains more than {DEPTH} operations; group them in brackets, or use sum(... for i in 1..k)"
 
 

@@ -42,7 +42,7 @@ def _spell(tokens: list[Token]) -> str:
     return spelling
 
 
-def _split(tokens: list[Token]) -> list[list[Token]]:
+def split_at_commas(tokens: list[Token]) -> list[list[Token]]:
     """The tokens, cut at the commas outside all brackets."""
     parts: list[list[Token]] = [[]]
     depth = 0
@@ -67,8 +67,8 @@ class Names(Cursor):
             return Call(name, self.arguments())
         if subscript is not None and self.is_function(base) and (self.sees("(") or "," in spelling):
             # f_k(x) is f(k, x), and a_{i,j} is a(i, j).
-            indices = [index for part in _split(subscript) if (index := self.attempt(part)) is not None]
-            if len(indices) == len(_split(subscript)):
+            indices = [index for part in split_at_commas(subscript) if (index := self.attempt(part)) is not None]
+            if len(indices) == len(split_at_commas(subscript)):
                 indices = [self.as_number(index, first) for index in indices]
                 return Call(base, (*indices, *(self.arguments() if self.sees("(") else ())))
             self.fail(f"`{base}` is a function, and this subscript is no argument; declare {name} as well", first)
@@ -83,8 +83,8 @@ class Names(Cursor):
             raised = self.sees("^", "{") and self.tokens[self.closing(self.at + 1) + 1].kind in _CALL_BRACKETS
             if raised or (first.style in ("operator", "bb") and self.starts_operand()):
                 self.fail(f"put the argument of `{self.source(first)}` in brackets, straight after it", first)
-        if subscript is not None and not known and self._sees_call(subscript):
-            return self.opaque(spelling, self.skip_group(), first, subscript)
+        if "_" in name and first.style != "word" and not known and self._sees_call(subscript or []):
+            return self.opaque(spelling, self.skip_group(), first, subscript or [])
         if self._sees_index(first):
             return Entry(name, self.number(self.group))
         if self.sees("(") and not known:
@@ -158,12 +158,12 @@ class Names(Cursor):
             self.fail(f"`{name}` is not built in; write {name}(x), and declare it with --function {name}", first)
 
     def _sees_call(self, subscript: list[Token]) -> bool:
-        r"""Whether brackets after a subscript cannot be a factor, as in `L_D(h)` and `\Pi_{\mathcal{H}}(2m)`."""
+        r"""Whether brackets after a marked letter cannot be a factor, as in `L_D(h)` and `\Pi_{\mathcal{H}}(2m)`."""
         if not self.sees("("):
             return False
         inside = self.tokens[self.at + 1 : self.closing(self.at)]
         kinds = [token.kind for token in inside]
-        listed = len(_split(inside)) > 1 or "mid" in kinds or kinds.count("‖") == 1
+        listed = len(split_at_commas(inside)) > 1 or "mid" in kinds or kinds.count("‖") == 1
         return kinds == ["name"] or listed or any(token.style == "cal" for token in subscript)
 
     def _sees_index(self, first: Token) -> bool:
@@ -223,7 +223,7 @@ class Names(Cursor):
 
     def opaque(self, head: str, inside: list[Token], first: Token, subscript: list[Token]) -> Term:
         """One variable for the whole of `head(inside)`, named after what it holds."""
-        parts = _split(inside)
+        parts = split_at_commas(inside)
         if not all(parts):
             self.fail("an argument is empty; fill it in", first)
         terms = [self.attempt(part) for part in parts]

@@ -109,7 +109,14 @@ class Operands(Binders):
         limits.checked_size(argument)
         if braced and isinstance(argument, Op) and argument.name in ("+", "-"):
             self.fail(_INVISIBLE, function)
-        if self.starts_operand() or self.sees("/") or self.peek().kind in ("^", "!"):
+        # Nobody takes the quotient in `ln n/n` or `ln n/ln 2` for the argument.
+        settled = self.sees("/", "function") or (
+            isinstance(argument, Var)
+            and self.peek(1).text == argument.name
+            and self.peek(2).kind not in ("_", "'", "^")
+        )
+        divided = self.sees("/") and not (settled and function.kind == "function")
+        if self.starts_operand() or divided or self.peek().kind in ("^", "!"):
             first, sign = to_plain(argument), "*" if self.starts_operand() else self.peek().kind
             readings = f"{name}({first}{sign}...) or {name}({first}){sign}..."
             self.fail(f"this can be read as {readings}; put the whole argument of `{name}` in brackets", function)

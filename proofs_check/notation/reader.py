@@ -179,15 +179,19 @@ class Reader:
         terms = self._separate_sequences(self._join_entries(terms))
         with self._blaming("the formula", ""):
             self._check_sorts(terms)
-        variables = free_variables(*terms)
+        self._warn_of_names(free_variables(*terms))
+        return terms
+
+    def _warn_of_names(self, variables: tuple[str, ...]) -> None:
         letters = {name for name in variables if len(name) == 1}
         for name in variables:
             spelt = set(name.rstrip("0123456789"))
             if 1 < len(name) <= 3 and spelt & letters and spelt <= letters | {"e"} and name not in self.scope.names:
                 self.warn(f"{name} is read as one name; for a product or a power, write `*` or `^`")
+            if joined := re.fullmatch(r"(ln|log|exp|sqrt)([A-Za-z]|[0-9]+)", name):
+                self.warn(f"{name} is read as one name; for the function, write {joined[1]}({joined[2]})")
             if (compound := self.scope.compounds.get(name)) and not compound.base:
                 self.warn(f"{name} stands for {compound.source}, an opaque quantity: a witness may not be realisable")
-        return terms
 
     def _join_entries(self, terms: list[Term]) -> list[Term]:
         r"""Where `gamma` is a sequence, `\gamma_1` and `\gamma_k` are its entries, if the claim has a `k`."""

@@ -14,6 +14,7 @@ from proofs_check.kernel.terms import (
     substitute,
 )
 from proofs_check.notation import limits
+from proofs_check.notation.binders import INDEX_LETTERS
 from proofs_check.notation.grammar import Grammar, conjunction
 from proofs_check.notation.symbols import BRACKETS, CONSTANTS
 from proofs_check.notation.tokens import NotationError
@@ -71,9 +72,6 @@ class Sentences(Grammar):
         start, depth, bar = self.at, self.depth, self.bar
         self.at += ahead
         chained = self.peek(1).kind in ("<", "<=")
-        interval = self.sees("name", "in", "[") and any(
-            token.kind == "," for token in self.tokens[self.at : self.closing(self.at + 2)]
-        )
         try:
             variable, domain, _ = self.index_range()
         except NotationError:
@@ -81,7 +79,7 @@ class Sentences(Grammar):
         limits.checked_size(term)
         compounds = [self.scope.compounds.get(name) for name in free_variables(term)]
         indexes = any(compound and variable in compound.mentions and compound.base for compound in compounds)
-        if domain is None or interval or isinstance(domain, Var) or (chained and not indexes):
+        if domain is None or isinstance(domain, Var) or (chained and not indexes):
             self.at, self.depth, self.bar = start, depth, bar
             return term
         return self.bind("all", variable, domain, term, None)
@@ -89,7 +87,9 @@ class Sentences(Grammar):
     def _sees_index_range(self) -> bool:
         r"""Whether the `\forall` here runs over a range of integers, and not over real numbers."""
         if self.sees("∀", "name", "in", "["):
-            return not any(token.kind == "," for token in self.tokens[self.at : self.closing(self.at + 3)])
+            return not self.sees_interval(3)
+        if self.sees("∀", "number", "<=", "name", "<="):
+            return self.peek(3).text in INDEX_LETTERS
         return self.sees("∀", "name", "in", "\\{") or self.sees("∀", "name", "==") or self.peek(4).kind == ".."
 
     def claim(self) -> Sentence:

@@ -138,7 +138,8 @@ def test_steps_that_are_not_run_need_no_readable_display(read):
 
 def test_a_claim_about_spaces(read):
     marker = "% exactwidth: over graphs; max_points 4; point x,y\n"
-    assert claims(read(marker + r"\[ f_k(x) \le d(x,y) + \operatorname{diam} \]")) == ["f(k, x) <= d(x, y) + diam"]
+    (step,) = read(marker + r"\[ f_k(x) \le d(x,y) + \operatorname{diam} \]").steps
+    assert (step.table["claim"], step.link_places) == ("f(k, x) <= d(x, y) + diam", ("paper.tex:2",))
 
 
 def test_a_misspelt_hypothesis_warns(read):
@@ -156,7 +157,7 @@ def test_a_misspelt_hypothesis_warns(read):
     ],
 )
 def test_encodings_and_line_ends(read, encode):
-    manuscript = read(encode("% exactwidth: id a\n\\[ 2×x² ± 0 \\]".replace("±", ">") + "\\title{Erdös}"))
+    manuscript = read(encode("% exactwidth: id a\n\\[ 2×x² > 0 \\]\\title{Erdös}"))
     assert (manuscript.title, claims(manuscript), manuscript.steps[0].where) == ("Erdös", ["2*x^2 > 0"], "paper.tex:2")
 
 
@@ -184,6 +185,7 @@ def test_a_title_is_text(read):
         (r"\def\a{\a}" + MARK + r"\[\a\]", r"paper.tex:3: `\\a` takes the expansion of macros past"),
         (r"\def\a#1{\a{#1#1}}" + MARK + r"\[\a x\]", "expansion of macros past"),
         (r"\ifdefined\x\def\c{1}\else\def\c{2}\fi" + MARK + r"\[\c > 0\]", "only TeX can decide"),
+        ("\n", "the file is empty"),
         ("%PDF-1.5\0", "not a text file"),
     ],
 )

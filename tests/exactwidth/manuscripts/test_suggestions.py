@@ -1,8 +1,15 @@
 """Suggested markers: their hypotheses, and that pasting one makes a step."""
 
+import random
+from fractions import Fraction
+
 import pytest
 
 from exactwidth.manuscripts import suggest
+from exactwidth.manuscripts.definedness import needs
+from proofs_check.kernel.evaluation import judge
+from proofs_check.kernel.terms import Claim
+from proofs_check.notation import read_claim, reading
 
 
 @pytest.mark.parametrize(
@@ -29,6 +36,28 @@ def test_the_marker_has_what_definedness_needs(read, formula, options):
     assert suggestion.marker == "% exactwidth: id line-1" + options
     (step,) = read(f"{suggestion.marker}\n{display}").steps
     assert step.table["claim"] == suggestion.reading
+
+
+def formula(rng, depth):
+    if not depth:
+        return rng.choice(["x", "y", "n", "1", "2", "0"])
+    shapes = "A+B A-B A*B A/B A/B ln(A) sqrt(A) abs(A) -A A^2 A^(-1) A^(1/2) A^n x^y n! binomial(n,y) if(x>0,A,B)"
+    shape = rng.choice([*shapes.split(), "sum(A/i for i in 1..n)", "min(A+i for i in 1..n)", "n^(n-1)!", "A"])
+    return shape.replace("A", f"({formula(rng, depth - 1)})").replace("B", f"({formula(rng, rng.randrange(depth))})")
+
+
+def test_under_the_suggested_hypotheses_the_kernel_finds_a_value(count=200):
+    rng, admissible = random.Random(0), 0
+    for _ in range(count):
+        bare = read_claim(formula(rng, rng.randint(1, 3)) + " > 7")
+        given, integers = needs(bare)
+        claim = Claim(bare.conclusion, tuple(given), tuple(integers))
+        for _ in range(8):
+            point = {name: Fraction(rng.randint(-2, 4), 1 if name in integers else 2) for name in "xyn"}
+            outcome = judge(claim, point, max_bits=256).outcome
+            assert outcome != "undefined", (reading(claim), point)
+            admissible += outcome in ("holds", "fails")
+    assert admissible > count
 
 
 def test_the_preamble_s_hypotheses_are_not_repeated(read):

@@ -23,6 +23,8 @@ from proofs_check.notation import parse, read_claim, read_definitions, reading, 
         (r"e^x > 0, \quad \forall x \in \mathbb{R}", {}, "e^x > 0"),
         (r"x^2 \le x \quad \forall x \in [0, 1]", {}, "x^2 <= x for 0 <= x <= 1"),
         (r"\ell \ge x'", {"integers": [r"\ell, x'"]}, "ell >= x_prime for integer ell, x_prime"),
+        (r"m_\gamma > 0 \text{ for } 0 < \gamma < 1", {}, "m_gamma > 0 for 0 < gamma < 1"),
+        (r"\forall 1 \le i \le k: a_i > 0", {}, "all(a[i] > 0 for i in 1..k)"),
         ("N(2) <= N(1)", {"functions": ["N:decreasing", "M"]}, "N(2) <= N(1) for decreasing N"),
         (
             r"\gamma_1 > 0",

@@ -42,6 +42,7 @@ READ = rows(r"""
     \log_{10} x + \log_e x + \log_b x + \log_2^2 n  ~~  log10(x) + ln(x) + ln(x)/ln(b) + log2(n)^2
     \ln\ln n + \ln x^2 + \ln n! + \ln{(2m)}y  ~~  ln(ln(n)) + ln(x^2) + ln(factorial(n)) + ln(2*m)*y
     \ln\frac{2}{\delta} \cdot m + \exp\{-x\} + \mathrm{e}^x  ~~  ln(2/delta)*m + exp(-x) + e^x
+    \ln n/n + \ln n/\ln\ln n  ~~  ln(n)/n + ln(n)/ln(ln(n))
     \sqrt[3]{x} + \sqrt2 + \sqrt{x}y  ~~  x^(1/3) + sqrt(2) + sqrt(x)*y
     \big||x|-|y|\big| \le 2|a||b|  ~~  abs(abs(x) - abs(y)) <= 2*abs(a)*abs(b)
     \left|x\right| z \lvert y\rvert  ~~  abs(x)*z*abs(y)
@@ -85,6 +86,9 @@ REFUSED = rows(r"""
     \ln 2m  ~~  ln(2*...) or ln(2)*...
     \ln m \ln n  ~~  can be read as
     \ln 1/\delta  ~~  ln(1/...) or ln(1)/...
+    \ln m/\delta  ~~  can be read as
+    \max_{0 \le x \le 1} x(1-x)  ~~  an interval or over its integers
+    \max_{x \in [0, 1]} x  ~~  not over an interval
     \ln|H|/\delta  ~~  can be read as
     ln(m)²  ~~  can be read as
     √x²  ~~  can be read as
@@ -206,6 +210,8 @@ def test_a_long_line_is_cut_around_the_fault():
     ("text", "warning"),
     [
         ("f(x + 1)", "--function f"),
+        ("ln2 < 1", "write ln(2)"),
+        (r"\hat{R}(h) \le 1 \eqno(3)", "R_hat_h stands for"),
         (r"\Phi^{-1}(1 - \delta)", "--function Phi"),
         (r"\operatorname{diam}(X)", r"diam_X stands for \operatorname{diam}(X), an opaque quantity"),
         ("(1 + x)ⁿ ≥ 1 + nx", "nx is read as one name"),
