@@ -27,7 +27,7 @@ def read_claims_file(path: Path, shown: str) -> Paper:
     document, top_lines, step_lines = read_toml(text, shown)
     top = _entry(document, top_lines, shown, "")
     version = document.get("format", FORMAT)
-    if type(version) is not int or version != FORMAT:
+    if str(version) != str(FORMAT):
         newer = type(version) is int and version > FORMAT
         mend = "upgrade exactwidth to read it" if newer else f"write format = {FORMAT}"
         raise top.error("format", f"the file has format {version!r}, and this version reads format {FORMAT}; {mend}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -80,7 +81,7 @@ class Entry:
 
     def counts(self, key: str) -> tuple[int, ...]:
         words = [word for item in self._items(key) for word in str(item).split(",")]
-        if key in self and not (words and all(_is_whole(word) and int(word) > 0 for word in words)):
+        if key in self and not (words and all(re.fullmatch(r"\s*[1-9][0-9]{0,17}\s*", word) for word in words)):
             raise self.error(key, f"{key} must be a positive whole number, as in {key} = 3")
         return tuple(dict.fromkeys(map(int, words)))
 
@@ -89,14 +90,11 @@ class Entry:
             raise self.error(key, f"{key} must be one number, as in {key} = 3")
         return next(iter(counts), None)
 
-    def limits(self, key: str) -> dict[str, int]:
-        """Names with whole numbers, written as `{ m = 40 }` or as `"m=40"`."""
-        value = self.values.get(key)
-        items = [f"{name}={limit}" for name, limit in value.items()] if isinstance(value, dict) else self._items(key)
-        pairs = [pair.partition("=") for item in items for pair in str(item).split(",")]
-        if not all(name.strip() and _is_whole(limit) for name, _, limit in pairs):
-            raise self.error(key, f'{key} must give each name a whole number, as in {key} = "m=40"')
-        return {name.strip(): int(limit) for name, _, limit in pairs}
+    def settings(self, key: str) -> list[str]:
+        """Texts such as `m=40`, which may also be written as a table, `{ m = 40 }`."""
+        if isinstance(table := self.values.get(key), dict):
+            return [f"{name}={value}" for name, value in table.items()]
+        return [str(item) for item in self._items(key)]
 
     def seconds(self, key: str) -> float | None:
         if key not in self:
@@ -112,8 +110,3 @@ class Entry:
     def _items(self, key: str) -> list[Any]:
         value = self.values.get(key, [])
         return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _is_whole(word: str) -> bool:
-    digits = word.strip().removeprefix("-")
-    return digits.isdecimal() and len(digits) < 100

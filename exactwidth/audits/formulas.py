@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.entries import Entry
+from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
 from proofs_check.notation import read_claim, read_definitions
@@ -35,14 +36,14 @@ def check_definitions(top: Entry, entries: Sequence[Entry]) -> None:
     try:
         read_definitions(let, functions=sorted(declared - set(map(_defined_name, let))), log_base=base)
     except InputError:
-        with _blamed(top, top):
+        with blamed(top, top):
             read_definitions(let, functions=top.texts("function"), log_base=base)
 
 
 def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Claim:
     claim, let, base = entry.text("claim"), _definitions(top, entry), _log_base(top, entry)
     given, integers, functions = (_both(top, entry, key) for key in ("given", "int", "function"))
-    with _blamed(top, entry):
+    with blamed(top, entry):
         return read_claim(claim, given, integers, let, functions, base, warn=warn)
 
 
@@ -60,7 +61,7 @@ def read_about_spaces(top: Entry, entry: Entry, warn: Callable[[str], None]) -> 
         "class_count": entry.counts("classes") or 2,
         "empty_classes": entry.choice("empty_classes", EMPTY_CLASSES) or "forbid",
     }
-    with _blamed(top, entry):
+    with blamed(top, entry):
         return read_conjecture(claim, **options, warn=warn)
 
 
@@ -102,16 +103,16 @@ def _defined_name(definition: str) -> str:
 
 
 @contextmanager
-def _blamed(top: Entry, entry: Entry) -> Iterator[None]:
-    """Put before an error the line of the key that holds the text that it is about."""
+def blamed(top: Entry, entry: Entry, usual: str = "claim") -> Iterator[None]:
+    """Put before an error the line of the key that holds the text that it is about, or else of `usual`."""
     try:
         yield
-    except InputError as error:
+    except (InputError, SpaceError) as error:
         message, text = with_keys(str(error)), getattr(error, "text", None)
         for holder in (entry, top):
             for key in ("given", "let", "int", "function"):
                 if text in holder.texts(key):
                     raise InputError(f"{holder.places.get(key, holder.source)}{entry.naming}: {message}") from None
         about = re.match(r"`(\w+)`|.{0,16}(hypothesis|definition)", message)
-        key = (about[1] or {"hypothesis": "given", "definition": "let"}[about[2]]) if about else "claim"
-        raise entry.error(key if key in entry else "claim", message) from None
+        key = (about[1] or {"hypothesis": "given", "definition": "let"}[about[2]]) if about else usual
+        raise entry.error(key if key in entry else usual, message) from None

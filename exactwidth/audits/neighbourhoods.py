@@ -101,8 +101,9 @@ def _along(line: _Line) -> Neighbourhood | None:
     whole, centre = line.variable.name in line.claim.integers, Fraction(witness.at)
     scale = abs(centre) or Fraction(1)
     distances = [Fraction(2**k) for k in range(40)] if whole else [scale * Fraction(2) ** k for k in range(-24, 3)]
-    ends = [_end_of_failure(line, centre, [side * distance for distance in distances]) for side in (-1, 1)]
-    reach = 5 * max(ends) or scale
+    extent = max(_end_of_failure(line, centre, [side * distance for distance in distances]) for side in (-1, 1))
+    # A failure at the one point alone has no width to take a scale from.
+    reach = 5 * extent if whole or extent > distances[0] else scale
     low, high = centre - reach, centre + reach
     if whole:
         stride = ceil(2 * max(reach, 6) / _WHOLE_SAMPLES)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from exactwidth.audits.entries import Entry, nearest
-from exactwidth.audits.formulas import check_definitions, read_about_numbers, read_about_spaces, with_keys
+from exactwidth.audits.formulas import blamed, check_definitions, read_about_numbers, read_about_spaces, with_keys
 from exactwidth.audits.steps import KINDS, SPACE_SECONDS, TRUSTED, VERDICTS, Step
 from exactwidth.audits.support import dependencies
-from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import free_variables
+from proofs_check.finite_scope import read_limits
 
 #: The keys that may also stand at the top of a file, for every step.
 SHARED_KEYS = ("given", "int", "let", "function", "log_base")
@@ -88,11 +88,9 @@ def _repaired(entry: Entry) -> str | None:
 
 def _about_numbers(step: Step, top: Entry, entry: Entry, folder: Path, warn: Callable[[str], None]) -> Step:
     claim = read_about_numbers(top, entry, warn)
-    limits = entry.limits("up_to")
-    for name in limits:
-        if name not in claim.integers or name not in free_variables(claim.conclusion, *claim.given):
-            raise entry.error("up_to", f"in up_to: {name} is not an integer variable of the claim; list it in int")
-    return replace(step, claim=claim, up_to=limits)
+    limits = entry.settings("up_to")
+    with blamed(top, entry, "up_to"):
+        return replace(step, claim=claim, up_to=read_limits(limits, claim))
 
 
 def _about_spaces(step: Step, top: Entry, entry: Entry, folder: Path, warn: Callable[[str], None]) -> Step:
@@ -108,16 +106,14 @@ def _about_spaces(step: Step, top: Entry, entry: Entry, folder: Path, warn: Call
     conjecture = read_about_spaces(top, entry, warn)
     over = entry.text("over")
     if not re.fullmatch(r"graphs|trees|metrics|integer:\s*[1-9]\d*", over):
-        if not over or not (folder / over).is_file():
+        if not over or not os.path.isfile(folder / over):
             families = "graphs, trees, integer:K, metrics or a file of spaces beside this one"
             raise entry.error("over", f"over cannot be {over!r}; choose {families}")
-        over = str(folder / over)
+        over = str((folder / over).absolute())
     sizes: dict[str, Any] = {key: size for key in ("min_points", "max_points") if (size := entry.count(key))}
     if step.trusted is None:
-        try:
+        with blamed(top, entry, "over"):
             plan_search(conjecture, over=over, timeout=step.timeout or SPACE_SECONDS, **sizes)
-        except (InputError, SpaceError) as error:
-            raise entry.error("over", with_keys(str(error))) from None
     return replace(step, claim=conjecture.claim, conjecture=conjecture, spaces={"over": over, **sizes})
 
 

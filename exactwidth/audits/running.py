@@ -89,19 +89,25 @@ def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
 
     whole, parts = answer(claim.conclusion), links(claim.conclusion)
     places = step.link_places if len(step.link_places) == len(parts) else (step.where,) * len(parts)
-    # A search that is cut short would be cut short on its links too.
-    settled = whole.verdict in ("proved", "vacuous") or (step.conjecture is not None and whole.verdict not in FAILED)
-    found = tuple(
-        Link(part, place, whole if settled or len(parts) == 1 else answer(part))
-        for part, place in zip(parts, places, strict=True)
-    )
+
+    def about_link(part: Term) -> Answer:
+        if len(parts) == 1 or whole.verdict in ("proved", "vacuous"):
+            return whole
+        if step.conjecture is not None and whole.verdict not in FAILED:
+            return whole  # It is checked, or the search was cut short, as it would be on a link.
+        if whole.verdict == "checked":  # The link's cases are done, so only a quick proof can add anything.
+            alone = _about_numbers(replace(claim, conclusion=part), {}, seconds / 10)
+            return whole if alone.verdict == "unknown" else alone
+        return answer(part)
+
+    found = tuple(Link(part, place, about_link(part)) for part, place in zip(parts, places, strict=True))
     worst = min((link.answer for link in found), key=_rank)
     if worst.verdict == "vacuous":
         whole = worst
     elif isinstance(worst, Result) and (whole.verdict not in FAILED or _rank(worst) < _rank(whole)):
         whole = whole if worst.verdict == whole.verdict else _from_links(claim, worst, found)
     overall = ends(claim.conclusion) if whole.verdict in ("refuted", "undefined") else None
-    return Outcome(step, whole, found, overall and Link(overall, step.where, answer(overall)))
+    return Outcome(step, whole, found, Link(overall, step.where, answer(overall)) if overall else None)
 
 
 def _rank(answer: Answer) -> int:
@@ -146,5 +152,7 @@ def _search(conjecture: Conjecture, statement: Term, spaces: dict[str, Any], sec
         integers=conjecture.claim.integers,
         empty_classes=conjecture.empty_classes,
         timeout=seconds,
-        **spaces | {"min_points": max(spaces.get("min_points", 2), fewest)},
+        over=spaces["over"],
+        min_points=max(spaces.get("min_points", 2), fewest),
+        max_points=spaces["max_points"],
     )

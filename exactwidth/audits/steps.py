@@ -76,11 +76,16 @@ class Paper:
     warnings: tuple[str, ...] = ()
 
 
+def conjuncts(statement: Term) -> tuple[Term, ...]:
+    if isinstance(statement, Op) and statement.name == "and":
+        return tuple(conjunct for part in statement.args for conjunct in conjuncts(part))
+    return (statement,)
+
+
 def links(statement: Term) -> tuple[Term, ...]:
     """The links of a chain from left to right, and of each chain in turn where several are joined by `and`."""
-    if isinstance(statement, Op) and statement.name == "and":
-        return tuple(link for part in statement.args for link in links(part))
-    return statement.links() if isinstance(statement, Compare) else (statement,)
+    chains = (part.links() if isinstance(part, Compare) else (part,) for part in conjuncts(statement))
+    return tuple(link for chain in chains for link in chain)
 
 
 def ends(statement: Term) -> Compare | None:

@@ -75,6 +75,8 @@ def _syntax_error(message: str, text: str, name: str) -> str:
     written = lines[number - 1].strip()
     if re.search("[“”‘’]", written):
         mend = 'use straight quotes (") in place of curly ones'
+    elif odd := re.search(r"[^\S \t]|[\u200b-\u200f]", lines[number - 1]):
+        mend = f"replace the invisible character U+{ord(odd[0]):04X} with a plain space"
     elif "\\" in written and re.search("escape|hex", cause):
         mend = _SINGLE_QUOTES
     elif re.fullmatch(r"\[\s*step\s*\]", written):
@@ -84,8 +86,9 @@ def _syntax_error(message: str, text: str, name: str) -> str:
     else:
         mend = 'write each line as key = "value" or key = ["one", "two"]'
     column = f" at column {found[2]}" if found else ""
+    shown = "".join(character if character.isprintable() else " " for character in written[:200])
     cause = cause[:1].lower() + cause[1:]
-    return f"{name}:{number}{_step_around(lines, number)}: not valid TOML{column} ({cause}); {mend}\n  {written[:200]}"
+    return f"{name}:{number}{_step_around(lines, number)}: not valid TOML{column} ({cause}); {mend}\n  {shown}"
 
 
 def _step_around(lines: list[str], number: int) -> str:

@@ -74,12 +74,12 @@ def audit(
 
 def _suggest(targets: list[str], as_json: bool) -> None:
     from exactwidth.audits.targets import is_manuscript
-    from exactwidth.manuscripts import read_manuscript, suggest
+    from exactwidth.manuscripts import Suggestion, read_manuscript, suggest
     from exactwidth.report.audits import show_suggestions
 
     if not targets or not all(is_manuscript(Path(target)) for target in targets):
         raise InputError("--suggest is for manuscripts; name a .tex file, as in: exactwidth audit paper.tex --suggest")
-    suggestions = []
+    suggestions: list[Suggestion] = []
     for target in targets:
         manuscript = read_manuscript(Path(target))
         suggestions += suggest(manuscript)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeAlias
 
 from exactwidth.audits.results import Answer, Link, Outcome, PaperAudit
-from exactwidth.audits.steps import FAILED, HOLDING, Step
+from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step, conjuncts
 from exactwidth.audits.support import Support
 from exactwidth.report.cases import Phrase, case_of, joined, slack_of
-from proofs_check.kernel.terms import Term, Var
+from proofs_check.kernel.terms import Bind, Op, Term, Var
 from proofs_check.results import Result
 
 CAVEAT = (
@@ -54,12 +55,21 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+
+
 def tally(paper: PaperAudit) -> str:
     run, total = len(paper.steps), len(paper.paper.steps)
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in paper.counts.items())
     if not total:
         return "No step is marked, so nothing was checked"
     return f"{'' if run == total else f'{run:,} of '}{counted(total, 'step')}: {counts}"
+
+
+def place(step: Step) -> str:
+    """`where` as a heading: with a capital if it starts with a word, and not with the name of a file."""
+    return step.where[0].upper() + step.where[1:] if step.where.partition(" ")[0].isalpha() else step.where
 
 
 def conditions(step: Step) -> Phrase:
@@ -70,7 +80,10 @@ def conditions(step: Step) -> Phrase:
     if step.conjecture is not None:
         parts += _declared("point", "points", step.conjecture.points)
         parts += _declared("class", "classes", step.conjecture.classes)
-    parts += [(hypothesis,) for hypothesis in step.claim.given]
+    hypotheses = [part for hypothesis in step.claim.given for part in conjuncts(hypothesis)]
+    parts += [
+        ("(", each, ")") if isinstance(each, Op | Bind) and len(hypotheses) > 1 else (each,) for each in hypotheses
+    ]
     parts += [(f"{direction} ", Var(name)) for name, direction in step.claim.functions if direction]
     return joined((*parts, *_declared("integer", "integers", step.claim.integers)))
 
@@ -107,7 +120,7 @@ def facts(outcome: Outcome) -> Iterator[Fact]:
     elif faulty := faulty_links(outcome):
         yield from _about_links(outcome, faulty)
     if answer is not None and not any(link.verdict == outcome.verdict for _, link in faulty_links(outcome)):
-        yield from grounds(answer, step.claim and step.claim.conclusion)
+        yield from grounds(answer, step.claim.conclusion if step.claim else None)
     if outcome.ends is not None:
         yield "ends", (f"{outcome.ends.verdict}, from end to end: ", outcome.ends.statement)
         if outcome.ends.verdict in FAILED:
@@ -163,9 +176,10 @@ def standing(support: Support, outcomes: Mapping[str, Outcome]) -> str:
     """What a theorem rests on, in a sentence."""
     own = outcomes[support.theorem]
     if support.open:
-        faults = [f"{name} ({outcomes[name].verdict})" for name in support.open if name != own.id]
+        groups = {v: [n for n in support.open if n != own.id and outcomes[n].verdict == v] for v in VERDICTS}
+        faults = [f"{some(names)} ({verdict})" for verdict, names in groups.items() if names]
         itself = [f"as stated it is {own.verdict}"] if own.id in support.open else []
-        sentence = ", and ".join([*itself, *([f"it rests on {', '.join(faults)}"] if faults else [])])
+        sentence = ", and ".join([*itself, *([f"it rests on {' and on '.join(faults)}"] if faults else [])])
         return f"{sentence[0].upper()}{sentence[1:]}."
     if not support.edges:
         return f"It is {own.verdict}, and lists no steps."
@@ -180,6 +194,15 @@ def standing(support: Support, outcomes: Mapping[str, Outcome]) -> str:
 
 def _count(names: Iterable[str], outcomes: Mapping[str, Outcome], verdict: str) -> int:
     return sum(outcomes[name].verdict == verdict for name in names)
+
+
+def repairs_of(paper: PaperAudit, support: Support) -> tuple[list[tuple[Outcome, Outcome]], list[str]]:
+    """The repaired steps under a theorem: each with its repair, or by id alone if an earlier theorem has it too."""
+    earlier = {
+        pair for other in takewhile(lambda other: other is not support, paper.theorems) for pair in other.repaired
+    }
+    fresh = [(paper.by_id[pair[0]], paper.by_id[pair[1]]) for pair in support.repaired if pair not in earlier]
+    return fresh, [pair[0] for pair in support.repaired if pair in earlier]
 
 
 def mend(repair: Outcome) -> Phrase:

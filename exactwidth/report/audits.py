@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from exactwidth.audits.results import Audit, Outcome, PaperAudit
+from exactwidth.audits.steps import HOLDING, TRUSTED, conjuncts
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show
 from exactwidth.report.numbers import formula
-from proofs_check.kernel.terms import Compare, Op, Term
+from proofs_check.kernel.terms import Compare, Term
 
 if TYPE_CHECKING:
     from exactwidth.manuscripts import Suggestion
@@ -99,14 +100,17 @@ def _repairs(paper: PaperAudit, outcome: Outcome, width: int) -> Iterator[Text]:
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
     yield from _heading(support.status, outcome, width)
     yield from _fact("", (accounts.standing(support, paper.by_id),), width)
-    if outcome.verdict in ("proved", "checked"):
+    if outcome.verdict in HOLDING:
         yield from _fact("itself", (outcome.verdict,), width)
         for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
             yield from _fact(label, phrase, width)
-    elif outcome.step.note and outcome not in paper.findings:
+    elif outcome.step.note and outcome.verdict in TRUSTED:
         yield from _fact("note", (outcome.step.note,), width)
-    for name, repair in support.repaired:
-        yield from _fact("repair", (f"{name}: ", *accounts.mend(paper.by_id[repair])), width)
+    fresh, repeated = accounts.repairs_of(paper, support)
+    for fault, repair in fresh:
+        yield from _fact("repair", (f"{fault.id}: ", *accounts.mend(repair)), width)
+    if repeated:
+        yield from _fact("repair", (f"as above: {', '.join(repeated)}",), width)
     for verdict in ("cited", "argued"):
         if names := [name for name in support.trusted if paper.by_id[name].verdict == verdict]:
             own = (f": {outcome.step.reason}",) if names == [outcome.id] else ()
@@ -119,17 +123,13 @@ def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
     if any(outcome.verdict != "proved" for outcome in audit):
         yield from _paragraph(accounts.CAVEAT, width, "dim")
     if differing:
-        yield from _paragraph(f"Not as expected: {_some(differing)}.", width, "bold red")
+        yield from _paragraph(f"Not as expected: {accounts.some(differing)}.", width, "bold red")
     if unknown:
         advice = "Try smaller steps, up_to, or a longer --timeout."
-        yield from _paragraph(f"Unknown: {_some(unknown)}. {advice}", width, "bold yellow")
+        yield from _paragraph(f"Unknown: {accounts.some(unknown)}. {advice}", width, "bold yellow")
     if not differing and not unknown:
         ran = any(outcome.answer is not None for outcome in audit)
         yield Text("Every step that was run is as expected." if ran else "No step was run.", "bold")
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
 
 
 def _heading(word: str, outcome: Outcome, width: int, style: str = "bold") -> Iterator[Text]:
@@ -156,8 +156,8 @@ def _rows(term: Term, room: int) -> list[str]:
     """A formula that is too long for a line, broken before each relation and each `and`."""
     if len(text := formula(term)) <= room:
         return [text]
-    if isinstance(term, Op) and term.name == "and" and all(isinstance(part, Compare) for part in term.args):
-        parts = [_rows(part, room - 4) for part in term.args]
+    if len(chains := conjuncts(term)) > 1 and all(isinstance(chain, Compare) for chain in chains):
+        parts = [_rows(chain, room - 4) for chain in chains]
         return [f"and {row}" if n and not i else row for n, rows in enumerate(parts) for i, row in enumerate(rows)]
     if not isinstance(term, Compare):
         return [text]

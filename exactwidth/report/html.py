@@ -12,25 +12,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from exactwidth.audits.neighbourhoods import find_neighbourhood
-from exactwidth.audits.results import Audit, Outcome, PaperAudit
+from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
+from exactwidth.audits.steps import conjuncts
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase
 from exactwidth.report.console import printable
-from exactwidth.report.dependency_graphs import Node, dependency_graph
+from exactwidth.report.dependency_graphs import dependency_graph
 from exactwidth.report.side_plots import side_plot
-from proofs_check.kernel.terms import Compare, Op, Term
+from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_mathml
 from proofs_check.notation.text import UNICODE_SIGNS
 from proofs_check.results import Result
-
-
-@dataclass(frozen=True)
-class _Figure:
-    """A picture of a space, or a plot along `variable`."""
-
-    svg: Markup
-    variable: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -43,9 +36,7 @@ class _View:
     parts: accounts.Sections
 
     def graph(self, support: Support) -> Markup:
-        outcomes = [self.paper.by_id[name] for name in {name for edge in support.edges for name in edge}]
-        nodes = {each.id: Node(each.verdict, self.anchors[each.id], each.step.where) for each in outcomes}
-        return Markup(dependency_graph(support, nodes))
+        return Markup(dependency_graph(self.paper, support, self.anchors))
 
 
 def audit_page(audit: Audit) -> str:
@@ -106,21 +97,21 @@ def _breakable(term: Term) -> Iterator[str]:
         for relation, side in zip(term.relations, term.sides[1:], strict=True):
             opening, _, rest = to_mathml(side).partition(">")
             yield f'{opening}><mo form="infix">{escape(UNICODE_SIGNS.get(relation, relation))}</mo>{rest}'
-    elif isinstance(term, Op) and term.name == "and" and all(isinstance(part, Compare) for part in term.args):
-        yield '<span class="and"> and </span>'.join("<wbr>".join(_breakable(part)) for part in term.args)
+    elif len(parts := conjuncts(term)) > 1 and all(isinstance(part, Compare) for part in parts):
+        yield '<span class="and"> and </span>'.join("<wbr>".join(_breakable(part)) for part in parts)
     else:
         yield whole
 
 
-def _figures(outcome: Outcome) -> Iterator[_Figure]:
-    """A figure for each counterexample that the step's facts give."""
-    answers = [link.answer for _, link in accounts.faulty_links(outcome)] or [outcome.answer]
-    for answer in answers:
+def _figures(outcome: Outcome) -> Iterator[tuple[str, Markup]]:
+    """A plot of the sides, or a picture of the space, for each counterexample that the step's facts give."""
+    answers: list[Answer | None] = [link.answer for _, link in accounts.faulty_links(outcome)]
+    for answer in answers or [outcome.answer]:
         if isinstance(answer, Result):
             if answer.verdict == "refuted" and answer.point and answer.sides and isinstance(answer.sides.link, Compare):
                 near = find_neighbourhood(answer.claim, answer.sides.link, answer.point)
-                yield from [_Figure(Markup(side_plot(near)), near.variable)] if near else []
+                yield from [("sides", Markup(side_plot(near)))] if near else []
         elif answer is not None and answer.witness is not None:
             from exactwidth.report.pictures import svg
 
-            yield _Figure(Markup(re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg(answer.witness))))
+            yield "space", Markup(re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg(answer.witness)))

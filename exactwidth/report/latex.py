@@ -41,7 +41,9 @@ def _paper(paper: PaperAudit) -> Iterator[str]:
     yield latex_text(f"The audit has {accounts.tally(paper)}.{nothing}" if paper.steps else f"{accounts.tally(paper)}.")
     yield from _section("Findings", [_finding(paper, outcome) for outcome in parts.findings])
     yield from _section("Misprints", [_finding(paper, outcome) for outcome in parts.misprints])
-    yield from _section("Steps that were not decided", [_finding(paper, outcome) for outcome in parts.undecided])
+    if parts.undecided:
+        names = "; ".join(f"{outcome.id} ({outcome.step.where})" for outcome in parts.undecided)
+        yield from _section("Unknown", [latex_text(f"These steps could be neither confirmed nor refuted: {names}.")])
     yield from _section("What the theorems rest on", [_theorem(paper, *each) for each in parts.theorems])
     if paper.paper.unmarked:
         places = ", ".join(display.where for display in paper.paper.unmarked)
@@ -54,11 +56,10 @@ def _section(name: str, paragraphs: Sequence[str]) -> list[str]:
 
 def _finding(paper: PaperAudit, outcome: Outcome) -> str:
     step, answer = outcome.step, outcome.answer
-    sentences = [_place(step)]
+    sentences = [_place(step), _stated("The step", step)]
     if answer is None or step.claim is None:
-        sentences += [_stated("The step", step), _prose(step.reason), "No machine checked this."]
+        sentences += [_prose(step.reason), "No machine checked this."]
     else:
-        sentences.append(_stated("The step", step))
         failing = [(n, link) for n, link in accounts.faulty_links(outcome) if link.verdict == outcome.verdict]
         for number, link in failing:
             place = "" if link.where == step.where else latex_text(f" ({link.where})")
@@ -80,18 +81,20 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
 
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
     sentences = [_place(outcome.step), latex_text(accounts.standing(support, paper.by_id))]
-    for name, repair in support.repaired:
-        mend = _phrase(accounts.mend(paper.by_id[repair])).removesuffix(".")
-        sentences.append(f"Repair ({latex_text(paper.by_id[name].step.where)}): {mend}.")
+    fresh, repeated = accounts.repairs_of(paper, support)
+    for fault, repair in fresh:
+        sentences.append(
+            f"Repair ({latex_text(fault.step.where)}): {_phrase(accounts.mend(repair)).removesuffix('.')}."
+        )
+    if repeated:
+        sentences.append(_prose(f"It needs these repairs from above: {', '.join(repeated)}"))
     if cited := [paper.by_id[name].step.reason for name in support.trusted if paper.by_id[name].verdict == "cited"]:
         sentences.append(_prose("Taken from elsewhere: " + "; ".join(reason.removesuffix(".") for reason in cited)))
     return "\n".join(filter(None, (*sentences, _prose(outcome.step.note))))
 
 
 def _place(step: Step) -> str:
-    is_sentence = step.where.partition(" ")[0].isalpha()
-    where = step.where[0].upper() + step.where[1:] if is_sentence else step.where
-    return f"\\medskip\\textbf{{{latex_text(where)}}} (\\textsl{{{latex_text(step.id)}}})."
+    return f"\\medskip\\textbf{{{latex_text(accounts.place(step))}}} (\\textsl{{{latex_text(step.id)}}})."
 
 
 def _stated(subject: str, step: Step) -> str:
@@ -100,7 +103,7 @@ def _stated(subject: str, step: Step) -> str:
     conditions = _phrase(accounts.conditions(step))
     formula = _math(step.claim.conclusion, "\\displaystyle ")
     opening = f"{subject} says, for {conditions}, that" if conditions else f"{subject} says that"
-    return f"{opening}\n\\begin{{center}}\\lineskiplimit=4pt \\lineskip=6pt {formula}.\\end{{center}}"
+    return f"{opening}\n\\nopagebreak\\begin{{center}}\\lineskiplimit=4pt \\lineskip=6pt {formula}.\\end{{center}}"
 
 
 def _verdict(subject: str, answer: Answer, shown: Term) -> str:

@@ -19,7 +19,7 @@ Scale = Callable[[float], float]
 def side_plot(near: Neighbourhood) -> str:
     """The page's style sheet gives the colours."""
     samples = [sample for sample in near.samples if sample]
-    first, last = _padded(samples[0].at, samples[-1].at, 0.04 if near.whole else 0)
+    first, last = _padded(samples[0].at, samples[-1].at, 0.03)
     low, high = _padded(*_heights(samples, near.witness), 0.07)
 
     def across(at: float) -> float:
@@ -94,7 +94,7 @@ def _shading(near: Neighbourhood, across: Scale) -> list[str]:
 
 def _curve(near: Neighbourhood, side: str, across: Scale, up: Scale) -> list[str]:
     """Dots for an integer variable. Otherwise a line, broken at each jump and wherever there is no value."""
-    points = [sample and (across(sample.at), up(getattr(sample, side))) for sample in near.samples]
+    points = [(across(sample.at), up(getattr(sample, side))) if sample else None for sample in near.samples]
     if near.whole:
         return [f'<circle class="{side}" cx="{point[0]}" cy="{point[1]}" r="2.5"/>' for point in points if point]
     rises = [abs(b[1] - a[1]) if a and b else None for a, b in zip([None, *points], [*points, None], strict=True)]
