@@ -79,6 +79,18 @@ def _middle(low: Fraction, high: Fraction) -> Fraction:
     return (low + high) / 2
 
 
+def _centred(p: Poly, order: int, values: Values, at_middle: Values, offsets: Mapping[Atom, Interval]) -> Interval:
+    """An enclosure narrowed by the mean value form, `order` times over. It holds if `values` stays smooth."""
+    direct = values.of(p)
+    if order == 0 or direct.low.sign == direct.high.sign or len(p) > 40:
+        return direct
+    bound = at_middle.of(p)
+    for x, offset in offsets.items():
+        slope = _centred(derivative(p, x), order - 1, values, at_middle, offsets)
+        bound = iv.add(bound, iv.mul(slope, offset, values.bits), values.bits)
+    return Interval(max(direct.low, bound.low), min(direct.high, bound.high))
+
+
 def _unsettled(p: Poly, box: Box, constraints: Sequence[Poly], bits: int, whole: Box) -> Atom | None:
     """None if the box is settled. Otherwise the variable to halve, or an atom outside the box if none will help."""
     hopeless = Atom("no variable")
@@ -93,13 +105,16 @@ def _unsettled(p: Poly, box: Box, constraints: Sequence[Poly], bits: int, whole:
             return None
         if direct.high.sign <= 0 and not constraints:
             return hopeless
-        slopes = {x: values.of(derivative(p, x)) for x in widths}
+        middle = {x: (low + high) / 2 for x, (low, high) in box.items()}
+        at_middle = Values({x: (c, c) for x, c in middle.items()}, bits)
+        offsets = {x: iv.between(box[x][0] - middle[x], box[x][1] - middle[x], bits) for x in widths}
+        order = {1: 3, 2: 1}.get(len(widths), 0)
+        slopes = {x: _centred(derivative(p, x), order, values, at_middle, offsets) for x in widths}
         if not (values.smooth and slopes):
             return widest
-        centre = {x: (low + high) / 2 for x, (low, high) in box.items()}
-        centre |= {x: box[x][0] for x, slope in slopes.items() if slope.low.sign >= 0}
+        centre = middle | {x: box[x][0] for x, slope in slopes.items() if slope.low.sign >= 0}
         centre |= {x: box[x][1] for x, slope in slopes.items() if slope.high.sign <= 0}
-        bound = Values({x: (c, c) for x, c in centre.items()}, bits).of(p)
+        bound = (at_middle if centre == middle else Values({x: (c, c) for x, c in centre.items()}, bits)).of(p)
         if bound.high.sign <= 0 and not constraints:
             return hopeless
         losses = {}

@@ -96,8 +96,11 @@ class Engine:
 
     def _node(self, goal: Goal) -> _Node:
         if goal not in self.nodes:
-            weight = size(goal.p) + 0.25 * sum(map(size, goal.region.terms))
-            base = weight**0.8 * (0.5 + len(goal.p.variables) + 0.4 * len(goal.region.variables - goal.p.variables))
+            share = 0.25 if goal.p.variables or goal.region.samples.count else 0.7
+            weight = size(goal.p) + share * sum(map(size, goal.region.terms))
+            base = weight**0.8 * (
+                0.5 + len(goal.p.variables) + 1.5 * share * len(goal.region.variables - goal.p.variables)
+            )
             self.nodes[goal] = _Node(
                 goal, self.tactics_for(goal), base, math.inf if goal.is_false or weight > _MAX_SIZE else base
             )

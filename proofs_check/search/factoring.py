@@ -6,7 +6,7 @@ import math
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpz, fmpz_mpoly_ctx
+from flint import fmpq_mpoly_ctx, fmpz
 
 from proofs_check.kernel.functions import power, value_of
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, constant, product, tidy, total
@@ -92,16 +92,19 @@ def _irreducibles(p: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
             if max(column) / units[i] > MAX_DEGREE:
                 return 1, [(p, 1)]
     scales = [tidy(unit) for unit in units]
-    ring = fmpz_mpoly_ctx.get(("x", len(units)))
+    ring = fmpq_mpoly_ctx.get(("x", len(units)))
     keys = [tuple(e if s == 1 else int(e / Fraction(s)) for e, s in zip(row, scales, strict=True)) for row in rows]
     unit, factors = ring.from_dict(dict(zip(keys, p.terms.values(), strict=True))).factor()
     if len(factors) == 1 and factors[0][1] == 1:
         return 1, [(p, 1)]
-    scale: Rational = int(unit)
+    scale: Rational = Fraction(int(unit.p), int(unit.q))
     parts: list[tuple[Poly, Rational]] = []
     for factor, k in factors:
         c, f = Poly(
-            (tuple((a, tidy(int(e) * s)) for a, e, s in zip(p.atoms, key, scales, strict=True) if e), int(c))
+            (
+                tuple((a, tidy(int(e) * s)) for a, e, s in zip(p.atoms, key, scales, strict=True) if e),
+                Fraction(int(c.p), int(c.q)),
+            )
             for key, c in factor.terms()
         ).primitive
         scale *= c ** int(k)

@@ -4,6 +4,7 @@ A tactic takes a Goal and yields Steps. The number beside it multiplies the goal
 so a larger one puts it off for longer. docs/architecture.md shows how to add one.
 """
 
+from proofs_check.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs_check.search.goals import Goal, Tactic
 from proofs_check.search.shapes import is_opaque
 from proofs_check.tactics import (
@@ -26,13 +27,12 @@ from proofs_check.tactics import (
 )
 from proofs_check.tactics.opaque import unknowns
 
-_NUMBERS: list[tuple[Tactic, float]] = [
+_INEQUALITIES: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (signs.expand_around_bounds, 1),
     (cases.open_maxima, 1),
     (cases.open_binomials, 1),
-    (integers.name_floor, 1),
-    (equations.both_directions, 1),
+    (integers.name_floors, 1),
     (cases.avoid_points, 1),
     (contraposition.empty_region, 1),
     (boxes.few_boxes, 1),
@@ -72,5 +72,21 @@ _NUMBERS: list[tuple[Tactic, float]] = [
 ]
 
 
+_EQUATIONS: list[tuple[Tactic, float]] = [
+    (equations.substitute_equation, 1),
+    (cases.open_maxima, 1),
+    (cases.open_binomials, 1),
+    (integers.name_floors, 1),
+    (cases.avoid_points, 1),
+    (equations.both_directions, 1),
+    (cases.separate_factors, 1.5),
+    (integers.list_values, 1.5),
+    (cases.by_signs, 2),
+    (integers.parity, 3),
+]
+
+
 def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
-    return opaque.TACTICS if any(map(is_opaque, goal.terms)) else _NUMBERS
+    if any(map(is_opaque, goal.terms)):
+        return opaque.TACTICS
+    return _INEQUALITIES if goal.sign in (POSITIVE, NONNEGATIVE) else _EQUATIONS

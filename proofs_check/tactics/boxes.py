@@ -23,7 +23,7 @@ from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import split
 from proofs_check.tactics.quotients import quotients
 
-_BITS = 96
+_BITS = 80
 
 
 def _can_enclose(p: Poly) -> bool:

@@ -55,4 +55,4 @@ def both_directions(goal: Goal) -> Iterator[Step]:
             task = goal.task(goal.p, sign)
             yield Step("prove a strict inequality", [], [task], lambda w, task=task: w.use(task))  # type: ignore[misc]
         absurd = goal.task(*CONTRADICTION, [*goal.facts, (goal.p, NULL)])
-        yield Step("suppose equality", [], [absurd], lambda w: w.suppose(goal.p, NULL, lambda c: c.use(absurd)))
+        yield Step("suppose equality", [], [absurd], lambda w: w.suppose(goal.p, NULL, lambda c: c.use(absurd)), 0.5)

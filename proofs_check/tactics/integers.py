@@ -23,19 +23,25 @@ from proofs_check.search.writer import Writer
 _SHORT = 48
 
 
-def name_floor(goal: Goal) -> Iterator[Step]:
-    for factor in atoms_of_kind(goal.terms, "floor")[:1]:
-        k, (inner,) = fresh("integer", "k", goal.terms), factor.args
-        named = [(replace_atoms(h, {factor: lift(k)}), sign) for h, sign in goal.facts]
-        around = [(inner - lift(k), NONNEGATIVE), (lift(k) + 1 - inner, POSITIVE)]
-        task = goal.task(replace_atoms(goal.p, {factor: lift(k)}), goal.sign, named + around)
-        justify = partial(_use_at_floor, task=task, k=k, inner=inner)
-        yield Step("name an integer: {} = {}", [lift(k), lift(factor)], [task], justify, forced=True)
+def name_floors(goal: Goal) -> Iterator[Step]:
+    names: dict[Atom, Poly] = {}
+    around = []
+    for factor in atoms_of_kind(goal.terms, "floor"):
+        inner = replace_atoms(factor.args[0], names)
+        names[factor] = k = lift(fresh("integer", "k", [*goal.terms, *names.values()]))
+        around += [(inner - k, NONNEGATIVE), (k + 1 - inner, POSITIVE)]
+    if not names:
+        return
+    named = [(replace_atoms(h, names), sign) for h, sign in goal.facts]
+    task = goal.task(replace_atoms(goal.p, names), goal.sign, named + around)
 
+    def justify(w: Writer) -> None:
+        for factor in names:
+            w.step("floor_bounds", factor.args[0])
+        w.use(task, {k.atoms[0]: lift(factor) for factor, k in names.items()})
 
-def _use_at_floor(w: Writer, task: Task, k: Atom, inner: Poly) -> None:
-    w.step("floor_bounds", inner)
-    w.use(task, {k: floor(inner)})
+    subjects = [x for factor, k in names.items() for x in (k, lift(factor))]
+    yield Step("name the integers: " + ", ".join(["{} = {}"] * len(names)), subjects, [task], justify, forced=True)
 
 
 def weaken(goal: Goal) -> Iterator[Step]:

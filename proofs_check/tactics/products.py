@@ -32,7 +32,7 @@ def linear(goal: Goal) -> Iterator[Step]:
 
 
 def nonlinear(goal: Goal) -> Iterator[Step]:
-    degree = max(map(_degree, goal.p.terms))
+    degree = max(map(_degree, goal.p.terms), default=0)
     if len(goal.p.atoms) < 2 or len(goal.p) > 80 or len(facts := known_facts(goal)) > 24:
         return
     limit = max(degree, *(_degree(m) for fact in facts for m in fact.p.terms), 2)

@@ -39,7 +39,8 @@ def at_turning_points(goal: Goal) -> Iterator[Step]:
             changing = _changing_factors(goal, quotient)
             for f in changing:
                 if _solvable(goal, f, x):
-                    found.setdefault(f.primitive[1], 0.15 * rank + 0.2 * (len(changing) - 1) - 0.2)
+                    awkward = len(goal.variables) == 1 and any(a.args or e != 1 for m, _ in f for a, e in m)
+                    found.setdefault(f.primitive[1], 0.15 * rank + 0.2 * (len(changing) - 1) + 0.6 * awkward - 0.2)
                 elif len(f) <= 3 and (obstacle := _obstacle(goal, f, x)):
                     found.setdefault(obstacle, 0.5)
     for f, penalty in sorted(found.items(), key=lambda item: (item[1], len(item[0])))[:4]:

@@ -9,7 +9,7 @@ TACTICS: list[tuple[Tactic, float]] = [
     (signs.expand_around_bounds, 1),
     (cases.open_maxima, 1),
     (cases.open_binomials, 1),
-    (integers.name_floor, 1),
+    (integers.name_floors, 1),
     (binomial_sums.pascal, 1),
     (unknowns.name_unknowns, 1),
     (induction.over_ranges, 1),
