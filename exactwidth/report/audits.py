@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _LABEL = 11
 _WIDEST = 110
 _STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold red"}
-_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-"})
+_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-", "│": "|"})
 _GLUE = "\0"  # A space at which no line breaks. `printable` leaves none in a user's text.
 
 
@@ -87,14 +87,14 @@ def _repairs(paper: PaperAudit, outcome: Outcome, width: int) -> Iterator[Text]:
     for repair in paper.repairs.get(outcome.id, ()):
         name = printable(repair.id)
         verdict = (repair.verdict, _STYLES[repair.verdict])
-        yield Text.assemble(("  repair".ljust(_LABEL), "bold cyan"), (name, "bold"), ", which is ", verdict)
+        lines = [Text.assemble(("  repair".ljust(_LABEL), "bold cyan"), (name, "bold"), ", which is ", verdict)]
         stated = dict(accounts.statement(outcome.step))
         changed = [(label, phrase) for label, phrase in accounts.statement(repair.step) if stated.get(label) != phrase]
         if "for" in stated and repair.step.claim is not None and not accounts.conditions(repair.step):
             changed.append(("for", ("all values",)))
         remarks = [fact for fact in accounts.facts(repair) if fact[0] in ("note", "cited", "argued", "scope")]
-        for label, phrase in (*changed, *remarks):
-            yield from _fact(label, phrase, width)
+        lines += [line for label, phrase in (*changed, *remarks) for line in _fact(label, phrase, width)]
+        yield from (Text.assemble((_encodable("│"), "cyan"), line[1:]) for line in lines)
 
 
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
@@ -120,6 +120,12 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) 
 def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
     differing = [f"{outcome.id} ({outcome.verdict})" for outcome in audit if outcome.differs]
     unknown = [outcome.id for outcome in audit if outcome.verdict == "unknown"]
+    for paper in (paper for paper in audit.papers if len(paper.steps) > accounts.FEW_STEPS):
+        # The findings of a long audit have scrolled out of sight by now.
+        names = f" ({accounts.some([outcome.id for outcome in paper.findings])})" if paper.findings else ""
+        findings, misprints = (accounts.counted(len(paper.findings), "finding"), len(paper.misprints))
+        yield from _paragraph(f"{paper.title}: {findings}{names} and {accounts.counted(misprints, 'misprint')}.", width)
+        yield Text()
     if any(outcome.verdict != "proved" for outcome in audit):
         yield from _paragraph(accounts.CAVEAT, width, "dim")
     if differing:

@@ -50,13 +50,13 @@ def slack_of(answer: Answer) -> Phrase:
         return ()
     from exactwidth.conjectures.values import enclosure
 
-    size = f"on {len(answer.tightest.distances)} points"
+    size = f"on a {len(answer.tightest.distances)}-point space"
     if sides.order == "==":
         return (f"none: the sides are equal {size}",) if sides.relation != "==" else ()
     left, right = enclosure(sides.left), enclosure(sides.right)
     ratio = max(left[0] / right[0], right[0] / left[0]) if left and right and min(left[0], right[0]) > 0 else 0
     factor: Phrase = (", a factor of ", Figures(_rounded(Fraction(ratio), 3))) if ratio >= 2 else ()
-    return (f"the closest case seen is {size}: ", _compared(sides), *factor)
+    return (f"least seen {size}: ", _compared(sides), *factor)
 
 
 def _about_numbers(result: Result, shown: Term | None) -> Iterator[tuple[str, Phrase]]:
