@@ -181,15 +181,15 @@ def _logic(name: str, parts: list[Function]) -> Function:
     if name == "if":
         return lambda at: parts[1](at) if (test := parts[0](at)) == ONE else parts[2](at) if test == ZERO else NAN
     neutral = ONE if name == "and" else ZERO
-    return lambda at: next((answer for part in parts if not (answer := part(at)) == neutral), neutral)
+    return lambda at: next((answer for part in parts if not ((answer := part(at)) - neutral).is_zero()), neutral)
 
 
 def _binder(term: Bind, meter: Meter) -> Function:
     body, cost = compile_term(term.body, meter), length(term.body) + 4
     condition = compile_term(term.condition, meter) if term.condition else None
     domain, width = term.domain, None
-    if isinstance(domain, Op) and domain.name == "tuples":
-        domain, width = domain.args[0], compile_term(domain.args[1], meter)
+    if isinstance(term.domain, Op) and term.domain.name == "tuples":
+        domain, width = term.domain.args[0], compile_term(term.domain.args[1], meter)
     if not (isinstance(domain, Op) and domain.name == "range"):
         return lambda _: NAN
     first, last = (compile_term(end, meter) for end in domain.args)
@@ -201,7 +201,7 @@ def _binder(term: Bind, meter: Meter) -> Function:
             meter.spend(cost * (1 + ctx.prec / 500))
             if condition is None or (test := condition(inner)) == ONE:
                 yield body(inner)
-            elif not test == ZERO:
+            elif not test.is_zero():
                 yield NAN
 
     def evaluate(at: Values) -> Ball:

@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from flint import ctx
+from flint import arb, ctx
 
 from proofs_check.refute import balls
 from proofs_check.refute.balls import Function, Values
@@ -22,7 +22,7 @@ _FAR, _LARGEST = 2**400, 10**45
 def near_integer_inputs(function: Function, values: Values, name: str, offsets: Sequence[Fraction]) -> list[int]:
     """Values of the variable at which the function is near to an integer plus one of the offsets."""
     ctx.prec = 2048
-    here, there = (balls.fraction(function({**values, name: balls.arb(n)})) for n in (_FAR, 2 * _FAR))
+    here, there = (balls.fraction(function({**values, name: arb(n)})) for n in (_FAR, 2 * _FAR))
     if here is None or there is None or not Fraction(1, _LARGEST) < abs(slope := (there - here) / _FAR) < _LARGEST:
         return []
     return sorted({n for offset in offsets for n in _inputs(slope, here - slope * _FAR - offset) if n > 0})

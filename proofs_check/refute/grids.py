@@ -91,7 +91,8 @@ class Grid:
             total = so_far * (2 if self.size_limit is None else place_size(place))
             extended = {**values, step.name: x}
             if self.size_limit is not None and total << (len(self.steps) - len(places) - 1) > self.size_limit:
-                yield None
+                if rank > 4:  # From here on the sizes only grow.
+                    break
             elif x.is_finite() and not _is_excluded(step, extended):
                 yield from self._extend((*places, place), extended, most // rank, done // rank, total)
             else:

@@ -118,7 +118,7 @@ class Hunt:
             lead = self.sample(chart, reach)
             yield lead
             if lead.score > TIED and lead.coordinates and self.problem.target.relation != "!=":
-                yield from self.follow(lead, reach, turn)
+                yield from self.follow(lead, reach)
             self.record.reach = max(self.record.reach, reach)
 
     def sample(self, chart: Chart, reach: float) -> Lead:
@@ -135,7 +135,7 @@ class Hunt:
                 break
         return best
 
-    def follow(self, lead: Lead, reach: float, turn: int) -> Iterator[Lead | None]:
+    def follow(self, lead: Lead, reach: float) -> Iterator[Lead | None]:
         chart, n = lead.chart, len(lead.coordinates)
         if lead.score > OUTSIDE and self.record.admissible and self.rng.random() < 0.7:
             return
@@ -143,13 +143,13 @@ class Hunt:
         value, u = descend(chart.score, lead.coordinates, max(reach / 5, 0.5), chart.limit, TIED, tired)
         self.record.descents += 1
         yield Lead(chart, u, value)
-        if TIED < value < -18 and self.problem.target.relation in ("<=", "==") and reach < 20:
-            if max(map(abs, u)) < 8 or self.rng.random() < 0.15:
-                self.record.methods["points of equality"] = None
-                if tie := snapped(chart, u):
-                    yield Lead(tie, (), tie.score(()))
-                elif settled := settle(chart, u, max(value + 3, -50)):
-                    yield Lead(*settled, settled[0].score(settled[1]))
+        vanishing = TIED < value < -18 and self.problem.target.relation in ("<=", "==") and reach < 20
+        if vanishing and (max(map(abs, u)) < 8 or self.rng.random() < 0.15):
+            self.record.methods["points of equality"] = None
+            if tie := snapped(chart, u):
+                yield Lead(tie, (), tie.score(()))
+            elif settled := settle(chart, u, max(value + 3, -50)):
+                yield Lead(*settled, settled[0].score(settled[1]))
 
     def corners(self) -> Iterator[Lead | None]:
         """Every variable at its lower bound, or at its upper one, as the worst case of a recurrence has them."""

@@ -31,9 +31,23 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.refute.cases import Constraint
-from proofs_check.refute.formulas import NO_VALUE, ONE, ZERO, apply, balanced, fold, mul, number, power, tidy
+from proofs_check.refute.formulas import (
+    FALSE,
+    NO_VALUE,
+    ONE,
+    TRUE,
+    ZERO,
+    apply,
+    balanced,
+    fold,
+    mul,
+    number,
+    power,
+    tidy,
+)
 
 _MOST_NODES, _MOST_CALLS = 12_000, 16
+_NEUTRAL: Mapping[str, Term] = {"sum": ZERO, "prod": ONE, "all": TRUE, "any": FALSE}
 
 #: The entry at an index, from two parameters and the greatest index that a length allows.
 Pattern = Callable[[Term, Term, int, int], Term]
@@ -168,10 +182,10 @@ class _Writer:
     def binder(self, term: Bind, scope: Mapping[str, Term | tuple[int, ...]]) -> Term:
         if (elements := self.elements(term.domain, scope)) is None:
             return Compare((NO_VALUE, ZERO), ("<",)) if is_statement(term) else NO_VALUE
-        parts, neutral = [], {"sum": ZERO, "prod": ONE, "all": Op("and"), "any": Op("or")}.get(term.kind)
+        parts, neutral = [], _NEUTRAL.get(term.kind)
         for element in elements:
             inner = {**scope, term.variable: element}
-            test = self.write(term.condition, inner) if term.condition else Op("and")
+            test = self.write(term.condition, inner) if term.condition else TRUE
             try:
                 if evaluation.truth(test):
                     parts.append(self.write(term.body, inner))

@@ -117,7 +117,7 @@ def _solve_rational(term: Op, y: Term, name: str) -> list[tuple[Term, Root]]:
     coefficients = _plus(top, _times([neg(y)], bottom))
     while coefficients and coefficients[-1] == ZERO:
         coefficients.pop()
-    divisor = ZERO
+    divisor: Term = ZERO
     for coefficient in reversed(bottom):
         divisor = add(mul(divisor, part), coefficient)
     if len(coefficients) > 3 and all(c == ZERO for c in coefficients[1::2]):

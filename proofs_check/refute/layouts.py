@@ -1,5 +1,5 @@
-"""A case's constraints, solved for its variables one after another. Each variable then ranges between bounds that depend
-on the earlier ones, so even a thin region is easy to sample, and its boundary is easy to reach."""
+"""A case's constraints, solved for its variables one after another. Each variable then ranges between bounds that
+depend on the earlier ones, so even a thin region is easy to sample, and its boundary is easy to reach."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+from flint import arb
 
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables, substitute
 from proofs_check.refute import balls
@@ -34,7 +36,7 @@ class Solution:
         owner.meter.spend(12 * self.cost)
 
     def at(self, values: Values) -> Ball | None:
-        if self.owner.guard and not self.owner.guard(values) == balls.ONE:
+        if not self.owner.applies(values):
             return None
         if self.needs and any(need(values) < balls.ZERO for need in self.needs):
             return None
@@ -76,6 +78,9 @@ class Condition:
             rewritten = Constraint(substitute(c.left, values), c.relation, substitute(c.right, values), guard)
             self._rewritten[solution] = Condition(rewritten, self.meter)
         return self._rewritten[solution]
+
+    def applies(self, values: Values) -> bool:
+        return self.guard is None or bool(self.guard(values) == balls.ONE)
 
     def gap(self, values: Values) -> Ball:
         return self.left(values) - self.right(values)
@@ -136,9 +141,9 @@ class Problem:
 
     @cached_property
     def parts(self) -> list[Term]:
-        """The subterms that have variables, outside binders."""
+        """The subterms of the target and the first constraints, outside binders."""
         constraints = (self.case.target, *self.case.constraints[:12])
-        stack, found = [side for c in reversed(constraints) for side in (c.right, c.left)], []
+        stack, found = [side for c in reversed(constraints) for side in (c.right, c.left)], list[Term]()
         while stack and len(found) < 600:
             found.append(term := stack.pop())
             stack.extend(() if isinstance(term, Bind) else reversed(children(term)))
@@ -146,7 +151,7 @@ class Problem:
 
     @cached_property
     def landmarks(self) -> list[Condition]:
-        """Equations along which something happens: a kink, a pole, a vanishing square, a logarithm that changes sign."""
+        """Equations along which something happens: a kink, a pole, a vanishing square or logarithm."""
         pairs = [(c.left, c.right) for c in (self.case.target, *self.case.constraints) if c.relation == "!="]
         pairs += [pair for part in self.parts for pair in _landmarks(part)]
         found = [Condition(Constraint(a, "==", b), self.meter) for a, b in list(dict.fromkeys(pairs))[:30]]
@@ -240,7 +245,7 @@ def find_root(function: Function, values: Values, name: str, start: Ball, bits: 
             b = ((a + b) / 2).mid()
             continue
         if at_b.is_zero() or abs(b - a) < abs(b) * tolerance:
-            return b + balls.arb(0, abs(b) * tolerance)
+            return b + arb(0, abs(b) * tolerance)
         a, at_a, b = b, at_b, (b - at_b * (b - a) / (at_b - at_a)).mid()
         if not b.is_finite():
             break

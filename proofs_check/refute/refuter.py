@@ -108,9 +108,8 @@ class Refuter:
 
     def _search(self, shape: dict[str, Fraction] | None, pattern: Pattern | None) -> Iterator[Lead | None]:
         # Paying first makes a long instance wait its turn.
-        self.meter.spend(
-            40 * length(self.claim.conclusion, *self.claim.given) * float(max((1, *(shape or {}).values())))
-        )
+        longest = max([1, *map(int, (shape or {}).values())])
+        self.meter.spend(40 * longest * length(self.claim.conclusion, *self.claim.given))
         yield None
         try:
             instance = instantiate(self.claim, shape, pattern)

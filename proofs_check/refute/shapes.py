@@ -34,12 +34,9 @@ def long_shapes(claim: Claim, names: Sequence[str]) -> Iterator[dict[str, Fracti
     if not names:
         yield {}
     for n in dict.fromkeys((*_LONG, *_thresholds(claim))) if names else ():
-        rows = itertools.islice(itertools.product((n, n // 2, 2, 1, Fraction(1, max(n, 1))), repeat=len(names)), 200)
-        shapes = (
-            dict(zip(names, map(Fraction, row), strict=True))
-            for row in rows
-            if n in row or not set(row) & {1, 2, n // 2}
-        )
+        column = [*map(Fraction, (n, n // 2, 2, 1)), Fraction(1, n)]
+        rows = itertools.islice(itertools.product(column, repeat=len(names)), 200)
+        shapes = (dict(zip(names, row, strict=True)) for row in rows if n in row or set(row) == {column[-1]})
         yield from itertools.islice((shape for shape in shapes if _is_allowed(claim, shape)), len(names))
 
 

@@ -36,8 +36,9 @@ def shrink(problem: Problem, exact: Exact, goal: float, rng: random.Random, allo
             if not searched and meter.work > stop - allowance / 2:
                 break
         if not searched and (exact is before or meter.work > stop - allowance / 2):
-            searched = True
-            for better in _simplest_on_grid(problem, plain, exact, goal, meter.work + allowance / 5):
+            searched, stop = True, stop + allowance / 2
+            end = meter.work + allowance * (1.5 if len(plain) == 1 else 0.5)
+            for better in _simplest_on_grid(problem, plain, exact, goal, end):
                 yield (exact := better)
         if exact is before:
             return

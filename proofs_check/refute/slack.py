@@ -31,7 +31,7 @@ def score(problem: Problem, values: Values, measure: Measure, last: bool) -> flo
     """None means that the precision is too low to tell. If it is the `last` to be tried, that is taken for a tie."""
     outside = 0.0
     for condition in problem.conditions:
-        if condition.guard and not condition.guard(values) == ONE:
+        if condition.guard and not condition.applies(values):
             continue
         left, right = condition.left(values), condition.right(values)
         if condition.relation != "==" and left < right:
@@ -80,7 +80,7 @@ def by_difference(_: Values, left: Ball, right: Ball, gap: Ball) -> float:
 
 
 class Measures:
-    """Several ways to measure the slack. Each is drawn to some harmless points of equality, but not to the same ones."""
+    """Several ways to measure the slack. Each is drawn to some harmless points of equality, but not all to the same."""
 
     def __init__(self, problem: Problem) -> None:
         self.meter, target = problem.meter, problem.case.target
