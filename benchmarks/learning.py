@@ -14,7 +14,7 @@ from exactwidth.learning import Classifier, Committee, committee_bounds, risk
 from finite_spaces import FiniteSpace
 
 MILLION = 1_000_000
-RISKS = (("cell-agnostic", 4, 500), ("cell-agnostic", 6, 300), ("cell-agnostic", 7, 100), ("cell-zero", 20, 500))
+RISKS = (("cell-agnostic", 5, 500), ("cell-agnostic", 6, 200), ("cell-agnostic", 7, 100), ("cell-zero", 20, 500))
 
 
 def timed(job, runs=5):

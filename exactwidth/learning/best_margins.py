@@ -10,6 +10,7 @@ import heapq
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cmp_to_key
 from itertools import count
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 from exactwidth.learning.bounds import BoundValue, Setting, setting
 from exactwidth.learning.committees import Margins, margin_vector
 from exactwidth.learning.formulas import formula
+from finite_spaces.literals import exact
 from finite_spaces.roots import Distance, exact_distance, signed_square, square_root
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
@@ -47,6 +49,12 @@ class MarginBound:
     value: BoundValue
     settled: bool = True
 
+    def log2_covers(self) -> tuple[Decimal, ...]:
+        """For each unit, Zhang's bound on log2 of the covering number from which this bound is derived."""
+        share = formula(self.value.name.replace("committee", "combination")).radius or 1
+        given = {"m": 2 * exact(self.value.parameters["m"]), "R": self.radius}
+        return tuple(setting("zhang-cover", {**given, "eps": gamma * share}).evaluate(10).upper for gamma in self.gamma)
+
 
 def committee_bounds(
     margins: Margins, delta: object = 0.05, *, gamma: object = None, radius: object = None, timeout: float = 60
@@ -59,7 +67,7 @@ def committee_bounds(
     """
     if margins.folded is None:
         raise InputError("these bounds are for perceptrons; for other functions, evaluate a combination bound")
-    given = {"m": len(margins), "R": _radius(margins, radius), "delta": delta}
+    given = {"m": len(margins), "R": _radius(margins, radius), "delta": exact(delta, "delta")}
     found = {}
     if gamma is not None:
         chosen = margin_vector(gamma, margins.units)

@@ -20,6 +20,7 @@ from exactwidth.learning.bounds import BoundValue, Setting, setting
 from exactwidth.learning.covering_numbers import CoveringNumbers
 from exactwidth.learning.formulas import Formula, formula
 from exactwidth.learning.widths import Classifier, Sample, examples
+from finite_spaces.literals import exact
 from finite_spaces.roots import Distance, exact_distance, signed_square
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
@@ -66,7 +67,7 @@ class Tradeoff:
         self.diameter = classifier.space.diameter
         if self.diameter == 0:
             raise InputError("the space has only one point, so there is no width between 0 and its diameter")
-        self._given = {"m": self.size, "C": self.classes, "D": self.diameter, "delta": delta, "N": 1}
+        self._given = {"m": self.size, "C": self.classes, "D": self.diameter, "delta": exact(delta, "delta"), "N": 1}
         self.values = setting("cell-zero", {**self._given, "gamma": self.diameter}).values
         self.covers = CoveringNumbers(classifier.space)
         self._leaders: dict[str, _Candidate] = {}
@@ -93,7 +94,7 @@ class Tradeoff:
         while True:
             effort *= 5
             best, settled = self._search(found, candidates, best, _LOWER, effort, deadline)
-            if settled or time.monotonic() > deadline:
+            if settled or effort > seconds or time.monotonic() > deadline:
                 self._leaders[name] = best
                 return self._result(found, best, settled)
 

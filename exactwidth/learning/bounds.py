@@ -129,7 +129,9 @@ def setting(
     if space is not None:
         if not found.is_about_a_space:
             raise InputError(f"{name} is not about a metric space; it takes {', '.join(found.parameters)}")
-        supplied |= {"D": space.diameter, "N": 1}
+        supplied["N"] = 1
+        if evaluation.compare(real(_number(given.setdefault("D", space.diameter), "D")), real(space.diameter)) < 0:
+            raise InputError(f"D is {given['D']}, but the space has diameter {space.diameter}; leave D out")
     for key in supplied:
         if key in given:
             why = "is what a target asks for" if key == "m" else "comes from the space"
@@ -137,6 +139,7 @@ def setting(
     given |= supplied
     if name.startswith("combination-fixed") and "N" in given:
         given.setdefault("gamma", 1)  # The margins enter this bound only through the covering numbers.
+    count = _number(given.pop("k"), "k") if sequences and "k" in given else None
     _check_names(found, given)
     values = {
         key: _numbers(given[key], key) if key in sequences else _number(given[key], key)
@@ -145,6 +148,10 @@ def setting(
     }
     lists = {key: value for key, value in values.items() if isinstance(value, tuple)}
     units = max(map(len, lists.values()), default=0)
+    if count is not None:
+        if not isinstance(count, Fraction) or count.denominator > 1 or not 1 <= count <= 1000:
+            raise InputError(f"k is the number of constituents, from 1 to 1,000, not {shown(count)}")
+        units = int(count)
     for key, entries in lists.items():
         if len(entries) not in (1, units):
             raise InputError(f"{key} has {len(entries)} values for {units} constituents; give one for each")
@@ -236,12 +243,12 @@ def _number(given: object, name: str) -> Value:
         if is_statement(term) or free_variables(term) or free_sequences(term):
             raise InputError("not a number")
         value = evaluation.value(term)
+        huge = abs(evaluation.narrow(value, 8).low.magnitude) > 3400
     except (InputError, evaluation.Undefined, evaluation.Undecided):
         raise InputError(f"{name} is {given!r:.60}, which is not a number; {mend}") from None
-    if isinstance(value, Fraction):
-        if max(abs(value.numerator), value.denominator) > 10**1000:
-            raise InputError(f"{name} has more than 1,000 digits, which is the limit")
-    elif (square := _rational_square(term)) is not None:
+    if huge or (isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) > 10**1000):
+        raise InputError(f"{name} has more than 1,000 digits, which is the limit")
+    if not isinstance(value, Fraction) and (square := _rational_square(term)) is not None:
         return square_root(square)
     return value
 

@@ -38,7 +38,7 @@ class Weights:
 
 
 class ExampleTable:
-    """A table with a label column. Every other column is a feature, but for one that numbers the rows."""
+    """A table with a label column. Every other column is a feature, unless it names the rows or holds no number."""
 
     def __init__(self, path: Path, label: str, decimal: str | None, warn: Callable[[str], None]) -> None:
         self.table, self._warn = read_table(path, expected=(label,), decimal=decimal), warn
@@ -64,6 +64,7 @@ class ExampleTable:
         if columns and columns[0] == 0 and heading(header[0]) in _ROW_NAMES:
             self._warn(f"{self.table.source}: took the first column for the rows' names; --features chooses columns")
             del columns[0]
+        columns = self._without_text(self.table, columns)
         if not columns:
             raise InputError(f"{self.table.place(self.table.header)}: there is no column of numbers beside the label")
         return columns
@@ -95,8 +96,8 @@ class ExampleTable:
             found[label] = None
             if len(found) > 2:
                 raise InputError(
-                    f"{self.table.place(row, self._label)}: {label} is a third label, after "
-                    f"{' and '.join(list(found)[:2])}; a committee tells two classes apart"
+                    f"{self.table.place(row, self._label)}: {label!r} is a third label, after "
+                    f"{' and '.join(map(repr, list(found)[:2]))}; a committee tells two classes apart"
                 )
         if positive is None:
             positive = _positive(list(found))
@@ -122,6 +123,8 @@ class ExampleTable:
             raise InputError(f"{table.place(table.header)}: there is both a threshold and a bias; keep one")
         columns = [column for column in range(len(header)) if column not in (threshold, bias, unit)]
         headless = all(map(is_numeric, header)) and not all(heading(name) in own for name in header)
+        if not headless:
+            columns = [c for c in columns if heading(header[c]) in own or self._without_text(table, [c])]
         if not headless and any(heading(header[column]) in own for column in columns):
             features = self._named_features(table, columns, chosen)
         else:
@@ -140,6 +143,8 @@ class ExampleTable:
         weights, thresholds = [], []
         for row in rows:
             check_width(table, row)
+            if unit is not None and heading(row.cell(unit)) in ("total", "sum", "mean", "average"):
+                raise InputError(f"{table.place(row)}: {row.cell(unit)} looks like no unit; remove or rename the row")
             weights.append([table.number(row, column) for column in columns])
             offset = -table.number(row, bias) if bias is not None else Fraction(0)
             thresholds.append(offset if threshold is None else table.number(row, threshold))
@@ -148,6 +153,15 @@ class ExampleTable:
         names = None if unit is None else [row.cell(unit) for row in rows]
         usable = names and all(name.isidentifier() for name in names) and len(set(names)) == len(names)
         return Weights(features, weights, thresholds, names if usable else None)
+
+    def _without_text(self, table: Table, columns: Sequence[int]) -> list[int]:
+        kept = []
+        for column in columns:
+            if not table.body or any(is_numeric(row.cell(column)) for row in table.body):
+                kept.append(column)
+            else:
+                self._warn(f"{table.place(table.header, column)}: ignored this column, which has no numbers")
+        return kept
 
     def _named_features(self, table: Table, columns: Sequence[int], chosen: Sequence[str]) -> list[int]:
         features = []
@@ -160,7 +174,7 @@ class ExampleTable:
                 )
             features.append(feature)
         if unused := [column for column in self.features(chosen) if column not in features]:
-            self._warn(f"{table.source} has no weight for {', '.join(self.names(unused)[:6])}, so that is left out")
+            self._warn(f"{table.source} has no weight for {', '.join(self.names(unused)[:6])}, so that is ignored")
         return features
 
 

@@ -134,6 +134,8 @@ def _check_question(
         if not 0 <= exact(epsilon, "epsilon") <= 1:
             raise InputError(f"epsilon is {epsilon}; it is a probability of error, from 0 to 1")
         return
+    if not 0 < exact(delta, "delta") < 1:
+        raise InputError(f"delta is {delta}; it is the chance that the bound fails, so give 0 < delta < 1")
     testable = [name for name in NAMES if name.startswith(("width-", "cell-"))]
     if formula(bound).name not in testable:
         raise InputError(f"{bound} does not bound the error of classifiers on a space; choose {', '.join(testable)}")

@@ -44,7 +44,7 @@ def train(
     features that were scaled by the sample itself.
     """
     size = np.abs(examples).max(axis=0)
-    size[size == 0] = 1
+    size[size < 1e-280] = 1
     scaled = examples / size
     centre, spread = scaled.mean(axis=0), scaled.std(axis=0)
     spread[spread < 1e-12] = np.inf  # a constant feature gets weight 0

@@ -80,6 +80,8 @@ class PointTables:
         columns, rows = self._layout(table, wanted)
         if not rows:
             raise InputError(f"{path}: there are no rows under the header")
+        spellings: dict[str, str] = {}
+        seen: set[str] = set()
         for row in rows:
             check_width(table, row)
             if not (name := row.cell(columns[0])):
@@ -88,7 +90,12 @@ class PointTables:
                 point = self._point(name)
             except SpaceError as error:
                 raise InputError(f"{table.place(row)}: {error}") from None
-            yield table, row, point, label_in(table, row, columns[1], f"point {name}"), columns[-1]
+            if (label := label_in(table, row, columns[1], f"point {name}")) not in seen:
+                seen.add(label)
+                other = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+                if other != label:
+                    self.warn(f"{table.place(row)}: the labels {label} and {other} are taken for different classes")
+            yield table, row, point, label, columns[-1]
 
     def _point(self, name: str) -> Hashable:
         try:

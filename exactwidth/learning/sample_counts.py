@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -21,8 +21,8 @@ from proofs_check.errors import InputError
 #: Integers of any size: int64 where that is known to suffice, else Python's.
 Integers: TypeAlias = NDArray[Any]
 
-#: The most numbers that the states of one stage of the count may hold.
-MOST_COUNTS = 60_000_000
+#: For the states of one stage of the count.
+MOST_BYTES = 10**9
 
 
 def integer_type(largest: int) -> np.dtype[Any]:
@@ -80,12 +80,23 @@ def chance_of_crowding(
     member = np.array(list(merged), bool)
     masses = list(merged.values())
 
+    bits = m * sum(weights).bit_length()
+    _check_memory(2 * m, 0, bits)
     states = np.array([[m, *needs[~implied]]], np.int32)
     ways = np.array([1], object)
     for mass in masses[:-2]:
-        states, ways = _draw(states, ways, member[0], mass, poll)
+        states, ways = _draw(states, ways, member[0], mass, bits, poll)
         member, states, ways = _merge(member[1:], states, ways)
     return 1 - Fraction(_last_two(states, ways, member, masses[-2], masses[-1], poll), sum(weights) ** m)
+
+
+def _check_memory(states: int, sets: int, bits: int) -> None:
+    if (size := states * (12 * sets + 80 + bits // 8)) > MOST_BYTES:
+        raise InputError(
+            f"this problem is too large to finish: following the examples' counts would take {size / 1e9:,.1f} GB, and "
+            f"the limit is {MOST_BYTES // 10**9} GB. Use a smaller m, fewer rows in the distribution, or a zero-error "
+            "bound"
+        )
 
 
 def _with_and_without(family: Integers, atom: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -100,20 +111,15 @@ def _most(states: Integers, sets: NDArray[np.bool_]) -> Integers:
 
 
 def _draw(
-    states: Integers, ways: Integers, sets: NDArray[np.bool_], mass: int, poll: Callable[[], None]
+    states: Integers, ways: Integers, sets: NDArray[np.bool_], mass: int, bits: int, poll: Callable[[], None]
 ) -> tuple[Integers, Integers]:
     """Every way to give some of the draws to one more atom."""
     choices = _most(states, sets).astype(np.int64) + 1
-    if (size := int(choices.sum()) * (states.shape[1] + 8)) > MOST_COUNTS:
-        raise InputError(
-            f"this problem is too large to finish: following the counts of the examples would hold {size:,} numbers at "
-            f"once, and the limit is {MOST_COUNTS:,}. Use a smaller m, fewer rows in the distribution, or a zero-error "
-            "bound"
-        )
+    _check_memory(int(choices.sum()), states.shape[1], bits)
     parent = np.repeat(np.arange(len(states)), choices)
     count = (np.arange(len(parent)) - np.repeat(np.cumsum(choices) - choices, choices)).astype(np.int32)
     grown = np.empty(len(parent), object)
-    terms = cache(lambda left: np.array(_binomial_terms(left, mass, 1), object))
+    terms = lru_cache(1)(lambda left: np.array(_binomial_terms(left, mass, 1), object))
     start = 0
     for left, way, number in zip(states[:, 0].tolist(), ways, choices.tolist(), strict=True):
         poll()
@@ -128,7 +134,7 @@ def _merge(member: NDArray[np.bool_], states: Integers, ways: Integers) -> tuple
     patterns, group = np.unique(member, axis=1, return_inverse=True)
     live = np.flatnonzero(patterns.any(axis=0))
     columns = [np.minimum(needs[:, group.ravel() == index].min(axis=1), left + 1) for index in live]
-    order = np.lexsort([left, *columns])
+    order = np.lexsort([*columns, left])
     states = np.column_stack([left, *columns])[order]
     first = np.flatnonzero(np.append(True, (states[1:] != states[:-1]).any(axis=1)))
     return patterns[:, live], states[first], np.add.reduceat(ways[order], first)

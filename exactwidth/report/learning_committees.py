@@ -10,7 +10,7 @@ from exactwidth.learning.best_margins import MarginBound
 from exactwidth.learning.bounds import shown
 from exactwidth.learning.committees import Committee, Margins
 from exactwidth.report.console import print_json, show
-from exactwidth.report.learning_bounds import brief, columns, rounded_up, value_json, wrapped
+from exactwidth.report.learning_bounds import brief, columns, decimal_text, rounded_up, value_json, wrapped
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class CommitteeReport:
                     "gamma": [str(margin) for margin in found.gamma],
                     "margin_error": str(found.error),
                     **value_json(found.value),
+                    "zhang_log2_covers": [decimal_text(size) for size in found.log2_covers()],
                     "settled": found.settled,
                 }
                 for name, found in self.bounds.items()

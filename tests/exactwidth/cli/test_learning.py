@@ -122,6 +122,22 @@ def test_committee_folds_thresholds_in(cli, write, weights):
     assert run.json["bounds"]["committee-uniform-zero"]["vacuous"]
 
 
+def test_columns_of_remarks_are_ignored_with_a_warning(cli, write):
+    table = write("t.csv", "id,x,answer,note\n1,0.5,yes,fine\n2,-1,no,\n")
+    weights = write("w.csv", "unit,x,remark\nu,2,checked\n")
+    run = cli("committee", table, "--label", "answer", "--weights", weights, "--json")
+    assert run.json["margins"] == ["1/2"] and "t.csv, line 1, column 4" in run.err
+    # 36·8² log2(2·34·4 + 1), at the radius 1/8 on 4 points
+    assert run.json["bounds"]["committee-uniform-zero"]["zhang_log2_covers"] == ["18645.71246"]
+    total = cli("committee", table, "--label", "answer", "--weights", write("w.csv", "unit,x\nu,2\nTotal,2\n"))
+    assert total.code == 2 and "line 3" in total.err
+
+
+def test_labels_that_differ_only_in_case_draw_a_warning(cli, write):
+    run = cli("width", "line.csv", "--labels", write("h.csv", "point,label\na,red\nb,Red\nc,blue\n"))
+    assert run.code == 0 and "line 3: the labels Red and red" in run.err
+
+
 def test_cells_with_more_digits_than_a_float_are_exact(cli, write):
     table = write("t.csv", "x,label\n0.09999999999999999999,1\n1/3,1\n")
     run = cli("committee", table, "--label", "label", "--weights", write("w.csv", "x\n2\n"), "--gamma", 0.1, "--json")
@@ -142,7 +158,7 @@ def test_committee_trains_and_its_saved_weights_give_the_same_margins(cli, write
     [
         (TABLE.replace("0.5", "half"), (), "t.csv, line 3, column 2: 'half' is not a number"),
         (TABLE.replace("0.5", ""), (), "line 3, column 2: a number is missing"),
-        (TABLE + "1,1,maybe\n", (), "line 5, column 3: maybe is a third label"),
+        (TABLE + "1,1,maybe\n", (), "line 5, column 3: 'maybe' is a third label"),
         (TABLE.replace("answer", "class"), (), "no column is named answer"),
         (TABLE, ("--gamma", "2"), "margins up to 1"),
         (TABLE, ("--combine", "h1 or h2"), "--weights"),

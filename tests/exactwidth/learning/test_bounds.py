@@ -75,6 +75,11 @@ def test_vacuous_bounds_are_called_so():
     assert bound("width-agnostic", **WIDTH, error=0.3).vacuous
 
 
+def test_k_repeats_a_single_margin():
+    repeated = bound("committee-uniform-zero", **{**COMMITTEE, "gamma": 0.5}, k=3)
+    assert repeated.upper == bound("committee-uniform-zero", **{**COMMITTEE, "gamma": [0.5] * 3}).upper
+
+
 def test_huge_values():
     value = bound("class-cover", C=2, D=10, alpha=9, N="10^9")
     assert value.lower == value.upper == Decimal("1e2000000000")
@@ -86,6 +91,13 @@ def test_a_space_with_irrational_distances_supplies_d_and_n():
     from_space = bound("cell-zero", space=square, m=100, C=2, gamma="sqrt(2)", delta=0.1)
     assert from_space.cover == (4, 4)
     assert from_space.upper == bound("cell-zero", m=100, C=2, D="sqrt(2)", gamma=1, delta=0.1, N=4).upper
+
+
+def test_d_may_be_given_beside_a_space_unless_it_is_too_small():
+    given = {"space": FiniteSpace.from_points([0, 1, 3], metric="l1"), "m": 9, "C": 2, "gamma": 1, "delta": 0.1}
+    assert bound("width-zero", **given, D=3).upper == bound("width-zero", **given).upper
+    with pytest.raises(InputError, match="has diameter 3"):
+        bound("width-zero", **given, D=2)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if formula(name).kind != "cover"])
@@ -113,6 +125,8 @@ def test_estimates_follow_the_formula_and_the_bound_falls_with_m(name):
         ("width-agnostic", {**WIDTH, "error": 2}, "from 0 to 1"),
         ("width-zero", {**WIDTH, "R": 1}, "no parameter R"),
         ("width-zero", {"m": 5}, "needs C, the number of classes"),
+        ("width-zero", {**WIDTH, "D": "exp(10^20)"}, "more than 1,000 digits"),
+        ("committee-fixed-zero", {**COMMITTEE, "k": 3}, "2 values for 3"),
         ("width-zro", WIDTH, "did you mean width-zero"),
         ("committee-uniform-zero", {**COMMITTEE, "gamma": [1, 16]}, "margins up to 1"),
         ("committee-fixed-zero", {**COMMITTEE, "R": 0.5}, "use R = 1"),

@@ -144,6 +144,8 @@ def test_limits_are_named(line):
     case, space = line
     with pytest.raises(InputError, match="limit is 200,000 digits"):
         risk(space, case["P"], 10**9, gamma=1, epsilon=0.5)
+    with pytest.raises(InputError, match="limit is 1 GB"):
+        risk(space, case["P"], 150_000, bound="cell-agnostic", delta=0.1)
     with pytest.raises(TimeoutError, match="time limit"):
         risk(space, case["P"], 100, gamma=1, epsilon=0.5, timeout=-1)
     path = FiniteSpace.from_points(range(40), metric="l1")
