@@ -1,5 +1,6 @@
 """The `search` command."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -79,6 +80,8 @@ def search(
         pictures.picture_format(plot)
         if not plot.parent.is_dir():
             raise InputError(f"cannot write {plot}: there is no folder {plot.parent}")
+    if scheduler is not None:
+        logging.disable(logging.ERROR)  # Dask logs a traceback for a lost connection, which the verdict reports.
     try:
         with searches.progress_bar() as progress:
             result = conjectures.search(

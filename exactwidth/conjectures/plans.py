@@ -101,7 +101,8 @@ class Plan:
                 yield from self._sweeps(size, class_count, self.family)
                 continue
             scouts = replace(self, family=_SCOUTS)
-            if size <= _SCOUTED_POINTS and scouts.unit_cost(size, class_count) < SECOND // 50:
+            laborious = self._conjecture.has_variables and costs.operations(self._conjecture, size, class_count) > 200
+            if size <= _SCOUTED_POINTS - laborious and scouts.unit_cost(size, class_count) < SECOND // 50:
                 yield from (replace(each, scout=True) for each in scouts._sweeps(size, class_count, _SCOUTS))
             orbits = patterns(self._conjecture, size, class_count)
             step = min(max(_SHARD // self.unit_cost(size, class_count), 1), 8)

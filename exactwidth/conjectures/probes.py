@@ -85,7 +85,8 @@ def _breakpoints(term: Term, name: str, deadline: Deadline) -> tuple[set[Fractio
     else:
         return cuts, False
     cells = _cells(sorted(cuts))
-    crossings = (_crossing(left, right, name, cell, deadline) for left, right in differences for cell in cells)
+    sloped = (pair for pair in differences if not all(map(_is_stepwise, pair)))
+    crossings = (_crossing(left, right, name, cell, deadline) for left, right in sloped for cell in cells)
     return cuts | {crossing for crossing in crossings if crossing is not None}, True
 
 

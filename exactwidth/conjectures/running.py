@@ -157,7 +157,16 @@ def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Calla
 
     try:
         yield client.get_executor(pure=False), width
-    except (KilledWorker, CommClosedError) as error:
-        raise BrokenExecutor from error
+    except (ImportError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "deserializ" not in str(error):
+            raise
+        raise InputError(
+            f"--scheduler {address}: the cluster cannot load the search; install this version of exactwidth, "
+            "and whatever a predicate imports, beside the scheduler and every worker"
+        ) from error
+    except Exception as error:
+        if isinstance(error, KilledWorker | CommClosedError) or client.status != "running":
+            raise BrokenExecutor from error
+        raise
     finally:
         client.close(timeout=2)

@@ -55,7 +55,9 @@ class Survey:
     symmetric: bool = True
 
     def expect(self, term: Term, wanted: str, names: Mapping[str, Sort], within: Term | None = None) -> Depends:
-        found = self._sort(term, names)
+        return self._fit(term, self._sort(term, names), wanted, within)
+
+    def _fit(self, term: Term, found: Sort, wanted: str, within: Term | None) -> Depends:
         if {found.name, wanted} == {CLASS, NUMBER}:
             self.symmetric = False
         elif found.name != wanted:
@@ -73,14 +75,11 @@ class Survey:
             case Call(name, args):
                 return Sort(CLASS if name == "h" else NUMBER, max(Depends.CASE, self._call(term, names)))
             case Compare(sides, relations):
-                equalities = set(relations) <= {"==", "!="}
-                wanted = self._common(sides, names) if equalities else NUMBER
-                wanted = NUMBER if wanted == STATEMENT else wanted
-                return Sort(STATEMENT, max(self.expect(side, wanted, names, term) for side in sides))
-            case Op("if", (condition, *branches)):
-                wanted = self._common(tuple(branches), names)
-                depends = [self.expect(branch, wanted, names, term) for branch in branches]
-                return Sort(wanted, max(self.expect(condition, STATEMENT, names, term), *depends))
+                allowed = (POINT, CLASS) if set(relations) <= {"==", "!="} else ()
+                return Sort(STATEMENT, self._common(sides, allowed, names, term).depends)
+            case Op("if", (condition, yes, no)):
+                shared = self._common((yes, no), (POINT, CLASS, STATEMENT), names, term)
+                return Sort(shared.name, max(self.expect(condition, STATEMENT, names, term), shared.depends))
             case Op(name, args):
                 wanted = STATEMENT if name in CONNECTIVES else NUMBER
                 return Sort(wanted, max((self.expect(a, wanted, names, term) for a in args), default=Depends.SIZES))
@@ -93,10 +92,13 @@ class Survey:
                     depends.append(self.expect(condition, STATEMENT, inner, term))
                 return Sort(wanted, max(depends))
 
-    def _common(self, terms: tuple[Term, ...], names: Mapping[str, Sort]) -> str:
-        """The sort that several terms must share: their own if they agree, and otherwise a number."""
-        found = {self._sort(term, names).name for term in terms}
-        return found.pop() if len(found) == 1 else NUMBER
+    def _common(
+        self, terms: tuple[Term, ...], allowed: tuple[str, ...], names: Mapping[str, Sort], within: Term
+    ) -> Sort:
+        """The sort that several terms must share: their own if they agree on an allowed one, or else a number."""
+        found = [self._sort(term, names) for term in terms]
+        wanted = next((name for name in allowed if all(sort.name == name for sort in found)), NUMBER)
+        return Sort(wanted, max(self._fit(term, sort, wanted, within) for term, sort in zip(terms, found, strict=True)))
 
     def _name(self, name: str, names: Mapping[str, Sort]) -> Sort:
         if name in names:
@@ -118,8 +120,9 @@ class Survey:
         bound = names.get(term.name)
         if bound is not None and not bound.is_tuple:
             raise InputError(f"in {to_plain(term)}: {term.name} is a {bound.name}, which has no entries")
-        by_point = bound is None and self._sort(term.index, names).name == POINT
-        depends = self.expect(term.index, POINT if by_point else NUMBER, names, term)
+        index = self._sort(term.index, names)
+        by_point = bound is None and index.name == POINT
+        depends = self._fit(term.index, index, POINT if by_point else NUMBER, term)
         if depends == Depends.VARIABLES:
             raise InputError(f"in {to_plain(term)}: a search needs an index that does not depend on a free variable")
         if bound is not None:
@@ -175,7 +178,7 @@ def _mismatch(term: Term, found: str, wanted: str, within: Term | None) -> Input
     elif found == STATEMENT:
         mend = f"; write if({text}, 1, 0) to count it"
     elif found == POINT and wanted == NUMBER:
-        mend = "; a point has only distances such as d(x, y), and == or != with another point"
+        mend = "; a point has only distances such as d(x, y), and == or != with another point (see --point)"
     elif found == POINT:
         mend = usage or f"; its class is h({text})"
     else:

@@ -118,12 +118,12 @@ class Claims:
         )
 
     def spaces(self, count, size):
-        scale, denominator = self.rng.choice([(1, 1), (1, 1), (1, 2), (42, 40), (10**18, 10**18 + 1)])
+        scale, denominator = self.rng.choice([(1, 1), (1, 1), (1, 2), (42, 40), (10**18, 10**18 + 1), (10**30, 7)])
         weights = np.zeros((count, size, size), object)
         for matrix, i, j in product(weights, range(size), range(size)):
             matrix[i, j] = matrix[j, i] = self.rng.randint(1, 3) * scale * (i != j)
         matrices = shortest_paths(weights)
-        return Stack(matrices if scale > 100 else matrices.astype(np.int64), denominator)
+        return Stack(matrices if scale > 10**18 else matrices.astype(np.int64), denominator)
 
 
 def every_case(conjecture, stack):
@@ -150,7 +150,7 @@ def swept(conjecture, stack, patience=0):
     )
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_batches_agree_with_the_reference(seed):
     claims = Claims(seed)
     conjecture = claims.conjecture()

@@ -5,12 +5,16 @@ import os
 import shutil
 import signal
 import socket
+from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 from exactwidth import search
 from exactwidth.conjectures import plans
+from exactwidth.conjectures.cases import Case, Tally, failure
+from exactwidth.conjectures.checkpoints import Mark, open_ledger
 from proofs_check.errors import InputError
 
 SAMPLE = Path(__file__).with_name("checkpoint-1.json")
@@ -49,11 +53,20 @@ def test_one_process_two_and_a_resumed_run_agree(small_shards, tmp_path, claim, 
     assert search(claim, **OPTIONS, checkpoint=path, progress=interrupt_after(1)) == alone
 
 
-def test_a_parallel_run_resumes_on_one_process(small_shards, tmp_path):
-    path = tmp_path / "run.json"
-    with pytest.raises(KeyboardInterrupt):
-        search(HOLDS, **OPTIONS, jobs=2, checkpoint=path, progress=interrupt_after(9))
-    assert search(HOLDS, **OPTIONS, checkpoint=path) == search(HOLDS, **OPTIONS)
+def test_shards_that_finish_out_of_turn_are_kept_and_added_in_order(tmp_path):
+    def shard(index, stage, diameter):
+        distances = ((Fraction(0), Fraction(diameter)), (Fraction(diameter), Fraction(0)))
+        return Mark(index, stage, ""), Tally(cases=10**index, refutation=failure(Case(distances)) if diameter else None)
+
+    shards = [shard(0, "a", 0), shard(1, "b", 3), shard(2, "b", 2), shard(3, "c", 1)]
+    for number, order in enumerate(permutations(shards)):
+        path = tmp_path / f"{number}.json"
+        for mark, tally in order:
+            ledger = open_ledger(path, {})
+            assert not ledger.has(mark)
+            ledger.record(mark, tally)
+            ledger.save(path)
+        assert (ledger.tally.cases, ledger.tally.refutation) == (111, shards[2][1].refutation)
 
 
 def test_a_worker_process_that_dies_leaves_the_answer_unknown():
