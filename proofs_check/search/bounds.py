@@ -55,6 +55,10 @@ def segment(region: Region, x: Atom) -> Segment:
                 found.free.append((h, sign))
             elif sign in (POSITIVE, NONNEGATIVE) and (solved := solve(region, Fact(h, sign), x)):
                 (found.lower if solved[0] > 0 else found.upper).append(solved[1])
+                # The bound says nothing of the sign of what it was divided by, which may be known only through h.
+                slopes = [c for k, c in h.by_powers(next(a for a in h.atoms if x in a.variables)).items() if k]
+                if slopes[0].variables and (slope := oracle.either_way(region, slopes[0], POSITIVE, 2)):
+                    found.free.append((slope.p, POSITIVE))
             else:
                 found.unsolved.append((h, sign))
         region.cache[key] = found

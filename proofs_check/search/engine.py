@@ -13,7 +13,7 @@ from proofs_check.search.shapes import is_algebraic, size
 
 _STEP_COST = 1.0
 _EFFORT_COST = 0.12  # what each visit adds to a goal's cost
-_PATIENCE = 200  # visits between appeals to the solver
+_PATIENCE = 5000  # units of work between appeals to the solver
 _SOLVER_SECONDS = 1.0
 _MAX_DEPTH = 60
 _MAX_SIZE = 3000
@@ -44,6 +44,7 @@ class Engine:
     tactics_for: Callable[[Goal], Sequence[tuple[Tactic, float]]]
     last_resort: Callable[[Goal, float], Iterator[Step]]
     deadline: float
+    patience: int = _PATIENCE
     asked: set[Goal] = field(default_factory=set)
     nodes: dict[Goal, _Node] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
@@ -57,7 +58,9 @@ class Engine:
         limit = root.visits + visits
         while not root.proof and root.cost < math.inf and root.visits < limit:
             self._advance(root, set())
-            if not root.proof and (root.visits % _PATIENCE == 0 or (root.cost == math.inf and limit == math.inf)):
+            work = goal.region.world.work
+            if not root.proof and limit == math.inf and (work > self.patience or root.cost == math.inf):
+                self.patience = work + _PATIENCE
                 self._ask_solver(root)
         return root.proof is not None
 
@@ -96,7 +99,7 @@ class Engine:
 
     def _node(self, goal: Goal) -> _Node:
         if goal not in self.nodes:
-            share = 0.25 if goal.p.variables or goal.region.samples.count else 0.7
+            share = 0.25 if goal.region.samples.count else 0.7
             weight = size(goal.p) + share * sum(map(size, goal.region.terms))
             base = weight**0.8 * (
                 0.5 + len(goal.p.variables) + 1.5 * share * len(goal.region.variables - goal.p.variables)
@@ -159,6 +162,9 @@ class Engine:
         self.tried[step.method] = None
         node.steps[step] = children
         for child in children:
+            if step.forced or step.penalty < 0 or child.goal.p == node.goal.p:  # These never make a goal harder.
+                child.base = min(child.base, node.base * (1 if step.forced or step.penalty < 0 else 1.05))
+                child.cost = min(child.cost, child.base) if not child.visits and child.cost < math.inf else child.cost
             child.parents.append(node)
         self._settle(node)
 

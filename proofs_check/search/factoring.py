@@ -19,7 +19,7 @@ MAX_EXPANDED = 300  # Powers of sums with more terms than this stay whole.
 
 def _is_short(base: Atom, n: int) -> bool:
     terms = len(base.args[0])
-    return n == 1 or (n <= 24 and math.comb(n + terms - 1, n) <= MAX_EXPANDED) or (terms == 1 and n < 500)
+    return n == 1 or (n <= 12 and math.comb(n + terms - 1, n) <= MAX_EXPANDED) or (terms == 1 and n < 500)
 
 
 def _whole_part(factor: Atom, exponent: Rational, everything: bool) -> int:
@@ -84,6 +84,8 @@ def _irreducibles(p: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
     rows = [[dict(monomial).get(a, 0) for a in p.atoms] for monomial, _ in p]
     columns = list(zip(*rows, strict=True))
     units = [Fraction(1, math.lcm(*(e.denominator for e in column))) for column in columns]
+    if any(a.kind == "base" and e > 1 for monomial, _ in p for a, e in monomial):
+        return 1, [(p, 1)]
     if len(p) > 2000 or any(sum(column) == 1 and set(column) == {0, 1} for column in columns):
         return 1, [(p, 1)]
     for i, column in enumerate(columns):

@@ -116,12 +116,16 @@ def _reduce(region: Region, p: Poly, sign: Sign) -> tuple[Goal | None, Recipe]:
     if region.scope.closed:
         return None, lambda w: None
     simple, equation = simplify(region, p)
+    if simple.variables and region.samples.seen(simple) & ~sign:
+        return Goal(region, *oriented(simple, sign)), lambda w: None  # It is false, so no more work is due.
     if fact := oracle.shows(region, simple, sign, 3, 4):
         shown = summed(p, sign, fact, equation) if simple != p else fact
         return None, lambda w: w.show(shown)
     q, own, premises, dropped = _strip(region, simple, sign)
     smaller, derivation = _project(region, q) if q.number is None else (region, [])
     goal = None if within(region.scope.known(q), own) else Goal(smaller, *oriented(q, own))
+    if goal:
+        region.world.cache.setdefault(("denominator", goal.p), [(f, -k) for f, k in dropped if k < 0])
 
     def recipe(w: Writer) -> None:
         w.show(equation, *premises, *derivation)
@@ -165,11 +169,8 @@ def _project(region: Region, p: Poly) -> tuple[Region, list[Fact]]:
     if is_opaque(p) or any(map(is_opaque, region.terms)) or not region.samples.count:
         return region, []
     derivation: list[Fact] = []
-    while unused := sorted(region.variables - p.variables):
-        linked = set(p.variables)
-        while more := [h for h in region.terms if h.variables & linked and h.variables - linked]:
-            linked.update(*(h.variables for h in more))
-        facts = [h for h in region.facts if h[0].variables & linked]
+    while unused := sorted(region.variables - p.variables, key=lambda x: (x.kind == "integer", x)):
+        facts = list(region.around(p).facts)
         if len(facts) == len(region.facts):
             pairs = next(filter(None, (_eliminate(region, x) for x in unused)), None)
             if pairs is None:
@@ -186,12 +187,15 @@ def _project(region: Region, p: Poly) -> tuple[Region, list[Fact]]:
 
 def _eliminate(region: Region, x: Atom) -> tuple[list[Hypothesis], list[Fact]] | None:
     parts = bounds.segment(region, x)
-    if any(sign != NONZERO for _, sign in parts.unsolved) or len(parts.lower) * len(parts.upper) > 6:
-        return None
     ends = parts.lower + parts.upper
+    most = 30 if all(len(m) <= 1 and not any(a.args for a, _ in m) for end in ends for m, _ in end.value) else 6
+    if any(sign != NONZERO for _, sign in parts.unsolved) or len(parts.lower) * len(parts.upper) > most:
+        return None
     if x.kind == "integer" and parts.lower and parts.upper and not all(is_whole(end.value) for end in ends):
         return None
-    return parts.free, [between(low, high) for low in parts.lower for high in parts.upper]
+    signs = [fact for h in parts.free if h not in region.facts and (fact := oracle.shows(region, *h))]
+    gaps = [between(low, high) for low in parts.lower for high in parts.upper]
+    return [h for h in parts.free if h in region.facts], signs + gaps
 
 
 def between(low: bounds.Bound, high: bounds.Bound) -> Fact:

@@ -127,6 +127,8 @@ class _Query:
         if sign in (NEGATIVE, NONPOSITIVE):
             opposite = self.shows(-p, POSITIVE if sign == NEGATIVE else NONNEGATIVE, depth)
             return opposite and opposite.negated()
+        if (near := self.region.around(p)) is not self.region:
+            return _Query(near).shows(p, sign, depth)
         cache, key = self.region.cache, ("sign", p, sign)
         found = cache.get(key, -1)
         if isinstance(found, Fact):
@@ -135,6 +137,7 @@ class _Query:
         if found != -1 and found[0] >= power[0] and found[1] >= power[1]:
             return None
         cache[key] = math.inf, math.inf  # This also cuts circular arguments short.
+        self.region.world.work += 1
         try:
             fact = self._find(p, sign, known, depth)
         except Rejected:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,8 +20,15 @@ from proofs_check.tactics import tactics_for
 from proofs_check.tactics.solver import ask_z3
 
 
+@lru_cache(maxsize=1)
+def _search_for(claim: Claim, strict: bool) -> tuple[World, Engine]:
+    """A second attempt on the same claim goes on from where the first stopped."""
+    return World(claim, strict), Engine(tactics_for, ask_z3, 0)
+
+
 def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
-    world, engine = World(claim, strict), Engine(tactics_for, ask_z3, deadline)
+    world, engine = _search_for(claim, strict)
+    engine.deadline = deadline
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
     try:

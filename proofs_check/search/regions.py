@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
-from proofs_check.kernel.polynomials import Atom, Poly
+from proofs_check.kernel.polynomials import Atom, Poly, cached_property
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.terms import Claim
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.samples import Samples, draw
+from proofs_check.search.shapes import is_opaque
 
 
 @dataclass
@@ -19,6 +19,7 @@ class World:
 
     claim: Claim
     strict: bool = False
+    work: int = 0  # the questions that the oracle has worked on, as a clock that every machine agrees on
     effort: int | None = None  # what is left to the question that the oracle is answering
     regions: dict[tuple[Hypothesis, ...], Region] = field(default_factory=dict)
     cache: dict[object, Any] = field(default_factory=dict)
@@ -56,3 +57,13 @@ class Region:
     @cached_property
     def variables(self) -> frozenset[Atom]:
         return frozenset().union(*(p.variables for p in self.terms))
+
+    def around(self, p: Poly) -> Region:
+        """The facts that chains of shared variables link to p. Many regions have them in common, and so share caches."""
+        if (found := self.cache.get(p.variables)) is None:
+            linked = set(p.variables)
+            while more := [h for h in self.terms if h.variables & linked and h.variables - linked]:
+                linked.update(*(h.variables for h in more))
+            facts = tuple(h for h in self.facts if h[0].variables & linked or not h[0].variables)
+            found = self.cache[p.variables] = self if any(map(is_opaque, self.terms)) else self.world.region(facts)
+        return found

@@ -182,7 +182,9 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
             samples.columns[x] = _spread(x, low, high, len(samples.columns))
         kept = np.ones(count, dtype=bool)
         for h, sign in usable:
-            value, error, _ = samples._sum(h)
+            value, error, scale = samples._sum(h)
+            if any(x.kind == "integer" for x in h.variables):  # An error near 1 would let a wrong integer in.
+                error = np.where((error * np.exp(scale) < 1e-4) | (np.abs(value) > 1e-6), error, np.nan)
             zero = np.abs(value) <= 3 * error
             signs = np.where(zero, NULL * (error < 1e-9), POSITIVE * (value > 0) + NEGATIVE * (value < 0))
             kept &= (signs & sign > 0) & np.isfinite(error)

@@ -28,7 +28,9 @@ _SAME = Fact(ZERO, NULL)
 
 
 def simplify(region: Region, p: Poly) -> Rewritten:
-    key = "simplify", p
+    if not any(factor.args for factor in p.atoms):
+        return p, _SAME
+    region, key = region.around(p), ("simplify", p)
     if key not in region.cache:
         region.cache[key] = p, _SAME  # The oracle may come back to this term while it finds the signs of its parts.
         result, equations = p, []
@@ -56,11 +58,12 @@ def _chain(before: Poly, after: Poly, equations: list[Fact]) -> Fact:
 def _pass(region: Region, p: Poly) -> Rewritten:
     new = {}
     for item in dict.fromkeys(item for monomial, _ in p for item in monomial if item[0].args):
-        if (key := ("factor", item)) not in region.cache:
-            region.cache[key] = None
-            region.cache[key] = _rewrite(region, *item)
-        if region.cache[key]:
-            new[item] = region.cache[key]
+        near = region.around(lift(item[0]))
+        if (key := ("factor", item)) not in near.cache:
+            near.cache[key] = None
+            near.cache[key] = _rewrite(near, *item)
+        if near.cache[key]:
+            new[item] = near.cache[key]
     result = p
     if new:
         result = total(

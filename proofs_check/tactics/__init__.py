@@ -24,6 +24,7 @@ from proofs_check.tactics import (
     substitutions,
     tangents,
     turning,
+    whole_powers,
 )
 from proofs_check.tactics.opaque import unknowns
 
@@ -36,6 +37,9 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (cases.avoid_points, 1),
     (contraposition.empty_region, 1),
     (boxes.few_boxes, 1),
+    (products.linear, 1),
+    (integers.residues, 1),
+    (whole_powers.round_hypotheses, 1),
     (integers.weaken, 1),
     (substitutions.merge_variables, 1),
     (logarithms.undo_logs, 1),
@@ -46,7 +50,6 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (induction.by_differences, 1),
     (stirling.replace_factorials, 1),
     (unknowns.name_factorials, 1),
-    (products.linear, 1),
     (integers.list_values, 1),
     (integers.forget_variable, 1.2),
     (turning.at_turning_points, 1.2),

@@ -11,6 +11,7 @@ from proofs_check.kernel.signs import ANY, NONNEGATIVE, POSITIVE
 from proofs_check.search import bounds
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.goals import Goal, Step
+from proofs_check.search.normal_form import CONTRADICTION
 from proofs_check.search.shapes import size
 
 
@@ -18,14 +19,22 @@ def empty_region(goal: Goal) -> Iterator[Step]:
     """No sample meets the hypotheses, so one of them may be false wherever the others hold."""
     if not goal.region.samples.count or goal.p.number is not None:
         for rank, h in enumerate(sorted(goal.facts, key=lambda h: -size(h[0]))[:4]):
-            yield _against(goal, h, [], 0.1 * rank)
+            step = _against(goal, h, [], 0.1 * rank - 0.2)
+            if not (rest := step.tasks[0].goal) or rest.region.samples.count:
+                yield step
+            else:  # The others contradict each other already.
+                task = goal.task(*CONTRADICTION, [other for other in goal.facts if other != h])
+                yield Step("drop a hypothesis", [], [task], lambda w: w.use(task))  # noqa: B023
+                return
 
 
 def contrapose(goal: Goal) -> Iterator[Step]:
     awkward = [h for x in goal.variables for h in bounds.segment(goal.region, x).unsolved]
     for h in sorted(dict.fromkeys(awkward), key=lambda h: -size(h[0]))[:2]:
         if h[1] in (POSITIVE, NONNEGATIVE):
-            yield _against(goal, h, [(goal.p, ANY ^ goal.sign)], 0)
+            step = _against(goal, h, [(goal.p, ANY ^ goal.sign)], 0)
+            if not (rest := step.tasks[0].goal) or rest.region.samples.count:
+                yield step
 
 
 def _against(goal: Goal, h: Hypothesis, more: list[Hypothesis], penalty: float) -> Step:

@@ -61,48 +61,56 @@ def weaken(goal: Goal) -> Iterator[Step]:
         yield Step("round: {} is an integer", [shape], [task], justify)
 
 
+def _short_ranges(goal: Goal) -> list[tuple[int, Poly, Poly]]:
+    whole = [h for h, sign in goal.facts if sign == NONNEGATIVE and is_whole(h)]
+    ranges = [
+        (int(width), a, b) for a, b in combinations(whole, 2) if (width := (a + b).number) and 0 < width <= _SHORT
+    ]
+    return sorted(ranges, key=lambda item: item[0])
+
+
 def list_values(goal: Goal) -> Iterator[Step]:
     """Two hypotheses confine an integer to a few values."""
-    whole = [h for h, sign in goal.facts if sign == NONNEGATIVE and is_whole(h)]
-    ranges = [(width, a, b) for a, b in combinations(whole, 2) if (width := (a + b).number) is not None]
-    for width, low, high in sorted(ranges, key=lambda item: item[0])[:2]:
-        if 0 < width <= _SHORT:
-            tasks = [goal.assuming((low - value, NULL)) for value in range(int(width) + 1)]
-            method = f"try each value: {{}} is one of 0 to {width}"
-            yield Step(method, [low], tasks, partial(_try_each, goal=goal, low=low, high=high, tasks=tasks))
+    for width, low, high in _short_ranges(goal)[:2]:
+        tasks = [goal.assuming((low - value, NULL)) for value in range(width + 1)]
+        justify = partial(_try_each, goal=goal, low=low, high=high, tasks=tasks, values={})
+        yield Step(f"try each value: {{}} is one of 0 to {width}", [low], tasks, justify, -0.25 * min(width, 3))
 
 
-def _try_each(w: Writer, goal: Goal, low: Poly, high: Poly, tasks: list[Task]) -> None:
+def _try_each(w: Writer, goal: Goal, low: Poly, high: Poly, tasks: list[Task], values: dict[Atom, Poly]) -> None:
     def each(inner: Writer) -> None:
         for value, task in enumerate(tasks):
-            inner.suppose(low - value, NULL, partial(Writer.use, task=task))
+            inner.suppose(low - value, NULL, partial(Writer.use, task=task, values=values))
             inner.step("round_whole", low - value)
         inner.add(low - len(tasks), high)
 
     w.suppose(goal.p, ANY ^ goal.sign, each)
 
 
+def residues(goal: Goal) -> Iterator[Step]:
+    """A floor of a polynomial in n over m is a polynomial on each class of n modulo m."""
+    for width, low, _ in _short_ranges(goal)[:1]:
+        curved = [n for n in low.atoms if n.kind == "integer" and max(low.by_powers(n)) > 1]
+        if curved and width < 12:
+            yield _by_residue(goal, curved[0], width + 1, -0.8)
+
+
 def parity(goal: Goal) -> Iterator[Step]:
     for n in [x for x in goal.variables if x.kind == "integer"][:2]:
-        k = fresh("integer", "q", goal.terms)
-        rest = lift(n) - lift(k) * 2
-        tasks = [goal.assuming((rest - r, NULL)) for r in (0, 1)]
-        yield Step(
-            "take cases: {} is even or odd", [lift(n)], tasks, partial(_by_parity, goal=goal, n=n, k=k, tasks=tasks)
-        )
+        yield _by_residue(goal, n, 2, 0)
 
 
-def _by_parity(w: Writer, goal: Goal, n: Atom, k: Atom, tasks: list[Task]) -> None:
-    half = lift(n) * Fraction(1, 2)
-    rest = lift(n) - floor(half) * 2
+def _by_residue(goal: Goal, n: Atom, modulus: int, penalty: float) -> Step:
+    q, quotient = fresh("integer", "q", goal.terms), lift(n) * Fraction(1, modulus)
+    tasks = [goal.assuming((lift(n) - lift(q) * modulus - r, NULL)) for r in range(modulus)]
+    rest = lift(n) - floor(quotient) * modulus
 
-    def odd(inner: Writer) -> None:
-        inner.step("round_whole", rest)
-        inner.step("round_whole", 2 - rest)
-        inner.use(tasks[1], {k: floor(half)})
+    def justify(w: Writer) -> None:
+        w.step("floor_bounds", quotient)
+        w.step("round_whole", modulus - rest)
+        _try_each(w, goal, rest, modulus - 1 - rest, tasks, {q: floor(quotient)})
 
-    w.step("floor_bounds", half)
-    w.by_cases(goal.p, goal.sign, rest, [(NULL, lambda c: c.use(tasks[0], {k: floor(half)})), (POSITIVE, odd)])
+    return Step(f"take cases: by {{}} modulo {modulus}", [lift(n)], tasks, justify, penalty)
 
 
 def forget_variable(goal: Goal) -> Iterator[Step]:

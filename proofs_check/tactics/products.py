@@ -27,7 +27,11 @@ Column = tuple[tuple[Fact, Rational], ...]
 
 
 def linear(goal: Goal) -> Iterator[Step]:
-    if len(goal.facts) > 1 and len(goal.p.atoms) > 1:
+    if (
+        len(goal.facts) > 1
+        and len(goal.p.atoms) > 1
+        and goal.p.terms.keys() <= {(), *(m for h in goal.region.terms for m in h.terms)}
+    ):
         yield from combine_columns(goal, [((fact, 1),) for fact in known_facts(goal)])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from proofs_check.kernel.calculus import derivative
-from proofs_check.kernel.functions import power
+from proofs_check.kernel.functions import guards, power
 from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, Rational, lift, product, total
 from proofs_check.kernel.signs import POSITIVE
 from proofs_check.search import oracle
@@ -46,13 +46,16 @@ def quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
 
 def _quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
     groups = by_signature(goal.p, x)
-    divisors = [ONE]
+    cleared = goal.region.world.cache.get(("denominator", goal.p), ())  # Dividing by it restores the goal as it arose.
+    divisors = [ONE, product(power(f, k) for f, k in cleared if _has_value(goal, f))]
     for signature, coefficient in sorted(groups.items(), key=lambda item: -len(item[0])):
         divisors.append(coefficient * term(item for item in signature if item[0].kind != "ln"))
     divisors += [lift(x, max(goal.p.by_powers(x)))]
     for other in goal.p.atoms:
         if other.variables and x not in other.variables and len(powers := goal.p.by_powers(other)) == 2:
             divisors += powers.values()
+    if set(groups) == {()} and set(goal.p.by_powers(x)) <= {0, 1}:
+        divisors = [ONE]
     found: dict[Poly, Quotient] = {}
     doubtful = []
     for candidate in dict.fromkeys(divisors):
@@ -80,3 +83,7 @@ def _cancelled(p: Poly) -> Poly:
 
 def _difficulty(goal: Goal, slope: Poly) -> float:
     return sum(size(f) for f, k in factorise(slope)[1] if k > 0 and k % 2 and len(f) > 1)
+
+
+def _has_value(goal: Goal, f: Poly) -> bool:
+    return f.variables <= goal.p.variables and all(oracle.shows(goal.region, *guard) for guard in guards(f))

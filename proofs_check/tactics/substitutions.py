@@ -10,14 +10,17 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import permutations
 
+import numpy as np
+
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift
+from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rejected, lift
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.search import bounds, oracle
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, fresh, size
+from proofs_check.search.shapes import all_atoms, fresh, is_algebraic, is_smooth, size
 
 
 def _changed(goal: Goal, x: Atom, t: Atom, old: Poly, new: Poly, more: Iterable[Hypothesis] = ()) -> Step | None:
@@ -47,16 +50,34 @@ def merge_variables(goal: Goal) -> Iterator[Step]:
     """The goal depends on two variables only through their ratio, their product, their sum or their difference."""
     t, samples = fresh("real", "t", goal.terms), goal.region.samples
     for x, y in permutations(goal.variables, 2):
+        if x.kind == "integer" and is_algebraic(goal.p):
+            continue
         for k in _scalings(goal, x, y):
             if oracle.shows(goal.region, lift(y), NONZERO if k.denominator == 1 else POSITIVE):
-                step = _changed(goal, x, t, lift(t) * lift(y, k), lift(x) * lift(y, -k))
-                if step and _gains(goal, step, 0):
+                old = lift(t) * lift(y, k)
+                if _frees(goal, x, y, old) and (step := _changed(goal, x, t, old, lift(x) * lift(y, -k))):
                     yield step
                     return
         for k in (1, -1) if x < y and samples.count and _has_sum(goal, x, y) else ():
-            if (step := _changed(goal, x, t, lift(t) + lift(y) * k, lift(x) - lift(y) * k)) and _gains(goal, step, 0):
+            old = lift(t) + lift(y) * k
+            if _frees(goal, x, y, old) and (step := _changed(goal, x, t, old, lift(x) - lift(y) * k)):
                 yield step
                 return
+
+
+def _frees(goal: Goal, x: Atom, y: Atom, old: Poly) -> bool:
+    """Whether, to judge by the samples, y only scales the goal once x is written so."""
+    if not (is_smooth(goal.p, x) and is_smooth(goal.p, y)):
+        return False
+    path = derivative(old, y) if len(old) > 1 else derivative(old, y) * fn.power(old, -1) * lift(x)
+    change = derivative(goal.p, x) * path + derivative(goal.p, y)
+    samples = goal.region.samples
+    if not samples.seen(change):
+        return True
+    weight = lift(y) if len(old) == 1 else ONE
+    rates = samples.values(change * weight) / samples.values(goal.p)
+    rates = rates[(np.abs(samples.slack(goal.p)) > 1e-4) & np.isfinite(rates)]
+    return len(rates) > 4 and float(np.quantile(np.abs(rates - np.median(rates)), 0.8)) < 1e-6
 
 
 def _has_sum(goal: Goal, x: Atom, y: Atom) -> bool:
