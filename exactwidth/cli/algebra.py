@@ -1,5 +1,80 @@
-"""The algebra commands."""
+"""The commands `simplify`, `solve` and `sharpen`."""
+
+from typing import Annotated, Any
 
 import typer
 
+from exactwidth.cli import options
+from exactwidth.report.console import exit_code, print_json, warn
+
 commands = typer.Typer()
+
+
+def _finish(answer: Any, as_json: bool) -> None:
+    from exactwidth.report.algebra import show_answer
+
+    if as_json:
+        print_json(answer.to_json())
+    else:
+        show_answer(answer)
+    raise typer.Exit(exit_code(answer.verdict))
+
+
+@commands.command(context_settings=options.FORMULA_SETTINGS)
+def simplify(
+    expression: Annotated[str, options.formula("EXPR", "In plain text, Unicode or LaTeX.")],
+    upper: Annotated[bool, typer.Option("--upper", help="Find a tidy upper bound with the same growth.")] = False,
+    lower: Annotated[bool, typer.Option("--lower", help="Find a tidy lower bound with the same growth.")] = False,
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    timeout: options.Timeout = 10,
+    as_json: options.Json = False,
+) -> None:
+    """Find a simpler equal expression, or a tidy bound, and prove it."""
+    from proofs_check import algebra
+
+    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    _finish(
+        algebra.simplify(expression, given or (), integers or (), timeout, upper=upper, lower=lower, **reading), as_json
+    )
+
+
+@commands.command(context_settings=options.FORMULA_SETTINGS)
+def solve(
+    claim: Annotated[str, options.formula("CLAIM", "In plain text, Unicode or LaTeX.")],
+    variable: Annotated[str | None, typer.Option("--for", metavar="NAME", help="The variable to solve for.")] = None,
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    timeout: options.Timeout = 10,
+    as_json: options.Json = False,
+) -> None:
+    """Find where a claim holds, and prove it."""
+    from proofs_check import algebra
+
+    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    _finish(algebra.solve(claim, variable, given or (), integers or (), timeout, **reading), as_json)
+
+
+@commands.command(context_settings=options.FORMULA_SETTINGS)
+def sharpen(
+    claim: Annotated[str, options.formula("CLAIM", "With a name in the place of the constant.")],
+    variable: Annotated[str | None, typer.Option("--for", metavar="NAME", help="The name of the constant.")] = None,
+    given: options.Given = None,
+    integers: options.Integers = None,
+    let: options.Let = None,
+    functions: options.Functions = None,
+    log_base: options.LogBase = None,
+    timeout: options.Timeout = 10,
+    as_json: options.Json = False,
+) -> None:
+    """Find the best constant in a claim, and prove that it is the best."""
+    from proofs_check import algebra
+
+    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    _finish(algebra.sharpen(claim, variable, given or (), integers or (), timeout, **reading), as_json)

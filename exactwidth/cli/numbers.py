@@ -1,5 +1,6 @@
 """The commands `prove`, `verify` and `read`."""
 
+import time
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -37,8 +38,14 @@ def prove(
     from proofs_check.notation import read_claim
 
     read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
-    result = decide(read, timeout, up_to)
+    began, result = time.monotonic(), decide(read, timeout, up_to)
     data, more = result.to_json(), list[str]()
+    if result.verdict in ("refuted", "undefined"):
+        from proofs_check.algebra import repair
+
+        mended = repair(read, result, min(timeout - (time.monotonic() - began), 0.3 * timeout))
+        data["repair"] = mended and mended.to_json()
+        more += [mended.description] if mended else []
     if explain and result.certificate:
         from proofs_check.explanation import explain as in_words
 

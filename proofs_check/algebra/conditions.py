@@ -1,0 +1,52 @@
+"""Tidying a proposed condition: parts that the rest makes idle are dropped, and bounds on one side are joined."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from proofs_check.algebra.charts import Chart
+from proofs_check.algebra.statements import FALSE, MIRRORED, TRUE, all_of, any_of, compare, conjuncts, negation, parts
+from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
+
+
+def seems_possible(statements: Sequence[Term], integers: Sequence[str], tries: int = 80) -> bool:
+    return Chart((), statements, integers).is_inhabited(tries, doubt=False)
+
+
+def pruned(condition: Term, context: Sequence[Term], integers: Sequence[str]) -> Term:
+    """The condition without the parts that seem to make no difference in the context."""
+    if not (isinstance(condition, Op) and condition.name in ("and", "or")):
+        if condition in (TRUE, FALSE) or not seems_possible([*context, condition], integers):
+            return TRUE if condition == TRUE else FALSE
+        return condition if seems_possible([*context, negation(condition)], integers) else TRUE
+    joining = condition.name == "and"
+    members = parts(condition.name, condition)
+    for i in reversed(range(len(members))):
+        others = [each if joining else negation(each) for each in (*members[:i], *members[i + 1 :])]
+        # An earlier member may guard this one, so only an atom is judged against later ones as well.
+        members[i] = pruned(
+            members[i], [*context, *(others if isinstance(members[i], Compare) else others[:i])], integers
+        )
+    return all_of(members) if joining else any_of(members)
+
+
+def gathered(condition: Term, name: str) -> Term:
+    """The condition with `x >= a and x >= b` as `x >= max(a, b)`, and `x >= a and x <= b` as a chain."""
+    if isinstance(condition, Op) and condition.name == "or":
+        return any_of(gathered(each, name) for each in parts("or", condition))
+    x, rest, bounds = Var(name), list[Term](), dict[str, list[Term]]()
+    for each in conjuncts(condition):
+        if isinstance(each, Compare) and each.sides[0] == x and each.relations[0][0] in "<>":
+            bounds.setdefault(each.relations[0], []).append(each.sides[1])
+        else:
+            rest.append(gathered(each, name) if isinstance(each, Op) and each.name == "or" else each)
+    ends = {
+        relation: terms[0] if len(terms) == 1 else Op("max" if ">" in relation else "min", tuple(terms))
+        for relation, terms in bounds.items()
+    }
+    found: list[Term] = [compare(x, relation, end) for relation, end in ends.items()]
+    if sorted(relation[0] for relation in ends) == ["<", ">"]:
+        below, above = sorted(ends)
+        found = [Compare((ends[above], x, ends[below]), (MIRRORED[above], below))]
+    guards = [each for each in rest if name not in free_variables(each)]
+    return all_of([*guards, *found, *rest])

@@ -1,0 +1,143 @@
+"""The one door to the prover, the refuter and exact evaluation. Whatever an answer asserts has passed through it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from proofs_check import worker
+from proofs_check.algebra import numerics
+from proofs_check.algebra.answers import Proof
+from proofs_check.algebra.charts import Chart
+from proofs_check.algebra.statements import FALSE, changed, concluding, fresh, is_opaque, variables
+from proofs_check.kernel.evaluation import judge
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Entry,
+    Term,
+    Var,
+    free_sequences,
+    free_variables,
+    is_statement,
+    map_children,
+    substitute,
+    subterms,
+)
+from proofs_check.refute import find_counterexample
+from proofs_check.search import find_proof
+
+
+class Referee:
+    """Keeps the clock and the proofs. The searches see each unknown function's value as one more variable.
+
+    Those variables are put back before anything is proved or evaluated.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.latest: object = None
+        self.deadline = time.monotonic() + seconds - min(0.05 + seconds / 50, seconds / 5)
+        self.hidden: dict[str, Term] = {}
+        self._known: dict[Claim, tuple[float, Proof | None]] = {}
+        numerics.set_precision()
+
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def announce(self, answer: object) -> None:
+        """Pass on the best answer so far, which stands if the work is cut short."""
+        self.latest = answer
+        worker.report(answer)
+
+    def hide(self, claim: Claim, keep: str = "") -> Claim:
+        """The claim with a variable for each call, entry, and sum over entries that does not involve `keep`."""
+        taken, names = {*variables(claim), *claim.integers}, dict[Term, str]()
+
+        def visit(term: Term) -> Term:
+            whole = isinstance(term, Call | Entry) or (isinstance(term, Bind) and not is_statement(term))
+            if whole and is_opaque(term) and keep not in free_variables(term):
+                return Var(names.setdefault(term, fresh("opaque", (*taken, *names.values()))))
+            return term if isinstance(term, Bind) else map_children(term, visit)
+
+        claim = changed(claim, visit)
+        self.hidden.update({name: term for term, name in names.items()})
+        whole = [name for term, name in names.items() if isinstance(term, Call | Entry) and term.name in claim.integers]
+        return replace(claim, integers=(*claim.integers, *whole))
+
+    def shown(self, term: Term) -> Term:
+        return substitute(term, self.hidden) if self.hidden else term
+
+    def restored(self, claim: Claim) -> Claim:
+        """The claim as the user knows it, with no declaration of a name that is not in it."""
+        claim = changed(claim, self.shown)
+        terms = (claim.conclusion, *claim.given)
+        called = {part.name for term in terms for part in subterms(term) if isinstance(part, Call)}
+        present = {*variables(claim), *free_sequences(*terms), *called}
+        functions = tuple(pair for pair in claim.functions if pair[0] in called)
+        return replace(claim, integers=tuple(sorted(present & set(claim.integers))), functions=functions)
+
+    def proof(self, claim: Claim, share: float = 0.3) -> Proof | None:
+        """A proof found in this share of the time that is left. Contradictory hypotheses count as one."""
+        claim, seconds = self.restored(claim), share * self.left()
+        spent, found = self._known.get(claim, (0.0, None))
+        if found or seconds <= 1.5 * spent:
+            return found
+        try:
+            attempt = find_proof(claim, seconds)
+            if attempt.verdict != "unknown" and attempt.evidence:
+                found = Proof(claim, attempt.evidence, attempt.certificate)
+        except MemoryError:
+            raise
+        except Exception:  # A fault in an untrusted search costs its answer, and no more.
+            found = None
+        numerics.set_precision()
+        self._known[claim] = seconds, found
+        return found
+
+    def proofs(self, claims: list[Claim], share: float = 0.3) -> tuple[Proof, ...] | None:
+        """A proof of each claim, or None."""
+        found = []
+        for claim in claims:
+            if not (proof := self.proof(claim, share)):
+                return None
+            found.append(proof)
+        return tuple(found)
+
+    def counterexample(self, claim: Claim, seconds: float = 0.15) -> dict[str, Term] | None:
+        """A point at which the claim is false or undefined. Hidden values are free here, so it only guides."""
+        if (seconds := min(seconds, self.left() / 4)) <= 0:
+            return None
+        finding = find_counterexample(claim, seconds)
+        point = {key.name: value for key, value in finding.point.items() if isinstance(key, Var)} if finding else None
+        return point if point is not None and set(variables(claim)) <= set(point) else None
+
+    def point(self, values: Mapping[str, Term]) -> dict[Term, Term]:
+        """The values, with each hidden one under its call or entry."""
+        return {
+            substitute(self.hidden[name], values) if name in self.hidden else Var(name): x for name, x in values.items()
+        }
+
+    def outcome(self, claim: Claim, values: Mapping[str, Term]) -> str:
+        """What exact evaluation finds at the point: holds, fails, undefined, inadmissible or undecided."""
+        point = self.point(values)
+        if any(isinstance(key, Bind) for key in point):
+            return "undecided"
+        return judge(self.restored(claim), point).outcome
+
+    def example(self, claim: Claim) -> dict[str, Term] | None:
+        """A point that certainly meets the hypotheses."""
+        absurd = concluding(claim, FALSE)
+        points = Chart(variables(claim), claim.given, claim.integers).rational_points()
+        for _, point in zip(range(8), points, strict=False):
+            if self.outcome(absurd, point) == "fails":
+                return point
+        found = self.counterexample(absurd, 0.4)
+        return found if found is not None and self.outcome(absurd, found) == "fails" else None
+
+    def contradiction(self, claim: Claim) -> Proof | None:
+        """A proof that the hypotheses contradict each other. It is sought only if no point seems to meet them."""
+        if not claim.given or Chart((), claim.given, claim.integers).is_inhabited():
+            return None
+        return self.proof(concluding(claim, FALSE))

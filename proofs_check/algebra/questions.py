@@ -1,0 +1,166 @@
+"""The public functions. Each reads its input, and has the worker answer within a hard time limit."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+from proofs_check import worker
+from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplification, Solution
+from proofs_check.algebra.statements import ZERO, compare, variables
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Claim, free_variables, is_statement
+from proofs_check.notation import parse, read_claim, to_plain
+from proofs_check.notation.claims import read_names
+from proofs_check.results import Result
+
+A = TypeVar("A", bound=Answer)
+Warn = Callable[[str], None] | None
+_LATE = "the time limit was reached"
+
+
+def simplify(
+    expression: Any,
+    given: Any = (),
+    integers: Any = (),
+    timeout: float = 10,
+    *,
+    upper: bool = False,
+    lower: bool = False,
+    let: Any = (),
+    functions: Any = (),
+    log_base: str | None = None,
+    warn: Warn = None,
+) -> Simplification:
+    """A simpler expression that is equal under the hypotheses; or, with `upper` or `lower`, a tidy bound.
+
+    The bound has the same growth and the fewest additive terms, and then the best constant.
+
+    >>> simplify("2*ceil(3*D/alpha) + 1", given="0 < alpha <= D", upper=True).result
+    '9*D/alpha'
+    """
+    if upper and lower:
+        raise InputError("both an upper and a lower bound were asked for; ask for one at a time")
+    term = parse(expression, functions=functions, let=let, log_base=log_base, warn=warn)
+    if is_statement(term):
+        raise InputError(
+            f"`{to_plain(term)}` is a statement; simplify takes an expression, so give one side, or use solve"
+        )
+    claim = read_claim(compare(term, "==", ZERO), given, integers, let, functions, log_base, warn=warn)
+    if hasattr(expression, "free_symbols"):
+        from proofs_check.notation.sympy_terms import assumptions
+
+        signs, whole = assumptions([expression])
+        claim = read_claim(claim, [sign for sign in signs if sign not in claim.given], sorted(whole))
+    relation = "<=" if upper else ">=" if lower else "=="
+    blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=_LATE)
+    return _ask("simplifying", blank, timeout)
+
+
+def solve(
+    claim: Any,
+    variable: Any = None,
+    given: Any = (),
+    integers: Any = (),
+    timeout: float = 10,
+    *,
+    let: Any = (),
+    functions: Any = (),
+    log_base: str | None = None,
+    warn: Warn = None,
+) -> Solution:
+    """The values of `variable` at which the claim holds. It may be left out if the claim has only one.
+
+    >>> solve("n^10 <= 2^n", "n", given="n >= 2", integers="n").condition
+    'n >= 59'
+    """
+    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
+    name = _chosen(variable, free_variables(read.conclusion), "solve for")
+    return _ask("solving", Solution(claim=read, variable=name, reason=_LATE), timeout)
+
+
+def sharpen(
+    claim: Any,
+    variable: Any = None,
+    given: Any = (),
+    integers: Any = (),
+    timeout: float = 10,
+    *,
+    let: Any = (),
+    functions: Any = (),
+    log_base: str | None = None,
+    warn: Warn = None,
+) -> Sharpening:
+    """The best value of the constant `variable` with which the claim holds. It may stand in the hypotheses too.
+
+    >>> sharpen("ln(x) <= c*x", "c", given="x > 0")
+    <proved: c = 1/e, sharp>
+    """
+    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
+    name = _chosen(variable, variables(read), "sharpen")
+    return _ask("sharpening", Sharpening(claim=read, variable=name, reason=_LATE), timeout)
+
+
+def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
+    """A proved claim close to one that is refuted or undefined, if a cheap one is found within the time."""
+    if result.verdict not in ("refuted", "undefined") or not result.point or seconds <= 0:
+        return None
+    try:
+        return cast(Repair | None, _in_worker("repairs", seconds, claim, result))
+    except worker.Stopped as stop:
+        return stop.latest if isinstance(stop.latest, Repair) else None
+
+
+def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:
+    if not present:
+        raise InputError(f"the claim has no variable to {job}; use prove to decide it")
+    if variable is None and len(present) == 1:
+        return present[0]
+    listed = ", ".join(present)
+    if variable is None:
+        raise InputError(f"the claim has the variables {listed}; name the one to {job}, as in --for {present[-1]}")
+    if len(names := read_names(str(variable))) != 1:
+        raise InputError(f"`{variable}` is not one name; name one variable to {job}, from {listed}")
+    if names[0] not in present:
+        alike = [name for name in present if name.lower() == names[0].lower()] or difflib.get_close_matches(
+            names[0], present
+        )
+        mend = f"did you mean {alike[0]}?" if alike else f"its variables are {listed}"
+        raise InputError(f"cannot {job} {names[0]}, which does not occur in the claim; {mend}")
+    return names[0]
+
+
+def _ask(module: str, blank: A, timeout: float) -> A:
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
+        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
+    try:
+        return cast(A, _in_worker(module, timeout, blank))
+    except worker.Stopped as stop:
+        if isinstance(stop.latest, type(blank)):
+            return stop.latest
+        return blank if isinstance(stop, worker.OutOfTime) else replace(blank, reason="the search ran out of memory")
+
+
+def _in_worker(module: str, seconds: float, *question: object) -> object:
+    name = f"proofs_check.algebra.{module}"
+    return worker.call(_work, name, seconds, question, seconds=seconds, preload=(name, "proofs_check.search.prover"))
+
+
+def _work(module: str, seconds: float, question: tuple[object, ...]) -> object:
+    """Only the worker loads the searches. Each of their modules has a function `answer`."""
+    from proofs_check.algebra.confirmation import Referee
+
+    referee = Referee(seconds)
+    try:
+        return import_module(module).answer(*question, referee)
+    except MemoryError:
+        raise
+    except Exception as error:  # A fault in an untrusted search costs the rest of its answer, and no more.
+        known = referee.latest or question[0]
+        if isinstance(known, Answer) and known.verdict == "unknown":
+            return replace(known, reason=f"the search failed with {type(error).__name__}")
+        return known if isinstance(known, Answer | Repair) else None

@@ -1,0 +1,318 @@
+"""Small changes that make a refuted claim true. Each is proved, and leaves a point that meets the hypotheses."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from proofs_check.algebra import numerics, recognition
+from proofs_check.algebra.answers import Repair
+from proofs_check.algebra.charts import Chart
+from proofs_check.algebra.confirmation import Referee
+from proofs_check.algebra.extremes import Peak
+from proofs_check.algebra.numerics import Values
+from proofs_check.algebra.sharpening import Sharpener
+from proofs_check.algebra.statements import (
+    MIRRORED,
+    ONE,
+    ZERO,
+    all_of,
+    as_fraction,
+    assuming,
+    compare,
+    concluding,
+    conjuncts,
+    fresh,
+    needs,
+    op,
+    variables,
+)
+from proofs_check.kernel.terms import (
+    Claim,
+    Compare,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    substitute,
+)
+from proofs_check.notation import to_plain
+from proofs_check.results import Result
+
+_MOST_NUMBERS = 5
+_ARITHMETIC = ("+", "-", "*", "/", "neg", "and", "or", "max", "min")
+Path = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A claim with one constant left open, and the words for a value of it."""
+
+    kind: str
+    claim: Claim
+    words: Callable[[Term], str]
+    direction: int = 0
+    printed: Fraction | None = None
+
+
+def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
+    return Mender(referee.hide(claim), result, referee).run()
+
+
+class Mender:
+    def __init__(self, claim: Claim, result: Result, referee: Referee) -> None:
+        self.claim, self.result, self.referee = claim, result, referee
+        self.name = fresh("c", variables(claim))
+        self.chart = Chart(variables(claim), claim.given, claim.integers, [claim.conclusion])
+        self.witness: Values = {}
+        if (found := referee.counterexample(claim, 0.3) if referee.hidden else None) is None:
+            found = {key.name: value for key, value in (result.point or {}).items() if isinstance(key, Var)}
+        values = {name: numerics.value(term, {}) for name, term in found.items()}
+        if set(values) >= set(self.chart.names) and all(x is not None for x in values.values()):
+            self.witness = values
+        failing = [at for at in self.chart.samples if numerics.truth(claim.conclusion, at) is False]
+        self.failures = [self.witness, *failing] if self.witness else failing
+
+    def run(self) -> Repair | None:
+        """The kinds of repair in turn, from the one that changes least."""
+        if not self.failures:
+            return None
+        attempts = itertools.chain(
+            map(self._confirm, self._strictness()),
+            map(self._confirm, self._hypotheses(self._signs())),
+            map(self._settle, self._numbers()),
+            map(self._confirm, self._reversal()),
+            map(self._settle, self._thresholds()),
+            map(self._confirm, self._hypotheses(self._orders())),
+            map(self._settle, self._factor()),
+        )
+        return next((found for found in attempts if found or self.referee.left() <= 0), None)
+
+    def _is_plausible(self, claim: Claim) -> bool:
+        """Whether the claim seems to hold at each known failure that it still covers."""
+        given = all_of(claim.given)
+        covered = (at for at in self.failures if numerics.truth(given, at) and self._are_whole(claim, at))
+        return all(numerics.truth(claim.conclusion, at) for at in covered)
+
+    def _are_whole(self, claim: Claim, at: Values) -> bool:
+        return all(at[name].is_integer() for name in claim.integers if name in at)
+
+    def _confirm(self, proposal: tuple[str, str, Claim]) -> Repair | None:
+        kind, description, claim = proposal
+        if not self._is_plausible(claim) or self.referee.counterexample(claim, 0.03) is not None:
+            return None
+        if not (proof := self.referee.proof(claim, 0.5)) or self.referee.example(claim) is None:
+            return None
+        return Repair(kind, description, proof.claim, proof.evidence, proof.certificate)
+
+    def _text(self, term: Term) -> str:
+        return to_plain(self.referee.shown(term))
+
+    def _strictness(self) -> Iterator[tuple[str, str, Claim]]:
+        """A strict comparison in the conclusion made weak, or a weak one in a hypothesis made strict."""
+        for index, statement in enumerate((self.claim.conclusion, *self.claim.given)):
+            for path, chain in _places(statement, ()):
+                for i, relation in enumerate(chain.relations if isinstance(chain, Compare) else ()):
+                    new = {"<": "<=", ">": ">="}.get(relation) if not index else {"<=": "<", ">=": ">"}.get(relation)
+                    if new and isinstance(chain, Compare):
+                        eased = Compare(chain.sides, (*chain.relations[:i], new, *chain.relations[i + 1 :]))
+                        words = f"{new} in place of {relation}"
+                        if index or statement != chain or len(chain.relations) > 1:
+                            words = f"{self._text(eased.links()[i])} in place of {self._text(chain.links()[i])}"
+                        if not index or not set(free_variables(chain)) <= set(self.claim.integers):
+                            yield "strictness", f"it holds with {words}", _with(self.claim, (index, *path), eased)
+
+    def _signs(self) -> Iterator[list[Term]]:
+        """Hypotheses that authors leave unsaid: that the terms have values, and that the variables are not negative."""
+        missing = [
+            need
+            for need in needs(self.claim.conclusion)
+            if any(numerics.truth(need, at) is False for at in [*self.failures, *self.chart.samples])
+        ]
+        yield from ([need] for need in missing)
+        yield from [missing] if len(missing) > 1 else []
+        loose = [Var(name) for name in self.chart.names if any(at[name] <= 0 for at in self.failures)]
+        for count in range(1, len(loose) + 1) if len(loose) < 4 else (1, len(loose)):
+            for chosen in itertools.combinations(loose, count):
+                yield from ([compare(x, relation, ZERO) for x in chosen] for relation in (">=", ">"))
+
+    def _orders(self) -> Iterator[list[Term]]:
+        names = [Var(name) for name in free_variables(self.claim.conclusion)]
+        yield from ([compare(x, relation, ONE)] for x in names for relation in (">=", "<=", ">", "<"))
+        yield from ([compare(x, relation, y)] for x, y in itertools.permutations(names, 2) for relation in ("<=", "<"))
+        yield from ([Compare((ZERO, x, ONE), (relation, "<="))] for x in names for relation in ("<=", "<"))
+        yield from ([compare(x, ">=", ONE), compare(y, ">=", ONE)] for x, y in itertools.combinations(names, 2))
+        yield []
+
+    def _hypotheses(self, options: Iterator[list[Term]]) -> Iterator[tuple[str, str, Claim]]:
+        """Each option that leaves room, so that it does not make the claim one about an edge. None means integers."""
+        for more in options:
+            if not more:
+                for name in (name for name in free_variables(self.claim.conclusion) if name not in self.referee.hidden):
+                    whole = replace(self.claim, integers=(*self.claim.integers, name))
+                    yield "hypothesis", f"it holds if {name} is an integer", whole
+            elif self._is_plausible(narrowed := assuming(self.claim, *more)) and self._leaves_room(more):
+                yield "hypothesis", f"it holds if also {self._text(all_of(more))}", narrowed
+
+    def _leaves_room(self, more: list[Term]) -> bool:
+        strictly = [
+            Compare(link.sides, (link.relations[0].rstrip("="),))
+            if isinstance(link, Compare) and link.relations[0][0] in "<>"
+            else link
+            for link in conjuncts(*more)
+        ]
+        return Chart(self.chart.names, [*self.claim.given, *strictly], self.claim.integers).is_inhabited(
+            40, doubt=False
+        )
+
+    def _reversal(self) -> Iterator[tuple[str, str, Claim]]:
+        if isinstance(chain := self.claim.conclusion, Compare) and len(chain.relations) == 1:
+            relation = chain.relations[0]
+            for new in ("<=", ">=") if relation == "==" else (MIRRORED[relation],) if relation != "!=" else ():
+                yield (
+                    "direction",
+                    f"it holds with {new} in place of {relation}",
+                    concluding(self.claim, Compare(chain.sides, (new,))),
+                )
+
+    def _numbers(self) -> Iterator[Opening]:
+        """Each printed number in turn: those with most digits first, then the coefficients of the right-hand side."""
+        ranked = []
+        for index, statement in enumerate((self.claim.conclusion, *self.claim.given)):
+            for path, number in _numbers_in(statement, ()):
+                value = as_fraction(number) or Fraction(0)
+                digits = len(to_plain(number).replace(".", "").strip("0")) if isinstance(number, Num) else 1
+                bare = index > 0 and len(path) == 1
+                if value > 0 and (value != 1 or not index) and not (bare and digits < 3):
+                    above = (_at(self.claim, (index, *path[:k])) for k in range(len(path)))
+                    inside = any(isinstance(part, Op) and part.name not in _ARITHMETIC for part in above)
+                    rank = (-min(digits, 4), value == 1, inside, index > 0, -path[0], len(path))
+                    ranked.append((rank, (index, *path), number))
+        for _, path, number in sorted(ranked, key=lambda row: row[0])[:_MOST_NUMBERS]:
+            repeated = sum(other == number for *_, other in ranked) > 1
+            around = _at(self.claim, path[:-1]) if len(path) > 2 else _at(self.claim, path[:1])
+
+            def words(
+                value: Term, path: Path = path, number: Term = number, around: Term = around, repeated: bool = repeated
+            ) -> str:
+                if not repeated:
+                    return f"with {to_plain(value)} in place of {to_plain(number)}"
+                new = _at(_with(self.claim, path, value), path[:-1] if len(path) > 2 else path[:1])
+                return f"with {self._text(new)} in place of {self._text(around)}"
+
+            opened = assuming(_with(self.claim, path, Var(self.name)), compare(Var(self.name), ">", ZERO))
+            yield Opening("constant", opened, words, printed=as_fraction(number))
+
+    def _thresholds(self) -> Iterator[Opening]:
+        names = sorted(free_variables(self.claim.conclusion), key=lambda name: name not in self.claim.integers)
+        for direction, name in itertools.product((1, -1), names[:3]):
+            relation = ">=" if direction > 0 else "<="
+            opened = assuming(self.claim, compare(Var(name), relation, Var(self.name)))
+            if name in self.claim.integers:
+                opened = replace(opened, integers=(*opened.integers, self.name))
+            words = lambda value, x=Var(name), r=relation: f"for {self._text(compare(x, r, value))}"  # noqa: E731, B008
+            yield Opening("threshold", opened, words, direction)
+
+    def _factor(self) -> Iterator[Opening]:
+        chain = self.claim.conclusion
+        if isinstance(chain, Compare) and chain.relations[0][0] in "<>" and len(chain.relations) == 1:
+            scaled = compare(chain.sides[0], chain.relations[0], op("*", Var(self.name), chain.sides[1]))
+            opened = assuming(concluding(self.claim, scaled), compare(Var(self.name), ">", ZERO))
+            yield Opening(
+                "constant",
+                opened,
+                lambda value: f"with the right-hand side multiplied by {to_plain(value)}",
+                printed=Fraction(1),
+            )
+
+    def _settle(self, opening: Opening) -> Repair | None:
+        """Sharpen the open constant, and prove the best value or a short decimal next to it."""
+        search = Sharpener(opening.claim, self.name, self.referee, opening.direction)
+        if opening.printed is not None:
+            near = [
+                {**self.failures[0], self.name: numerics.ball(opening.printed * k)}
+                for k in (64, 2, 1.01, 0.99, 0.5, 1 / 64)
+            ]
+            if all(search.land.fails(search.land.direction * at[self.name], at) for at in near):
+                return None
+            search.land.offer_values(dict(self.failures[0]), search.land.direction * numerics.ball(opening.printed))
+        if not (peak := search.summit(0.03)) or search.is_hopeless(peak) or not self._is_modest(opening, search, peak):
+            return None
+        for value, is_best in self._values(search, peak):
+            claim = search.with_constant(value)
+            claim = replace(
+                claim, given=tuple(each for each in claim.given if free_variables(each) or each in self.claim.given)
+            )
+            repair = self._confirm((opening.kind, f"it holds {opening.words(value)}", claim))
+            if repair and is_best:
+                self.referee.announce(repair)
+                if search.is_sharp(peak, value):
+                    word = "smaller" if search.land.direction > 0 else "larger"
+                    ending = (
+                        f"and with nothing {word}" if opening.kind == "constant" else f"and for no {word} threshold"
+                    )
+                    return replace(repair, description=f"{repair.description}, {ending}", sharp=True)
+            if repair:
+                return repair
+        return None
+
+    def _is_modest(self, opening: Opening, search: Sharpener, peak: Peak) -> bool:
+        """Whether the new value is near the printed one; or whether the threshold leaves room."""
+        value = search.land.constant(peak.level)
+        if opening.printed is not None:
+            return bool(1 / 16 < value / numerics.ball(opening.printed) < 16)
+        if not abs(value) < 1e60:
+            return False
+        bound = recognition.decimal(search.land.direction * recognition.rounded(peak.level, 12, up=True))
+        return self._leaves_room([substitute(opening.claim.given[-1], {self.name: bound})])
+
+    def _values(self, search: Sharpener, peak: Peak) -> Iterator[tuple[Term, bool]]:
+        yield from ((form, True) for form in search.closed_forms(peak))
+        if self.name not in search.claim.integers and abs(peak.level) > 1e-20:
+            for digits in (4, 2):
+                yield (
+                    recognition.decimal(search.land.direction * recognition.rounded(peak.level, digits, up=True)),
+                    False,
+                )
+
+
+def _places(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
+    yield path, term
+    for i, child in enumerate(children(term)):
+        yield from _places(child, (*path, i))
+
+
+def _numbers_in(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
+    """The numbers that could be misjudged constants: not the ends of ranges, powers, or the bases of powers."""
+    if path and as_fraction(term) is not None and not (isinstance(term, Op) and term.name == "neg"):
+        yield path, term
+    elif not (isinstance(term, Op) and term.name in ("range", "factorial", "binomial")):
+        for i, child in enumerate(children(term)):
+            if not (isinstance(term, Op) and term.name == "^" and as_fraction(child) is not None):
+                yield from _numbers_in(child, (*path, i))
+
+
+def _at(claim: Claim, path: Path) -> Term:
+    """The subterm at a path, whose first entry is 0 for the conclusion and counts the hypotheses from 1."""
+    term = (claim.conclusion, *claim.given)[path[0]]
+    for i in path[1:]:
+        term = children(term)[i]
+    return term
+
+
+def _with(claim: Claim, path: Path, new: Term) -> Claim:
+    def put(term: Term, rest: Path) -> Term:
+        positions = itertools.count()
+        return (
+            map_children(term, lambda child: put(child, rest[1:]) if next(positions) == rest[0] else child)
+            if rest
+            else new
+        )
+
+    conclusion, *given = children(put(Op("and", (claim.conclusion, *claim.given)), path))
+    return replace(claim, conclusion=conclusion, given=tuple(given))

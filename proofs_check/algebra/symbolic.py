@@ -1,0 +1,254 @@
+"""SymPy's part: expressions whose symbols carry the signs seen at sample points, and tidy terms for them.
+
+Nothing that comes out of here is trusted.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import sympy
+
+from proofs_check.algebra import numerics
+from proofs_check.algebra.numerics import NoValue, Values
+from proofs_check.algebra.statements import rewrite
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, map_children, subterms
+from proofs_check.notation.sympy_terms import from_sympy, to_sympy
+
+Expression: TypeAlias = Any
+
+#: SymPy raises all of these on input that it cannot handle.
+SYMPY_ERRORS = (
+    *(ArithmeticError, AttributeError, IndexError, InputError, KeyError, NotImplementedError, RecursionError),
+    *(TypeError, ValueError, sympy.polys.polyerrors.BasePolynomialError, sympy.PoleError),
+)
+_ASSUMPTIONS = {(1,): "positive", (0, 1): "nonnegative", (-1,): "negative", (-1, 0): "nonpositive"}
+_WEIGHTS = {"neg": 1.5, "+": 1.25, "-": 1.25, "ln": 2, "log2": 2, "log10": 2, "exp": 1.5, "sqrt": 1.5, "abs": 1.5}
+_KEPT = {name: sympy.Function(f"kept_{name}") for name in ("sqrt", "ln", "log2", "log10", "exp")}
+
+
+def signs(term: Term, samples: Sequence[Values]) -> set[int]:
+    found = set()
+    for at in samples:
+        with contextlib.suppress(NoValue):
+            x = numerics.function(term)(at)
+            if (sign := numerics.sign(x)) or x == 0:
+                found.add(sign)
+    return found
+
+
+def cost(term: Term) -> float:
+    """How hard the term is to read. This one order says what "simpler" means."""
+    total = 0.0
+    for part in subterms(term):
+        if isinstance(part, Op):
+            total += _WEIGHTS.get(part.name, 3 if part.name in ("floor", "ceil", "if", "factorial") else 1)
+        elif isinstance(part, Num):
+            total += 0.9 + max(part.value.numerator.bit_length() - 20, 0) / 10
+        else:
+            total += 8 if isinstance(part, Bind) else 1
+    return total
+
+
+class Algebra:
+    """Conversions for one region, of which `samples` are points."""
+
+    def __init__(self, names: Sequence[str], samples: Sequence[Values], integers: Collection[str] = ()) -> None:
+        self.samples, self.symbols = samples, {}
+        for name in names:
+            seen = tuple(sorted({numerics.sign(at[name].mid()) for at in samples}))
+            flags = {_ASSUMPTIONS.get(seen, "real"): True, **({"integer": True} if name in integers else {})}
+            self.symbols[name] = sympy.Symbol(name, **flags)
+
+    def on(self, samples: Sequence[Values]) -> Algebra:
+        """The same symbols on a part of the region."""
+        part = copy.copy(self)
+        part.samples = samples
+        return part
+
+    def expression(self, term: Term) -> Expression:
+        return to_sympy(term, (), self.symbols)
+
+    def signs(self, expression: Expression) -> set[int]:
+        return signs(from_sympy(expression), self.samples)
+
+    def agree(self, first: Term, second: Term) -> bool:
+        """Whether the second has the first one's value at the samples, as far as they show."""
+        matched = 0
+        for at in self.samples:
+            if (x := numerics.value(first, at)) is None:
+                continue
+            try:
+                if numerics.side(x, numerics.function(second)(at)):
+                    return False
+                matched += 1
+            except numerics.Undefined:
+                return False
+            except NoValue:
+                continue
+        return matched > 0
+
+    def term(self, expression: Expression) -> Term:
+        """The expression as a person would write it: roots merged, logs that are positive, and log2 for ln/ln 2."""
+        dressed = self._dress(expression)
+        return _undress(from_sympy(dressed))
+
+    def _dress(self, node: Expression) -> Expression:
+        if isinstance(node, sympy.log):
+            node = sympy.Mul(1, node, evaluate=False)
+            return self._dress_product(node.args[1:] if node.is_Mul else [node])
+        if isinstance(node, sympy.exp) and node.args[0].is_Integer and -3 < node.args[0] < 0:
+            return 1 / sympy.Symbol("kept_e") ** -node.args[0]
+        if node.is_Mul or (node.is_Pow and node.exp.is_Rational):
+            return self._dress_product(sympy.Mul.make_args(node))
+        if node.is_Atom or not isinstance(node, sympy.Add | sympy.Pow | sympy.Function):
+            return node
+        return node.func(*map(self._dress, node.args))
+
+    def _dress_product(self, factors: Sequence[Expression]) -> Expression:
+        coefficient = sympy.Mul(*(factor for factor in factors if factor.is_Rational))
+        powers = dict(
+            (f, sympy.S.One) if not f.is_Pow or not f.exp.is_Rational else f.args for f in factors if not f.is_Rational
+        )
+        outside, inside = [], []
+        for base in [base for base in powers if isinstance(base, sympy.log) and powers[base].is_Integer]:
+            argument, name, power = base.args[0], "ln", powers.pop(base, 0)
+            for radix, logarithm in ((sympy.log(2), "log2"), (sympy.log(10), "log10")):
+                if base != radix and power == 1 and powers.get(radix) == -1:
+                    name, powers[radix] = logarithm, 0
+            if (
+                argument.is_Integer
+                and argument in (2, 10)
+                and power == -1
+                and any(isinstance(b, sympy.log) for b in powers)
+            ):
+                powers[base] = power
+                continue
+            if self._is_negative(base) and not argument.is_Add:
+                argument, coefficient = 1 / argument, coefficient * (-1) ** power
+            outside.append(_KEPT[name](self._dress(argument)) ** power)
+        for base, power in powers.items():
+            dressed = self._dress(base) if not base.is_Pow else base.func(*map(self._dress, base.args))
+            if power.q == 2 and abs(power.p) == 1:
+                inside.append(dressed**power.p)
+            elif power:
+                outside.append(dressed**power)
+        if any(each.is_Rational for each in inside) and len(inside) > 1:
+            inside, coefficient = [*inside, coefficient**2], sympy.sign(coefficient)
+        if inside:
+            radicand = sympy.Mul(*inside)
+            upside_down = sympy.numer(radicand) == 1
+            outside.append(1 / _KEPT["sqrt"](1 / radicand) if upside_down else _KEPT["sqrt"](radicand))
+        rest = sympy.Mul(*outside)
+        if rest.is_Add and coefficient not in (1, -1):
+            return sympy.Mul(coefficient, rest, evaluate=False)
+        return coefficient * rest
+
+    def _is_negative(self, expression: Expression) -> bool:
+        return max(self.signs(expression), default=1) <= 0
+
+    def forms(self, expression: Expression, thorough: bool = False) -> Iterator[Expression]:
+        """Other ways to write the expression. Some hold only under signs that nobody has checked."""
+        yield expression
+        rewritings: list[Callable[[Expression], Expression]] = [sympy.factor_terms, sympy.together, merged_logs]
+        rewritings += [lambda e: sympy.factor_terms(sympy.together(merged_logs(e))), sympy.powsimp]
+        rewritings += [lambda e: merged_logs(sympy.factor_terms(sympy.together(split_logs(e))), spread=False)]
+        if sympy.count_ops(expression) < 60 and not _expands_hugely(expression):
+            rewritings += [sympy.expand, sympy.factor, sympy.cancel, lambda e: sympy.factor(e, deep=True)]
+        if thorough:
+            rewritings += [split_logs, lambda e: sympy.powdenest(sympy.powsimp(e, force=True), force=True)]
+            rewritings += [sympy.simplify, sympy.radsimp, sympy.sqrtdenest, sympy.combsimp, sympy.trigsimp]
+            rewritings += [lambda e: sympy.simplify(e.rewrite(sympy.exp)), lambda e: sympy.factor(sympy.expand_func(e))]
+        for rewriting in rewritings:
+            with contextlib.suppress(*SYMPY_ERRORS):
+                yield rewriting(expression)
+
+    def tidy(self, expression: Expression) -> Term:
+        """The simplest of the forms that agree with the expression."""
+        plain, terms = from_sympy(expression), []
+        for form in dict.fromkeys(self.forms(expression)):
+            with contextlib.suppress(*SYMPY_ERRORS):
+                terms.append(self.term(form))
+        return next((term for term in sorted(terms, key=cost) if self.agree(plain, term)), plain)
+
+
+def _expands_hugely(expression: Expression) -> bool:
+    return any(power.exp.is_Rational and abs(power.exp) > 12 for power in expression.atoms(sympy.Pow))
+
+
+def _undress(term: Term) -> Term:
+    term = map_children(term, _undress)
+    if isinstance(term, Call) and term.name.startswith("kept_"):
+        return Op(term.name.removeprefix("kept_"), term.args)
+    return Op("e") if getattr(term, "name", "") == "kept_e" else term
+
+
+def split_logs(expression: Expression) -> Expression:
+    return sympy.expand_log(expression, force=True, factor=False)
+
+
+def merged_logs(expression: Expression, spread: bool = True) -> Expression:
+    """The expression with the logs that share a coefficient in a sum joined: 8·ln(2)/c - 8·ln(d)/c gives 8·ln(2/d)/c."""
+    if expression.is_Atom or not isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
+        return expression
+    if spread and expression.is_Mul and any(f.is_Add and f.has(sympy.log) for f in expression.args):
+        expression = sympy.expand_mul(expression, deep=False)
+    expression = expression.func(*(merged_logs(arg, spread) for arg in expression.args))
+    if not expression.is_Add:
+        return expression
+    groups: dict[Expression, list[tuple[Expression, Expression]]] = {}
+    rest = []
+    for addend in expression.args:
+        logs = [factor for factor in sympy.Mul.make_args(addend) if isinstance(factor, sympy.log)]
+        if len(logs) == 1:
+            number, coefficient = (addend / logs[0]).as_coeff_Mul()
+            groups.setdefault(coefficient, []).append((number, logs[0].args[0]))
+        else:
+            rest.append(addend)
+    for coefficient, group in groups.items():
+        numbers = [number for number, argument in group if argument.free_symbols] or [n for n, _ in group]
+        unit = min(map(abs, numbers))
+        if any(abs(number / unit) > 12 or (number / unit).q > 2 for number, _ in group):
+            rest += [number * coefficient * sympy.log(argument) for number, argument in group]
+            continue
+        product = sympy.Mul(*(argument ** (number / unit) for number, argument in group))
+        rest.append(
+            unit
+            * coefficient
+            * sympy.log(
+                sympy.cancel(product)
+                if product.has(sympy.Add)
+                and len(group) > 1
+                and sympy.count_ops(sympy.cancel(product)) < sympy.count_ops(product)
+                else product
+            )
+        )
+    return sympy.Add(*rest)
+
+
+def tidy_constant(term: Term) -> Term:
+    """A term with no variables, as simply as SymPy can write it."""
+    algebra = Algebra((), [{}])
+    with contextlib.suppress(*SYMPY_ERRORS):
+        expression = algebra.expression(term)
+        forms = (algebra.tidy(form) for form in (expression, sympy.radsimp(expression)))
+        return min((form for form in (*forms, term) if algebra.agree(term, form)), key=cost)
+    return term
+
+
+def with_closed_sums(term: Term, integers: Collection[str]) -> Term:
+    """The term with each sum or product that SymPy can work out replaced by its closed form."""
+
+    def closed(part: Term) -> Term:
+        with contextlib.suppress(*SYMPY_ERRORS):
+            if isinstance(part, Bind) and part.kind in ("sum", "prod"):
+                found = to_sympy(part, integers).doit()
+                generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
+                return from_sympy(sympy.factor(generic))
+        return part
+
+    return rewrite(term, closed)
