@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable
-from itertools import islice
 
 from exactwidth.audits.results import Audit, PaperAudit
-from exactwidth.audits.running import run_steps
+from exactwidth.audits.running import run_papers
 from exactwidth.audits.targets import DEFAULT_PAPERS, choose, read_target
 from proofs_check.errors import InputError
 
@@ -41,14 +40,8 @@ def audit(
         raise InputError("the list of targets is empty; name a claims file, a .tex file or a bundled paper")
     patterns = [only] if isinstance(only, str) else list(only)
     chosen = choose(papers, patterns) if patterns else [paper.steps for paper in papers]
-    outcomes = iter(run_steps([step for steps in chosen for step in steps], timeout, jobs or _cores(), progress))
-    return Audit(
-        tuple(
-            PaperAudit(paper, tuple(islice(outcomes, len(steps))))
-            for paper, steps in zip(papers, chosen, strict=True)
-            if steps or not patterns
-        )
-    )
+    outcomes = zip(papers, run_papers(chosen, timeout, jobs or _cores(), progress), strict=True)
+    return Audit(tuple(PaperAudit(paper, steps) for paper, steps in outcomes if steps or not patterns))
 
 
 def _cores() -> int:

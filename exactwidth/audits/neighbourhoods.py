@@ -106,8 +106,9 @@ def _along(line: _Line) -> Neighbourhood | None:
     reach = 5 * extent if whole or extent > distances[0] else scale
     low, high = centre - reach, centre + reach
     if whole:
-        stride = ceil(2 * max(reach, 6) / _WHOLE_SAMPLES)
-        steps = floor(max(reach, 6) / stride)
+        reach = max(reach, Fraction(6))
+        stride = ceil(2 * reach / _WHOLE_SAMPLES)
+        steps = floor(reach / stride)
         grid = [centre + stride * step for step in range(-steps, steps + 1)]
     else:
         # Narrow the window to its admissible part, so that the samples are not spent outside the hypotheses.

@@ -15,6 +15,7 @@ from proofs_check.notation import reading, to_plain
 
 if TYPE_CHECKING:
     from exactwidth.conjectures import SearchResult
+    from proofs_check.algebra import Repair
     from proofs_check.results import Result
 
 Answer: TypeAlias = "Result | SearchResult"
@@ -42,13 +43,14 @@ class Link:
 class Outcome:
     """What became of a step. `answer` gave the verdict, and is None if the step is cited or argued.
 
-    `ends` is what came of the two ends of a chain in which a link fails.
+    `ends` is what came of the two ends of a chain in which a link fails. `proposed_repair` mends the whole claim.
     """
 
     step: Step
     answer: Answer | None = None
     links: tuple[Link, ...] = ()
     ends: Link | None = None
+    proposed_repair: Repair | None = None
 
     @property
     def id(self) -> str:
@@ -106,6 +108,7 @@ class Outcome:
             "ends": self.ends and self.ends.to_json(),
             "repairs": step.repairs,
             "uses": list(step.uses),
+            "proposed_repair": self.proposed_repair and self.proposed_repair.to_json(),
             "note": step.note or None,
             "warnings": list(step.warnings),
         }

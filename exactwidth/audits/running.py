@@ -27,14 +27,17 @@ if TYPE_CHECKING:
 _GRACE = 3
 #: A further worker takes longer to start than a short audit takes to finish, so it waits this long first.
 _PATIENCE = 0.3
+#: The share of a step's time limit that the search for a repair gets.
+_REPAIR_SHARE = 0.3
 
 
-def run_steps(
-    steps: Sequence[Step], timeout: float | None, jobs: int, progress: Callable[[int, int], object] | None = None
-) -> list[Outcome]:
-    """The outcomes in the order of the steps. Each of `jobs` threads, the caller's among them, drives one worker."""
-    waiting = deque(enumerate(steps))
-    outcomes: dict[int, Outcome] = {}
+def run_papers(
+    papers: Sequence[Sequence[Step]], timeout: float | None, jobs: int, progress: Callable[[int, int], object] | None
+) -> list[tuple[Outcome, ...]]:
+    """The outcomes of each paper's steps, in order. Each of `jobs` threads, the caller's too, drives one worker."""
+    waiting = deque((number, step) for number, steps in enumerate(papers) for step in steps)
+    repaired, total = {(number, step.repairs) for number, step in waiting}, len(waiting)
+    outcomes: dict[tuple[int, str], Outcome] = {}
     errors: list[Exception] = []
     over = threading.Event()
 
@@ -42,19 +45,19 @@ def run_steps(
         over.wait(patience)
         while not over.is_set():
             try:
-                index, step = waiting.popleft()
+                number, step = waiting.popleft()
             except IndexError:
                 break
             try:
-                outcomes[index] = run_step(step, timeout)
+                outcomes[number, step.id] = run_step(step, timeout, propose=(number, step.id) not in repaired)
             except Exception as error:
                 errors.append(error)
                 break
             if progress is not None:
-                progress(len(outcomes), len(steps))
+                progress(len(outcomes), total)
         over.set()
 
-    others = [threading.Thread(target=work, args=(_PATIENCE,), daemon=True) for _ in range(min(jobs, len(steps)) - 1)]
+    others = [threading.Thread(target=work, args=(_PATIENCE,), daemon=True) for _ in range(min(jobs, total) - 1)]
     for thread in others:
         thread.start()
     try:
@@ -65,18 +68,26 @@ def run_steps(
         thread.join()
     if errors:
         raise errors[0]
-    return [outcomes[index] for index in range(len(steps))]
+    return [tuple(outcomes[number, step.id] for step in steps) for number, steps in enumerate(papers)]
 
 
-def run_step(step: Step, timeout: float | None = None) -> Outcome:
-    """`timeout`, which overrides the step's own, is for the claim and then again for each part that is tried."""
+def run_step(step: Step, timeout: float | None = None, *, propose: bool = True) -> Outcome:
+    """`timeout`, which overrides the step's own, is for the claim and then again for each part that is tried.
+
+    With `propose`, a claim about numbers that fails comes with a proved repair, if a cheap one is found.
+    """
     if step.trusted or step.claim is None:
         return Outcome(step)
     seconds = timeout or step.timeout or (NUMBER_SECONDS if step.conjecture is None else SPACE_SECONDS)
     try:
-        return _run_chain(step, step.claim, seconds)
+        outcome = _run_chain(step, step.claim, seconds)
     except (InputError, SpaceError) as error:
         raise InputError(f"{step.source}, step {step.id!r}: {with_keys(str(error))}") from None
+    if propose and isinstance(outcome.answer, Result) and outcome.verdict in ("refuted", "undefined"):
+        from proofs_check.algebra import repair
+
+        return replace(outcome, proposed_repair=repair(step.claim, outcome.answer, seconds * _REPAIR_SHARE))
+    return outcome
 
 
 def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:

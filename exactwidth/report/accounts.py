@@ -76,23 +76,20 @@ def conditions(step: Step) -> Phrase:
     """What follows "for": the named points and classes, the hypotheses, and the declarations."""
     if step.claim is None:
         return ()
-    parts: list[Phrase] = []
-    if step.conjecture is not None:
-        parts += _declared("point", "points", step.conjecture.points)
-        parts += _declared("class", "classes", step.conjecture.classes)
     hypotheses = [part for hypothesis in step.claim.given for part in conjuncts(hypothesis)]
-    parts += [
+    parts: list[Phrase] = [
         ("(", each, ")") if isinstance(each, Op | Bind) and len(hypotheses) > 1 else (each,) for each in hypotheses
     ]
     parts += [(f"{direction} ", Var(name)) for name, direction in step.claim.functions if direction]
-    return joined((*parts, *_declared("integer", "integers", step.claim.integers)))
+    groups = [joined(filter(None, (*parts, _declared("integer", "integers", step.claim.integers))))]
+    if (about := step.conjecture) is not None:
+        groups[:0] = _declared("point", "points", about.points), _declared("class", "classes", about.classes)
+    return joined(filter(None, groups), "; ")
 
 
-def _declared(one: str, many: str, names: Sequence[str]) -> list[Phrase]:
-    word = one if len(names) == 1 else many
-    return [(f"{word}\N{NO-BREAK SPACE}", *joined(((Var(name),) for name in names), ",\N{NO-BREAK SPACE}"))] * bool(
-        names
-    )
+def _declared(one: str, many: str, names: Sequence[str]) -> Phrase:
+    listed = joined(((Var(name),) for name in names), ",\N{NO-BREAK SPACE}")
+    return (f"{one if len(names) == 1 else many}\N{NO-BREAK SPACE}", *listed) if names else ()
 
 
 def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
@@ -115,16 +112,18 @@ def statement(step: Step) -> Iterator[Fact]:
 def facts(outcome: Outcome) -> Iterator[Fact]:
     """Labelled phrases that follow the statement: the grounds of the verdict, then the author's remarks."""
     step, answer = outcome.step, outcome.answer
-    if answer is None:
-        yield from [(str(step.trusted), (step.reason,))] if step.reason else []
-    elif faulty := faulty_links(outcome):
+    if step.reason:
+        yield outcome.verdict, (step.reason,)
+    if faulty := faulty_links(outcome):
         yield from _about_links(outcome, faulty)
-    if answer is not None and not any(link.verdict == outcome.verdict for _, link in faulty_links(outcome)):
+    if answer is not None and not any(link.verdict == outcome.verdict for _, link in faulty):
         yield from grounds(answer, step.claim.conclusion if step.claim else None)
     if outcome.ends is not None:
         yield "ends", (f"{outcome.ends.verdict}, from end to end: ", outcome.ends.statement)
         if outcome.ends.verdict in FAILED:
             yield from grounds(outcome.ends.answer, outcome.ends.statement)
+    if (proposal := outcome.proposed_repair) is not None:
+        yield "proposal", (proposal.description + ("" if proposal.evidence == "certificate" else " (by Z3)"),)
     if outcome.differs and step.expect is not None:
         yield "expect", (f"{step.expect}, but the step is {outcome.verdict}",)
     if step.note:
@@ -168,7 +167,7 @@ def scope(answer: Answer) -> str:
     if not answer.scope:
         return "its one case, by exact evaluation"
     basis = [counted(answer.cases, "case")] if answer.cases else []
-    basis += ["with Z3"] if answer.evidence == "solver" else []
+    basis += ["with Z3"] if answer.evidence == "solver" and "Z3" not in answer.scope else []
     return f"{answer.scope} ({', '.join(basis)})" if basis else answer.scope
 
 

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -79,8 +80,12 @@ def _brief(outcome: Outcome, width: int) -> Iterator[Text]:
         yield from _step(outcome, width)
         return
     yield from _heading(outcome.verdict, outcome, width, "")
-    if outcome.answer is not None and outcome.verdict == "checked" and (slack := slack_of(outcome.answer)):
-        yield from _fact("slack", slack, width)
+    if outcome.answer is not None and outcome.verdict == "checked":
+        spaces = outcome.step.spaces
+        scope = f"{PurePath(spaces['over']).name}, up to {spaces['max_points']} points" if spaces else None
+        sampled = ", with variables only sampled" if outcome.evidence == "samples" else ""
+        yield from _fact("scope", (scope + sampled if scope else accounts.scope(outcome.answer),), width)
+        yield from _fact("slack", slack_of(outcome.answer), width)
 
 
 def _repairs(paper: PaperAudit, outcome: Outcome, width: int) -> Iterator[Text]:

@@ -137,5 +137,6 @@ def _figure(value: Value) -> str:
 
 def _rounded(value: Fraction, digits: int) -> str:
     """Exact if so few digits allow it, and otherwise marked with ≈."""
+    digits = max(digits, len(str(int(abs(value))))) if abs(value) < 10**6 else digits
     text = f"{Decimal(value.numerator) / Decimal(value.denominator):.{digits}g}".replace("e+", "e")
     return text if Fraction(text) == value else f"≈{text}"

@@ -69,6 +69,9 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
         ends = outcome.ends
         sentences.append(_verdict(f"From end to end, {_math(ends.statement)}", ends.answer, ends.statement))
     sentences += [_prose(step.note), *(_prose(f"Note that {warning}") for warning in step.warnings)]
+    if (proposal := outcome.proposed_repair) is not None:
+        description = proposal.description[0].upper() + proposal.description[1:]
+        sentences += ["\\par\\emph{Proposed repair.}", _prose(description), f"This {_proved(proposal.evidence)}"]
     for repair in paper.repairs.get(outcome.id, ()):
         sentences += ["\\par\\emph{Repair.}", _prose(repair.step.note), _prose(repair.step.reason)]
         if repair.answer is None or repair.step.claim is None:
@@ -110,8 +113,7 @@ def _verdict(subject: str, answer: Answer, shown: Term) -> str:
     if answer.verdict in HOLDING:
         if answer.verdict == "checked":
             return f"{subject} holds in a finite check, which is not a proof: {latex_text(accounts.scope(answer))}."
-        basis = "with a certificate" if answer.evidence == "certificate" else "by Z3, with no certificate"
-        return f"{subject} is proved, {basis}."
+        return f"{subject} {_proved(answer.evidence)}"
     if answer.verdict == "vacuous":
         return f"{subject} says nothing, since the hypotheses contradict each other."
     if answer.verdict not in FAILED:
@@ -125,6 +127,10 @@ def _verdict(subject: str, answer: Answer, shown: Term) -> str:
     consequences = [case[label] for label in ("where", "because") if label in case]
     consequences += [f"the sides compare as {case['sides']}"] if "sides" in case else []
     return f"{sentence}: {', and '.join(consequences)}." if consequences else f"{sentence}."
+
+
+def _proved(evidence: str | None) -> str:
+    return "is proved, with a certificate." if evidence == "certificate" else "is proved by Z3, with no certificate."
 
 
 def _prose(text: str) -> str:

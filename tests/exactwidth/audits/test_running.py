@@ -140,6 +140,15 @@ def test_only_expect_sets_the_exit_code(audit, scripted, steps, code):
     assert result.exit_code == code
 
 
+def test_a_repair_is_proposed_for_a_step_that_has_none(audit):
+    wrong = 'given = "t >= 1"\nclaim = "6*t + 3 <= 8*t"'
+    result = audit(wrong, wrong, 'repairs = "s1"\nargued = "Use 9."')
+    proposal = result.step("s0").proposed_repair
+    assert exactwidth.verify(proposal.certificate, "6*t + 3 <= 9*t", given=["t >= 1"]).valid
+    assert "9 in place of 8" in result.step("s0").to_json()["proposed_repair"]["description"]
+    assert (result.step("s0").verdict, result.step("s1").proposed_repair) == ("refuted", None)
+
+
 def test_uses_adds_no_hypothesis(audit):
     assert audit('argued = "."\nclaim = "x > 1"', 'uses = "s0"\nclaim = "x > 0"').step("s1").verdict == "refuted"
 
@@ -170,13 +179,13 @@ def test_a_search_that_is_killed_is_unknown(audit, monkeypatch):
 def test_two_steps_run_at_once_and_come_back_in_order(monkeypatch):
     both = threading.Barrier(2, timeout=120)
 
-    def run_step(step, timeout):
+    def run_step(step, timeout, propose):
         both.wait()
         return Outcome(step)
 
     monkeypatch.setattr(running, "run_step", run_step)
     steps, seen = [Step(str(n), "", "") for n in range(10)], []
-    outcomes = running.run_steps(steps, None, 2, lambda done, total: seen.append((done, total)))
+    (outcomes,) = running.run_papers([steps], None, 2, lambda done, total: seen.append((done, total)))
     assert ([outcome.step for outcome in outcomes], max(seen)) == (steps, (10, 10))
 
 

@@ -35,6 +35,7 @@ def test_a_changed_constant_changes_the_verdict_and_the_exit_code(cli):
     Path("copy.toml").write_text(SAMPLE.read_text("utf-8").replace(r"\le 9s", r"\le 8.999s"), "utf-8")
     run = cli("audit", "copy.toml", "--only", "ceiling-with-9", *CALM)
     assert run.code == 1
+    assert "proposal it holds with 9 in place of 8.999" in run.out
     assert "1 of 9 steps: 1 refuted" in run.out
     assert run.out.endswith("Not as expected: ceiling-with-9 (refuted).\n")
 

@@ -81,7 +81,7 @@ def test_the_terminal_report_has_findings_first_with_all_that_a_referee_needs(sa
     assert "page 3" not in sections["Findings"]
     for words in ("repaired main", "ceiling: 9 in place of 8.", "cited hoeffding argued measurability"):
         assert words in sections["Theorems"]
-    assert "checked lipschitz Lemma 3 slack" in sections["Other steps"]
+    assert "checked lipschitz Lemma 3 scope integer:2, up to 3 points slack" in sections["Other steps"]
 
 
 def test_odd_text_stays_text_in_the_terminal_and_in_json(odd, capsys, monkeypatch):
