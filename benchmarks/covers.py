@@ -174,12 +174,19 @@ def memory(*_):
         with tempfile.TemporaryDirectory() as folder:
             with (path := Path(folder, "space.csv")).open("w") as stream:
                 stream.writelines(f"{line}\n" for line in lines)
-            command = [Path(sys.executable).with_name("exactwidth"), "cover", path, "--json", *arguments.split()]
+            command = [
+                Path(sys.executable).with_name("exactwidth"),
+                "cover",
+                path,
+                "--json",
+                "--timeout=30",
+                *arguments.split(),
+            ]
             child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
             answer = json.loads(child.stdout.read())
             usage = os.wait4(child.pid, 0)[2]
         print(
-            f"{name:20} {usage.ru_maxrss >> 10} MB, {usage.ru_utime:.0f} s, {answer['lower']} <= N <= {answer['upper']}",
+            f"{name:20} {usage.ru_maxrss >> 10} MB, {answer['lower']} <= N <= {answer['upper']}",
             flush=True,
         )
 

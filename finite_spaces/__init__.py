@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from finite_spaces.errors import SpaceError
 
 if TYPE_CHECKING:
+    from finite_spaces import families
     from finite_spaces.covers.certificates import verify_cover
     from finite_spaces.covers.exhaustive import is_cover, is_packing
     from finite_spaces.covers.minimum import minimum_cover
@@ -18,6 +19,7 @@ __all__ = [
     "FiniteSpace",
     "SpaceError",
     "covering_profile",
+    "families",
     "is_cover",
     "is_packing",
     "least_radius",
@@ -42,6 +44,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "families":
+        return import_module(f"{__name__}.families")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,7 +20,8 @@ def shortest_paths(count: int, weights: Weights) -> Array:
     # No distance reaches `far`: any two points are joined through point 0. So `far` can stand for "no edge".
     far = 2 * max(_dijkstra(neighbours, 0, sum(weights.values()) + 1)) + 1
     if far >= NARROW:
-        return store_rows((_dijkstra(neighbours, i, far)[: i + 1] for i in range(count)), count, far)
+        guided = _guided_rows(neighbours, far) if count > 200 else [None] * count
+        return store_rows((row or _dijkstra(neighbours, i, far)[: i + 1] for i, row in enumerate(guided)), count, far)
     matrix = np.full((count, count), far, dtype=np.min_scalar_type(2 * far))
     np.fill_diagonal(matrix, 0)
     if weights:
@@ -97,3 +99,39 @@ def _dijkstra_in_doubles(count: int, weights: Weights) -> Array:
     for start in range(0, count, 256):
         matrix[start : start + 256] = dijkstra(graph, indices=range(start, min(start + 256, count)))
     return matrix
+
+
+def _guided_rows(neighbours: list[list[tuple[int, int]]], far: int) -> Iterator[bytes | None]:
+    """Stored rows of large distances. Floats suggest a tree of paths, which is added up and checked exactly.
+
+    Integers are columns of 32-bit limbs, the lowest first. A row is None if some edge shortens the tree.
+    """
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import dijkstra
+
+    count, size = len(neighbours), far.bit_length() // 32 + 1
+    arcs = [(u, v, weight) for u, ends in enumerate(neighbours) for v, weight in ends if weight < far]
+    us, vs = np.array([arc[:2] for arc in arcs]).T.copy()
+    lengths = np.array([[weight >> 32 * limb & 2**32 - 1 for _, _, weight in arcs] for limb in range(size)], np.int64)
+    graph = csr_matrix(([max(weight / far, 1e-300) for _, _, weight in arcs], (us, vs)), shape=(count, count))
+    for source in range(count):
+        above = dijkstra(graph, indices=source, return_predecessors=True)[1].astype(np.intp)
+        above[source] = source
+        tree = (above[vs] == us).nonzero()[0]
+        sums = np.zeros((size, count), dtype=np.int64)
+        sums[:, vs[tree]] = lengths[:, tree]
+        while (above != source).any():  # each round doubles the length of path that has been added up
+            sums += sums.take(above, axis=1)
+            above = above[above]
+        if (_carried(sums.take(us, axis=1) + lengths - sums.take(vs, axis=1))[-1] < 0).any():
+            yield None
+        else:
+            digits = _carried(sums)[::-1, : source + 1].T.astype(">u4", order="C").view(np.uint8)
+            yield digits[:, -((far.bit_length() + 7) // 8) :].tobytes()
+
+
+def _carried(limbs: Array) -> Array:
+    for low, high in pairwise(limbs):
+        high += low >> 32
+        low &= 2**32 - 1
+    return limbs

@@ -17,7 +17,7 @@ from finite_spaces.graphs import graph_parts, networkx_edges
 from finite_spaces.matrices import integer_matrix, matrix_parts
 from finite_spaces.parts import Parts, Repairs, point_names
 from finite_spaces.roots import Distance, SquareRoot, exact_distance, square_root
-from finite_spaces.storage import Array, at_most, check_size, integers, largest
+from finite_spaces.storage import Array, at_most, check_size, integers, row_maxima
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +97,7 @@ class FiniteSpace(Parts):
 
     @cached_property
     def diameter(self) -> Distance:
-        return self.value(largest(self.stored))
+        return self.value(max(row_maxima(self.stored)))
 
     @cached_property
     def _positions(self) -> dict[Hashable, int]:

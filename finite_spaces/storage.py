@@ -31,7 +31,12 @@ def check_size(count: int) -> None:
 
 
 def store_rows(rows: Iterable[Iterable[int]], count: int, bound: int) -> Array:
-    """The symmetric array whose row i starts with the i + 1 integers of the i-th of `rows`, each in 0..`bound`."""
+    """The symmetric array whose row i starts with the i + 1 integers of the i-th of `rows`, each in 0..`bound`.
+
+    Past 2^62, a row may come as the bytes that hold it.
+    """
+    if bound.bit_length() > 13_000:  # Python would refuse to print them
+        raise SpaceError("the exact distances have thousands of digits; round the numbers")
     width = 8 if bound < NARROW else (bound.bit_length() + 7) // 8
     if count * count * width > MAX_BYTES:
         raise SpaceError(
@@ -40,8 +45,11 @@ def store_rows(rows: Iterable[Iterable[int]], count: int, bound: int) -> Array:
         )
     stored = np.empty((count, count), dtype=np.int64 if bound < NARROW else f"S{width}")
     for i, row in enumerate(rows):
-        line = row if bound < NARROW else np.frombuffer(b"".join([x.to_bytes(width) for x in row]), stored.dtype)
-        stored[i, : i + 1] = stored[: i + 1, i] = line
+        if bound >= NARROW:
+            row = np.frombuffer(
+                row if isinstance(row, bytes) else b"".join([x.to_bytes(width) for x in row]), stored.dtype
+            )
+        stored[i, : i + 1] = stored[: i + 1, i] = row
     return stored
 
 
@@ -62,10 +70,10 @@ def integers(stored: Array) -> Array:
     return np.array(values, dtype=object).reshape(stored.shape)
 
 
-def largest(stored: Array) -> int:
+def row_maxima(stored: Array) -> list[int]:
     if stored.dtype.kind != "S":
-        return int(stored.max())
-    return int(integers(stored[np.arange(len(stored)), stored.argmax(axis=1)]).max())
+        return [int(entry) for entry in stored.max(axis=1)]
+    return [integers(row[[row.argmax()]])[0] for row in stored]
 
 
 def at_most(stored: Array, bound: int) -> NDArray[np.bool_]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
 from finite_spaces.literals import as_typed
+from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
@@ -169,6 +170,8 @@ def profile_plot(profile: Sequence[ProfileStep], title: str, format: str) -> byt
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
+    if profile[-1].radius > 10**300:
+        raise InputError("the distances are too large to draw; change their unit, or leave out --plot")
     radii = [float(step.radius) for step in profile]
     radii.append(radii[-1] * 1.15 or 1)
     lower, upper = ([getattr(step, side) for step in (*profile, profile[-1])] for side in ("lower", "upper"))

@@ -9,8 +9,8 @@ from finite_spaces.storage import Array
 
 def from_rows(marks: Array) -> list[int]:
     """The set that each row of a Boolean matrix marks."""
-    raw, width = np.packbits(marks, axis=1, bitorder="little").tobytes(), (marks.shape[1] + 7) // 8
-    return [int.from_bytes(raw[start : start + width], "little") for start in range(0, len(raw), width)]
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1, bitorder="little"))
+    return [int.from_bytes(row, "little") for row in packed.view(f"V{packed.shape[1]}").ravel().tolist()]
 
 
 def from_marks(marks: Array) -> int:

@@ -15,7 +15,7 @@ MAX_LITERALS = 1_000_000
 _CONFLICTS = 500
 
 
-def search_cores(problem: Problem) -> Work:
+def search_cores(problem: Problem, thorough: bool = False) -> Work:
     """Wish of each centre that it be left out."""
     if problem.incidence.sum() > MAX_LITERALS:
         return
@@ -25,39 +25,67 @@ def search_cores(problem: Problem) -> Work:
 
     centres = members(problem.centres)
     clauses = ((row.nonzero()[0] + 1).tolist() for row in problem.incidence)
-    model = yield from fewest_broken(clauses, [-i for i in range(1, len(centres) + 1)], len(centres), bounded)
+    model = yield from fewest_broken(clauses, [-i for i in range(1, len(centres) + 1)], len(centres), bounded, thorough)
     problem.offer([centre for i, centre in enumerate(centres, 1) if i in model])
 
 
 def fewest_broken(
-    clauses: Iterable[list[int]], wishes: list[int], top: int, bounded: Callable[[int], None]
+    clauses: Iterable[list[int]], wishes: list[int], top: int, bounded: Callable[[int], None], thorough: bool = False
 ) -> Generator[float, None, set[int]]:
     """A model of the clauses, over the variables 1..top, that makes the fewest of the literals `wishes` false.
 
-    `bounded` is told each time that it is proved that more must be false.
+    `bounded` is told each time that it is proved that more must be false. A `thorough` search makes each core as
+    small as it can and gets all it can from it, which is slower at first and pays on large problems.
     """
     from pysat.solvers import Solver
 
     with Solver(name="glucose3", bootstrap_with=clauses) as solver:
-        counters = _Counters(solver, top)
-        cores: list[list[int]] = []
-        broken, spent = 0, 0.0
+        oracle, counters = _Oracle(solver), _Counters(solver, top)
+        waiting: list[list[int]] = []  # cores that share no wish, all found before any is replaced
+        broken = 0
         while True:
-            solver.conf_budget(_CONFLICTS)
-            possible = solver.solve_limited(wishes)
-            if possible and not cores:
+            possible = yield from oracle.ask(wishes)
+            if possible and not waiting:
                 return set(solver.get_model())
-            if possible:  # every core that shares no wish with another has been found
-                wishes += [wish for core in cores for wish in counters.paid(core)]
-                cores = []
+            if possible:
+                wishes += [wish for core in waiting for wish in counters.paid(core)]
+                waiting = []
             elif possible is not None:
-                cores.append(solver.get_core())
+                core = yield from oracle.small_core(thorough)
                 bounded(broken := broken + 1)
-                gone = set(cores[-1])
+                gone = set(core)
                 wishes = [wish for wish in wishes if wish not in gone]
-            counts = solver.accum_stats()
-            before, spent = spent, counts["propagations"] / 8 + counts["conflicts"] * 14
-            yield 10 + len(wishes) / 10 + spent - before
+                if not thorough:
+                    waiting.append(core)
+                    continue
+                fresh = counters.paid(core)
+                while len(core) > 1 and fresh and (yield from oracle.ask(fresh[-1:])) is False:
+                    bounded(broken := broken + 1)
+                    fresh[-1:] = counters.paid(fresh[-1:])
+                wishes += fresh
+
+
+class _Oracle:
+    def __init__(self, solver: Any) -> None:
+        self._solver, self._spent = solver, 0.0
+
+    def ask(self, wishes: list[int]) -> Generator[float, None, bool | None]:
+        """Whether the wishes can all be met, or None if a short search does not tell."""
+        self._solver.conf_budget(_CONFLICTS)
+        possible: bool | None = self._solver.solve_limited(wishes)
+        counts = self._solver.accum_stats()
+        before, self._spent = self._spent, counts["propagations"] / 10 + counts["conflicts"] * 11
+        yield 10 + len(wishes) / 10 + self._spent - before
+        return possible
+
+    def small_core(self, thorough: bool) -> Generator[float, None, list[int]]:
+        """Few of the wishes that were just refused, which still cannot all be met."""
+        core: list[int] = self._solver.get_core()
+        for spared in sorted(core) if thorough else [0, 0]:  # merely asking again often gives a smaller one
+            fewer = [wish for wish in core if wish != spared]
+            if len(core) > 1 and (not spared or spared in core) and (yield from self.ask(fewer)) is False:
+                core = self._solver.get_core()
+        return core
 
 
 class _Counters:

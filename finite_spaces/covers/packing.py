@@ -10,7 +10,7 @@ import numpy as np
 
 from finite_spaces.covers.bitsets import from_rows, members
 from finite_spaces.covers.cores import MAX_LITERALS, fewest_broken
-from finite_spaces.covers.reductions import components, in_every_ball
+from finite_spaces.covers.reductions import around_all, components
 from finite_spaces.covers.turns import Method, Progress, Work, deadline_after, take_turn
 from finite_spaces.roots import Distance, exact_distance
 from finite_spaces.space import FiniteSpace
@@ -84,14 +84,14 @@ def maximum_packing(
 def _without_dominated(balls: list[int], deadline: float) -> int:
     """Drop each point whose ball holds another's whole: that other can stand in for it in any packing."""
     kept = changed = (1 << len(balls)) - 1
-    while changed:
+    while changed and monotonic() < deadline:
         pending, changed = members(changed & kept), 0
         for point in pending:
-            if kept >> point & 1 and monotonic() < deadline:
-                gone = in_every_ball(balls, balls[point] & kept, kept ^ (1 << point))
-                kept ^= gone
-                for other in members(gone):
-                    changed |= balls[other]
+            wanted, candidates = balls[point] & kept, kept ^ (1 << point)
+            while kept >> point & 1 and (candidates := around_all(balls, wanted, candidates)):
+                other = candidates.bit_length() - 1
+                kept, candidates, wanted = (bits & ~(1 << other) for bits in (kept, candidates, wanted))
+                changed |= balls[other]
     return kept
 
 

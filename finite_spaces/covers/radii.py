@@ -7,7 +7,7 @@ least level at which it still covers, and a lower bound holds up to the next lev
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral
 from time import monotonic
 from typing import Any
@@ -21,7 +21,7 @@ from finite_spaces.covers.turns import Progress, deadline_after
 from finite_spaces.errors import SpaceError
 from finite_spaces.roots import Distance
 from finite_spaces.space import FiniteSpace
-from finite_spaces.storage import at_most, integers, largest, levels_around
+from finite_spaces.storage import Array, at_most, levels_around, row_maxima
 
 _FIRST_WORK = 100_000
 """A search gets so much work, and eight times more in each round, so that one hard radius cannot hold up the rest."""
@@ -64,17 +64,19 @@ class _Knowledge:
 
     def __init__(self, space: FiniteSpace) -> None:
         self.space = space
-        self.end = largest(space.stored) + 1
+        reaches = row_maxima(space.stored)
+        self.end = max(reaches) + 1
         self.covers: dict[int, tuple[int, list[int]]] = {len(space): (0, list(range(len(space))))}
         """For a size, the least level known to have a cover of it, and that cover."""
         self.needs: dict[int, tuple[int, list[Step] | None]] = {}
         """For a lower bound, the level below which it is known to hold, and its proof."""
+        self.add_cover([reaches.index(min(reaches))])
         self.add_need(1, self.end, [["weigh", [0], [1], 1]])
         self.add_need(len(space), levels_around(space.stored, 0)[1], [["force", list(range(len(space)))]])
 
     def add_cover(self, cover: list[int]) -> None:
-        rows = self.space.stored[cover]
-        level = largest(rows[rows.argmin(axis=0), np.arange(len(self.space))][None])
+        rows = (self.space.stored[centre] for centre in cover)
+        [level] = row_maxima(reduce(_smaller, rows)[None])
         if level < self.covers.get(len(cover), (self.end,))[0]:
             self.covers[len(cover)] = (level, cover)
 
@@ -147,12 +149,16 @@ def least_radius(
     return LeastRadius(count, space.value(low), space.value(high), known.names(size), evidence, space, proof)
 
 
+def _smaller(one: Array, other: Array) -> Array:
+    return np.where(one < other, one, other)
+
+
 def _farthest_first(space: FiniteSpace, count: int) -> list[int]:
     """Centres within twice the least radius: each is the point farthest from those before it."""
     chosen, gaps = [0], space.stored[0]
     while len(chosen) < count:
         chosen.append(int(gaps.argmax()))
-        gaps = np.where(space.stored[chosen[-1]] < gaps, space.stored[chosen[-1]], gaps)
+        gaps = _smaller(gaps, space.stored[chosen[-1]])
     return sorted(chosen)
 
 
@@ -166,7 +172,6 @@ def covering_profile(
     [(0, 7), (1, 3), (2, 2), (3, 1)]
     """
     deadline, known = deadline_after(timeout), _Knowledge(space)
-    known.add_cover([int(integers(space.stored[np.arange(len(space)), space.stored.argmax(axis=1)]).argmin())])
     work, settled = _FIRST_WORK, False
     while not settled and monotonic() < deadline:
         settled = True
@@ -174,9 +179,7 @@ def covering_profile(
             known.search(level, end, (known.lower(level), known.upper(level)), deadline, work=work)
             settled &= known.lower(level) == known.upper(level)
             if progress:
-                progress(
-                    f"at radius {space.value(level)}: between {known.lower(level)} and {known.upper(level)} centres"
-                )
+                progress(f"{known.lower(level)} <= N({space.value(level)}) <= {known.upper(level)}")
         work *= 8
     levels = {start for start, _ in known.covers.values()} | {end for end, _ in known.needs.values()}
     steps: list[ProfileStep] = []

@@ -25,53 +25,42 @@ def reduce(balls: list[int], points: int, centres: int, deadline: float) -> Redu
     steps: list[Step] = []
     changed_points, changed_centres = points, centres
     while (changed_points or changed_centres) and monotonic() < deadline:
-        replaced = []
+        dropped, taken, replaced = [], [], []
+        for point in members(changed_points & points):
+            if not points >> point & 1:
+                continue
+            choices = balls[point] & centres
+            if choices.bit_count() == 1:
+                forced.append(choices.bit_length() - 1)
+                taken.append(point)
+                gone = members(balls[forced[-1]] & points)
+                centres ^= choices
+            else:  # whatever covers this point covers these too
+                gone, candidates = [], points ^ (1 << point)
+                while candidates := around_all(balls, choices, candidates):
+                    gone.append(candidates.bit_length() - 1)
+                    candidates ^= 1 << gone[-1]
+                dropped += gone
+            for other in gone:
+                points ^= 1 << other
+                changed_centres |= balls[other]
+        changed_points = 0
         for centre in members(changed_centres & centres):
-            if monotonic() > deadline:
-                break
-            covered = balls[centre] & points
-            if better := in_every_ball(balls, covered, centres ^ (1 << centre)):
+            if not (covered := balls[centre] & points):
+                centres ^= 1 << centre
+            elif better := around_all(balls, covered, centres ^ (1 << centre)):
                 centres ^= 1 << centre
                 changed_points |= covered
-                if covered:
-                    replaced.append([centre, better.bit_length() - 1])
-        changed_centres, dropped, taken = 0, 0, []
-        for point in members(changed_points & points):
-            if points >> point & 1 and monotonic() < deadline:
-                choices = balls[point] & centres
-                if choices.bit_count() == 1:
-                    forced.append(choices.bit_length() - 1)
-                    taken.append(point)
-                    gone = balls[forced[-1]] & points
-                    centres ^= choices
-                else:  # whatever covers this point covers these too
-                    gone = in_every_ball(balls, choices, points ^ (1 << point))
-                    dropped |= gone
-                points ^= gone
-                while gone:
-                    changed_centres |= balls[last := gone.bit_length() - 1]
-                    gone ^= 1 << last
-        changed_points = 0
-        steps += [step for step in (["replace", replaced], ["drop", members(dropped)], ["force", taken]) if step[1]]
+                replaced.append([centre, better.bit_length() - 1])
+        changed_centres = 0
+        steps += [step for step in (["drop", dropped], ["force", taken], ["replace", replaced]) if step[1]]
     return Reduced(points, centres, forced, steps)
 
 
-def in_every_ball(balls: list[int], around: int, candidates: int) -> int:
-    """The candidates that lie in the ball of every member of `around`."""
-    for _ in range(6):
-        if not (around and candidates):
-            return candidates
-        last = around.bit_length() - 1
-        candidates &= balls[last]
-        around ^= 1 << last
-    if around.bit_count() > 2 * candidates.bit_count():
-        for candidate in members(candidates):
-            if balls[candidate] & around != around:
-                candidates ^= 1 << candidate
-        return candidates
-    for member in members(around):
-        if not (candidates := candidates & balls[member]):
-            break
+def around_all(balls: list[int], wanted: int, candidates: int) -> int:
+    """Rule out candidates until the ball of the last one holds all the wanted points, or until none is left."""
+    while candidates and (missed := wanted & ~balls[candidates.bit_length() - 1]):
+        candidates &= balls[missed.bit_length() - 1]
     return candidates
 
 

@@ -11,6 +11,7 @@ from finite_spaces.storage import Array
 CAPACITY = 2**20
 """The integer that stands for a weight of 1."""
 
+_OPTIONS = {"output_flag": False, "presolve": "off", "simplex_scale_strategy": 0, "threads": 1}
 _FIRST_ENTRIES = 12_000
 _MAX_ENTRIES = 1_500_000
 
@@ -36,8 +37,9 @@ class Relaxation:
         self._incidence = incidence
         self._highs: Any = highspy.Highs()
         self._unfinished = highspy.HighsModelStatus.kIterationLimit
+        self._error = highspy.HighsStatus.kError
         self._optimal = highspy.HighsModelStatus.kOptimal
-        for option, value in (("output_flag", False), ("presolve", "off"), ("simplex_scale_strategy", 0)):
+        for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
         self._highs.addCols(width, np.ones(width), np.zeros(width), np.ones(width), 0, [], [], [])
         self._every = np.arange(width, dtype=np.int32)
@@ -66,7 +68,9 @@ class Relaxation:
         while True:
             highs.setOptionValue("time_limit", highs.getRunTime() + max(deadline - monotonic(), 0))
             highs.setOptionValue("simplex_iteration_limit", patience)
-            highs.run()
+            if highs.run() == self._error:  # the program has already started HiGHS with another number of threads
+                highs.setOptionValue("threads", 0)
+                highs.run()
             solution, status = highs.getSolution(), highs.getModelStatus()
             usage, weights = np.zeros(len(self._every)), np.zeros(len(self._incidence), dtype=np.int64)
             if solution.dual_valid and solution.value_valid:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from time import monotonic
 
+import numpy as np
+
 from finite_spaces.covers.bitsets import from_rows, members
 from finite_spaces.covers.branching import branch_and_bound
 from finite_spaces.covers.cores import search_cores
@@ -124,9 +126,10 @@ class _Search:
 
 def _methods(part: Problem) -> list[Method]:
     """Branch and bound has a head start, since it alone certifies. Where balls are small, SAT then gets most work."""
-    sparse = part.incidence.sum() < 7 * len(part.incidence)
-    return [
+    sparse = np.count_nonzero(part.incidence) < 10 * len(part.incidence)
+    methods = [
         Method(branch_and_bound(part), 1),
-        Method(search_locally(part), 0.3 if sparse else 0.2, due=2_000),
-        Method(search_cores(part), 3, due=12_000) if sparse else Method(search_cores(part), 0.5, due=60_000),
+        Method(search_locally(part), 0.25, due=2_000),
+        Method(search_cores(part), 4, due=10_000) if sparse else Method(search_cores(part), 0.7, due=45_000),
     ]
+    return [*methods, Method(search_cores(part, thorough=True), 3, due=500_000)] if sparse else methods

@@ -88,6 +88,8 @@ def _known(format: str | None) -> str | None:
 
 def _content(text: str, path: str | PathLike[str], options: Options) -> Graph | Parts:
     format = options.format or _recognised(text, path)
+    if options.metric is not None and options.format is None and format == "graph6":
+        format = None  # short words can have just the length of a graph
     if options.metric is not None and format not in (None, "points"):
         raise SpaceError(f"--metric is for tables of points, and this is read as {format}; leave it out")
     if options.columns and format not in (None, "points", "edges"):

@@ -55,15 +55,17 @@ def find_grid(table: Table) -> Grid:
         names = [*labels, *header[-1:]] if labels else header  # the last point has no row
         runs = [(i, row, spans[i].start, i + 1) for i, row in enumerate(rows)]
         return Grid(_checked(table, names, count + 1), runs, evident)
-    names = _agreed(table, header, labels, rows)
+    agreed = _agreed(table, header, labels, rows)
     for gap in (0, 1):  # an upper triangle, with its diagonal or without
         if widths == list(range(count - gap, -gap, -1)):
-            return Grid(names, [(i, row, spans[i].start, i + gap) for i, row in enumerate(rows)], numeric and count > 1)
+            return Grid(
+                agreed, [(i, row, spans[i].start, i + gap) for i, row in enumerate(rows)], numeric and count > 1
+            )
     zeros = sum(_is_zero(row.cell(skip + i)) for i, row in enumerate(rows))
     blanks = sum(row.cell(skip + i) in BLANKS for i, row in enumerate(rows))
     evident = (bool(labels) and header == labels) or zeros >= count - (count > 3) or (blanks == count and evident)
     square = max(widths) >= count - 1 and (count > 1 or widths == [1])
-    return Grid(names, [(i, row, skip, 0) for i, row in enumerate(rows)], numeric and square and evident)
+    return Grid(agreed, [(i, row, skip, 0) for i, row in enumerate(rows)], numeric and square and evident)
 
 
 def _is_name(cell: str) -> bool:

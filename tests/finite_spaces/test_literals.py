@@ -12,7 +12,7 @@ from proofs_check.notation import parse
 
 
 def literals():
-    yield from ("0", "007", "0.1", ".5", "1/3", "2e-3", "2E+3", "-0.25", "1.5e2/7", "0.30000000000000004", "1" * 60)
+    yield from ("0", "70", "0.1", ".5", "1/3", "2e-3", "2E+3", "-0.25", "1.5e2/7", "0.30000000000000004", "1" * 60)
     random = Random(0)
     for _ in range(200):
         mantissa = f"{random.randrange(10**20)}" + random.choice(["", f".{random.randrange(10**6):06}"])

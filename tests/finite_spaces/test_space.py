@@ -40,6 +40,14 @@ def test_shortest_paths_agree_with_networkx(weights, count, density):
     assert space.within(radius).tolist() == [[expected[x][y] <= radius for y in graph] for x in graph]
 
 
+@pytest.mark.parametrize("noise", [2, 2**70])
+def test_large_distances_stay_exact_whether_or_not_floats_can_tell_the_paths_apart(noise):
+    graph, random = nx.grid_2d_graph(3, 70), Random(1)
+    nx.set_edge_attributes(graph, {edge: 2**70 + random.randrange(noise) for edge in graph.edges}, "weight")
+    expected = dict(nx.all_pairs_dijkstra_path_length(graph))
+    assert FiniteSpace.from_graph(graph).matrix.tolist() == [[expected[x][y] for y in graph] for x in graph]
+
+
 def test_a_large_expander_with_heavy_weights():
     graph, random = nx.random_regular_graph(12, 1400, seed=1), Random(1)
     nx.set_edge_attributes(graph, {edge: 2**40 + random.randrange(2**40) for edge in graph.edges}, "weight")

@@ -38,11 +38,15 @@ NODES = '"nodes": [{"id": "a"}, {"id": "b"}, {"id": "c"}]'
 PATHS = {
     "graphml": graphml(AB + BC),
     "graphml default": graphml('<edge source="a" target="b"/>' + BC, key="<default>1e-1</default>"),
-    "gml": f'Creator "x"\ngraph [ {GML_NODES} edge [ source 1 target 2 value 0.1 ] edge [ source 2 target 3 value 1/3 ] ]',
-    "pajek": '% c\n*Vertices 3\n1 "a" 0.1 0.2\n2 b\n3 "c"\n*Arcs\n*Edges\n1 2 0.1 c Blue\n2 3 1/3\n*Partition p\n*Vertices 3\n1\n1\n2\n',
+    "gml": f'Creator "x"\ngraph [ {GML_NODES} edge [ source 1 target 2 value 0.1 ] '
+    "edge [ source 2 target 3 value 1/3 ] ]",
+    "pajek": '% c\n*Vertices 3\n1 "a" 0.1 0.2\n2 b\n3 "c"\n*Arcs\n*Edges\n'
+    "1 2 0.1 c Blue\n2 3 1/3\n*Partition p\n*Vertices 3\n1\n1\n2\n",
     "pajek matrix": "*Network n\n*Vertices 3\n*Matrix\n0 0.1 0\n0.1 0 1/3\n0 1/3 0\n",
-    "json": f'{{{NODES}, "edges": [{{"source": "a", "target": "b", "weight": 0.1}}, {{"source": "b", "target": "c", "weight": "1/3"}}]}}',
-    "json by position": '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}], "links": [{"source": 0, "target": 1, "value": 1e-1}, {"source": 1, "target": 2, "value": "1/3"}]}',
+    "json": f'{{{NODES}, "edges": [{{"source": "a", "target": "b", "weight": 0.1}}, '
+    f'{{"source": "b", "target": "c", "weight": "1/3"}}]}}',
+    "json by position": '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}], '
+    '"links": [{"source": 0, "target": 1, "value": 1e-1}, {"source": 1, "target": 2, "value": "1/3"}]}',
     "dimacs": "c a comment\np edge 3 4\ne 1 2 0.1\ne 2 1 0.1\ne 2 3 1/3\ne 3 2 1/3\n",
     "dimacs arcs": "p sp 3 4\na 1 2 0.1\na 2 1 0.1\na 2 3 1/3\na 3 2 1/3\n",
     "phylip": "  3\na  0 0.1 13/30\nb  0.1 0 1/3\nc  13/30 1/3 0\n",
@@ -153,7 +157,8 @@ RESOLVED = [
     ('from,to,weight\na,b,"1,250"\n', "line 2, column 3.*--decimal", {"decimal": "point"}, 1250),
     ("from;to;weight\na;b;1.250\n", "two ways.*--decimal", {"decimal": "point"}, Fraction(5, 4)),
     ("from,to,km,hours\na,b,5,2\n", "km, hours.*--weight", {"weight": "hours"}, 2),
-    ("distance,shop,tract,demand\n2,s,t,9\n3,s,u,9\n", "--columns", {"format": "edges", "columns": "shop,tract,distance"}, 5),
+    ("distance,shop,tract,demand\n2,s,t,9\n3,s,u,9\n", "--columns",
+     {"format": "edges", "columns": "shop,tract,distance"}, 5),
     ("0,1,0,0,0\n1,0,1,0,0\n0,1,0,1,0\n0,0,1,0,1\n0,0,0,1,0\n", "--format adjacency", {"format": "adjacency"}, 4),
 ]  # fmt: skip
 
