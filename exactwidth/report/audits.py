@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from exactwidth.audits.results import Audit, Outcome, PaperAudit
-from exactwidth.audits.steps import HOLDING, TRUSTED, conjuncts
+from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked, conjuncts
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, slack_of
@@ -55,7 +55,7 @@ def _paper(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
     elif parts.others:
         yield from _section(name, [[line for outcome in parts.others for line in _brief(outcome, width)]], width)
     if paper.paper.unmarked:
-        lines = [Text(printable(_cut(f"{each.where}  {each.text}", width))) for each in paper.paper.unmarked]
+        lines = [line for display in paper.paper.unmarked for line in _unmarked(display, width)]
         advice = _paragraph("These were not checked. --suggest prints a marker for each.", width, "dim")
         yield from _section("Displays with no marker", [[*lines, *advice]], width)
 
@@ -187,7 +187,8 @@ def _piece(piece: str | Term | Figures, room: int) -> str:
 def _wrapped(text: str, room: int, indent: str = "") -> list[str]:
     if indent:  # In a formula, a line may start with a sign, but not end with one.
         text = re.sub(r"(?<= [-+−=<>≤≥≠]) ", _GLUE, text)
-    lines = textwrap.wrap(text, room, subsequent_indent=indent, break_on_hyphens=False)
+    is_place = re.search(r"\.\w+:\d", text)  # FILE:LINE stays whole, so that a terminal or an editor can follow it.
+    lines = textwrap.wrap(text, room, subsequent_indent=indent, break_on_hyphens=False, break_long_words=not is_place)
     return [line.replace(_GLUE, " ") for line in lines]
 
 
@@ -195,8 +196,13 @@ def _paragraph(text: str, width: int, style: str = "") -> list[Text]:
     return [Text(line, style) for line in _wrapped(printable(text), width)]
 
 
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+def _unmarked(display: Unmarked, width: int) -> list[Text]:
+    """The place, and as much of the formula as fits beside it, or else below it."""
+    where, text = printable(display.where), printable(display.text)
+    beside = len(where) <= width // 2
+    line = f"{where if beside else ''}  {text}"
+    line = line if len(line) <= width else line[: width - 3] + "..."
+    return [Text(line)] if beside else [Text(where), Text(line)]
 
 
 def _encodable(text: str) -> str:
@@ -219,7 +225,7 @@ def progress_bar() -> Iterator[Callable[[int, int], object] | None]:
     from rich import progress
 
     stderr = console(stderr=True)
-    if not stderr.is_terminal:
+    if not stderr.file.isatty():
         yield None
         return
     columns = progress.TextColumn("steps"), progress.BarColumn(), progress.MofNCompleteColumn()

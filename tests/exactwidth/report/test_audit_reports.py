@@ -62,7 +62,9 @@ def terminal(audit, capsys, monkeypatch, columns=80):
 @pytest.mark.parametrize("columns", [50, 80])
 def test_the_terminal_report_fits(sample, odd, capsys, monkeypatch, columns):
     for audit in (sample, odd):
-        assert max(map(len, terminal(audit, capsys, monkeypatch, columns).splitlines())) == columns
+        lines = terminal(audit, capsys, monkeypatch, columns).splitlines()
+        assert max(len(line) for line in lines if ".toml:" not in line) == columns
+        assert all(any(each.step.where in line for line in lines) for each in audit if each.id in ("e", "f"))
 
 
 def test_the_terminal_report_has_findings_first_with_all_that_a_referee_needs(sample, capsys, monkeypatch):
