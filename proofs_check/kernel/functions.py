@@ -202,6 +202,10 @@ def is_zero(p: Poly) -> bool:
     while bases := {a for m, _ in p for a, e in m if a.kind == "base" and not 0 < e < 1}:
         outermost = max(bases, key=lambda base: (len(base), base))
         powers = p.by_powers(outermost)
+        high = total(c * lift(outermost, e) for e, c in powers.items() if e > max(powers) - 12)
+        if high != p and is_zero(high):  # The highest powers cancel among themselves, and need not be multiplied out.
+            p -= high
+            continue
         least = min(map(math.floor, powers))  # If it is negative, the base is not zero.
         p = total(c * lift(outermost, e % 1) * outermost.args[0] ** (math.floor(e) - least) for e, c in powers.items())
     return not p

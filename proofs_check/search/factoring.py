@@ -13,6 +13,7 @@ from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, constant
 
 Factors = tuple[tuple[Poly, Rational], ...]
 
+_SMALL_PRIMES = [n for n in range(2, 400) if all(n % d for d in range(2, n))]
 MAX_DEGREE = 80
 MAX_EXPANDED = 300  # Powers of sums with more terms than this stay whole.
 
@@ -118,7 +119,13 @@ def prime_factors(number: Rational) -> list[tuple[Poly, Rational]]:
     """Of a positive rational. A large cofactor stays whole."""
     found: list[tuple[Poly, Rational]] = []
     for whole, side in ((number.numerator, 1), (number.denominator, -1)):
-        parts = fmpz(whole).factor() if whole < 1 << 70 else fmpz(whole).factor_smooth(12, 0)
+        parts = []
+        for prime in _SMALL_PRIMES if whole >= 1 << 64 else ():
+            count = 0
+            while whole % prime == 0:
+                whole, count = whole // prime, count + 1
+            parts += [(prime, count)] if count else []
+        parts += fmpz(whole).factor() if whole < 1 << 64 else [(whole, 1)]
         found += [(constant(int(prime)), side * int(k)) for prime, k in parts]
     return found
 

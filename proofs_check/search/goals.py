@@ -141,6 +141,8 @@ def _strip(region: Region, p: Poly, sign: Sign) -> tuple[Poly, Sign, list[Fact],
     c, factors = factorise(p)
     if not c:
         return ZERO, sign, [], []
+    if sum(len(f) for f, k in factors if k > 0) > 2 * len(p) + 8 and all(k > 0 for _, k in factors):
+        return p, sign, [], []  # x^64 - 64x + 63 is easier than its factors.
     for bold in (True, False):
         own = sign if c > 0 else flip(sign)
         premises = []

@@ -78,7 +78,7 @@ def extend(region: Region, p: Poly, sign: Sign) -> Normalised:
         current, derivation = region, []
         for fact in consequences(region, Fact(p, sign)):
             q, own = oriented(fact.p, fact.sign)
-            if own != NULL and oracle.shows(current, q, own, 2):
+            if own != NULL and oracle.shows(current, q, own, 3):
                 continue
             derivation.append(fact)
             opposite = oracle.shows(current, q, ANY ^ own, 2)

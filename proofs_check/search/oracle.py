@@ -137,7 +137,7 @@ class _Query:
         if found != -1 and found[0] >= power[0] and found[1] >= power[1]:
             return None
         cache[key] = math.inf, math.inf  # This also cuts circular arguments short.
-        self.region.world.work += 1
+        self.region.world.tick()
         try:
             fact = self._find(p, sign, known, depth)
         except Rejected:

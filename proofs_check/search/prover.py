@@ -14,10 +14,12 @@ from proofs_check.kernel.terms import Call, Claim
 from proofs_check.search import Attempt, encoding
 from proofs_check.search.engine import Engine, OutOfTime
 from proofs_check.search.opening import Opening, Stuck
-from proofs_check.search.regions import World
+from proofs_check.search.regions import Interrupted, World
 from proofs_check.search.writer import Book, Unjustified, Writer
 from proofs_check.tactics import tactics_for
 from proofs_check.tactics.solver import ask_z3
+
+_GRACE = 0.3  # seconds in which a tactic may finish, or a proof be written, after the deadline
 
 
 @lru_cache(maxsize=1)
@@ -28,7 +30,7 @@ def _search_for(claim: Claim, strict: bool) -> tuple[World, Engine]:
 
 def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
     world, engine = _search_for(claim, strict)
-    engine.deadline = deadline
+    engine.deadline, world.deadline = deadline, deadline + _GRACE
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
     try:
@@ -39,6 +41,8 @@ def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
         certificates.check(claim, certificate, granted)
     except (OutOfTime, Stuck):
         pass
+    except Interrupted:
+        _search_for.cache_clear()
     except (Unjustified, Rejected, RecursionError, OverflowError):
         if strict:
             raise

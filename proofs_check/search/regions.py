@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,16 +15,26 @@ from proofs_check.search.samples import Samples, draw
 from proofs_check.search.shapes import is_opaque
 
 
+class Interrupted(Exception):
+    """A tactic ran on well past the time limit. The caches may be half written, so the search cannot go on."""
+
+
 @dataclass
 class World:
     """What one search shares: the claim, whose declarations give meaning to sequences and functions, and its tables."""
 
     claim: Claim
     strict: bool = False
+    deadline: float = math.inf
     work: int = 0  # the questions that the oracle has worked on, as a clock that every machine agrees on
     effort: int | None = None  # what is left to the question that the oracle is answering
     regions: dict[tuple[Hypothesis, ...], Region] = field(default_factory=dict)
     cache: dict[object, Any] = field(default_factory=dict)
+
+    def tick(self) -> None:
+        self.work += 1
+        if time.monotonic() > self.deadline:
+            raise Interrupted
 
     def region(self, facts: tuple[Hypothesis, ...]) -> Region:
         if facts not in self.regions:

@@ -17,6 +17,7 @@ from proofs_check.tactics import (
     logarithms,
     monotone,
     opaque,
+    orderings,
     products,
     quadratics,
     signs,
@@ -25,6 +26,7 @@ from proofs_check.tactics import (
     tangents,
     turning,
     whole_powers,
+    zeros,
 )
 from proofs_check.tactics.opaque import unknowns
 
@@ -54,7 +56,8 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (integers.forget_variable, 1.2),
     (turning.at_turning_points, 1.2),
     (turning.where_divisors_vanish, 1.2),
-    (cases.at_zeros, 1.2),
+    (zeros.at_zeros, 1.2),
+    (orderings.sort_variables, 1.2),
     (products.nonlinear, 1.2),
     (cases.separate_factors, 1.5),
     (tangents.by_bounds, 1.5),
@@ -63,6 +66,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (turning.both_ends, 1.5),
     (contraposition.contrapose, 1.5),
     (cases.compare_bounds, 1.5),
+    (zeros.at_hidden_zeros, 1.5),
     (substitutions.simplify_variable, 2),
     (tangents.by_tangents, 2),
     (induction.with_hypothesis, 2),

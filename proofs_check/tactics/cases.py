@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import partial
 from itertools import combinations
 
-from proofs_check.kernel.functions import substitute
-from proofs_check.kernel.polynomials import Poly, Rejected, constant, lift
+from proofs_check.kernel.polynomials import Poly, lift
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import bounds, oracle
 from proofs_check.search.factoring import factorise
 from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_constant
-from proofs_check.search.simplification import simplify
+from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_constant, size
 from proofs_check.search.writer import Writer
 
 TWO_WAYS = (NONNEGATIVE, NEGATIVE)
@@ -25,6 +22,7 @@ def split(goal: Goal, s: Poly, cases: Sequence[Sign] = TWO_WAYS, penalty: float 
     tasks = [goal.assuming((s, case)) for case in cases]
     recipes = [(case, partial(Writer.use, task=task)) for case, task in zip(cases, tasks, strict=True)]
     method = "take cases: by the sign of {}"
+    penalty += 0 if forced else min(0.06 * max(size(s) - 6, 0), 1.5)
     return Step(method, [s], tasks, lambda w: w.by_cases(goal.p, goal.sign, s, recipes), penalty, forced)
 
 
@@ -67,21 +65,6 @@ def separate_factors(goal: Goal) -> Iterator[Step]:
             yield split(goal, f if goal.region.samples.seen(f) != NEGATIVE else -f, (POSITIVE, NULL, NEGATIVE))
         elif weak.sign != POSITIVE:
             yield split(goal, f, AT_ZERO)
-
-
-def at_zeros(goal: Goal) -> Iterator[Step]:
-    """Split where the goal is tight: at 0, 1, 1/2 and the like, or where two variables meet."""
-    places = [(x, constant(c)) for x in goal.variables for c in (0, 1, -1, Fraction(1, 2), 2)]
-    for x, y in combinations(goal.variables, 2):
-        places += [(x, lift(y)), (x, -lift(y)), (x, 1 - lift(y))] if x.kind == y.kind else []
-    for x, value in places:
-        if is_mixed(goal, lift(x) - value):
-            try:
-                there = simplify(goal.region.world.region(()), substitute(goal.p, {x: value}))[0]
-            except Rejected:
-                continue
-            if not factorise(there)[0]:
-                yield split(goal, lift(x) - value)
 
 
 def compare_bounds(goal: Goal) -> Iterator[Step]:

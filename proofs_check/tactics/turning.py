@@ -17,15 +17,21 @@ from proofs_check.search.factoring import factorise
 from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import normalise
-from proofs_check.search.shapes import is_constant
+from proofs_check.search.shapes import is_constant, size
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import AT_ZERO, is_mixed, split
 from proofs_check.tactics.monotone import toward_end
 from proofs_check.tactics.quotients import Quotient, quotients
+from proofs_check.tactics.zeros import vanishes
 
 
-def _changing_factors(goal: Goal, quotient: Quotient) -> list[Poly]:
-    return [f for f, k in factorise(quotient.slope)[1] if k % 2 and is_mixed(goal, f)]
+def _changing_factors(goal: Goal, slope: Poly) -> list[Poly]:
+    found = []
+    for f, k in factorise(slope)[1]:
+        if k % 2 and is_mixed(goal, f):
+            sides = oracle.logs_apart(f)
+            found += _changing_factors(goal, oracle.exponentiated(goal.region, *sides)[0]) if sides else [f]
+    return found
 
 
 def _solvable(goal: Goal, f: Poly, x: Atom) -> bool:
@@ -36,15 +42,21 @@ def at_turning_points(goal: Goal) -> Iterator[Step]:
     found: dict[Poly, float] = {}
     for x in goal.variables:
         for rank, quotient in enumerate(quotients(goal, x)[0][:3]):
-            changing = _changing_factors(goal, quotient)
+            changing = _changing_factors(goal, quotient.slope)
             for f in changing:
                 if _solvable(goal, f, x):
-                    awkward = len(goal.variables) == 1 and any(a.args or e != 1 for m, _ in f for a, e in m)
+                    awkward = len(goal.variables) == 1 and _is_needless(goal, f, x)
                     found.setdefault(f.primitive[1], 0.15 * rank + 0.2 * (len(changing) - 1) + 0.6 * awkward - 0.2)
                 elif len(f) <= 3 and (obstacle := _obstacle(goal, f, x)):
                     found.setdefault(obstacle, 0.5)
     for f, penalty in sorted(found.items(), key=lambda item: (item[1], len(item[0])))[:4]:
         yield split(goal, f, penalty=penalty)
+
+
+def _is_needless(goal: Goal, f: Poly, x: Atom) -> bool:
+    """An irrational turning point at which the goal is not tight, so that a rational cut nearby serves better."""
+    solved = bounds.solve(goal.region, Fact(f, NONNEGATIVE), x)
+    return bool(solved and solved[1].value.atoms and not vanishes(goal, goal.p, x, solved[1].value))
 
 
 def _obstacle(goal: Goal, f: Poly, x: Atom) -> Poly | None:
@@ -60,19 +72,21 @@ def where_divisors_vanish(goal: Goal) -> Iterator[Step]:
     for f in sorted(doubtful, key=len)[:3]:
         if oracle.either_way(goal.region, f, NONNEGATIVE):
             yield split(goal, f, AT_ZERO)
-        elif len(f) <= 4 and is_mixed(goal, f):
+        elif is_mixed(goal, f) and any(_solvable(goal, f, x) for x in f.variables) and size(f) < 10:
             yield split(goal, f, (POSITIVE, ANY ^ NONZERO, NEGATIVE), 0.3)
 
 
 def both_ends(goal: Goal) -> Iterator[Step]:
     for x in goal.variables:
         for quotient in quotients(goal, x)[0][:3]:
-            changing = _changing_factors(goal, quotient)
+            changing = _changing_factors(goal, quotient.slope)
             if len(changing) != 1 or _solvable(goal, changing[0], x):
                 continue
             samples, g = goal.region.samples, changing[0]
             g = g if not samples.seen(g * quotient.slope) & NEGATIVE else -g
-            if len(goal.variables) == 1 or not samples.seen(derivative(g, x)) & POSITIVE:
+            if len(goal.variables) == 1 or any(
+                not samples.seen(derivative(q, x)) & POSITIVE for q in (g, quotient.slope)
+            ):
                 yield from islice(_rise_and_fall(goal, quotient, x, g), 1)
 
 

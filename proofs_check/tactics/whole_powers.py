@@ -47,7 +47,8 @@ def round_hypotheses(goal: Goal) -> Iterator[Step]:
             law = by_rule(fn.fractional_part(gap), NULL, [], "whole_power", log.args[0], j, multiple * side)
             left, right = (j * lift(log) + sides[side < 0], sides[side > 0])[::side]
             justify = partial(_justify, tasks=tasks, law=law, sides=(left, right), gap=gap, exponent=j * lift(log))
-            yield Step("round: {} is an integer", [power], tasks, justify, -0.3)
+            if not tasks[0].is_false:
+                yield Step("round: {} is an integer", [power], tasks, justify, forced=True)
 
 
 def _justify(w: Writer, tasks: list[Task], law: Fact, sides: tuple[Poly, Poly], gap: Poly, exponent: Poly) -> None:

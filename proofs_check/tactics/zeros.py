@@ -1,0 +1,90 @@
+"""Split where the goal is tight, or its derivative vanishes, so that each piece has such a point at an end.
+
+For example, the Kearns-Saul inequality, which is an equality at t = 0 and again at t = 2·ln((1 - p)/p).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+
+from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.functions import substitute
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, constant, lift
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
+from proofs_check.search import bounds
+from proofs_check.search.constants import near
+from proofs_check.search.factoring import factorise
+from proofs_check.search.facts import Fact
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import size
+from proofs_check.search.simplification import simplify
+from proofs_check.search.writer import Writer
+from proofs_check.tactics.cases import is_mixed, split
+from proofs_check.tactics.quotients import quotients
+
+
+def vanishes(goal: Goal, p: Poly, x: Atom, value: Poly) -> bool:
+    try:
+        there = substitute(p, {x: value})
+        return not goal.region.samples.seen(there) and not factorise(simplify(goal.region, there)[0])[0]
+    except Rejected:
+        return False
+
+
+def _simple_places(goal: Goal, x: Atom) -> list[Poly]:
+    places = [constant(c) for c in (0, 1, -1, Fraction(1, 2), 2)]
+    slack = goal.region.samples.slack(goal.p)
+    if len(goal.variables) == 1 and np.isfinite(slack).any():
+        tightest = float(goal.region.samples.values(lift(x))[np.nanargmin(slack)])
+        places += [constant(near(tightest, tolerance)) for tolerance in (0.1, 0.03, 0.005) if abs(tightest) < 1e6]
+    for first, y in permutations(goal.variables, 2):
+        places += [lift(y), -lift(y), 1 - lift(y)] if first == x and x < y else []
+    return list(dict.fromkeys(places))
+
+
+def at_zeros(goal: Goal) -> Iterator[Step]:
+    for x in goal.variables:
+        for value in _simple_places(goal, x):
+            if is_mixed(goal, lift(x) - value) and vanishes(goal, goal.p, x, value):
+                yield split(goal, lift(x) - value, (POSITIVE, NULL, NEGATIVE), -0.15)
+
+
+def at_hidden_zeros(goal: Goal) -> Iterator[Step]:
+    """Try the roots of higher derivatives too, and the mirror images of other zeros in them."""
+    for x in goal.variables if len(goal.variables) <= 3 and size(goal.p) < 120 else ():
+        for quotient in quotients(goal, x)[0][:2]:
+            places, higher = _simple_places(goal, x), quotient.slope
+            for _ in range(2):
+                higher = derivative(higher, x)
+                for f, _ in factorise(higher)[1]:
+                    if x in f.variables and len(f) < 6 and (root := bounds.solve(goal.region, Fact(f, NONNEGATIVE), x)):
+                        places += [
+                            root[1].value,
+                            *(root[1].value * 2 - other for other in [ZERO, *map(lift, f.variables - {x})]),
+                        ]
+            cuts = [
+                v for v in dict.fromkeys(places) if is_mixed(goal, lift(x) - v) and vanishes(goal, quotient.slope, x, v)
+            ]
+            if cuts:
+                cuts.sort(key=lambda v: float(np.nanmedian(goal.region.samples.values(v))))
+                yield _partition(goal, [lift(x) - v for v in cuts])
+
+
+def _partition(goal: Goal, gaps: list[Poly]) -> Step:
+    """Each piece lies above one cut and below the next."""
+    above = [[], *([(gap, NONNEGATIVE)] for gap in gaps)]
+    below = [*([(gap, NEGATIVE)] for gap in gaps), []]
+    tasks = [goal.assuming(*low, *high) for low, high in zip(above, below, strict=True)]
+
+    def pieces(w: Writer) -> None:
+        for gap, task in zip(gaps, tasks, strict=False):
+            w.suppose(gap, NEGATIVE, partial(Writer.use, task=task))
+        w.use(tasks[-1])
+
+    method = "take cases: by the signs of " + ", ".join(["{}"] * len(gaps))
+    return Step(method, gaps, tasks, lambda w: w.suppose(goal.p, ANY ^ goal.sign, pieces), -0.3 - 0.25 * len(gaps))
