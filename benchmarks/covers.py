@@ -90,8 +90,11 @@ def orlib(data, with_cpsat):
 def profiles(data, _):
     for name in ("pmed1", "pmed6"):
         space = read_space(data / "pmed" / f"{name}.txt", "orlib")
-        profile, ours = timed(covering_profile, space, timeout=None)
-        solves = {radius: highs(space.within(radius), LIMIT) for radius in np.unique(space.matrix).tolist()}
+        radii, solves, ours = np.unique(space.matrix).tolist(), {}, 0
+        for turn in range(5):  # the mean of five runs, spread through the peer's, so that both meet the same load
+            profile, seconds = timed(covering_profile, space, timeout=None)
+            ours += seconds / 5
+            solves |= {radius: highs(space.within(radius), LIMIT) for radius in radii[turn::5]}
         if any(solves[step.radius][0] != step.upper for step in profile) or len({n for n, _ in solves.values()}) != len(
             profile
         ):

@@ -5,6 +5,7 @@ bytes of one width: NumPy compares and sorts those as it would the integers, at 
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,15 @@ def row_maxima(stored: Array) -> list[int]:
     if stored.dtype.kind != "S":
         return [int(entry) for entry in stored.max(axis=1)]
     return [integers(row[[row.argmax()]])[0] for row in stored]
+
+
+def least_of_rows(stored: Array, rows: list[int]) -> Array:
+    """The least entry of each column, among these rows."""
+    if stored.dtype.kind != "S" and len(rows) <= 500:
+        return np.asarray(stored[rows].min(axis=0))
+    return reduce(
+        lambda least, row: np.where(stored[row] < least, stored[row], least), rows, np.asarray(stored[rows[0]])
+    )
 
 
 def at_most(stored: Array, bound: int) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ least level at which it still covers, and a lower bound holds up to the next lev
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from numbers import Integral
 from time import monotonic
 from typing import Any
@@ -21,7 +21,7 @@ from finite_spaces.covers.turns import Progress, deadline_after
 from finite_spaces.errors import SpaceError
 from finite_spaces.roots import Distance
 from finite_spaces.space import FiniteSpace
-from finite_spaces.storage import Array, at_most, levels_around, row_maxima
+from finite_spaces.storage import at_most, least_of_rows, levels_around, row_maxima
 
 _FIRST_WORK = 100_000
 """A search gets so much work, and eight times more in each round, so that one hard radius cannot hold up the rest."""
@@ -75,8 +75,7 @@ class _Knowledge:
         self.add_need(len(space), levels_around(space.stored, 0)[1], [["force", list(range(len(space)))]])
 
     def add_cover(self, cover: list[int]) -> None:
-        rows = (self.space.stored[centre] for centre in cover)
-        [level] = row_maxima(reduce(_smaller, rows)[None])
+        [level] = row_maxima(least_of_rows(self.space.stored, cover)[None])
         if level < self.covers.get(len(cover), (self.end,))[0]:
             self.covers[len(cover)] = (level, cover)
 
@@ -149,16 +148,12 @@ def least_radius(
     return LeastRadius(count, space.value(low), space.value(high), known.names(size), evidence, space, proof)
 
 
-def _smaller(one: Array, other: Array) -> Array:
-    return np.where(one < other, one, other)
-
-
 def _farthest_first(space: FiniteSpace, count: int) -> list[int]:
     """Centres within twice the least radius: each is the point farthest from those before it."""
     chosen, gaps = [0], space.stored[0]
     while len(chosen) < count:
         chosen.append(int(gaps.argmax()))
-        gaps = _smaller(gaps, space.stored[chosen[-1]])
+        gaps = least_of_rows(np.stack([gaps, space.stored[chosen[-1]]]), [0, 1])
     return sorted(chosen)
 
 

@@ -70,6 +70,8 @@ class _Search:
             part = Problem(near, balls, points, centres, deadline, greedy_cover(balls, points, centres))
             separated = separated_points(balls, points, centres)
             part.certify(len(separated), [["weigh", separated, [1] * len(separated), 1]])
+            most = max((balls[centre] & points).bit_count() for centre in members(centres))
+            part.certify(-(-points.bit_count() // most), [["weigh", members(points), [1] * points.bit_count(), most]])
             self._parts.append(part)
 
     def bound(self, part: Problem) -> int:
@@ -112,6 +114,8 @@ class _Search:
         cover = sorted([*forced, *(centre for part in parts for centre in part.cover)])
         if not self._near[cover].any(axis=0).all():
             raise RuntimeError("internal error: the centres that were found do not cover the space")
+        if self.lower() <= self._floor:  # the caller knows as much already
+            return Bounds(0, cover, [])
         lower, certified = (
             len(forced) + sum(bounds) for bounds in ([p.lower for p in parts], [p.certified for p in parts])
         )
@@ -129,7 +133,7 @@ def _methods(part: Problem) -> list[Method]:
     sparse = np.count_nonzero(part.incidence) < 10 * len(part.incidence)
     methods = [
         Method(branch_and_bound(part), 1),
-        Method(search_locally(part), 0.25, due=2_000),
+        Method(search_locally(part), 0.25, due=4_000),
         Method(search_cores(part), 4, due=10_000) if sparse else Method(search_cores(part), 0.7, due=45_000),
     ]
     return [*methods, Method(search_cores(part, thorough=True), 3, due=500_000)] if sparse else methods

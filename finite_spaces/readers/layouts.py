@@ -37,6 +37,8 @@ def read_table_space(text: str, source: str, options: Options) -> Graph | Parts:
     if layout == "points":
         return _noted(read_points(table, options), table, table.titles)
     grid = find_grid(table)
+    if all(map(is_numeric, grid.names)) and not all(map(str.isdigit, grid.names)):
+        table = replace(table, notes=(*table.notes, f"took numbers such as {grid.names[0]} for the names of points"))
     titles = table.titles[:-1] if grid.titled else table.titles
     if layout == "adjacency":
         return _noted(adjacency_graph(table, grid, options), table, titles)
