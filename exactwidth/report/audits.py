@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _LABEL = 11
 _WIDEST = 110
-_STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold red"}
+_STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold yellow"}
 _ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-", "│": "|"})
 _GLUE = "\0"  # A space at which no line breaks. `printable` leaves none in a user's text.
 
