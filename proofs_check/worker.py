@@ -52,7 +52,7 @@ def call(function: Callable[..., T], *args: object, seconds: float, preload: Seq
 
     The clock starts once the worker has imported the function's module and those in `preload`.
     """
-    request = pickle.dumps((function, args, min(seconds, _LONGEST_SECONDS), tuple(preload)))
+    request = pickle.dumps((function, args, min(seconds, _LONGEST_SECONDS), tuple(preload), _directory()))
     worker: _Worker | None = getattr(_local, "worker", None)
     if worker is None or worker.owner != os.getpid() or worker.process.poll() is not None:
         worker = _local.worker = _Worker()
@@ -64,6 +64,13 @@ def call(function: Callable[..., T], *args: object, seconds: float, preload: Seq
     if kind == "error":
         raise content
     return cast(T, content)
+
+
+def _directory() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.curdir
 
 
 def report(latest: object) -> None:
@@ -167,7 +174,9 @@ def _serve() -> None:
     sys.setrecursionlimit(10_000)
     while request := _receive(sys.stdin.buffer):
         try:
-            function, args, seconds, preload = pickle.loads(request)  # noqa: S301
+            function, args, seconds, preload, directory = pickle.loads(request)  # noqa: S301
+            with contextlib.suppress(OSError):
+                os.chdir(directory)
             for module in preload:
                 with contextlib.suppress(Exception):  # It fails again where it is used, and is dealt with there.
                     import_module(module)

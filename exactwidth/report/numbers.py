@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import can_show_unicode, headline, show
-from proofs_check.kernel.terms import Claim, Compare, Term, free_variables
+from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Term, free_variables
 from proofs_check.notation import reading, to_plain, to_unicode
 
 if TYPE_CHECKING:
@@ -40,7 +41,18 @@ def number(term: Term) -> str:
 
 
 def place(point: Values) -> str:
-    return ", ".join(f"{formula(name)} = {number(value)}" for name, value in point.items())
+    """The values at a point. A run of equal entries is written as `a[1] = ... = a[40] = 1`."""
+    parts = []
+    for (_, value), run in itertools.groupby(
+        point, lambda key: (key.name if isinstance(key, Entry) else key, point[key])
+    ):
+        keys = list(run)
+        indices = [key.index.value for key in keys if isinstance(key, Entry) and isinstance(key.index, Num)]
+        if len(indices) == len(keys) > 3 and indices[-1] - indices[0] == len(keys) - 1:
+            parts.append(f"{formula(keys[0])} = ... = {formula(keys[-1])} = {number(value)}")
+        else:
+            parts += [f"{formula(key)} = {number(value)}" for key in keys]
+    return ", ".join(parts)
 
 
 def comparison(sides: Sides) -> str:

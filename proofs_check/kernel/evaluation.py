@@ -151,6 +151,12 @@ class Evaluator:
     def compare(self, x: Real, y: Real = ZERO) -> int:
         return compare(x, y, self.max_bits)
 
+    def round_down(self, x: Real) -> Real:
+        try:
+            return Fraction(floor(x, self.max_bits))
+        except Undecided:
+            return reals.add((x, Recipe("between", (-ONE, ZERO))))
+
     def whole(self, x: Real) -> int | None:
         n = floor(x, self.max_bits)
         return n if self.compare(x, Fraction(n)) == 0 else None
@@ -250,9 +256,9 @@ class Evaluator:
             case "e" | "pi", []:
                 return reals.exp(ONE) if term.name == "e" else reals.PI
             case "floor", [x]:
-                return Fraction(floor(x, self.max_bits))
+                return self.round_down(x)
             case "ceil", [x]:
-                return Fraction(-floor(reals.negate(x), self.max_bits))
+                return reals.negate(self.round_down(reals.negate(x)))
             case "abs", [x]:
                 return reals.multiply((x, Fraction(self.compare(x))))
             case "min" | "max", _:
@@ -336,7 +342,8 @@ class Evaluator:
         """Whether integers are integers, and each function's values extend to a function of the declared kind."""
         values = [*self.variables.items(), *((name, x) for (name, _), x in self.entries.items())]
         values += [(name, y) for name, rows in self.calls.items() for _, y in rows]
-        if any(name in claim.integers and self.whole(x) is None for name, x in values):
+        doubtful = (x for name, x in values if name in claim.integers and not reals.is_plainly_integer(x))
+        if any(self.whole(x) is None for x in doubtful):
             return False
         for name, rows in self.calls.items():
             direction = {"increasing": 1, "decreasing": -1}.get(dict(claim.functions).get(name, ""), 0)

@@ -132,6 +132,14 @@ def is_plainly_positive(x: Real) -> bool:
     return is_plainly_positive(x.args[0]) if x.name == "power" else x.name in ("exp", "pi", "factorial")
 
 
+def is_plainly_integer(x: Real) -> bool:
+    if isinstance(x, Fraction):
+        return x.denominator == 1
+    if x.name == "power" and not is_plainly_positive(x.args[1]):
+        return False
+    return x.name in ("sum", "product", "power", "factorial") and all(map(is_plainly_integer, x.args))
+
+
 def enclose(x: Real, bits: int) -> iv.Interval:
     """An interval around x, from arithmetic at `bits` bits. It raises NoEnclosure if these are too few."""
     if isinstance(x, Fraction):

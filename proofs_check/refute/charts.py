@@ -19,7 +19,7 @@ from proofs_check.kernel.terms import Num, Term, substitute
 from proofs_check.refute import balls
 from proofs_check.refute.balls import HALF, ONE, ZERO, Ball, Function, Values, exp_of
 from proofs_check.refute.layouts import LEVEL, Condition, Problem, Solution, Span, Step, find_root
-from proofs_check.refute.slack import MOST_BITS, NO_VALUE, TIED, Measure, by_ratio, score
+from proofs_check.refute.slack import MOST_BITS, NO_VALUE, Measure, by_ratio, score
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,16 +97,15 @@ class Chart:
 
     def score(self, u: Sequence[float]) -> float:
         """How far the point is from a witness. What looks like a tie is looked at again, more closely."""
-        bits = self.precision(u)
-        for last in (False, True):
+        bits, last = self.precision(u), False
+        while True:
             ctx.prec = bits
             self.problem.meter.spend(self.cost * (1 + bits / 600 + (bits / 1500) ** 2))
             values = self.locate(u)
             result = NO_VALUE if values is None else score(self.problem, values, self.measure, last)
             if result is not None:
                 return result
-            bits = min(4 * bits, MOST_BITS)
-        return TIED
+            bits, last = min(4 * bits, MOST_BITS), True
 
     def locate(self, u: Sequence[float], formulas: dict[str, Term] | None = None) -> Values | None:
         """The variables' values. `formulas` receives an exact term for each one that has one."""

@@ -21,11 +21,24 @@ _FAR, _LARGEST = 2**400, 10**45
 
 def near_integer_inputs(function: Function, values: Values, name: str, offsets: Sequence[Fraction]) -> list[int]:
     """Values of the variable at which the function is near to an integer plus one of the offsets."""
+    if not (line := _asymptote(function, values, name)):
+        return []
+    return sorted({n for offset in offsets for n in _inputs(line[0], line[1] - offset) if n > 0})
+
+
+def period(function: Function, values: Values, name: str) -> int:
+    """The step in the variable after which the function's fractional part repeats, or 1 if there is no short one."""
+    slope = line[0] if (line := _asymptote(function, values, name)) else Fraction(0)
+    short = slope.limit_denominator(1000)
+    return short.denominator if abs(slope - short) * _LARGEST < 1 else 1
+
+
+def _asymptote(function: Function, values: Values, name: str) -> tuple[Fraction, Fraction] | None:
     ctx.prec = 2048
     here, there = (balls.fraction(function({**values, name: arb(n)})) for n in (_FAR, 2 * _FAR))
     if here is None or there is None or not Fraction(1, _LARGEST) < abs(slope := (there - here) / _FAR) < _LARGEST:
-        return []
-    return sorted({n for offset in offsets for n in _inputs(slope, here - slope * _FAR - offset) if n > 0})
+        return None
+    return slope, here - slope * _FAR
 
 
 def _inputs(slope: Fraction, intercept: Fraction) -> Iterator[int]:

@@ -15,7 +15,7 @@ from proofs_check.refute.charts import Place, at_number, at_solution
 from proofs_check.refute.layouts import Problem, Solution, Span, Step
 from proofs_check.refute.simplicity import rationals_between, simplest_between, size
 
-_BITS = 256
+_BITS, _LAST_ROUND = 256, 1 << 17
 
 
 def as_rational(x: Ball) -> Fraction | None:
@@ -71,7 +71,7 @@ class Grid:
     def points(self) -> Iterator[tuple[tuple[Place, ...], Values] | None]:
         """None comes now and then, so that a caller can stop while no point is being found."""
         bound = 1
-        while self.cut_short:
+        while self.cut_short and bound <= _LAST_ROUND:
             self.cut_short = False
             yield from self._extend((), {}, bound, bound // 2, 1)
             bound *= 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,13 +12,14 @@ from fractions import Fraction
 from flint import ctx
 
 from proofs_check.kernel.terms import Num
+from proofs_check.refute import balls
 from proofs_check.refute.charts import ANYWHERE, Chart, Place, at_number, at_solution, fixed_chart
-from proofs_check.refute.coincidences import near_integer_inputs
+from proofs_check.refute.coincidences import near_integer_inputs, period
 from proofs_check.refute.descent import descend
 from proofs_check.refute.effort import share
 from proofs_check.refute.grids import Grid, landmark_places
 from proofs_check.refute.layouts import LEVEL, Problem, Step
-from proofs_check.refute.slack import HARMLESS_TIE, OUTSIDE, TIED, Measures, by_ratio, score
+from proofs_check.refute.slack import HARMLESS_TIE, OUTSIDE, TIED, Measures, by_difference, by_ratio, score
 from proofs_check.refute.witnesses import settle, snapped
 
 #: How far from zero a chart's coordinates are drawn. A reach of 700 covers the magnitudes from 10^-300 to 10^300.
@@ -108,7 +110,7 @@ class Hunt:
     def descents(self) -> Iterator[Lead | None]:
         rng, measures = self.rng, Measures(self.problem)
         for turn in itertools.count():
-            reach = _REACHES[turn % len(_REACHES)] if turn % 61 != 60 else rng.choice((2500, 1e5, 1e9))
+            reach = _REACHES[turn % len(_REACHES)] if turn % 41 != 40 else rng.choice((2500, 1e5, 1e7, 1e14))
             steps = self.plain if turn < 2 or rng.random() < 0.3 else self.problem.layout(rng)
             boldness = 0 if turn < 1 else rng.choice((0.1, 0.4, 0.8))
             places = tuple(self.place(step, boldness) for step in steps)
@@ -173,6 +175,9 @@ class Hunt:
         problem, name, ctx.prec = self.problem, steps[position].name, 2048
         if (values := fixed_chart(problem, steps, simple).locate(())) is None:
             return
+        periods = [period(jump.left, values, name) for jump in problem.jumps if name in jump.names]
+        if math.lcm(*periods) > 30 and (start := balls.fraction(values[name])) is not None:
+            yield from self.residues(fixed_chart(problem, steps, simple), position, start, periods)
         parts = (part.value for part in problem.parts if isinstance(part, Num) and 0 < part.value < 1)
         shifts = [Fraction(0), *list(dict.fromkeys(parts))[:3]]
         lines = [(jump.left, [simple], shifts) for jump in problem.jumps if name in jump.names]
@@ -189,6 +194,17 @@ class Hunt:
                 self.record.points += 1
                 chart = fixed_chart(problem, steps, _replaced(places, position, at_number(Fraction(n))))
                 yield Lead(chart, (), value) if (value := chart.score(())) <= TIED else None
+
+    def residues(self, chart: Chart, position: int, n: Fraction, periods: list[int]) -> Iterator[Lead | None]:
+        """Choose an integer's worst remainder for one period at a time, in steps that keep its other remainders."""
+        for turn in range(2 * len(periods)):
+            others = math.lcm(*(q for i, q in enumerate(periods) if i != turn % len(periods)))
+            scores = []
+            for m in range(int(n), int(n) + math.lcm(*periods), others):
+                moved = replace(chart.moved((), position, at_number(Fraction(m)))[0], measure=by_difference)
+                scores.append((value := moved.score(()), m))
+                yield Lead(moved, (), value) if value <= TIED else None
+            n = Fraction(min(scores)[1])
 
 
 def _replaced(places: tuple[Place, ...], position: int, place: Place) -> tuple[Place, ...]:

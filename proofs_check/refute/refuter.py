@@ -35,8 +35,8 @@ from proofs_check.refute.shrinking import complexity, shrink
 from proofs_check.refute.simplicity import Rank, witness_rank
 from proofs_check.refute.slack import FOUND, OUTSIDE, TIED, by_ratio
 
-#: The work spent on a simpler witness; and on a counterexample, once the claim is known to be undefined somewhere.
-_SHRINKING, _AFTER_A_GAP = 300_000, 1_500_000
+#: The work spent on a counterexample, once the claim is known to be undefined somewhere.
+_AFTER_A_GAP = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,20 @@ class _TooLong(Exception):
 
 
 class Refuter:
-    """A search that can be run for a while and taken up again. `announce` hears of each better finding."""
+    """A search that can be run for a while and taken up again.
+
+    `announce` hears of each better finding, and `shrinking` is the work that goes into making one simpler.
+    """
 
     def __init__(
-        self, claim: Claim, deadline: float, announce: Callable[[Finding], object] = id, seed: int = 0
+        self,
+        claim: Claim,
+        deadline: float,
+        announce: Callable[[Finding], object] = id,
+        seed: int = 0,
+        shrinking: int = 300_000,
     ) -> None:
-        self.claim, self.announce = claim, announce
+        self.claim, self.announce, self.shrinking = claim, announce, shrinking
         self.meter, self.rng, self.record = Meter(deadline), random.Random(seed), Record()
         self.best: Finding | None = None
         self.exhausted = False
@@ -162,7 +170,7 @@ class Refuter:
             # Another case, a shorter sequence or another lead may have a simpler witness.
             rank = witness_rank(self.best.point.values())
             plain = len(self._problems) == 1 and not rank.irrational and rank.size < 2000**rank.values
-            self._enough = self.meter.work + (0 if plain else _SHRINKING / 2)
+            self._enough = self.meter.work + (0 if plain else self.shrinking / 2)
 
     def _pursue(self, lead: Lead, exact: witnesses.Exact) -> bool:
         """Confirm the point, or a simpler one, and say whether there is a finding as good."""
@@ -177,7 +185,7 @@ class Refuter:
             found += filter(None, [settled and witnesses.make_exact(*settled, FOUND)])
         start = min(found, key=lambda point: complexity(point, problem))
         goal = FOUND if problem.target.relation in ("<", "!=") else TIED
-        for simpler in shrink(problem, start, goal, self.rng, _SHRINKING):
+        for simpler in shrink(problem, start, goal, self.rng, self.shrinking):
             found.append(simpler)
             if time.monotonic() > self.meter.deadline - 0.05:
                 break

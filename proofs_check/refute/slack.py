@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
+from flint import ctx
+
 from proofs_check.kernel.terms import Num, Op, Term
 from proofs_check.refute.balls import ONE, ZERO, Ball, Values, compile_term, log_size
 from proofs_check.refute.formulas import summands
@@ -19,6 +21,7 @@ from proofs_check.refute.layouts import Problem
 from proofs_check.refute.simplicity import size
 
 MOST_BITS = 8192
+_BLURRED = ONE / 1000
 
 #: A witness; a tie that would be a witness if it is exact; a tie that would not; the least score outside the region.
 FOUND, TIED, HARMLESS_TIE, OUTSIDE, NO_VALUE = -math.inf, -1e300, 900.0, 1000.0, 1e9
@@ -28,7 +31,7 @@ Measure: TypeAlias = Callable[[Values, Ball, Ball, Ball], float]
 
 
 def score(problem: Problem, values: Values, measure: Measure, last: bool) -> float | None:
-    """None means that the precision is too low to tell. If it is the `last` to be tried, that is taken for a tie."""
+    """None means that the precision is too low to tell. With `last`, a tiny gap around zero is taken for a tie."""
     outside = 0.0
     for condition in problem.conditions:
         if condition.guard and not condition.applies(values):
@@ -41,6 +44,8 @@ def score(problem: Problem, values: Values, measure: Measure, last: bool) -> flo
                 outside += math.exp(max(min(by_ratio(values, left, right, abs(left - right)), 30), -30))
         elif not (gap := left - right).is_finite():
             outside += 1e16
+        elif problem.jumps and gap.rad() > _BLURRED and ctx.prec < MOST_BITS:
+            return None
         elif condition.relation in ("<", "!="):
             if not (last or gap.is_exact()):
                 return None
@@ -61,8 +66,8 @@ def score(problem: Problem, values: Values, measure: Measure, last: bool) -> flo
         return OUTSIDE - 1
     if not (last or gap.is_exact()):
         return None
-    if not (gap.is_exact() or gap.rad() < (abs(left) + ONE) * 1e-40):
-        return OUTSIDE - 1
+    if not (gap.is_exact() or gap.rad() < (abs(left) + ONE) * 1e-40):  # A floor needs all of its argument's digits.
+        return None if problem.jumps and ctx.prec < MOST_BITS else OUTSIDE - 1
     return TIED if relation in ("<=", "==") else HARMLESS_TIE
 
 

@@ -24,6 +24,12 @@ def test_one_worker_is_reused_and_passes_on_results_and_errors():
     assert worker.call(os.getpid, seconds=60) == first != os.getpid()
 
 
+def test_the_worker_follows_the_working_directory(tmp_path, monkeypatch):
+    worker.call(os.getpid, seconds=60)
+    monkeypatch.chdir(tmp_path)
+    assert tmp_path.samefile(worker.call(os.getcwd, seconds=60))
+
+
 def test_native_code_is_stopped_and_the_next_call_works():
     with pytest.raises(worker.OutOfTime):
         worker.call(pow, 7, 10**9, seconds=0.1)

@@ -54,6 +54,17 @@ def test_long_runs_of_zeros_are_powers_in_the_terminal_and_digits_in_json(cli):
     assert cli(*arguments, "--json").json["witness"] == {"p": f"1/{10**22}"}
 
 
+def test_a_run_of_equal_entries_is_written_once(cli):
+    given = "--given", "k >= 30", "--given", "all(a[i] >= 1 for i in 1..k)", "--int", "k"
+    assert "a[1] = ... = a[30] = 1:" in cli("prove", "sum(a[i] for i in 1..k) > k", *given, "--timeout", "120").out
+
+
+def test_a_number_too_large_to_evaluate_is_named(cli):
+    assert cli("prove", "9^9^9^9 < x", "--json").json["witness"] == {"x": "0"}
+    result = cli("prove", "9^9^9^9^9 + x > 9^9^9^9^8", "--json", "--timeout", "600").json
+    assert result["verdict"] == "unknown" and "is too large to evaluate" in result["reason"]
+
+
 def test_explain_adds_lines(cli):
     lines = cli("prove", *STEP, "--explain", "--json").json["explanation"]
     assert lines and lines[-1].strip() in cli("prove", *STEP, "--explain").out

@@ -84,7 +84,7 @@ def test_only_and_or_if_and_filters_guard():
 
 
 def test_what_cannot_be_settled_is_never_answered():
-    for text in ("sqrt(e^2 + 2*e + 1) == e + 1 + exp(-10^9)", "9^9^9^9^9 > 9^9^9^9^8", "floor(exp(10^9)) > 0"):
+    for text in ("sqrt(e^2 + 2*e + 1) == e + 1 + exp(-10^9)", "9^9^9^9^9 > 9^9^9^9^8", "floor(exp(10^9)) < exp(10^9)"):
         with pytest.raises(Undecided):
             truth(parse(text))
     assert judge(read_claim("sqrt(e^2 + 2*e + 1) == e + 1 + exp(-10^9)"), {}).outcome == "undecided"
@@ -93,6 +93,7 @@ def test_what_cannot_be_settled_is_never_answered():
 def test_huge_numbers_are_compared_without_being_written_out():
     assert truth(parse("9^9^9^9 > 8^9^9^9 > 1"))
     assert truth(parse("10^5565708 < factorial(10^6) < 10^5565709"))
+    assert truth(parse("exp(10^9)/2 < ceil(exp(10^9)) < 2*exp(10^9)"))
     assert truth(parse("0 < exp(-10^300) < exp(-10^299)"))
 
 
@@ -156,6 +157,13 @@ def test_random_values_and_their_exact_rewritings_agree_with_arb():
 
 def point(**values):
     return {name: parse(text) for name, text in values.items()}
+
+
+def test_an_integer_may_be_too_long_to_write_out():
+    claim = read_claim("n^1.000001 <= 2*n", integers=["n"])
+    assert judge(claim, point(n="10^400000")).outcome == "fails"
+    assert judge(claim, point(n="10^400000 + 1/2")).outcome == "undecided"
+    assert judge(claim, point(n="10^(-400000)")).outcome == "inadmissible"
 
 
 def test_judging_a_claim_at_a_point():

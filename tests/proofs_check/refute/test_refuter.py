@@ -51,6 +51,8 @@ def test_the_simplest_witness(claim, given, integers, witness):
         ("ceil(ln(x)) < ln(x) + 1 - 10^(-20)", "x >= 100", ""),
         ("n*sqrt(3) - floor(n*sqrt(3)) >= 10^(-15)", "n >= 1", "n"),
         ("abs(n*e + 0.3 - floor(n*e + 0.3) - 0.5) > 10^(-12)", "n >= 1", "n"),
+        ("ceil(n/7) + ceil(n/11) + ceil(n/13) + ceil(n/17) <= n/7 + n/11 + n/13 + n/17 + 3.63", "n >= 2", "n"),
+        ("2^n - floor(2^n/n)*n != 2 or floor(n/11)*11 != n", "n >= 12", "n"),
         ("abs(5^a - 7^b) >= 5^a/10^9", "a >= 1; b >= 1", "a b"),
         ("x + 2*y < sqrt(5)", "x^2 + y^2 == 1", ""),
         ("x < 0.9", "exp(x) + exp(-x) == 3", ""),
