@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,10 +13,13 @@ from proofs_check import worker
 from proofs_check.errors import InputError
 from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Claim, Compare, Term
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, Var, subterms
 from proofs_check.notation import read_claim, reading
+from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
 
 _SECONDS = 60
+_MOST_BYTES = 32 << 20
+_NAME = re.compile("[A-Za-z][A-Za-z0-9_]*")
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,13 @@ def verify(
     timeout: float = _SECONDS,
 ) -> Verification:
     """Replay a certificate, given as JSON data or as a file. With a claim, demand that it proves that claim."""
+    if claim is None and (given or integers or let or functions):
+        raise InputError("hypotheses and declarations belong to a claim; give the claim too")
     demanded = None if claim is None else read_claim(claim, given, integers, let, functions, log_base)
     if isinstance(certificate, str | PathLike):
         try:
-            text = Path(certificate).read_bytes()
+            with Path(certificate).open("rb") as stream:
+                text = stream.read(_MOST_BYTES + 1)
         except OSError as error:
             raise InputError(f"cannot read {certificate}: {error.strerror}") from None
     else:
@@ -52,6 +59,8 @@ def verify(
             text = json.dumps(certificate).encode()
         except (TypeError, ValueError, RecursionError):
             return Verification(False, None, "it is not JSON data")
+    if len(text) > _MOST_BYTES:
+        return Verification(False, None, f"it is larger than {_MOST_BYTES >> 20} MB")
     try:
         return worker.call(_replay, text, demanded, seconds=timeout)
     except worker.Stopped as stop:
@@ -64,6 +73,7 @@ def _replay(text: bytes, demanded: Claim | None) -> Verification:
     try:
         certificate = json.loads(text)
         stated = certificates.stated_claim(certificate)
+        _demand_honest_names(stated)
         worker.report(shown := reading(stated))
         if demanded is not None and _statement(demanded) != _statement(stated):
             return Verification(False, shown, f"it is about another claim than {reading(demanded)}")
@@ -73,6 +83,21 @@ def _replay(text: bytes, demanded: Claim | None) -> Verification:
     except (ValueError, RecursionError, OverflowError):
         return Verification(False, shown, "it is not well-formed, or is too large to read")
     return Verification(True, shown)
+
+
+def _demand_honest_names(claim: Claim) -> None:
+    """To the kernel a name is any text. One such as `-1`, `ln` or `pi` would make the reading another statement."""
+    nodes = [node for term in (claim.conclusion, *claim.given) for node in subterms(term)]
+    functions = [name for name, _ in claim.functions]
+    names = [*claim.integers, *functions, *(node.variable for node in nodes if isinstance(node, Bind))]
+    names += [node.name for node in nodes if isinstance(node, Var | Call)]
+    names += [node.name for node in nodes if isinstance(node, Entry) and node.name not in CONSTANTS]
+    for name in names:
+        if not _NAME.fullmatch(name) or name in FUNCTIONS or name in (*CONSTANTS, *KEYWORDS):
+            raise Rejected(f"in its claim, {name[:40]!a} cannot be a name")
+    directions = {direction for _, direction in claim.functions}
+    if len(set(functions)) < len(functions) or not directions <= {"", "increasing", "decreasing"}:
+        raise Rejected("its claim declares a function twice, or as something other than increasing or decreasing")
 
 
 def _statement(claim: Claim) -> tuple[object, ...]:

@@ -17,6 +17,7 @@ from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op
 FORMAT = 1
 FACTS = [("term", "sign")]
 NOTE = ("text", ["term"])  # what a lemma does, in words; it proves nothing
+_TOO_LARGE = (RecursionError, OverflowError, ValueError)  # Python refuses to print an integer of over 4,300 digits.
 _NUMBER = re.compile(r"(-?\d{1,4000})(?:/(\d{1,4000}))?|(-?0x[0-9a-f]{1,100000})/(0x[0-9a-f]{1,100000})", re.ASCII)
 
 
@@ -38,16 +39,16 @@ def check(claim: Claim, certificate: object, granted: Container[int] = ()) -> No
                 raise Rejected(f"lemma {number}: {error}") from None
             root.lemmas.append(lemma)
         root.close(reader.field("steps", "steps"))
-    except RecursionError:
-        raise Rejected("the certificate is nested too deeply") from None
+    except _TOO_LARGE:
+        raise Rejected("the certificate is nested too deeply, or holds too large a number") from None
 
 
 def stated_claim(certificate: object) -> Claim:
     """The claim that a certificate says it proves."""
     try:
         return Claim(*Reader(certificate).field("claim", ("formula", ["formula"], ["text"], [("text", "text")])))
-    except RecursionError:
-        raise Rejected("the certificate is nested too deeply") from None
+    except _TOO_LARGE:
+        raise Rejected("the certificate is nested too deeply, or holds too large a number") from None
 
 
 class Reader:

@@ -27,7 +27,7 @@ from proofs_check.kernel.polynomials import (
     total,
 )
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
-from proofs_check.kernel.terms import Compare
+from proofs_check.kernel.terms import Compare, Op
 
 #: How many arguments each kind of atom has. `base` is its argument itself, kept whole so that it can take an exponent.
 FIXED = {"real": 0, "integer": 0, "pi": 0, "base": 1, "ln": 1, "exp": 1, "floor": 1, "factorial": 1}
@@ -145,7 +145,9 @@ def has_values(ranged: Atom) -> Poly:
     """The `all` atom which says that a sum's, or another ranged atom's, body is defined at every index."""
     if ranged.body is None:
         raise Rejected("the atom has no body")
-    return lift(atom("all", ranged.args, "", Compare((ranged.body, ranged.body), ("==",))))
+    body = ranged.body
+    trivial = Op("or", (body, Op("not", (body,)))) if ranged.kind == "all" else Compare((body, body), ("==",))
+    return lift(atom("all", ranged.args, "", trivial))
 
 
 @lru_cache(maxsize=1 << 15)

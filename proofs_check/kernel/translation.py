@@ -64,8 +64,7 @@ class Translator:
                     return []
             conjunction, parts = self._parts(statement, at)
             if isinstance(parts, Poly):
-                if conjunction == truth:
-                    self.scope.learn(parts, POSITIVE)
+                self.scope.learn(parts, POSITIVE if conjunction == truth else NULL)
             elif conjunction == truth:
                 return [case for part, inner in parts for case in self.assume(part, inner, truth)]
             elif not parts:
@@ -86,8 +85,10 @@ class Translator:
                 return self.decide(self.value(left, at) - self.value(right, at), RELATION[relation])
         conjunction, parts = self._parts(statement, at)
         if isinstance(parts, Poly):
-            self.scope.demand(parts, POSITIVE)
-            return conjunction
+            if self.decide(parts, POSITIVE):
+                return conjunction
+            self.scope.demand(fn.has_values(parts.atoms[0]), POSITIVE)  # So the body is false somewhere, not undefined.
+            return not conjunction
         if isinstance(statement, Bind):  # Unlike `and` and `or`, a binder needs a value at every index.
             return (all if conjunction else any)([self.truth(part, inner) for part, inner in parts])
         return (all if conjunction else any)(self.truth(part, inner) for part, inner in parts)

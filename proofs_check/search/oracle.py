@@ -37,6 +37,7 @@ from proofs_check.search.shapes import is_constant
 DEPTH = 4
 _MAX_DEGREE = 30
 _MAX_TERMS = 400
+_MAX_WORK = 2500  # terms in one expansion
 _EFFORT = 14  # tries at subtracting and expanding that a question may spend, with the questions that it raises
 
 
@@ -245,10 +246,13 @@ class _Query:
                 return None
             powers = p.by_powers(factor)
             unit = Fraction(1, math.lcm(*(e.denominator for e in powers)))
+            if factor.kind == "exp" or unit != 1:
+                unit *= math.gcd(*(int(e / unit) for e in powers))
             if min(powers) < 0 or max(powers) / unit > _MAX_DEGREE or is_constant(lift(factor)):
                 continue
             coefficients = [powers.get(k * unit, ZERO) for k in range(int(max(powers) / unit) + 1)]
             for parts, scale in self._expansions(p, factor, unit, coefficients):
+                self.region.world.tick()
                 if self.effort <= 0:
                     return None
                 if fact := self._coefficients(p, sign, parts, scale, depth - 1):
@@ -261,14 +265,19 @@ class _Query:
         """p as coefficients times powers of distances from bounds; for two bounds, over a power of their distance."""
         if factor.args:
             self._spend()
-        lower, upper = bounds.of_atom(self.region, factor, unit, p)
+        n = len(coefficients) - 1
+        lower, upper = (
+            [end for end in ends if n < 2 or math.comb(n + len(end.value), n) * len(p) <= _MAX_WORK]
+            for ends in bounds.of_atom(self.region, factor, unit, p)
+        )
         for side, ends in ((1, lower), (-1, upper)):
             for end in ends:
                 shifted = taylor_shift(coefficients, end.value)
                 yield [(c * side**k, [(end.fact, k)]) for k, c in enumerate(shifted)], []
-        n = len(coefficients) - 1
         for low in lower[:2]:
             for high in upper[:2]:
+                if n > 1 and math.comb(n + len(high.value - low.value), n) * len(p) > _MAX_WORK:
+                    continue
                 if width := self.shows(high.value - low.value, POSITIVE, 2):
                     scaled = [c * width.p**k for k, c in enumerate(taylor_shift(coefficients, low.value))]
                     bernstein = taylor_shift(scaled[::-1], ONE)[::-1]

@@ -6,7 +6,7 @@ so a larger one puts it off for longer. docs/architecture.md shows how to add on
 
 from proofs_check.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs_check.search.goals import Goal, Tactic
-from proofs_check.search.shapes import is_opaque
+from proofs_check.search.shapes import is_opaque, is_smooth
 from proofs_check.tactics import (
     boxes,
     cases,
@@ -21,9 +21,11 @@ from proofs_check.tactics import (
     products,
     quadratics,
     signs,
+    squares,
     stirling,
     substitutions,
     tangents,
+    taylor,
     turning,
     whole_powers,
     zeros,
@@ -59,6 +61,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (zeros.at_zeros, 1.2),
     (orderings.sort_variables, 1.2),
     (products.nonlinear, 1.2),
+    (squares.sum_of_squares, 1.3),
     (cases.separate_factors, 1.5),
     (tangents.by_bounds, 1.5),
     (boxes.cut_ends, 1.5),
@@ -79,6 +82,39 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
 ]
 
 
+_ONE_VARIABLE: list[tuple[Tactic, float]] = [
+    (equations.substitute_equation, 1),
+    (signs.expand_around_bounds, 1),
+    (cases.avoid_points, 1),
+    (contraposition.empty_region, 1),
+    (boxes.few_boxes, 1),
+    (logarithms.undo_logs, 1),
+    (quadratics.discriminant, 1),
+    (logarithms.take_logs, 1),
+    (logarithms.remove_root, 1),
+    (monotone.eliminate, 1),
+    (zeros.at_zeros, 1),
+    (taylor.near_tight_end, 1),
+    (turning.at_turning_points, 1.1),
+    (boxes.cut_ends, 1.1),
+    (turning.where_divisors_vanish, 1.3),
+    (cases.separate_factors, 1.5),
+    (boxes.many_boxes, 1.5),
+    (monotone.eliminate_in_place, 1.6),
+    (turning.both_ends, 1.6),
+    (contraposition.contrapose, 1.6),
+    (cases.compare_bounds, 1.6),
+    (substitutions.simplify_variable, 1.8),
+    (tangents.by_bounds, 2),
+    (zeros.at_hidden_zeros, 2),
+    (logarithms.multiply_out, 2),
+    (integers.weaken, 2),
+    (integers.list_values, 2),
+    (induction.with_hypothesis, 2.5),
+    (cases.by_signs, 2.5),
+    (boxes.halve, 2.5),
+]
+
 _EQUATIONS: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (cases.open_maxima, 1),
@@ -96,4 +132,7 @@ _EQUATIONS: list[tuple[Tactic, float]] = [
 def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
     if any(map(is_opaque, goal.terms)):
         return opaque.TACTICS
-    return _INEQUALITIES if goal.sign in (POSITIVE, NONNEGATIVE) else _EQUATIONS
+    if goal.sign not in (POSITIVE, NONNEGATIVE):
+        return _EQUATIONS
+    x, *others = (*goal.variables, *(goal.region.variables - goal.p.variables), None)
+    return _ONE_VARIABLE if len(others) == 1 and x and all(is_smooth(p, x) for p in goal.terms) else _INEQUALITIES

@@ -20,10 +20,10 @@ from proofs_check.search.goals import Goal, Step
 from proofs_check.search.samples import Array
 from proofs_check.search.shapes import all_atoms, is_smooth, size
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.cases import split
+from proofs_check.tactics.cases import partition, split
 from proofs_check.tactics.quotients import quotients
 
-_BITS = 80
+BITS = 80
 
 
 def _can_enclose(p: Poly) -> bool:
@@ -50,6 +50,12 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
     slack = goal.region.samples.slack(goal.p)
     if len(box) < len(ends) or (np.abs(slack) < 1e-13).any():
         return
+    if (
+        len(box) == 1
+        and not bounds.segment(goal.region, x := goal.variables[0]).unsolved
+        and any(_is_awkward(goal, x, side) for side in (1, -1))
+    ):
+        return
     constraints = [
         h
         for h, sign in goal.facts
@@ -59,34 +65,27 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
         and (len(h.atoms) > 1 or len(h) > 2)
     ]
     most = int(work / (size(goal.p) * len(box))) + 2
-    if boxes_needed(goal.p, box, constraints, _BITS, most):
+    if boxes_needed(goal.p, box, constraints, BITS, most):
 
         def justify(w: Writer) -> None:
             w.show(*(end.fact for pair in ends.values() for end in pair if end))
-            w.step("enclose", goal.p, [(lift(x), *box[x]) for x in box], constraints, _BITS)
+            w.step("enclose", goal.p, [(lift(x), *box[x]) for x in box], constraints, BITS)
 
         yield Step("use interval arithmetic", [], [], justify)
 
 
 def cut_ends(goal: Goal) -> Iterator[Step]:
-    """Cut a range at a simple rational up to which, from one end, a derivative keeps its sign."""
+    """Cut a range at simple rationals up to which, from each awkward end, a derivative keeps its sign."""
     samples = goal.region.samples
-    for x in goal.variables if len(goal.variables) == 1 else ():
-        if not is_smooth(goal.p, x) or samples.count < 20:
-            continue
-        order = np.argsort(values := samples.values(lift(x)))
-        cuts: dict[Fraction, float] = {}
-        for rank, quotient in enumerate(quotients(goal, x)[0][:2]):
-            if samples.seen(quotient.slope) == NONZERO:
-                signs = samples.signs(quotient.slope)[order]
-                for side in (1, -1):
-                    if (
-                        _is_awkward(goal, x, side)
-                        and (cut := _first_stretch(values[order][::side], signs[::side])) is not None
-                    ):
-                        cuts.setdefault(cut, 0.3 * rank)
-        for cut, penalty in cuts.items():
-            yield split(goal, lift(x) - cut, penalty=penalty)
+    if len(goal.variables) != 1 or not is_smooth(goal.p, x := goal.variables[0]) or samples.count < 20:
+        return
+    order = np.argsort(values := samples.values(lift(x)))
+    sides = [side for side in (1, -1) if _is_awkward(goal, x, side)]
+    for rank, quotient in enumerate([q for q in quotients(goal, x)[0] if samples.seen(q.slope) == NONZERO][:2]):
+        signs = samples.signs(quotient.slope)[order]
+        cuts = {_first_stretch(values[order][::side], signs[::side]) for side in sides}
+        if gaps := [lift(x) - cut for cut in sorted(cut for cut in cuts if cut is not None)]:
+            yield partition(goal, gaps, 0.4 * rank - 0.1 - 0.15 * len(gaps))
 
 
 def _is_awkward(goal: Goal, x: Atom, side: int) -> bool:
@@ -95,7 +94,7 @@ def _is_awkward(goal: Goal, x: Atom, side: int) -> bool:
     if end is None:
         return True
     at = Fraction(end.value.number or 0)
-    return not boxes_needed(goal.p, {x: (at, at)}, [], _BITS, 1) or bool(bounds.segment(goal.region, x).unsolved)
+    return not boxes_needed(goal.p, {x: (at, at)}, [], BITS, 1) or bool(bounds.segment(goal.region, x).unsolved)
 
 
 def _first_stretch(places: Array, signs: Array) -> Fraction | None:

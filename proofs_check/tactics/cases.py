@@ -26,6 +26,21 @@ def split(goal: Goal, s: Poly, cases: Sequence[Sign] = TWO_WAYS, penalty: float 
     return Step(method, [s], tasks, lambda w: w.by_cases(goal.p, goal.sign, s, recipes), penalty, forced)
 
 
+def partition(goal: Goal, gaps: Sequence[Poly], penalty: float) -> Step:
+    """The gaps are a variable's distances from cuts in rising order. Each piece lies above one cut and below the next."""
+    above = [[], *([(gap, NONNEGATIVE)] for gap in gaps)]
+    below = [*([(gap, NEGATIVE)] for gap in gaps), []]
+    tasks = [goal.assuming(*low, *high) for low, high in zip(above, below, strict=True)]
+
+    def pieces(w: Writer) -> None:
+        for gap, task in zip(gaps, tasks, strict=False):
+            w.suppose(gap, NEGATIVE, partial(Writer.use, task=task))
+        w.use(tasks[-1])
+
+    method = "take cases: by the sign of " + " and of ".join(["{}"] * len(gaps))
+    return Step(method, gaps, tasks, lambda w: w.suppose(goal.p, ANY ^ goal.sign, pieces), penalty)
+
+
 def is_mixed(goal: Goal, s: Poly) -> bool:
     """Whether the samples show both signs."""
     return goal.region.samples.seen(s) == NONZERO

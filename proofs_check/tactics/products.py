@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from proofs_check.search.factoring import expand
 from proofs_check.search.facts import Fact, combined
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.linear_algebra import solve_exactly
-from proofs_check.search.shapes import is_constant, term
+from proofs_check.search.shapes import is_algebraic, is_constant, size, term
 
 #: Powers of terms, each with the fact that gives its sign, unless the power is even.
 Column = tuple[tuple[Fact, Rational], ...]
@@ -36,22 +36,23 @@ def linear(goal: Goal) -> Iterator[Step]:
 
 
 def nonlinear(goal: Goal) -> Iterator[Step]:
-    degree = max(map(_degree, goal.p.terms), default=0)
-    if len(goal.p.atoms) < 2 or len(goal.p) > 80 or len(facts := known_facts(goal)) > 24:
+    if len(goal.region.variables | goal.p.variables) < 2 or size(goal.p) > 200 or len(facts := known_facts(goal)) > 24:
         return
-    limit = max(degree, *(_degree(m) for fact in facts for m in fact.p.terms), 2)
+    degrees = [max(1, *map(_degree, fact.p.terms)) for fact in facts]
+    limit = max(2, *degrees, *map(_degree, goal.p.terms))
     columns: list[Column] = []
-    for count in range(1, 7):
-        more = [
-            c
-            for c in combinations_with_replacement(facts, count)
-            if sum(max(map(_degree, f.p.terms)) for f in c) <= limit
+    level: list[tuple[tuple[int, ...], Rational]] = [((), 0)]
+    while level and len(columns) + len(level) <= (500 if is_algebraic(goal.p) else 150):
+        columns += [tuple((facts[i], 1) for i in chosen) for chosen, _ in level if chosen]
+        level = [
+            ((*chosen, i), degree + degrees[i])
+            for chosen, degree in level
+            for i in range(chosen[-1] if chosen else 0, len(facts))
+            if degree + degrees[i] <= limit
         ]
-        if len(columns) + len(more) > 700 or len(facts) ** count > 200_000:
-            break
-        columns += [tuple((fact, 1) for fact in chosen) for chosen in more]
     support = list(dict.fromkeys([*goal.p.terms, *(m for fact in facts for m in fact.p.terms)]))
-    columns += _squares(goal, support[:60], {fact.p: fact for fact in facts})
+    if is_algebraic(goal.p):
+        columns += _squares(goal, support[:40], {fact.p: fact for fact in facts})
     yield from combine_columns(goal, columns)
 
 

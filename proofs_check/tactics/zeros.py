@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from proofs_check.kernel.calculus import derivative
 from proofs_check.kernel.functions import substitute
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, constant, lift
-from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search import bounds
 from proofs_check.search.constants import near
 from proofs_check.search.factoring import factorise
@@ -23,8 +22,7 @@ from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.shapes import size
 from proofs_check.search.simplification import simplify
-from proofs_check.search.writer import Writer
-from proofs_check.tactics.cases import is_mixed, split
+from proofs_check.tactics.cases import is_mixed, partition, split
 from proofs_check.tactics.quotients import quotients
 
 
@@ -70,21 +68,8 @@ def at_hidden_zeros(goal: Goal) -> Iterator[Step]:
             cuts = [
                 v for v in dict.fromkeys(places) if is_mixed(goal, lift(x) - v) and vanishes(goal, quotient.slope, x, v)
             ]
-            if cuts:
+            if cuts and not (
+                len(cuts) == 1 and vanishes(goal, goal.p, x, cuts[0]) and cuts[0] in _simple_places(goal, x)
+            ):
                 cuts.sort(key=lambda v: float(np.nanmedian(goal.region.samples.values(v))))
-                yield _partition(goal, [lift(x) - v for v in cuts])
-
-
-def _partition(goal: Goal, gaps: list[Poly]) -> Step:
-    """Each piece lies above one cut and below the next."""
-    above = [[], *([(gap, NONNEGATIVE)] for gap in gaps)]
-    below = [*([(gap, NEGATIVE)] for gap in gaps), []]
-    tasks = [goal.assuming(*low, *high) for low, high in zip(above, below, strict=True)]
-
-    def pieces(w: Writer) -> None:
-        for gap, task in zip(gaps, tasks, strict=False):
-            w.suppose(gap, NEGATIVE, partial(Writer.use, task=task))
-        w.use(tasks[-1])
-
-    method = "take cases: by the signs of " + ", ".join(["{}"] * len(gaps))
-    return Step(method, gaps, tasks, lambda w: w.suppose(goal.p, ANY ^ goal.sign, pieces), -0.3 - 0.25 * len(gaps))
+                yield partition(goal, [lift(x) - v for v in cuts], -0.3 - 0.25 * len(cuts))

@@ -12,7 +12,7 @@ from proofs_check.search.linear_algebra import solve_exactly
 from proofs_check.search.shapes import is_smooth, term
 
 
-def _parts(p: Poly, i: Atom) -> dict[Monomial, Poly]:
+def parts_of(p: Poly, i: Atom) -> dict[Monomial, Poly]:
     """The coefficients, free of i, of the products that hold i."""
     groups: dict[Monomial, list[Poly]] = {}
     for monomial, c in p:
@@ -56,7 +56,7 @@ def antidifference(p: Poly, i: Atom) -> Poly | None:
             if (found := _fit(rational, list(dict.fromkeys(basis)), difference)) is None:
                 return None
             parts.append(found)
-        for own, c in _parts(p - rational, i).items():
+        for own, c in parts_of(p - rational, i).items():
             found = (
                 _geometric(own, i)
                 if any(a.kind == "exp" for a, _ in own)
@@ -89,7 +89,7 @@ def antiderivative(p: Poly, i: Atom) -> Poly | None:
     if not is_smooth(p, i):
         return None
     parts = []
-    for own, c in _parts(p, i).items():
+    for own, c in parts_of(p, i).items():
         body = term(own)
         inner = [fn.value_of(a) if a.kind != "ln" else a.args[0] for a, _ in own if a.kind != "exp"]
         basis = [

@@ -1,6 +1,7 @@
-"""Sums of binomial coefficients, through B(m, d, x) = sum(binomial(m, i)·x^i for i in 0..d).
+"""Sums of binomial coefficients, through B(m, x) = sum(binomial(m, i)·x^i for i in 0..m).
 
-Pascal's rule gives B(m, m, x) = (1 + x)^m by induction, and x = d/m then gives Sauer's bound (e·m/d)^d.
+Pascal's rule gives B(m, x) = (1 + x)^m by induction. Weighing a partial sum by x = d/m then gives Sauer's bound
+sum(binomial(m, i) for i in 0..d) <= (e·m/d)^d, and other weights give Chernoff's.
 """
 
 from __future__ import annotations
@@ -8,91 +9,143 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import ONE, ZERO, Poly, atom, lift
-from proofs_check.kernel.signs import NONNEGATIVE, NULL, POSITIVE
+from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, atom, lift
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.kernel.terms import Op, Var
 from proofs_check.search import oracle
 from proofs_check.search.factoring import factorise, multiply
-from proofs_check.search.goals import Goal, Step, Task
-from proofs_check.search.shapes import atoms_of_kind, fresh
-from proofs_check.search.simplification import simplify
-from proofs_check.search.writer import Writer
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import atoms_of_kind
+from proofs_check.tactics.cases import split
 from proofs_check.tactics.induction import induct
-from proofs_check.tactics.opaque.sums import explicit_sums, with_lemmas
+from proofs_check.tactics.opaque.estimates import Estimate, folds_in, replacing, subgoal
+from proofs_check.tactics.opaque.series import explicit_sums
+from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep
+from proofs_check.tactics.opaque.unknowns import describe
 
 _BODY = Op("*", (Op("binomial", (Var("#1"), Var("#0"))), Op("^", (Var("#2"), Var("#0")))))
 
 
-def _b(m: Poly, d: Poly, x: Poly) -> Poly:
-    return lift(atom("sum", (ZERO, d, m, x), "", _BODY))
+def _b(low: Poly, high: Poly, m: Poly, x: Poly) -> Atom:
+    return atom("sum", (low, high, m, x), "", _BODY)
+
+
+def _has_value(goal: Goal, fold: Atom) -> Estimate:
+    return sweep(goal, fold.args[0], fold.args[1], []).having_values(fold)
 
 
 def pascal(goal: Goal) -> Iterator[Step]:
-    """Induct on m in B(m, m, x); in the step, relate B(m, m, x) to the hypothesis."""
-    for ranged in atoms_of_kind([goal.p], "sum"):
-        if ranged.body == _BODY and ranged.args[1] == ranged.args[2] and (n := ranged.args[2].only_atom):
-            _, d, m, x = ranged.args
-            earlier = [a for a in atoms_of_kind(goal.region.terms, "sum") if a.body == _BODY]
-            if not earlier and len(atoms_of_kind([goal.p], "sum")) == 1:
-                yield from induct(goal, n, keep_hypothesis=True)
-            elif [lift(a) for a in earlier] == [_b(m - 1, m - 1, x)]:
-                j = fresh("integer", "j", goal.terms)
-                rule = _b(m, lift(j), x) - _b(m - 1, lift(j), x) - x * _b(m - 1, lift(j) - 1, x)
-                lemma = goal.task(rule, NULL, [(lift(j), NONNEGATIVE), (m - 1, NONNEGATIVE), (x, POSITIVE)])
-                rest = goal.assuming((fn.substitute(rule, {j: d}), NULL))
-                yield Step("use Pascal's rule", [], [lemma, rest], lambda w: [w.use(lemma, {j: d}), w.use(rest)], -0.5)  # noqa: B023
+    """Induct on m in B(m, x); in the step, relate B(m, x) to the hypothesis."""
+    folds, earlier = folds_in(goal.p), folds_in(*goal.region.terms)
+    if goal.sign != NULL or len(folds) != 1 or folds[0].body != _BODY:
+        return
+    low, high, m, x = folds[0].args
+    if low or high != m or not (n := m.only_atom):
+        return
+    if not earlier:
+        for step in induct(goal, n, keep_hypothesis=True):
+            yield Step(step.method, step.subjects, step.tasks, step.justify, forced=True)
+    elif earlier == [_b(ZERO, m - 1, m - 1, x)]:
+        i = lift(index_for(goal))
+        moving = [_b(ZERO, i, m, x), _b(ZERO, i, m - 1, x), _b(ZERO, i - 1, m - 1, x)]
+        rule = sweep(goal, ONE, m, moving).summed(lift(moving[0]) - lift(moving[1]) - x * lift(moving[2]), NULL)
+        rest = subgoal(goal.region.world, [*goal.facts, rule.fact], goal.p, NULL)
+        yield rest.after(_has_value(goal, _b(ZERO, m, m - 1, x)), rule).step("use Pascal's rule", forced=True)
+
+
+def _theorem(goal: Goal, m: Poly, x: Poly) -> Estimate:
+    """B(m, x) = (1 + x)^m, as an instance of one lemma in fresh variables."""
+    n, t = atom("integer", name="n"), atom("real", name="t")
+    equation = lift(_b(ZERO, lift(n), lift(n), lift(t))) - fn.exp(lift(n) * fn.ln(lift(t) + 1))
+    task, values = goal.task(equation, NULL, [(lift(n), NONNEGATIVE), (lift(t), POSITIVE)]), {n: m, t: x}
+    instance = Estimate(fn.substitute(equation, values), NULL, [task], lambda w: w.use(task, values))
+    return instance.after(_has_value(goal, _b(ZERO, m, m, x)))
+
+
+def _shape(along: Sweep, t: Poly) -> tuple[Poly, Poly, Poly, dict[int, Poly]] | None:
+    """(m, first, ratio, q) with t = first·binomial(m, i)·ratio^i·q(i), where q is a polynomial by its coefficients."""
+    i = along.i
+    for factor in atoms_of_kind([t], "factorial", "binomial"):
+        if factor.kind == "binomial" and factor.args[1] == i:
+            m, choose = factor.args[0], lift(factor)
+        elif factor.kind == "factorial" and along.index not in (m := factor.args[0] + i).variables:
+            choose = fn.factorial(m) * fn.power(fn.factorial(i) * fn.factorial(m - i), -1)
+        else:
+            continue
+        c, factors = factorise(t * fn.power(choose, -1))
+        powers = [(f, k) for f, k in factors if (a := f.only_atom) and a.kind == "exp"]
+        growth, rest = multiply(powers), multiply([item for item in factors if item not in powers]) * c
+        ratio = along.simplest(along.at(growth, i + 1) * fn.power(growth, -1))
+        q = rest.by_powers(along.index)
+        if all(type(k) is int and k >= 0 for k in q) and not any(
+            along.index in p.variables for p in (ratio, *q.values())
+        ):
+            return m, along.at(growth, ZERO), ratio, {int(k): c for k, c in q.items()}
+    return None
 
 
 def binomial_theorem(goal: Goal) -> Iterator[Step]:
-    for ranged, term, i in explicit_sums(goal):
-        tops = [a.args[0] for a in term.atoms if a.kind == "binomial" and a.args[1] == lift(i)]
-        tops += [
-            a.args[0] + lift(i)
-            for a in term.atoms
-            if a.kind == "factorial" and i not in (a.args[0] + lift(i)).variables
-        ]
-        if ranged.body == _BODY or not tops or ranged.args[0]:
+    for along, fold, t in explicit_sums(goal):
+        if fold.body == _BODY or not (shape := _shape(along, t)):
             continue
-        m, d = tops[0], ranged.args[1]
-        choose = fn.binomial(m, lift(i))
-        if not any(a.kind == "binomial" for a in term.atoms):
-            choose = fn.factorial(m) * fn.power(fn.factorial(lift(i)) * fn.factorial(m - lift(i)), -1)
-        weight = term * fn.power(choose, -1)
-        first = fn.substitute(weight, {i: ZERO})
-        c, factors = factorise(fn.substitute(weight, {i: lift(i) + 1}) * fn.power(weight, -1))
-        ratio = simplify(goal.region, multiply(factors) * c)[0]
-        if i in ratio.variables or not oracle.proves(goal.region, ratio, POSITIVE):
+        m, first, ratio, q = shape
+        if not oracle.proves(goal.region, ratio, POSITIVE):
             continue
-        if d == m:
-            yield _through_power(goal, m, d, ratio, [(lift(ranged) - first * _b(m, m, ratio), NULL)])
+        if along.low == ZERO and along.high == m:
+            yield _whole(goal, along, fold, m, first, ratio, q)
+        elif set(q) == {0} and oracle.proves(goal.region, along.low, NONNEGATIVE):
+            if not oracle.proves(goal.region, m - along.high, NONNEGATIVE):
+                yield split(goal, m - along.high, (NONNEGATIVE, NEGATIVE))
+                return
+            yield from _tilted(goal, along, fold, m, first * q[0], ratio)
+
+
+def _whole(goal: Goal, along: Sweep, fold: Atom, m: Poly, first: Poly, x: Poly, q: dict[int, Poly]) -> Step:
+    """With w(i) = binomial(m, i)·x^i, the term i^k·w(i) gains w(i)·(x·(m - i)·(i + 1)^(k-1) - i^k) from i to i + 1.
+
+    That lowers the degree of q, down to a constant.
+    """
+    i, closed = along.i, ZERO
+    left = sum((c * i**k for k, c in q.items()), ZERO)
+    for k in range(max(q), 0, -1):
+        c = left.by_powers(along.index).get(k, ZERO) * fn.power(-x - 1, -1)
+        closed += c * (i + 1) ** k * fn.binomial(m, i + 1) * fn.exp((i + 1) * fn.ln(x))
+        left -= c * (x * (m - i) * (i + 1) ** (k - 1) - i**k)
+        left = sum((c * i ** int(j) for j, c in left.by_powers(along.index).items() if j < k), ZERO)
+    wider = along.including(b := _b(ZERO, m, m, x))
+    termwise = wider.summed(wider.partial(fold) - first * (closed + left * wider.partial(b)), NULL)
+    theorem = _theorem(goal, m, x)
+    rest = replacing(goal, {fold: lift(fold) - termwise.p, b: lift(b) - theorem.p})
+    return rest.after(theorem, termwise).step("use the binomial theorem: at {}", [x], -0.8)
+
+
+def _tilted(goal: Goal, along: Sweep, fold: Atom, m: Poly, first: Poly, ratio: Poly) -> Iterator[Step]:
+    """The terms are weighed by tilt^(i - edge) >= 1, and then the range is made whole."""
+    world, lower = goal.region.world, along.low == ZERO
+    edge = along.high if lower else along.low
+    tilts = [ONE]
+    if oracle.proves(goal.region, edge, POSITIVE):
+        tilts += [edge * fn.power(m * ratio, -1)] if lower else []
+        tilts += [edge * fn.power((m - edge) * ratio, -1)] if oracle.proves(goal.region, m - edge, POSITIVE) else []
+    for tilt in tilts:
+        if goal.task(1 - tilt if lower else tilt - 1, NONNEGATIVE).is_false:
             continue
-        tilts = (
-            [d * fn.power((m if ratio == ONE else m - d) * ratio, -1)] if oracle.shows(goal.region, d, POSITIVE) else []
+        x = along.simplest(ratio * tilt)
+        part = _b(along.low, along.high, m, x)
+        wider = along.including(part)
+        scale = first * fn.exp(-edge * fn.ln(tilt))
+        termwise = wider.summed(scale * wider.partial(part) - wider.partial(fold), NONNEGATIVE)
+        theorem = _theorem(goal, m, x)
+        plain = [h for h in goal.facts if not folds_in(h[0])]
+        longer = subgoal(world, plain, lift(_b(ZERO, m, m, x)) - lift(part), NONNEGATIVE)
+        sign = subgoal(world, plain, scale, NONNEGATIVE)
+        products = [[(termwise.p, 1)], [(scale, 1), (longer.p, 1)], [(-scale, 1), (theorem.p, 1)]]
+        p = termwise.p + scale * (longer.p - theorem.p)
+        bound = Estimate(p, NONNEGATIVE, [], lambda w, p=p, products=products: w.step("combine", p, products))
+        step = describe(goal).step(
+            [bound.after(_has_value(goal, part), theorem, termwise, longer, sign)],
+            "use the binomial theorem, and ",
+            -0.8,
         )
-        for tilt in [t for t in (*tilts, ONE) if oracle.proves(goal.region, 1 - t, NONNEGATIVE)]:
-            x = ratio * tilt
-            termwise = first * _b(m, d, x) - lift(ranged) * fn.exp(d * fn.ln(tilt))
-            yield _through_power(goal, m, d, x, [(termwise, NONNEGATIVE)])
-
-
-def _through_power(goal: Goal, m: Poly, d: Poly, x: Poly, lemmas: list[tuple[Poly, int]]) -> Step:
-    """The stock lemmas are stated in fresh variables, and used at m, d and x."""
-    n, k, t = atom("integer", name="n"), atom("integer", name="k"), atom("real", name="t")
-    domain = [(lift(n), NONNEGATIVE), (lift(t), POSITIVE)]
-    whole = _b(lift(n), lift(n), lift(t))
-    stock: list[Task] = [goal.task(whole - fn.exp(lift(n) * fn.ln(lift(t) + 1)), NULL, domain)]
-    if d != m:
-        inside = [(lift(k), NONNEGATIVE), (lift(n) - lift(k), NONNEGATIVE)]
-        stock.append(goal.task(whole - _b(lift(n), lift(k), lift(t)), NONNEGATIVE, domain + inside))
-    values = {n: m, k: d, t: x}
-    instances = [(fn.substitute(task.p, values), task.sign) for task in stock]
-    *own, _ = with_lemmas(goal, "", lemmas).tasks
-    rest = goal.assuming(*lemmas, *instances)
-
-    def justify(w: Writer) -> None:
-        for task in stock:
-            w.use(task, values)
-        for task in (*own, rest):
-            w.use(task)
-
-    return Step("use the binomial theorem: at {}", [x], [*stock, *own, rest], justify, -0.8)
+        if not step.tasks[-1].is_false:
+            yield step

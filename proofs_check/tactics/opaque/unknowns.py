@@ -1,198 +1,196 @@
-"""Sums, sequences and unknown functions become variables, once everything to hand has been said about them.
+"""Sums, sequences and unknown functions become variables, once enough has been said about them.
 
 For example, N(g/6)·ln(18/g) <= N(g/12)·ln(36/g) for a decreasing N, which needs N(g/6) <= N(g/12).
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from proofs_check.kernel.functions import RANGED, UNKNOWN, is_whole, rebuild
-from proofs_check.kernel.polynomials import Atom, Poly, lift
-from proofs_check.kernel.rules import Checker
-from proofs_check.kernel.scopes import Missing
-from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE
-from proofs_check.kernel.translation import Undecided
+from proofs_check.kernel import functions as fn
+from proofs_check.kernel.functions import UNKNOWN
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, lift
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import oracle
-from proofs_check.search.facts import Fact, Hypothesis
-from proofs_check.search.goals import Goal, Step, Task
+from proofs_check.search.facts import Hypothesis
+from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import normalise
-from proofs_check.search.regions import Region
-from proofs_check.search.shapes import atoms_of_kind, fresh, is_opaque, replace_atoms
+from proofs_check.search.shapes import atoms_of_kind, fresh, replace_atoms
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import split
-
-_FOLDS = ("sum", "prod", "greatest")
-_MOST_PEELED = 60
+from proofs_check.tactics.opaque import comparisons
+from proofs_check.tactics.opaque.estimates import (
+    CALLS,
+    Estimate,
+    by_naming,
+    folds_in,
+    is_universal,
+    name_of,
+    named,
+    named_facts,
+    subgoal,
+)
+from proofs_check.tactics.opaque.unfolding import Unfolding, unfolding
 
 
 @dataclass
-class Unfolding:
-    """Kernel steps tried out on a region: the facts that they add, and a sign that would let them say more."""
+class Description:
+    """The hypotheses with each `all` used at the goal's entries, and how the values of each function are ordered.
 
-    hypotheses: list[Hypothesis]
-    region: Region
-    moves: list[tuple[list[Fact], tuple[object, ...]]] = field(default_factory=list)
-    doubt: Undecided | None = None
+    `open_pairs` are the differences of arguments whose signs would tell more.
+    """
+
+    goal: Goal
+    trial: Unfolding
+    relations: list[Estimate] = field(default_factory=list)
+    open_pairs: list[tuple[Poly, Sequence[Sign]]] = field(default_factory=list)
 
     @property
-    def terms(self) -> list[Poly]:
-        return [h for h, _ in self.hypotheses]
+    def hypotheses(self) -> list[Hypothesis]:
+        return [*self.trial.hypotheses, *(relation.fact for relation in self.relations)]
 
-    def attempt(self, *step: object) -> object:
-        """The step's result, or None if the oracle cannot supply what it needs."""
-        scope, premises = self.region.scope.copy(), list[Fact]()
-        for h in self.hypotheses:
-            scope.learn(*h)
-        while not scope.closed:
-            checker = Checker(self.region.world.claim, [], scope.copy())
-            try:
-                result = checker.apply(step)
-                if result and isinstance(result, list):
-                    raise result[0]
-            except Missing as missing:
-                signs = (missing.sign, ANY ^ missing.sign) if isinstance(missing, Undecided) else (missing.sign,)
-                if not (fact := next(filter(None, (oracle.proves(self.region, missing.term, s) for s in signs)), None)):
-                    self.doubt = self.doubt or (missing if isinstance(missing, Undecided) else None)
-                    return None
-                premises.append(fact)
-                scope.learn(fact.p, fact.sign)
+    def relate(self, a: Atom, b: Atom) -> None:
+        """Equal arguments give equal values, and ordered ones give a monotone function ordered values."""
+        world = self.trial.world
+        monotone = a.kind in CALLS and dict(world.claim.functions).get(a.name)
+        gaps = [y - x for x, y in zip(a.args, b.args, strict=True) if x != y]
+        if not monotone and any(gap.number for gap in gaps):
+            return
+        region = normalise(world, named_facts(world, self.hypotheses)).region
+        seen = 0
+        for gap in gaps:
+            p = named(world, gap)
+            if region.samples.count:
+                seen |= region.samples.seen(p)
             else:
-                self.hypotheses += [
-                    (h, s) for h, s in checker.scope.facts.items() if scope.facts.get(h) != s and s != ANY
-                ]
-                self.hypotheses += [(h, ANY) for h in checker.scope.facts if h not in scope.facts]
-                self.moves.append((premises, step))
-                return result or True
-        return None
+                seen |= next((s for s in (NULL, POSITIVE, NEGATIVE) if oracle.proves(region, p, s | NULL)), NONZERO)
+        seen &= NONZERO
+        if seen == NONZERO or (seen and not monotone):
+            self.open_pairs += [(gap, (NONNEGATIVE, NEGATIVE) if monotone else (NULL, NONZERO)) for gap in gaps]
+            return
+        orders = [by_naming(world, self.hypotheses, gap, seen | NULL) for gap in gaps]
+        if not seen:
+            self.relations.append(_congruent(a, b).after(*orders))
+            return
+        low, high = (lift(a), lift(b)) if seen == POSITIVE else (lift(b), lift(a))
+        sign = NONNEGATIVE if monotone == "increasing" else NONPOSITIVE
+        ordered = Estimate(high - low, sign, [], lambda w: w.step("declared_monotone", low, high))
+        self.relations.append(ordered.after(*orders))
 
-    def specialise(self, indices: list[Poly]) -> None:
-        for h, sign in list(self.hypotheses):
-            if (ranged := h.only_atom) and ranged.kind == "all" and sign == POSITIVE:
-                for index in indices:
-                    self.attempt("specialise", h, index)
-        self.region = normalise(self.region.world, [h for h in self.hypotheses if h[1] != NULL]).region
-
-    def replay(self, w: Writer) -> None:
-        for premises, step in self.moves:
-            w.show(*premises)
-            w.step(*step)
-
-
-def general_term(goal: Goal, ranged: Atom) -> tuple[Poly, Region, Atom] | None:
-    """A term of a sum or a product at a fresh index, and the region in which it lives."""
-    i = fresh("integer", "i", goal.terms)
-    single = rebuild(ranged, (lift(i), lift(i), *ranged.args[2:]))
-    hypotheses = [
-        *goal.facts,
-        (lift(i) - ranged.args[0], NONNEGATIVE),
-        (ranged.args[1] - lift(i), NONNEGATIVE),
-        (single, ANY),
-    ]
-    trial = Unfolding(hypotheses, normalise(goal.region.world, hypotheses).region)
-    trial.specialise([lift(i)])
-    if not isinstance(value := trial.attempt("peel", single, False), Poly):
-        return None
-    empty = {a: Poly([((), int(a.kind == "prod"))]) for a in value.atoms if a.body == ranged.body}
-    inside = [h for h in trial.hypotheses if not any(a.body == ranged.body for a in h[0].atoms)]
-    return replace_atoms(value, empty), normalise(goal.region.world, inside).region, i
+    def step(self, estimates: Sequence[Estimate], remark: str = "", penalty: float = 0) -> Step:
+        """Name the unknowns, and prove the goal from the hypotheses and the estimates."""
+        goal, world = self.goal, self.trial.world
+        rest = by_naming(world, [*self.hypotheses, *(estimate.fact for estimate in estimates)], goal.p, goal.sign)
+        left = named(world, goal.p).variables
+        shown = [a for a in atoms_of_kind([goal.p], *UNKNOWN, *fn.RANGED) if name_of(world, a) in left]
+        method = remark + "name the unknowns" + (": " if shown else "") + ", ".join(["{} = {}"] * len(shown))
+        subjects = [lift(x) for a in shown for x in (name_of(world, a), a)]
+        whole = rest.after(Estimate(ZERO, NULL, [], self.trial.replay), *self.relations, *estimates)
+        return whole.step(method, subjects, penalty)
 
 
-def _signs_of_folds(goal: Goal, folds: list[Atom]) -> list[Task]:
-    """A sum of terms of one sign has that sign; a product of terms in [0, 1] lies there too."""
-    tasks = []
-    for ranged in folds:
-        if ranged.kind != "greatest" and (found := general_term(goal, ranged)):
-            term, region, _ = found
-            some = ranged.kind == "prod" or oracle.shows(goal.region, ranged.args[1] - ranged.args[0], NONNEGATIVE)
-            signs = [POSITIVE, NONNEGATIVE, NEGATIVE, NONPOSITIVE][: 4 if ranged.kind == "sum" else 2]
-            sign = next((s for s in signs if (some or s & NULL) and oracle.proves(region, term, s)), None)
-            wanted = [(lift(ranged), sign)] if sign else []
-            if sign and ranged.kind == "prod":
-                wanted += [
-                    (lift(ranged) - 1, s) for s in (NONNEGATIVE, NONPOSITIVE) if oracle.proves(region, term - 1, s)
-                ]
-            tasks += [goal.task(p, s, [h for h in goal.facts if not atoms_of_kind([h[0]], *_FOLDS)]) for p, s in wanted]
-    return [task for task in tasks if task.goal]
+def _congruent(a: Atom, b: Atom) -> Estimate:
+    def recipe(w: Writer) -> None:
+        hole = lift(fresh("real", "hole", [lift(a), lift(b)]))
+        changes = []
+        for k, (x, y) in enumerate(zip(a.args, b.args, strict=True)):
+            before, template, after = (fn.rebuild(a, (*b.args[:k], z, *a.args[k + 1 :])) for z in (x, hole, y))
+            w.step("congruence", template, hole, x, y)
+            changes.append(before - after)
+        w.add(*changes)
+
+    return Estimate(lift(a) - lift(b), NULL, [], recipe)
 
 
-def _peel(goal: Goal, trial: Unfolding) -> tuple[list[Poly], set[Atom]]:
-    """Take terms out of a fold that is short, or that is a few terms longer than another. Returns their indices."""
-    indices: list[Poly] = []
-    done: set[Atom] = set()
-    while len(done) < _MOST_PEELED:
-        folds = atoms_of_kind([goal.p, *trial.terms], *_FOLDS)
-        for ranged in [a for a in folds if a not in done]:
-            low, high = ranged.args[:2]
-            if ranged.kind != "greatest" and oracle.shows(goal.region, low - high, POSITIVE):
-                trial.attempt("empty_range", lift(ranged))
-                break
-            kin = [b for b in folds if (b.kind, b.body, b.args[2:]) == (ranged.kind, ranged.body, ranged.args[2:])]
-            at_top = any(0 < ((high - b.args[1]).number or 0) < 5 for b in kin)
-            if at_top or (high - low).number is not None or any(0 < ((b.args[0] - low).number or 0) < 5 for b in kin):
-                first = not at_top and (high - low).number is None
-                trial.specialise([index := low if first else high])
-                indices.append(index)
-                trial.attempt("peel", lift(ranged), first)
-                break
-        else:
-            break
-        done.add(ranged)
-    return indices, done
+def describe(goal: Goal, also: Sequence[Poly] = ()) -> Description:
+    """`also` are further terms whose entries matter."""
+    also = [lift(a) for a in atoms_of_kind(also, *UNKNOWN) if a not in atoms_of_kind(goal.terms, *UNKNOWN)]
+    if (key := ("description", goal.p, goal.sign, *also)) not in goal.region.cache:
+        trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
+        trial.specialise_for(*(p for p in goal.terms if not is_universal(p)), *also)
+        found = goal.region.cache[key] = Description(goal, trial)
+        unknowns = atoms_of_kind([goal.p, *(h for h, _ in trial.hypotheses if not is_universal(h))], *UNKNOWN)
+        for a, b in sorted(combinations(unknowns[:12], 2), key=lambda pair: len(pair[0]) + len(pair[1])):
+            if (a.kind, a.name, len(a.args)) == (b.kind, b.name, len(b.args)):
+                found.relate(a, b)
+    description: Description = goal.region.cache[key]
+    return description
+
+
+def known_signs(goal: Goal) -> list[Estimate]:
+    if (key := ("signs of folds", *folds_in(*goal.terms))) not in goal.region.cache:
+        goal.region.cache[key] = list(comparisons.signs(goal))
+    found: list[Estimate] = goal.region.cache[key]
+    return found
+
+
+def known_comparisons(goal: Goal) -> list[Estimate]:
+    if (key := ("comparisons", goal.p)) not in goal.region.cache:
+        goal.region.cache[key] = [*comparisons.single_terms(goal), *comparisons.comparisons(goal)]
+    found: list[Estimate] = goal.region.cache[key]
+    return found
 
 
 def name_unknowns(goal: Goal) -> Iterator[Step]:
-    if not any(map(is_opaque, goal.terms)):
-        return
-    trial = Unfolding([*goal.facts, (goal.p, ANY)], goal.region)
-    indices, peeled = _peel(goal, trial)
-    entries = [a.args[0] for a in atoms_of_kind([goal.p, *trial.terms], "entry", "integer entry")]
-    near = [index - 1 for index in entries] if len(entries) > 1 else []
-    trial.specialise([index for index in dict.fromkeys([*entries, *near]) if index not in indices][:8])
-    if trial.doubt:
-        yield split(goal, trial.doubt.term, (trial.doubt.sign, ANY ^ trial.doubt.sign), -0.2)
-    unordered = []
-    for a, b in combinations(atoms_of_kind([goal.p, *trial.terms], "call", "integer call"), 2):
-        if a.name == b.name and dict(goal.region.world.claim.functions).get(a.name):
-            results = [trial.attempt("declared_monotone", lift(x), lift(y)) for x, y in ((a, b), (b, a))]
-            unordered += [] if any(results) else [a.args[0] - b.args[0]]
-    yield _named(goal, trial, [])
-    folds = [a for a in atoms_of_kind([goal.p, *trial.terms], *_FOLDS) if a not in peeled]
-    if len(goal.p.atoms) > 1 and (lemmas := _signs_of_folds(goal, folds)):
-        yield _named(goal, trial, lemmas)
-    for gap in unordered[:2]:
-        yield split(goal, gap)
+    description = describe(goal)
+    plain = description.step([])
+    if not folds_in(*goal.terms):
+        yield plain
+    elif not plain.tasks[-1].is_false:
+        yield plain
+        if estimates := known_signs(goal):
+            yield description.step(estimates, penalty=0.2)
+    elif estimates := known_signs(goal):
+        yield description.step(estimates)
+
+
+def name_after_comparing(goal: Goal) -> Iterator[Step]:
+    if estimates := known_comparisons(goal):
+        description = describe(goal, [estimate.p for estimate in estimates])
+        for fewer in [[estimate] for estimate in estimates if len(estimates) > 1]:
+            step = description.step([*known_signs(goal), *fewer], "compare the terms, and ")
+            if not step.tasks[-1].is_false:
+                yield step
+                break
+        yield description.step([*known_signs(goal), *estimates], "compare the terms, and ", 0.1)
+
+
+def settle_readings(goal: Goal) -> Iterator[Step]:
+    """Take the cases in which an `all` says more, an index is in a range, or two arguments are in order."""
+    description = describe(goal)
+    trial = description.trial
+    for doubt in trial.doubts[:1]:
+        cases = [
+            subgoal(trial.world, [*trial.hypotheses, (doubt.term, s)], goal.p, goal.sign) for s in _both(doubt.sign)
+        ]
+        recipes = list(zip(_both(doubt.sign), (case.recipe for case in cases), strict=True))
+
+        def justify(w: Writer, p: Poly = doubt.term, recipes: Sequence[tuple[Sign, object]] = recipes) -> None:
+            trial.replay(w)
+            w.by_cases(goal.p, goal.sign, p, recipes)  # type: ignore[arg-type]
+
+        yield Step("take cases: by the sign of {}", [doubt.term], [case.tasks[0] for case in cases], justify)
+    options = [*description.open_pairs, *((gap, (NONNEGATIVE, NEGATIVE)) for gap in trial.borders)]
+    for rank, (gap, signs) in enumerate(list(dict.fromkeys(options))[:3]):
+        if all(guard in trial.hypotheses for guard in fn.guards(gap)):
+            yield split(goal, gap, signs, 0.2 * rank)
+
+
+def _both(sign: Sign) -> tuple[Sign, Sign]:
+    return sign, ANY ^ sign
 
 
 def name_factorials(goal: Goal) -> Iterator[Step]:
     """Where a hypothesis bounds a factorial, as an induction's does."""
-    if shared := set(atoms_of_kind([goal.p], "factorial")) & set(atoms_of_kind(goal.region.terms, "factorial")):
-        hypotheses = [*goal.facts, *((lift(a), POSITIVE) for a in sorted(shared))]
-        yield _named(goal, Unfolding(hypotheses, goal.region), [], ("factorial",))
-
-
-def _named(goal: Goal, trial: Unfolding, lemmas: list[Task], kinds: tuple[str, ...] = (*UNKNOWN, *RANGED)) -> Step:
-    facts = [*trial.hypotheses, *((task.p, task.sign) for task in lemmas)]
-    facts = [(h, s) for h, s in facts if s != ANY and not any(a.kind == "all" for a in h.atoms)]
-    terms = [goal.p, *(h for h, _ in facts)]
-    names: dict[Atom, Atom] = {}
-    for unknown in atoms_of_kind(terms, *kinds):
-        stem = unknown.name if unknown.name.isidentifier() else "S"
-        names[unknown] = fresh(
-            "integer" if is_whole(lift(unknown)) else "real", stem, [*terms, *map(lift, names.values())]
-        )
-    values = {unknown: lift(name) for unknown, name in names.items()}
-    task = goal.task(replace_atoms(goal.p, values), goal.sign, [(replace_atoms(h, values), s) for h, s in facts])
-    used = task.p.variables.union(*(h.variables for h, _ in task.hypotheses))
-
-    def justify(w: Writer) -> None:
-        trial.replay(w)
-        for lemma in lemmas:
-            w.use(lemma)
-        w.use(task, {name: lift(unknown) for unknown, name in names.items() if name in used})
-
-    shown = [(name, unknown) for unknown, name in names.items() if name in task.p.variables]
-    method = "name the unknowns" + (": " if shown else "") + ", ".join(["{} = {}"] * len(shown))
-    return Step(method, [lift(x) for pair in shown for x in pair], [*lemmas, task], justify)
+    if not set(atoms_of_kind([goal.p], "factorial")) & set(atoms_of_kind(goal.region.terms, "factorial")):
+        return
+    names: dict[Atom, Poly] = {}
+    for factorial in atoms_of_kind(goal.terms, "factorial"):
+        names[factorial] = lift(fresh("integer", "F", [*goal.terms, *names.values()]))
+    facts = [*goal.facts, *((lift(a), POSITIVE) for a in names)]
+    task = goal.task(replace_atoms(goal.p, names), goal.sign, [(replace_atoms(h, names), sign) for h, sign in facts])
+    values = {name.atoms[0]: lift(a) for a, name in names.items()}
+    method = "name the factorials: " + ", ".join(["{} = {}"] * len(names))
+    yield Step(method, [p for a, name in names.items() for p in (name, lift(a))], [task], lambda w: w.use(task, values))

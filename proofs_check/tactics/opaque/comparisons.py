@@ -1,0 +1,137 @@
+"""What can be said of the folds in a goal without a search: signs, bounds, and the hypotheses summed over the range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+from proofs_check.kernel import functions as fn
+from proofs_check.kernel.functions import UNKNOWN
+from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift, total
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
+from proofs_check.search import oracle
+from proofs_check.search.factoring import linear_in
+from proofs_check.search.goals import Goal
+from proofs_check.search.normal_form import oriented
+from proofs_check.search.shapes import atoms_of_kind, is_opaque, replace_atoms
+from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, is_universal
+from proofs_check.tactics.opaque.summands import basis, telescoped
+from proofs_check.tactics.opaque.sweeps import Sweep, is_nonempty, sweep, sweeps
+from proofs_check.tactics.opaque.unfolding import indices_of, unfolding
+
+_EITHER = (NONNEGATIVE, NONPOSITIVE)
+
+
+def sign_of_terms(along: Sweep, fold: Atom, offset: int = 0) -> Sign:
+    """The signs that the general term, less the offset, may have."""
+    if (key := ("sign of terms", along, fold, offset)) not in along.world.cache:
+        found = 0
+        for t, region in along.terms(fold):
+            signs = (POSITIVE, NEGATIVE, *_EITHER) if t - offset else (NULL,)
+            seen = region.samples.seen(t - offset)
+            found |= next((s for s in signs if not seen & ~s and oracle.proves(region, t - offset, s)), ANY)
+        along.world.cache[key] = found if found & NONZERO != NONZERO else ANY
+    sign: Sign = along.world.cache[key]
+    return sign
+
+
+def signs(goal: Goal) -> Iterator[Estimate]:
+    """A sum of terms of one sign has that sign. A product of terms in [0, 1], or above 1, lies there too."""
+    for along in sweeps(goal):
+        for fold in along.folds:
+            if (sign := sign_of_terms(along, fold)) == ANY:
+                continue
+            if fold.kind == "sum":
+                sign |= 0 if is_nonempty(goal, along) else NULL
+                if not oracle.shows(goal.region, lift(fold), sign, 1):
+                    yield along.summed(along.partial(fold), sign)
+            elif not sign & NEGATIVE and not oracle.shows(goal.region, lift(fold), sign, 1):
+                yield along.invariant(along.partial(fold), sign | POSITIVE)
+
+
+def _products_against_one(along: Sweep) -> Iterator[Estimate]:
+    for fold in along.folds:
+        if fold.kind == "prod" and not sign_of_terms(along, fold) & NEGATIVE:
+            if (sign := sign_of_terms(along, fold, 1)) != ANY:
+                yield along.invariant(along.partial(fold) - 1, sign | NULL)
+
+
+def summed_hypotheses(along: Sweep) -> Iterator[Estimate]:
+    """A hypothesis on the entries, or a product of two, whose parts the goal's sums add up."""
+    known, slack = basis(along), 0 if oracle.proves(along.world.region(along.facts), along.count, POSITIVE) else NULL
+    facts = [
+        oriented(h, sign)
+        for h, sign in along.tree.hypotheses
+        if along.index in h.variables and is_opaque(h) and not is_universal(h) and sign != NONZERO
+    ]
+    pairs = [(g * h, NONNEGATIVE) for (g, _), (h, _) in combinations(facts[:6], 2) if len(g) * len(h) > 1]
+    for h, sign in (*facts, *pairs):
+        try:
+            closed, parts = telescoped(along, along.simplest(h))
+        except Rejected:
+            continue
+        if parts.keys() <= known.keys() and (parts or is_opaque(closed)) and len(h) > 1:
+            yield along.summed(closed + total(c * known[own] for own, c in parts.items()), sign | slack)
+
+
+def _ends(along: Sweep, entry: Atom) -> list[Poly]:
+    """The bounds on an entry that are the same for every index."""
+    found = []
+    for h, sign in along.tree.hypotheses:
+        parts = linear_in(h, entry) if sign != NONZERO and entry in h.atoms else None
+        if parts and parts[1] == 1 and parts[0].number and along.index not in parts[2].variables:
+            found.append(-parts[2] * fn.power(parts[0], -1))
+    return found
+
+
+def _levels(along: Sweep, fold: Atom) -> Iterator[Poly]:
+    """Values that may bound the general term: those that it takes at the bounds of its entries, or of the index."""
+    if (t := along.term(fold)) is None:
+        yield from dict.fromkeys(t for t, _ in along.terms(fold) if t.number)
+        return
+    entries = [a for a in atoms_of_kind([t], *UNKNOWN) if along.index in a.variables]
+    corners = list(product(*(_ends(along, entry) for entry in entries)))
+    for corner, index in product(corners[:8], (along.low, along.high)):
+        try:
+            yield along.at(replace_atoms(t, dict(zip(entries, corner, strict=True))), index)
+        except Rejected:
+            continue
+
+
+def _termwise(along: Sweep) -> Iterator[Estimate]:
+    sums = [fold for fold in along.folds if fold.kind == "sum"]
+    candidates = [along.partial(a) - along.partial(b) for a, b in combinations(sums[:6], 2)]
+    candidates += [along.partial(a) - level * along.i for a in sums for level in set(_levels(along, a)) if level]
+    for running in sorted(candidates, key=lambda p: p.text):
+        if sign := next((sign for sign in _EITHER if along.is_evident(running, sign)), None):
+            yield along.summed(running, sign)
+
+
+def single_terms(goal: Goal) -> Iterator[Estimate]:
+    """A maximum, or a sum of terms of one sign, is at least each term whose entries the goal mentions."""
+    unknowns = atoms_of_kind([p for p in goal.terms if not is_universal(p)], *UNKNOWN)
+    world = goal.region.world
+    for along in (*sweeps(goal), *sweeps(goal, ["greatest"])) if unknowns else ():
+        for fold in along.folds:
+            sign = NONNEGATIVE if fold.kind == "greatest" else sign_of_terms(along, fold) | NULL
+            if fold.kind == "prod" or sign == ANY or (t := along.term(fold)) is None:
+                continue
+            for index in indices_of(world.claim, fold, unknowns):
+                if all(oracle.proves(goal.region, gap, NONNEGATIVE) for gap in (index - along.low, along.high - index)):
+                    head, single = ending(fold, index), along.at(t, index)
+                    tree = unfolding(world, along.outside).explore(lambda trial, head=head: trial.peel(head))  # type: ignore[misc]
+                    base = tree.in_every_case(lift(head) - single, sign)
+                    rest = sweep(goal, index + 1, along.high, [ending(fold, along.i)])
+                    growth = rest.invariant(rest.partial(fold) - lift(head), sign)
+                    both = Estimate(growth.p + base.p, sign, [], lambda w, a=growth.p, b=base.p: w.add(a, b))
+                    yield both.after(base, growth)
+
+
+def comparisons(goal: Goal) -> Iterator[Estimate]:
+    seen = set()
+    for along in sweeps(goal):
+        for estimate in (*summed_hypotheses(along), *_termwise(along), *_products_against_one(along)):
+            if (key := oriented(*estimate.fact)) not in seen and (folds_in(estimate.p) or is_opaque(estimate.p)):
+                seen.add(key)
+                if not estimate.is_false:
+                    yield estimate

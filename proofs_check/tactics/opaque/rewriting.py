@@ -1,0 +1,183 @@
+"""Equations between folds: peeling terms off, linearity, closed forms, cutting and shifting ranges, logs of products.
+
+For example, sum((a[i] - c)^2 for i in 1..n) == sum(a[i]^2 for i in 1..n) - 2·c·sum(a[i] for i in 1..n) + n·c^2.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from proofs_check.kernel import functions as fn
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, atom, lift, total
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
+from proofs_check.kernel.terms import Op
+from proofs_check.search import oracle
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import all_atoms, term
+from proofs_check.tactics.cases import split
+from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, replacing, rewritten
+from proofs_check.tactics.opaque.summands import basis, sum_of, telescoped
+from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep, sweeps
+from proofs_check.tactics.opaque.unfolding import unfolding
+
+_NEAR = 6  # how many terms may be peeled off to make two ranges agree
+
+
+def _are_kin(a: Atom, b: Atom) -> bool:
+    return (a.kind, a.body, a.args[2:]) == (b.kind, b.body, b.args[2:])
+
+
+def _overhang(fold: Atom, others: list[Atom]) -> bool | None:
+    """True if the fold starts a few terms before another, and False if it ends a few terms after."""
+    for first, side in ((False, 1), (True, -1)):
+        if any(0 < ((fold.args[not first] - b.args[not first]).number or 0) * side <= _NEAR for b in others):
+            return first
+    return None
+
+
+def peel_ends(goal: Goal) -> Iterator[Step]:
+    """Write a short fold out, and one that is a few terms longer than its kin in terms of that."""
+    yield from _peeled(goal, True)
+
+
+def align_ranges(goal: Goal) -> Iterator[Step]:
+    yield from _peeled(goal, False)
+
+
+def _peeled(goal: Goal, only_kin: bool) -> Iterator[Step]:
+    trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
+    current = list(goal.terms)
+    while len(trial.values) < 200 and not trial.doubts and not trial.scope.closed:
+        folds = folds_in(*current)
+        for fold in folds:
+            length = fold.args[1] - fold.args[0]
+            first = _overhang(fold, [b for b in folds if not only_kin or _are_kin(fold, b)])
+            if length.number is None and first is None:
+                continue
+            if (sign := trial.decide(length, NONNEGATIVE, NEGATIVE)) is None:
+                yield split(goal, length, forced=only_kin)
+                return
+            if sign == NEGATIVE and trial.attempt("empty_range", lift(fold)):
+                trial.values[fold] = ZERO + (fold.kind == "prod")
+            if fold in trial.values or trial.peel(fold, bool(first)):
+                current = [rewritten(p, {fold: trial.values[fold]}) if fold in trial.values else p for p in current]
+                break
+        else:
+            break
+    replay = Estimate(ZERO, NULL, [], trial.replay)
+    if trial.values or trial.scope.closed:
+        rest = replacing(goal, trial.values, trial.hypotheses).after(replay)
+        yield rest.step("take out the terms at the ends", forced=only_kin)
+    elif trial.doubts:
+        doubt = trial.doubts[0]
+        cases = split(goal, doubt.term, (doubt.sign, ANY ^ doubt.sign))
+        rest = Estimate(goal.p, goal.sign, cases.tasks, cases.justify).after(replay)
+        yield rest.step(cases.method, cases.subjects, forced=only_kin)
+
+
+def settle_ranges(goal: Goal) -> Iterator[Step]:
+    """Take cases until no range is empty, and no general term depends on a sign that is the same for all indices."""
+    for low, high in dict.fromkeys(a.args[:2] for a in folds_in(*goal.terms)):
+        if not oracle.either_way(goal.region, (high - low) * 2 + 1, POSITIVE):
+            yield split(goal, high - low, forced=True)
+    for along in sweeps(goal):
+        for doubt in along.tree.doubts:
+            if along.index not in doubt.term.variables and not fn.guards(doubt.term):
+                yield split(goal, doubt.term, (doubt.sign, ANY ^ doubt.sign), forced=True)
+
+
+def _with_equations(goal: Goal, values: dict[Atom, Poly], equations: list[Estimate]) -> Estimate:
+    return replacing(goal, values).after(*equations)
+
+
+def expand_sums(goal: Goal) -> Iterator[Step]:
+    """By linearity, every sum is a closed form plus multiples of sums of single products."""
+    for along in sweeps(goal):
+        known, new = basis(along), list[Atom]()
+        runs: dict[Atom, Poly] = {}
+        lossless = True
+        for fold in along.folds:
+            if fold.kind != "sum" or (t := along.term(fold)) is None:
+                continue
+            closed, parts = telescoped(along, t)
+            for own in [own for own in parts if own not in known]:
+                new.append(sum_of(along, term(own)))
+                known[own] = along.partial(new[-1])
+            running = closed + total(c * known[own] for own, c in parts.items())
+            if ending(fold, along.i) not in all_atoms(running):
+                runs[fold] = running
+                lossless = lossless and len(parts) <= 1
+        if runs:
+            wider = along.including(*new)
+            shown = {fold: wider.summed(wider.partial(fold) - runs[fold], NULL) for fold in reversed(runs)}
+            values = {fold: lift(fold) - equation.p for fold, equation in shown.items()}
+            rest = _with_equations(goal, values, [*map(along.having_values, new), *shown.values()])
+            if not rest.is_false:
+                method = "split the sums, and add up what has a closed form"
+                yield rest.step(method, penalty=-0.4, forced=lossless and not new and not _has_poles(values))
+
+
+def _has_poles(values: dict[Atom, Poly]) -> bool:
+    return any(guard for value in values.values() for guard in fn.guards(value) if not folds_in(guard[0]))
+
+
+def products_as_exponentials(goal: Goal) -> Iterator[Step]:
+    """A product of positive terms is the exponential of the sum of their logs."""
+    for along in sweeps(goal):
+        logs = {
+            fold: atom("sum", fold.args, "", Op("ln", (fold.body,)))
+            for fold in along.folds
+            if fold.kind == "prod" and fold.body and all(oracle.proves(r, t, POSITIVE) for t, r in along.terms(fold))
+        }
+        if logs:
+            wider = along.including(*logs.values())
+            shown = [wider.invariant(wider.partial(a) - fn.exp(wider.partial(b)), NULL) for a, b in logs.items()]
+            values = {a: fn.exp(lift(b)) for a, b in logs.items()}
+            rest = _with_equations(goal, values, [*map(along.having_values, logs.values()), *shown])
+            yield rest.step("write each product as the exponential of a sum", penalty=-0.3)
+
+
+def cut_ranges(goal: Goal) -> Iterator[Step]:
+    """A sum or a product is one over a first part of its range, with one over the rest."""
+    folds = [a for a in folds_in(*goal.terms) if a.kind != "greatest"]
+    i = lift(index_for(goal))
+    for whole, part in permutations(folds, 2):
+        (low, high), others = whole.args[:2], whole.args[2:]
+        if whole.args[:2] == part.args[:2] or whole.kind != part.kind:
+            continue
+        cut = part.args[1] if part.args[1] != high and part.args[0] == low else part.args[0] - 1
+        gaps = (cut - low + 1, high - cut)
+        if all(gap.number is None and oracle.proves(goal.region, gap, NONNEGATIVE) for gap in gaps):
+            head, tail = ending(whole, cut), atom(whole.kind, (cut + 1, high, *others), "", whole.body)
+            along = sweep(goal, cut + 1, high, [ending(whole, i), ending(tail, i)])
+            if whole.kind == "sum":
+                shown = along.summed(along.partial(whole) - along.partial(tail), NULL)
+            else:
+                shown = along.invariant(along.partial(whole) - lift(head) * along.partial(tail), NULL)
+            defined = Estimate(
+                ZERO, NULL, [], lambda w, a=head, b=tail: w.retry(lambda c: c.scope.defined(lift(a), lift(b)))
+            )
+            rest = _with_equations(goal, {whole: lift(whole) - shown.p}, [defined, shown])
+            yield rest.step("cut a range: after {}", [cut], -0.3)
+            return
+
+
+def shift_ranges(goal: Goal) -> Iterator[Step]:
+    """Two sums of the same length are equal if their terms agree, read in the same or in the opposite order."""
+    sums = [a for a in folds_in(*goal.terms) if a.kind == "sum"]
+    i = lift(index_for(goal))
+    for k, a in enumerate(sums):
+        for b in sums[k + 1 :]:
+            if a.args[1] - a.args[0] != b.args[1] - b.args[0]:
+                continue
+            done = i - a.args[0]
+            forwards = ending(b, b.args[0] + done)
+            backwards = atom("sum", (b.args[1] - done, *b.args[1:]), "", b.body)
+            for moving in [backwards] if a.args[0] == b.args[0] else [forwards, backwards]:
+                along: Sweep = sweep(goal, *a.args[:2], [ending(a, i), moving])
+                running = lift(moving) - along.partial(a)
+                if along.is_readable and along.is_evident(running, NULL):
+                    rest = _with_equations(goal, {b: lift(a)}, [along.summed(running, NULL)])
+                    yield rest.step("renumber the terms of a sum", penalty=-0.3)
+                    return
