@@ -90,7 +90,7 @@ class Chart:
         self.integers = integers
         everything = [*constraints, *landmarks]
         self.borders = list(dict.fromkeys(links(*everything, *(need for each in everything for need in needs(each)))))
-        self.names = _ordered(list(dict.fromkeys((*names, *free_variables(*constraints)))), links(*constraints))
+        self.names = _ordered(list(dict.fromkeys((*names, *free_variables(*constraints)))), links(*everything))
         self.jumps: dict[str, list[Term]] = {name: [] for name in self.names}
         for part in outside_binders(*everything):
             if isinstance(part, Op) and part.name in ("floor", "ceil") and (name := self._last(part)):
@@ -142,7 +142,7 @@ class Chart:
 
     def coordinate(self, anchor: Anchor, x: Ball, at: Values) -> Coordinate | None:
         """The coordinate that puts a variable at x."""
-        if (base := numerics.value(anchor.at, at)) is None or (anchor.moves and not base != 0):
+        if (base := numerics.value(anchor.at, at)) is None or (anchor.moves and numerics.may_vanish(base)):
             return None
         offset = x / base - 1 if anchor.moves else x - base
         return anchor, offset.mid() if offset != 0 else ball(0)
@@ -218,16 +218,15 @@ class Chart:
 
 def _ordered(names: list[str], borders: list[Compare]) -> list[str]:
     """The variables in an order in which each constraint can, if possible, be solved for its last one."""
-    order: list[str] = []
-    while names:
 
-        def fitness(name: str) -> tuple[int, ...]:
-            shared = [link for link in borders if name in (used := free_variables(link)) and len(used) > 1]
-            stuck = sum(peel(link.sides[0], link.sides[1], name) is None for link in shared)
-            bare = [link for link in shared if Var(name) in link.sides]
-            return -stuck, sum(link.relations == ("==",) for link in bare), len(bare), -len(shared), names.index(name)
+    def fitness(name: str) -> tuple[int, ...]:
+        shared = [link for link in borders if name in (used := free_variables(link)) and len(used) > 1]
+        stuck = sum(peel(link.sides[0], link.sides[1], name) is None for link in shared)
+        bare = [link for link in shared if Var(name) in link.sides]
+        return -stuck, sum(link.relations == ("==",) for link in bare), len(bare), -len(shared), names.index(name)
 
-        names.remove(last := max(names, key=fitness))
-        borders = [link for link in borders if last not in free_variables(link)]
-        order.insert(0, last)
-    return order
+    if not names:
+        return []
+    last = max(names, key=fitness)
+    rest = [link for link in borders if last not in free_variables(link)]
+    return [*_ordered([name for name in names if name != last], rest), last]

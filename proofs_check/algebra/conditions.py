@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from proofs_check.algebra.charts import Chart
-from proofs_check.algebra.statements import FALSE, MIRRORED, TRUE, all_of, any_of, compare, conjuncts, negation, parts
+from proofs_check.algebra.statements import (
+    FALSE,
+    MIRRORED,
+    TRUE,
+    all_of,
+    any_of,
+    compare,
+    conjuncts,
+    needs,
+    negation,
+    parts,
+)
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
 
 
@@ -22,11 +33,14 @@ def pruned(condition: Term, context: Sequence[Term], integers: Sequence[str]) ->
     joining = condition.name == "and"
     members = parts(condition.name, condition)
     for i in reversed(range(len(members))):
-        others = [each if joining else negation(each) for each in (*members[:i], *members[i + 1 :])]
-        # An earlier member may guard this one, so only an atom is judged against later ones as well.
-        members[i] = pruned(
-            members[i], [*context, *(others if isinstance(members[i], Compare) else others[:i])], integers
+        earlier, later = ([m if joining else negation(m) for m in each] for each in (members[:i], members[i + 1 :]))
+        # A member may guard a later one. Then it is not idle, although the later one is never true without it.
+        guarded = (
+            seems_possible([*context, *earlier, negation(need)], integers, 30) for m in later for need in needs(m)
         )
+        if any(guarded):
+            later = []
+        members[i] = pruned(members[i], [*context, *earlier, *later], integers)
     return all_of(members) if joining else any_of(members)
 
 
@@ -36,6 +50,8 @@ def gathered(condition: Term, name: str) -> Term:
         return any_of(gathered(each, name) for each in parts("or", condition))
     x, rest, bounds = Var(name), list[Term](), dict[str, list[Term]]()
     for each in conjuncts(condition):
+        if isinstance(each, Compare) and each.sides[1] == x and name not in free_variables(each.sides[0]):
+            each = compare(x, MIRRORED[each.relations[0]], each.sides[0])
         if isinstance(each, Compare) and each.sides[0] == x and each.relations[0][0] in "<>":
             bounds.setdefault(each.relations[0], []).append(each.sides[1])
         else:

@@ -10,19 +10,22 @@ from proofs_check import worker
 from proofs_check.algebra import numerics
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.charts import Chart
-from proofs_check.algebra.statements import FALSE, changed, concluding, fresh, is_opaque, variables
+from proofs_check.algebra.statements import FALSE, as_fraction, changed, concluding, fresh, is_opaque, variables
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.terms import (
     Bind,
     Call,
     Claim,
     Entry,
+    Num,
+    Op,
     Term,
     Var,
     free_sequences,
     free_variables,
     is_statement,
     map_children,
+    rational,
     substitute,
     subterms,
 )
@@ -65,6 +68,21 @@ class Referee:
         self.hidden.update({name: term for term, name in names.items()})
         whole = [name for term, name in names.items() if isinstance(term, Call | Entry) and term.name in claim.integers]
         return replace(claim, integers=(*claim.integers, *whole))
+
+    def unused(self, name: str, claim: Claim, *others: str) -> str:
+        """A name like this one that is not in the claim, nor inside anything hidden."""
+        return fresh(name, (*variables(claim), *free_variables(*self.hidden.values()), *claim.integers, *others))
+
+    def hides_nothing_tied(self, claim: Claim) -> bool:
+        """Whether the hidden values are free to be anything: each is the only call of its function, and has a value."""
+        calls = [term for term in self.hidden.values() if isinstance(term, Call)]
+        arguments = [argument for call in calls for argument in call.args]
+        if len({call.name for call in calls}) < len(self.hidden) or any(map(is_opaque, (*arguments, claim.conclusion))):
+            return False
+        nodes = [part for argument in arguments for part in subterms(argument)]
+        total = all(isinstance(part, Num | Var) or (isinstance(part, Op) and part.name in "+-*/") for part in nodes)
+        divisors = [part.args[1] for part in nodes if isinstance(part, Op) and part.name == "/"]
+        return total and all(map(as_fraction, divisors)) and not (calls and any(map(is_opaque, claim.given)))
 
     def shown(self, term: Term) -> Term:
         return substitute(term, self.hidden) if self.hidden else term
@@ -114,7 +132,9 @@ class Referee:
         return point if point is not None and set(variables(claim)) <= set(point) else None
 
     def point(self, values: Mapping[str, Term]) -> dict[Term, Term]:
-        """The values, with each hidden one under its call or entry."""
+        """The values, with each hidden one under its call or entry. A variable seen only there gets any value."""
+        inside = free_variables(*(self.hidden[name] for name in values if name in self.hidden))
+        values = {**{name: rational(i) for i, name in enumerate(inside, 1)}, **values}
         return {
             substitute(self.hidden[name], values) if name in self.hidden else Var(name): x for name, x in values.items()
         }

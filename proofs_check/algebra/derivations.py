@@ -13,7 +13,7 @@ from proofs_check.algebra import numerics
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.charts import Chart
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.statements import ZERO, assuming, compare, concluding, conjuncts, fresh, variables
+from proofs_check.algebra.statements import ZERO, assuming, compare, concluding, conjuncts, variables
 from proofs_check.algebra.symbolic import signs
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, map_children, subterms
 
@@ -67,8 +67,7 @@ class Derivation:
         """Prove the goal from premises that are established: in general form if possible, and else as it stands."""
         if goal in premises:
             return True
-        parts = [part for part in dict.fromkeys(pattern) if free_variables(part)]
-        if parts and self._in_general(premises, goal, parts, []):
+        if pattern and self._in_general(premises, goal, list(pattern), []):
             return True
         opaque = self._parameters([*premises, goal])
         if self._prove(self._from(premises, goal), _GLANCE / 2 if opaque else 2 * _GLANCE):
@@ -88,18 +87,21 @@ class Derivation:
             if isinstance(p, Op) and p.name in kinds and self.name not in (free_variables(p) or [self.name])
         ]
 
+    def _sign(self, part: Term) -> str | None:
+        relation = RELATION_OF.get(tuple(sorted(signs(part, self.samples))))
+        return None if relation in ("==", "!=") else relation
+
     def _in_general(self, premises: list[Term], goal: Term, parts: list[Term], kept: list[Term]) -> bool:
         names: dict[Term, Var] = {}
 
         def abstracted(term: Term) -> Term:
             if term in parts:
-                return names.setdefault(
-                    term, Var(fresh("p", (*variables(self.claim), *(v.name for v in names.values()))))
-                )
+                taken = (each.name for each in names.values())
+                return names.setdefault(term, Var(self.referee.unused("p", self.claim, *taken)))
             return term if isinstance(term, Bind) else map_children(term, abstracted)
 
         given, conclusion = [abstracted(each) for each in premises], abstracted(goal)
-        relations = {part: RELATION_OF.get(tuple(sorted(signs(part, self.samples)))) for part in names}
+        relations = {part: self._sign(part) for part in names}
         if not all(self.establish(compare(part, r or "==", ZERO if r else part)) for part, r in relations.items()):
             return False
         given += [compare(names[part], relation, ZERO) for part, relation in relations.items() if relation]

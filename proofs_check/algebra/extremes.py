@@ -48,7 +48,7 @@ class Landscape:
         self.chart = Chart(others, fixed, claim.integers, [claim.conclusion, *moving])
         self._admits, self._holds = numerics.predicate(all_of(moving)), numerics.predicate(claim.conclusion, True)
         self._slack = numerics.slack(all_of(borders))
-        self.effort, self.rungs = 0, self._rungs()
+        self.effort, self.rungs, self.ceiling = 0, self._rungs(), ball(2 * _BEYOND)
         self.starts = self._survey(direction)
         self.peak: Peak | None = None
 
@@ -89,6 +89,9 @@ class Landscape:
         safe = fewest[-1] if self.direction > 0 else len(counts) - 1 - fewest[-1]
         if self.direction < 0:
             self.rungs, table = [-rung for rung in reversed(self.rungs)], [row[::-1] for row in table]
+        last = fewest[-1] if self.direction > 0 else len(counts) - 1 - fewest[0]
+        if not min(counts) and last < len(counts) - 1:  # The constants that work end there, so no search may leap it.
+            self.ceiling = self.rungs[last]
         starts = []
         for (place, at), row in zip(points, table, strict=True):
             if failing := [i for i, failed in enumerate(row[: safe + 1]) if failed]:
@@ -105,7 +108,7 @@ class Landscape:
             return numerics.value(self._slack, at)
 
         for rung in (*self.rungs, ball(_BEYOND)):
-            if rung > low:
+            if low < rung <= self.ceiling:
                 if not self.fails(rung, at):
                     return numerics.border(lambda level: self.fails(level, at), gauge, low, rung, bits)
                 low = rung
@@ -113,7 +116,7 @@ class Landscape:
 
     def at_least(self, place: Place, level: Ball) -> Peak | None:
         """The place with its height, if the claim fails there at this level."""
-        at = self.chart.values(place)
+        at = self.chart.values(place) if level <= self.ceiling else None
         return Peak(self.height(at, level), place) if at is not None and self.fails(level, at) else None
 
     def peak_at(self, place: Place) -> Peak | None:
@@ -193,6 +196,14 @@ class Landscape:
             yield from filter(None, (self.chart.coordinate(anchor, at[name] + step, at) for step in (1, -1, 2, -2)))
         if math.isfinite(size := numerics.magnitude(offset)) and abs(size) > 8:
             yield anchor, offset * offset * numerics.sign(offset)
+
+    def is_cut_short(self, place: Place, i: int) -> bool:
+        """Whether an offset stopped growing only because a sum became too long to work out."""
+        anchor, offset = place[i]
+        at = self.chart.values((*place[:i], (anchor, 2 * offset), *place[i + 1 :]))
+        if at is None or self.chart.names[i] not in self.chart.integers or not abs(offset) > 20:
+            return False
+        return numerics.truth(self.claim.conclusion, {**at, self.name: self.rungs[-1] * self.direction}) is None
 
     def constant(self, level: Ball) -> Ball:
         return self.direction * level

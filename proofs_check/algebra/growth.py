@@ -15,14 +15,16 @@ import sympy
 
 from proofs_check.algebra import numerics, recognition
 from proofs_check.algebra.charts import Chart
+from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Landscape
-from proofs_check.algebra.statements import compare, concluding, fresh, op, rewrite, variables
-from proofs_check.algebra.symbolic import SYMPY_ERRORS, Algebra, Expression, cost, merged_logs, signs
+from proofs_check.algebra.patience import SYMPY_ERRORS, attempted
+from proofs_check.algebra.statements import as_fraction, compare, concluding, fresh, op, rewrite, variables
+from proofs_check.algebra.symbolic import Algebra, Expression, cost, merged_logs, signs
 from proofs_check.kernel.terms import Bind, Claim, Num, Op, Term, Var, children, free_variables, subterms
 from proofs_check.notation.sympy_terms import from_sympy
 
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
-_ADDITIONS = {"+": 1, "-": 1, "min": 1, "max": 1, "floor": 2, "ceil": 2, "sum": 3}
+_ADDITIONS = {"+": 1, "-": 1, "min": 1, "max": 1, "floor": 2, "ceil": 2, "sum": 3, "factorial": 1.5, "binomial": 2}
 
 
 def additions(term: Term) -> float:
@@ -36,7 +38,8 @@ def additions(term: Term) -> float:
 class Growth:
     """`direction` is 1 for an upper bound and -1 for a lower."""
 
-    def __init__(self, claim: Claim, chart: Chart, algebra: Algebra, direction: int) -> None:
+    def __init__(self, claim: Claim, chart: Chart, algebra: Algebra, direction: int, referee: Referee) -> None:
+        self.referee, self.reserve = referee, 0.55 * referee.left()  # for the constant and the proof
         self.claim, self.algebra, self.direction = claim, algebra, direction
         self.moderate = [at for _, at in chart.places(150, reach=24, seed=1)]
         self.extreme = [at for reach in (200, 1e6, 1e24) for _, at in chart.places(110, reach=reach, seed=2)]
@@ -44,7 +47,7 @@ class Growth:
 
     def spread(self, term: Term, shape: Term) -> float:
         """The base-2 log of the greatest ratio over the least; infinite if the growth differs."""
-        ranges = []
+        ranges: list[float] = []
         for points in (self.moderate, self.extreme):
             ratios = []
             for at in points:
@@ -67,6 +70,11 @@ class Growth:
             found += self._options(whole)
             if len(signs(start, self.algebra.samples)) > 1:
                 found += self._options(self._envelope(whole))
+            if self.direction < 0 and not any(additions(from_sympy(each)) < additions(start) for each in found):
+                # A lower bound may vanish where the expression does not, as ln(n) does below ln(n + 1).
+                found += [
+                    each for each in self._leading_terms(whole) if each.free_symbols and self.is_alike(whole, each + 1)
+                ]
             found += [self._unrounded(whole), whole.replace(self._is_growing_power, self._with_plain_base)]
         ranked = {}
         for shape in dict.fromkeys(found):
@@ -111,7 +119,7 @@ class Growth:
 
     def shape(self, expression: Expression) -> Expression:
         """The tidiest expression found that has the same growth."""
-        if expression.is_Atom or not expression.free_symbols:
+        if expression.is_Atom or not expression.free_symbols or self.referee.left() < self.reserve:
             return expression
         if expression not in self._shapes:
             term, best = from_sympy(expression), expression
@@ -150,6 +158,9 @@ class Growth:
             yield from self._integrals(expression)
         elif isinstance(expression, sympy.binomial) and expression.args[1].is_Integer:
             yield expression.args[0] ** expression.args[1]
+        elif isinstance(expression, sympy.binomial | sympy.factorial):
+            stirling = expression.rewrite(sympy.factorial).replace(sympy.factorial, _stirling)
+            yield sympy.powsimp(sympy.expand_power_base(stirling, force=True), combine="exp")
         if not expression.is_Mul:
             yield from self._leading_terms(expression)
 
@@ -200,9 +211,8 @@ class Growth:
                     and inner != small
                 ):
                     continue
-                with contextlib.suppress(*SYMPY_ERRORS):
-                    leading = expression.subs(symbol, inner).as_leading_term(small).subs(small, outer)
-                    from_sympy(leading)
+                leading = attempted(expression.subs(symbol, inner).as_leading_term, small)
+                if leading is not None and attempted(from_sympy, leading := leading.subs(small, outer)):
                     yield leading
 
     def _extreme_ratio(self, expression: Expression, shape: Expression) -> list[Expression]:
@@ -222,11 +232,16 @@ class Growth:
     def written(self, bound: Term, constant: Term) -> Term:
         """The bound with its constant merged in, unless that would turn a decimal into a long fraction."""
         decimal = any(isinstance(part, Num) and part.value.denominator > 1 for part in subterms(constant))
+        irrational = as_fraction(constant) is None  # Such a constant is easier to see in front.
         with contextlib.suppress(*SYMPY_ERRORS):
             if not decimal:
                 tidy = self.algebra.tidy(self.algebra.expression(bound))
-                return min(tidy, _flattened(bound), key=lambda term: (additions(term), cost(term)))
+                return min(tidy, _flattened(bound), key=lambda t: (additions(t), cost(t) + (t is tidy) * irrational))
         return _flattened(bound)
+
+
+def _stirling(n: Expression) -> Expression:
+    return sympy.sqrt(n) * n**n * sympy.exp(-n)
 
 
 def _flattened(product: Term) -> Term:

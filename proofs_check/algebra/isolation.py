@@ -234,10 +234,10 @@ def quadratic(at: Isolator, left: Expression, relation: str, right: Expression) 
         if (y != at.x and gap.has(at.x)) or not (top.is_polynomial(y) and bottom.is_polynomial(y)):
             continue
         if sympy.degree(top, y) <= 2 and not (kernel == left and bottom == 1):
-            coefficients = ([sympy.S.Zero] * 2 + sympy.Poly(top, y).all_coeffs())[-3:]
+            a, b, c = ([sympy.S.Zero] * 2 + sympy.Poly(top, y).all_coeffs())[-3:]
             return at.by_sign(
                 bottom.subs(y, kernel),
-                lambda case, s: _roots(case, kernel, *coefficients, _oriented(relation, s)) if s else FALSE,  # noqa: B023
+                lambda case, s: _roots(case, kernel, a, b, c, _oriented(relation, s)) if s else FALSE,  # noqa: B023
             )
     raise NoRule
 
@@ -253,7 +253,7 @@ def _roots(at: Isolator, y: Expression, a: Expression, b: Expression, c: Express
         low, high = ((-b + sign * s * sympy.sqrt(discriminant)) / (2 * a) for sign in (-1, 1))
 
         def real(inner: Isolator) -> Term:
-            pattern = (k, p, q, r) = tuple(map(from_sympy, (y, s * a, s * b, s * c)))
+            k, p, q, r = tuple(map(from_sympy, (y, s * a, s * b, s * c)))
             general = op("+", op("+", op("*", p, op("^", k, 2)), op("*", q, k)), r)
             root = op("sqrt", op("-", op("^", q, 2), op("*", op("*", 4, p), r)))
 
@@ -265,7 +265,7 @@ def _roots(at: Isolator, y: Expression, a: Expression, b: Expression, c: Express
                 each = [bound("-", MIRRORED[turned], low), bound("+", turned, high)]
                 return all_of(each) if "<" in turned or turned == "!=" else any_of(each)
 
-            return inner.via(compare(general, turned, ZERO), both, pattern)
+            return inner.via(compare(general, turned, ZERO), both, tuple(filter(free_variables, (k, p, q, r))))
 
         if -1 not in case.signs(discriminant):
             return real(case)
@@ -282,14 +282,10 @@ def factors(at: Isolator, left: Expression, relation: str, right: Expression) ->
     """A product compared with zero."""
     product = sympy.factor(left - right) if sympy.count_ops(left) < 40 else left - right
     moving = [factor for factor in sympy.Mul.make_args(product) if factor.has(at.x)]
-    if (
-        len(moving) < 2
-        or (all(factor.is_Pow and factor.exp.is_negative for factor in moving[1:] if right != 0)
-        and right != 0)
-    ):
+    if len(moving) < 2:
         raise NoRule
     first = min(moving, key=lambda factor: len(at.signs(factor)))
-    if len(at.signs(first)) == 1 and right != 0:
+    if len(at.signs(first)) == 1 and right != 0:  # Dividing by it would only move it to the other side.
         raise NoRule
     rest, zero = product / first, sympy.S.Zero
     return at.by_sign(
@@ -338,16 +334,16 @@ def collect_logs(at: Isolator, left: Expression, relation: str, right: Expressio
 
 def split_kink(at: Isolator, left: Expression, relation: str, right: Expression) -> Term:
     """An `abs`, `min` or `max` of x inside a longer side."""
-    for kink in sorted(left.atoms(sympy.Abs, sympy.Min, sympy.Max), key=sympy.count_ops):
-        if kink.has(at.x) and kink != left:
-            first = kink.args[0]
-            second = -first if isinstance(kink, sympy.Abs) else kink.func(*kink.args[1:])
-            larger, smaller = (second, first) if isinstance(kink, sympy.Min) else (first, second)
-            return at.by_sign(
-                first - second,
-                lambda case, s: case.solve(left.subs(kink, larger if s >= 0 else smaller), relation, right),
-            )
-    raise NoRule
+    kinks = [kink for kink in left.atoms(sympy.Abs, sympy.Min, sympy.Max) if kink.has(at.x) and kink != left]
+    if not kinks:
+        raise NoRule
+    kink = min(kinks, key=sympy.default_sort_key)
+    first = kink.args[0]
+    second = -first if isinstance(kink, sympy.Abs) else kink.func(*kink.args[1:])
+    ahead, behind = (second, first) if isinstance(kink, sympy.Min) else (first, second)
+    return at.by_sign(
+        first - second, lambda case, s: case.solve(left.subs(kink, ahead if s >= 0 else behind), relation, right)
+    )
 
 
 _RULES = (divide, invert_function, invert_power, quadratic, take_logs, collect_logs, square, split_kink, factors)

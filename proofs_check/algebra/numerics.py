@@ -65,6 +65,10 @@ def sign(x: Ball) -> int:
     raise NoValue
 
 
+def may_vanish(x: Ball) -> bool:
+    return bool(x.contains(0))
+
+
 def side(left: Ball, right: Ball) -> int:
     """The sign of left - right."""
     if left > right:

@@ -65,6 +65,8 @@ def _forms(x: Ball, digits: int) -> Iterator[Term]:
                 if q := near_fraction(abs(x) ** power / k if above else abs(x) ** power * k, digits - 2):
                     top, bottom = (constant, ONE) if above else (ONE, constant)
                     inner = op("/", op("*", q.numerator, top), op("*", q.denominator, bottom))
+                    if power == 2 and isinstance(inner, Op) and inner.name == "/" and inner.args[0] == ONE:
+                        yield signed(op("/", 1, op("sqrt", inner.args[1])))
                     yield signed(op("sqrt", inner) if power == 2 else op("^", inner, Fraction(1, power)))
         if constant != ONE and (relation := _relation([x * k, x, k, numerics.ball(1)], digits)):
             a, b, c, d = relation if relation[:2] > [0, 0] else [-n for n in relation]

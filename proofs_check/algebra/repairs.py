@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from proofs_check.algebra import numerics, recognition
 from proofs_check.algebra.answers import Repair
-from proofs_check.algebra.charts import Chart
+from proofs_check.algebra.charts import Chart, peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Peak
 from proofs_check.algebra.numerics import Values
@@ -24,7 +24,7 @@ from proofs_check.algebra.statements import (
     compare,
     concluding,
     conjuncts,
-    fresh,
+    instance,
     needs,
     op,
     variables,
@@ -39,12 +39,13 @@ from proofs_check.kernel.terms import (
     children,
     free_variables,
     map_children,
-    substitute,
+    subterms,
 )
 from proofs_check.notation import to_plain
 from proofs_check.results import Result
 
 _MOST_NUMBERS = 5
+_COUNTING = ("floor", "ceil", "range", "factorial", "binomial")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "and", "or", "max", "min")
 Path = tuple[int, ...]
 
@@ -67,7 +68,7 @@ def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
 class Mender:
     def __init__(self, claim: Claim, result: Result, referee: Referee) -> None:
         self.claim, self.result, self.referee = claim, result, referee
-        self.name = fresh("c", variables(claim))
+        self.name = referee.unused("c", claim)
         self.chart = Chart(variables(claim), claim.given, claim.integers, [claim.conclusion])
         self.witness: Values = {}
         if (found := referee.counterexample(claim, 0.3) if referee.hidden else None) is None:
@@ -82,10 +83,12 @@ class Mender:
         """The kinds of repair in turn, from the one that changes least."""
         if not self.failures:
             return None
+        is_equation = isinstance(self.claim.conclusion, Compare) and self.claim.conclusion.relations == ("==",)
         attempts = itertools.chain(
             map(self._confirm, self._strictness()),
             map(self._confirm, self._hypotheses(self._signs())),
-            map(self._settle, self._numbers()),
+            map(self._balance if is_equation else self._settle, self._numbers()),
+            map(self._confirm, self._integers()),
             map(self._confirm, self._reversal()),
             map(self._settle, self._thresholds()),
             map(self._confirm, self._hypotheses(self._orders())),
@@ -147,28 +150,24 @@ class Mender:
         yield from ([compare(x, relation, y)] for x, y in itertools.permutations(names, 2) for relation in ("<=", "<"))
         yield from ([Compare((ZERO, x, ONE), (relation, "<="))] for x in names for relation in ("<=", "<"))
         yield from ([compare(x, ">=", ONE), compare(y, ">=", ONE)] for x, y in itertools.combinations(names, 2))
-        yield []
 
     def _hypotheses(self, options: Iterator[list[Term]]) -> Iterator[tuple[str, str, Claim]]:
-        """Each option that leaves room, so that it does not make the claim one about an edge. None means integers."""
         for more in options:
-            if not more:
-                for name in (name for name in free_variables(self.claim.conclusion) if name not in self.referee.hidden):
-                    whole = replace(self.claim, integers=(*self.claim.integers, name))
-                    yield "hypothesis", f"it holds if {name} is an integer", whole
-            elif self._is_plausible(narrowed := assuming(self.claim, *more)) and self._leaves_room(more):
+            if self._is_plausible(narrowed := assuming(self.claim, *more)) and self._leaves_room(more):
                 yield "hypothesis", f"it holds if also {self._text(all_of(more))}", narrowed
 
+    def _integers(self) -> Iterator[tuple[str, str, Claim]]:
+        """For a claim that rounds or counts: that a variable is an integer."""
+        counts = any(isinstance(part, Op) and part.name in _COUNTING for part in subterms(self.claim.conclusion))
+        for name in free_variables(self.claim.conclusion) if counts else ():
+            if name not in (*self.referee.hidden, *self.claim.integers):
+                whole = replace(self.claim, integers=(*self.claim.integers, name))
+                yield "hypothesis", f"it holds if {name} is an integer", whole
+
     def _leaves_room(self, more: list[Term]) -> bool:
-        strictly = [
-            Compare(link.sides, (link.relations[0].rstrip("="),))
-            if isinstance(link, Compare) and link.relations[0][0] in "<>"
-            else link
-            for link in conjuncts(*more)
-        ]
-        return Chart(self.chart.names, [*self.claim.given, *strictly], self.claim.integers).is_inhabited(
-            40, doubt=False
-        )
+        """Whether the hypotheses can be met strictly, so that they do not make the claim one about an edge."""
+        inside = [*self.claim.given, *map(_strictly, conjuncts(*more))]
+        return Chart(self.chart.names, inside, self.claim.integers).is_inhabited(40, doubt=False)
 
     def _reversal(self) -> Iterator[tuple[str, str, Claim]]:
         if isinstance(chain := self.claim.conclusion, Compare) and len(chain.relations) == 1:
@@ -245,31 +244,42 @@ class Mender:
             return None
         for value, is_best in self._values(search, peak):
             claim = search.with_constant(value)
-            claim = replace(
-                claim, given=tuple(each for each in claim.given if free_variables(each) or each in self.claim.given)
-            )
-            repair = self._confirm((opening.kind, f"it holds {opening.words(value)}", claim))
-            if repair and is_best:
-                self.referee.announce(repair)
-                if search.is_sharp(peak, value):
-                    word = "smaller" if search.land.direction > 0 else "larger"
-                    ending = (
-                        f"and with nothing {word}" if opening.kind == "constant" else f"and for no {word} threshold"
-                    )
-                    return replace(repair, description=f"{repair.description}, {ending}", sharp=True)
-            if repair:
+            claim = replace(claim, given=tuple(h for h in claim.given if free_variables(h) or h in self.claim.given))
+            if opening.kind == "threshold" and not self._leaves_room([claim.given[-1]]):
+                return None
+            if not (repair := self._confirm((opening.kind, f"it holds {opening.words(value)}", claim))):
+                if is_best and (repair := self._strictly_beyond(opening, claim)):
+                    return repair
+                continue
+            self.referee.announce(repair)
+            if not (is_best and search.is_sharp(peak, value)):
                 return repair
+            word = "smaller" if search.land.direction > 0 else "larger"
+            ending = f"and with nothing {word}" if opening.kind == "constant" else f"and for no {word} threshold"
+            return replace(repair, description=f"{repair.description}, {ending}", sharp=True)
         return None
 
+    def _strictly_beyond(self, opening: Opening, claim: Claim) -> Repair | None:
+        """The threshold itself may be the last point that fails."""
+        if opening.kind != "threshold" or self.name in opening.claim.integers:
+            return None
+        bound = _strictly(claim.given[-1])
+        return self._confirm(("threshold", f"it holds for {self._text(bound)}", assuming(self.claim, bound)))
+
     def _is_modest(self, opening: Opening, search: Sharpener, peak: Peak) -> bool:
-        """Whether the new value is near the printed one; or whether the threshold leaves room."""
+        """Whether the new value is near the printed one, if there was one."""
         value = search.land.constant(peak.level)
-        if opening.printed is not None:
-            return bool(1 / 16 < value / numerics.ball(opening.printed) < 16)
-        if not abs(value) < 1e60:
-            return False
-        bound = recognition.decimal(search.land.direction * recognition.rounded(peak.level, 12, up=True))
-        return self._leaves_room([substitute(opening.claim.given[-1], {self.name: bound})])
+        return bool(1 / 16 < value / numerics.ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
+
+    def _balance(self, opening: Opening) -> Repair | None:
+        """In an equation, the one value of a number that makes the sides agree at the witness."""
+        left, right = children(opening.claim.conclusion)
+        root = peel(left, right, self.name)
+        value = numerics.value(root, self.failures[0]) if root else None
+        if value is None or not (form := recognition.closed_form(value, 40)):
+            return None
+        claim = instance(replace(opening.claim, given=self.claim.given), {self.name: form})
+        return self._confirm((opening.kind, f"it holds {opening.words(form)}", claim))
 
     def _values(self, search: Sharpener, peak: Peak) -> Iterator[tuple[Term, bool]]:
         yield from ((form, True) for form in search.closed_forms(peak))
@@ -279,6 +289,11 @@ class Mender:
                     recognition.decimal(search.land.direction * recognition.rounded(peak.level, digits, up=True)),
                     False,
                 )
+
+
+def _strictly(link: Term) -> Term:
+    weak = isinstance(link, Compare) and link.relations[0] in ("<=", ">=")
+    return Compare(link.sides, (link.relations[0][0],)) if isinstance(link, Compare) and weak else link
 
 
 def _places(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from functools import partial
 
 import sympy
 
 from proofs_check.algebra import recognition
 from proofs_check.algebra.charts import peel
 from proofs_check.algebra.numerics import Ball
+from proofs_check.algebra.patience import SYMPY_ERRORS, attempted
 from proofs_check.algebra.statements import ZERO, op
-from proofs_check.algebra.symbolic import SYMPY_ERRORS, Algebra, cost, split_logs, tidy_constant
+from proofs_check.algebra.symbolic import Algebra, cost, split_logs, tidy_constant
 from proofs_check.kernel.terms import Term
 from proofs_check.notation.sympy_terms import from_sympy
 
@@ -48,9 +50,8 @@ def _solutions(equation: Term, name: str, x: Ball, thorough: bool) -> Iterator[T
     transcendental = [part for part in top.atoms(sympy.Function, sympy.Pow) if part.has(symbol) and not _is_root(part)]
     bare = top.xreplace(dict.fromkeys(transcendental, sympy.Dummy())).has(symbol)
     if not (transcendental and bare) and all(abs(p.exp) < 9 for p in top.atoms(sympy.Pow) if p.exp.is_Rational):
-        for solution in sympy.solve(top, symbol, check=False, simplify=False, cubics=False, quartics=False):
-            with contextlib.suppress(*SYMPY_ERRORS):
-                yield from_sympy(solution)
+        solve = partial(sympy.solve, check=False, simplify=False, cubics=False, quartics=False)
+        yield from filter(None, (attempted(from_sympy, each) for each in attempted(solve, top, symbol) or ()))
 
 
 def _is_root(expression: sympy.Expr) -> bool:

@@ -91,8 +91,8 @@ class Scan:
 
     def __init__(self, claim: Claim, name: str, hints: Sequence[Ball] = ()) -> None:
         self.claim, self.name = claim, name
-        self.grid = sorted({0, *(sign * step for step in _STEPS for sign in (1, -1)), *map(numerics.fraction, hints)})
-        self.grid = [ball(Fraction(x)).mid() for x in self.grid]
+        places = {Fraction(0), *_STEPS, *(-step for step in _STEPS), *map(numerics.fraction, hints)}
+        self.grid: list[Ball] = [ball(x).mid() for x in sorted(places)]
         self.cuts: list[tuple[Ball, Term]] = []
         self.crowded: list[tuple[Ball, Ball]] = []
         statements = [*claim.given, claim.conclusion]
@@ -107,8 +107,12 @@ class Scan:
             self._find_zeros(op("-", *link.sides))
         self.cuts.sort(key=lambda cut: cut[0])
 
-    def _at(self, term: Term, x: Ball) -> Ball | None:
+    def _at(self, term: Term, x: Ball) -> Ball:
+        """The value at x, or None."""
         return numerics.value(term, {self.name: x})
+
+    def _add(self, x: Ball) -> None:
+        self.grid.insert(bisect.bisect(self.grid, x), x)
 
     def _cut(self, x: Ball, equation: Term) -> None:
         """Note a zero of `equation`, and put a grid point on each side of it."""
@@ -117,14 +121,14 @@ class Scan:
         if not any(abs(x - other) <= margin / 2 for other, _ in self.cuts):
             self.cuts.append((x, equation))
             for neighbour in ((x - margin).mid(), (x + margin).mid()):
-                bisect.insort(self.grid, neighbour)
+                self._add(neighbour)
 
     def _is_crowded(self, x: Ball) -> bool:
         return any(low <= x <= high for low, high in self.crowded)
 
     def _crossing(self, term: Term, low: Ball, high: Ball) -> None:
         gauge = partial(self._at, term)
-        rising = gauge(low) < 0  # type: ignore[operator]
+        rising = gauge(low) < 0
 
         def inside(x: Ball) -> bool:
             return (y := gauge(x)) is not None and bool(y < 0 if rising else y > 0)
@@ -153,7 +157,7 @@ class Scan:
         """The sides are equal at one grid point and not at the next. They may stay equal for a stretch."""
 
         def is_tied(x: Ball) -> bool:
-            return (y := self._at(term, x)) is not None and not y != 0
+            return (y := self._at(term, x)) is not None and numerics.may_vanish(y)
 
         if (y := self._at(term, tied)) is None or not y.rad() < 1e-60 or abs(apart - tied) < 1e-38 * abs(tied) + 3e-60:
             return
@@ -162,7 +166,10 @@ class Scan:
         elif 1e-9 < abs(tied) < 1e15 or tied == 0:
             rising = bool(tied < apart)
             self._cut(
-                numerics.border(lambda x: is_tied(x) == rising, lambda _: None, *sorted((tied, apart)), _BITS), term
+                numerics.border(
+                    lambda x: is_tied(x) == rising, lambda _: None, min(tied, apart), max(tied, apart), _BITS
+                ),
+                term,
             )
 
     def _find_dip(self, term: Term, low: Ball, high: Ball, sign: int) -> None:
@@ -174,7 +181,7 @@ class Scan:
             if at_left is None or at_right is None or first is None:
                 return
             if sign * at_left < 0 or sign * at_right < 0:
-                bisect.insort(self.grid, left if sign * at_left < 0 else right)
+                self._add(left if sign * at_left < 0 else right)
                 return
             if step >= 24 and abs(at_left) > abs(first) * 0.7**step:
                 return
@@ -188,12 +195,12 @@ class Scan:
     def _find_jumps(self, argument: Term) -> None:
         shifts = itertools.islice(itertools.product((0, 1), repeat=len(self.roundings)), 16)
         self._relaxed = [_shifted(self.claim, dict(zip(self.roundings, each, strict=True))) for each in shifts]
-        cells = []
+        cells: list[tuple[Fraction, Ball, Ball, range]] = []
         for a, b in itertools.pairwise(self.grid):
             ends = self._at(argument, a), self._at(argument, b)
             if ends[0] is not None and ends[1] is not None and not self._is_settled(a, b):
                 far = not max(map(abs, ends)) < 1e9
-                low, high = (0, 10**9) if far else sorted(numerics.fraction(end) for end in ends)
+                low, high = [Fraction(0), Fraction(10**9)] if far else sorted(numerics.fraction(end) for end in ends)
                 cells.append((min(abs(low), abs(high)), a, b, range(-(-low // 1), high // 1 + 1)))
         count = 0
         for _, a, b, levels in sorted(cells, key=lambda cell: (len(cell[3]) > _MOST_JUMPS, cell[0])):
@@ -202,7 +209,7 @@ class Scan:
                 continue
             for level in levels:
                 gap = op("-", argument, level)
-                if tight := [x for x in (a, b) if not self._at(gap, x) != 0]:
+                if tight := [x for x in (a, b) if numerics.may_vanish(self._at(gap, x))]:
                     self._cut(tight[0], gap) if abs(tight[0]) < 1e15 else None
                 else:
                     self._crossing(gap, a, b)

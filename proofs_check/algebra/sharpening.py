@@ -119,8 +119,14 @@ class Sharpener:
                 self.land.direction * (n + self.land.fails(ball(n), self.land.chart.values(peak.place) or {}))
             )
             return
-        if (form := recognition.closed_form(x, 30)) or (form := self._value_at(peak) or recognition.closed_form(x, 15)):
+        if any(self.land.is_cut_short(peak.place, i) for i in range(len(peak.place))):
+            level = numerics.fraction(peak.level)
+            above = (Fraction(math.ceil(level * q), q) for q in range(1, 25))
+            yield from [rational(self.land.direction * near) for near in above if near - level < abs(level) / 12][:1]
+        elif (form := recognition.closed_form(x, 30)) and size(form) < 8:
             yield form
+        elif forms := list(filter(None, (self._value_at(peak), form or recognition.closed_form(x, 15)))):
+            yield min(forms, key=size)
         elif (near := recognition.near_fraction(x, 6)) is not None and self.land.direction * ball(near) >= peak.level:
             yield rational(near)
 
@@ -141,7 +147,8 @@ class Sharpener:
             if root and recognition.agrees(root, self.land.constant(peak.level), 12):
                 from proofs_check.algebra.symbolic import tidy_constant
 
-                return root if size(root := tidy_constant(root)) <= _LONGEST_FORM else None
+                tidy = tidy_constant(root)
+                return tidy if size(tidy) <= _LONGEST_FORM else None
         return None
 
     def prove_closed_form(self, peak: Peak, share: float = 0.45) -> bool:

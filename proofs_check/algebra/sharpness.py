@@ -32,7 +32,7 @@ from proofs_check.algebra.statements import (
 )
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
 
-_PLAIN = (1, 2, Fraction(1, 2), 0, -1, 3, Fraction(1, 4))
+_PLAIN = (1, 2, Fraction(1, 2), 0, -1, 3, Fraction(1, 4), 10, 100, 10_000)
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,25 @@ def snapped(land: Landscape, peak: Peak) -> Place:
 
     The rest have a tiny or a huge offset, if they tend to a limit, or are at a point with no known closed form.
     """
+    first = _snapped(land, peak, (False, True))
+    return first if _roughness(first) <= (0, 1) else min(first, _snapped(land, peak, (True,)), key=_roughness)
+
+
+def _roughness(place: Place) -> tuple[int, int]:
+    """How many variables are at a point with no closed form, and how many tend to a limit."""
+    limits = sum(abs(_tendency(coordinate)) for coordinate in place)
+    return sum(bool(offset != 0) for _, offset in place) - limits, limits
+
+
+def _snapped(land: Landscape, peak: Peak, passes: tuple[bool, ...]) -> Place:
+    """Fix one variable after another. In a pass that is `searching`, the others may move to make up for it."""
     goal = ball(1e20) if peak.is_unbounded else peak.level - abs(peak.level) * 1e-13 - 1e-30
     place, frozen = peak.place, set[int]()
-    for searching in (False, True):
+    for searching in passes:
         for i in range(len(place)):
-            for option in () if i in frozen else _exact_options(land, place, i, searching):
+            for option in (
+                () if i in frozen or land.is_cut_short(place, i) else _exact_options(land, place, i, searching)
+            ):
                 trial = (*place[:i], option, *place[i + 1 :])
                 found = land.at_least(trial, goal)
                 if not found and searching and len(frozen) + 1 < len(place) and (start := land.peak_at(trial)):
@@ -75,12 +89,16 @@ def _exact_options(land: Landscape, place: Place, i: int, searching: bool) -> It
         yield place[i]
         return
     plain = [rational(x) for x in _PLAIN if name not in land.chart.integers or x == int(x)]
-    yield from ((Anchor(term), zero) for term in plain[: 3 if searching else None])
+    yield from ((Anchor(term), zero) for term in (plain[:3] + plain[-2:] if searching else plain))
     yield from ((anchor, zero) for anchor in land.chart.anchors[name][1:])
     if searching or len(place) == 1 or not place[i][0].moves:
         yield from [(place[i][0], zero)]
+        if 1e9 <= at[name] < 1e300 and (power := recognition.near_fraction(at[name].log(), 13)):
+            yield from [] if name in land.chart.integers else [(Anchor(op("exp", power)), zero)]
         if 1e-9 < abs(at[name]) < 1e9:
-            nearby = (recognition.closed_form(at[name], 13), recognition.near_fraction(at[name], 5))
+            exponent = recognition.closed_form(at[name].log(), 13) if at[name] > 0 else None
+            form = recognition.closed_form(at[name], 13) or (exponent and op("exp", exponent))
+            nearby = (form, recognition.near_fraction(at[name], 5))
             yield from ((Anchor(rational(x) if isinstance(x, Fraction) else x), zero) for x in nearby if x)
 
 
@@ -89,6 +107,8 @@ def _approached(land: Landscape, place: Place, i: int, goal: Ball) -> Place:
     name, at = land.chart.names[i], land.chart.values(place)
     if at is None or _tendency(place[i]):
         return place
+    if land.is_cut_short(place, i):
+        return (*place[:i], (place[i][0], place[i][1] * 2**40), *place[i + 1 :])
     form = recognition.closed_form(at[name], 11)
     for anchor in (*land.chart.anchors_near(name, at), *([Anchor(form)] if form else [])):
         if (option := land.chart.coordinate(anchor, at[name], at)) and _tendency(option) < 0:
@@ -168,13 +188,13 @@ def at_point(
     """A proof that the claim fails at the point with every level that is `relation` the bound, or with all levels."""
     where = [_relation(land, relation, bound)] if bound else []
     whole = (land.name,) if land.name in land.claim.integers else ()
-    proofs = None if referee.hidden else referee.proofs(_failing(land, point, where, whole))
+    proofs = referee.proofs(_failing(land, point, where, whole)) if referee.hides_nothing_tied(land.claim) else None
     return (proofs and Failure(point, None, proofs)) or None
 
 
 def every_better_fails(land: Landscape, referee: Referee, place: Place, best: Term | None) -> Failure | None:
     """A proof that each constant better than `best` fails; with no `best`, that each constant fails."""
-    if referee.hidden:  # The hidden values need not be independent of each other.
+    if not referee.hides_nothing_tied(land.claim):
         return None
     limits = [i for i, coordinate in enumerate(place) if _tendency(coordinate)]
     if not limits:
@@ -212,7 +232,7 @@ def _in_two_ranges(
 ) -> Failure | None:
     """Treat the constants close to the best by `attempt`, and those far from it, such as negative ones, at a point."""
     value = numerics.value(best, {}) if best else ball(land.direction)
-    if value is None or not (level := land.direction * value) != 0:
+    if value is None or numerics.may_vanish(level := land.direction * value):
         return None
     far = recognition.rounded(level - abs(level) / 4, 1, up=False)
     bound, tests = rational(land.direction * far), [rung for rung in land.rungs if rung < ball(far)] + [ball(far)]

@@ -12,6 +12,7 @@ from proofs_check.algebra.charts import Chart
 from proofs_check.algebra.conditions import seems_possible
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.growth import Growth, additions
+from proofs_check.algebra.patience import SYMPY_ERRORS
 from proofs_check.algebra.sharpening import Sharpener
 from proofs_check.algebra.statements import (
     ZERO,
@@ -19,14 +20,13 @@ from proofs_check.algebra.statements import (
     assuming,
     compare,
     concluding,
-    fresh,
     needs,
     negation,
     op,
     rewrite,
     variables,
 )
-from proofs_check.algebra.symbolic import SYMPY_ERRORS, Algebra, cost, with_closed_sums
+from proofs_check.algebra.symbolic import Algebra, cost, with_closed_sums
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, children, free_variables, map_children
 from proofs_check.notation import to_plain
 
@@ -73,11 +73,12 @@ class Simplifier:
 
     def run(self) -> Simplification:
         relation = self.known.relation
+        self._confirm(self.expression, "==", 0.1)
         if relation != "==" and self._bound(relation):
             return self.known
         doubtful = self.known.unproved
         for thorough in (False, True):
-            for form in self._equal_forms(thorough)[:3]:
+            for form in self._equal_forms(thorough)[:3] if relation == "==" or not thorough else ():
                 if self.known.verdict == "proved" and cost(self.referee.shown(form)) >= cost(self.known.term):
                     break
                 if self._confirm(form, "==", 0.35):
@@ -96,7 +97,8 @@ class Simplifier:
             self.note(unproved=shown if term != self.expression else self.known.unproved)
         if not (proof := self.referee.proof(claim, share)):
             return False
-        better = self.known.unproved if self.known.unproved and cost(self.known.unproved) < cost(shown) else None
+        doubt = self.known.unproved
+        better = doubt if doubt and (term == self.expression or cost(doubt) < cost(shown)) else None
         self.note(verdict="proved", term=shown, proofs=(proof,), reason=None, unproved=better)
         return True
 
@@ -154,15 +156,12 @@ class Simplifier:
 
     def _bound(self, relation: str) -> bool:
         """Find the best multiple of each shape in turn, until one is proved."""
-        growth = Growth(self.claim, self.chart, self.algebra, 1 if relation == "<=" else -1)
+        growth = Growth(self.claim, self.chart, self.algebra, 1 if relation == "<=" else -1, self.referee)
         start = rewrite(with_closed_sums(self.expression, self.claim.integers), self._decided)
-        for shape in growth.shapes(self.expression, start)[:4]:
-            if self._multiple(shape, relation, growth):
-                return True
-        return False
+        return any(self._multiple(shape, relation, growth) for shape in growth.shapes(self.expression, start)[:4])
 
     def _multiple(self, shape: Term, relation: str, growth: Growth) -> bool:
-        name = fresh("c", variables(self.claim))
+        name = self.referee.unused("c", self.claim)
         template = op("*", Var(name), shape)
         claim = concluding(self.claim, Compare((self.expression, template), (relation,)))
         search = Sharpener(claim, name, self.referee, growth.direction)

@@ -12,9 +12,11 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.derivations import Derivation, Waypoint
 from proofs_check.algebra.isolation import Isolator
 from proofs_check.algebra.lines import Line
+from proofs_check.algebra.patience import SYMPY_ERRORS
 from proofs_check.algebra.statements import (
     FALSE,
     TRUE,
+    ZERO,
     all_of,
     assuming,
     compare,
@@ -26,9 +28,9 @@ from proofs_check.algebra.statements import (
     parts,
     variables,
 )
-from proofs_check.algebra.symbolic import SYMPY_ERRORS, Algebra, with_closed_sums
+from proofs_check.algebra.symbolic import Algebra, with_closed_sums
 from proofs_check.algebra.weakening import NoRule
-from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables
+from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
 
 _QUICK = 0.1  # the share of the time for a proof in one piece
 
@@ -67,6 +69,14 @@ def _proposals(claim: Claim, name: str, loose: bool) -> list[Proposal]:
     The first is tidied. The second is not, in case the tidying dropped too much.
     """
     needed = needs_to_hold(claim.conclusion)
+    for part in subterms(claim.conclusion) if loose else ():
+        if (
+            isinstance(part, Op)
+            and part.name == "^"
+            and name in free_variables(part.args[0])
+            and free_variables(part.args[1])
+        ):
+            needed.append(compare(part.args[0], ">", ZERO))
     names, found = variables(claim), list[Term]()
     with contextlib.suppress(NoRule, *SYMPY_ERRORS):
         for i, statement in enumerate([*needed, with_closed_sums(claim.conclusion, claim.integers)]):
@@ -81,7 +91,7 @@ def _proposals(claim: Claim, name: str, loose: bool) -> list[Proposal]:
                     raise
                 found.append(statement)
         versions = (pruned(all_of(found), claim.given, claim.integers), all_of(found))
-        return [Proposal(condition, route) for condition in dict.fromkeys(versions)]
+        return [Proposal(gathered(condition, name), route) for condition in dict.fromkeys(versions)]
     return []
 
 
@@ -118,10 +128,14 @@ def _necessary(claim: Claim, name: str, proposal: Proposal, referee: Referee) ->
     steps = Derivation(direct, defined.given, name, referee)
     if (lowest := steps.downwards(proposal.route)) != [claim.conclusion] and steps.step(lowest, condition):
         return tuple(steps.proofs)
-    has_value = concluding(defined, Op("or", (condition, Op("not", (condition,)))))
+    has_value = concluding(defined, _has_value(condition))
     cases = [assuming(defined, *conjuncts(case)) for case in parts("or", negation(condition))]
     failing = [concluding(case, negation(claim.conclusion)) for case in cases]
     return referee.proofs([has_value, *failing], 0.5) or referee.proofs([direct], 0.7)
+
+
+def _has_value(statement: Term) -> Term:
+    return Op("or", (statement, Op("not", (statement,))))
 
 
 def _is_refuted(claim: Claim, condition: Term, both_ways: bool, referee: Referee) -> bool:
@@ -134,7 +148,7 @@ def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solutio
     name = blank.variable
 
     def written(proposal: Proposal) -> Term:
-        return referee.shown(gathered(proposal.condition, name))
+        return referee.shown(proposal.condition)
 
     def sufficient(proposal: Proposal) -> Solution:
         referee.announce(unproved := replace(blank, unproved=written(proposal), reason="the condition was not proved"))
@@ -162,9 +176,11 @@ def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solutio
     opposite = assuming(concluding(claim, negation(claim.conclusion)), *_about(name, needs_to_hold(claim.conclusion)))
     for proposal in _proposals(opposite, name, True)[:1]:
         if isinstance(bound := proposal.condition, Compare) and bound not in (TRUE, FALSE):
-            proofs = referee.proofs([concluding(opposite, compare(bound.sides[1], "==", bound.sides[1]))], _QUICK)
+            proofs = referee.proofs([concluding(opposite, _has_value(bound))], _QUICK)
             if proofs and (more := _sufficient(opposite, name, proposal, referee)):
                 known = replace(
-                    known, necessary_term=referee.shown(negation(bound)), proofs=known.proofs + proofs + more
+                    known,
+                    necessary_term=referee.shown(gathered(negation(bound), name)),
+                    proofs=known.proofs + proofs + more,
                 )
     return known

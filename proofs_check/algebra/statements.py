@@ -40,7 +40,7 @@ def op(name: str, *args: Term | Fraction | int) -> Term:
     return Op("neg", terms[1:]) if (name, terms[0]) == ("-", ZERO) else Op(name, terms)
 
 
-def compare(left: Term, relation: str, right: Term) -> Compare:
+def compare(left: Term, relation: str, right: Term) -> Term:
     return Compare((left, right), (relation,))
 
 
@@ -129,10 +129,10 @@ def as_fraction(term: Term) -> Fraction | None:
     match term:
         case Num(value):
             return value
-        case Op("neg", (inner,)) if (value := as_fraction(inner)) is not None:
-            return -value
-        case Op("/", (top, Num(bottom))) if bottom and (value := as_fraction(top)) is not None:
-            return value / bottom
+        case Op("neg", (inner,)) if (opposite := as_fraction(inner)) is not None:
+            return -opposite
+        case Op("/", (top, Num(bottom))) if bottom and (above := as_fraction(top)) is not None:
+            return above / bottom
     return None
 
 

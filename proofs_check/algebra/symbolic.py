@@ -14,21 +14,17 @@ import sympy
 
 from proofs_check.algebra import numerics
 from proofs_check.algebra.numerics import NoValue, Values
+from proofs_check.algebra.patience import SYMPY_ERRORS, attempted
 from proofs_check.algebra.statements import rewrite
-from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, map_children, subterms
+from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, free_variables, map_children, subterms
 from proofs_check.notation.sympy_terms import from_sympy, to_sympy
 
 Expression: TypeAlias = Any
 
-#: SymPy raises all of these on input that it cannot handle.
-SYMPY_ERRORS = (
-    *(ArithmeticError, AttributeError, IndexError, InputError, KeyError, NotImplementedError, RecursionError),
-    *(TypeError, ValueError, sympy.polys.polyerrors.BasePolynomialError, sympy.PoleError),
-)
 _ASSUMPTIONS = {(1,): "positive", (0, 1): "nonnegative", (-1,): "negative", (-1, 0): "nonpositive"}
 _WEIGHTS = {"neg": 1.5, "+": 1.25, "-": 1.25, "ln": 2, "log2": 2, "log10": 2, "exp": 1.5, "sqrt": 1.5, "abs": 1.5}
-_KEPT = {name: sympy.Function(f"kept_{name}") for name in ("sqrt", "ln", "log2", "log10", "exp")}
+_KEPT = {name: sympy.Function(f"kept__{name}") for name in ("sqrt", "ln", "log2", "log10")}
+_KEPT_E = sympy.Symbol("kept__e")
 
 
 def signs(term: Term, samples: Sequence[Values]) -> set[int]:
@@ -47,11 +43,22 @@ def cost(term: Term) -> float:
     for part in subterms(term):
         if isinstance(part, Op):
             total += _WEIGHTS.get(part.name, 3 if part.name in ("floor", "ceil", "if", "factorial") else 1)
+            total += _awkwardness(part)
         elif isinstance(part, Num):
             total += 0.9 + max(part.value.numerator.bit_length() - 20, 0) / 10
         else:
             total += 8 if isinstance(part, Bind) else 1
     return total
+
+
+def _awkwardness(term: Op) -> float:
+    """An exponent with a variable in it is hard to read, and so is b*b^n."""
+    match term:
+        case Op("^", (_, exponent)) if free_variables(exponent):
+            return 2
+        case Op("*", (factor, Op("^", (base, _)))) if factor == base:
+            return 1
+    return 0
 
 
 class Algebra:
@@ -98,55 +105,45 @@ class Algebra:
         return _undress(from_sympy(dressed))
 
     def _dress(self, node: Expression) -> Expression:
-        if isinstance(node, sympy.log):
-            node = sympy.Mul(1, node, evaluate=False)
-            return self._dress_product(node.args[1:] if node.is_Mul else [node])
-        if isinstance(node, sympy.exp) and node.args[0].is_Integer and -3 < node.args[0] < 0:
-            return 1 / sympy.Symbol("kept_e") ** -node.args[0]
-        if node.is_Mul or (node.is_Pow and node.exp.is_Rational):
-            return self._dress_product(sympy.Mul.make_args(node))
+        """The expression with stand-ins for the logs and roots, which SymPy then leaves alone."""
+        if isinstance(node, sympy.exp) and node.args[0] in (-1, -2):
+            return _KEPT_E ** node.args[0]
+        if node.is_Mul or isinstance(node, sympy.log) or (node.is_Pow and node.exp.is_Rational):
+            return self._dress_product(node)
         if node.is_Atom or not isinstance(node, sympy.Add | sympy.Pow | sympy.Function):
             return node
         return node.func(*map(self._dress, node.args))
 
-    def _dress_product(self, factors: Sequence[Expression]) -> Expression:
-        coefficient = sympy.Mul(*(factor for factor in factors if factor.is_Rational))
-        powers = dict(
-            (f, sympy.S.One) if not f.is_Pow or not f.exp.is_Rational else f.args for f in factors if not f.is_Rational
-        )
+    def _dress_product(self, product: Expression) -> Expression:
+        coefficient, rest = product.as_coeff_Mul()
+        powers = dict(f.args if f.is_Pow and f.exp.is_Rational else (f, sympy.S.One) for f in sympy.Mul.make_args(rest))
         outside, inside = [], []
-        for base in [base for base in powers if isinstance(base, sympy.log) and powers[base].is_Integer]:
-            argument, name, power = base.args[0], "ln", powers.pop(base, 0)
-            for radix, logarithm in ((sympy.log(2), "log2"), (sympy.log(10), "log10")):
-                if base != radix and power == 1 and powers.get(radix) == -1:
-                    name, powers[radix] = logarithm, 0
-            if (
-                argument.is_Integer
-                and argument in (2, 10)
-                and power == -1
-                and any(isinstance(b, sympy.log) for b in powers)
-            ):
-                powers[base] = power
+        for base in sorted(powers, key=lambda base: not base.free_symbols):
+            if not (isinstance(base, sympy.log) and powers[base].is_Integer and powers[base]):
                 continue
+            argument, name, power = base.args[0], "ln", powers.pop(base)
+            for radix in (2, 10):
+                if name == "ln" and powers.get(sympy.log(radix)) == -power:
+                    name, powers[sympy.log(radix)] = f"log{radix}", sympy.S.Zero
             if self._is_negative(base) and not argument.is_Add:
                 argument, coefficient = 1 / argument, coefficient * (-1) ** power
             outside.append(_KEPT[name](self._dress(argument)) ** power)
         for base, power in powers.items():
-            dressed = self._dress(base) if not base.is_Pow else base.func(*map(self._dress, base.args))
-            if power.q == 2 and abs(power.p) == 1:
-                inside.append(dressed**power.p)
+            if power in (sympy.S.Half, -sympy.S.Half):
+                inside.append(self._dress(base) ** power.p)
             elif power:
-                outside.append(dressed**power)
+                outside.append(self._dress(base) ** power)
         if any(each.is_Rational for each in inside) and len(inside) > 1:
             inside, coefficient = [*inside, coefficient**2], sympy.sign(coefficient)
         if inside:
             radicand = sympy.Mul(*inside)
-            upside_down = sympy.numer(radicand) == 1
-            outside.append(1 / _KEPT["sqrt"](1 / radicand) if upside_down else _KEPT["sqrt"](radicand))
+            outside.append(1 / _KEPT["sqrt"](1 / radicand) if sympy.numer(radicand) == 1 else _KEPT["sqrt"](radicand))
         rest = sympy.Mul(*outside)
-        if rest.is_Add and coefficient not in (1, -1):
-            return sympy.Mul(coefficient, rest, evaluate=False)
-        return coefficient * rest
+        return (
+            sympy.Mul(coefficient, rest, evaluate=False)
+            if rest.is_Add and abs(coefficient) != 1
+            else coefficient * rest
+        )
 
     def _is_negative(self, expression: Expression) -> bool:
         return max(self.signs(expression), default=1) <= 0
@@ -157,6 +154,8 @@ class Algebra:
         rewritings: list[Callable[[Expression], Expression]] = [sympy.factor_terms, sympy.together, merged_logs]
         rewritings += [lambda e: sympy.factor_terms(sympy.together(merged_logs(e))), sympy.powsimp]
         rewritings += [lambda e: merged_logs(sympy.factor_terms(sympy.together(split_logs(e))), spread=False)]
+        if expression.has(sympy.log(2)):
+            rewritings += [_in_bits, lambda e: _in_bits(sympy.factor_terms(sympy.together(merged_logs(e))))]
         if sympy.count_ops(expression) < 60 and not _expands_hugely(expression):
             rewritings += [sympy.expand, sympy.factor, sympy.cancel, lambda e: sympy.factor(e, deep=True)]
         if thorough:
@@ -164,8 +163,8 @@ class Algebra:
             rewritings += [sympy.simplify, sympy.radsimp, sympy.sqrtdenest, sympy.combsimp, sympy.trigsimp]
             rewritings += [lambda e: sympy.simplify(e.rewrite(sympy.exp)), lambda e: sympy.factor(sympy.expand_func(e))]
         for rewriting in rewritings:
-            with contextlib.suppress(*SYMPY_ERRORS):
-                yield rewriting(expression)
+            if (form := attempted(rewriting, expression)) is not None:
+                yield form
 
     def tidy(self, expression: Expression) -> Term:
         """The simplest of the forms that agree with the expression."""
@@ -177,14 +176,23 @@ class Algebra:
 
 
 def _expands_hugely(expression: Expression) -> bool:
-    return any(power.exp.is_Rational and abs(power.exp) > 12 for power in expression.atoms(sympy.Pow))
+    return any(
+        power.exp.is_Rational and max(abs(power.exp.p), power.exp.q) > 12 for power in expression.atoms(sympy.Pow)
+    )
+
+
+def _in_bits(product: Expression) -> Expression:
+    """A sum of logs over ln 2, with the divisor taken inside, where each can be written as a log2."""
+    sums = [factor for factor in sympy.Mul.make_args(product) if factor.is_Add and factor.has(sympy.log)]
+    inside = sympy.Add(*(addend / sympy.log(2) for addend in sums[0].args))
+    return sympy.Mul(product * sympy.log(2) / sums[0], inside, evaluate=False)
 
 
 def _undress(term: Term) -> Term:
     term = map_children(term, _undress)
-    if isinstance(term, Call) and term.name.startswith("kept_"):
-        return Op(term.name.removeprefix("kept_"), term.args)
-    return Op("e") if getattr(term, "name", "") == "kept_e" else term
+    if isinstance(term, Call) and term.name.startswith("kept__"):
+        return Op(term.name.removeprefix("kept__"), term.args)
+    return Op("e") if term == Var(_KEPT_E.name) else term
 
 
 def split_logs(expression: Expression) -> Expression:
@@ -192,7 +200,7 @@ def split_logs(expression: Expression) -> Expression:
 
 
 def merged_logs(expression: Expression, spread: bool = True) -> Expression:
-    """The expression with the logs that share a coefficient in a sum joined: 8·ln(2)/c - 8·ln(d)/c gives 8·ln(2/d)/c."""
+    """The logs that share a coefficient in a sum, joined: 8·ln(2)/c - 8·ln(d)/c gives 8·ln(2/d)/c."""
     if expression.is_Atom or not isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
         return expression
     if spread and expression.is_Mul and any(f.is_Add and f.has(sympy.log) for f in expression.args):
@@ -216,39 +224,30 @@ def merged_logs(expression: Expression, spread: bool = True) -> Expression:
             rest += [number * coefficient * sympy.log(argument) for number, argument in group]
             continue
         product = sympy.Mul(*(argument ** (number / unit) for number, argument in group))
-        rest.append(
-            unit
-            * coefficient
-            * sympy.log(
-                sympy.cancel(product)
-                if product.has(sympy.Add)
-                and len(group) > 1
-                and sympy.count_ops(sympy.cancel(product)) < sympy.count_ops(product)
-                else product
-            )
-        )
+        if product.has(sympy.Add) and len(group) > 1:
+            product = min(product, sympy.cancel(product), key=sympy.count_ops)
+        rest.append(unit * coefficient * sympy.log(product))
     return sympy.Add(*rest)
 
 
 def tidy_constant(term: Term) -> Term:
     """A term with no variables, as simply as SymPy can write it."""
     algebra = Algebra((), [{}])
-    with contextlib.suppress(*SYMPY_ERRORS):
+
+    def tidied() -> Term:
         expression = algebra.expression(term)
-        forms = (algebra.tidy(form) for form in (expression, sympy.radsimp(expression)))
+        forms = (algebra.tidy(form) for form in dict.fromkeys((expression, sympy.radsimp(expression))))
         return min((form for form in (*forms, term) if algebra.agree(term, form)), key=cost)
-    return term
+
+    return attempted(tidied) or term
 
 
 def with_closed_sums(term: Term, integers: Collection[str]) -> Term:
     """The term with each sum or product that SymPy can work out replaced by its closed form."""
 
-    def closed(part: Term) -> Term:
-        with contextlib.suppress(*SYMPY_ERRORS):
-            if isinstance(part, Bind) and part.kind in ("sum", "prod"):
-                found = to_sympy(part, integers).doit()
-                generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
-                return from_sympy(sympy.factor(generic))
-        return part
+    def closed(binder: Term) -> Term:
+        found = to_sympy(binder, integers).doit()
+        generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
+        return from_sympy(sympy.factor(generic))
 
-    return rewrite(term, closed)
+    return rewrite(term, lambda part: (attempted(closed, part) if isinstance(part, Bind) else None) or part)

@@ -8,7 +8,7 @@ import sympy
 
 from proofs_check.algebra.statements import all_of, any_of, compare, op
 from proofs_check.algebra.symbolic import Expression, split_logs
-from proofs_check.kernel.terms import Term
+from proofs_check.kernel.terms import Op, Term, rational
 from proofs_check.notation.sympy_terms import from_sympy
 
 if TYPE_CHECKING:
@@ -65,9 +65,10 @@ def invert_logarithm(at: Isolator, left: Expression, relation: str, right: Expre
 
 
 def _beyond_the_tangent(at: Isolator, y: Expression, relation: str, a: Expression, b: Expression) -> Term:
-    pattern = (k, p, q) = tuple(map(from_sympy, (y, a, b)))
-    general = compare(k, relation, op("+", op("*", p, op("ln", k)), q))
-    enough = compare(k, ">=", op("+", op("*", op("*", 2, p), op("ln", p)), op("*", 2, q)))
+    k, p, q = tuple(map(from_sympy, (y, a, b)))
+    pattern = tuple(part for part in (k, p, q) if part != rational(2))
+    general = compare(k, relation, Op("+", (Op("*", (p, op("ln", k))), q)))
+    enough = compare(k, ">=", op("*", 2, Op("+", (Op("*", (p, op("ln", p))), q))))
     threshold = sympy.expand_mul(2 * a * split_logs(sympy.log(a)) + 2 * b)
     return at.via(general, lambda: at.via(enough, lambda: at.solve(y, ">=", threshold)), pattern)
 
