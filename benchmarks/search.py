@@ -13,6 +13,7 @@ from fractions import Fraction
 from itertools import product
 
 import networkx as nx
+import psutil
 
 from exactwidth.conjectures import search
 
@@ -87,16 +88,22 @@ def memory() -> None:
     print(f"the command on all graphs to 8 points: a peak of {peak:.0f} MB")
 
 
+def busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return float(times.user + times.nice + times.system)
+
+
 def speed_up() -> None:
-    """By the clock, so it needs two idle cores. The share of a core that each run had shows whether they were."""
-    seconds = []
-    for jobs in (1, 2):
-        start, before = time.perf_counter(), sum(os.times()[:4])
-        cases = engine("integer:3", 7, jobs=jobs)
-        seconds.append(time.perf_counter() - start)
-        cpu = sum(os.times()[:4]) - before
-        print(f"{jobs} process(es), integer:3 to 7 points: {cases:,} cases, {seconds[-1]:.1f} s, {cpu:.1f} CPU s")
-    print(f"two processes are {seconds[0] / seconds[1]:.2f} times as fast as one")
+    """The best of three by the clock, which needs two idle cores. Other programs' CPU time shows whether they were."""
+    for over, max_points in (("integer:3", 7), ("graphs", 8)):
+        seconds: dict[int, list[float]] = {1: [], 2: []}
+        for jobs in (1, 2) * 3:
+            start, before, machine = time.perf_counter(), sum(os.times()[:4]), busy_seconds()
+            cases = engine(over, max_points, jobs=jobs)
+            seconds[jobs].append(time.perf_counter() - start)
+            others = max(busy_seconds() - machine - (sum(os.times()[:4]) - before), 0)
+            print(f"  jobs={jobs}: {cases:,} cases in {seconds[jobs][-1]:.2f} s; other programs {others:.1f} CPU s")
+        print(f"{over} to {max_points} points: two processes give {min(seconds[1]) / min(seconds[2]):.2f} times one")
 
 
 def main() -> None:
