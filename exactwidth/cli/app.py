@@ -5,6 +5,7 @@ import sys
 import typer
 
 from exactwidth.cli import algebra, audit, cover, learning, numbers, search
+from exactwidth.report.console import printable
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
 
@@ -23,5 +24,5 @@ def main() -> None:
     try:
         app()
     except (InputError, SpaceError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2)
