@@ -147,6 +147,10 @@ class Engine:
                     self._attach(node, step)
             except Rejected:  # A term grew too large, or had no value.
                 continue
+            except (ArithmeticError, LookupError, ValueError):  # A fault in one tactic should cost only its own steps.
+                if node.goal.region.world.strict:
+                    raise
+                continue
             if not step:
                 node.tried, node.proposals = node.tried + 1, None
             elif step.forced and (step in node.steps or any(task.is_false for task in step.tasks)):

@@ -45,9 +45,11 @@ class Goal:
     @cached_property
     def is_false(self) -> bool:
         """Whether a sample fails it."""
+        if any(map(is_opaque, self.terms)):
+            return False
         samples = self.region.samples
         if self.p.number is not None:
-            return samples.count > 0 and not any(map(is_opaque, self.region.terms))
+            return samples.count > 0
         seen = samples.seen(self.p)
         return bool(seen & ~self.sign)
 
@@ -116,7 +118,7 @@ def _reduce(region: Region, p: Poly, sign: Sign) -> tuple[Goal | None, Recipe]:
     if region.scope.closed:
         return None, lambda w: None
     simple, equation = simplify(region, p)
-    if simple.variables and region.samples.seen(simple) & ~sign:
+    if simple.variables and Goal(region, simple, sign).is_false:
         return Goal(region, *oriented(simple, sign)), lambda w: None  # It is false, so no more work is due.
     if fact := oracle.shows(region, simple, sign, 3, 4):
         shown = summed(p, sign, fact, equation) if simple != p else fact

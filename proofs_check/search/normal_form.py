@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs_check.kernel.functions import guards, is_whole
-from proofs_check.kernel.polynomials import ONE, ZERO, Poly, Rational, constant
+from proofs_check.kernel.polynomials import ONE, ZERO, Poly, Rational, constant, lift
 from proofs_check.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -21,11 +21,12 @@ from proofs_check.kernel.signs import (
     flip,
     within,
 )
-from proofs_check.search import oracle
+from proofs_check.search import bounds, oracle
+from proofs_check.search.constants import estimate, positive_constant
 from proofs_check.search.factoring import factorise, multiply
 from proofs_check.search.facts import Fact, Hypothesis, by_rule, combined, summed
 from proofs_check.search.regions import Region, World
-from proofs_check.search.shapes import is_opaque, size
+from proofs_check.search.shapes import all_atoms, is_opaque, size
 from proofs_check.search.simplification import simplified
 
 CONTRADICTION = (ZERO, POSITIVE)
@@ -102,6 +103,8 @@ def consequences(region: Region, fact: Fact) -> list[Fact]:
     if within(region.scope.known(fact.p), fact.sign):
         return []
     fact = simplified(region, fact)
+    if both := _below_each(fact):
+        return [found for each in both for found in consequences(region, each)]
     c, factors = factorise(fact.p)
     if not c:
         return [Fact(ZERO, fact.sign, [fact, combined(fact.p, NULL, [], [])])]
@@ -132,7 +135,20 @@ def consequences(region: Region, fact: Fact) -> list[Fact]:
         found.append(combined(q, sign, premises, [[(fact.p, 1), *dropped]]))
         if len(kept) == 1 and kept[0][1] != 1 and not strict:
             found[-1:] = _drop_exponent(found[-1], *kept[0])
-    return [_round(_undo_logs(region, each)) for each in found]
+    return [_round(_solved(region, _undo_logs(region, each))) for each in found]
+
+
+def _below_each(fact: Fact) -> list[Fact]:
+    """r >= max(a, b) is r >= a and r >= b, with no cases to take."""
+    p, sign = oriented(fact.p, fact.sign)
+    for factor in p.atoms if sign in (POSITIVE, NONNEGATIVE) else ():
+        c = p.terms.get(((factor, 1),), 0)
+        if factor.kind == "max" and c < 0 and factor not in all_atoms(p - lift(factor) * c):
+            gaps = [
+                by_rule((arg - lift(factor)) * c, NONNEGATIVE, [], "maximum_of", *factor.args) for arg in factor.args
+            ]
+            return [summed(p + gap.p, sign, Fact(p, sign, [fact]), gap) for gap in gaps]
+    return []
 
 
 def _nonzero_factor(fact: Fact, c: Rational, factors: Iterable[tuple[Poly, Rational]], f: Poly, k: Rational) -> Fact:
@@ -159,6 +175,26 @@ def _undo_logs(region: Region, fact: Fact) -> Fact:
     q, equation = oracle.exponentiated(region, *sides)
     raw = by_rule(q + equation.p, fact.sign, [fact], "exp_increasing", *sides)
     return summed(q, fact.sign, raw, equation.negated())
+
+
+def _solved(region: Region, fact: Fact) -> Fact:
+    """An inequality in one variable becomes a rational bound on it, where it has one."""
+    p, sign = oriented(fact.p, fact.sign)
+    if len(p.variables) != 1 or sign not in (POSITIVE, NONNEGATIVE) or is_opaque(p):
+        return fact
+    (x,) = p.variables
+    if p.atoms == (x,) and set(p.by_powers(x)) <= {0, 1}:
+        return fact
+    if not (solved := bounds.solve(region, Fact(p, sign, [fact]), x)):
+        return fact
+    side, bound = solved
+    if bound.value.number is not None:
+        return bound.fact
+    if x.kind == "integer" and (guess := estimate(bound.value * side)) is not None:
+        whole = math.floor(guess)
+        if gap := positive_constant(bound.value * side - whole):
+            return summed(bound.fact.p + gap.p, POSITIVE, bound.fact, gap)
+    return fact
 
 
 def _round(fact: Fact) -> Fact:

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from proofs_check.kernel.functions import RANGED, UNKNOWN
-from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, lift
+from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, atom, lift
 from proofs_check.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Hypothesis
-from proofs_check.search.shapes import is_opaque
+from proofs_check.search.shapes import atoms_of_kind, replace_atoms
 
 Array = NDArray[np.float64]
 
@@ -129,8 +129,10 @@ class Samples:
             return _from_plain(self.columns[factor], 0 * ones)
         if factor.kind == "pi":
             return _from_plain(math.pi * ones, 0 * ones)
-        if factor.kind in (*UNKNOWN, *RANGED):
+        if factor.kind == "all":
             return _Logs(ones, np.nan * ones, ones)
+        if factor.kind in (*UNKNOWN, *RANGED):
+            return self._power(_stand_in(factor), 1)
         if factor.kind in ("base", "ln"):
             value, error, scale = self._sum(factor.args[0])
             size = np.maximum(np.abs(value), error)
@@ -168,9 +170,18 @@ def _from_plain(value: Array, error: Array) -> _Logs:
     )
 
 
+def _stand_in(unknown: Atom) -> Atom:
+    """A sum or an entry is drawn as if it were a variable. That is how the oracle sees it, but it refutes no goal."""
+    return atom("integer" if unknown.kind.startswith("integer") else "real", name=f"#{zlib.crc32(unknown.encode())}")
+
+
 def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
     """Points that meet the hypotheses. Each variable is drawn between the bounds that the earlier ones give it."""
-    usable = [(h, sign) for h, sign in hypotheses if not is_opaque(h)]
+    usable = [
+        (replace_atoms(h, {a: lift(_stand_in(a)) for a in atoms_of_kind([h], *UNKNOWN, *RANGED)}), sign)
+        for h, sign in hypotheses
+        if not atoms_of_kind([h], "all")
+    ]
     order = _order(usable)
     for count in (COUNT, 12 * COUNT):
         samples = Samples({}, count)

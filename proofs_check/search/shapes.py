@@ -20,8 +20,9 @@ def atoms_of_kind(polynomials: Iterable[Poly], *kinds: str) -> list[Atom]:
     return list(dict.fromkeys(a for p in polynomials for a in all_atoms(p) if a.kind in kinds))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_opaque(p: Poly) -> bool:
-    """Whether it holds an unknown function, a sequence or a range, for which the samples have no values."""
+    """Whether it holds an unknown function, a sequence or a range, which the samples take for a variable."""
     return any(a.kind in UNKNOWN or a.kind in RANGED for a in all_atoms(p))
 
 

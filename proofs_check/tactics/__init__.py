@@ -134,5 +134,5 @@ def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
         return opaque.TACTICS
     if goal.sign not in (POSITIVE, NONNEGATIVE):
         return _EQUATIONS
-    x, *others = (*goal.variables, *(goal.region.variables - goal.p.variables), None)
-    return _ONE_VARIABLE if len(others) == 1 and x and all(is_smooth(p, x) for p in goal.terms) else _INEQUALITIES
+    alone = len(goal.variables) == 1 and goal.region.variables <= goal.p.variables
+    return _ONE_VARIABLE if alone and all(is_smooth(p, goal.variables[0]) for p in goal.terms) else _INEQUALITIES

@@ -27,17 +27,6 @@ def _counters(goal: Goal, kinds: tuple[str, ...]) -> list[Atom]:
     return [x for x in goal.variables if x.kind == "integer" and x in held]
 
 
-def over_ranges(goal: Goal) -> Iterator[Step]:
-    """On the length of a sum, a product or a maximum whose body does not depend on it."""
-    ranged = atoms_of_kind([goal.p], *RANGED)
-    supposed = [a.body for a in atoms_of_kind(goal.region.terms, "sum", "prod", "greatest")]
-    for n in _counters(goal, RANGED):
-        if not all(a.body in supposed for a in ranged) and not any(
-            n in arg.variables for a in ranged for arg in a.args[2:]
-        ):
-            yield from induct(goal, n, keep_hypothesis=True)
-
-
 def by_differences(goal: Goal) -> Iterator[Step]:
     if not is_opaque(goal.p) and not any(a.kind == "factorial" and a.variables for a in goal.p.atoms):
         for n in _counters(goal, ("factorial",)):

@@ -1,11 +1,13 @@
 """The methods for a goal with a sum, a sequence or an unknown function, in the order in which it tries them."""
 
 from proofs_check.search.goals import Tactic
-from proofs_check.tactics import cases, equations, induction
+from proofs_check.tactics import cases, equations
 from proofs_check.tactics.opaque import (
     binomial_sums,
+    comparisons,
     convexity,
     extremes,
+    lengths,
     models,
     rewriting,
     series,
@@ -28,18 +30,22 @@ TACTICS: list[tuple[Tactic, float]] = [
     (rewriting.cut_ranges, 1),
     (binomial_sums.binomial_theorem, 1),
     (termwise.term_by_term, 1),
-    (rewriting.products_as_exponentials, 1),
     (unknowns.name_after_comparing, 1),
     (convexity.by_convexity, 1),
-    (termwise.unwrap, 1),
     (extremes.attain_maxima, 1),
-    (induction.over_ranges, 1),
-    (series.bound_tails, 1),
     (termwise.with_multipliers, 1),
+    (series.bound_tails, 1),
+    (rewriting.products_as_exponentials, 1),
+    (lengths.over_ranges, 1),
+    (lengths.over_indices, 1),
+    (termwise.unwrap, 1),
+    (comparisons.majorise, 1),
     (rewriting.shift_ranges, 1),
     (rewriting.align_ranges, 1),
-    (termwise.along_the_range, 1.2),
+    (termwise.against_whole_sums, 1),
+    (unknowns.first_instances, 1.1),
+    (unknowns.compare_indices, 1.2),
     (series.few_terms, 1.2),
-    (induction.with_hypothesis, 1.2),
+    (lengths.over_parameters, 1.2),
     (equations.both_directions, 1.5),
 ]

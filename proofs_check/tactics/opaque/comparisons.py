@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel.functions import UNKNOWN
@@ -11,11 +11,13 @@ from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift, total
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import oracle
 from proofs_check.search.factoring import linear_in
-from proofs_check.search.goals import Goal
+from proofs_check.search.facts import Fact
+from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import oriented
 from proofs_check.search.shapes import atoms_of_kind, is_opaque, replace_atoms
-from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, is_universal
-from proofs_check.tactics.opaque.summands import basis, telescoped
+from proofs_check.search.writer import Writer
+from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, is_universal, named, subgoal
+from proofs_check.tactics.opaque.summands import basis, is_explicit, sum_of, telescoped
 from proofs_check.tactics.opaque.sweeps import Sweep, is_nonempty, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import indices_of, unfolding
 
@@ -61,9 +63,10 @@ def summed_hypotheses(along: Sweep) -> Iterator[Estimate]:
     known, slack = basis(along), 0 if oracle.proves(along.world.region(along.facts), along.count, POSITIVE) else NULL
     facts = [
         oriented(h, sign)
-        for h, sign in along.tree.hypotheses
+        for h, sign in (*along.tree.hypotheses, *along.region.facts)
         if along.index in h.variables and is_opaque(h) and not is_universal(h) and sign != NONZERO
     ]
+    facts = list(dict.fromkeys(facts))
     pairs = [(g * h, NONNEGATIVE) for (g, _), (h, _) in combinations(facts[:6], 2) if len(g) * len(h) > 1]
     for h, sign in (*facts, *pairs):
         try:
@@ -75,27 +78,65 @@ def summed_hypotheses(along: Sweep) -> Iterator[Estimate]:
 
 
 def _ends(along: Sweep, entry: Atom) -> list[Poly]:
-    """The bounds on an entry that are the same for every index."""
+    """The bounds on an entry that hold no other entry."""
     found = []
-    for h, sign in along.tree.hypotheses:
+    for h, sign in along.region.facts:
         parts = linear_in(h, entry) if sign != NONZERO and entry in h.atoms else None
-        if parts and parts[1] == 1 and parts[0].number and along.index not in parts[2].variables:
-            found.append(-parts[2] * fn.power(parts[0], -1))
+        if parts and parts[1] == 1 and is_explicit(parts[0] + parts[2] * along.i, along.index):
+            if oracle.proves(along.region, parts[0], NONZERO):
+                found.append(-parts[2] * fn.power(parts[0], -1))
     return found
 
 
+def _at_corners(along: Sweep, t: Poly) -> Iterator[Poly]:
+    """The general term at the bounds of its entries."""
+    entries = [a for a in atoms_of_kind([t], *UNKNOWN) if along.index in a.variables]
+    for corner in islice(product(*(_ends(along, entry) for entry in entries)), 8):
+        try:
+            yield replace_atoms(t, dict(zip(entries, corner, strict=True)))
+        except Rejected:
+            continue
+
+
 def _levels(along: Sweep, fold: Atom) -> Iterator[Poly]:
-    """Values that may bound the general term: those that it takes at the bounds of its entries, or of the index."""
+    """Values that may bound the general term: those that it takes at the bounds of its entries and of the index."""
     if (t := along.term(fold)) is None:
         yield from dict.fromkeys(t for t, _ in along.terms(fold) if t.number)
         return
-    entries = [a for a in atoms_of_kind([t], *UNKNOWN) if along.index in a.variables]
-    corners = list(product(*(_ends(along, entry) for entry in entries)))
-    for corner, index in product(corners[:8], (along.low, along.high)):
+    for value, index in product(_at_corners(along, t), (along.low, along.high)):
         try:
-            yield along.at(replace_atoms(t, dict(zip(entries, corner, strict=True))), index)
+            yield from [along.at(value, index)] if is_explicit(value, along.index) else []
         except Rejected:
             continue
+
+
+def majorise(goal: Goal) -> Iterator[Step]:
+    """Put a sum of known terms in the place of one of entries, where their bounds vary with the index."""
+    for along in sweeps(goal):
+        for fold in along.folds:
+            slope, t = goal.p.by_powers(fold), along.term(fold)
+            if fold.kind != "sum" or t is None or is_explicit(t, along.index) or not set(slope) <= {0, 1}:
+                continue
+            if 1 not in slope or not (direction := oracle.either_way(goal.region, slope[1], NONNEGATIVE)):
+                continue
+            sign = NONNEGATIVE if direction.p == slope[1] else NONPOSITIVE
+            for value in map(along.simplest, _at_corners(along, t)):
+                if along.index in value.variables and is_explicit(value, along.index):
+                    if all(not r.samples.seen(u - named(along.world, value)) & ~sign for u, r in along.terms(fold)):
+                        yield _majorised(goal, along, fold, sum_of(along, value), direction, sign)
+
+
+def _majorised(goal: Goal, along: Sweep, fold: Atom, other: Atom, direction: Fact, sign: Sign) -> Step:
+    wider, slope = along.including(other), goal.p.by_powers(fold)[1]
+    termwise = wider.summed(wider.partial(fold) - wider.partial(other), sign)
+    rest = subgoal(along.world, goal.facts, goal.p - slope * termwise.p, goal.sign)
+
+    def recipe(w: Writer) -> None:
+        w.show(direction)
+        w.step("combine", goal.p, [[(rest.p, 1)], [(slope, 1), (termwise.p, 1)]])
+
+    whole = Estimate(goal.p, goal.sign, [], recipe).after(along.having_values(other), termwise, rest)
+    return whole.step("put the entries at their bounds", penalty=-0.2)
 
 
 def _termwise(along: Sweep) -> Iterator[Estimate]:
@@ -122,7 +163,10 @@ def single_terms(goal: Goal) -> Iterator[Estimate]:
                     tree = unfolding(world, along.outside).explore(lambda trial, head=head: trial.peel(head))  # type: ignore[misc]
                     base = tree.in_every_case(lift(head) - single, sign)
                     rest = sweep(goal, index + 1, along.high, [ending(fold, along.i)])
-                    growth = rest.invariant(rest.partial(fold) - lift(head), sign)
+                    if fold.kind == "sum":
+                        growth = rest.summed(rest.partial(fold), sign)
+                    else:
+                        growth = rest.invariant(rest.partial(fold) - lift(head), sign)
                     both = Estimate(growth.p + base.p, sign, [], lambda w, a=growth.p, b=base.p: w.add(a, b))
                     yield both.after(base, growth)
 

@@ -43,9 +43,14 @@ def _cauchy_schwarz(goal: Goal, along: Sweep) -> Iterator[Estimate]:
     y = fresh("real", "y", goal.terms)
     for (a, first), (b, second) in combinations(squares, 2):
         for c, mixed in series:
-            if c not in (a, b) and not factorise(along.simplest(a * b - c * c))[0]:
+            if c not in (a, b) and _is_identity(along, a * b - c * c):
                 form = first * lift(x, 2) - mixed * lift(x) * lift(y) * 2 + second * lift(y, 2)
                 yield _discriminant(along, form, x, y, *(along.at(p, along.high) for p in (first, second, mixed)))
+
+
+def _is_identity(along: Sweep, p: Poly) -> bool:
+    samples = along.region.samples
+    return not samples.seen(p) and (samples.count > 0 or not factorise(along.simplest(p))[0])
 
 
 def _discriminant(along: Sweep, form: Poly, x: Atom, y: Atom, a: Poly, b: Poly, c: Poly) -> Estimate:
@@ -92,6 +97,8 @@ def _jensen(goal: Goal, along: Sweep) -> Iterator[Estimate]:
             domain = [(p, sign & NONZERO) for p, sign in fn.guards(f * slope + f) if u in p.variables]
             if oracle.proves(along.region, argument * inverse, POSITIVE) and (domain or len(curvature.atoms) > 0):
                 domain.insert(0, (lift(u), POSITIVE))
+            elif domain:
+                continue
             domain = [(p, sign) for p, sign in dict.fromkeys(domain) if sign != ANY]
             seen = normalise(along.world, [*goal.facts, *domain]).region.samples.seen(curvature)
             if seen in (POSITIVE, NEGATIVE):
@@ -112,10 +119,10 @@ def by_convexity(goal: Goal) -> Iterator[Step]:
                 if not estimate.is_false:
                     found.append(estimate)
                     remark = f"use the inequality of {name}, and "
-                    yield describe(goal).step([*known_signs(goal), estimate], remark, -0.3)
+                    yield describe(goal).step([*known_signs(goal), estimate], remark)
     if found:
         description, remark = describe(goal), "use convexity, and "
         for estimate in found[:4] if known_comparisons(goal) else ():
-            yield description.step([*known_signs(goal), *known_comparisons(goal), estimate], remark, 0.1)
+            yield description.step([*known_signs(goal), *known_comparisons(goal), estimate], remark, -0.2)
         if len(found) > 1:
-            yield description.step([*known_signs(goal), *found[:4]], remark, 0.2)
+            yield description.step([*known_signs(goal), *found[:4]], remark, -0.1)

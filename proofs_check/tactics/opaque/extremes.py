@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from proofs_check.kernel import functions as fn
+from proofs_check.kernel.calculus import derivative
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.rules import ITSELF, Lemma
-from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import all_atoms, fresh, is_smooth, replace_atoms
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.opaque.estimates import ending, is_universal, subgoal
 from proofs_check.tactics.opaque.sweeps import Sweep, sweep, sweeps
@@ -18,8 +21,22 @@ def attain_maxima(goal: Goal) -> Iterator[Step]:
     attained = {a for h, sign in goal.facts if sign == NULL and len(h) > 1 for a in h.atoms if _is_tied(h, a)}
     for along in sweeps(goal, ["greatest"]):
         for fold in along.folds:
-            if fold not in attained:
+            if fold not in attained and _wants_upper_bound(goal, fold):
                 yield _at_witness(goal, sweep(goal, along.low, along.high, [ending(fold, along.i)]), fold)
+
+
+def _wants_upper_bound(goal: Goal, fold: Atom) -> bool:
+    """Unless the goal rises with the maximum, and every hypothesis falls with it."""
+    for p, side in ((goal.p, 1), *((h, -1) for h in goal.region.terms)):
+        if fold in all_atoms(p):
+            hole = fresh("real", "hole", [p])
+            template = replace_atoms(p, {fold: lift(hole)})
+            if not is_smooth(template, hole) or (goal.sign, side) == (NULL, 1) or (p, NULL) in goal.facts:
+                return True
+            slope = fn.substitute(derivative(template, hole), {hole: lift(fold)})
+            if goal.region.samples.seen(slope * side) != POSITIVE:
+                return True
+    return False
 
 
 def _is_tied(h: Poly, fold: Atom) -> bool:

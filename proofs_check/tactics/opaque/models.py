@@ -1,6 +1,6 @@
 """Small models of a goal: its ranges written out at a few short lengths, with the entries as variables.
 
-The samples of a region have no values for sums, so this is how the search learns that such a subgoal is false.
+The samples of a region take a sum for a free variable, so this is how the search learns that such a subgoal is false.
 """
 
 from __future__ import annotations
@@ -19,16 +19,17 @@ from proofs_check.kernel.terms import Term
 from proofs_check.kernel.translation import Bindings, Translator, body_at
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.goals import Goal, Step
+from proofs_check.search.normal_form import oriented
 from proofs_check.search.samples import draw
 from proofs_check.search.shapes import atoms_of_kind, replace_atoms
-from proofs_check.tactics.opaque.estimates import CALLS, folds_in, is_universal, named, named_facts
+from proofs_check.tactics.opaque.estimates import CALLS, folds_in, is_universal
 
 _LONGEST = 8
 _MODELS = 3
 
 
 def discard_if_false(goal: Goal) -> Iterator[Step]:
-    if folds_in(*goal.terms) and any(_fails(goal, values) for values in _lengths(goal)):
+    if any(_fails(goal, values) for values in _lengths(goal)):
         yield Step("", [], [goal.task(-ONE, POSITIVE, [])], lambda w: None, forced=True)
 
 
@@ -67,8 +68,8 @@ def _fails(goal: Goal, values: Mapping[Atom, Poly]) -> bool:
     facts = list(reader.scope.facts.items())
     if reader.scope.closed or atoms_of_kind([h for h, _ in facts], *RANGED) or (more := _orders(goal, facts)) is None:
         return False
-    samples = draw(named_facts(world, [*facts, *more]))
-    if (p := named(world, p)).number is not None:
+    samples = draw([oriented(*h) for h in (*facts, *more) if h[1] != ANY])
+    if p.number is not None:
         return samples.count > 0 and not sign_of(p.number) & goal.sign
     return bool(samples.seen(p) & ~goal.sign)
 

@@ -70,10 +70,7 @@ def _peeled(goal: Goal, only_kin: bool) -> Iterator[Step]:
         rest = replacing(goal, trial.values, trial.hypotheses).after(replay)
         yield rest.step("take out the terms at the ends", forced=only_kin)
     elif trial.doubts:
-        doubt = trial.doubts[0]
-        cases = split(goal, doubt.term, (doubt.sign, ANY ^ doubt.sign))
-        rest = Estimate(goal.p, goal.sign, cases.tasks, cases.justify).after(replay)
-        yield rest.step(cases.method, cases.subjects, forced=only_kin)
+        yield trial.cases(goal, trial.doubts[0], only_kin)
 
 
 def settle_ranges(goal: Goal) -> Iterator[Step]:

@@ -187,7 +187,7 @@ class Sweep:
             if not self._is_given(duty[0])
         ]
         step = (
-            self.tree.in_every_case(running - previous, sign, own)
+            self.tree.in_every_case(running - previous, sign, own, given.thorough)
             if additive
             else self.tree.in_every_case(running, sign, [*own, (previous, sign)])
         )
@@ -288,10 +288,14 @@ class Sweep:
 
 @dataclass(frozen=True)
 class Parameters:
-    """Variables that the termwise task has in the place of complicated values, and all that it assumes of them."""
+    """Variables that the termwise task has in the place of complicated values, and all that it assumes of them.
+
+    With `thorough`, the task keeps the hypotheses on whole sums.
+    """
 
     values: Mapping[Atom, Poly]
-    domain: Sequence[Hypothesis]
+    domain: Sequence[Hypothesis] = ()
+    thorough: bool = False
 
 
 def _unsettled(hypotheses: Sequence[Hypothesis], duties: Sequence[Hypothesis]) -> list[Hypothesis]:

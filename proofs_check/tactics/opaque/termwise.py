@@ -7,19 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import ZERO, Atom, Poly, lift, total
+from proofs_check.kernel.polynomials import ZERO, Poly, constant, lift, total
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import oracle
 from proofs_check.search.factoring import expand, factorise, multiply
 from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, atoms_of_kind, replace_atoms, term
+from proofs_check.search.shapes import atoms_of_kind, replace_atoms, term
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.opaque.estimates import CALLS, FOLDS, Estimate, folds_in, subgoal
-from proofs_check.tactics.opaque.sweeps import Sweep, is_nonempty, sweeps
+from proofs_check.tactics.opaque.estimates import CALLS, Estimate, folds_in, subgoal
+from proofs_check.tactics.opaque.sweeps import Parameters, Sweep, is_nonempty, sweeps
 
 
 def _running(along: Sweep, p: Poly, last: bool = False) -> tuple[Poly, Poly]:
@@ -47,18 +47,33 @@ def _weak(goal: Goal, estimate: Estimate) -> Sign:
 
 def term_by_term(goal: Goal) -> Iterator[Step]:
     """The other terms of the goal are shared equally among the indices, or in part left aside."""
+    for along, running, sign in _candidates(goal):
+        if _unknowns_left(along, running, "sum", "prod"):
+            continue
+        if _unknowns_left(along, running, "greatest", *CALLS) or along.is_plausible(running, sign):
+            yield _finish(goal, along.summed(running, sign)).step("compare term by term", penalty=-0.4)
+
+
+def against_whole_sums(goal: Goal) -> Iterator[Step]:
+    """The same, where each term must be compared with a sum, or needs a hypothesis on one."""
+    spoken_of = any(folds_in(h) for h in goal.region.terms)
+    for along, running, sign in islice(_candidates(goal), 2):
+        if along.index.name == "i" and (spoken_of or _unknowns_left(along, running, "sum", "prod")):
+            termwise = along.summed(running, sign, Parameters({}, thorough=True))
+            yield _finish(goal, termwise).step("compare term by term", penalty=0.1)
+
+
+def _candidates(goal: Goal) -> Iterator[tuple[Sweep, Poly, Sign]]:
     for along in sweeps(goal) if goal.sign != NONZERO else ():
         if not is_nonempty(goal, along):
             continue
         for moving, rest in dict.fromkeys(_running(along, goal.p, last) for last in (False, True)):
-            if not moving:
-                continue
             counted = Poly((m, c) for m, c in rest if term(m).variables & along.count.variables)
-            shares = [rest] if goal.sign == NULL else [rest, counted, ZERO]
+            shares = [] if not moving else [rest] if goal.sign == NULL else [rest, counted, ZERO]
             for share, sign in product(dict.fromkeys(shares), dict.fromkeys([goal.sign, goal.sign | NULL])):
-                running = moving + _per_index(along, share) * along.i
-                if not _is_hopeless(along, running, sign):
-                    yield _finish(goal, along.summed(running, sign)).step("compare term by term", penalty=-0.4)
+                left = (rest - share, goal.sign if sign & NULL else goal.sign | NULL)
+                if oracle.proves(goal.region, *left) or (left[0] and not goal.region.samples.seen(left[0]) & ~left[1]):
+                    yield along, moving + _per_index(along, share) * along.i, sign
 
 
 def _per_index(along: Sweep, share: Poly) -> Poly:
@@ -66,50 +81,34 @@ def _per_index(along: Sweep, share: Poly) -> Poly:
     return multiply(factors) * c
 
 
-def _is_hopeless(along: Sweep, running: Poly, sign: Sign) -> bool:
-    """The samples know nothing of folds and functions, so they judge only an increment without any."""
+def _unknowns_left(along: Sweep, running: Poly, *kinds: str) -> bool:
+    """The samples take folds and functions for free variables, so they cannot judge an increment that has any."""
     gain = running - along.at(running, along.i - 1)
-    if any(atoms_of_kind([replace_atoms(gain, leaf.values)], *FOLDS, *CALLS) for leaf, _ in along.cases):
-        return False
-    return not along.is_plausible(running, sign)
+    return any(atoms_of_kind([replace_atoms(gain, leaf.values)], *kinds) for leaf, _ in along.cases)
 
 
 def with_multipliers(goal: Goal) -> Iterator[Step]:
-    """Term by term, after subtracting small multiples of the hypotheses on the same sums."""
-    for along in sweeps(goal) if goal.sign in (POSITIVE, NONNEGATIVE, NULL) else ():
+    """Term by term, after subtracting multiples of the hypotheses on the same sums."""
+    for along in sweeps(goal) if goal.sign != NONZERO else ():
         usable = [(h, sign) for h, sign in goal.facts if sign != NONZERO and _running(along, h)[0]][:3]
-        options = [(0, 1, -1, 2, -2) if sign == NULL else (0, 1, 2) for _, sign in usable]
-        for weights in sorted(product(*options), key=lambda weights: sum(map(abs, weights)))[1:]:
-            used = [h * weight for (h, _), weight in zip(usable, weights, strict=True) if weight]
+        options = [_multiples(goal, along, h, sign) for h, sign in usable]
+        for used in islice(product(*options), 1, None) if is_nonempty(goal, along) else ():
             moving, rest = _running(along, goal.p - total(used))
             running = moving + _per_index(along, rest) * along.i
-            if is_nonempty(goal, along) and along.is_plausible(running, goal.sign | NULL):
+            if along.is_plausible(running, goal.sign | NULL):
                 step = _finish(goal, along.summed(running, goal.sign | NULL))
-                yield step.step("compare term by term, with the hypotheses on the sums", penalty=-0.2)
+                yield step.step("compare term by term, with the hypotheses on the sums", penalty=-0.3)
                 break
 
 
-def along_the_range(goal: Goal) -> Iterator[Step]:
-    """Induction on the partial sums and products, while the length stays as it is everywhere else."""
-    for along in sweeps(goal):
-        inside = [a for a in along.folds if a in all_atoms(goal.p)]
-        if inside and (end := along.high.only_atom) and _is_tied(goal, end):
-            running = replace_atoms(goal.p, {a: along.partial(a) for a in inside})
-            moved = replace_atoms(goal.p, {end: along.i, **{a: along.partial(a) for a in inside}})
-            for candidate in dict.fromkeys([moved, running]):
-                if along.at(candidate, along.high) == goal.p and along.index not in _held(goal, candidate, along):
-                    yield along.invariant(candidate, goal.sign).step("use induction: along the range", penalty=0.2)
-
-
-def _held(goal: Goal, running: Poly, along: Sweep) -> frozenset[Atom]:
-    return frozenset().union(*(a.variables for a in folds_in(running) if a not in along.moving))
-
-
-def _is_tied(goal: Goal, end: Atom) -> bool:
-    """Whether the length is also in a body or in a hypothesis on a fold, where ordinary induction would move it."""
-    return any(end in arg.variables for a in folds_in(goal.p) for arg in a.args[2:]) and not folds_in(
-        *goal.region.terms
-    )
+def _multiples(goal: Goal, along: Sweep, h: Poly, sign: Sign) -> list[Poly]:
+    """Small multiples, and the one that cancels the part of the goal that has no sum."""
+    weights = [constant(c) for c in ((0, 1, -1, 2, -2) if sign == NULL else (0, 1, 2))]
+    ours, theirs = _running(along, goal.p)[1], _running(along, h)[1]
+    if ours and theirs:
+        c, factors = factorise(ours * fn.power(theirs, -1))
+        weights += [multiply(factors) * c] if not fn.guards(multiply(factors)) else []
+    return [h * weight for weight in dict.fromkeys(weights)]
 
 
 def unwrap(goal: Goal) -> Iterator[Step]:
@@ -131,7 +130,7 @@ def unwrap(goal: Goal) -> Iterator[Step]:
                     w.step("combine", goal.p, [[(a - b, 1), (slope.p, 1)]])
 
                 shown = Estimate(slope.p, POSITIVE, [], lambda w, slope=slope: w.show(slope))
-                yield Estimate(goal.p, goal.sign, [], recipe).after(shown, rest).step("exponentiate")
+                yield Estimate(goal.p, goal.sign, [], recipe).after(shown, rest).step("exponentiate", penalty=-0.2)
                 return
     left = Poly((m, c) for m, c in goal.p if c > 0)
     right = left - goal.p
@@ -152,4 +151,6 @@ def unwrap(goal: Goal) -> Iterator[Step]:
             w.step("power_increasing", left, right, n)
 
         method = "square both sides" if n == 2 else f"raise both sides to the power {n}"
-        yield Estimate(goal.p, goal.sign, [], raised).after(*sides, rest).step(method, penalty=0.2 * (len(goal.p) - 3))
+        yield (
+            Estimate(goal.p, goal.sign, [], raised).after(*sides, rest).step(method, penalty=0.2 * (len(goal.p) - 3.5))
+        )

@@ -19,11 +19,12 @@ from proofs_check.kernel.terms import Call, Claim, Entry
 from proofs_check.kernel.translation import Translator, Undecided, body_at
 from proofs_check.search import oracle
 from proofs_check.search.facts import Hypothesis, Recipe
+from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import normalise
 from proofs_check.search.regions import Region, World
 from proofs_check.search.shapes import atoms_of_kind
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.opaque.estimates import Estimate, from_rewritten, local_subgoal, rewritten
+from proofs_check.tactics.opaque.estimates import Estimate, from_rewritten, local_subgoal, rewritten, subgoal
 
 _DEEPEST = 6  # nested cases
 _MOST_INSTANCES = 40
@@ -156,12 +157,26 @@ class Unfolding:
         if not self.branches:
             at_leaf(w, self)
 
-    def in_every_case(self, p: Poly, sign: Sign, more: Sequence[Hypothesis] = ()) -> Estimate:
+    def cases(self, goal: Goal, doubt: Undecided, forced: bool = False) -> Step:
+        """A step that takes both cases of a doubt."""
+        signs = (doubt.sign, ANY ^ doubt.sign)
+        both = [subgoal(self.world, [*self.hypotheses, (doubt.term, sign)], goal.p, goal.sign) for sign in signs]
+
+        def justify(w: Writer) -> None:
+            self.replay(w)
+            w.by_cases(goal.p, goal.sign, doubt.term, [(s, case.recipe) for s, case in zip(signs, both, strict=True)])
+
+        tasks = [case.tasks[0] for case in both]
+        return Step("take cases: by the sign of {}", [doubt.term], tasks, justify, forced=forced)
+
+    def in_every_case(self, p: Poly, sign: Sign, more: Sequence[Hypothesis] = (), thorough: bool = False) -> Estimate:
         """p has the sign, because in each case it has it with the terms peeled off."""
         cases = {}
         for leaf in self.leaves:
             if not leaf.scope.closed:
-                rest = local_subgoal(self.world, [*leaf.hypotheses, *more], rewritten(p, leaf.values), sign)
+                rest = (subgoal if thorough else local_subgoal)(
+                    self.world, [*leaf.hypotheses, *more], rewritten(p, leaf.values), sign
+                )
                 cases[id(leaf)] = from_rewritten(p, leaf.values, rest)
 
         def at_leaf(w: Writer, leaf: Unfolding) -> None:

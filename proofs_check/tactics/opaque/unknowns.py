@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel.functions import UNKNOWN
@@ -79,7 +79,7 @@ class Description:
         ordered = Estimate(high - low, sign, [], lambda w: w.step("declared_monotone", low, high))
         self.relations.append(ordered.after(*orders))
 
-    def step(self, estimates: Sequence[Estimate], remark: str = "", penalty: float = 0) -> Step:
+    def step(self, estimates: Sequence[Estimate], remark: str = "", penalty: float = -0.5) -> Step:
         """Name the unknowns, and prove the goal from the hypotheses and the estimates."""
         goal, world = self.goal, self.trial.world
         rest = by_naming(world, [*self.hypotheses, *(estimate.fact for estimate in estimates)], goal.p, goal.sign)
@@ -136,50 +136,55 @@ def known_comparisons(goal: Goal) -> list[Estimate]:
 def name_unknowns(goal: Goal) -> Iterator[Step]:
     description = describe(goal)
     plain = description.step([])
-    if not folds_in(*goal.terms):
-        yield plain
-    elif not plain.tasks[-1].is_false:
-        yield plain
+    if plain.tasks[-1].is_false or plain.tasks[-1].goal:
         if estimates := known_signs(goal):
-            yield description.step(estimates, penalty=0.2)
-    elif estimates := known_signs(goal):
-        yield description.step(estimates)
+            if not plain.tasks[-1].is_false:
+                yield plain
+            plain = description.step(estimates)
+    yield plain
 
 
 def name_after_comparing(goal: Goal) -> Iterator[Step]:
     if estimates := known_comparisons(goal):
-        description = describe(goal, [estimate.p for estimate in estimates])
-        for fewer in [[estimate] for estimate in estimates if len(estimates) > 1]:
-            step = description.step([*known_signs(goal), *fewer], "compare the terms, and ")
-            if not step.tasks[-1].is_false:
-                yield step
-                break
-        yield description.step([*known_signs(goal), *estimates], "compare the terms, and ", 0.1)
+        description, remark = describe(goal, [estimate.p for estimate in estimates]), "compare the terms, and "
+        whole = description.step([*known_signs(goal), *estimates], remark, -0.3)
+        if not whole.tasks[-1].is_false:
+            singles = (description.step([*known_signs(goal), one], remark) for one in estimates if len(estimates) > 1)
+            yield from islice((step for step in singles if not step.tasks[-1].is_false), 1)
+            yield whole
 
 
 def settle_readings(goal: Goal) -> Iterator[Step]:
-    """Take the cases in which an `all` says more, an index is in a range, or two arguments are in order."""
+    """Take the cases in which an `all` says more, or the arguments of a monotone function are in order."""
     description = describe(goal)
-    trial = description.trial
-    for doubt in trial.doubts[:1]:
-        cases = [
-            subgoal(trial.world, [*trial.hypotheses, (doubt.term, s)], goal.p, goal.sign) for s in _both(doubt.sign)
-        ]
-        recipes = list(zip(_both(doubt.sign), (case.recipe for case in cases), strict=True))
+    for doubt in description.trial.doubts[:1]:
+        yield description.trial.cases(goal, doubt)
+    yield from _splits(goal, [pair for pair in description.open_pairs if NULL not in pair[1]])
 
-        def justify(w: Writer, p: Poly = doubt.term, recipes: Sequence[tuple[Sign, object]] = recipes) -> None:
-            trial.replay(w)
-            w.by_cases(goal.p, goal.sign, p, recipes)  # type: ignore[arg-type]
 
-        yield Step("take cases: by the sign of {}", [doubt.term], [case.tasks[0] for case in cases], justify)
-    options = [*description.open_pairs, *((gap, (NONNEGATIVE, NEGATIVE)) for gap in trial.borders)]
+def compare_indices(goal: Goal) -> Iterator[Step]:
+    """Take the cases in which an index is in a range, or two arguments are equal."""
+    description = describe(goal)
+    borders = [(gap, (NONNEGATIVE, NEGATIVE)) for gap in description.trial.borders]
+    yield from _splits(goal, [*borders, *(pair for pair in description.open_pairs if NULL in pair[1])])
+
+
+def _splits(goal: Goal, options: Sequence[tuple[Poly, Sequence[Sign]]]) -> Iterator[Step]:
     for rank, (gap, signs) in enumerate(list(dict.fromkeys(options))[:3]):
-        if all(guard in trial.hypotheses for guard in fn.guards(gap)):
-            yield split(goal, gap, signs, 0.2 * rank)
+        if all(oracle.proves(goal.region, *guard) for guard in fn.guards(gap)):
+            yield split(goal, gap, signs, 0.1 * rank)
 
 
-def _both(sign: Sign) -> tuple[Sign, Sign]:
-    return sign, ANY ^ sign
+def first_instances(goal: Goal) -> Iterator[Step]:
+    """What an `all` says at its first index may hold of more than that entry: abs(x[i]) <= R makes R >= 0."""
+    trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
+    before = set(trial.hypotheses)
+    for ranged in trial.universals:
+        trial.specialise(ranged.args[0], [ranged])
+    learned = [h for h, sign in trial.hypotheses if (h, sign) not in before]
+    if any(h.variables or is_universal(h) for h in learned):
+        rest = subgoal(trial.world, trial.hypotheses, goal.p, goal.sign)
+        yield rest.after(Estimate(ZERO, NULL, [], trial.replay)).step("use the hypotheses at the first index")
 
 
 def name_factorials(goal: Goal) -> Iterator[Step]:

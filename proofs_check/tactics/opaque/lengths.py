@@ -1,0 +1,56 @@
+"""Induction on the length of a range, or on the index of a sequence.
+
+For example, prod(1 - p[i] for i in 1..k) >= 1 - sum(p[i] for i in 1..k) for p[i] in [0, 1].
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from proofs_check.kernel.functions import UNKNOWN
+from proofs_check.kernel.polynomials import Atom
+from proofs_check.search.goals import Goal, Step
+from proofs_check.search.shapes import atoms_of_kind
+from proofs_check.tactics.induction import induct
+from proofs_check.tactics.opaque.estimates import folds_in, is_universal
+
+
+def _counters(atoms: list[Atom], place: slice) -> list[Atom]:
+    return sorted({x for a in atoms for arg in a.args[place] for x in arg.variables if x.kind == "integer"})
+
+
+def _upwards(goal: Goal, n: Atom, penalty: float) -> Iterator[Step]:
+    for step in islice(induct(goal, n, keep_hypothesis=True), 1):
+        yield replace(step, penalty=penalty)
+
+
+def _is_inductive_step(goal: Goal) -> bool:
+    """Whether one hypothesis speaks of every fold in the goal, and of more than its sign."""
+    bodies = {a.body for a in folds_in(goal.p)}
+    return any(len(h) > 1 and bodies <= {a.body for a in folds_in(h)} for h in goal.region.terms)
+
+
+def over_ranges(goal: Goal) -> Iterator[Step]:
+    """On a length that no body holds."""
+    folds = folds_in(goal.p)
+    for n in _counters(folds, slice(1, 2)) if not _is_inductive_step(goal) else ():
+        if n not in _counters(folds, slice(2, None)):
+            yield from _upwards(goal, n, -0.3)
+
+
+def over_parameters(goal: Goal) -> Iterator[Step]:
+    """On a length that a body holds too."""
+    folds = folds_in(goal.p)
+    for n in _counters(folds, slice(2, None)) if not _is_inductive_step(goal) else ():
+        if n in _counters(folds, slice(1, 2)):
+            yield from _upwards(goal, n, 0)
+
+
+def over_indices(goal: Goal) -> Iterator[Step]:
+    """On an index of a sequence about which there is an `all`, such as a recurrence."""
+    supposed = _counters(atoms_of_kind([h for h in goal.region.terms if len(h) > 1], *UNKNOWN), slice(None))
+    for n in _counters(atoms_of_kind([goal.p], *UNKNOWN), slice(None)) if not folds_in(goal.p) else ():
+        if n not in supposed and any(map(is_universal, goal.region.terms)):
+            yield from _upwards(goal, n, -0.2)
