@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from proofs_check.algebra.statements import FALSE, TRUE, all_of, compare, concluding
-from proofs_check.kernel.terms import Claim, Compare, Term, Var
+from proofs_check.algebra.statements import FALSE, TRUE, compare, concluding
+from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
 from proofs_check.notation import reading, to_latex, to_plain
 
 
@@ -159,7 +159,7 @@ class Solution(Answer):
         return to_latex(term) if (term := self._spelled(self.term)) else None
 
     def to_sympy(self) -> Any:
-        return None if self.term is None else _to_sympy(all_of([self.term]), self.claim)
+        return None if self.term is None else _to_sympy(self.term, self.claim)
 
     def to_json(self) -> dict[str, Any]:
         intervals = None if self.intervals is None else [interval.to_json() for interval in self.intervals]
@@ -234,13 +234,12 @@ class Sharpening(Answer):
     def __repr__(self) -> str:
         if self.term:
             return f"<{self.verdict}: {self.variable} = {self.best}, {'sharp' if self.sharp else 'not proved sharp'}>"
-        if self.lower is not None and self.upper is not None:
-            return f"<{self.verdict}: the {self.direction} {self.variable} is between {self.lower} and {self.upper}>"
+        if self.lower is not None and self.upper is not None and not self.limit:
+            low, high = to_plain(Num(self.lower)), to_plain(Num(self.upper))
+            return f"<{self.verdict}: the {self.direction} {self.variable} is between {low} and {high}>"
         return f"<{self.verdict}: {self.reason}>"
 
     def _repr_latex_(self) -> str:
-        from proofs_check.kernel.terms import Num
-
         name = to_latex(Var(self.variable))
         if self.term:
             return self._latex(f"{name} = {to_latex(self.term)}", "sharp" if self.sharp else "not proved sharp")

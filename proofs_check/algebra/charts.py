@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from proofs_check.algebra import numerics
 from proofs_check.algebra.numerics import Ball, NoValue, Values, ball
+from proofs_check.algebra.recognition import evaluated
 from proofs_check.algebra.statements import ZERO, as_fraction, conjuncts, is_opaque, links, needs, op, outside_binders
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables, rational
 
@@ -201,8 +202,6 @@ class Chart:
 
     def exact(self, place: Place, at: Values, height: int = 10**40) -> dict[str, Term]:
         """The point in closed terms: exactly on an anchor that it is on, and otherwise rational and close by."""
-        from proofs_check.algebra.recognition import evaluated
-
         point: dict[str, Term] = {}
         for name, (anchor, offset) in zip(self.names, place, strict=True):
             if name in self.integers:

@@ -70,7 +70,7 @@ class Growth:
             found += self._options(whole)
             if len(signs(start, self.algebra.samples)) > 1:
                 found += self._options(self._envelope(whole))
-            if self.direction < 0 and not any(additions(from_sympy(each)) < additions(start) for each in found):
+            if self.direction < 0 and all(additions(from_sympy(each)) >= additions(start) for each in found):
                 # A lower bound may vanish where the expression does not, as ln(n) does below ln(n + 1).
                 found += [
                     each for each in self._leading_terms(whole) if each.free_symbols and self.is_alike(whole, each + 1)
@@ -79,8 +79,8 @@ class Growth:
         ranked = {}
         for shape in dict.fromkeys(found):
             with contextlib.suppress(*SYMPY_ERRORS):
-                shape = -shape if self.algebra.signs(shape) <= {-1, 0} else shape
-                term = self.algebra.tidy(shape.as_independent(*shape.free_symbols, as_Add=False)[1])
+                shape = _without_constant(shape)
+                term = self.algebra.tidy(-shape if self.algebra.signs(shape) <= {-1, 0} else shape)
                 if additions(term) < additions(expression):
                     ranked[term] = (additions(term), round(min(self.spread(expression, term), 99), 1), cost(term))
         return sorted(ranked, key=ranked.__getitem__)
@@ -90,8 +90,7 @@ class Growth:
 
     def _with_plain_base(self, power: Expression) -> Expression:
         """(2·⌈3·t⌉ + 1)^n as (9·t)^n. The growth is the same only on a log scale, which is how such counts are used."""
-        shape = self.shape(power.base)
-        shape = shape.as_independent(*shape.free_symbols, as_Add=False)[1]
+        shape = _without_constant(self.shape(power.base))
         return next(((k * shape) ** power.exp for k in self._extreme_ratio(power.base, shape)), power)
 
     def _envelope(self, expression: Expression) -> Expression:
@@ -138,8 +137,7 @@ class Growth:
             yield from (self.shape(inner), self.shape(inner + 1), sympy.S.One)
         elif isinstance(expression, sympy.log):
             inner = expression.args[0]
-            shape = self.shape(inner)
-            shape = shape.as_independent(*shape.free_symbols, as_Add=False)[1]
+            shape = _without_constant(self.shape(inner))
             yield from (sympy.log(k * shape) for k in (1, *self._extreme_ratio(inner, shape)))
             yield self.shape(inner - 1)
         elif isinstance(expression, sympy.Min | sympy.Max):
@@ -186,7 +184,7 @@ class Growth:
             yield sympy.sqrt(first**2 + second**2)
         for power in (1, 2):
             if first.has(sympy.log) and second.has(sympy.log):
-                plain = [(each**power).as_independent(*each.free_symbols, as_Add=False)[1] for each in (first, second)]
+                plain = [_without_constant(each**power) for each in (first, second)]
                 for pair in (plain, [first**power, second**power]):
                     if not (merged := merged_logs(sympy.expand_mul(sympy.Add(*pair)))).is_Add:
                         yield merged ** sympy.Rational(1, power)
@@ -212,7 +210,7 @@ class Growth:
                 ):
                     continue
                 leading = attempted(expression.subs(symbol, inner).as_leading_term, small)
-                if leading is not None and attempted(from_sympy, leading := leading.subs(small, outer)):
+                if leading is not None and attempted(from_sympy, leading := leading.subs(small, outer)) is not None:
                     yield leading
 
     def _extreme_ratio(self, expression: Expression, shape: Expression) -> list[Expression]:
@@ -238,6 +236,10 @@ class Growth:
                 tidy = self.algebra.tidy(self.algebra.expression(bound))
                 return min(tidy, _flattened(bound), key=lambda t: (additions(t), cost(t) + (t is tidy) * irrational))
         return _flattened(bound)
+
+
+def _without_constant(product: Expression) -> Expression:
+    return product.as_independent(*product.free_symbols, as_Add=False)[1] if product.free_symbols else sympy.S.One
 
 
 def _stirling(n: Expression) -> Expression:

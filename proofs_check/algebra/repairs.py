@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from proofs_check.algebra import numerics, recognition
 from proofs_check.algebra.answers import Repair
@@ -26,7 +28,9 @@ from proofs_check.algebra.statements import (
     conjuncts,
     instance,
     needs,
+    negation,
     op,
+    size,
     variables,
 )
 from proofs_check.kernel.terms import (
@@ -44,7 +48,7 @@ from proofs_check.kernel.terms import (
 from proofs_check.notation import to_plain
 from proofs_check.results import Result
 
-_MOST_NUMBERS = 5
+_MOST_NUMBERS, _LONGEST_FORM = 5, 9
 _COUNTING = ("floor", "ceil", "range", "factorial", "binomial")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "and", "or", "max", "min")
 Path = tuple[int, ...]
@@ -59,6 +63,13 @@ class Opening:
     words: Callable[[Term], str]
     direction: int = 0
     printed: Fraction | None = None
+
+    @property
+    def is_precise(self) -> bool:
+        """A number such as 1.58 was rounded by someone, and may have been rounded the wrong way."""
+        return (
+            self.printed is not None and 10 % self.printed.denominator != 0 and 10**30 % self.printed.denominator == 0
+        )
 
 
 def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
@@ -77,17 +88,27 @@ class Mender:
         if set(values) >= set(self.chart.names) and all(x is not None for x in values.values()):
             self.witness = values
         failing = [at for at in self.chart.samples if numerics.truth(claim.conclusion, at) is False]
-        self.failures = [self.witness, *failing] if self.witness else failing
+        self.failures = [self.witness, *self._failures_near(self.witness), *failing] if self.witness else failing
+
+    def _failures_near(self, witness: Values) -> Iterator[Values]:
+        """A witness is often on a boundary. These show whether the claim fails off the boundary too."""
+        rng, failing = random.Random(0), all_of([*self.claim.given, negation(self.claim.conclusion)])
+        for scale in (1e-3, 1e-9, 1e-30, 1e-60) * 12:
+            shifts = {name: rng.uniform(-scale, scale) for name in witness if name not in self.claim.integers}
+            at = {name: x + (abs(x) if x != 0 else 1) * shifts.get(name, 0) for name, x in witness.items()}
+            yield from [at] if numerics.truth(failing, at) else []
 
     def run(self) -> Repair | None:
         """The kinds of repair in turn, from the one that changes least."""
         if not self.failures:
             return None
         is_equation = isinstance(self.claim.conclusion, Compare) and self.claim.conclusion.relations == ("==",)
+        adjust, numbers = self._balance if is_equation else self._settle, list(self._numbers())
         attempts = itertools.chain(
             map(self._confirm, self._strictness()),
+            map(adjust, (opening for opening in numbers if opening.is_precise)),
             map(self._confirm, self._hypotheses(self._signs())),
-            map(self._balance if is_equation else self._settle, self._numbers()),
+            map(adjust, (opening for opening in numbers if not opening.is_precise)),
             map(self._confirm, self._integers()),
             map(self._confirm, self._reversal()),
             map(self._settle, self._thresholds()),
@@ -148,7 +169,7 @@ class Mender:
         names = [Var(name) for name in free_variables(self.claim.conclusion)]
         yield from ([compare(x, relation, ONE)] for x in names for relation in (">=", "<=", ">", "<"))
         yield from ([compare(x, relation, y)] for x, y in itertools.permutations(names, 2) for relation in ("<=", "<"))
-        yield from ([Compare((ZERO, x, ONE), (relation, "<="))] for x in names for relation in ("<=", "<"))
+        yield from ([compare(ZERO, relation, x), compare(x, "<=", ONE)] for x in names for relation in ("<=", "<"))
         yield from ([compare(x, ">=", ONE), compare(y, ">=", ONE)] for x, y in itertools.combinations(names, 2))
 
     def _hypotheses(self, options: Iterator[list[Term]]) -> Iterator[tuple[str, str, Claim]]:
@@ -187,25 +208,25 @@ class Mender:
                 value = as_fraction(number) or Fraction(0)
                 digits = len(to_plain(number).replace(".", "").strip("0")) if isinstance(number, Num) else 1
                 bare = index > 0 and len(path) == 1
-                if value > 0 and (value != 1 or not index) and not (bare and digits < 3):
+                if value > 0 and (value != 1 or not index) and not (bare and (digits < 2 or value.denominator == 1)):
                     above = (_at(self.claim, (index, *path[:k])) for k in range(len(path)))
                     inside = any(isinstance(part, Op) and part.name not in _ARITHMETIC for part in above)
                     rank = (-min(digits, 4), value == 1, inside, index > 0, -path[0], len(path))
                     ranked.append((rank, (index, *path), number))
         for _, path, number in sorted(ranked, key=lambda row: row[0])[:_MOST_NUMBERS]:
-            repeated = sum(other == number for *_, other in ranked) > 1
-            around = _at(self.claim, path[:-1]) if len(path) > 2 else _at(self.claim, path[:1])
-
-            def words(
-                value: Term, path: Path = path, number: Term = number, around: Term = around, repeated: bool = repeated
-            ) -> str:
-                if not repeated:
-                    return f"with {to_plain(value)} in place of {to_plain(number)}"
-                new = _at(_with(self.claim, path, value), path[:-1] if len(path) > 2 else path[:1])
-                return f"with {self._text(new)} in place of {self._text(around)}"
-
+            words = partial(self._in_place_of, path)
             opened = assuming(_with(self.claim, path, Var(self.name)), compare(Var(self.name), ">", ZERO))
             yield Opening("constant", opened, words, printed=as_fraction(number))
+
+    def _in_place_of(self, path: Path, value: Term) -> str:
+        """The change in words, with as much around the number as it takes to say which one is meant."""
+        statements = (self.claim.conclusion, *self.claim.given)
+        everything = [part for statement in statements for part in subterms(statement)]
+        negated = isinstance(parent := _at(self.claim, path[:-1]), Op) and parent.name == "neg"
+        paths = (path[:length] for length in range(len(path) - negated, 0, -1))
+        around = next((each for each in paths if everything.count(_at(self.claim, each)) == 1), path[:1])
+        new, old = (self._text(_at(claim, around)) for claim in (_with(self.claim, path, value), self.claim))
+        return f"with {new} in place of {old}"
 
     def _thresholds(self) -> Iterator[Opening]:
         names = sorted(free_variables(self.claim.conclusion), key=lambda name: name not in self.claim.integers)
@@ -214,8 +235,10 @@ class Mender:
             opened = assuming(self.claim, compare(Var(name), relation, Var(self.name)))
             if name in self.claim.integers:
                 opened = replace(opened, integers=(*opened.integers, self.name))
-            words = lambda value, x=Var(name), r=relation: f"for {self._text(compare(x, r, value))}"  # noqa: E731, B008
-            yield Opening("threshold", opened, words, direction)
+            yield Opening("threshold", opened, partial(self._from, Var(name), relation), direction)
+
+    def _from(self, variable: Term, relation: str, value: Term) -> str:
+        return f"for {self._text(compare(variable, relation, value))}"
 
     def _factor(self) -> Iterator[Opening]:
         chain = self.claim.conclusion
@@ -282,7 +305,7 @@ class Mender:
         return self._confirm((opening.kind, f"it holds {opening.words(form)}", claim))
 
     def _values(self, search: Sharpener, peak: Peak) -> Iterator[tuple[Term, bool]]:
-        yield from ((form, True) for form in search.closed_forms(peak))
+        yield from ((form, True) for form in search.closed_forms(peak) if size(form) <= _LONGEST_FORM)
         if self.name not in search.claim.integers and abs(peak.level) > 1e-20:
             for digits in (4, 2):
                 yield (

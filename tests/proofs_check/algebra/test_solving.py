@@ -1,0 +1,116 @@
+"""`solve`, against exact evaluation on a grid and against floating point at random parameters."""
+
+import math
+import random
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from proofs_check import InputError, parse, solve, verify
+from proofs_check.kernel.evaluation import judge, truth
+
+PATIENT = 120
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "whole", "expected"),
+    [
+        ("2*ceil(3*x) + 1 <= 9*x", "x > 0", False, "{1/3} [5/9, 2/3] [7/9, inf)"),
+        ("ceil(1/x) <= 1.25/x", "0 < x <= 1", False, "(0, 5/16] [1/3, 5/12] [1/2, 5/8] {1}"),
+        ("(x - 1)^2*(x + 3) > 0", (), False, "(-3, 1) (1, inf)"),
+        ("1/x <= 2", (), False, "(-inf, 0) [1/2, inf)"),
+        ("ln(x) <= 1", (), False, "(0, e]"),
+        ("x^2 == 2", (), False, "{-sqrt(2)} {sqrt(2)}"),
+        ("abs(x - 1) + abs(x + 2) <= 3", (), False, "[-2, 1]"),
+        ("2*exp(-x/200) <= 0.05", (), False, "[200*ln(40), inf)"),
+        ("x^2 < 0", (), False, ""),
+        ("x^10 <= 2^x", "x >= 2", True, "[59, inf)"),
+        ("x^2 <= 2^x", (), True, "[0, 2] [4, inf)"),
+        ("x >= 10*ln(x) + 5", (), True, "[43, inf)"),
+    ],
+)
+def test_one_variable(claim, given, whole, expected):
+    found = solve(claim, "x", given, "x" if whole else (), PATIENT)
+    assert (found.verdict, found.exact) == ("proved", True)
+    assert " ".join(map(repr, found.intervals)) == expected
+    condition = parse(found.condition)
+    for x in range(-10, 100) if whole else (Fraction(k, 144) for k in range(-600, 600, 4)):
+        assert truth(condition, {"x": x}) == (judge(found.claim, {"x": x}).outcome == "holds"), x
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_ceilings_against_brute_force(seed):
+    rng = random.Random(seed)
+    a, b, c = rng.randint(1, 4), rng.randint(1, 5), rng.randint(0, 3)
+    slope = a * b + rng.randint(1, 3)
+    found = solve(f"{a}*ceil({b}*t) + {c} < {slope}*t", "t", "t > 0", timeout=PATIENT)
+    assert found.exact
+    condition = parse(found.condition)
+    for t in (Fraction(k, 2 * b * slope) for k in range(1, 16 * b * slope)):
+        assert truth(condition, {"t": t}) == (a * math.ceil(b * t) + c < slope * t)
+
+
+def test_an_end_with_no_closed_form_is_enclosed():
+    found = solve("x >= 10*ln(x) + 5", given="x >= 1", timeout=PATIENT)
+    assert (found.verdict, found.exact) == ("proved", False)
+    enough, needed = float(found.intervals[0].low), float(found.necessary.split()[-1])
+    assert needed - 10 * math.log(needed) < 5 < enough - 10 * math.log(enough)
+    assert enough - needed < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("claim", "name", "given", "expected"),
+    [
+        ("2*N*exp(-eps^2*m/8) <= delta", "m", "N >= 1, eps > 0, 0 < delta < 1", "m >= 8*ln(2*N/delta)/eps^2"),
+        ("2*exp(-2*m*eps^2) <= delta", "eps", "m >= 1, eps > 0, 0 < delta < 1", "eps >= sqrt(ln(2/delta)/(2*m))"),
+        ("x <= a*sqrt(x) + b", "x", "a >= 0, b >= 0, x >= 0", "x <= (a + sqrt(a^2 + 4*b))^2/4"),
+        ("a*x <= b", "x", (), "a > 0 and x <= b/a or a == 0 and b >= 0 or a < 0 and x >= b/a"),
+        ("2*N(g)*exp(-m) <= delta", "m", "N(g) >= 1, delta > 0", "m >= ln(2*N(g)/delta)"),
+    ],
+)
+def test_closed_forms_with_parameters(claim, name, given, expected):
+    found = solve(claim, name, given, timeout=PATIENT, functions="N" if "N(" in claim else ())
+    assert (found.condition, found.exact, found.intervals) == (expected, True, None)
+    assert all(verify(proof.certificate, proof.claim).valid for proof in found.proofs)
+
+
+def test_the_inversion_of_a_logarithm_is_sufficient_and_within_a_factor():
+    found = solve("m >= a*ln(m) + b", "m", "a >= 1, b >= 1", timeout=PATIENT)
+    assert (found.verdict, found.exact) == ("proved", False)
+    threshold, rng = found.to_sympy().rhs, random.Random(0)
+    for _ in range(30):
+        a, b = 10 ** rng.uniform(0, 4), 10 ** rng.uniform(0, 4)
+        m = float(threshold.subs({symbol: {"a": a, "b": b}[symbol.name] for symbol in threshold.free_symbols}))
+        assert m >= a * math.log(m) + b
+        assert m / 2.01 < a * math.log(m) + b
+
+
+def test_a_parameter_that_a_hypothesis_fixes_is_put_in():
+    found = solve("2*exp(-2*m*eps^2) <= delta", "m", ["eps == 0.1", "delta == 0.05"], "m", PATIENT)
+    assert found.condition == f"m >= {math.ceil(math.log(40) / 0.02)}"
+
+
+def test_sympy_in_and_mathematics_out():
+    x = sympy.Symbol("x", positive=True)
+    found = solve(x**2 <= 2, x, timeout=PATIENT)
+    assert found.condition == "0 < x <= sqrt(2)"
+    assert r"\iff" in found._repr_latex_()
+
+
+def test_contradictory_hypotheses():
+    assert solve("x >= a", "x", ["a > 1", "a < 0"], timeout=PATIENT).verdict == "vacuous"
+
+
+@pytest.mark.parametrize(
+    ("claim", "name", "words"),
+    [
+        ("x > 1", "y", "does not occur"),
+        ("eps > m", "M", "did you mean m"),
+        ("x > y", None, "name the one"),
+        ("1 < 2", None, "prove"),
+    ],
+)
+def test_a_bad_name_is_explained(claim, name, words):
+    with pytest.raises(InputError, match=words):
+        solve(claim, name)
