@@ -15,6 +15,7 @@ from proofs_check.kernel.signs import RELATION
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var
 
 FORMAT = 1
+MAX_CHARACTERS = 50_000_000  # in all the atoms of the table
 FACTS = [("term", "sign")]
 NOTE = ("text", ["term"])  # what a lemma does, in words; it proves nothing
 _TOO_LARGE = (RecursionError, OverflowError, ValueError)  # Python refuses to print an integer of over 4,300 digits.
@@ -61,8 +62,11 @@ class Reader:
             raise Rejected(f"its format is not {FORMAT}; a later release may read it")
         self.certificate = certificate
         self.table: list[Poly] = []
+        characters = 0
         for row in self.field("terms", ["json"]):
-            self.table.append(self._row(row))
+            self.table.append(p := self._row(row))
+            if (characters := characters + len(p.only_atom or "")) > MAX_CHARACTERS:
+                raise Rejected("its terms are too large when written out")
 
     def field(self, key: str, shape: object) -> Any:
         if key not in self.certificate:
