@@ -98,10 +98,10 @@ def as_term(p: Poly) -> Term:
     parts = sorted(p, key=lambda item: (item[1] < 0, not item[0], item[0]))
     if not parts:
         return rational(0)
-    result = _product(parts[0][0], abs(parts[0][1]))
+    result = _product(parts[0][0], abs(Fraction(parts[0][1])))
     result = result if parts[0][1] > 0 else Op("neg", (result,))
     for monomial, c in parts[1:]:
-        result = Op("+" if c > 0 else "-", (result, _product(monomial, abs(c))))
+        result = Op("+" if c > 0 else "-", (result, _product(monomial, abs(Fraction(c)))))
     return result
 
 

@@ -23,9 +23,10 @@ from proofs_check.kernel.signs import (
     sign_power,
     within,
 )
-from proofs_check.kernel.terms import Claim
+from proofs_check.kernel.terms import Claim, Num, Op, Var
 
 Factors = Sequence[tuple[Poly, Rational]]
+INVERSE_SQUARE = Op("^", (Var("#0"), Op("neg", (Num(Fraction(2)),))))
 
 
 def atom_of(p: Poly, *kinds: str) -> Atom:
@@ -144,12 +145,23 @@ def factorial_step(scope: Scope, n: Poly) -> None:
 
 
 def robbins(scope: Scope, n: Poly) -> None:
-    """1/(12n + 1) < ln n! - (n + 1/2)·ln n + n - ln(2π)/2 < 1/(12n) for n >= 1 (Robbins, Amer. Math. Monthly 62, 1955)."""
+    """1/(12n + 1) < ln n! - (n + 1/2)·ln n + n - ln(2π)/2 < 1/(12n) for n >= 1.
+
+    H. Robbins, A remark on Stirling's formula, Amer. Math. Monthly 62 (1955).
+    """
     scope.demand(n, POSITIVE)
     half = Fraction(1, 2)
     error = fn.ln(_factorial(scope, n)) - (n + half) * fn.ln(n) + n - fn.ln(fn.PI * 2) * half
     scope.learn(error - fn.power(n * 12 + 1, -1), POSITIVE)
     scope.learn(error - fn.power(n * 12, -1), NEGATIVE)
+
+
+def basel(scope: Scope, p: Poly) -> None:
+    """6·(1^-2 + 2^-2 + ... + n^-2) < π^2 (Euler)."""
+    ranged = atom_of(p, "sum")
+    if ranged.body != INVERSE_SQUARE or ranged.args[0] != ONE:
+        raise Rejected("the term is not the sum of i^-2 from 1")
+    scope.learn(fn.PI**2 - p * 6, POSITIVE)
 
 
 def binomial_value(scope: Scope, p: Poly) -> None:

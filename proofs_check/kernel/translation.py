@@ -52,7 +52,7 @@ class Translator:
         raise Undecided(p, sign)
 
     def assume(self, statement: Term, at: Bindings, truth: bool = True) -> list[Undecided]:
-        """Learn what follows from a statement being defined and true, or false. Returns the cases that would tell more."""
+        """Learn what a defined statement's truth, or falsehood, implies. Returns the cases that would tell more."""
         try:
             match statement:
                 case Op("not", (inner,)):
@@ -94,7 +94,7 @@ class Translator:
         return (all if conjunction else any)(self.truth(part, inner) for part, inner in parts)
 
     def _parts(self, statement: Term, at: Bindings) -> tuple[bool, list[tuple[Term, Bindings]] | Poly]:
-        """Whether it is a conjunction, and its parts; or, for a long range, the atom that says that no part decides it."""
+        """Whether it is a conjunction, and its parts; for a long range, the atom that says no part decides it."""
         match statement:
             case Compare():
                 for side in statement.sides if not self.assumed else ():

@@ -1,4 +1,4 @@
-"""The search for a proof. Nothing here is trusted: a claim is proved only once the kernel has replayed its certificate."""
+"""The search for a proof. It is not trusted: a claim is proved only once the kernel has replayed its certificate."""
 
 from __future__ import annotations
 

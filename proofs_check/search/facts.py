@@ -1,4 +1,4 @@
-"""Facts that the search believes, each with a recipe for convincing the kernel. Only the winning proof's recipes run."""
+"""Facts that the search believes, each with a recipe for convincing the kernel. Only a proof's recipes run."""
 
 from __future__ import annotations
 

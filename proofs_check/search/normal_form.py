@@ -26,7 +26,7 @@ from proofs_check.search.constants import estimate, positive_constant
 from proofs_check.search.factoring import factorise, multiply
 from proofs_check.search.facts import Fact, Hypothesis, by_rule, combined, summed
 from proofs_check.search.regions import Region, World
-from proofs_check.search.shapes import all_atoms, is_opaque, size
+from proofs_check.search.shapes import all_atoms, is_opaque, magnitude, size
 from proofs_check.search.simplification import simplified
 
 CONTRADICTION = (ZERO, POSITIVE)
@@ -203,7 +203,7 @@ def _round(fact: Fact) -> Fact:
     offset = p.terms.get((), 0)
     if sign not in (POSITIVE, NONNEGATIVE, NULL) or p.number is not None or not is_whole(p):
         return fact
-    scale = abs((p - offset).primitive[0])
+    scale = magnitude((p - offset).primitive[0])
     shape, level = (p - offset) * Fraction(1, int(scale)), Fraction(-offset) / scale
     if sign != POSITIVE and level.denominator == 1:
         return fact

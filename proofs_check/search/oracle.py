@@ -32,7 +32,7 @@ from proofs_check.search.constants import positive_constant
 from proofs_check.search.factoring import factorise
 from proofs_check.search.facts import Fact, by_rule, combined, summed
 from proofs_check.search.regions import Region
-from proofs_check.search.shapes import is_constant
+from proofs_check.search.shapes import is_constant, magnitude
 
 DEPTH = 4
 _MAX_DEGREE = 30
@@ -98,7 +98,7 @@ def logs_apart(p: Poly) -> tuple[Poly, Poly] | None:
         return None
     scale = 1 / abs(Fraction(logs.primitive[0]))
     p, logs = p * scale, logs * scale
-    if sum(abs(c) for _, c in logs) > 12 or any(abs(c) > 200 for _, c in p):
+    if sum(magnitude(c) for _, c in logs) > 12 or any(magnitude(c) > 200 for _, c in p):
         return None
     above = Poly((m, c) for m, c in p if c > 0)
     return above, above - p

@@ -71,7 +71,7 @@ class Region:
         return frozenset().union(*(p.variables for p in self.terms))
 
     def around(self, p: Poly) -> Region:
-        """The facts that chains of shared variables link to p. Many regions have them in common, and so share caches."""
+        """The facts that chains of shared variables link to p. Regions that have them in common share caches."""
         if (found := self.cache.get(p.variables)) is None:
             linked = set(p.variables)
             while more := [h for h in self.terms if h.variables & linked and h.variables - linked]:

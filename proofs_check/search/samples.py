@@ -197,7 +197,11 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
             if any(x.kind == "integer" for x in h.variables):  # An error near 1 would let a wrong integer in.
                 error = np.where((error * np.exp(scale) < 1e-4) | (np.abs(value) > 1e-6), error, np.nan)
             zero = np.abs(value) <= 3 * error
-            signs = np.where(zero, NULL * (error < 1e-9), POSITIVE * (value > 0) + NEGATIVE * (value < 0))
+            signs = np.where(
+                zero,
+                NULL * ((error < 1e-9) | (error * np.exp(scale) < 1e-13) & (np.abs(scale) < 40)),
+                POSITIVE * (value > 0) + NEGATIVE * (value < 0),
+            )
             kept &= (signs & sign > 0) & np.isfinite(error)
         if kept.sum() >= COUNT // 6:
             break
@@ -261,7 +265,7 @@ def _spread(x: Atom, low: Array, high: Array, salt: int) -> Array:
     direction = np.where(np.isfinite(low), 1, np.where(np.isfinite(high) | (side < 0.5), -1, 1))
     outward = edge + direction * step * np.where((v < 0.5) & (edge != 0), np.abs(edge), 1)
     values = np.where(np.isfinite(span), inside, outward)
-    return np.round(values) if x.kind == "integer" else values
+    return np.asarray(np.round(values) if x.kind == "integer" else values, dtype=np.float64)
 
 
 @lru_cache(maxsize=256)

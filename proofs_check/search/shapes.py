@@ -45,6 +45,10 @@ def size(p: Poly) -> float:
     return own + sum(2 + sum(map(size, a.args)) if a.variables else 0.5 for a in p.atoms if a.args)
 
 
+def magnitude(c: Rational) -> Rational:
+    return -c if c < 0 else c
+
+
 def term(monomial: Iterable[tuple[Atom, Rational]], c: Rational = 1) -> Poly:
     factors: Monomial = tuple(monomial)
     return Poly([(factors, c)])

@@ -17,7 +17,7 @@ from proofs_check.search.constants import estimate
 from proofs_check.search.factoring import expand, factorise, multiply, prime_factors
 from proofs_check.search.facts import Fact, by_rule, combined, summed
 from proofs_check.search.regions import Region
-from proofs_check.search.shapes import fresh, is_constant, term
+from proofs_check.search.shapes import fresh, is_constant, magnitude, term
 
 if TYPE_CHECKING:
     from proofs_check.search.writer import Writer
@@ -133,7 +133,7 @@ def _signed_factors(region: Region, p: Poly, sign: Sign) -> tuple[list[tuple[Pol
     known = [(prime, j * k) for f, k in known if f.number for prime, j in prime_factors(f.number)] + [
         (f, k) for f, k in known if not f.number
     ]
-    known += prime_factors(abs(c))
+    known += prime_factors(magnitude(c))
     if not unknown:
         return (known, facts) if c > 0 else None
     rest = multiply(unknown) * (1 if c > 0 else -1)
@@ -188,16 +188,15 @@ def _shift_factorial(region: Region, factor: Atom) -> Rewritten | None:
     """Take the constant out of the argument, so that (n + 1)! and (n - 1)! are both multiples of n!."""
     (n,) = factor.args
     offset = n.terms.get((), 0)
-    if not offset or abs(offset) > 16 or n.number is not None:
+    if not offset or magnitude(offset) > 16 or n.number is not None:
         return None
     after, steps, current = ONE, [], n
     for _ in range(abs(int(offset))):
         lower = current if offset < 0 else current - 1
         if not (fact := oracle.shows(region, lower, NONNEGATIVE)):
             break
-        law = by_rule(
-            fn.factorial(lower) * (lower + 1) - fn.factorial(lower + 1), NULL, [fact], "factorial_step", lower
-        )
+        signs = [fact, summed(lower + 1, POSITIVE, fact, Fact(ONE, POSITIVE))]
+        law = by_rule(fn.factorial(lower) * (lower + 1) - fn.factorial(lower + 1), NULL, signs, "factorial_step", lower)
         following = after * fn.power(lower + 1, 1 if offset > 0 else -1)
         steps.append((-after if offset > 0 else following, law))
         after, current = following, lower if offset > 0 else lower + 1

@@ -173,6 +173,10 @@ class Writer:
         else:
             self.use_lemma(self.book.of_task(task), values)
 
+    def use_all(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            self.use(task)
+
     def use_goal(self, goal: Goal) -> None:
         if not self.checker.scope.closed:
             self.use_lemma(self.book.of_goal(goal))

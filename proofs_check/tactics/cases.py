@@ -27,7 +27,7 @@ def split(goal: Goal, s: Poly, cases: Sequence[Sign] = TWO_WAYS, penalty: float 
 
 
 def partition(goal: Goal, gaps: Sequence[Poly], penalty: float) -> Step:
-    """The gaps are a variable's distances from cuts in rising order. Each piece lies above one cut and below the next."""
+    """The gaps are a variable's distances from cuts in rising order. Each piece lies between two neighbours."""
     above = [[], *([(gap, NONNEGATIVE)] for gap in gaps)]
     below = [*([(gap, NEGATIVE)] for gap in gaps), []]
     tasks = [goal.assuming(*low, *high) for low, high in zip(above, below, strict=True)]

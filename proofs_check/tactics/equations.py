@@ -6,6 +6,7 @@ For example, ln(N)/eta + eta·T/8 <= sqrt(T·ln(N)/2) where eta == sqrt(8·ln(N)
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from proofs_check.kernel.functions import is_whole, substitute
 from proofs_check.kernel.polynomials import Atom, lift
@@ -49,10 +50,10 @@ def _substituted(goal: Goal, x: Atom, bound: bounds.Bound, forced: bool) -> Step
 def both_directions(goal: Goal) -> Iterator[Step]:
     if goal.sign == NULL:
         tasks = [goal.task(goal.p, sign) for sign in (NONNEGATIVE, NONPOSITIVE)]
-        yield Step("prove both inequalities", [], tasks, lambda w: [w.use(task) for task in tasks], forced=True)
+        yield Step("prove both inequalities", [], tasks, lambda w: w.use_all(tasks), forced=True)
     elif goal.sign == NONZERO:
         for sign in (POSITIVE, NEGATIVE):
             task = goal.task(goal.p, sign)
-            yield Step("prove a strict inequality", [], [task], lambda w, task=task: w.use(task))  # type: ignore[misc]
+            yield Step("prove a strict inequality", [], [task], partial(Writer.use, task=task))
         absurd = goal.task(*CONTRADICTION, [*goal.facts, (goal.p, NULL)])
         yield Step("suppose equality", [], [absurd], lambda w: w.suppose(goal.p, NULL, lambda c: c.use(absurd)), 0.5)

@@ -17,7 +17,7 @@ from proofs_check.kernel.signs import ANY, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search import bounds
 from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step, Task, between
-from proofs_check.search.shapes import atoms_of_kind, fresh, replace_atoms
+from proofs_check.search.shapes import atoms_of_kind, fresh, magnitude, replace_atoms
 from proofs_check.search.writer import Writer
 
 _SHORT = 48
@@ -47,7 +47,7 @@ def name_floors(goal: Goal) -> Iterator[Step]:
 def weaken(goal: Goal) -> Iterator[Step]:
     offset = goal.p.terms.get((), 0)
     scale, shape = (goal.p - offset).primitive
-    shape, scale = shape * (1 if scale > 0 else -1), abs(scale)
+    shape, scale = shape * (1 if scale > 0 else -1), magnitude(scale)
     if shape and is_whole(shape) and goal.sign in (POSITIVE, NONNEGATIVE):
         level = Fraction(-offset) / scale
         least = math.floor(level) + 1 if goal.sign == POSITIVE else math.ceil(level)

@@ -64,8 +64,7 @@ def take_logs(goal: Goal) -> Iterator[Step]:
 
 
 def _compare(w: Writer, tasks: list[Task], step: tuple[object, ...]) -> None:
-    for task in tasks:
-        w.use(task)
+    w.use_all(tasks)
     w.step(*step)
 
 

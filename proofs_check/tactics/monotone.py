@@ -163,10 +163,9 @@ def _along(goal: Goal, x: Atom, side: int, end: Bound, start: Poly, anchored: bo
 
     def justify(w: Writer, within: list[Task], there: list[Task]) -> None:
         shown = [(f, ANY), *((task.p, task.sign) for task in within)]
-        number = w.book.write(Lemma(inside, shown), lambda inner: [inner.use(task) for task in within])
+        number = w.book.write(Lemma(inside, shown), lambda inner: inner.use_all(within))
         w.show(end.fact, *(other.fact for other in far), *gaps)
-        for task in there:
-            w.use(task)
+        w.use_all(there)
         a, b = (end.value, lift(x))[::side]
         w.step("monotone", number, f, lift(z), a, b, as_limit)
         w.add(goal.p - start, start)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
+import highspy
 import numpy as np
 
 from proofs_check.kernel.functions import power, value_of
@@ -20,7 +21,7 @@ from proofs_check.search.factoring import expand
 from proofs_check.search.facts import Fact, combined
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.linear_algebra import solve_exactly
-from proofs_check.search.shapes import is_algebraic, is_constant, size, term
+from proofs_check.search.shapes import is_algebraic, is_constant, magnitude, size, term
 
 #: Powers of terms, each with the fact that gives its sign, unless the power is even.
 Column = tuple[tuple[Fact, Rational], ...]
@@ -57,7 +58,7 @@ def nonlinear(goal: Goal) -> Iterator[Step]:
 
 
 def _degree(monomial: Monomial) -> Rational:
-    return sum(abs(e) for a, e in monomial if a.variables)
+    return sum(magnitude(e) for a, e in monomial if a.variables)
 
 
 def known_facts(goal: Goal) -> list[Fact]:
@@ -127,8 +128,6 @@ def combine_columns(
 
 def _choose(values: Sequence[Poly], target: Poly, strict: Sequence[bool] | None) -> list[int] | None:
     """The columns in a vertex of the feasible set, heaviest first. For a strict goal, one that uses strict columns."""
-    import highspy
-
     rows = {monomial: k for k, monomial in enumerate(dict.fromkeys(m for p in values for m in p.terms))}
     if not rows.keys() >= target.terms.keys():
         return None
@@ -136,11 +135,11 @@ def _choose(values: Sequence[Poly], target: Poly, strict: Sequence[bool] | None)
     for option, setting in (("output_flag", False), ("threads", 1), ("simplex_iteration_limit", 5000)):
         solver.setOptionValue(option, setting)
     right = np.zeros(len(rows))
-    largest = max(abs(c) for _, c in target)
+    largest = max((magnitude(c) for _, c in target), default=1)
     right[[rows[m] for m in target.terms]] = [float(c / largest) for _, c in target]
     nothing = np.array([], dtype=np.int32)
     solver.addRows(len(rows), right, right, 0, nothing, nothing, np.array([]))
-    scales = [max((abs(c) for _, c in p), default=1) for p in values]
+    scales = [max((magnitude(c) for _, c in p), default=1) for p in values]
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
     entries = np.array([float(c / scale) for p, scale in zip(values, scales, strict=True) for _, c in p])
     places = np.array([rows[m] for p in values for m in p.terms], dtype=np.int32)

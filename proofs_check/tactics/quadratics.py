@@ -33,7 +33,6 @@ def discriminant(goal: Goal) -> Iterator[Step]:
 
 
 def _complete_square(w: Writer, p: Poly, root: Poly, tasks: list[Task]) -> None:
-    for task in tasks:
-        w.use(task)
+    w.use_all(tasks)
     over = [(constant(4), -1), (tasks[0].p, -1)]
     w.step("combine", p, [[(root, 2), *over], [(tasks[1].p, 1), *over]])

@@ -1,4 +1,4 @@
-"""The functions whose derivative is worth a look: the goal, and the goal divided so that a log or an exponential stands alone."""
+"""The functions worth differentiating: the goal, and its quotients in which a log or an exponential stands alone."""
 
 from __future__ import annotations
 

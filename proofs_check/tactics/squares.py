@@ -20,6 +20,7 @@ from proofs_check.search.goals import Goal, Step
 from proofs_check.search.linear_algebra import solve_exactly
 from proofs_check.search.samples import Array
 from proofs_check.search.semidefinite import central_matrix
+from proofs_check.search.shapes import magnitude
 
 #: Some hypotheses, and the polynomials whose combinations are squared beside their product.
 Block = tuple[tuple[Fact, ...], list[Poly]]
@@ -78,7 +79,7 @@ def _entries(blocks: list[Block]) -> list[tuple[int, int, Poly]]:
 
 
 def _certify(goal: Goal, blocks: list[Block]) -> Fact | None:
-    scale = max(abs(c) for _, c in goal.p)
+    scale = max(magnitude(c) for _, c in goal.p)
     for _ in range(4):
         entries = _entries(blocks)
         rows = {m: k for k, m in enumerate(dict.fromkeys(m for _, _, p in entries for m in p.terms))}
@@ -102,14 +103,14 @@ def _certify(goal: Goal, blocks: list[Block]) -> Fact | None:
 
 
 def _reduce(blocks: list[Block], gram: Array) -> list[Block]:
-    """Keep of each basis the combinations that span the range of its block, in echelon form with simple coefficients."""
+    """Keep of each basis what spans the range of its block, in echelon form with simple coefficients."""
     smaller, offset = [], 0
     for chosen, basis in blocks:
         values, vectors = np.linalg.eigh(gram[offset : offset + len(basis), offset : offset + len(basis)])
         offset += len(basis)
         span = vectors[:, values > 3e-5 * min(np.abs(gram).max(), 10)].T
         for r in range(len(span)):
-            i, j = np.unravel_index(np.argmax(np.abs(span[r:])), span[r:].shape)
+            i, j = divmod(int(np.argmax(np.abs(span[r:]))), len(basis))
             span[[r, r + i]] = span[[r + i, r]]
             pivot = span[r] / span[r, j]
             span -= np.outer(span[:, j], pivot)

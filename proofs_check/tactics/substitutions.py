@@ -58,9 +58,9 @@ def merge_variables(goal: Goal) -> Iterator[Step]:
                 if _frees(goal, x, y, old) and (step := _changed(goal, x, t, old, lift(x) * lift(y, -k))):
                     yield step
                     return
-        for k in (1, -1) if x < y and samples.count and _has_sum(goal, x, y) else ():
-            old = lift(t) + lift(y) * k
-            if _frees(goal, x, y, old) and (step := _changed(goal, x, t, old, lift(x) - lift(y) * k)):
+        for side in (1, -1) if x < y and samples.count and _has_sum(goal, x, y) else ():
+            old = lift(t) + lift(y) * side
+            if _frees(goal, x, y, old) and (step := _changed(goal, x, t, old, lift(x) - lift(y) * side)):
                 yield step
                 return
 

@@ -1,4 +1,4 @@
-"""Replace a log, an exponential or a root by a bound on it: a hypothesis, a law, or its tangent where the goal is tight.
+"""Replace a log, an exponential or a root by a bound: a hypothesis, a law, or its tangent where the goal is tight.
 
 For example, sqrt(a) + sqrt(b) + sqrt(c) <= 3 where a + b + c <= 3, by the tangents at 1.
 """
@@ -28,8 +28,7 @@ def _curved(p: Poly) -> list[Power]:
 
 
 def _chain(w: Writer, tasks: list[Task]) -> None:
-    for task in tasks:
-        w.use(task)
+    w.use_all(tasks)
     w.add(*(task.p for task in tasks))
 
 

@@ -1,6 +1,6 @@
 """Near an end where a function of one variable vanishes, it has the sign of its first derivative that does not.
 
-For example, exp(x) <= x + exp(0.56·x^2) near 0. Intervals bound that derivative, and monotonicity carries its sign down.
+For example, exp(x) <= x + exp(0.56·x^2) near 0. Intervals bound that derivative; monotonicity does the rest.
 """
 
 from __future__ import annotations
@@ -58,7 +58,8 @@ def _step(goal: Goal, x: Atom, chain: list[Poly], end: bounds.Bound, b: Fraction
         w.show(end.fact)
         w.by_cases(goal.p, goal.sign, gap, [(POSITIVE, near), (ANY ^ POSITIVE, lambda c: c.use(beyond))])
 
-    method = f"use Taylor's theorem: at {{}} the first derivative that is not zero is of order {len(chain) - 1}, and it keeps its sign up to {{}}"
+    method = f"use Taylor's theorem: derivative {len(chain) - 1} is the first that is not 0 at {{}}, "
+    method += "and it keeps its sign as far as {}"
     return Step(method, [end.value, constant(b)], [*smooth, beyond], justify, -0.4)
 
 
@@ -73,8 +74,7 @@ def _descend(
     slope = derivative(f, x) * side
 
     def lemma(inner: Writer) -> None:
-        for task in smooth:
-            inner.use(task)
+        inner.use_all(smooth)
         _descend(inner, x, chain[1:], a, b, side, inside, smooth)
         inner.step("combine", slope, [[(chain[1], 1)]])
 

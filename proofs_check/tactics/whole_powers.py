@@ -1,4 +1,7 @@
-"""A power such as 2^k is an integer, so n < 2^k gives n + 1 <= 2^k. For example, ceil(log2(n + 1)) == floor(log2(n)) + 1."""
+"""A power such as 2^k is an integer, so n < 2^k gives n + 1 <= 2^k.
+
+For example, ceil(log2(n + 1)) == floor(log2(n)) + 1.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,7 @@ from proofs_check.search.facts import Fact, by_rule
 from proofs_check.search.goals import Goal, Step, Task
 from proofs_check.search.shapes import atoms_of_kind
 from proofs_check.search.writer import Writer
+from proofs_check.tactics.cases import split
 
 
 def round_hypotheses(goal: Goal) -> Iterator[Step]:
@@ -47,8 +51,10 @@ def round_hypotheses(goal: Goal) -> Iterator[Step]:
             law = by_rule(fn.fractional_part(gap), NULL, [], "whole_power", log.args[0], j, multiple * side)
             left, right = (j * lift(log) + sides[side < 0], sides[side > 0])[::side]
             justify = partial(_justify, tasks=tasks, law=law, sides=(left, right), gap=gap, exponent=j * lift(log))
-            if not tasks[0].is_false:
+            if oracle.shows(goal.region, j, NONNEGATIVE):
                 yield Step("round: {} is an integer", [power], tasks, justify, forced=True)
+            elif not oracle.shows(goal.region, j, NEGATIVE):
+                yield split(goal, j, penalty=-0.2)
 
 
 def _justify(w: Writer, tasks: list[Task], law: Fact, sides: tuple[Poly, Poly], gap: Poly, exponent: Poly) -> None:
