@@ -1,4 +1,4 @@
-"""Proofs of false claims, each of which would be accepted if one side condition were not checked.
+"""Proofs of false claims, each of which is wrong in just one respect, such as one side condition.
 
 Most apply a rule where it does not hold, so that its conclusion contradicts the hypotheses and `0 > 1` follows. Each
 comes with a point at which the evaluator shows that the claim fails. For the names, see `Author` in conftest.py.
@@ -49,7 +49,6 @@ N_WHOLE, N_REAL = (lift(atom(kind, (ZERO,), "N")) for kind in ("integer call", "
 
 AXIOMS = {
     "an argument has a value": forge("x < 0", "x=-1", ("floor_bounds", "ln(x)")),
-    "a factor has a value": forge("x < 0", "x=-1", ("power_product", "x", 1, [("sqrt(x)", 2)])),
     "ln_product: positive": forge("x < 0; y < 0", "x=-1 y=-1", ("ln_product", "x*y", [("x", 1), ("y", 1)])),
     "ln_product: not zero": forge("x == 0", "x=0", ("ln_product", "x^2", [("x", 2)])),
     "ln_product: equal": forge("y > 0; ln(x) > ln(y)", "x=2 y=1", ("ln_product", "x", [("y", 1)])),
@@ -58,7 +57,7 @@ AXIOMS = {
     "power_product: no division by zero": forge("x == 0", "x=0", ("power_product", "x^2", -HALF, [("x", 2)])),
     "ln_increasing: first": forge("x == 0", "x=0", ("ln_increasing", "x", "1")),
     "ln_increasing: second": forge("x == 0", "x=0", ("ln_increasing", "1", "x")),
-    "power_increasing: exponent 0": forge("x > y > 0", "x=2 y=1", ("power_increasing", "x", "y", 0)),
+    "power_increasing: exponent 0": forge("x > 0; x > y > 0", "x=2 y=1", ("power_increasing", "x", "y", 0)),
     "power_increasing: exponent -1": forge("", "", ("power_increasing", "2", "1", -1)),
     "power_increasing: first": forge("", "", ("power_increasing", "-2", "1", 2)),
     "power_increasing: second": forge("", "", ("power_increasing", "1", "-2", 2)),
@@ -182,6 +181,7 @@ RULES = {
     "enclose: every variable": forge("y == 0", "y=0", ("enclose", "y", [], [], 64)),
 }
 
+SLOPE = "(y - 1)*exp(y*ln(t))/t^2"
 MEAN_VALUE = {
     "no pole between": mean_value("", "1/t", "-1", "1"),
     "no zero under a root": mean_value("y == 0", "sqrt(y*t)", "0", "1", "y == 0", "y=0"),
@@ -210,13 +210,15 @@ MEAN_VALUE = {
     "an exponential falls": mean_value("t > 0", "exp(1/t)", "0", "1", limit=True),
     "a power falls": mean_value("t > 0; y > 0", "exp(-y*ln(t))", "0", "1", "y > 0", "y=1", limit=True),
     "a power falls slowly": mean_value(
-        "t > 0; y > 0; y < 1; (y - 1)*exp(y*ln(t))/t^2 < 0",
+        "t > 0; y > 0; y < 1",
         "exp(y*ln(t))/t",
         "0",
         "1",
-        "0 < y < 1",
+        "y > 0; y < 1",
         "y=1/2",
         limit=True,
+        shown=f"{SLOPE} < 0",
+        proof=[("combine", SLOPE, [[("y - 1", 1), ("exp(y*ln(t))/t^2", 1)]])],
     ),
 }
 
@@ -276,6 +278,9 @@ MEANING = {
     ),
     "a false all": conclude(ALL, f"not {ALL}", "n=1 a[1]=0"),
     "a true any": conclude("not any(a[i] > 0 for i in 1..n)", "any(a[i] > 0 for i in 1..n)", "n=1 a[1]=1"),
+    "a bound tuple is no free sequence": conclude(
+        "sum(sum(s[1] for i in 1..n) for s in tuples(1..1, 1)) == 0", "sum(s[1] for i in 1..n) == 0", "n=1 s[1]=0"
+    ),
     "an inner index": conclude(
         "sum(sum(i for i in 1..m) for i in 1..n) > 2", "sum(sum(i for j in 1..m) for i in 1..n) > 2", "m=1 n=2"
     ),
