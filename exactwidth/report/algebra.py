@@ -102,7 +102,9 @@ def _solution(answer: Solution) -> Iterator[str]:
         elif len(intervals) == 1 and None in (ends := (intervals[0].low_term, intervals[0].high_term)):
             title += _about(ends[0] or ends[1])
         yield from ("exact" if answer.exact else "suffices", title)
-        opening = "makes it true that" if answer.term == FALSE else "is exactly where" if answer.exact else "implies"
+        opening = (
+            "makes it true that" if answer.term in (TRUE, FALSE) else "is exactly where" if answer.exact else "implies"
+        )
         yield from _claim(opening, answer.claim)
         yield from _prose(answer.reason)
     if answer.necessary_term:
@@ -120,7 +122,7 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
         yield from ("sharp" if answer.sharp else "works", f"{name} = {formula(answer.term)}{_about(answer.term)}")
         yield from _claim(f"is the {answer.direction} constant with" if answer.sharp else "in", answer.claim)
     elif answer.limit:
-        yield from ("exact", formula(compare(c, ">" if least else "<", answer.limit)) + _about(answer.limit))
+        yield from ("works", formula(compare(c, ">" if least else "<", answer.limit)) + _about(answer.limit))
         yield from _claim("in", answer.claim)
     elif answer.lower is not None and answer.upper is not None:
         ends = Compare((Num(answer.lower), c, Num(answer.upper)), ("<", "<=") if least else ("<=", "<"))
@@ -141,6 +143,6 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
         yield f"it seems to be the {answer.direction} constant, but that was not proved"
     elif answer.term:
         yield from _prose(answer.reason)
-    if answer.estimate and not answer.term:
+    if answer.estimate and not answer.term and (answer.works is None or as_fraction(answer.estimate) != answer.works):
         yield f"not proved, but numerically the {answer.direction} constant is {formula(answer.estimate)}"
     yield from _basis(answer)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
 from proofs_check import worker
 from proofs_check.algebra import numerics
@@ -123,13 +124,17 @@ class Referee:
             found.append(proof)
         return tuple(found)
 
+    def witness(self, claim: Claim, seconds: float) -> dict[Term, Term] | None:
+        """A point at which exact evaluation finds the claim false or undefined."""
+        finding = find_counterexample(claim, seconds) if (seconds := min(seconds, self.left() / 4)) > 0 else None
+        return finding.point if finding else None
+
     def counterexample(self, claim: Claim, seconds: float = 0.15) -> dict[str, Term] | None:
-        """A point at which the claim is false or undefined. Hidden values are free here, so it only guides."""
-        if (seconds := min(seconds, self.left() / 4)) <= 0:
+        """The variables of a witness. Hidden values are free here, so it only guides."""
+        if (found := self.witness(claim, seconds)) is None:
             return None
-        finding = find_counterexample(claim, seconds)
-        point = {key.name: value for key, value in finding.point.items() if isinstance(key, Var)} if finding else None
-        return point if point is not None and set(variables(claim)) <= set(point) else None
+        point = {key.name: value for key, value in found.items() if isinstance(key, Var)}
+        return point if set(variables(claim)) <= set(point) else None
 
     def point(self, values: Mapping[str, Term]) -> dict[Term, Term]:
         """The values, with each hidden one under its call or entry. A variable seen only there gets any value."""
@@ -146,15 +151,12 @@ class Referee:
             return "undecided"
         return judge(self.restored(claim), point).outcome
 
-    def example(self, claim: Claim) -> dict[str, Term] | None:
-        """A point that certainly meets the hypotheses."""
+    def is_admissible_somewhere(self, claim: Claim) -> bool:
+        """Whether a point is found that certainly meets the hypotheses."""
         absurd = concluding(claim, FALSE)
-        points = Chart(variables(claim), claim.given, claim.integers).rational_points()
-        for _, point in zip(range(8), points, strict=False):
-            if self.outcome(absurd, point) == "fails":
-                return point
-        found = self.counterexample(absurd, 0.4)
-        return found if found is not None and self.outcome(absurd, found) == "fails" else None
+        points = islice(Chart(variables(claim), claim.given, claim.integers).rational_points(), 8)
+        found = any(self.outcome(absurd, point) == "fails" for point in points)
+        return found or self.witness(self.restored(absurd), 0.4) is not None
 
     def contradiction(self, claim: Claim) -> Proof | None:
         """A proof that the hypotheses contradict each other. It is sought only if no point seems to meet them."""

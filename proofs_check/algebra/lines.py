@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from proofs_check.algebra import numerics, scanning
 from proofs_check.algebra.answers import Interval, Proof, Solution
+from proofs_check.algebra.charts import peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.numerics import Ball
 from proofs_check.algebra.scanning import FAILS, HOLDS, OUTSIDE, UNDEFINED, UNKNOWN, Piece, Scan, merged
@@ -18,29 +19,33 @@ from proofs_check.algebra.statements import (
     assuming,
     concluding,
     instance,
+    links,
     needs_to_hold,
     negation,
 )
 from proofs_check.kernel.terms import Bind, Claim, Op, Term
 
-_LONGEST_LIST = 3000
+_LONGEST_LIST, _MOST_RUNS = 3000, 120
 
 
 class Line:
     def __init__(self, claim: Claim, blank: Solution, referee: Referee) -> None:
         self.claim, self.name, self.blank, self.referee = claim, blank.variable, blank, referee
         self.whole = self.name in claim.integers
-        self.hints: list[Ball] = []
+        roots = (peel(link.sides[0], link.sides[1], self.name) for link in links(claim.conclusion, *claim.given))
+        places = (numerics.value(root, {}) for root in roots if root)
+        self.hints: list[Ball] = [x * k for x in places if x is not None and _is_in_reach(x) for k in (0.6, 1.7)]
 
     def solve(self) -> Solution:
         for _ in range(5):
             scan = None if self.whole else Scan(self.claim, self.name, self.hints)
             pieces = scan.pieces() if scan else scanning.integer_pieces(self.claim, self.name, self.hints)
+            pieces = _thinned(pieces)
             if not any(self._is_wrong(run, 0.03) for run in merged(pieces) if run.status in (HOLDS, FAILS)):
                 break
         best = self._confirm(pieces)
         for digits in (5, 3) if scan and not best.exact else ():
-            if best.verdict != "proved" and (coarser := scan.pieces(digits)) != pieces:  # type: ignore[union-attr]
+            if best.verdict != "proved" and (coarser := _thinned(scan.pieces(digits))) != pieces:  # type: ignore[union-attr]
                 best = again if (again := self._confirm(coarser)).verdict == "proved" else best
         return best
 
@@ -49,7 +54,7 @@ class Line:
         if piece.interval.is_point or not (point := self.referee.counterexample(next(self._ways(piece))[0], seconds)):
             return False
         x = numerics.value(point[self.name], {})
-        if x is None or not 1e-300 < abs(x) < 1e300:
+        if x is None or not _is_in_reach(x):
             return False
         self.hints.append(x)
         return True
@@ -123,18 +128,25 @@ class Line:
         if all(run.status != UNKNOWN for run in runs):
             known = replace(known, unproved=self._condition(seeming), reason="the rest of the line was not decided")
         else:
-            known = replace(known, reason="the rest has no short description in closed form")
+            known = replace(known, reason="no closed form was found for the rest")
         if holding:
             return replace(known, verdict="proved", intervals=holding, term=self._condition(holding))
-        return replace(
-            known,
-            reason="no part of the solution was proved"
-            if known.unproved or seeming
-            else "no solution in closed form was found",
-        )
+        unlisted = "no closed form was found; it may switch between true and false without end"
+        return replace(known, reason="no part of the solution was proved" if known.unproved else unlisted)
 
     def _condition(self, intervals: tuple[Interval, ...]) -> Term:
         return any_of(interval.condition(self.name) for interval in intervals)
+
+
+def _thinned(pieces: list[Piece]) -> list[Piece]:
+    """The pieces; or, if they are too many to list, the outer ones with an unknown stretch between."""
+    if len(runs := merged(pieces)) <= _MOST_RUNS:
+        return pieces
+    return merged([runs[0], *(Piece(run.interval, UNKNOWN) for run in runs[1:-1]), runs[-1]])
+
+
+def _is_in_reach(x: Ball) -> bool:
+    return abs(numerics.magnitude(x)) < 10_000
 
 
 def _members(pieces: list[Piece], run: Piece) -> list[Piece]:

@@ -11,7 +11,7 @@ from flint import fmpz, fmpz_mat
 
 from proofs_check.algebra import numerics
 from proofs_check.algebra.numerics import Ball, NoValue
-from proofs_check.algebra.statements import ONE, ZERO, op, size
+from proofs_check.algebra.statements import ONE, ZERO, as_fraction, op, size
 from proofs_check.kernel import evaluation, ties
 from proofs_check.kernel.terms import Num, Op, Term, rational, substitute
 
@@ -116,6 +116,16 @@ def rounded(x: Ball, digits: int, up: bool) -> Fraction:
     if abs(steps - round(steps)) < Fraction(1, 10**20):
         steps = Fraction(round(steps))
     return unit * (math.floor(steps) + 1 if up else math.ceil(steps) - 1)
+
+
+def bracket(constant: Term) -> tuple[Fraction, Fraction]:
+    """The constant twice if it is rational, and otherwise decimals that are certainly below it and above it."""
+    if (exact := as_fraction(constant)) is not None:
+        return exact, exact
+    around = evaluation.enclose(constant, bits=80)
+    return rounded(numerics.ball(around.low.fraction()), 12, False), rounded(
+        numerics.ball(around.high.fraction()), 12, True
+    )
 
 
 def decimal(value: Fraction) -> Term:

@@ -15,6 +15,7 @@ from proofs_check.algebra.charts import Chart, peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Peak
 from proofs_check.algebra.numerics import Values
+from proofs_check.algebra.positions import Path, numbers_in, part_at, places, replaced
 from proofs_check.algebra.sharpening import Sharpener
 from proofs_check.algebra.statements import (
     MIRRORED,
@@ -33,6 +34,7 @@ from proofs_check.algebra.statements import (
     size,
     variables,
 )
+from proofs_check.algebra.witnesses import Ascent
 from proofs_check.kernel.terms import (
     Claim,
     Compare,
@@ -42,7 +44,6 @@ from proofs_check.kernel.terms import (
     Var,
     children,
     free_variables,
-    map_children,
     subterms,
 )
 from proofs_check.notation import to_plain
@@ -51,7 +52,6 @@ from proofs_check.results import Result
 _MOST_NUMBERS, _LONGEST_FORM = 5, 9
 _COUNTING = ("floor", "ceil", "range", "factorial", "binomial")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "and", "or", "max", "min")
-Path = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,11 @@ class Opening:
 
 
 def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
-    return Mender(referee.hide(claim), result, referee).run()
+    hidden = referee.hide(claim)
+    if referee.hides_nothing_tied(hidden):
+        return Mender(hidden, result, referee).run()
+    referee.hidden.clear()
+    return Mender(claim, result, referee).run_on_witnesses()
 
 
 class Mender:
@@ -117,6 +121,28 @@ class Mender:
         )
         return next((found for found in attempts if found or self.referee.left() <= 0), None)
 
+    def run_on_witnesses(self) -> Repair | None:
+        """The repairs that need no numerical picture of the claim, for sequences and unknown functions."""
+        attempts = itertools.chain(
+            map(self._confirm, self._strictness()),
+            map(self._ascend, self._numbers()),
+            map(self._confirm, self._reversal()),
+            map(self._ascend, self._factor()),
+        )
+        return next((found for found in attempts if found or self.referee.left() <= 0), None)
+
+    def _ascend(self, opening: Opening) -> Repair | None:
+        ascent = Ascent(opening.claim, self.name, self.referee)
+        if not opening.printed or not (value := ascent.climb(opening.printed)):
+            return None
+        claim = self._filled(opening, value)
+        return self._confirm((opening.kind, f"it holds {opening.words(value)}", claim))
+
+    def _filled(self, opening: Opening, value: Term) -> Claim:
+        """The claim with the value in its place, and without the hypothesis that the value is positive."""
+        given = tuple(each for each in opening.claim.given if each != compare(Var(self.name), ">", ZERO))
+        return instance(replace(opening.claim, given=given), {self.name: value})
+
     def _is_plausible(self, claim: Claim) -> bool:
         """Whether the claim seems to hold at each known failure that it still covers."""
         given = all_of(claim.given)
@@ -128,9 +154,9 @@ class Mender:
 
     def _confirm(self, proposal: tuple[str, str, Claim]) -> Repair | None:
         kind, description, claim = proposal
-        if not self._is_plausible(claim) or self.referee.counterexample(claim, 0.03) is not None:
+        if not self._is_plausible(claim) or self.referee.witness(claim, 0.03) is not None:
             return None
-        if not (proof := self.referee.proof(claim, 0.5)) or self.referee.example(claim) is None:
+        if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
             return None
         return Repair(kind, description, proof.claim, proof.evidence, proof.certificate)
 
@@ -140,7 +166,7 @@ class Mender:
     def _strictness(self) -> Iterator[tuple[str, str, Claim]]:
         """A strict comparison in the conclusion made weak, or a weak one in a hypothesis made strict."""
         for index, statement in enumerate((self.claim.conclusion, *self.claim.given)):
-            for path, chain in _places(statement, ()):
+            for path, chain in places(statement, ()):
                 for i, relation in enumerate(chain.relations if isinstance(chain, Compare) else ()):
                     new = {"<": "<=", ">": ">="}.get(relation) if not index else {"<=": "<", ">=": ">"}.get(relation)
                     if new and isinstance(chain, Compare):
@@ -149,7 +175,7 @@ class Mender:
                         if index or statement != chain or len(chain.relations) > 1:
                             words = f"{self._text(eased.links()[i])} in place of {self._text(chain.links()[i])}"
                         if not index or not set(free_variables(chain)) <= set(self.claim.integers):
-                            yield "strictness", f"it holds with {words}", _with(self.claim, (index, *path), eased)
+                            yield "strictness", f"it holds with {words}", replaced(self.claim, (index, *path), eased)
 
     def _signs(self) -> Iterator[list[Term]]:
         """Hypotheses that authors leave unsaid: that the terms have values, and that the variables are not negative."""
@@ -204,29 +230,31 @@ class Mender:
         """Each printed number in turn: those with most digits first, then the coefficients of the right-hand side."""
         ranked = []
         for index, statement in enumerate((self.claim.conclusion, *self.claim.given)):
-            for path, number in _numbers_in(statement, ()):
+            for path, number in numbers_in(statement, ()):
                 value = as_fraction(number) or Fraction(0)
                 digits = len(to_plain(number).replace(".", "").strip("0")) if isinstance(number, Num) else 1
                 bare = index > 0 and len(path) == 1
                 if value > 0 and (value != 1 or not index) and not (bare and (digits < 2 or value.denominator == 1)):
-                    above = (_at(self.claim, (index, *path[:k])) for k in range(len(path)))
+                    above = (part_at(self.claim, (index, *path[:k])) for k in range(len(path)))
                     inside = any(isinstance(part, Op) and part.name not in _ARITHMETIC for part in above)
                     rank = (-min(digits, 4), value == 1, inside, index > 0, -path[0], len(path))
                     ranked.append((rank, (index, *path), number))
         for _, path, number in sorted(ranked, key=lambda row: row[0])[:_MOST_NUMBERS]:
             words = partial(self._in_place_of, path)
-            opened = assuming(_with(self.claim, path, Var(self.name)), compare(Var(self.name), ">", ZERO))
+            opened = assuming(replaced(self.claim, path, Var(self.name)), compare(Var(self.name), ">", ZERO))
             yield Opening("constant", opened, words, printed=as_fraction(number))
 
     def _in_place_of(self, path: Path, value: Term) -> str:
         """The change in words, with as much around the number as it takes to say which one is meant."""
         statements = (self.claim.conclusion, *self.claim.given)
         everything = [part for statement in statements for part in subterms(statement)]
-        negated = isinstance(parent := _at(self.claim, path[:-1]), Op) and parent.name == "neg"
-        paths = (path[:length] for length in range(len(path) - negated, 0, -1))
-        around = next((each for each in paths if everything.count(_at(self.claim, each)) == 1), path[:1])
-        new, old = (self._text(_at(claim, around)) for claim in (_with(self.claim, path, value), self.claim))
-        return f"with {new} in place of {old}"
+        negated = isinstance(parent := part_at(self.claim, path[:-1]), Op) and parent.name == "neg"
+        paths = [path[:length] for length in range(len(path) - negated, 1, -1)]
+        unique = next((each for each in paths if everything.count(part_at(self.claim, each)) == 1), None)
+        around = unique or path[: max(len(path) - 1, 1)]
+        new, old = (self._text(part_at(claim, around)) for claim in (replaced(self.claim, path, value), self.claim))
+        side = "in a hypothesis" if path[0] else "on the right" if path[1] else "on the left"
+        return f"with {new} in place of {old}" + ("" if unique or len(around) == 1 else f" {side}")
 
     def _thresholds(self) -> Iterator[Opening]:
         names = sorted(free_variables(self.claim.conclusion), key=lambda name: name not in self.claim.integers)
@@ -266,8 +294,7 @@ class Mender:
         if not (peak := search.summit(0.03)) or search.is_hopeless(peak) or not self._is_modest(opening, search, peak):
             return None
         for value, is_best in self._values(search, peak):
-            claim = search.with_constant(value)
-            claim = replace(claim, given=tuple(h for h in claim.given if free_variables(h) or h in self.claim.given))
+            claim = self._filled(opening, value)
             if opening.kind == "threshold" and not self._leaves_room([claim.given[-1]]):
                 return None
             if not (repair := self._confirm((opening.kind, f"it holds {opening.words(value)}", claim))):
@@ -301,7 +328,7 @@ class Mender:
         value = numerics.value(root, self.failures[0]) if root else None
         if value is None or not (form := recognition.closed_form(value, 40)):
             return None
-        claim = instance(replace(opening.claim, given=self.claim.given), {self.name: form})
+        claim = self._filled(opening, form)
         return self._confirm((opening.kind, f"it holds {opening.words(form)}", claim))
 
     def _values(self, search: Sharpener, peak: Peak) -> Iterator[tuple[Term, bool]]:
@@ -317,40 +344,3 @@ class Mender:
 def _strictly(link: Term) -> Term:
     weak = isinstance(link, Compare) and link.relations[0] in ("<=", ">=")
     return Compare(link.sides, (link.relations[0][0],)) if isinstance(link, Compare) and weak else link
-
-
-def _places(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
-    yield path, term
-    for i, child in enumerate(children(term)):
-        yield from _places(child, (*path, i))
-
-
-def _numbers_in(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
-    """The numbers that could be misjudged constants: not the ends of ranges, powers, or the bases of powers."""
-    if path and as_fraction(term) is not None and not (isinstance(term, Op) and term.name == "neg"):
-        yield path, term
-    elif not (isinstance(term, Op) and term.name in ("range", "factorial", "binomial")):
-        for i, child in enumerate(children(term)):
-            if not (isinstance(term, Op) and term.name == "^" and as_fraction(child) is not None):
-                yield from _numbers_in(child, (*path, i))
-
-
-def _at(claim: Claim, path: Path) -> Term:
-    """The subterm at a path, whose first entry is 0 for the conclusion and counts the hypotheses from 1."""
-    term = (claim.conclusion, *claim.given)[path[0]]
-    for i in path[1:]:
-        term = children(term)[i]
-    return term
-
-
-def _with(claim: Claim, path: Path, new: Term) -> Claim:
-    def put(term: Term, rest: Path) -> Term:
-        positions = itertools.count()
-        return (
-            map_children(term, lambda child: put(child, rest[1:]) if next(positions) == rest[0] else child)
-            if rest
-            else new
-        )
-
-    conclusion, *given = children(put(Op("and", (claim.conclusion, *claim.given)), path))
-    return replace(claim, conclusion=conclusion, given=tuple(given))

@@ -22,7 +22,7 @@ _DIGITS, _LONGEST = 36, 70
 
 def exact_root(equation: Term, name: str, x: Ball) -> Term | None:
     """A closed term that agrees with x, at which the equation's term vanishes; or None."""
-    recognised = recognition.closed_form(x, _DIGITS)
+    recognised = recognition.closed_form(x, _DIGITS) if abs(x) > 1e-15 else None
     with contextlib.suppress(*SYMPY_ERRORS):
         for root in _solutions(equation, name, x, thorough=recognised is None):
             for signed in (root, op("neg", root)):

@@ -76,7 +76,9 @@ def integer_pieces(claim: Claim, name: str, hints: Sequence[Ball] = ()) -> list[
         return [Piece(Interval(None, None, False, False), UNKNOWN)]
     ends: list[tuple[int | None, str]] = [(a, seen[a]) for a, _ in changes] + [(None, seen[known[-1]])]
     if len(changes) > _MOST_CHANGES:
-        ends = [ends[0], (changes[-1][0], UNKNOWN), ends[-1]]
+        # A status that changes this often may never settle, and the far samples are too few to tell.
+        settles = all(status(claim, name, ball(n)) == seen[known[-1]] for n in range(10**12, 10**12 + 60))
+        ends = [(changes[-1][0], UNKNOWN), ends[-1]] if settles else [(None, UNKNOWN)]
     lows = [None, *(None if high is None else high + 1 for high, _ in ends)]
     return [Piece(integer_interval(low, high), found) for low, (high, found) in zip(lows, ends, strict=False)]
 
@@ -93,6 +95,7 @@ class Scan:
         self.claim, self.name = claim, name
         places = {Fraction(0), *_STEPS, *(-step for step in _STEPS), *map(numerics.fraction, hints)}
         self.grid: list[Ball] = [ball(x).mid() for x in sorted(places)]
+        self.tiny = min([1e-60, *(float(abs(x)) * 1e-8 for x in hints if 1e-90 < abs(x) < 1)])
         self.cuts: list[tuple[Ball, Term]] = []
         self.crowded: list[tuple[Ball, Ball]] = []
         statements = [*claim.given, claim.conclusion]
@@ -117,7 +120,7 @@ class Scan:
     def _cut(self, x: Ball, equation: Term) -> None:
         """Note a zero of `equation`, and put a grid point on each side of it."""
         x = ball(0) if abs(x) < 1e-100 else x
-        margin = abs(x) * 1e-40 if x != 0 else ball(1e-60)
+        margin = abs(x) * 1e-40 if x != 0 else ball(self.tiny)
         if not any(abs(x - other) <= margin / 2 for other, _ in self.cuts):
             self.cuts.append((x, equation))
             for neighbour in ((x - margin).mid(), (x + margin).mid()):
@@ -133,7 +136,7 @@ class Scan:
         def inside(x: Ball) -> bool:
             return (y := gauge(x)) is not None and bool(y < 0 if rising else y > 0)
 
-        if high - low > abs(high) * 3e-40 + 3e-60:
+        if high - low > abs(high) * 3e-40 + 3 * self.tiny:
             self._cut(numerics.border(inside, gauge, low, high, _BITS), term)
 
     def _find_zeros(self, term: Term) -> None:
@@ -159,7 +162,11 @@ class Scan:
         def is_tied(x: Ball) -> bool:
             return (y := self._at(term, x)) is not None and numerics.may_vanish(y)
 
-        if (y := self._at(term, tied)) is None or not y.rad() < 1e-60 or abs(apart - tied) < 1e-38 * abs(tied) + 3e-60:
+        if (
+            (y := self._at(term, tied)) is None
+            or not y.rad() < 1e-60
+            or abs(apart - tied) < 1e-38 * abs(tied) + 3 * self.tiny
+        ):
             return
         if not is_tied(tied + (apart - tied) * 1e-6):
             self._cut(tied, term)
@@ -222,7 +229,7 @@ class Scan:
         between = [self._status_between(low, high) for low, high in itertools.pairwise(bounds)]
         found, low = list[Piece](), None
         for (x, equation), before, after in zip(cuts, between, between[1:], strict=False):
-            plain = recognition.near_fraction(x, 45 if equation else 15)
+            plain = recognition.near_fraction(x, 45 if equation else 15) if x == 0 or abs(x) > 1e-15 else None
             exact = rational(plain) if plain is not None else None
             if exact is None and equation and (before != after or self._may_differ(x, before)):
                 exact = exact_root(self._frozen(equation, x), self.name, x)

@@ -13,9 +13,10 @@ from proofs_check.algebra.charts import Place, peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Landscape, Peak
 from proofs_check.algebra.numerics import Ball, NoValue, ball
-from proofs_check.algebra.statements import ZERO, as_fraction, assuming, compare, instance, links, rewrite, size
+from proofs_check.algebra.statements import ZERO, assuming, compare, instance, links, rewrite, size
+from proofs_check.algebra.witnesses import Ascent
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.terms import Claim, Op, Term, Var, rational, substitute
+from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
 from proofs_check.notation import to_plain
 
 _LONGEST_FORM = 40
@@ -52,8 +53,6 @@ class Sharpener:
         return self._snapped[1]
 
     def run(self) -> Sharpening:
-        if proof := self.referee.contradiction(self.claim):
-            return self.note(verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
         if not (peak := self.summit()):
             return self._nothing_fails()
         self.note(direction="least" if self.land.direction > 0 else "greatest")
@@ -156,7 +155,7 @@ class Sharpener:
             claim = self.with_constant(form)
             if not self._allows(form) or self._fails_at_peak(peak, form):
                 continue
-            if (proof := self.referee.proof(claim, share)) and self.referee.example(claim) is not None:
+            if (proof := self.referee.proof(claim, share)) and self.referee.is_admissible_somewhere(claim):
                 ends = {"works": self._outside(form, 1), "estimate": None}
                 self.note(verdict="proved", reason=None, term=form, proofs=(proof,), **ends)
                 return True
@@ -165,10 +164,7 @@ class Sharpener:
 
     def _outside(self, form: Term, side: int) -> Fraction:
         """The form itself if it is rational; otherwise a decimal next to it, at a higher level or a lower."""
-        if (exact := as_fraction(form)) is not None:
-            return exact
-        around, up = evaluation.enclose(form, bits=80), side * self.land.direction > 0
-        return recognition.rounded(ball((around.high if up else around.low).fraction()), 12, up)
+        return recognition.bracket(form)[side * self.land.direction > 0]
 
     def _fails_at_peak(self, peak: Peak, form: Term) -> dict[str, Term] | None:
         point = sharpness.limit_point(self.land, self.place(peak))
@@ -205,7 +201,7 @@ class Sharpener:
         if form is None or not (point := self._fails_at_peak(peak, form)):
             return False
         beyond = assuming(self.claim, compare(Var(self.name), ">" if self.land.direction > 0 else "<", form))
-        if not (proof := self.referee.proof(beyond, 0.45)) or self.referee.example(beyond) is None:
+        if not (proof := self.referee.proof(beyond, 0.45)) or not self.referee.is_admissible_somewhere(beyond):
             return False
         del point[self.name]
         works = self.land.direction * recognition.rounded(self.land.direction * ball(self._outside(form, 1)), 12, True)
@@ -227,7 +223,7 @@ class Sharpener:
             claim = self.with_constant(recognition.decimal(value))
             if value == self.known.works or not self._allows(rational(value)):
                 continue
-            if not (proof := self.referee.proof(claim, 0.5)) or self.referee.example(claim) is None:
+            if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
                 break
             self.note(verdict="proved", reason=None, works=value, proofs=(proof,))
         if self.known.works is None:
@@ -265,8 +261,8 @@ class Sharpener:
         return self.note(reason=f"no {self.name} was found with which it fails, and no proof that all work")
 
     def _nothing_works(self, peak: Peak) -> Sharpening:
-        self.note(reason=f"no {self.name} seems to work: each one that was tried fails somewhere")
-        for _, point in zip(range(3), self._points_failing_throughout(), strict=False):
+        self.note(reason=f"no {self.name} was found to work, and no proof that none does")
+        for point in self._points_failing_throughout():
             if failure := sharpness.at_point(self.land, self.referee, point, "<", None):
                 break
         else:
@@ -279,14 +275,20 @@ class Sharpener:
             self._note_failure(failure, verdict="refuted", reason=f"no constant {self.name} works")
         return self.known
 
-    def _points_failing_throughout(self) -> Iterator[dict[str, Term]]:
+    def _points_failing_throughout(self) -> list[dict[str, Term]]:
         levels: list[Ball] = [*self.land.rungs, *([] if self.land.own else [ball(1e60)])]
-        for place, at in self.land.chart.places(100, reach=3):
-            if all(self.land.fails(level, at) for level in reversed(levels)):
-                yield self.land.chart.exact(place, at, 100)
+        places = self.land.chart.places(100, reach=3)
+        failing = ((place, at) for place, at in places if all(self.land.fails(level, at) for level in reversed(levels)))
+        points = [self.land.chart.exact(place, at, 100) for place, at in failing]
+        return sorted(points, key=lambda point: sum(len(to_plain(value)) for value in point.values()))[:3]
 
 
 def answer(blank: Sharpening, referee: Referee) -> Sharpening:
-    return Sharpener(
-        referee.hide(blank.claim, blank.variable), blank.variable, referee, announce=referee.announce
-    ).run()
+    claim, name = referee.hide(blank.claim, blank.variable), blank.variable
+    if proof := referee.contradiction(claim):
+        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    balances = any(link.relations == ("==",) and name in free_variables(link) for link in links(claim.conclusion))
+    if referee.hides_nothing_tied(claim) and not balances:
+        return Sharpener(claim, name, referee, announce=referee.announce).run()
+    found = Ascent(blank.claim, name, referee).sharpened(blank)
+    return found if found.direction or balances else Sharpener(claim, name, referee, announce=referee.announce).run()

@@ -22,6 +22,7 @@ PATIENT = 120
         ("cosh(x) <= exp(x^2/4)", (), (), "constant", "with 2 in place of 4, and with nothing larger"),
         ("exp(x) <= 1 + x + x^2", "x <= 1.8", (), "constant", "with 1.793 in place of 1.8"),
         ("ln(4*N) - ln(N) == ln(2)", "N > 0", (), "constant", "with 4 in place of 2"),
+        ("sum(a[i] for i in 1..3) <= 2", "all(a[i] <= 1 for i in 1..3)", (), "constant", "with 3 in place of 2"),
         ("ceil(x) < 2*x", "x >= 1/2", (), "strictness", "with <= in place of <"),
         ("n^10 <= 2^n", "n >= 2", "n", "threshold", "for n >= 59, and for no smaller threshold"),
         ("x^2 < x", "x > 0", (), "threshold", "for x < 1"),
@@ -40,9 +41,9 @@ def test_repairs(claim, given, integers, kind, words):
 
 
 def test_a_repair_never_empties_the_hypotheses():
-    result = prove("x^2 == -1", "x >= 0", timeout=PATIENT)
+    result = prove("x^2 + 1 == 0", "x >= 0", timeout=PATIENT)
     found = repair(result.claim, result, PATIENT)
-    assert found is None or found.kind == "direction"
+    assert (found.kind, found.claim.given) == ("direction", result.claim.given)
 
 
 def test_a_claim_that_holds_needs_none():

@@ -26,6 +26,8 @@ PATIENT = 120
         ("n^10 <= 2^n", "n >= c", "n, c", "59", 1 + max(n for n in range(200) if n**10 > 2**n)),
         ("2*exp(-2*m*eps^2) <= delta", "eps > 0, 0 < delta <= 1/2, m >= c*ln(1/delta)/eps^2", "m", "1", 1),
         ("exp(x) >= 1 + c*x", (), (), "1", 1),
+        ("sum(1/g[i]^2 for i in 1..k) <= c*k", "k >= 1, all(g[i] >= 1/2 for i in 1..k)", "k", "4", 4),
+        ("(x + y)^2 == x^2 + c*x*y + y^2", (), (), "2", 2),
     ],
 )
 def test_sharp_constants(claim, given, integers, best, number):
@@ -72,5 +74,5 @@ def test_every_constant_works():
 def test_two_values_of_one_function_are_not_taken_to_be_free():
     # With N(1) and N(2) free, 2 would be the best constant. For a decreasing N it is 1.
     found = sharpen("N(2) <= c*N(1)", "c", "N(1) >= 1, N(2) <= 2", timeout=PATIENT, functions="N:decreasing")
-    assert not (found.sharp and found.best != "1")
-    assert found.lower is None or found.lower <= 1
+    assert found.best == "1"
+    assert found.lower <= 1

@@ -24,6 +24,7 @@ PATIENT = 120
         ("x^2 == 2", (), False, "{-sqrt(2)} {sqrt(2)}"),
         ("abs(x - 1) + abs(x + 2) <= 3", (), False, "[-2, 1]"),
         ("2*exp(-x/200) <= 0.05", (), False, "[200*ln(40), inf)"),
+        ("x <= 10^400", (), False, "(-inf, 10^400]"),
         ("x^2 < 0", (), False, ""),
         ("x^10 <= 2^x", "x >= 2", True, "[59, inf)"),
         ("x^2 <= 2^x", (), True, "[0, 2] [4, inf)"),
@@ -96,6 +97,11 @@ def test_sympy_in_and_mathematics_out():
     found = solve(x**2 <= 2, x, timeout=PATIENT)
     assert found.condition == "0 < x <= sqrt(2)"
     assert r"\iff" in found._repr_latex_()
+
+
+def test_a_set_with_no_end_of_pieces_is_unknown():
+    found = solve("floor(n/2) == n/2", integers="n", timeout=PATIENT)
+    assert (found.verdict, found.condition, found.exact) == ("unknown", None, False)
 
 
 def test_contradictory_hypotheses():
