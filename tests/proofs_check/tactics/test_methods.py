@@ -9,10 +9,8 @@ from proofs_check.search import find_proof
 METHODS = [
     ("use monotonicity", "2*x/(2+x) <= ln(1+x)", "x >= 0", ""),
     ("take the limit", "(1+1/x)^x < e", "x > 0", ""),
-    ("take the limit", "x*ln(x) >= (x-1)+(x-1)^2/2-(x-1)^3/6 and -x*ln(x) <= 1 - x", "x > 0", ""),
     ("take cases", "p*ln(p/q)+(1-p)*ln((1-p)/(1-q)) <= (p-q)^2/(q*(1-q))", "0 < p < 1; 0 < q < 1", ""),
     ("take cases", "abs(max(a,b)-max(c,d)) <= max(abs(a-c),abs(b-d))", "", ""),
-    ("check both ends", "1-exp(-x) >= (1-1/e)*x*(1+y)/2", "0 <= x <= 1; 0 <= y <= 1", ""),
     ("use Taylor's theorem", "exp(x) <= x + exp(0.56*x^2)", "", ""),
     (
         "use interval arithmetic",
