@@ -56,7 +56,9 @@ class Schedule:
         if self.evaluate() or self.is_beyond_reach() or self.glance():
             return self.known
         if self.limits and (
-            self.prove(0.06 * total) or self.refute(0.02 * total) or self.check_scope(0.8 * self.left())
+            self.prove(min(0.06 * total, 0.5))
+            or self.refute(min(0.02 * total, 0.15))
+            or self.check_scope(0.8 * self.left())
         ):
             return self.known
         if self.known.verdict == "checked":

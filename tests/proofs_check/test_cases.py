@@ -14,8 +14,6 @@ CASES = [
     for name in ("inequalities", "reported", "sums")
     for line in (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text().splitlines()
 ]
-#: True claims that the prover does not reach.
-UNPROVED = {"cyclic-quartic", "kearns-saul", "binomial-anticoncentration", "chain-ends-large-n", "sauer"}
 
 
 def each(cases):
@@ -28,7 +26,7 @@ def outcome(case, witness):
     return judge(claim, {parse(name, functions=functions): parse(value) for name, value in witness.items()}).outcome
 
 
-@each([case for case in CASES if case["id"] not in UNPROVED])
+@each(CASES)
 def test_the_expected_verdict(case):
     result = prove(case["claim"], case["given"], case["int"], timeout=120, functions=case.get("function", ()))
     assert result.verdict == case["expect"]
