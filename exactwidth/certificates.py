@@ -62,10 +62,11 @@ def verify(
     functions: Any = (),
     log_base: str | None = None,
     space: FiniteSpace | None = None,
+    timeout: float = 60,
 ) -> Verification:
     """Replay the certificate of a proof or of a cover, given as a file or as JSON data, with no solver.
 
-    With a claim or a space, demand that the certificate is about it.
+    With a claim or a space, demand that the certificate is about it. `timeout` limits the replay of a proof.
     """
     data = read_certificate(certificate) if isinstance(certificate, str | PathLike) else certificate
     if claim is None and (given or integers or let or functions):
@@ -79,4 +80,5 @@ def verify(
         return verify_cover(data if isinstance(data, Mapping) else {}, space)
     from proofs_check import verification
 
-    return verification.verify(data if isinstance(data, dict) else {}, claim, given, integers, let, functions, log_base)
+    proof = data if isinstance(data, dict) else {}
+    return verification.verify(proof, claim, given, integers, let, functions, log_base, timeout)

@@ -96,6 +96,7 @@ def verify(
         functions=functions or (),
         log_base=log_base,
         space=reading.load(space) if space else None,
+        timeout=timeout + 60,  # The limit below, which covers reading the file too, ends first.
     )
     try:
         verification = worker.call(replay, seconds=timeout, preload=["proofs_check.verification"])
