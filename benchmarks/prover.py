@@ -237,6 +237,8 @@ def benchmark(options: argparse.Namespace) -> int:
         raise InputError("no claim is selected; check the files, --family and --saved-only")
     for number, case in enumerate(cases, 1):
         for tool, seconds in limits.items():
+            if tool == "hypothesis" and HOLDS[case.expect]:  # Testing cannot decide a true claim.
+                outcomes.setdefault(key(tool, case), Outcome("unknown", note="not run"))
             if key(tool, case) not in outcomes:
                 outcomes[key(tool, case)] = run_isolated(tool, case.claim, seconds)
                 if options.save:
