@@ -262,18 +262,25 @@ class Sharpener:
 
     def _nothing_works(self, peak: Peak) -> Sharpening:
         self.note(reason=f"no {self.name} was found to work, and no proof that none does")
-        for point in self._points_failing_throughout():
-            if failure := sharpness.at_point(self.land, self.referee, point, "<", None):
-                break
-        else:
-            failure = (
-                sharpness.every_better_fails(self.land, self.referee, self.place(peak), None)
-                if peak.is_unbounded
-                else None
-            )
+        attempts = (
+            sharpness.at_point(self.land, self.referee, x, "<", None) for x in self._points_failing_throughout()
+        )
+        failure = next(filter(None, attempts), None) or self._failure_in_the_limit(peak)
         if failure:
             self._note_failure(failure, verdict="refuted", reason=f"no constant {self.name} works")
         return self.known
+
+    def _failure_in_the_limit(self, peak: Peak) -> sharpness.Failure | None:
+        """A path on which the constant that is needed grows without bound, or tends to the end of its range."""
+        if peak.is_unbounded:
+            return sharpness.every_better_fails(self.land, self.referee, self.place(peak), None)
+        if not (end := recognition.closed_form(self.land.constant(peak.level), 12)):
+            return None
+        short = Claim(compare(Var(self.name), "<" if self.land.direction > 0 else ">", end), tuple(self.land.own))
+        if not (proof := self.referee.proof(short)):
+            return None
+        failure = sharpness.every_better_fails(self.land, self.referee, self.place(peak), end)
+        return failure and replace(failure, proofs=(proof, *failure.proofs))
 
     def _points_failing_throughout(self) -> list[dict[str, Term]]:
         levels: list[Ball] = [*self.land.rungs, *([] if self.land.own else [ball(1e60)])]

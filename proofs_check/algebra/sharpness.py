@@ -33,6 +33,9 @@ from proofs_check.algebra.statements import (
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
 
 _PLAIN = (1, 2, Fraction(1, 2), 0, -1, 3, Fraction(1, 4), 10, 100, 10_000)
+#: Pairs of the least u and K. A path that needs one from the second group is usually too slow, and only seems to work.
+_RATES = (((2, 1), (10, 1), (10, 4), (100, 40)), ((10**4, 1000), (10**9, 10**6)))
+_MULTIPLES = (1, 2, 3, 10, 1000, 10**6, 10**24)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ def snapped(land: Landscape, peak: Peak) -> Place:
     The rest have a tiny or a huge offset, if they tend to a limit, or are at a point with no known closed form.
     """
     first = _snapped(land, peak, (False, True))
+    if peak.is_unbounded and not _roughness(first)[1]:  # An exponential needs no extreme offset to look unbounded.
+        return tuple(
+            (anchor, x * 2**40 if abs(x) > 8 else x / 2**40 if abs(x) < 0.1 else x) for anchor, x in peak.place
+        )
     return first if _roughness(first) <= (0, 1) else min(first, _snapped(land, peak, (True,)), key=_roughness)
 
 
@@ -173,8 +180,13 @@ def _failing(land: Landscape, point: dict[str, Term], where: list[Term], integer
     conclusion = substitute(claim.conclusion, point)
     duties = [substitute(each, point) for each in conjuncts(*claim.given) if each not in land.own]
     admissible = [Claim(duty, given if free_variables(duty) else (), integers) for duty in duties]
-    defined = [need for need in needs_to_hold(conclusion) if land.name in free_variables(need)]
+    needs = (substitute(need, point) for need in needs_to_hold(claim.conclusion))
+    defined = [need for need in needs if land.name in free_variables(need) or not _seems_true(need)]
     return [Claim(negation(conclusion), (*given, *defined), integers), *admissible]
+
+
+def _seems_true(statement: Term) -> bool:
+    return bool(free_variables(statement) or numerics.truth(statement, {}))
 
 
 def _relation(land: Landscape, relation: str, bound: Term) -> Term:
@@ -212,7 +224,7 @@ def every_better_fails(land: Landscape, referee: Referee, place: Place, best: Te
     name = fresh("u", variables(land.claim))
     whole = any(land.chart.names[i] in land.chart.integers and _tendency(place[i]) > 0 for i in limits)
     integers = (name,) if whole else ()
-    for point, start, bound in itertools.islice(_paths(land, place, limits, Var(name), whole, best), 3):
+    for point, start, bound in itertools.islice(_paths(land, place, limits, Var(name), whole, best), 4):
         where = [compare(Var(name), ">=", rational(start)), _relation(land, "<=", bound)]
 
         def attempt(more: list[Term], point: dict[str, Term] = point, where: list[Term] = where) -> Failure | None:
@@ -253,17 +265,25 @@ def _paths(
     scale = ONE
     if best and (value := numerics.value(best, {})) is not None and abs(value) > 1:
         scale = rational(recognition.rounded(abs(value), 1, up=True))
-    for choice in choices:
-        point = _path(land, place, {i: speeds[k] for i, k in itertools.zip_longest(limits, choice, fillvalue=0)})
-        for start, factor in ((2, 1), (10, 1), (10, 4), (100, 40), (10**4, 1000), (10**9, 10**6)):
-            if best:
-                gap = op("/", recognition.evaluated(op("*", factor, scale), {}), u)
-                bound = op("-" if land.direction > 0 else "+", best, gap)
-            else:
-                bound = op("/", u if land.direction > 0 else op("neg", u), factor)
-            if all(_fails_on(land, point, bound, u, start * k) for k in (1, 2, 3, 10, 1000, 10**6, 10**24)):
-                yield point, start, bound
-                break
+    points = [
+        _path(land, place, {i: speeds[k] for i, k in itertools.zip_longest(limits, choice, fillvalue=0)})
+        for choice in choices[:40]
+    ]
+
+    def bound(factor: int) -> Term:
+        if not best:
+            return op("/", u if land.direction > 0 else op("neg", u), factor)
+        return op(
+            "-" if land.direction > 0 else "+", best, op("/", recognition.evaluated(op("*", factor, scale), {}), u)
+        )
+
+    for rates in _RATES:
+        for point in list(points):
+            for start, factor in rates:
+                if all(_fails_on(land, point, bound(factor), u, start * k) for k in _MULTIPLES):
+                    points.remove(point)
+                    yield point, start, bound(factor)
+                    break
 
 
 def _fails_on(land: Landscape, point: dict[str, Term], bound: Term, u: Var, position: int) -> bool:

@@ -60,7 +60,16 @@ def test_a_limit_that_fails_is_not_called_the_best():
     assert found.upper > Fraction(1, 4)
 
 
-@pytest.mark.parametrize(("claim", "given"), [("x^2 <= c*x", "x > 0"), ("ln(x) <= c", "x > 0"), ("1 <= c*abs(x)", ())])
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("x^2 <= c*x", "x > 0"),
+        ("ln(x) <= c", "x > 0"),
+        ("exp(x) <= c*x", "x >= 1"),
+        ("sqrt(x) >= c*x", "x >= 1, c > 0"),
+        ("1 <= c*abs(x)", ()),
+    ],
+)
 def test_no_constant_works(claim, given):
     found = sharpen(claim, "c", given, timeout=PATIENT)
     assert (found.verdict, found.best, found.sharp, found.reason) == ("refuted", None, False, "no constant c works")
