@@ -25,6 +25,7 @@ _LAWS = {
     "ln_increasing": "ln increasing",
     "power_increasing": "powers increasing",
     "robbins": "Robbins' bounds on n!",
+    "basel": "Euler's sum of the inverse squares",
 }
 
 

@@ -157,10 +157,10 @@ def robbins(scope: Scope, n: Poly) -> None:
 
 
 def basel(scope: Scope, p: Poly) -> None:
-    """6·(1^-2 + 2^-2 + ... + n^-2) < π^2 (Euler)."""
+    """A sum of i^-2 is less than π^2/6 (Euler). It has a value, so its range lies on one side of 0."""
     ranged = atom_of(p, "sum")
-    if ranged.body != INVERSE_SQUARE or ranged.args[0] != ONE:
-        raise Rejected("the term is not the sum of i^-2 from 1")
+    if ranged.body != INVERSE_SQUARE:
+        raise Rejected("the term is not a sum of i^-2")
     scope.learn(fn.PI**2 - p * 6, POSITIVE)
 
 

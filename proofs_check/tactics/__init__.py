@@ -8,6 +8,7 @@ from proofs_check.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs_check.search.goals import Goal, Tactic
 from proofs_check.search.shapes import is_opaque, is_smooth
 from proofs_check.tactics import (
+    absorption,
     boxes,
     cases,
     contraposition,
@@ -55,6 +56,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (stirling.replace_factorials, 1),
     (unknowns.name_factorials, 1),
     (integers.list_values, 1),
+    (absorption.absorb, 1.2),
     (integers.forget_variable, 1.2),
     (turning.at_turning_points, 1.2),
     (turning.where_divisors_vanish, 1.2),

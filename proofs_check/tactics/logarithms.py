@@ -27,6 +27,14 @@ def _is_steep(factor: Atom, exponent: Rational) -> bool:
     return bool(factor.variables) and (exponent.denominator > 3 or exponent > (1 if factor.kind == "base" else 8))
 
 
+def by_growth(p: Poly) -> dict[Monomial, Poly]:
+    """The terms that share each product of exponentials, factorials and high powers."""
+    groups: dict[Monomial, list[tuple[Monomial, Rational]]] = {}
+    for monomial, c in p:
+        groups.setdefault(tuple(item for item in monomial if _is_steep(*item)), []).append((monomial, c))
+    return {key: Poly(terms) for key, terms in groups.items()}
+
+
 def _is_compound(steep: Monomial) -> bool:
     """Whether it is worth a log that makes the other side harder: it is more than exp(c·x)."""
     return len(steep) > 1 or steep[0][0].kind != "exp" or not steep[0][0].args[0].only_atom
@@ -34,13 +42,10 @@ def _is_compound(steep: Monomial) -> bool:
 
 def take_logs(goal: Goal) -> Iterator[Step]:
     """Each side is the terms that share one product of exponentials, or the terms of one sign."""
-    groups: dict[Monomial, list[tuple[Monomial, Rational]]] = {}
-    for monomial, c in goal.p:
-        groups.setdefault(tuple(item for item in monomial if _is_steep(*item)), []).append((monomial, c))
-    if len(groups) < 2:
+    if len(groups := by_growth(goal.p)) < 2:
         return
     samples = goal.region.samples
-    sides = [Poly(terms) for key, terms in groups.items() if key and (len(groups) == 2 or _is_compound(key))]
+    sides = [part for key, part in groups.items() if key and (len(groups) == 2 or _is_compound(key))]
     if not sides:
         return
     lefts = [

@@ -27,7 +27,7 @@ def _curved(p: Poly) -> list[Power]:
     return [(a, e) for a, e in items if a.kind == "exp" or (a.kind == "ln" and e == 1) or e.denominator > 1]
 
 
-def _chain(w: Writer, tasks: list[Task]) -> None:
+def add_up(w: Writer, tasks: list[Task]) -> None:
     w.use_all(tasks)
     w.add(*(task.p for task in tasks))
 
@@ -43,7 +43,7 @@ def _replaced(goal: Goal, values: dict[Power, Poly], method: str) -> Step | None
         return None
     tasks = [*(goal.task(loss, NONNEGATIVE) for loss in losses), goal.task(p, goal.sign)]
     subjects = [x for item, value in values.items() for x in (lift(*item), value)]
-    return Step(method + ", ".join(["{} by {}"] * len(values)), subjects, tasks, partial(_chain, tasks=tasks))
+    return Step(method + ", ".join(["{} by {}"] * len(values)), subjects, tasks, partial(add_up, tasks=tasks))
 
 
 def by_bounds(goal: Goal) -> Iterator[Step]:
