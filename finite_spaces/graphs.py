@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.literals import as_typed, common_denominator, exact, scaled
-from finite_spaces.parts import Parts, Repairs, component_leaders, counted, merge, point_names
+from finite_spaces.literals import as_typed, common_denominator, counted, exact, scaled
+from finite_spaces.parts import Parts, Repairs, component_leaders, merge, point_names
 from finite_spaces.paths import shortest_paths
 
 

@@ -80,3 +80,8 @@ def as_typed(value: Fraction) -> str:
             whole, decimals = divmod(abs(scaled(value, 10**places)), 10**places)
             return f"{'-' if value < 0 else ''}{whole}.{decimals:0{places}}"
     return str(value)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as `1 point` or `1,200 points`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.literals import as_typed, common_denominator, exact, scaled
-from finite_spaces.parts import Parts, Repairs, component_leaders, counted, merge
+from finite_spaces.literals import as_typed, common_denominator, counted, exact, scaled
+from finite_spaces.parts import Parts, Repairs, component_leaders, merge
 from finite_spaces.paths import floyd_warshall
 from finite_spaces.storage import NARROW, Array, store
 

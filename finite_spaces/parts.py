@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from finite_spaces.errors import SpaceError
+from finite_spaces.literals import counted
 from finite_spaces.storage import Array, check_size
 
 
@@ -73,7 +74,3 @@ def merge(points: Sequence[Hashable], leaders: Sequence[int]) -> tuple[list[int]
         return kept, merged, []
     gone, stays = next(iter(merged.items()))
     return kept, merged, [f"merged {counted(len(merged), 'point')} at distance 0, such as {gone} into {stays}"]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from proofs_check.conjunctions import links
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation, reals
 from proofs_check.kernel.terms import (
     Call,
     Claim,
     Compare,
-    Op,
     Term,
     Var,
     free_sequences,
@@ -69,7 +69,7 @@ def cases(claim: Claim, limits: Mapping[str, int]) -> Iterator[tuple[dict[str, i
 def _cases(
     claim: Claim, ranges: Mapping[str, tuple[int, int]], chosen: dict[str, int]
 ) -> Iterator[tuple[dict[str, int], Claim]]:
-    if any(_is_ruled_out(part) for hypothesis in claim.given for part in conjuncts(hypothesis)):
+    if any(map(_is_ruled_out, links(*claim.given))):
         return
     variables = free_variables(claim.conclusion, *claim.given)
     for name in [*(name for name in ranges if name not in chosen), *(v for v in variables if v in claim.integers)]:
@@ -86,12 +86,6 @@ def _cases(
     yield chosen, claim
 
 
-def conjuncts(statement: Term) -> list[Term]:
-    if isinstance(statement, Op) and statement.name == "and":
-        return [part for arg in statement.args for part in conjuncts(arg)]
-    return list(statement.links()) if isinstance(statement, Compare) else [statement]
-
-
 def _is_ruled_out(hypothesis: Term) -> bool:
     try:
         return is_closed(hypothesis) and not evaluation.truth(hypothesis)
@@ -101,11 +95,11 @@ def _is_ruled_out(hypothesis: Term) -> bool:
 
 def _bound(claim: Claim, name: str, side: int) -> int | None:
     """The integer's upper bound (side 1) or lower bound (side -1), from chains of hypotheses that end in a number."""
-    links = [link for hypothesis in claim.given for link in conjuncts(hypothesis) if isinstance(link, Compare)]
+    comparisons = [link for link in links(*claim.given) if isinstance(link, Compare)]
     reached: list[tuple[Term, bool]] = [(Var(name), False)]
     bounds = []
     for term, strict in reached:
-        for link in links:
+        for link in comparisons:
             signs = evaluation.SIGNS[link.relations[0]]
             for (near, far), beyond in ((link.sides, side), (link.sides[::-1], -side)):
                 if near == term and beyond not in signs and (step := (far, strict or 0 not in signs)) not in reached:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.formulas import with_keys
 from exactwidth.audits.results import Answer, Link, Outcome
-from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends, links
+from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends
 from finite_spaces.errors import SpaceError
 from proofs_check import worker
+from proofs_check.conjunctions import links
 from proofs_check.decide import decide
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, Term, free_variables

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from proofs_check.kernel.terms import Claim, Compare, Op, Term
+from proofs_check.kernel.terms import Claim, Compare, Term
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.conjecture import Conjecture
@@ -74,18 +74,6 @@ class Paper:
     note: str = ""
     unmarked: tuple[Unmarked, ...] = ()
     warnings: tuple[str, ...] = ()
-
-
-def conjuncts(statement: Term) -> tuple[Term, ...]:
-    if isinstance(statement, Op) and statement.name == "and":
-        return tuple(conjunct for part in statement.args for conjunct in conjuncts(part))
-    return (statement,)
-
-
-def links(statement: Term) -> tuple[Term, ...]:
-    """The links of a chain from left to right, and of each chain in turn where several are joined by `and`."""
-    chains = (part.links() if isinstance(part, Compare) else (part,) for part in conjuncts(statement))
-    return tuple(link for chain in chains for link in chain)
 
 
 def ends(statement: Term) -> Compare | None:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from exactwidth.cli import algebra, audit, cover, learning, numbers, search
-from exactwidth.report.console import printable
+from exactwidth.report.console import BAD_INPUT, printable
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
 
@@ -25,4 +25,4 @@ def main() -> None:
         app()
     except (InputError, SpaceError) as error:
         print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(BAD_INPUT)

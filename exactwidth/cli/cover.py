@@ -1,12 +1,12 @@
 """The `cover` command."""
 
-import json
 from pathlib import Path
 from time import monotonic
 from typing import Annotated, Any
 
 import typer
 
+from exactwidth.certificates import write_certificate
 from exactwidth.cli.options import Certificate, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import write_atomically
@@ -100,4 +100,4 @@ def _write_certificate(path: Path, certificate: dict[str, Any] | None) -> None:
     if certificate is None:
         warn(f"{path} was not written: no certificate of the minimum was found in time; raise --timeout")
     else:
-        write_atomically(path, json.dumps(certificate, separators=(",", ":")) + "\n")
+        write_certificate(path, certificate)

@@ -13,6 +13,7 @@ from exactwidth.learning.formulas import Formula, Value, Values, formula, point,
 from finite_spaces import FiniteSpace, minimum_cover
 from finite_spaces.literals import exact
 from finite_spaces.roots import Distance, SquareRoot, square_root
+from proofs_check.conjunctions import conjuncts
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation, reals
 from proofs_check.kernel.reals import Real
@@ -187,7 +188,7 @@ def _check_range(found: Formula, values: Values) -> None:
                 raise InputError(f"{key} is {_MEANINGS[key]}, so it must be a whole number, not {shown(entry)}")
             if key == "error" and (_sign(entry, 0) < 0 or _sign(entry, 1) > 0):
                 raise InputError(f"error is a share of the sample, from 0 to 1, not {shown(entry)}")
-    for condition in _conditions(found.range):
+    for condition in conjuncts(found.range):
         if not evaluation.truth(condition, point(values)):
             names = [key for key in (*free_sequences(condition), *free_variables(condition)) if key in values]
             stated = to_plain(condition.body if isinstance(condition, Bind) else condition)
@@ -212,14 +213,6 @@ def _entries(value: Value | tuple[Value, ...]) -> tuple[Value, ...]:
 
 def _sign(value: Value, against: int) -> int:
     return evaluation.compare(real(value), Fraction(against))
-
-
-def _conditions(statement: Term) -> Iterator[Term]:
-    if isinstance(statement, Op) and statement.name == "and":
-        for part in statement.args:
-            yield from _conditions(part)
-    else:
-        yield statement
 
 
 def _numbers(given: object, name: str) -> tuple[Value, ...]:

@@ -8,9 +8,11 @@ from itertools import takewhile
 from typing import TypeAlias
 
 from exactwidth.audits.results import Answer, Link, Outcome, PaperAudit
-from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step, conjuncts
+from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step
 from exactwidth.audits.support import Support
 from exactwidth.report.cases import Phrase, case_of, joined, slack_of
+from finite_spaces.literals import counted
+from proofs_check.conjunctions import conjuncts
 from proofs_check.kernel.terms import Bind, Op, Term, Var
 from proofs_check.results import Result
 
@@ -51,10 +53,6 @@ def sections(paper: PaperAudit) -> Sections:
     return Sections(paper.findings, paper.misprints, undecided, theorems, others, shown)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
 
@@ -76,7 +74,7 @@ def conditions(step: Step) -> Phrase:
     """What follows "for": the named points and classes, the hypotheses, and the declarations."""
     if step.claim is None:
         return ()
-    hypotheses = [part for hypothesis in step.claim.given for part in conjuncts(hypothesis)]
+    hypotheses = conjuncts(*step.claim.given)
     parts: list[Phrase] = [
         ("(", each, ")") if isinstance(each, Op | Bind) and len(hypotheses) > 1 else (each,) for each in hypotheses
     ]

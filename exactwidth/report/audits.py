@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from exactwidth.audits.results import Audit, Outcome, PaperAudit
-from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked, conjuncts
+from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show
 from exactwidth.report.numbers import formula
+from finite_spaces.literals import counted
+from proofs_check.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 
 if TYPE_CHECKING:
@@ -128,8 +130,8 @@ def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
     for paper in (paper for paper in audit.papers if len(paper.steps) > accounts.FEW_STEPS):
         # The findings of a long audit have scrolled out of sight by now.
         names = f" ({accounts.some([outcome.id for outcome in paper.findings])})" if paper.findings else ""
-        findings, misprints = (accounts.counted(len(paper.findings), "finding"), len(paper.misprints))
-        yield from _paragraph(f"{paper.title}: {findings}{names} and {accounts.counted(misprints, 'misprint')}.", width)
+        findings, misprints = (counted(len(paper.findings), "finding"), len(paper.misprints))
+        yield from _paragraph(f"{paper.title}: {findings}{names} and {counted(misprints, 'misprint')}.", width)
         yield Text()
     if any(outcome.verdict != "proved" for outcome in audit):
         yield from _paragraph(accounts.CAVEAT, width, "dim")

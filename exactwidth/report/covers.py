@@ -12,7 +12,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
-from finite_spaces.literals import as_typed
+from finite_spaces.literals import as_typed, counted
 from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ def _bounded(what: str, lower: object, upper: object, space: FiniteSpace) -> str
 
 
 def _summary(space: FiniteSpace) -> str:
-    return f"({len(space):,} point{'s' * (len(space) > 1)}, diameter {_shown(space.diameter)})"
+    return f"({counted(len(space), 'point')}, diameter {_shown(space.diameter)})"
 
 
 def _shown(distance: Distance) -> str:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from exactwidth.learning.bounds import BoundValue, Setting, decimals, shown
 from exactwidth.learning.formulas import NAMES, Values, formula
 from exactwidth.report.console import print_json, show
-from finite_spaces.literals import exact
+from finite_spaces.literals import counted, exact
 from finite_spaces.roots import Distance
 from proofs_check.notation import to_plain
 
@@ -156,7 +156,7 @@ class RiskReport:
             event = f"with no width error at {width} and a true error of at least {self.epsilon}"
         else:
             event = f"whose true error is above {self.bound}, at {width}"
-        sample = f"a sample of {self.m:,} example{'s' * (self.m > 1)}"
+        sample = f"a sample of {counted(self.m, 'example')}"
         show(*wrapped(f"that {sample} admits a classifier {event}. {_CONVENTIONS[self.empty_classes]}"))
         if self.delta is not None:
             show(*wrapped(self._against_delta(chance)))

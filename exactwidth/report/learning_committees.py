@@ -11,6 +11,7 @@ from exactwidth.learning.bounds import shown
 from exactwidth.learning.committees import Committee, Margins
 from exactwidth.report.console import print_json, show
 from exactwidth.report.learning_bounds import brief, columns, decimal_text, rounded_up, value_json, wrapped
+from finite_spaces.literals import counted
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class CommitteeReport:
         elif self.folds:
             lines.append("  time ran out before the cross-validation ended")
         origin = ", trained by the p-delta rule" if self.trained else ""
-        who = f"{units} perceptron{'s' * (units > 1)}{origin}"
+        who = f"{counted(units, 'perceptron')}{origin}"
         return lines + wrapped(f"{who}; combined by {self.combine!r}, where 1 means {self.positive!r}")
 
     def _bound_lines(self) -> list[str]:

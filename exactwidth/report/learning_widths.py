@@ -10,6 +10,7 @@ from exactwidth.learning.bounds import shown
 from exactwidth.learning.widths import Classifier
 from exactwidth.report.console import print_json, show
 from exactwidth.report.learning_bounds import brief, columns, rounded_up, value_json, wrapped
+from finite_spaces.literals import counted
 
 _MOST_POINTS, _MOST_CLASSES = 20, 4
 
@@ -59,7 +60,7 @@ class WidthReport:
             lines = [f"true error ≤ {rounded_up(best.value.upper)} {confidence}, by {name}"]
         built = " of the nearest-neighbour classifier" if self.nearest_neighbour else ""
         lines += wrapped(
-            f"sample error{built} {tradeoff.sample_error} on {tradeoff.size:,} example{'s' * (tradeoff.size > 1)}; "
+            f"sample error{built} {tradeoff.sample_error} on {counted(tradeoff.size, 'example')}; "
             f"{tradeoff.classes} classes; diameter {brief(tradeoff.diameter)}"
         )
         if self.at_gamma:

@@ -13,8 +13,8 @@ from finite_spaces.covers.problems import Step
 from finite_spaces.covers.replay import Rejected, replay
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge, graph_parts
-from finite_spaces.literals import exact
-from finite_spaces.parts import Repairs, counted
+from finite_spaces.literals import counted, exact
+from finite_spaces.parts import Repairs
 from finite_spaces.readers.text import located, read_text
 from finite_spaces.roots import Distance, exact_distance
 from finite_spaces.space import FiniteSpace

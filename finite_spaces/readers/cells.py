@@ -28,6 +28,11 @@ def is_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_word(cell: str) -> bool:
+    """Whether the cell is neither a blank nor a number."""
+    return cell not in BLANKS and not is_numeric(cell)
+
+
 def number_with(cell: str, mark: str) -> Fraction | None:
     """The value of the cell if `mark` is its decimal mark."""
     if grouped := _GROUPED[mark].fullmatch(cell):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.readers.cells import BLANKS, is_numeric
+from finite_spaces.readers.cells import BLANKS, is_numeric, is_word
 from finite_spaces.readers.tables import Row, Table
 from finite_spaces.storage import check_size
 
@@ -68,10 +68,6 @@ def find_grid(table: Table) -> Grid:
     return Grid(agreed, [(i, row, skip, 0) for i, row in enumerate(rows)], numeric and square and evident)
 
 
-def _is_name(cell: str) -> bool:
-    return cell not in BLANKS and not is_numeric(cell)
-
-
 def _is_zero(cell: str) -> bool:
     return is_numeric(cell) and not cell.lower().partition("e")[0].partition("/")[0].strip("+-0., ")
 
@@ -102,7 +98,7 @@ def _in_row_order(rows: list[Row]) -> list[Row]:
         others = set(range(width)).difference(order)
         if len(set(order)) < len(order) or any(is_numeric(row.cell(j)) for j in others for row in body):
             continue
-        if order != list(range(width)) and (_is_name(labels[0]) or _is_zero(body[0].cell(order[1]))):
+        if order != list(range(width)) and (is_word(labels[0]) or _is_zero(body[0].cell(order[1]))):
             return [Row(header.line, ("", *labels)), *(Row(row.line, tuple(map(row.cell, order))) for row in body)]
     return rows
 
@@ -111,12 +107,12 @@ def _has_header(rows: Sequence[Row]) -> bool:
     if len(rows) < 2:
         return False
     first, second = rows[0].cells, rows[1]
-    if 2 * sum(map(_is_name, first[1:])) > len(first) - 1 or (len(rows) == 2 and not first[0] and second.cell(1)):
+    if 2 * sum(map(is_word, first[1:])) > len(first) - 1 or (len(rows) == 2 and not first[0] and second.cell(1)):
         return True
     # Points named by numbers: the header repeats the first column, or is the one row too many.
     if list(first[1:]) == [row.cells[0] for row in rows[1:]] and len(set(first)) == len(first):
         if first[0]:
-            return _is_name(first[0]) and first[0].lower() not in ("inf", "n/a") and all(map(str.isdigit, first[1:]))
+            return is_word(first[0]) and first[0].lower() not in ("inf", "n/a") and all(map(str.isdigit, first[1:]))
         counting = all(name == str(i) for i, name in enumerate(first[1:], first[1] != "0"))
         return counting or second.cell(1) not in BLANKS or len(second.cells) == 1
     return len(first) == len(rows) - 1 and len(set(first)) == len(first) > 1 and _is_zero(rows[-1].cells[-1])
@@ -126,7 +122,7 @@ def _labels(rows: Sequence[Row], header: list[str]) -> list[str]:
     """The first column, if it names the rows."""
     firsts, lengths, count = [row.cells[0] for row in rows], [len(row.cells) for row in rows], len(rows)
     if (
-        2 * sum(map(_is_name, firsts)) > count
+        2 * sum(map(is_word, firsts)) > count
         or (header and header[1:] == firsts)
         or (header[:1] == [""] and all(firsts))
     ):

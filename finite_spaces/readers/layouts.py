@@ -7,7 +7,7 @@ from typing import TypeVar
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts
 from finite_spaces.readers.attributes import WEIGHT_NAMES
-from finite_spaces.readers.cells import BLANKS, is_numeric
+from finite_spaces.readers.cells import is_numeric, is_word
 from finite_spaces.readers.edge_tables import EDGE_HEADINGS, has_header, named_ends, read_edges
 from finite_spaces.readers.grids import find_grid
 from finite_spaces.readers.matrix_tables import adjacency_graph, grid_parts
@@ -52,13 +52,9 @@ def _noted(content: Content, table: Table, titles: tuple[Row, ...]) -> Content:
 
 def _refuse_total(table: Table) -> None:
     last = table.rows[-1]
-    total = heading(last.cells[0]) in ("total", "totals", "grandtotal") and not _is_word(last.cell(1))
+    total = heading(last.cells[0]) in ("total", "totals", "grandtotal") and not is_word(last.cell(1))
     if total and not any(last.cells[0] in row.cells[:2] for row in table.rows[:-1]):
         raise SpaceError(f"{table.place(last)}: this looks like a row of totals; remove it, or rename the point")
-
-
-def _is_word(cell: str) -> bool:
-    return cell not in BLANKS and not is_numeric(cell)
 
 
 def _is_orlib(table: Table) -> bool:
@@ -84,7 +80,7 @@ def _layout(table: Table, options: Options) -> str:
     if headed and "x" in map(heading, first):
         return "points"
     width = max(len(row.cells) for row in rows)
-    textual = [any(_is_word(row.cell(i)) for row in rows) for i in range(min(width, 3))]
+    textual = [any(is_word(row.cell(i)) for row in rows) for i in range(min(width, 3))]
     sources, targets = ({row.cell(i) for row in rows} for i in (0, 1))
     if textual[1:2] == [True] and (width <= 3 or len(sources & targets) > 0) and (textual[0] or sources & targets):
         return "edges"

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
-from finite_spaces.parts import Repairs, counted
+from finite_spaces.literals import counted
+from finite_spaces.parts import Repairs
 
 T = TypeVar("T")
 

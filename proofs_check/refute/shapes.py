@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from proofs_check.finite_scope import conjuncts
+from proofs_check.conjunctions import links
 from proofs_check.kernel.evaluation import Undefined, truth
 from proofs_check.kernel.terms import Claim, Num, free_variables, subterms
 from proofs_check.refute.effort import Meter
@@ -48,7 +48,7 @@ def _thresholds(claim: Claim) -> list[int]:
 def _is_allowed(claim: Claim, shape: dict[str, Fraction]) -> bool:
     if any(name in claim.integers and value.denominator > 1 for name, value in shape.items()):
         return False
-    for part in (part for hypothesis in claim.given for part in conjuncts(hypothesis)):
+    for part in links(*claim.given):
         try:
             if set(free_variables(part)) <= shape.keys() and not truth(part, shape):
                 return False
