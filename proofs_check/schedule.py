@@ -65,8 +65,8 @@ class Schedule:
             if not self.limits:
                 self.prove(self.left())
             return self.known
-        share, turn = min(0.62 * total, 0.8 * self.left()), 0.7
-        while share > 0:  # The prover starts afresh each time, so its turns grow quickly.
+        share, turn = min((0.72 if total > 3 else 0.62) * total, 0.8 * self.left()), 0.7
+        while share > 0:  # Each turn of the prover goes on from where the last stopped.
             turn = share if share < 3 * turn else turn
             if self.prove(turn) or (turn < share and self.refute(min(turn, 0.08 * total))):
                 return self.known
