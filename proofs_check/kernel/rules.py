@@ -298,6 +298,7 @@ SIGNATURES: Mapping[str, tuple[object, ...]] = {
     "maximum_of": ("term", "term"),
     "factorial_step": ("term",),
     "robbins": ("term",),
+    "basel": ("term",),
     "binomial_value": ("term",),
     "empty_range": ("term",),
     "subrange": ("term", "term", "term"),

@@ -51,7 +51,8 @@ def antidifference(p: Poly, i: Atom) -> Poly | None:
     try:
         rational = Poly((m, c) for m, c in p if any(e < 0 and a.kind != "exp" and i in a.variables for a, e in m))
         if rational:
-            poles = [(f + s, k) for f, k in factorise(rational)[1] if k < 0 and i in f.variables for s in (0, 1)]
+            below = [(g, j * k) for f, k in factorise(rational)[1] if k < 0 for g, j in factorise(f)[1]]
+            poles = [(f + s, k) for f, k in below if i in f.variables for s in (0, 1)]
             basis = [fn.power(f, -j) for f, k in poles for j in range(1, int(-k) + 1)]
             if (found := _fit(rational, list(dict.fromkeys(basis)), difference)) is None:
                 return None
@@ -70,11 +71,20 @@ def antidifference(p: Poly, i: Atom) -> Poly | None:
     return total(parts)
 
 
+def growth_rate(growth: Poly, i: Atom) -> Poly | None:
+    """The factor by which a product of exponentials grows from each i to the next, if that is constant."""
+    ((monomial, _),) = growth
+    moving = [(a, e) for a, e in monomial if i in a.variables]
+    if any(a.kind != "exp" or not is_smooth(a.args[0], i) for a, _ in moving):
+        return None
+    rate = fn.exp(total(derivative(a.args[0], i) * e for a, e in moving))
+    return None if i in rate.variables else rate
+
+
 def _geometric(own: Monomial, i: Atom) -> Poly | None:
     """For i^k·r^i: take the leading term of the answer, and go on with what it leaves."""
     growth, k = term(item for item in own if item[0] != i), dict(own).get(i, 0)
-    ratio = fn.substitute(growth, {i: lift(i) - 1}) * fn.power(growth, -1)
-    if i in ratio.variables or type(k) is not int or k < 0:
+    if (ratio := growth_rate(fn.power(growth, -1), i)) is None or type(k) is not int or k < 0:
         return None
     scale = fn.power(1 - ratio, -1)
     result = [lift(i, k) * growth * scale]
@@ -91,6 +101,9 @@ def antiderivative(p: Poly, i: Atom) -> Poly | None:
     parts = []
     for own, c in parts_of(p, i).items():
         body = term(own)
+        if (rate := expand(derivative(body * lift(i), i) * fn.power(body, -1))) and i not in rate.variables:
+            parts.append(c * body * lift(i) * fn.power(rate, -1))
+            continue
         inner = [fn.value_of(a) if a.kind != "ln" else a.args[0] for a, _ in own if a.kind != "exp"]
         basis = [
             body * lift(i),

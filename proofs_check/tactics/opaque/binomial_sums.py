@@ -18,12 +18,13 @@ from proofs_check.search.goals import Goal, Step
 from proofs_check.search.shapes import atoms_of_kind
 from proofs_check.tactics.cases import split
 from proofs_check.tactics.induction import induct
-from proofs_check.tactics.opaque.estimates import Estimate, folds_in, replacing, subgoal
+from proofs_check.tactics.opaque.antiderivatives import growth_rate
+from proofs_check.tactics.opaque.estimates import Estimate, by_step, folds_in, replacing, subgoal
 from proofs_check.tactics.opaque.series import explicit_sums
 from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep
 from proofs_check.tactics.opaque.unknowns import describe
 
-_BODY = Op("*", (Op("binomial", (Var("#1"), Var("#0"))), Op("^", (Var("#2"), Var("#0")))))
+_BODY = Op("*", (Op("binomial", (Var("#1"), Var("#0"))), Op("exp", (Op("*", (Op("ln", (Var("#2"),)), Var("#0"))),))))
 
 
 def _b(low: Poly, high: Poly, m: Poly, x: Poly) -> Atom:
@@ -75,7 +76,8 @@ def _shape(along: Sweep, t: Poly) -> tuple[Poly, Poly, Poly, dict[int, Poly]] | 
         c, factors = factorise(t * fn.power(choose, -1))
         powers = [(f, k) for f, k in factors if (a := f.only_atom) and a.kind == "exp"]
         growth, rest = multiply(powers), multiply([item for item in factors if item not in powers]) * c
-        ratio = along.simplest(along.at(growth, i + 1) * fn.power(growth, -1))
+        if (ratio := growth_rate(growth, along.index)) is None:
+            continue
         q = rest.by_powers(along.index)
         if all(type(k) is int and k >= 0 for k in q) and not any(
             along.index in p.variables for p in (ratio, *q.values())
@@ -121,7 +123,7 @@ def _whole(goal: Goal, along: Sweep, fold: Atom, m: Poly, first: Poly, x: Poly, 
 
 def _tilted(goal: Goal, along: Sweep, fold: Atom, m: Poly, first: Poly, ratio: Poly) -> Iterator[Step]:
     """The terms are weighed by tilt^(i - edge) >= 1, and then the range is made whole."""
-    world, lower = goal.region.world, along.low == ZERO
+    world, lower = goal.region.world, along.low.number is not None
     edge = along.high if lower else along.low
     tilts = [ONE]
     if oracle.proves(goal.region, edge, POSITIVE):
@@ -141,7 +143,7 @@ def _tilted(goal: Goal, along: Sweep, fold: Atom, m: Poly, first: Poly, ratio: P
         sign = subgoal(world, plain, scale, NONNEGATIVE)
         products = [[(termwise.p, 1)], [(scale, 1), (longer.p, 1)], [(-scale, 1), (theorem.p, 1)]]
         p = termwise.p + scale * (longer.p - theorem.p)
-        bound = Estimate(p, NONNEGATIVE, [], lambda w, p=p, products=products: w.step("combine", p, products))
+        bound = by_step(p, NONNEGATIVE, "combine", p, products)
         step = describe(goal).step(
             [bound.after(_has_value(goal, part), theorem, termwise, longer, sign)],
             "use the binomial theorem, and ",

@@ -8,7 +8,7 @@ from itertools import combinations, islice, product
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel.functions import UNKNOWN
 from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift, total
-from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
+from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from proofs_check.search import oracle
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Fact
@@ -16,7 +16,7 @@ from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import oriented
 from proofs_check.search.shapes import atoms_of_kind, is_opaque, replace_atoms
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, is_universal, named, subgoal
+from proofs_check.tactics.opaque.estimates import CALLS, Estimate, by_step, ending, is_universal, named, subgoal
 from proofs_check.tactics.opaque.summands import basis, is_explicit, sum_of, telescoped
 from proofs_check.tactics.opaque.sweeps import Sweep, is_nonempty, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import indices_of, unfolding
@@ -53,9 +53,9 @@ def signs(goal: Goal) -> Iterator[Estimate]:
 
 def _products_against_one(along: Sweep) -> Iterator[Estimate]:
     for fold in along.folds:
-        if fold.kind == "prod" and not sign_of_terms(along, fold) & NEGATIVE:
-            if (sign := sign_of_terms(along, fold, 1)) != ANY:
-                yield along.invariant(along.partial(fold) - 1, sign | NULL)
+        is_nonnegative = fold.kind == "prod" and not sign_of_terms(along, fold) & NEGATIVE
+        if is_nonnegative and (sign := sign_of_terms(along, fold, 1)) != ANY:
+            yield along.invariant(along.partial(fold) - 1, sign | NULL)
 
 
 def summed_hypotheses(along: Sweep) -> Iterator[Estimate]:
@@ -80,11 +80,14 @@ def summed_hypotheses(along: Sweep) -> Iterator[Estimate]:
 def _ends(along: Sweep, entry: Atom) -> list[Poly]:
     """The bounds on an entry that hold no other entry."""
     found = []
+    if dict(along.world.claim.functions).get(entry.name) and all(is_explicit(x, along.index) for x in entry.args):
+        return [along.at(lift(entry), index) for index in (along.high, along.low)]
     for h, sign in along.region.facts:
         parts = linear_in(h, entry) if sign != NONZERO and entry in h.atoms else None
-        if parts and parts[1] == 1 and is_explicit(parts[0] + parts[2] * along.i, along.index):
-            if oracle.proves(along.region, parts[0], NONZERO):
-                found.append(-parts[2] * fn.power(parts[0], -1))
+        if not parts or parts[1] != 1 or not all(is_explicit(part, along.index) for part in (parts[0], parts[2])):
+            continue
+        if oracle.proves(along.region, parts[0], NONZERO):
+            found.append(-parts[2] * fn.power(parts[0], -1))
     return found
 
 
@@ -122,7 +125,8 @@ def majorise(goal: Goal) -> Iterator[Step]:
             sign = NONNEGATIVE if direction.p == slope[1] else NONPOSITIVE
             for value in map(along.simplest, _at_corners(along, t)):
                 if along.index in value.variables and is_explicit(value, along.index):
-                    if all(not r.samples.seen(u - named(along.world, value)) & ~sign for u, r in along.terms(fold)):
+                    gaps = (region.samples.seen(u - named(along.world, value)) for u, region in along.terms(fold))
+                    if atoms_of_kind([value], *CALLS) or not any(seen & ~sign for seen in gaps):
                         yield _majorised(goal, along, fold, sum_of(along, value), direction, sign)
 
 
@@ -157,7 +161,7 @@ def single_terms(goal: Goal) -> Iterator[Estimate]:
             sign = NONNEGATIVE if fold.kind == "greatest" else sign_of_terms(along, fold) | NULL
             if fold.kind == "prod" or sign == ANY or (t := along.term(fold)) is None:
                 continue
-            for index in indices_of(world.claim, fold, unknowns):
+            for index in dict.fromkeys(x for other in along.folds for x in indices_of(world.claim, other, unknowns)):
                 if all(oracle.proves(goal.region, gap, NONNEGATIVE) for gap in (index - along.low, along.high - index)):
                     head, single = ending(fold, index), along.at(t, index)
                     tree = unfolding(world, along.outside).explore(lambda trial, head=head: trial.peel(head))  # type: ignore[misc]
@@ -167,7 +171,7 @@ def single_terms(goal: Goal) -> Iterator[Estimate]:
                         growth = rest.summed(rest.partial(fold), sign)
                     else:
                         growth = rest.invariant(rest.partial(fold) - lift(head), sign)
-                    both = Estimate(growth.p + base.p, sign, [], lambda w, a=growth.p, b=base.p: w.add(a, b))
+                    both = by_step(p := growth.p + base.p, sign, "combine", p, [[(growth.p, 1)], [(base.p, 1)]])
                     yield both.after(base, growth)
 
 
@@ -175,7 +179,9 @@ def comparisons(goal: Goal) -> Iterator[Estimate]:
     seen = set()
     for along in sweeps(goal):
         for estimate in (*summed_hypotheses(along), *_termwise(along), *_products_against_one(along)):
-            if (key := oriented(*estimate.fact)) not in seen and (folds_in(estimate.p) or is_opaque(estimate.p)):
+            if (key := oriented(*estimate.fact)) not in seen and not within(
+                goal.region.scope.known(estimate.p), estimate.sign
+            ):
                 seen.add(key)
                 if not estimate.is_false:
                     yield estimate

@@ -9,9 +9,9 @@ from itertools import count
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel import terms
 from proofs_check.kernel.functions import RANGED, UNKNOWN
-from proofs_check.kernel.polynomials import Atom, Poly, atom, lift
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, atom, lift
 from proofs_check.kernel.signs import ANY, NULL, Sign
-from proofs_check.search.facts import Hypothesis, Recipe
+from proofs_check.search.facts import Fact, Hypothesis, Recipe
 from proofs_check.search.goals import Goal, Step, Task, make_task
 from proofs_check.search.regions import World
 from proofs_check.search.shapes import all_atoms, atoms_of_kind, fresh, is_opaque, replace_atoms
@@ -47,6 +47,20 @@ class Estimate:
 
     def step(self, method: str, subjects: Sequence[Poly] = (), penalty: float = 0, forced: bool = False) -> Step:
         return Step(method, subjects, self.tasks, self.recipe, penalty, forced)
+
+
+def by_step(p: Poly, sign: Sign, *step: object) -> Estimate:
+    """One step of the kernel shows it."""
+    return Estimate(p, sign, [], lambda w: w.step(*step))
+
+
+def by_oracle(fact: Fact) -> Estimate:
+    return Estimate(fact.p, fact.sign, [], lambda w: w.show(fact))
+
+
+def preparation(recipe: Recipe) -> Estimate:
+    """Steps that later estimates rely on, with no one conclusion."""
+    return Estimate(ZERO, NULL, [], recipe)
 
 
 def subgoal(world: World, hypotheses: Iterable[Hypothesis], p: Poly, sign: Sign) -> Estimate:

@@ -21,8 +21,8 @@ def _counters(atoms: list[Atom], place: slice) -> list[Atom]:
     return sorted({x for a in atoms for arg in a.args[place] for x in arg.variables if x.kind == "integer"})
 
 
-def _upwards(goal: Goal, n: Atom, penalty: float) -> Iterator[Step]:
-    for step in islice(induct(goal, n, keep_hypothesis=True), 1):
+def _inductions(goal: Goal, n: Atom, penalty: float, starts: int = 1) -> Iterator[Step]:
+    for step in islice(induct(goal, n, keep_hypothesis=True), starts):
         yield replace(step, penalty=penalty)
 
 
@@ -37,7 +37,13 @@ def over_ranges(goal: Goal) -> Iterator[Step]:
     folds = folds_in(goal.p)
     for n in _counters(folds, slice(1, 2)) if not _is_inductive_step(goal) else ():
         if n not in _counters(folds, slice(2, None)):
-            yield from _upwards(goal, n, -0.3)
+            yield from _inductions(goal, n, -0.3)
+
+
+def before_cases(goal: Goal) -> Iterator[Step]:
+    """The sign of a difference of products at one length says nothing of the sign at the length before."""
+    if any(atoms_of_kind(a.args, "prod") for a in atoms_of_kind([goal.p], "max")):
+        yield from over_ranges(goal)
 
 
 def over_parameters(goal: Goal) -> Iterator[Step]:
@@ -45,7 +51,7 @@ def over_parameters(goal: Goal) -> Iterator[Step]:
     folds = folds_in(goal.p)
     for n in _counters(folds, slice(2, None)) if not _is_inductive_step(goal) else ():
         if n in _counters(folds, slice(1, 2)):
-            yield from _upwards(goal, n, 0)
+            yield from _inductions(goal, n, 0)
 
 
 def over_indices(goal: Goal) -> Iterator[Step]:
@@ -53,4 +59,4 @@ def over_indices(goal: Goal) -> Iterator[Step]:
     supposed = _counters(atoms_of_kind([h for h in goal.region.terms if len(h) > 1], *UNKNOWN), slice(None))
     for n in _counters(atoms_of_kind([goal.p], *UNKNOWN), slice(None)) if not folds_in(goal.p) else ():
         if n not in supposed and any(map(is_universal, goal.region.terms)):
-            yield from _upwards(goal, n, -0.2)
+            yield from _inductions(goal, n, -0.1, 2)

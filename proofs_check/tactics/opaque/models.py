@@ -33,7 +33,7 @@ def discard_if_false(goal: Goal) -> Iterator[Step]:
         yield Step("", [], [goal.task(-ONE, POSITIVE, [])], lambda w: None, forced=True)
 
 
-def _lengths(goal: Goal) -> list[Mapping[Atom, Poly]]:
+def _lengths(goal: Goal) -> list[dict[Atom, Poly]]:
     """Small values of the variables in ranges and indices that meet the hypotheses on those alone."""
     places = [arg for a in atoms_of_kind(goal.terms, *RANGED, "entry", "integer entry") for arg in a.args[:2]]
     counters = sorted({x for p in places for x in p.variables})
@@ -85,10 +85,13 @@ def _written_out(reader: Translator, p: Poly) -> Poly:
     while folds := folds_in(p):
         fold = folds[0]
         terms = [reader.value(*at) for at in _members(fold)]
-        if fold.kind == "greatest" and not terms:
+        if fold.kind != "greatest":
+            value = total(terms) if fold.kind == "sum" else polynomials.product(terms)
+        elif terms:
+            value = reduce(fn.maximum, terms)
+        else:
             raise Rejected("the range is empty")
-        join = {"sum": total, "prod": polynomials.product, "greatest": lambda terms: reduce(fn.maximum, terms)}
-        p = replace_atoms(p, {fold: join[fold.kind](terms)})  # type: ignore[operator]
+        p = replace_atoms(p, {fold: value})
     return p
 
 

@@ -5,7 +5,8 @@ For example, sum((a[i] - c)^2 for i in 1..n) == sum(a[i]^2 for i in 1..n) - 2·c
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import permutations
 
 from proofs_check.kernel import functions as fn
@@ -14,11 +15,12 @@ from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.kernel.terms import Op
 from proofs_check.search import oracle
 from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, term
+from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_opaque, term
+from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import split
-from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, replacing, rewritten
-from proofs_check.tactics.opaque.summands import basis, sum_of, telescoped
-from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep, sweeps
+from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, preparation, replacing, rewritten
+from proofs_check.tactics.opaque.summands import basis, by_parts, is_explicit, sum_of, telescoped
+from proofs_check.tactics.opaque.sweeps import index_for, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import unfolding
 
 _NEAR = 6  # how many terms may be peeled off to make two ranges agree
@@ -38,25 +40,38 @@ def _overhang(fold: Atom, others: list[Atom]) -> bool | None:
 
 def peel_ends(goal: Goal) -> Iterator[Step]:
     """Write a short fold out, and one that is a few terms longer than its kin in terms of that."""
-    yield from _peeled(goal, True)
+    yield from _peeled(goal, lambda fold, folds: _overhang(fold, [b for b in folds if _are_kin(fold, b)]), True)
 
 
 def align_ranges(goal: Goal) -> Iterator[Step]:
-    yield from _peeled(goal, False)
+    """The same for folds with different bodies."""
+    yield from _peeled(goal, _overhang, False)
 
 
-def _peeled(goal: Goal, only_kin: bool) -> Iterator[Step]:
+def peel_exceptions(goal: Goal) -> Iterator[Step]:
+    """Take out a first or last term that reads differently from the others, as 0^0 does."""
+    ends: dict[Atom, bool] = {}
+    for along in sweeps(goal):
+        for doubt in along.tree.doubts:
+            for first, end in ((True, along.low), (False, along.high)):
+                if doubt.term.primitive[1] == (along.i - end).primitive[1]:
+                    ends |= dict.fromkeys(along.folds, first)
+    if ends:
+        yield from _peeled(goal, lambda fold, folds: ends.get(fold), False)
+
+
+def _peeled(goal: Goal, end_of: Callable[[Atom, list[Atom]], bool | None], forced: bool) -> Iterator[Step]:
     trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
     current = list(goal.terms)
     while len(trial.values) < 200 and not trial.doubts and not trial.scope.closed:
         folds = folds_in(*current)
         for fold in folds:
             length = fold.args[1] - fold.args[0]
-            first = _overhang(fold, [b for b in folds if not only_kin or _are_kin(fold, b)])
+            first = end_of(fold, folds)
             if length.number is None and first is None:
                 continue
             if (sign := trial.decide(length, NONNEGATIVE, NEGATIVE)) is None:
-                yield split(goal, length, forced=only_kin)
+                yield split(goal, length, forced=forced)
                 return
             if sign == NEGATIVE and trial.attempt("empty_range", lift(fold)):
                 trial.values[fold] = ZERO + (fold.kind == "prod")
@@ -65,12 +80,12 @@ def _peeled(goal: Goal, only_kin: bool) -> Iterator[Step]:
                 break
         else:
             break
-    replay = Estimate(ZERO, NULL, [], trial.replay)
+    replay = preparation(trial.replay)
     if trial.values or trial.scope.closed:
         rest = replacing(goal, trial.values, trial.hypotheses).after(replay)
-        yield rest.step("take out the terms at the ends", forced=only_kin)
+        yield rest.step("take out the terms at the ends", forced=forced)
     elif trial.doubts:
-        yield trial.cases(goal, trial.doubts[0], only_kin)
+        yield trial.cases(goal, trial.doubts[0], forced)
 
 
 def settle_ranges(goal: Goal) -> Iterator[Step]:
@@ -98,7 +113,10 @@ def expand_sums(goal: Goal) -> Iterator[Step]:
             if fold.kind != "sum" or (t := along.term(fold)) is None:
                 continue
             closed, parts = telescoped(along, t)
-            for own in [own for own in parts if own not in known]:
+            unseen = [own for own in parts if own not in known]
+            if unseen and len(along.folds) == 1 and is_explicit(t, along.index):
+                continue
+            for own in unseen:
                 new.append(sum_of(along, term(own)))
                 known[own] = along.partial(new[-1])
             running = closed + total(c * known[own] for own, c in parts.items())
@@ -112,11 +130,36 @@ def expand_sums(goal: Goal) -> Iterator[Step]:
             rest = _with_equations(goal, values, [*map(along.having_values, new), *shown.values()])
             if not rest.is_false:
                 method = "split the sums, and add up what has a closed form"
-                yield rest.step(method, penalty=-0.4, forced=lossless and not new and not _has_poles(values))
+                penalty = -0.4 if lossless or len(along.folds) > 1 else 0
+                yield rest.step(method, penalty=penalty, forced=lossless and not new and not _has_poles(values))
+
+
+def sum_by_parts(goal: Goal) -> Iterator[Step]:
+    for along in sweeps(goal):
+        for fold in along.folds:
+            if fold.kind == "sum" and (t := along.term(fold)) and (found := by_parts(along, t)):
+                if is_opaque(telescoped(along, t)[0]):
+                    continue
+                wider = along.including(other := sum_of(along, found[1]))
+                shown = wider.summed(wider.partial(fold) - found[0] - wider.partial(other), NULL)
+                rest = _with_equations(goal, {fold: lift(fold) - shown.p}, [along.having_values(other), shown])
+                yield rest.step("sum by parts", penalty=-0.3)
 
 
 def _has_poles(values: dict[Atom, Poly]) -> bool:
     return any(guard for value in values.values() for guard in fn.guards(value) if not folds_in(guard[0]))
+
+
+def products_beside_logs(goal: Goal) -> Iterator[Step]:
+    """Where a product is under a function or a root, or beside a sum of logs, that comes before induction."""
+    wrapped = any(a.kind != "prod" or e != 1 for p in goal.terms for m, _ in p for a, e in m if _has_product(a))
+    terms = [along.term(a) or ZERO for along in sweeps(goal) for a in along.folds if a.kind == "sum"]
+    if wrapped or any(index_for(goal) in a.variables for a in atoms_of_kind(terms, "ln")):
+        yield from products_as_exponentials(goal)
+
+
+def _has_product(factor: Atom) -> bool:
+    return bool(atoms_of_kind([lift(factor)], "prod"))
 
 
 def products_as_exponentials(goal: Goal) -> Iterator[Step]:
@@ -152,12 +195,14 @@ def cut_ranges(goal: Goal) -> Iterator[Step]:
                 shown = along.summed(along.partial(whole) - along.partial(tail), NULL)
             else:
                 shown = along.invariant(along.partial(whole) - lift(head) * along.partial(tail), NULL)
-            defined = Estimate(
-                ZERO, NULL, [], lambda w, a=head, b=tail: w.retry(lambda c: c.scope.defined(lift(a), lift(b)))
-            )
+            defined = preparation(partial(_define, lift(head) * lift(tail)))
             rest = _with_equations(goal, {whole: lift(whole) - shown.p}, [defined, shown])
             yield rest.step("cut a range: after {}", [cut], -0.3)
             return
+
+
+def _define(p: Poly, w: Writer) -> None:
+    w.retry(lambda checker: checker.scope.defined(p))
 
 
 def shift_ranges(goal: Goal) -> Iterator[Step]:
@@ -172,7 +217,7 @@ def shift_ranges(goal: Goal) -> Iterator[Step]:
             forwards = ending(b, b.args[0] + done)
             backwards = atom("sum", (b.args[1] - done, *b.args[1:]), "", b.body)
             for moving in [backwards] if a.args[0] == b.args[0] else [forwards, backwards]:
-                along: Sweep = sweep(goal, *a.args[:2], [ending(a, i), moving])
+                along = sweep(goal, a.args[0], a.args[1], [ending(a, i), moving])
                 running = lift(moving) - along.partial(a)
                 if along.is_readable and along.is_evident(running, NULL):
                     rest = _with_equations(goal, {b: lift(a)}, [along.summed(running, NULL)])

@@ -8,20 +8,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, lift, total
-from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Sign
+from proofs_check.kernel.axioms import INVERSE_SQUARE
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, atom, lift, total
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, sign_of
 from proofs_check.search import bounds, oracle
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import normalise
-from proofs_check.search.shapes import is_opaque, replace_atoms
+from proofs_check.search.shapes import replace_atoms
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import split
 from proofs_check.tactics.opaque.antiderivatives import antiderivative
-from proofs_check.tactics.opaque.estimates import Estimate, ending, folds_in, named, named_facts, rewritten
+from proofs_check.tactics.opaque.estimates import Estimate, by_step, ending, folds_in, is_universal, rewritten
 from proofs_check.tactics.opaque.summands import is_explicit
 from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import unfolding
@@ -38,52 +40,61 @@ def explicit_sums(goal: Goal) -> Iterator[tuple[Sweep, Atom, Poly]]:
                 yield along, fold, t
 
 
-def _telescopes(along: Sweep, t: Poly) -> Iterator[Poly]:
-    """Guesses at the partial sums: the integral, shifted; a geometric tail; the tail of a power."""
+def _telescopes(along: Sweep, t: Poly) -> list[list[Poly]]:
+    """Guesses at the partial sums, the easier to confirm first: the integral, shifted; or multiples of the term."""
     if (integral := antiderivative(t, along.index)) is not None:
-        for shift in (0, 1, Fraction(1, 2)):
-            yield along.at(integral, along.i + shift)
-    else:
-        yield from (t * along.i * c for c in (1, 2, -1, -2, -4))
-        yield from (t * c for c in (-1, -2, -4, -10, 2))
-        yield t * fn.power(along.i, -1) * -1
+        return [[along.at(integral, along.i + shift) for shift in group] for group in ((0, 1), (Fraction(1, 2),))]
+    powers = [t * along.i * c for c in (1, 2, -1, -2, -4)]
+    return [[*(t * c for c in (-1, -2, -4, -10, 2)), *powers], [-t * fn.power(along.i, -1)]]
 
 
 def bound_tails(goal: Goal) -> Iterator[Step]:
-    world = goal.region.world
     for along, fold, t in explicit_sums(goal):
-        if any(other.body == fold.body for other in folds_in(*goal.region.terms) if other != fold):
-            continue
-        guesses = list(_telescopes(along, t))
-        for count in _HEADS:
-            last = along.low - 1 + count
-            long = [*named_facts(world, goal.facts), (along.high - last, NONNEGATIVE)]
-            whole = normalise(world, long).region.samples
-            tail = normalise(world, [*long, (along.i - last - 1, NONNEGATIVE), (along.high - along.i, NONNEGATIVE)])
-            for guess in guesses if whole.count and not is_opaque(t) else ():
-                try:
-                    head = total(along.at(t, along.low + k) for k in range(count))
-                    value = head + along.at(guess, along.high) - along.at(guess, last)
-                    excess = tail.region.samples.seen(guess - along.at(guess, along.i - 1) - t)
-                    there = named(world, replace_atoms(goal.p, {fold: value}))
-                except Rejected:
-                    continue
-                if excess not in (POSITIVE, NEGATIVE) or np.isnan(whole.signs(there)).all():
-                    continue
-                side = 1 if excess == POSITIVE else -1
-                if not _helps(goal, fold, side) or (len(folds_in(*goal.terms)) == 1 and whole.seen(there) & ~goal.sign):
-                    continue
-                if not oracle.proves(goal.region, along.high - last, NONNEGATIVE):
-                    yield split(goal, along.high - last, penalty=-0.3)
-                    return
-                estimate = _bounded(goal, fold, count, guess, NONPOSITIVE if side > 0 else NONNEGATIVE)
-                step = describe(goal).step([*known_signs(goal), estimate], "bound the tail of the sum, and ", -0.4)
-                if not any(task.is_false for task in step.tasks):
-                    yield step
-                    break
-            else:
-                continue
-            break
+        if not any(other.body == fold.body for other in folds_in(*goal.region.terms) if other != fold):
+            for guesses, heads in zip(_telescopes(along, t), (_HEADS[:-1], _HEADS), strict=True):
+                tries = (_tail(goal, along, fold, t, count, guess) for count in heads for guess in guesses)
+                yield from islice(filter(None, tries), 1)
+
+
+def _tail(goal: Goal, along: Sweep, fold: Atom, t: Poly, count: int, guess: Poly) -> Step | None:
+    world, last = along.world, along.low - 1 + count
+    long = [*(h for h in goal.facts if not is_universal(h[0])), (along.high - last, NONNEGATIVE)]
+    whole = normalise(world, long).region.samples
+    tail = normalise(world, [*long, (along.i - last - 1, NONNEGATIVE), (along.high - along.i, NONNEGATIVE)]).region
+    try:
+        head = total(along.at(t, along.low + k) for k in range(count))
+        there = replace_atoms(goal.p, {fold: head + along.at(guess, along.high) - along.at(guess, last)})
+        excess = tail.samples.seen(guess - along.at(guess, along.i - 1) - t)
+    except Rejected:
+        return None
+    if any(_is_violated(along.at(p, last), sign) for p, sign in fn.guards(guess)):
+        return None
+    if excess not in (POSITIVE, NEGATIVE) or np.isnan(whole.signs(there)).all():
+        return None
+    if not _helps(goal, fold, 1 if excess == POSITIVE else -1):
+        return None
+    if len(folds_in(*goal.terms)) == 1 and whole.seen(there) & ~goal.sign:
+        return None
+    if not oracle.proves(goal.region, along.high - last, NONNEGATIVE):
+        return split(goal, along.high - last, penalty=-0.3)
+    estimate = _bounded(goal, fold, count, guess, NONPOSITIVE if excess == POSITIVE else NONNEGATIVE)
+    step = describe(goal).step([*known_signs(goal), estimate], "bound the tail of the sum, and ")
+    return None if any(task.is_false for task in step.tasks) else step
+
+
+def _is_violated(p: Poly, sign: Sign) -> bool:
+    return p.number is not None and not sign_of(p.number) & sign
+
+
+def inverse_squares(goal: Goal) -> Iterator[Step]:
+    """Euler's value of the series, which weights such as 6·delta/(pi·i)^2 use in full."""
+    for along, fold, t in explicit_sums(goal):
+        if along.index not in (c := t * along.i**2).variables:
+            wider = along.including(plain := atom("sum", fold.args[:2], "", INVERSE_SQUARE))
+            euler = by_step(fn.PI**2 - lift(plain) * 6, POSITIVE, "basel", lift(plain))
+            same = wider.summed(wider.partial(fold) - c * wider.partial(plain), NULL)
+            estimates = [euler.after(along.having_values(plain)), same]
+            yield describe(goal).step(estimates, "use Euler's sum of the inverse squares, and ")
 
 
 def _helps(goal: Goal, fold: Atom, side: int) -> bool:
@@ -118,7 +129,7 @@ def few_terms(goal: Goal) -> Iterator[Step]:
     """A range of bounded length has one case for each length."""
     for fold in folds_in(*goal.terms):
         length = fold.args[1] - fold.args[0]
-        if length.number is None and (most := bounds.numeric(goal.region, length, -1)):
-            if (n := most.value.number) is not None and n <= _HEADS[-1]:
-                yield split(goal, length - math.floor(n))
-                return
+        most = bounds.numeric(goal.region, length, -1) if length.number is None else None
+        if most and (n := most.value.number) is not None and n <= _HEADS[-1]:
+            yield split(goal, length - math.floor(n))
+            return

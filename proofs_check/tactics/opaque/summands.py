@@ -7,11 +7,11 @@ from functools import reduce
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel import terms
 from proofs_check.kernel.functions import UNKNOWN
-from proofs_check.kernel.polynomials import ZERO, Atom, Monomial, Poly, Rejected, atom, total
+from proofs_check.kernel.polynomials import ZERO, Atom, Monomial, Poly, Rational, Rejected, atom, lift, total
 from proofs_check.kernel.signs import NONZERO
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, rational
 from proofs_check.search import oracle
-from proofs_check.search.shapes import all_atoms, is_opaque, size, term
+from proofs_check.search.shapes import all_atoms, size, term
 from proofs_check.tactics.opaque.antiderivatives import antidifference, parts_of
 from proofs_check.tactics.opaque.sweeps import Sweep
 
@@ -27,9 +27,10 @@ def telescoped(along: Sweep, p: Poly) -> tuple[Poly, dict[Monomial, Poly]]:
     """(F, parts), where p is F(i) - F(i - 1) plus the parts: products that hold i, with their coefficients."""
     i, closed = along.index, ZERO
     for own in sorted(parts_of(p, i), key=lambda own: -_offset(own)):
-        if (c := parts_of(p, i).get(own)) and is_opaque(term(own)):
+        if (c := parts_of(p, i).get(own)) and any(a.args or e.denominator > 1 for a, e in own):
             earlier = along.simplest(along.at(term(own), along.i - 1))
-            if parts_of(earlier, i).keys() <= parts_of(p, i).keys():
+            shifted = parts_of(earlier, i).keys()
+            if own not in shifted and shifted <= parts_of(p, i).keys():
                 closed, p = closed + c * term(own), p - c * (term(own) - earlier)
     parts = parts_of(p, i)
     groups: dict[Poly, list[Monomial]] = {}
@@ -46,14 +47,17 @@ def telescoped(along: Sweep, p: Poly) -> tuple[Poly, dict[Monomial, Poly]]:
     return closed, parts
 
 
-def _offset(own: Monomial) -> float:
-    """Larger for a later entry."""
-    places = (a.args[-1] if a.kind in UNKNOWN else a.args[1] for a in all_atoms(term(own)) if _is_indexed(a))
-    return float(sum(place.terms.get((), 0) for place in places))
+def _offset(own: Monomial) -> Rational:
+    """Larger for the same product at a later index."""
+    return sum(arg.terms.get((), 0) for a in all_atoms(term(own)) for arg in a.args if arg.variables)
 
 
-def _is_indexed(factor: Atom) -> bool:
-    return bool(factor.args) and factor.kind in (*UNKNOWN, *fn.RANGED)
+def by_parts(along: Sweep, p: Poly) -> tuple[Poly, Poly] | None:
+    """(F, rest) with p = F(i) - F(i - 1) + rest, where F has each entry whose predecessor is in p too (Abel)."""
+    entries = [a for a in p.atoms if a.kind in UNKNOWN and along.index in a.variables]
+    later = [a for a in entries if along.at(lift(a), along.i - 1).only_atom in entries]
+    closed = Poly((m, c) for m, c in p if any(a in later for a, _ in m))
+    return (closed, along.simplest(p - closed + along.at(closed, along.i - 1))) if closed else None
 
 
 def basis(along: Sweep) -> dict[Monomial, Poly]:

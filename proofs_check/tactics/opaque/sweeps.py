@@ -36,6 +36,7 @@ from proofs_check.tactics.opaque.estimates import (
     local_subgoal,
     named,
     named_facts,
+    preparation,
     rewritten,
     subgoal,
 )
@@ -241,7 +242,7 @@ class Sweep:
             shown = Estimate(first, sign, [], lambda w: rewritten(first, empty, w))
         else:
             raise Rejected("the invariant fails at the start")
-        return shown.after(Estimate(ZERO, NULL, [], lambda w: [w.step("empty_range", lift(a)) for a in empty]))
+        return shown.after(preparation(lambda w: [w.step("empty_range", lift(a)) for a in empty]))
 
     def having_values(self, fold: Atom) -> Estimate:
         return self.everywhere(fn.has_values(fold))
@@ -257,8 +258,7 @@ class Sweep:
             w.step("conclude")
 
         def at_index(w: Writer) -> None:
-            self.tree.replay(w)
-            self.tree.close(w, at_leaf)
+            self.tree.enter(w, at_leaf)
 
         def recipe(w: Writer) -> None:
             lemma = Lemma((*self.outside, (universal, ANY)), [(universal, POSITIVE)])

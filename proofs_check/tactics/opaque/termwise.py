@@ -18,7 +18,7 @@ from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.shapes import atoms_of_kind, replace_atoms, term
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.opaque.estimates import CALLS, Estimate, folds_in, subgoal
+from proofs_check.tactics.opaque.estimates import CALLS, Estimate, by_oracle, by_step, folds_in, subgoal
 from proofs_check.tactics.opaque.sweeps import Parameters, Sweep, is_nonempty, sweeps
 
 
@@ -111,27 +111,46 @@ def _multiples(goal: Goal, along: Sweep, h: Poly, sign: Sign) -> list[Poly]:
     return [h * weight for weight in dict.fromkeys(weights)]
 
 
-def unwrap(goal: Goal) -> Iterator[Step]:
-    """Apply to both sides the inverse of a root, a log or an exponential that holds a fold."""
-    if goal.sign == NONZERO:
-        return
-    world = goal.region.world
-    for factor in sorted((a for a in goal.p.atoms if folds_in(lift(a))), key=len, reverse=True):
+def by_tangents(goal: Goal) -> Iterator[Step]:
+    """Put A - 1 for ln A, where A holds a sum and that can only make the goal harder."""
+    for factor in goal.p.atoms if goal.sign in (POSITIVE, NONNEGATIVE) else ():
         powers = goal.p.by_powers(factor)
-        if factor.kind == "ln" and set(powers) <= {0, 1}:
-            if slope := oracle.either_way(goal.region, powers[1], POSITIVE):
-                side = 1 if slope.p == powers[1] else -1
-                scaled = goal.p * fn.power(slope.p, -1)
-                a, b = (lift(factor), lift(factor) - scaled * side)[::side]
-                rest = subgoal(world, goal.facts, fn.exp(a) - fn.exp(b), goal.sign)
+        is_linear = factor.kind == "ln" and atoms_of_kind(factor.args, "sum") and set(powers) == {0, 1}
+        if is_linear and (weight := oracle.proves(goal.region, -powers[1], NONNEGATIVE)):
+            yield _by_tangent(goal, lift(factor), weight)
 
-                def recipe(w: Writer, a: Poly = a, b: Poly = b, slope: Fact = slope) -> None:
-                    w.step("exp_increasing", a, b)
-                    w.step("combine", goal.p, [[(a - b, 1), (slope.p, 1)]])
 
-                shown = Estimate(slope.p, POSITIVE, [], lambda w, slope=slope: w.show(slope))
-                yield Estimate(goal.p, goal.sign, [], recipe).after(shown, rest).step("exponentiate", penalty=-0.2)
-                return
+def _by_tangent(goal: Goal, log: Poly, weight: Fact) -> Step:
+    gap = fn.exp(log) - 1 - log
+    rest = subgoal(goal.region.world, goal.facts, goal.p - weight.p * gap, goal.sign)
+
+    def recipe(w: Writer) -> None:
+        w.show(weight)
+        w.step("exp_tangent", log)
+        w.step("combine", goal.p, [[(rest.p, 1)], [(weight.p, 1), (gap, 1)]])
+
+    return (
+        Estimate(goal.p, goal.sign, [], recipe).after(rest).step("bound a logarithm by its tangent at 1", penalty=-0.1)
+    )
+
+
+def exponentiate(goal: Goal) -> Iterator[Step]:
+    """Put the largest log of a fold on a side of its own, and take the log off."""
+    for factor in sorted((a for a in goal.p.atoms if a.kind == "ln" and folds_in(lift(a))), key=len, reverse=True):
+        powers = goal.p.by_powers(factor)
+        if set(powers) <= {0, 1} and (slope := oracle.either_way(goal.region, powers[1], POSITIVE)):
+            side = 1 if slope.p == powers[1] else -1
+            a, b = (lift(factor), lift(factor) - goal.p * fn.power(slope.p, -1) * side)[::side]
+            rest = subgoal(goal.region.world, goal.facts, fn.exp(a) - fn.exp(b), goal.sign)
+            order = by_step(a - b, goal.sign, "exp_increasing", a, b)
+            whole = by_step(goal.p, goal.sign, "combine", goal.p, [[(a - b, 1), (slope.p, 1)]])
+            yield whole.after(by_oracle(slope), rest, order).step("exponentiate", penalty=-0.2)
+            return
+
+
+def unwrap(goal: Goal) -> Iterator[Step]:
+    """Apply to both sides the inverse of a root or an exponential that holds a fold."""
+    world = goal.region.world
     left = Poly((m, c) for m, c in goal.p if c > 0)
     right = left - goal.p
     wrapped = {(a, e) for m, _ in goal.p for a, e in m if folds_in(lift(a))}
@@ -140,7 +159,7 @@ def unwrap(goal: Goal) -> Iterator[Step]:
     if any(a.kind == "exp" for a, _ in wrapped) and min(len(left), len(right)) == 1:
         sides = [subgoal(world, goal.facts, side, POSITIVE) for side in (left, right)]
         rest = subgoal(world, goal.facts, fn.ln(left) - fn.ln(right), goal.sign)
-        step = Estimate(goal.p, goal.sign, [], lambda w: w.step("ln_increasing", left, right))
+        step = by_step(goal.p, goal.sign, "ln_increasing", left, right)
         yield step.after(*sides, rest).step("take logarithms", penalty=-0.2)
     elif 1 < (n := math.lcm(*(e.denominator for a, e in wrapped if a.kind != "exp"))) <= 4:
         sides = [subgoal(world, goal.facts, side, NONNEGATIVE) for side in (left, right)]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from proofs_check.kernel import terms
 from proofs_check.kernel.functions import UNKNOWN, guards
@@ -115,7 +115,7 @@ class Unfolding:
                 self.attempt("specialise", lift(ranged), index)
 
     def specialise_for(self, *polynomials: Poly) -> None:
-        """Use each `all` wherever it speaks of an entry that these hold; then the same for an `all` that this yields."""
+        """Use each `all` wherever it speaks of an entry that these hold, and so too any `all` that this yields."""
         unknowns = atoms_of_kind(polynomials, *UNKNOWN)
         seen: set[Atom] = set()
         while more := [a for a in self.universals if a not in seen]:
@@ -153,9 +153,13 @@ class Unfolding:
     def close(self, w: Writer, at_leaf: Callable[[Writer, Unfolding], object]) -> None:
         """Close the writer's scope in every case, once this node's own moves have been replayed."""
         for sign, case in self.branches:
-            w.suppose(self.doubts[0].term, sign, lambda c, case=case: (case.replay(c), case.close(c, at_leaf)))  # type: ignore[misc, func-returns-value]
+            w.suppose(self.doubts[0].term, sign, partial(case.enter, at_leaf=at_leaf))
         if not self.branches:
             at_leaf(w, self)
+
+    def enter(self, w: Writer, at_leaf: Callable[[Writer, Unfolding], object]) -> None:
+        self.replay(w)
+        self.close(w, at_leaf)
 
     def cases(self, goal: Goal, doubt: Undecided, forced: bool = False) -> Step:
         """A step that takes both cases of a doubt."""
@@ -220,7 +224,7 @@ def indices_of(claim: Claim, ranged: Atom, unknowns: Sequence[Atom]) -> Iterator
     """The indices at which the body holds one of the unknowns."""
     seen = set()
     for name, place, argument in _patterns(claim, ranged):
-        slope = argument.by_powers(_PLACE).get(1, ZERO).number
+        slope = argument.by_powers(_PLACE).get(1, ZERO).number or 0
         for unknown in unknowns if slope in (1, -1) else ():
             if unknown.name == name and place < len(unknown.args):
                 index = (unknown.args[place] - argument + lift(_PLACE) * slope) * slope

@@ -6,12 +6,12 @@ For example, N(g/6)·ln(18/g) <= N(g/12)·ln(36/g) for a decreasing N, which nee
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel.functions import UNKNOWN
-from proofs_check.kernel.polynomials import ZERO, Atom, Poly, lift
+from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import oracle
 from proofs_check.search.facts import Hypothesis
@@ -25,14 +25,19 @@ from proofs_check.tactics.opaque.estimates import (
     CALLS,
     Estimate,
     by_naming,
+    by_step,
     folds_in,
     is_universal,
     name_of,
     named,
     named_facts,
+    preparation,
     subgoal,
 )
 from proofs_check.tactics.opaque.unfolding import Unfolding, unfolding
+
+_EQUAL_OR_NOT = (NULL, NONZERO)
+_CONVINCING = 40  # samples that a named goal must pass before no other method is tried
 
 
 @dataclass
@@ -68,7 +73,8 @@ class Description:
                 seen |= next((s for s in (NULL, POSITIVE, NEGATIVE) if oracle.proves(region, p, s | NULL)), NONZERO)
         seen &= NONZERO
         if seen == NONZERO or (seen and not monotone):
-            self.open_pairs += [(gap, (NONNEGATIVE, NEGATIVE) if monotone else (NULL, NONZERO)) for gap in gaps]
+            cases = (NONNEGATIVE, NEGATIVE) if self.goal.sign & NULL else (POSITIVE, NULL, NEGATIVE)
+            self.open_pairs += [(gap, cases if monotone else _EQUAL_OR_NOT) for gap in gaps]
             return
         orders = [by_naming(world, self.hypotheses, gap, seen | NULL) for gap in gaps]
         if not seen:
@@ -76,7 +82,7 @@ class Description:
             return
         low, high = (lift(a), lift(b)) if seen == POSITIVE else (lift(b), lift(a))
         sign = NONNEGATIVE if monotone == "increasing" else NONPOSITIVE
-        ordered = Estimate(high - low, sign, [], lambda w: w.step("declared_monotone", low, high))
+        ordered = by_step(high - low, sign, "declared_monotone", low, high)
         self.relations.append(ordered.after(*orders))
 
     def step(self, estimates: Sequence[Estimate], remark: str = "", penalty: float = -0.5) -> Step:
@@ -87,7 +93,7 @@ class Description:
         shown = [a for a in atoms_of_kind([goal.p], *UNKNOWN, *fn.RANGED) if name_of(world, a) in left]
         method = remark + "name the unknowns" + (": " if shown else "") + ", ".join(["{} = {}"] * len(shown))
         subjects = [lift(x) for a in shown for x in (name_of(world, a), a)]
-        whole = rest.after(Estimate(ZERO, NULL, [], self.trial.replay), *self.relations, *estimates)
+        whole = rest.after(preparation(self.trial.replay), *self.relations, *estimates)
         return whole.step(method, subjects, penalty)
 
 
@@ -136,12 +142,13 @@ def known_comparisons(goal: Goal) -> list[Estimate]:
 def name_unknowns(goal: Goal) -> Iterator[Step]:
     description = describe(goal)
     plain = description.step([])
-    if plain.tasks[-1].is_false or plain.tasks[-1].goal:
-        if estimates := known_signs(goal):
-            if not plain.tasks[-1].is_false:
-                yield plain
-            plain = description.step(estimates)
-    yield plain
+    if plain.tasks[-1].goal and (estimates := known_signs(goal)):
+        if not plain.tasks[-1].is_false:
+            yield plain
+        plain = description.step(estimates)
+    named_goal = plain.tasks[-1].goal
+    passes = named_goal and not any(task.is_false for task in plain.tasks) and named_goal.sign & NULL
+    yield replace(plain, forced=bool(passes and named_goal and named_goal.region.samples.count >= _CONVINCING))
 
 
 def name_after_comparing(goal: Goal) -> Iterator[Step]:
@@ -159,14 +166,14 @@ def settle_readings(goal: Goal) -> Iterator[Step]:
     description = describe(goal)
     for doubt in description.trial.doubts[:1]:
         yield description.trial.cases(goal, doubt)
-    yield from _splits(goal, [pair for pair in description.open_pairs if NULL not in pair[1]])
+    yield from _splits(goal, [pair for pair in description.open_pairs if pair[1] != _EQUAL_OR_NOT])
 
 
 def compare_indices(goal: Goal) -> Iterator[Step]:
     """Take the cases in which an index is in a range, or two arguments are equal."""
     description = describe(goal)
     borders = [(gap, (NONNEGATIVE, NEGATIVE)) for gap in description.trial.borders]
-    yield from _splits(goal, [*borders, *(pair for pair in description.open_pairs if NULL in pair[1])])
+    yield from _splits(goal, [*borders, *(pair for pair in description.open_pairs if pair[1] == _EQUAL_OR_NOT)])
 
 
 def _splits(goal: Goal, options: Sequence[tuple[Poly, Sequence[Sign]]]) -> Iterator[Step]:
@@ -184,7 +191,7 @@ def first_instances(goal: Goal) -> Iterator[Step]:
     learned = [h for h, sign in trial.hypotheses if (h, sign) not in before]
     if any(h.variables or is_universal(h) for h in learned):
         rest = subgoal(trial.world, trial.hypotheses, goal.p, goal.sign)
-        yield rest.after(Estimate(ZERO, NULL, [], trial.replay)).step("use the hypotheses at the first index")
+        yield rest.after(preparation(trial.replay)).step("use the hypotheses at the first index")
 
 
 def name_factorials(goal: Goal) -> Iterator[Step]:

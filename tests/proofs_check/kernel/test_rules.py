@@ -9,6 +9,7 @@ import contextlib
 import pytest
 
 from proofs_check.kernel import functions
+from proofs_check.kernel.axioms import INVERSE_SQUARE
 from proofs_check.kernel.polynomials import ZERO, Rejected, atom, constant, lift, product, total
 from proofs_check.kernel.rules import SIGNATURES, Checker, Lemma
 from proofs_check.kernel.scopes import Missing
@@ -54,6 +55,9 @@ def random_step(name, chance, checker):
             return [chance.poly(lambda: Call(function, (chance.expression(1),))) for _ in range(2)]
         case "binomial_value":
             return [chance.poly(lambda: Op("binomial", (chance.expression(1), chance.leaf("kn"))))]
+        case "basel":
+            body = chance.choice((INVERSE_SQUARE, INVERSE_SQUARE, INVERSE_SQUARE.args[0]))
+            return [lift(atom("sum", (constant(chance.choice((1, 1, -2))), term()), "", body))]
         case "empty_range":
             return [ranged("sum", "prod", "all")]
         case "peel":

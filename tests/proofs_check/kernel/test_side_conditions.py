@@ -74,6 +74,7 @@ AXIOMS = {
     "factorial_step: whole": forge("", "", ("factorial_step", "1/2")),
     "factorial_step: not negative": forge("", "", ("factorial_step", "-1")),
     "robbins: positive": forge("n == 0", "n=0", ("robbins", "n")),
+    "basel: the body": forge("n >= 1; sum(i for i in 1..n) > pi^2/6", "n=2", ("basel", "sum(i for i in 1..n)")),
     "robbins: whole": forge("", "", ("robbins", "1/2")),
     "binomial_value: k >= 0": conclude("k >= 0", "n >= 0; n >= k", "n=1 k=-1", ("binomial_value", "binomial(n, k)")),
     "binomial_value: k <= n": conclude("k <= n", "n >= 0; k >= 0", "n=0 k=1", ("binomial_value", "binomial(n, k)")),
