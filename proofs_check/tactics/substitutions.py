@@ -113,6 +113,10 @@ def simplify_variable(goal: Goal) -> Iterator[Step]:
             found.append(_changed(goal, x, t, fn.exp(lift(t)), fn.ln(lift(x))))
         for factor in inner:
             found.append(_invert(goal, x, t, factor))
+        ends = bounds.segment(goal.region, x)
+        for end in [end.value for end in ends.lower + ends.upper if end.value.number and x.kind == "real"][:2]:
+            shifted = _changed(goal, x, t, lift(t) + end, lift(x) - end)
+            found.append(shifted if _gains(goal, shifted, 0.85) else None)
         exponents = [e for p in (goal.p, *(a.args[0] for a in inner)) for e in p.by_powers(x) if e]
         if exponents:
             unit = Fraction(math.gcd(*(e.numerator for e in exponents)), math.lcm(*(e.denominator for e in exponents)))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from proofs_check.kernel.functions import substitute
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search import bounds
-from proofs_check.search.constants import near
+from proofs_check.search.constants import simplest_between
 from proofs_check.search.factoring import factorise
 from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
+from proofs_check.search.samples import Samples
 from proofs_check.search.shapes import size
 from proofs_check.search.simplification import simplify
 from proofs_check.tactics.cases import is_mixed, partition, split
@@ -34,12 +35,27 @@ def vanishes(goal: Goal, p: Poly, x: Atom, value: Poly) -> bool:
         return False
 
 
+def _troughs(goal: Goal, x: Atom) -> list[Fraction]:
+    """The simplest rationals at which the derivative turns from negative to positive, as closely as floats can tell."""
+    found = []
+    for quotient in quotients(goal, x)[0][:1]:
+        for low, high in _rises(goal.region.samples, x, quotient.slope)[:4]:
+            for _ in range(6):
+                grid = Samples({x: np.linspace(low, high, 33)}, 33)
+                low, high = next(iter(_rises(grid, x, quotient.slope)), (low, high))
+            found.append(simplest_between(Fraction(low), Fraction(high)))
+    return [place for place in found if place.denominator < 10**5]
+
+
+def _rises(samples: Samples, x: Atom, p: Poly) -> list[tuple[float, float]]:
+    clear = sorted((v, s) for v, s in zip(samples.values(lift(x)), samples.signs(p), strict=True) if abs(s) == 1)
+    return [(float(a), float(b)) for (a, before), (b, after) in pairwise(clear) if before < after]
+
+
 def _simple_places(goal: Goal, x: Atom) -> list[Poly]:
     places = [constant(c) for c in (0, 1, -1, Fraction(1, 2), 2)]
-    slack = goal.region.samples.slack(goal.p)
-    if len(goal.variables) == 1 and np.isfinite(slack).any():
-        tightest = float(goal.region.samples.values(lift(x))[np.nanargmin(slack)])
-        places += [constant(near(tightest, tolerance)) for tolerance in (0.1, 0.03, 0.005) if abs(tightest) < 1e6]
+    if len(goal.variables) == 1:
+        places += map(constant, _troughs(goal, x))
     for first, y in permutations(goal.variables, 2):
         places += [lift(y), -lift(y), 1 - lift(y)] if first == x and x < y else []
     return list(dict.fromkeys(places))
