@@ -47,6 +47,9 @@ class Verification:
     reason: str = ""
     """Why the certificate is rejected."""
 
+    def __bool__(self) -> bool:
+        return self.valid
+
 
 def write_certificate(
     space: FiniteSpace,

@@ -19,7 +19,7 @@ def changed(**changes):
 
 def test_the_frozen_sample_which_uses_every_rule_is_valid():
     verification = verify_cover(SAMPLE)
-    assert verification.valid
+    assert verification.valid and verification
     assert verification.reading == "N(1) = 4 in a space of 9 points and diameter 10"
 
 
@@ -48,7 +48,7 @@ def test_the_frozen_sample_which_uses_every_rule_is_valid():
 )
 def test_a_changed_certificate_is_rejected(certificate, reason):
     verification = verify_cover(certificate)
-    assert not verification.valid
+    assert not verification.valid and not verification
     assert reason in verification.reason
 
 
