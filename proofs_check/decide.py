@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 from proofs_check import worker
-from proofs_check.errors import InputError
 from proofs_check.finite_scope import read_limits
 from proofs_check.kernel.terms import Claim
 from proofs_check.notation import read_claim
@@ -43,9 +40,7 @@ def prove(
 
 def decide(claim: Claim, timeout: float = 10, up_to: UpTo = None) -> Result:
     """Like `prove`, for a claim that has been read. Each calling thread has a worker of its own."""
-    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
-        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
-    timeout, limits, began = float(timeout), read_limits(up_to, claim), time.monotonic()
+    timeout, limits, began = worker.time_limit(timeout), read_limits(up_to, claim), time.monotonic()
     try:
         return _in_worker(claim, timeout, limits, True)
     except worker.Crashed as crash:

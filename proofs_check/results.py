@@ -60,15 +60,15 @@ class Result:
 
     @property
     def witness(self) -> dict[str, str] | None:
-        return _written(self.point)
+        return written_point(self.point)
 
     @property
     def tightest(self) -> dict[str, str] | None:
-        return _written(self.tightest_point)
+        return written_point(self.tightest_point)
 
     @property
     def example(self) -> dict[str, str] | None:
-        return _written(self.example_point)
+        return written_point(self.example_point)
 
     def to_json(self) -> dict[str, Any]:
         keys = ("verdict", "evidence", "reading", "witness", "reason", "scope", "cases", "tightest", "example")
@@ -88,5 +88,6 @@ class Result:
         return rf"$\textbf{{{self.verdict}}}\quad {reading(self.claim, 'latex')}{where}$"
 
 
-def _written(values: Values | None) -> dict[str, str] | None:
+def written_point(values: Values | None) -> dict[str, str] | None:
+    """Each name and value in the plain notation."""
     return None if values is None else {to_plain(name): to_plain(value) for name, value in values.items()}

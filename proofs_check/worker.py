@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 import os
 import pickle
 import signal
@@ -18,7 +19,10 @@ import traceback
 import weakref
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from numbers import Real
 from typing import IO, Any, TypeVar, cast
+
+from proofs_check.errors import InputError
 
 T = TypeVar("T")
 
@@ -45,6 +49,13 @@ class OutOfTime(Stopped):
 
 class Crashed(Stopped):
     """The worker ran out of memory or died in native code."""
+
+
+def time_limit(timeout: object) -> float:
+    """The seconds that a user asked for, or an InputError."""
+    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
+        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
+    return float(timeout)
 
 
 def call(function: Callable[..., T], *args: object, seconds: float, preload: Sequence[str] = ()) -> T:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable, Iterable
 
@@ -10,6 +9,7 @@ from exactwidth.audits.results import Audit, PaperAudit
 from exactwidth.audits.running import run_papers
 from exactwidth.audits.targets import DEFAULT_PAPERS, choose, read_target
 from proofs_check.errors import InputError
+from proofs_check.worker import time_limit
 
 _USUAL_MOST_JOBS = 8
 
@@ -30,8 +30,7 @@ def audit(
     >>> audit("sample-width", only="grid-size").step("grid-size").verdict
     'proved'
     """
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
+    timeout = None if timeout is None else time_limit(timeout)
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= 256):
         raise InputError(f"--jobs is {jobs!r}; give a number of processes from 1 to 256")
     targets = DEFAULT_PAPERS if target is None else [target] if isinstance(target, str | os.PathLike) else target

@@ -26,9 +26,9 @@ def decimal_text(value: Decimal) -> str:
     return format(value, "f" if -7 < value.adjusted() < 40 and int(value.as_tuple().exponent) <= 0 else "e")
 
 
-def rounded_up(value: Decimal | Fraction, digits: int = 4) -> str:
-    """A short decimal that is still an upper bound."""
-    short = decimals(Fraction(value), digits)[1]
+def rounded_up(value: Decimal | Fraction) -> str:
+    """A decimal of four digits that is still an upper bound."""
+    short = decimals(Fraction(value), 4)[1]
     return format(short, "f") if 0 <= short.adjusted() < 7 else decimal_text(short)
 
 

@@ -10,14 +10,11 @@ from typing import Any
 from proofs_check.algebra.statements import FALSE, TRUE, compare, concluding
 from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
 from proofs_check.notation import reading, to_latex, to_plain
+from proofs_check.results import written_point
 
 
 def _plain(term: Term | None) -> str | None:
     return None if term is None else to_plain(term)
-
-
-def _written(point: Mapping[Term, Term] | None) -> dict[str, str] | None:
-    return None if point is None else {to_plain(name): to_plain(value) for name, value in point.items()}
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,11 @@ class Simplification(Answer):
         return _to_sympy(self.term, self.claim)
 
     def to_json(self) -> dict[str, Any]:
-        more = {"reading": reading(self.statement), "unproved": _plain(self.unproved), "witness": _written(self.point)}
+        more = {
+            "reading": reading(self.statement),
+            "unproved": _plain(self.unproved),
+            "witness": written_point(self.point),
+        }
         return {**self._json("result", "relation", "latex"), **more}
 
     def __repr__(self) -> str:
@@ -214,7 +215,7 @@ class Sharpening(Answer):
 
     @property
     def witness(self) -> dict[str, str] | None:
-        return _written(self.point)
+        return written_point(self.point)
 
     def to_sympy(self) -> Any:
         return None if self.term is None else _to_sympy(self.term, self.claim)

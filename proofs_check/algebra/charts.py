@@ -15,7 +15,8 @@ from typing import TypeAlias
 from proofs_check.algebra import numerics
 from proofs_check.algebra.numerics import Ball, NoValue, Values, ball
 from proofs_check.algebra.recognition import evaluated
-from proofs_check.algebra.statements import ZERO, as_fraction, conjuncts, is_opaque, links, needs, op, outside_binders
+from proofs_check.algebra.statements import ZERO, as_fraction, comparisons, is_opaque, needs, op, outside_binders
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables, rational
 
 _INVERSES = {"exp": "ln", "ln": "exp", "neg": "neg"}
@@ -87,11 +88,13 @@ class Chart:
         integers: Collection[str],
         landmarks: Sequence[Term] = (),
     ) -> None:
-        self.constraints = [each for each in conjuncts(*constraints) if not is_opaque(each)]
+        self.constraints = [each for each in links(*constraints) if not is_opaque(each)]
         self.integers = integers
         everything = [*constraints, *landmarks]
-        self.borders = list(dict.fromkeys(links(*everything, *(need for each in everything for need in needs(each)))))
-        self.names = _ordered(list(dict.fromkeys((*names, *free_variables(*constraints)))), links(*everything))
+        self.borders = list(
+            dict.fromkeys(comparisons(*everything, *(need for each in everything for need in needs(each))))
+        )
+        self.names = _ordered(list(dict.fromkeys((*names, *free_variables(*constraints)))), comparisons(*everything))
         self.jumps: dict[str, list[Term]] = {name: [] for name in self.names}
         for part in outside_binders(*everything):
             if isinstance(part, Op) and part.name in ("floor", "ceil") and (name := self._last(part)):

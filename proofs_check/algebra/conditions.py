@@ -12,11 +12,11 @@ from proofs_check.algebra.statements import (
     all_of,
     any_of,
     compare,
-    conjuncts,
     needs,
     negation,
     parts,
 )
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
 
 
@@ -49,7 +49,7 @@ def gathered(condition: Term, name: str) -> Term:
     if isinstance(condition, Op) and condition.name == "or":
         return any_of(gathered(each, name) for each in parts("or", condition))
     x, rest, bounds = Var(name), list[Term](), dict[str, list[Term]]()
-    for each in conjuncts(condition):
+    for each in links(condition):
         if isinstance(each, Compare) and each.sides[1] == x and name not in free_variables(each.sides[0]):
             each = compare(x, MIRRORED[each.relations[0]], each.sides[0])
         if isinstance(each, Compare) and each.sides[0] == x and each.relations[0][0] in "<>":

@@ -13,8 +13,9 @@ from proofs_check.algebra import numerics
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.charts import Chart
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.statements import ZERO, assuming, compare, concluding, conjuncts, variables
+from proofs_check.algebra.statements import ZERO, assuming, compare, concluding, variables
 from proofs_check.algebra.symbolic import signs
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, map_children, subterms
 
 RELATION_OF = {(1,): ">", (0, 1): ">=", (0,): "==", (-1,): "<", (-1, 0): "<=", (-1, 1): "!="}
@@ -53,7 +54,7 @@ class Derivation:
 
     def establish(self, fact: Term, share: float = _GLANCE) -> bool:
         """Prove a side condition, such as a sign, from few hypotheses if it can be and otherwise from all."""
-        if fact in self.facts or fact in conjuncts(*self.base):
+        if fact in self.facts or fact in links(*self.base):
             return True
         narrow = self._from([], fact)
         chart = Chart(variables(self.claim), narrow.given, narrow.integers)
@@ -72,7 +73,7 @@ class Derivation:
         opaque = self._parameters([*premises, goal])
         if self._prove(self._from(premises, goal), _GLANCE / 2 if opaque else 2 * _GLANCE):
             return True
-        plain = [h for h in conjuncts(*self.base, *self.facts) if len(free_variables(h)) == 1]
+        plain = [h for h in links(*self.base, *self.facts) if len(free_variables(h)) == 1]
         return bool(opaque) and (
             self._in_general(premises, goal, opaque, plain) or self._prove(self._from(premises, goal), 2 * _GLANCE)
         )

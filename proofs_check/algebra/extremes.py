@@ -13,7 +13,8 @@ from fractions import Fraction
 from proofs_check.algebra import numerics
 from proofs_check.algebra.charts import Chart, Coordinate, Place
 from proofs_check.algebra.numerics import Ball, NoValue, Undefined, Values, ball
-from proofs_check.algebra.statements import all_of, conjuncts, links, negation, variables
+from proofs_check.algebra.statements import all_of, comparisons, negation, variables
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Claim, Term, free_variables
 
 _RUNGS = (2.0**-40, 2.0**-10, 0.125, 0.375, 0.75, 1, 1.5, 2.5, 5, 12, 100, 2.0**14, 2.0**40)
@@ -35,13 +36,13 @@ class Landscape:
 
     def __init__(self, claim: Claim, name: str, direction: int = 0) -> None:
         self.claim, self.name, self.direction = claim, name, direction or 1
-        hypotheses = conjuncts(*claim.given)
+        hypotheses = links(*claim.given)
         self.own = [each for each in hypotheses if free_variables(each) == (name,)]
         moving = [each for each in hypotheses if name in free_variables(each)]
         fixed = [each for each in hypotheses if each not in moving]
         borders = [each for each in moving if each not in self.own]
         if name in free_variables(claim.conclusion):
-            borders += [negation(all_of(part for part in conjuncts(claim.conclusion) if name in free_variables(part)))]
+            borders += [negation(all_of(part for part in links(claim.conclusion) if name in free_variables(part)))]
         else:
             fixed.append(negation(claim.conclusion))
         others = [each for each in variables(claim) if each != name]
@@ -55,7 +56,7 @@ class Landscape:
     def _rungs(self) -> list[Ball]:
         """Values of the constant from small to large, within the hypotheses that are about it alone."""
         rungs = {Fraction(sign * rung) for rung in _RUNGS for sign in (1, -1)}
-        for link in links(*self.own):
+        for link in comparisons(*self.own):
             for end in (numerics.value(side, {}) for side in link.sides if not free_variables(side)):
                 shifts = (Fraction(sign, 2**k) for k in (2, 8, 40) for sign in (1, -1))
                 rungs.update(numerics.fraction(end) + shift for shift in shifts if end is not None)

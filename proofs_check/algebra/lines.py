@@ -17,9 +17,9 @@ from proofs_check.algebra.statements import (
     any_of,
     as_fraction,
     assuming,
+    comparisons,
     concluding,
     instance,
-    links,
     needs_to_hold,
     negation,
 )
@@ -32,7 +32,7 @@ class Line:
     def __init__(self, claim: Claim, blank: Solution, referee: Referee) -> None:
         self.claim, self.name, self.blank, self.referee = claim, blank.variable, blank, referee
         self.whole = self.name in claim.integers
-        roots = (peel(link.sides[0], link.sides[1], self.name) for link in links(claim.conclusion, *claim.given))
+        roots = (peel(link.sides[0], link.sides[1], self.name) for link in comparisons(claim.conclusion, *claim.given))
         places = (numerics.value(root, {}) for root in roots if root)
         self.hints: list[Ball] = [x * k for x in places if x is not None and _is_in_reach(x) for k in (0.6, 1.7)]
 

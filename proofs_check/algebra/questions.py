@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -135,10 +134,9 @@ def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:
 
 
 def _ask(module: str, blank: A, timeout: float) -> A:
-    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
-        raise InputError(f"the time limit is {timeout!r}; give a positive number of seconds")
+    seconds = worker.time_limit(timeout)
     try:
-        return cast(A, _in_worker(module, timeout, blank))
+        return cast(A, _in_worker(module, seconds, blank))
     except worker.Stopped as stop:
         if isinstance(stop.latest, type(blank)):
             return stop.latest

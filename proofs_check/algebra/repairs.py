@@ -26,7 +26,6 @@ from proofs_check.algebra.statements import (
     assuming,
     compare,
     concluding,
-    conjuncts,
     instance,
     needs,
     negation,
@@ -35,6 +34,7 @@ from proofs_check.algebra.statements import (
     variables,
 )
 from proofs_check.algebra.witnesses import Ascent
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import (
     Claim,
     Compare,
@@ -213,7 +213,7 @@ class Mender:
 
     def _leaves_room(self, more: list[Term]) -> bool:
         """Whether the hypotheses can be met strictly, so that they do not make the claim one about an edge."""
-        inside = [*self.claim.given, *map(_strictly, conjuncts(*more))]
+        inside = [*self.claim.given, *map(_strictly, links(*more))]
         return Chart(self.chart.names, inside, self.claim.integers).is_inhabited(40, doubt=False)
 
     def _reversal(self) -> Iterator[tuple[str, str, Claim]]:

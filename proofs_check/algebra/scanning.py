@@ -15,7 +15,7 @@ from proofs_check.algebra import numerics, recognition
 from proofs_check.algebra.answers import Interval
 from proofs_check.algebra.numerics import Ball, NoValue, Undefined, ball
 from proofs_check.algebra.roots import exact_root
-from proofs_check.algebra.statements import all_of, changed, links, needs, op, outside_binders, rewrite
+from proofs_check.algebra.statements import all_of, changed, comparisons, needs, op, outside_binders, rewrite
 from proofs_check.kernel.terms import Claim, Op, Term, free_variables, map_children, rational
 
 HOLDS, FAILS, UNDEFINED, OUTSIDE, UNKNOWN = "holds", "fails", "undefined", "outside", "unknown"
@@ -101,12 +101,12 @@ class Scan:
         statements = [*claim.given, claim.conclusion]
         inside = list(dict.fromkeys(outside_binders(*statements)))
         self.roundings = [p for p in inside if isinstance(p, Op) and p.name in ("floor", "ceil") and free_variables(p)]
-        for link in dict.fromkeys(links(*(need for part in inside for need in needs(part)), *claim.given)):
+        for link in dict.fromkeys(comparisons(*(need for part in inside for need in needs(part)), *claim.given)):
             self._find_zeros(op("-", *link.sides))
         for rounding in self.roundings:
             self._find_jumps(rounding.args[0])
         self.crowded = _joined(self.crowded)
-        for link in dict.fromkeys(links(claim.conclusion, *(claim.given if self.roundings else ()))):
+        for link in dict.fromkeys(comparisons(claim.conclusion, *(claim.given if self.roundings else ()))):
             self._find_zeros(op("-", *link.sides))
         self.cuts.sort(key=lambda cut: cut[0])
 

@@ -13,7 +13,7 @@ from proofs_check.algebra.charts import Place, peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Landscape, Peak
 from proofs_check.algebra.numerics import Ball, NoValue, ball
-from proofs_check.algebra.statements import ZERO, assuming, compare, instance, links, rewrite, size
+from proofs_check.algebra.statements import ZERO, assuming, compare, comparisons, instance, rewrite, size
 from proofs_check.algebra.witnesses import Ascent
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
@@ -140,7 +140,7 @@ class Sharpener:
             found = numerics.value(term, {**at, self.name: self.land.constant(peak.level)}) if rounding else None
             return term if found is None or not abs(found) < 1e30 else rational(round(numerics.fraction(found)))
 
-        for link in links(self.claim.conclusion, *self.claim.given):
+        for link in comparisons(self.claim.conclusion, *self.claim.given):
             left, right = (substitute(rewrite(side, frozen), point) for side in link.sides)
             root = peel(left, right, self.name)
             if root and recognition.agrees(root, self.land.constant(peak.level), 12):
@@ -150,12 +150,12 @@ class Sharpener:
                 return tidy if size(tidy) <= _LONGEST_FORM else None
         return None
 
-    def prove_closed_form(self, peak: Peak, share: float = 0.45) -> bool:
+    def prove_closed_form(self, peak: Peak) -> bool:
         for form in self.closed_forms(peak):
             claim = self.with_constant(form)
             if not self._allows(form) or self._fails_at_peak(peak, form):
                 continue
-            if (proof := self.referee.proof(claim, share)) and self.referee.is_admissible_somewhere(claim):
+            if (proof := self.referee.proof(claim, 0.45)) and self.referee.is_admissible_somewhere(claim):
                 ends = {"works": self._outside(form, 1), "estimate": None}
                 self.note(verdict="proved", reason=None, term=form, proofs=(proof,), **ends)
                 return True
@@ -210,10 +210,10 @@ class Sharpener:
         self.note(verdict="proved", reason=reason, limit=form, proofs=(proof,), **ends)
         return True
 
-    def prove_decimal(self, peak: Peak, places: tuple[int, ...] = (2, 4, 7, 10)) -> None:
+    def prove_decimal(self, peak: Peak) -> None:
         """Prove ever closer decimals, starting with a loose one."""
         whole = self.name in self.claim.integers
-        for digits in places:
+        for digits in (2, 4, 7, 10):
             level = (
                 recognition.rounded(peak.level + 1e-30, digits, up=True)
                 if abs(peak.level) > 1e-25
@@ -294,7 +294,7 @@ def answer(blank: Sharpening, referee: Referee) -> Sharpening:
     claim, name = referee.hide(blank.claim, blank.variable), blank.variable
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
-    balances = any(link.relations == ("==",) and name in free_variables(link) for link in links(claim.conclusion))
+    balances = any(link.relations == ("==",) and name in free_variables(link) for link in comparisons(claim.conclusion))
     if referee.hides_nothing_tied(claim) and not balances:
         return Sharpener(claim, name, referee, announce=referee.announce).run()
     found = Ascent(blank.claim, name, referee).sharpened(blank)

@@ -22,7 +22,6 @@ from proofs_check.algebra.statements import (
     ONE,
     ZERO,
     compare,
-    conjuncts,
     fresh,
     needs_to_hold,
     negation,
@@ -30,6 +29,7 @@ from proofs_check.algebra.statements import (
     rewrite,
     variables,
 )
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
 
 _PLAIN = (1, 2, Fraction(1, 2), 0, -1, 3, Fraction(1, 4), 10, 100, 10_000)
@@ -178,7 +178,7 @@ def _failing(land: Landscape, point: dict[str, Term], where: list[Term], integer
     """Claims that together say: where these conditions hold, the point is admissible and the claim does not hold."""
     claim, given = land.claim, (*land.own, *where)
     conclusion = substitute(claim.conclusion, point)
-    duties = [substitute(each, point) for each in conjuncts(*claim.given) if each not in land.own]
+    duties = [substitute(each, point) for each in links(*claim.given) if each not in land.own]
     admissible = [Claim(duty, given if free_variables(duty) else (), integers) for duty in duties]
     needs = (substitute(need, point) for need in needs_to_hold(claim.conclusion))
     defined = [need for need in needs if land.name in free_variables(need) or not _seems_true(need)]
@@ -292,6 +292,6 @@ def _fails_on(land: Landscape, point: dict[str, Term], bound: Term, u: Var, posi
     at = {name: numerics.value(term, along) for name, term in {**point, land.name: bound}.items()}
     if any(x is None for x in at.values()):
         return False
-    hypotheses = [each for each in conjuncts(*land.claim.given) if each not in land.own]
+    hypotheses = [each for each in links(*land.claim.given) if each not in land.own]
     findings = [numerics.truth(each, at) for each in (*hypotheses, negation(land.claim.conclusion))]
     return all(findings) or (position > 100 and None in findings and False not in findings)

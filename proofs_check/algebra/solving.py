@@ -21,7 +21,6 @@ from proofs_check.algebra.statements import (
     assuming,
     compare,
     concluding,
-    conjuncts,
     instance,
     needs_to_hold,
     negation,
@@ -30,6 +29,7 @@ from proofs_check.algebra.statements import (
 )
 from proofs_check.algebra.symbolic import Algebra, with_closed_sums
 from proofs_check.algebra.weakening import NoRule
+from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
 
 _QUICK = 0.1  # the share of the time for a proof in one piece
@@ -47,7 +47,7 @@ def answer(blank: Solution, referee: Referee) -> Solution:
 
 def _without_bystanders(claim: Claim, name: str) -> Claim:
     """The claim with each real parameter that a hypothesis fixes put in, and with no hypothesis that is unrelated."""
-    for hypothesis in conjuncts(*claim.given):
+    for hypothesis in links(*claim.given):
         if isinstance(hypothesis, Compare) and hypothesis.relations == ("==",):
             for one, other in (hypothesis.sides, hypothesis.sides[::-1]):
                 if isinstance(one, Var) and one.name != name and not free_variables(other):
@@ -99,7 +99,7 @@ def _sufficient(claim: Claim, name: str, proposal: Proposal, referee: Referee) -
     """Proofs that the condition implies the claim, case by case: at once if that is quick, and else in steps."""
     proofs: list[Proof] = []
     for part in parts("or", proposal.condition) if proposal.condition != FALSE else ():
-        case = assuming(claim, *conjuncts(part))
+        case = assuming(claim, *links(part))
         if not (proof := referee.proof(case, _QUICK)):
             steps = Derivation(case, claim.given, name, referee)
             if all(map(steps.establish, _about(name, needs_to_hold(claim.conclusion)))) and steps.upwards(
@@ -129,7 +129,7 @@ def _necessary(claim: Claim, name: str, proposal: Proposal, referee: Referee) ->
     if (lowest := steps.downwards(proposal.route)) != [claim.conclusion] and steps.step(lowest, condition):
         return tuple(steps.proofs)
     has_value = concluding(defined, _has_value(condition))
-    cases = [assuming(defined, *conjuncts(case)) for case in parts("or", negation(condition))]
+    cases = [assuming(defined, *links(case)) for case in parts("or", negation(condition))]
     failing = [concluding(case, negation(claim.conclusion)) for case in cases]
     return referee.proofs([has_value, *failing], 0.5) or referee.proofs([direct], 0.7)
 

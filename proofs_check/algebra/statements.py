@@ -66,13 +66,7 @@ def parts(name: str, statement: Term) -> list[Term]:
     return [statement]
 
 
-def conjuncts(*statements: Term) -> list[Term]:
-    """The statements, split at each `and` and into the links of each chain."""
-    found = [part for statement in statements for part in parts("and", statement)]
-    return [link for part in found for link in (part.links() if isinstance(part, Compare) else (part,))]
-
-
-def links(*statements: Term) -> list[Compare]:
+def comparisons(*statements: Term) -> list[Compare]:
     """Every comparison of two sides that stands outside all binders."""
     return [link for part in outside_binders(*statements) if isinstance(part, Compare) for link in part.links()]
 

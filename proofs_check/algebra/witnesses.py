@@ -18,12 +18,12 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.statements import (
     as_fraction,
     compare,
-    conjuncts,
+    comparisons,
     instance,
-    links,
     needs_to_hold,
     negation,
 )
+from proofs_check.conjunctions import links
 from proofs_check.kernel import evaluation, ties
 from proofs_check.kernel.terms import Bind, Claim, Term, Var, free_variables, is_statement, map_children, rational
 
@@ -36,7 +36,7 @@ class Ascent:
 
     def __init__(self, claim: Claim, name: str, referee: Referee) -> None:
         self.claim, self.name, self.referee = claim, name, referee
-        self.own = [each for each in conjuncts(*claim.given) if name in free_variables(each)]
+        self.own = [each for each in links(*claim.given) if name in free_variables(each)]
         self.direction = 0
         self.point: Point = {}
         self.value: Term | None = None
@@ -50,7 +50,7 @@ class Ascent:
     def _needed(self, point: Point, tried: Fraction) -> Term | None:
         """The constant nearest to the one tried at which a comparison is tight at the point."""
         found = []
-        for link in links(self.claim.conclusion):
+        for link in comparisons(self.claim.conclusion):
             with contextlib.suppress(ArithmeticError):
                 if root := peel(link.sides[0], link.sides[1], self.name):
                     exact = ties.rational_value(value := evaluation.value(root, point))

@@ -85,7 +85,7 @@ class Names(Cursor):
                 self.fail(f"put the argument of `{self.source(first)}` in brackets, straight after it", first)
         if "_" in name and first.style != "word" and not known and self._sees_call(subscript or []):
             return self.opaque(spelling, self.skip_group(), first, subscript or [])
-        if self._sees_index(first):
+        if self._sees_index():
             return Entry(name, self.number(self.group))
         if self.sees("(") and not known:
             self._allow_product(name, first)
@@ -166,7 +166,7 @@ class Names(Cursor):
         listed = len(split_at_commas(inside)) > 1 or "mid" in kinds or kinds.count("‖") == 1
         return kinds == ["name"] or listed or any(token.style == "cal" for token in subscript)
 
-    def _sees_index(self, first: Token) -> bool:
+    def _sees_index(self) -> bool:
         """In LaTeX, square brackets also group; they index only where there is nothing to group."""
         if self.latex:
             return self.sees("[") and self.peek().style == "" and self.peek(2).kind == "]"

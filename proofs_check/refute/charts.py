@@ -52,8 +52,8 @@ def at_number(x: Fraction) -> Place:
     return Place("at", 0, Num(x), lambda _: balls.ball(x))
 
 
-def at_solution(solution: Solution, side: int = 0) -> Place:
-    return Place("at", side, solution.term, solution.value)
+def at_solution(solution: Solution) -> Place:
+    return Place("at", 0, solution.term, solution.value)
 
 
 @dataclass(frozen=True)
