@@ -17,7 +17,7 @@ from pathlib import Path
 
 from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Op, children, map_children, rational
 from proofs_check.notation import read_claim, reading
-from proofs_check.refute import Refuter
+from proofs_check.refute.refuter import Refuter
 from proofs_check.search import find_proof
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"

@@ -15,7 +15,7 @@ from proofs_check import finite_scope, worker
 from proofs_check.kernel.evaluation import Judgement, Undecided, judge, narrow, value
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, free_variables, rational, subterms
 from proofs_check.notation import to_plain
-from proofs_check.refute import Finding, Refuter, find_counterexample
+from proofs_check.refute.refuter import Finding, Refuter, find_counterexample
 from proofs_check.results import Result
 from proofs_check.search import Attempt, find_proof
 from proofs_check.sides import sides_at

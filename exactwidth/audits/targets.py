@@ -40,7 +40,7 @@ def read_target(target: str | os.PathLike[str]) -> Paper:
 
 
 def _read_marked(path: Path) -> Paper:
-    from exactwidth.manuscripts import read_manuscript
+    from exactwidth.manuscripts.manuscript import read_manuscript
 
     manuscript = read_manuscript(path)
     entries = [Entry(marked.table, marked.marker_place, repr(marked.table["id"])) for marked in manuscript.steps]

@@ -74,7 +74,9 @@ def audit(
 
 def _suggest(targets: list[str], as_json: bool) -> None:
     from exactwidth.audits.targets import is_manuscript
-    from exactwidth.manuscripts import Suggestion, read_manuscript, suggest
+    from exactwidth.manuscripts.contents import Suggestion
+    from exactwidth.manuscripts.manuscript import read_manuscript
+    from exactwidth.manuscripts.suggestions import suggest
     from exactwidth.report.audits import show_suggestions
 
     if not targets or not all(is_manuscript(Path(target)) for target in targets):

@@ -23,7 +23,7 @@ from proofs_check.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 
 if TYPE_CHECKING:
-    from exactwidth.manuscripts import Suggestion
+    from exactwidth.manuscripts.contents import Suggestion
 
 _LABEL = 11
 _WIDEST = 110

@@ -30,7 +30,7 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
-from proofs_check.refute import find_counterexample
+from proofs_check.refute.refuter import find_counterexample
 from proofs_check.search import find_proof
 
 

@@ -79,10 +79,10 @@ def parse_linked(
 
 
 def read_definitions(
-    let: Let, *, functions: Functions = (), names: Iterable[str] = (), log_base: str | int | None = None
+    let: Let, *, functions: Functions = (), log_base: str | int | None = None
 ) -> dict[str, Definition]:
     """Read definitions such as `t = D/alpha` and `h(u) = u^2`. The result may be passed on as `let`."""
-    return _reader(let, functions, names, log_base, None, None).scope.definitions
+    return _reader(let, functions, (), log_base, None, None).scope.definitions
 
 
 def read_names(text: str) -> list[str]:

@@ -1,6 +1,2 @@
 """The search for counterexamples, and for points at which a claim has no value. Nothing here is trusted: each witness
 is evaluated again by the kernel, against the claim as it was written."""
-
-from proofs_check.refute.refuter import Finding, Refuter, find_counterexample
-
-__all__ = ["Finding", "Refuter", "find_counterexample"]

@@ -12,7 +12,7 @@ from proofs_check import InputError, finite_scope, parse, prove, worker
 from proofs_check.kernel.evaluation import value
 from proofs_check.kernel.terms import Claim, Num, map_children, subterms
 from proofs_check.notation import read_claim, reading
-from proofs_check.refute import find_counterexample
+from proofs_check.refute.refuter import find_counterexample
 from proofs_check.schedule import Schedule
 from proofs_check.search import find_proof
 from proofs_check.sides import sides_at, written

@@ -1,6 +1,6 @@
 import pytest
 
-from exactwidth.manuscripts import read_manuscript
+from exactwidth.manuscripts.manuscript import read_manuscript
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from exactwidth.manuscripts import read_manuscript, suggest
+from exactwidth.manuscripts.manuscript import read_manuscript
+from exactwidth.manuscripts.suggestions import suggest
 from proofs_check.errors import InputError
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "lecture.tex"

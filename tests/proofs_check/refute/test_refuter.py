@@ -7,7 +7,7 @@ import pytest
 
 from proofs_check.kernel.evaluation import judge
 from proofs_check.notation import parse, read_claim, to_plain
-from proofs_check.refute import find_counterexample
+from proofs_check.refute.refuter import find_counterexample
 
 
 def refute(claim, given="", integers="", functions=()):
