@@ -121,7 +121,7 @@ def _reduce(region: Region, p: Poly, sign: Sign) -> tuple[Goal | None, Recipe]:
     if simple.variables and Goal(region, simple, sign).is_false:
         return Goal(region, *oriented(simple, sign)), lambda w: None  # It is false, so no more work is due.
     if fact := oracle.shows(region, simple, sign, 3, 4):
-        shown = summed(p, sign, fact, equation) if simple != p else fact
+        shown = summed(p, sign, equation, fact) if simple != p else fact
         return None, lambda w: w.show(shown)
     q, own, premises, dropped = _strip(region, simple, sign)
     smaller, derivation = _project(region, q) if q.number is None else (region, [])

@@ -49,7 +49,7 @@ def proves(region: Region, p: Poly, sign: Sign, effort: int = _EFFORT) -> Fact |
     fact = shows(region, q, sign, DEPTH, effort)
     if q == p:
         return fact
-    return summed(p, fact.sign, fact, equation) if fact else shows(region, p, sign, 1)
+    return summed(p, fact.sign, equation, fact) if fact else shows(region, p, sign, 1)
 
 
 def shows(region: Region, p: Poly, sign: Sign, depth: int = DEPTH, effort: int = _EFFORT) -> Fact | None:
@@ -223,7 +223,7 @@ class _Query:
         q, equation = exponentiated(self.region, *sides)
         fact = self.shows(q, sign, depth - (len(p) > 1))
         return fact and by_rule(
-            p, fact.sign, [summed(q + equation.p, fact.sign, fact, equation)], "exp_increasing", *sides
+            p, fact.sign, [summed(q + equation.p, fact.sign, equation, fact)], "exp_increasing", *sides
         )
 
     def _subtract(self, p: Poly, sign: Sign, depth: int) -> Fact | None:
