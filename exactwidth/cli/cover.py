@@ -9,9 +9,10 @@ import typer
 from exactwidth.certificates import write_certificate
 from exactwidth.cli.options import Certificate, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
-from exactwidth.files import write_atomically
+from exactwidth.files import check_folder, write_atomically
 from exactwidth.report import covers as report
 from exactwidth.report.console import HOLDS, UNKNOWN, print_json, show, warn
+from exactwidth.report.images import FORMATS, image_format
 from finite_spaces.roots import exact_distance
 from proofs_check.errors import InputError
 
@@ -50,9 +51,12 @@ def cover(
         raise InputError("--packing needs --radius R")
     if certificate is not None and (profile or packing):
         raise InputError("--certificate is for a cover at one radius; use it with --radius R or --centres P alone")
-    if plot is not None and not (profile and plot.suffix[1:].lower() in report.PLOT_FORMATS):
+    if plot is not None and not (profile and plot.suffix[1:].lower() in FORMATS):
         raise InputError("--plot needs --profile, and a file that ends in .png, .svg or .pdf")
-    _check_writable(certificate or plot, path)
+    if output := certificate or plot:
+        check_folder(output)
+        if output.resolve() == path.resolve():
+            raise InputError(f"writing {output} would replace the space itself; choose another name")
     reach = None if radius is None else exact_distance(radius, "--radius")
 
     from finite_spaces import covering_profile, least_radius, maximum_packing, minimum_cover
@@ -78,7 +82,7 @@ def cover(
             data, lines = report.cover_json(space, found), report.cover_lines(space, found)
             settled = found.lower == found.upper
     if plot is not None:
-        write_atomically(plot, report.profile_plot(steps, path.name, plot.suffix[1:].lower()))
+        write_atomically(plot, report.profile_plot(steps, path.name, image_format(plot)))
     if certificate is not None:
         _write_certificate(certificate, (found if centres is None else least).certificate if settled else None)
     if as_json:
@@ -86,14 +90,6 @@ def cover(
     else:
         show(*lines)
     raise typer.Exit(HOLDS if settled else UNKNOWN)
-
-
-def _check_writable(output: Path | None, source: Path) -> None:
-    """Refuse now what would otherwise fail, or do harm, only after the search."""
-    if output is not None and not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
-    if output is not None and output.resolve() == source.resolve():
-        raise InputError(f"writing {output} would replace the space itself; choose another name")
 
 
 def _write_certificate(path: Path, certificate: dict[str, Any] | None) -> None:

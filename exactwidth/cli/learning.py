@@ -12,6 +12,7 @@ from exactwidth.cli.options import Json, OptionalTimeout, Timeout, names
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import write_atomically
 from exactwidth.report.console import UNKNOWN, console, warn
+from exactwidth.report.images import image_format
 from proofs_check.errors import InputError
 
 commands = typer.Typer()
@@ -48,9 +49,9 @@ def width(
     if labels is None and sample is None:
         raise InputError("give the classifier with --labels CSV, or a sample to build one from with --sample CSV")
     if plot is not None:
-        from exactwidth.report.learning_plots import check_plot_path, plot_tradeoff, survey
+        from exactwidth.report.learning_plots import plot_tradeoff, survey
 
-        check_plot_path(plot)
+        image_format(plot)
         if sample is None:
             raise InputError("the plot shows errors on a sample; give one with --sample CSV")
     tables = PointTables(reading.load(space), reading.decimal, warn)

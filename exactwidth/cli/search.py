@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from exactwidth.cli.options import FORMULA_SETTINGS, Given, Integers, Json, Let, LogBase, Timeout, names
+from exactwidth.files import check_folder
 from exactwidth.report import console
+from exactwidth.report.images import image_format
 from proofs_check.errors import InputError
 
 commands = typer.Typer()
@@ -77,9 +79,8 @@ def search(
     if not all(count.isascii() and count.isdigit() and len(count) < 9 for count in counts):
         raise InputError(f"--classes {classes}: give a number of classes, such as 3; to name a class, use --class")
     if plot is not None:
-        pictures.picture_format(plot)
-        if not plot.parent.is_dir():
-            raise InputError(f"cannot write {plot}: there is no folder {plot.parent}")
+        image_format(plot)
+        check_folder(plot)
     if scheduler is not None:
         logging.disable(logging.ERROR)  # Dask logs a traceback for a lost connection, which the verdict reports.
     try:

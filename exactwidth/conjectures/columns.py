@@ -98,8 +98,8 @@ def tabulate(function: Callable[..., Value], args: Sequence[Value | Column], dea
 
 def zipped(args: Sequence[Value | Column]) -> Coded:
     """The arguments side by side. The table has one tuple for each combination that occurs."""
-    codes, rows = np.zeros((), np.intp), [()]
-    table: list[tuple[Any, ...]] = list(rows)
+    codes = np.zeros((), np.intp)
+    table: list[tuple[Any, ...]] = [()]
     for arg in args:
         if not isinstance(arg, Column):
             table = [(*row, arg) for row in table]

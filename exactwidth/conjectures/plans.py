@@ -228,10 +228,8 @@ def _for_solver(plan: Plan, asked: bool, timeout: float) -> tuple[Plan, int]:
             ) from None
         return replace(plan, family=IntegerMetrics(3)), 5
     hard = script is not None and (script.nonlinear or script.has_integers or script.loosened)
-    return replace(plan, hopeful=hard and not asked), 4 if hard else 5 if conjecture.vocabulary & {
-        "cover",
-        "packing",
-    } else 6
+    usual = 4 if hard else 5 if conjecture.vocabulary & {"cover", "packing"} else 6
+    return replace(plan, hopeful=hard and not asked), usual
 
 
 def _usual_most(plan: Plan, min_points: int, usual: int) -> int:

@@ -15,6 +15,7 @@ from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.values import ZERO
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables
+from proofs_check.refute.simplicity import simplest_between
 
 Point = dict[str, Fraction]
 
@@ -32,7 +33,7 @@ def probes(terms: Sequence[Term], is_integer: Callable[[str], bool], deadline: D
         found = [_breakpoints(term, name, deadline) for term in terms]
         complete &= all(linear for _, linear in found)
         cuts = sorted({cut for each, _ in found for cut in each})
-        pool = {*cuts, *(_simplest(low, high) for low, high in _cells(cuts))}
+        pool = {*cuts, *(simplest_between(low, high) for low, high in _cells(cuts))}
         if not complete:
             pool |= {*_GRID, *(cut + nudge for cut in cuts for nudge in (Fraction(1, 100), Fraction(-1, 100)))}
         if is_integer(name):
@@ -107,7 +108,7 @@ def _crossing(
     """Where two terms that are affine on the open cell cross inside it."""
     deadline.left()
     low, high = cell
-    one = _simplest(low, high)
+    one = simplest_between(low, high)
     other = one + 1 if high is None else (one + high) / 2
     difference = Op("-", (left, right))
     first, second = (Reference(Case(values={name: at}), deadline).value(difference, {}) for at in (one, other))
@@ -115,13 +116,3 @@ def _crossing(
         return None
     root = one - first * (other - one) / (second - first)
     return root if (low is None or low < root) and (high is None or root < high) else None
-
-
-def _simplest(low: Fraction | None, high: Fraction | None) -> Fraction:
-    """The simplest number strictly between the two, where None is no bound."""
-    if low is None or low < 0:
-        return ZERO if high is None or high > 0 else -_simplest(-high, None if low is None else -low)
-    whole = math.floor(low)
-    if high is None or whole + 1 < high:
-        return Fraction(whole + 1)
-    return whole + 1 / _simplest(1 / (high - whole), None if low == whole else 1 / (low - whole))

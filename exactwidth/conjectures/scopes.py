@@ -6,6 +6,7 @@ from exactwidth.conjectures.cases import SAMPLED, Tally
 from exactwidth.conjectures.conjecture import Conjecture
 from exactwidth.conjectures.plans import Plan
 from finite_spaces.enumeration.listed import Listed
+from finite_spaces.literals import counted
 
 
 def scope(plan: Plan, tally: Tally, unfinished: int | None, refuted: bool) -> str:
@@ -19,8 +20,8 @@ def scope(plan: Plan, tally: Tally, unfinished: int | None, refuted: bool) -> st
         extent = "until a witness" if refuted else "in part"
         parts = [f"{parts[0]}, then on {last} {extent}" if done else f"{name} on {last}, {extent}"]
     if tally.undecided:
-        what = "pattern" if plan.family is None else "case"
-        parts[0] += f", but for {tally.undecided:,} undecided {what}{'s' * (tally.undecided > 1)}"
+        what = "undecided pattern" if plan.family is None else "undecided case"
+        parts[0] += f", but for {counted(tally.undecided, what)}"
     if isinstance(plan.subject, Conjecture):
         variables = _variables(plan, plan.subject, tally) if done else None
         parts += filter(None, (_classes(plan.subject), variables))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import sys
 import textwrap
 from collections.abc import Hashable, Iterator, Sequence
@@ -12,6 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
+from exactwidth.report.images import image_bytes
 from finite_spaces.literals import as_typed, counted
 from proofs_check.errors import InputError
 
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from finite_spaces.covers.radii import LeastRadius, ProfileStep
     from finite_spaces.covers.turns import Progress
     from finite_spaces.roots import Distance
-
-PLOT_FORMATS = ("png", "svg", "pdf")
 
 _MOST_NAMES = 200
 _MORE_TIME = "  the time limit came before the bounds met; raise --timeout to narrow them"
@@ -178,10 +176,8 @@ def profile_plot(profile: Sequence[ProfileStep], title: str, format: str) -> byt
     figure = Figure(figsize=(6.4, 4), dpi=150, layout="constrained")
     axes = figure.subplots()
     axes.step(radii, upper, where="post", color="#1f5fa8", label="best cover found")
-    if len(profile) <= 80:
-        axes.plot(
-            radii[:-1], upper[:-1], "o", color="#1f5fa8", markersize=3
-        )  # balls are closed: a step has its left end
+    if len(profile) <= 80:  # Balls are closed, so a step has its left end.
+        axes.plot(radii[:-1], upper[:-1], "o", color="#1f5fa8", markersize=3)
     if lower != upper:
         axes.step(radii, lower, where="post", color="#c2571a", linestyle="--", label="lower bound")
         axes.fill_between(radii, lower, upper, step="post", color="#c2571a", alpha=0.15, linewidth=0)
@@ -198,5 +194,4 @@ def profile_plot(profile: Sequence[ProfileStep], title: str, format: str) -> byt
     axes.set(xlabel="radius r", ylabel="covering number N(r)")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    figure.savefig(image := io.BytesIO(), format=format)
-    return image.getvalue()
+    return image_bytes(figure, format)

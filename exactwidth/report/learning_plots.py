@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import time
 from collections.abc import Mapping
 from fractions import Fraction
@@ -15,18 +14,13 @@ from matplotlib.figure import Figure
 from exactwidth.files import write_atomically
 from exactwidth.learning.best_width import Tradeoff, WidthBound
 from exactwidth.learning.formulas import formula
+from exactwidth.report.images import image_bytes, image_format
 from exactwidth.report.learning_bounds import brief, rounded_up
 from finite_spaces.roots import Distance, exact_distance
 from proofs_check.errors import InputError
 
-PLOT_FORMATS = ("png", "svg", "pdf")
 _PANELS = {"cell-agnostic": "The cell bound", "width-agnostic": "Theorem 5.2 as printed"}
 _GRID, _MOST_COVERS = 400, 40
-
-
-def check_plot_path(path: Path) -> None:
-    if path.suffix[1:].lower() not in PLOT_FORMATS:
-        raise InputError(f"cannot draw {path}: end the name with {', '.join('.' + name for name in PLOT_FORMATS)}")
 
 
 def survey(tradeoff: Tradeoff, deadline: float) -> None:
@@ -63,9 +57,7 @@ def plot_tradeoff(path: Path, tradeoff: Tradeoff, best: Mapping[str, WidthBound]
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel(f"bound on the true error (m = {tradeoff.size:,})")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=130)
-    write_atomically(path, picture.getvalue())
+    write_atomically(path, image_bytes(figure, image_format(path), dpi=130))
 
 
 def _curves(tradeoff: Tradeoff, name: str, best: Distance) -> tuple[Any, Any, Any]:

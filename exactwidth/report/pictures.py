@@ -1,6 +1,5 @@
 """A picture of a witness: its weighted graph, coloured by class, with the named points marked."""
 
-import io
 import math
 import threading
 import warnings
@@ -9,23 +8,16 @@ from typing import Any
 
 from exactwidth.conjectures.results import Witness, written
 from exactwidth.files import write_atomically
-from proofs_check.errors import InputError
+from exactwidth.report.images import image_bytes, image_format
 
-FORMATS = ("svg", "png", "pdf")
 #: Okabe and Ito's colours, which readers with any colour blindness can tell apart. Shapes differ too, for print.
 _COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#F0E442", "#CC79A7", "#D55E00", "#BBBBBB")
 _SHAPES = "osDph"
 _DRAWING = threading.Lock()
 
 
-def picture_format(path: Path) -> str:
-    if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
-        raise InputError(f"cannot draw {path}: name a file that ends in .svg, .png or .pdf")
-    return kind
-
-
 def draw(witness: Witness, path: Path) -> None:
-    write_atomically(path, _rendered(witness, picture_format(path)))
+    write_atomically(path, _rendered(witness, image_format(path)))
 
 
 def svg(witness: Witness) -> str:
@@ -45,14 +37,12 @@ def _rendered(witness: Witness, kind: str) -> bytes:
         "text.usetex": False,
     }
     blank = {"svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "pdf": {"CreationDate": None}}
-    output = io.BytesIO()
     with _DRAWING, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         side = min(1.6 + 0.45 * len(witness.distances), 12)
         figure = Figure(figsize=(side, side))
         _plot(witness, figure.add_axes((0, 0, 1, 1)))
-        figure.savefig(output, format=kind, dpi=150, bbox_inches="tight", metadata=blank.get(kind))
-    return output.getvalue()
+        return image_bytes(figure, kind, dpi=150, bbox_inches="tight", metadata=blank.get(kind))
 
 
 def _plot(witness: Witness, axes: Any) -> None:

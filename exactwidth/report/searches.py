@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from exactwidth.conjectures.results import OUT_OF_TIME, Comparison, SearchResult, Witness, written
 from exactwidth.conjectures.values import Value, enclosure
 from exactwidth.report import console
+from finite_spaces.literals import counted
 from proofs_check.notation import to_plain, to_unicode
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _wrapped(line: str, width: int) -> list[str]:
 def search_lines(result: SearchResult, unicode: bool = True) -> list[str]:
     """All that goes under the verdict and the claim. A line that belongs to the one above it starts with two spaces."""
     lines = []
-    count = "" if result.cases is None else f"{result.cases:,} case{'s' * (result.cases != 1)}"
+    count = "" if result.cases is None else counted(result.cases, "case")
     if result.witness is not None:
         lines += witness_lines(result.witness, unicode)
         lines.append(f"searched {result.scope}")
@@ -85,7 +86,7 @@ def witness_lines(witness: Witness, unicode: bool = True) -> list[str]:
         details.append(_sides(witness.comparison, unicode))
     if witness.culprit is not None:
         details.append(f"{write(witness.culprit)} has no value")
-    return [f"on {size} point{'s' * (size != 1)}{_edges(witness)}", *(f"  {line}" for line in details)]
+    return [f"on {counted(size, 'point')}{_edges(witness)}", *(f"  {line}" for line in details)]
 
 
 def _point(witness: Witness, place: int) -> str:
