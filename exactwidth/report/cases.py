@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from exactwidth.report.numbers import number
 from proofs_check.kernel.terms import Call, Compare, Term, Var, rational
 from proofs_check.notation import parse
+from proofs_check.notation.text import UNICODE_SIGNS
 from proofs_check.results import Result
 
 if TYPE_CHECKING:
@@ -119,8 +120,8 @@ def _measured(name: Term, value: Value | int) -> Phrase:
 
 
 def _compared(sides: Comparison) -> Figures:
-    sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(order := sides.order or "and", order)
-    return Figures(f"{_figure(sides.left)} {sign} {_figure(sides.right)}".replace(" and ", ", "))
+    between = f" {UNICODE_SIGNS.get(sides.order, sides.order)} " if sides.order else ", "
+    return Figures(f"{_figure(sides.left)}{between}{_figure(sides.right)}")
 
 
 def _figure(value: Value) -> str:
@@ -132,11 +133,11 @@ def _figure(value: Value) -> str:
     bounds = enclosure(value)
     if bounds is None or (isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < 10**10):
         return written(value)
-    return _rounded(bounds[0], 6)
+    return _rounded(bounds[0], 6, exact=bounds[0] == bounds[1])
 
 
-def _rounded(value: Fraction, digits: int) -> str:
-    """Exact if so few digits allow it, and otherwise marked with ≈."""
+def _rounded(value: Fraction, digits: int, exact: bool = True) -> str:
+    """Marked with ≈, unless the value is `exact` and so few digits spell it."""
     digits = max(digits, len(str(int(abs(value))))) if abs(value) < 10**6 else digits
     text = f"{Decimal(value.numerator) / Decimal(value.denominator):.{digits}g}".replace("e+", "e")
-    return text if Fraction(text) == value else f"≈{text}"
+    return text if exact and Fraction(text) == value else f"≈{text}"

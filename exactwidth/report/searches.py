@@ -14,11 +14,11 @@ from exactwidth.conjectures.values import Value, enclosure
 from exactwidth.report import console
 from finite_spaces.literals import counted
 from proofs_check.notation import to_plain, to_unicode
+from proofs_check.notation.text import UNICODE_SIGNS
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.running import Progress
 
-_SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _MOST_EDGES = 40
 _MORE_TIME = "raise --timeout, add --jobs, or keep finished work between runs with --checkpoint FILE"
 
@@ -112,7 +112,7 @@ def _edges(witness: Witness) -> str:
 def _sides(comparison: Comparison, unicode: bool) -> str:
     left, right = enclosure(comparison.left), enclosure(comparison.right)
     sign = comparison.order or comparison.relation
-    sign = _SIGNS.get(sign, sign) if unicode or sign == "==" else sign
+    sign = UNICODE_SIGNS.get(sign, sign) if unicode or sign == "==" else sign
     text = f"{_number(comparison.left)} {sign} {_number(comparison.right)}"
     if left and right and min(left[0], right[0]) > 0 and (ratio := max(left[0] / right[0], right[0] / left[0])) >= 10:
         text += f", a factor of {_rounded(ratio)} apart"
