@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator
 
 from exactwidth.report.console import can_show_unicode, headline, show
-from exactwidth.report.numbers import formula, place, statement
+from exactwidth.report.numbers import formula, place, statement, wrapped
 from proofs_check.algebra import Interval, Sharpening, Simplification, Solution
 from proofs_check.algebra.answers import Answer
 from proofs_check.algebra.statements import FALSE, TRUE, as_fraction, compare
@@ -33,10 +32,6 @@ def _claim(opening: str, claim: Claim) -> Iterator[str]:
         yield line
     else:
         yield from filter(str.strip, (f"{opening} {conclusion}".strip(), f"  {conditions}"))
-
-
-def _prose(text: str | None) -> list[str]:
-    return textwrap.wrap(text or "", _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
 def _basis(answer: Answer) -> Iterator[str]:
@@ -70,7 +65,7 @@ def _simplification(answer: Simplification) -> Iterator[str]:
     yield from (answer.verdict, f"{conclusion}     {conditions}".rstrip() if fits else conclusion)
     yield from [f"        {conditions}"] if conditions and not fits else []
     yield from [f"at {place(answer.point)}"] if answer.point else []
-    yield from _prose(answer.reason)
+    yield from wrapped(answer.reason or "")
     if answer.unproved:
         yield f"not proved, but numerically it is {_RELATIONS[answer.relation]} {formula(answer.unproved)}"
     yield from _basis(answer)
@@ -106,7 +101,7 @@ def _solution(answer: Solution) -> Iterator[str]:
             "makes it true that" if answer.term in (TRUE, FALSE) else "is exactly where" if answer.exact else "implies"
         )
         yield from _claim(opening, answer.claim)
-        yield from _prose(answer.reason)
+        yield from wrapped(answer.reason or "")
     if answer.necessary_term:
         yield f"it is necessary that {_where(answer.necessary_term, answer.variable)}"
     if answer.unproved:
@@ -134,15 +129,15 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
     at = f" at {place(answer.point)}" if answer.point else ""
     if answer.sharp or answer.verdict == "refuted":
         large = f", for {answer.parameter} large enough" if answer.parameter else ""
-        yield from _prose(f"each {better + ' ' if answer.sharp else ''}{name} fails{at}{large}")
+        yield from wrapped(f"each {better + ' ' if answer.sharp else ''}{name} fails{at}{large}")
     elif answer.limit:
-        yield from _prose(f"{name} = {formula(answer.limit)} fails{at}")
+        yield from wrapped(f"{name} = {formula(answer.limit)} fails{at}")
     elif answer.fails is not None:
-        yield from _prose(f"{name} = {formula(Num(answer.fails))} fails{at}")
+        yield from wrapped(f"{name} = {formula(Num(answer.fails))} fails{at}")
     if answer.term and not answer.sharp:
         yield f"it seems to be the {answer.direction} constant, but that was not proved"
     elif answer.term:
-        yield from _prose(answer.reason)
+        yield from wrapped(answer.reason or "")
     if answer.estimate and not answer.term and (answer.works is None or as_fraction(answer.estimate) != answer.works):
         yield f"not proved, but numerically the {answer.direction} constant is {formula(answer.estimate)}"
     yield from _basis(answer)

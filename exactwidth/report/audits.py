@@ -16,7 +16,7 @@ from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, slack_of
-from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show
+from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
 from exactwidth.report.numbers import formula
 from finite_spaces.literals import counted
 from proofs_check.conjunctions import conjuncts
@@ -223,14 +223,5 @@ def show_suggestions(suggestions: Iterable[Suggestion]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], object] | None]:
-    """A count of steps on standard error that leaves nothing behind. There is none unless that is a terminal."""
-    from rich import progress
-
-    stderr = console(stderr=True)
-    if not stderr.file.isatty():
-        yield None
-        return
-    columns = progress.TextColumn("steps"), progress.BarColumn(), progress.MofNCompleteColumn()
-    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=stderr, transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    with transient_bar("steps") as update:
+        yield update and (lambda done, total: update(completed=done, total=total))

@@ -8,7 +8,9 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -79,3 +81,21 @@ def print_json(data: Mapping[str, object]) -> None:
 
 def warn(message: str) -> None:
     print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def transient_bar(description: str, total: int | None = None) -> Iterator[Callable[..., None] | None]:
+    """A progress bar on standard error that leaves nothing behind, as rich's `update`; None unless that is a terminal.
+
+    It shows a percentage of the `total`. Without one it shows a count, and each update gives the total.
+    """
+    from rich import progress
+
+    stderr = console(stderr=True)
+    if not stderr.file.isatty():
+        yield None
+        return
+    amount = progress.MofNCompleteColumn() if total is None else progress.TaskProgressColumn()
+    columns = progress.TextColumn("{task.description}"), progress.BarColumn(), amount, progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=stderr, transient=True) as bar:
+        yield partial(bar.update, bar.add_task(description, total=total))

@@ -64,13 +64,13 @@ def _at(opening: str, point: Values, what: str) -> Iterator[str]:
     if not point:
         yield from [what] if what else []
     elif not what or len(line := f"{opening} {place(point)}:   {what}") <= _WIDTH - 2:
-        yield from _wrapped(line if what else f"{opening} {place(point)}", point=True)
+        yield from wrapped(line if what else f"{opening} {place(point)}", point=True)
     else:
-        yield from _wrapped(f"{opening} {place(point)}:", point=True)
+        yield from wrapped(f"{opening} {place(point)}:", point=True)
         yield f"  {what}"
 
 
-def _wrapped(text: str, point: bool = False) -> list[str]:
+def wrapped(text: str, point: bool = False) -> list[str]:
     """Lines that break at spaces; in a point, only between two values."""
     text = re.sub(r"(?<!,) ", "\0", text) if point else text
     lines = textwrap.wrap(text, _WIDTH - 2, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
@@ -98,18 +98,18 @@ def grounds(result: Result) -> Iterator[str]:
             yield basis
             if result.example_point:
                 yield from _at("the hypotheses hold at", result.example_point, "")
-            yield from _wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
+            yield from wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
         case "checked" if not free_variables(result.claim.conclusion, *result.claim.given):
             yield "it holds by exact evaluation, with no certificate"
         case "checked":
-            yield from _wrapped(f"it holds in {_cases(result.cases or 0)} with {result.scope}")
+            yield from wrapped(f"it holds in {_cases(result.cases or 0)} with {result.scope}")
             yield from ["some of them rest on Z3"] if result.evidence == "solver" else []
             yield "this is a finite check, not a proof"
         case _:
-            yield from _wrapped(result.reason or "")
+            yield from wrapped(result.reason or "")
             yield from _at("tightest at", result.tightest_point or {}, sides)
-            yield from _wrapped(f"tried: {'; '.join(result.tried)}") if result.tried else []
-            yield from _wrapped(_advice(result.claim))
+            yield from wrapped(f"tried: {'; '.join(result.tried)}") if result.tried else []
+            yield from wrapped(_advice(result.claim))
 
 
 def _cases(count: int) -> str:

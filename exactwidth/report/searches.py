@@ -138,14 +138,5 @@ def _rounded(number: Fraction) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
-    """A bar on standard error that leaves nothing behind. There is none unless that is a terminal."""
-    from rich import progress
-
-    stderr = console.console(stderr=True)
-    if not stderr.is_terminal:
-        yield None
-        return
-    columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
-    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=stderr, transient=True) as bar:
-        task = bar.add_task("searching", total=1)
-        yield lambda now: bar.update(task, completed=min(now.share, 0.99), description=f"on {now.size} points")
+    with console.transient_bar("searching", 1) as update:
+        yield update and (lambda now: update(completed=min(now.share, 0.99), description=f"on {now.size} points"))
