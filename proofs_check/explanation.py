@@ -87,7 +87,7 @@ def _is_worth_telling(p: Poly, sign: Sign, steps: Sequence[Step]) -> bool:
 
 def _factored(p: Poly, sign: Sign, steps: Sequence[Step]) -> str | None:
     """The statement as the product from which the kernel took its sign."""
-    products = next((step[2] for step in steps if step[0] == "combine" and step[1] == p), ())
+    products: Sequence[Any] = next((step[2] for step in steps if step[0] == "combine" and step[1] == p), ())
     if len(products) != 1 or len(products[0]) < 3:
         return None
     sides = [[(f, k * side) for f, k in products[0] if k * side > 0 and f != ONE] for side in (1, -1)]

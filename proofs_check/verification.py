@@ -62,7 +62,7 @@ def verify(
     if len(text) > _MOST_BYTES:
         return Verification(False, None, f"it is larger than {_MOST_BYTES >> 20} MB")
     try:
-        return worker.call(_replay, text, demanded, seconds=timeout)
+        return worker.call(_replay, text, demanded, seconds=worker.time_limit(timeout))
     except worker.Stopped as stop:
         cause = f"did not end within {timeout:g} s" if isinstance(stop, worker.OutOfTime) else "ran out of memory"
         return Verification(False, stop.latest if isinstance(stop.latest, str) else None, f"the replay {cause}")

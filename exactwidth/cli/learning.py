@@ -213,6 +213,8 @@ def committee(
         raise InputError("the p-delta rule trains a majority; for another --combine, give the units with --weights CSV")
     if weights is not None and save_weights is not None:
         raise InputError("--save-weights writes trained weights, and with --weights nothing is trained; drop one")
+    if save_weights is not None and save_weights.resolve() == table.resolve():
+        raise InputError(f"--save-weights would overwrite the examples in {table}; name another file")
     examples = ExampleTable(table, label, decimal, warn)
     truth, one = examples.labels(positive)
     if weights is not None:

@@ -8,8 +8,6 @@ from typing import Any
 
 from proofs_check.kernel.terms import Claim
 
-__all__ = ["Attempt", "find_proof"]
-
 
 @dataclass(frozen=True)
 class Attempt:

@@ -36,19 +36,19 @@ def positive_constant(p: Poly) -> Fact | None:
     return None
 
 
-def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+def simplest_within(low: Fraction, high: Fraction) -> Fraction:
     """The rational of least denominator in a closed interval, nearest to zero if there are several."""
     if low <= 0 <= high:
         return Fraction(0)
     if high < 0:
-        return -simplest_between(-high, -low)
+        return -simplest_within(-high, -low)
     if math.ceil(low) <= high:
         return Fraction(math.ceil(low))
     whole = math.floor(low)
-    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+    return whole + 1 / simplest_within(1 / (high - whole), 1 / (low - whole))
 
 
 def near(value: float, tolerance: float) -> Fraction:
     """The simplest rational within a tolerance, which is relative for values above 1."""
     width = Fraction(tolerance * max(abs(value), 1))
-    return simplest_between(Fraction(value) - width, Fraction(value) + width)
+    return simplest_within(Fraction(value) - width, Fraction(value) + width)

@@ -46,6 +46,7 @@ def size(p: Poly) -> float:
 
 
 def magnitude(c: Rational) -> Rational:
+    """`abs`, with a type that mypy can follow."""
     return -c if c < 0 else c
 
 

@@ -13,7 +13,7 @@ from itertools import permutations
 import numpy as np
 
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE
-from proofs_check.search.constants import simplest_between
+from proofs_check.search.constants import simplest_within
 from proofs_check.search.goals import Goal, Step
 from proofs_check.tactics.logarithms import by_growth
 from proofs_check.tactics.tangents import add_up
@@ -25,7 +25,7 @@ def absorb(goal: Goal) -> Iterator[Step]:
     for (key, large), (_, small) in permutations(debts, 2) if 3 <= len(groups) <= 4 else ():
         ratios = samples.values(small) / samples.values(large)
         if key and np.isfinite(ratios).any() and 0 < (most := float(np.nanmax(ratios))) < 8:
-            for c in dict.fromkeys(simplest_between(Fraction(most), Fraction(high)) for high in (most + 1, 2 * most)):
+            for c in dict.fromkeys(simplest_within(Fraction(most), Fraction(high)) for high in (most + 1, 2 * most)):
                 loss = large * c - small
                 tasks = [goal.task(loss, NONNEGATIVE), goal.task(goal.p - loss, goal.sign)]
                 yield Step("absorb a term: {} is at most {}", [small, large * c], tasks, partial(add_up, tasks=tasks))

@@ -15,7 +15,7 @@ from proofs_check.kernel.enclosure import boxes_needed
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.search import bounds
-from proofs_check.search.constants import simplest_between
+from proofs_check.search.constants import simplest_within
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.samples import Array
 from proofs_check.search.shapes import all_atoms, is_smooth, size
@@ -107,7 +107,7 @@ def _first_stretch(places: Array, signs: Array) -> Fraction | None:
     room = min(abs(last - places[0]), max(abs(last), 1))
     inner = last + math.copysign(room, places[0] - last) * 0.5
     edge = last + math.copysign(room, places[0] - last) * 0.02
-    return simplest_between(*sorted((Fraction(inner), Fraction(edge)))) if room > 1e-12 else None
+    return simplest_within(*sorted((Fraction(inner), Fraction(edge)))) if room > 1e-12 else None
 
 
 def halve(goal: Goal) -> Iterator[Step]:
@@ -116,4 +116,4 @@ def halve(goal: Goal) -> Iterator[Step]:
         (x,) = goal.variables
         low, high = np.quantile(goal.region.samples.values(lift(x)), [0.4, 0.62])
         if low < high:
-            yield split(goal, lift(x) - simplest_between(Fraction(low), Fraction(high)))
+            yield split(goal, lift(x) - simplest_within(Fraction(low), Fraction(high)))

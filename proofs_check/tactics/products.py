@@ -33,7 +33,7 @@ def linear(goal: Goal) -> Iterator[Step]:
         and len(goal.p.atoms) > 1
         and goal.p.terms.keys() <= {(), *(m for h in goal.region.terms for m in h.terms)}
     ):
-        yield from combine_columns(goal, [((fact, 1),) for fact in known_facts(goal)])
+        yield from _combine(goal, [((fact, 1),) for fact in known_facts(goal)])
 
 
 def nonlinear(goal: Goal) -> Iterator[Step]:
@@ -54,7 +54,7 @@ def nonlinear(goal: Goal) -> Iterator[Step]:
     support = list(dict.fromkeys([*goal.p.terms, *(m for fact in facts for m in fact.p.terms)]))
     if is_algebraic(goal.p):
         columns += _squares(goal, support[:40], {fact.p: fact for fact in facts})
-    yield from combine_columns(goal, columns)
+    yield from _combine(goal, columns)
 
 
 def _degree(monomial: Monomial) -> Rational:
@@ -109,9 +109,7 @@ def _squares(goal: Goal, support: Sequence[Monomial], signs: dict[Poly, Fact]) -
     return columns
 
 
-def combine_columns(
-    goal: Goal, columns: Sequence[Column], method: str = "add up products of the hypotheses"
-) -> Iterator[Step]:
+def _combine(goal: Goal, columns: Sequence[Column]) -> Iterator[Step]:
     columns = [(), *columns]
     values = [expand(product(power(fact.p, k) for fact, k in column)) for column in columns]
     strict = [all(fact.sign == POSITIVE for fact, _ in column) for column in columns]
@@ -123,7 +121,7 @@ def combine_columns(
     if goal.sign == NONNEGATIVE or any(strict[j] for j, _ in used):
         products = [[(constant(c), 1), *((fact.p, k) for fact, k in columns[j])] for j, c in used]
         fact = combined(goal.p, goal.sign, [fact for j, _ in used for fact, _ in columns[j]], products)
-        yield Step(method, [], [], lambda w: w.show(fact))
+        yield Step("add up products of the hypotheses", [], [], lambda w: w.show(fact))
 
 
 def _choose(values: Sequence[Poly], target: Poly, strict: Sequence[bool] | None) -> list[int] | None:

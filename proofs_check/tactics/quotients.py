@@ -72,7 +72,7 @@ def _quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
                 else goal.p
             )
             found.setdefault(f, Quotient(f, expand(derivative(f, x)), divisor, premises))
-    ranked = sorted(found.values(), key=lambda quotient: _difficulty(goal, quotient.slope))
+    ranked = sorted(found.values(), key=lambda quotient: _difficulty(quotient.slope))
     return ranked[:_MOST], list(dict.fromkeys(doubtful))
 
 
@@ -81,7 +81,7 @@ def _cancelled(p: Poly) -> Poly:
     return multiply(factors) * c
 
 
-def _difficulty(goal: Goal, slope: Poly) -> float:
+def _difficulty(slope: Poly) -> float:
     return sum(size(f) for f, k in factorise(slope)[1] if k > 0 and k % 2 and len(f) > 1)
 
 

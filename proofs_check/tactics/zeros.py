@@ -16,7 +16,7 @@ from proofs_check.kernel.functions import substitute
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search import bounds
-from proofs_check.search.constants import simplest_between
+from proofs_check.search.constants import simplest_within
 from proofs_check.search.factoring import factorise
 from proofs_check.search.facts import Fact
 from proofs_check.search.goals import Goal, Step
@@ -43,7 +43,7 @@ def _troughs(goal: Goal, x: Atom) -> list[Fraction]:
             for _ in range(6):
                 grid = Samples({x: np.linspace(low, high, 33)}, 33)
                 low, high = next(iter(_rises(grid, x, quotient.slope)), (low, high))
-            found.append(simplest_between(Fraction(low), Fraction(high)))
+            found.append(simplest_within(Fraction(low), Fraction(high)))
     return [place for place in found if place.denominator < 10**5]
 
 

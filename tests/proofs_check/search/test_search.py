@@ -16,7 +16,7 @@ from proofs_check.kernel.terms import Claim
 from proofs_check.kernel.translation import Translator
 from proofs_check.notation import read_claim
 from proofs_check.search import engine, find_proof, prover
-from proofs_check.search.constants import simplest_between
+from proofs_check.search.constants import simplest_within
 from proofs_check.search.factoring import factorise, multiply
 from proofs_check.search.goals import Step
 from proofs_check.search.samples import draw
@@ -64,12 +64,12 @@ def test_samples_meet_narrow_hypotheses_and_agree_with_exact_values():
         assert math.isclose(evaluation.enclose(as_term(p), point).low.fraction(), values[k], rel_tol=1e-9)
 
 
-def test_simplest_between_agrees_with_brute_force():
+def test_simplest_within_agrees_with_brute_force():
     rng = random.Random(1)
     for _ in range(200):
         low, high = sorted(Fraction(rng.randint(-300, 300), 97) for _ in range(2))
         least = next(q for q in range(1, 98) if math.ceil(low * q) <= high * q)
-        found = simplest_between(low, high)
+        found = simplest_within(low, high)
         assert low <= found <= high
         assert found.denominator == least
 
