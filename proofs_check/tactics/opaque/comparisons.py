@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations, islice, product
 
 from proofs_check.kernel import functions as fn
@@ -16,7 +16,7 @@ from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import oriented
 from proofs_check.search.shapes import atoms_of_kind, is_opaque, replace_atoms
 from proofs_check.search.writer import Writer
-from proofs_check.tactics.opaque.estimates import CALLS, Estimate, by_step, ending, is_universal, named, subgoal
+from proofs_check.tactics.opaque.estimates import CALLS, Estimate, by_step, ending, is_universal, subgoal
 from proofs_check.tactics.opaque.summands import basis, is_explicit, sum_of, telescoped
 from proofs_check.tactics.opaque.sweeps import Sweep, is_nonempty, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import indices_of, unfolding
@@ -115,22 +115,39 @@ def _levels(along: Sweep, fold: Atom) -> Iterator[Poly]:
 
 def majorise(goal: Goal) -> Iterator[Step]:
     """Put a sum of known terms in the place of one of entries, where their bounds vary with the index."""
+    yield from _replace_sums(goal, _at_corners, "put the entries at their bounds")
+
+
+def linearise_logs(goal: Goal) -> Iterator[Step]:
+    """In a sum of known logs, put u - 1 or 1 - 1/u for each ln u."""
+    yield from _replace_sums(goal, _tangents, "bound each logarithm by its tangent at 1")
+
+
+def _tangents(along: Sweep, t: Poly) -> Iterator[Poly]:
+    logs = [a for a in t.atoms if a.kind == "ln" and along.index in a.variables]
+    if logs and len(t) > 1 and is_explicit(t, along.index) and all(t.by_powers(a).get(1, t).number for a in logs):
+        yield from (fn.exp(t) - 1, 1 - fn.exp(-t))
+
+
+def _replace_sums(goal: Goal, candidates: Callable[[Sweep, Poly], Iterator[Poly]], method: str) -> Iterator[Step]:
     for along in sweeps(goal):
         for fold in along.folds:
             slope, t = goal.p.by_powers(fold), along.term(fold)
-            if fold.kind != "sum" or t is None or is_explicit(t, along.index) or not set(slope) <= {0, 1}:
+            if fold.kind != "sum" or t is None or set(slope) - {0} != {1}:
                 continue
-            if 1 not in slope or not (direction := oracle.either_way(goal.region, slope[1], NONNEGATIVE)):
+            if not (direction := oracle.either_way(goal.region, slope[1], NONNEGATIVE)):
                 continue
             sign = NONNEGATIVE if direction.p == slope[1] else NONPOSITIVE
-            for value in map(along.simplest, _at_corners(along, t)):
-                if along.index in value.variables and is_explicit(value, along.index):
-                    gaps = (region.samples.seen(u - named(along.world, value)) for u, region in along.terms(fold))
-                    if atoms_of_kind([value], *CALLS) or not any(seen & ~sign for seen in gaps):
-                        yield _majorised(goal, along, fold, sum_of(along, value), direction, sign)
+            for value in map(along.simplest, candidates(along, t)):
+                if value == t or along.index not in value.variables or not is_explicit(value, along.index):
+                    continue
+                if atoms_of_kind([value], *CALLS) or not along.region.samples.seen(t - value) & ~sign:
+                    yield _majorised(goal, along, fold, sum_of(along, value), direction, sign).step(
+                        method, penalty=-0.2
+                    )
 
 
-def _majorised(goal: Goal, along: Sweep, fold: Atom, other: Atom, direction: Fact, sign: Sign) -> Step:
+def _majorised(goal: Goal, along: Sweep, fold: Atom, other: Atom, direction: Fact, sign: Sign) -> Estimate:
     wider, slope = along.including(other), goal.p.by_powers(fold)[1]
     termwise = wider.summed(wider.partial(fold) - wider.partial(other), sign)
     rest = subgoal(along.world, goal.facts, goal.p - slope * termwise.p, goal.sign)
@@ -139,8 +156,7 @@ def _majorised(goal: Goal, along: Sweep, fold: Atom, other: Atom, direction: Fac
         w.show(direction)
         w.step("combine", goal.p, [[(rest.p, 1)], [(slope, 1), (termwise.p, 1)]])
 
-    whole = Estimate(goal.p, goal.sign, [], recipe).after(along.having_values(other), termwise, rest)
-    return whole.step("put the entries at their bounds", penalty=-0.2)
+    return Estimate(goal.p, goal.sign, [], recipe).after(along.having_values(other), termwise, rest)
 
 
 def _termwise(along: Sweep) -> Iterator[Estimate]:
@@ -156,12 +172,16 @@ def single_terms(goal: Goal) -> Iterator[Estimate]:
     """A maximum, or a sum of terms of one sign, is at least each term whose entries the goal mentions."""
     unknowns = atoms_of_kind([p for p in goal.terms if not is_universal(p)], *UNKNOWN)
     world = goal.region.world
-    for along in (*sweeps(goal), *sweeps(goal, ["greatest"])) if unknowns else ():
+    witnesses = [
+        lift(x) for x in sorted(goal.region.variables) if x.kind == "integer" and x.name not in world.claim.integers
+    ]
+    for along in (*sweeps(goal), *sweeps(goal, ["greatest"])) if unknowns or witnesses else ():
         for fold in along.folds:
             sign = NONNEGATIVE if fold.kind == "greatest" else sign_of_terms(along, fold) | NULL
             if fold.kind == "prod" or sign == ANY or (t := along.term(fold)) is None:
                 continue
-            for index in dict.fromkeys(x for other in along.folds for x in indices_of(world.claim, other, unknowns)):
+            indices = [x for other in along.folds for x in indices_of(world.claim, other, unknowns)]
+            for index in dict.fromkeys([*indices, *(witnesses if fold.kind == "greatest" else ())]):
                 if all(oracle.proves(goal.region, gap, NONNEGATIVE) for gap in (index - along.low, along.high - index)):
                     head, single = ending(fold, index), along.at(t, index)
                     tree = unfolding(world, along.outside).explore(lambda trial, head=head: trial.peel(head))  # type: ignore[misc]

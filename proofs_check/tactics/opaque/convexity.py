@@ -13,9 +13,9 @@ from proofs_check.kernel import functions as fn
 from proofs_check.kernel.calculus import derivative
 from proofs_check.kernel.functions import UNKNOWN
 from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rejected, constant, lift
-from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.search import oracle
-from proofs_check.search.factoring import factorise, linear_in
+from proofs_check.search.factoring import linear_in
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.normal_form import extend, normalise
 from proofs_check.search.shapes import atoms_of_kind, fresh, is_smooth, replace_atoms
@@ -41,16 +41,13 @@ def _cauchy_schwarz(goal: Goal, along: Sweep) -> Iterator[Estimate]:
     squares = [item for item in series if oracle.proves(along.region, item[0], NONNEGATIVE)]
     x = fresh("real", "x", goal.terms)
     y = fresh("real", "y", goal.terms)
-    for (a, first), (b, second) in combinations(squares, 2):
-        for c, mixed in series:
-            if c not in (a, b) and _is_identity(along, a * b - c * c):
-                form = first * lift(x, 2) - mixed * lift(x) * lift(y) * 2 + second * lift(y, 2)
-                yield _discriminant(along, form, x, y, *(along.at(p, along.high) for p in (first, second, mixed)))
-
-
-def _is_identity(along: Sweep, p: Poly) -> bool:
     samples = along.region.samples
-    return not samples.seen(p) and (samples.count > 0 or not factorise(along.simplest(p))[0])
+    triples = [(a, b, c) for a, b in combinations(squares, 2) for c in series if c not in (a, b) and samples.count]
+    seen = {(a, b, c): samples.seen(a[0] * b[0] - c[0] * c[0]) for a, b, c in triples}
+    equal = [triple for triple in triples if not seen[triple]]
+    for (_, first), (_, second), (_, mixed) in equal or [triple for triple in triples if seen[triple] == POSITIVE][:3]:
+        form = first * lift(x, 2) - mixed * lift(x) * lift(y) * 2 + second * lift(y, 2)
+        yield _discriminant(along, form, x, y, *(along.at(p, along.high) for p in (first, second, mixed)))
 
 
 def _discriminant(along: Sweep, form: Poly, x: Atom, y: Atom, a: Poly, b: Poly, c: Poly) -> Estimate:
@@ -95,11 +92,12 @@ def _jensen(goal: Goal, along: Sweep) -> Iterator[Estimate]:
             except Rejected:
                 continue
             domain = [(p, sign & NONZERO) for p, sign in fn.guards(f * slope + f) if u in p.variables]
-            if oracle.proves(along.region, argument * inverse, POSITIVE) and (domain or len(curvature.atoms) > 0):
-                domain.insert(0, (lift(u), POSITIVE))
-            elif domain:
+            if not all(oracle.proves(along.region, fn.substitute(p, {u: argument * inverse}), s) for p, s in domain):
                 continue
-            domain = [(p, sign) for p, sign in dict.fromkeys(domain) if sign != ANY]
+            for sign in (POSITIVE, NONNEGATIVE) if curvature.variables else ():
+                if oracle.proves(along.region, argument * inverse, sign):
+                    domain.insert(0, (lift(u), sign))
+                    break
             seen = normalise(along.world, [*goal.facts, *domain]).region.samples.seen(curvature)
             if seen in (POSITIVE, NEGATIVE):
                 tangent = weights * f + slope * (arguments - weights * lift(u))

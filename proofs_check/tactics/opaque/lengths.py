@@ -11,7 +11,7 @@ from itertools import islice
 
 from proofs_check.kernel.functions import UNKNOWN
 from proofs_check.kernel.polynomials import Atom
-from proofs_check.search.goals import Goal, Step
+from proofs_check.search.goals import Goal, Step, Tactic
 from proofs_check.search.shapes import atoms_of_kind
 from proofs_check.tactics.induction import induct
 from proofs_check.tactics.opaque.estimates import folds_in, is_universal
@@ -23,13 +23,21 @@ def _counters(atoms: list[Atom], place: slice) -> list[Atom]:
 
 def _inductions(goal: Goal, n: Atom, penalty: float, starts: int = 1) -> Iterator[Step]:
     for step in islice(induct(goal, n, keep_hypothesis=True), starts):
+        supposed, _ = step.tasks[-1].hypotheses[-1]
+        if shorter := frozenset(folds_in(supposed)) - set(folds_in(*goal.terms)):
+            goal.region.world.cache.setdefault("supposed", set()).add(shorter)
         yield replace(step, penalty=penalty)
 
 
 def _is_inductive_step(goal: Goal) -> bool:
-    """Whether one hypothesis speaks of every fold in the goal, and of more than its sign."""
-    bodies = {a.body for a in folds_in(goal.p)}
-    return any(len(h) > 1 and bodies <= {a.body for a in folds_in(h)} for h in goal.region.terms)
+    """Whether a hypothesis compares the folds that some induction has supposed."""
+    supposed = goal.region.world.cache.get("supposed", ())
+    return any(len(h) > 1 and folds <= set(folds_in(h)) for folds in supposed for h in goal.region.terms)
+
+
+def outside_inductions(tactic: Tactic) -> Tactic:
+    """For a method that has no use for the induction hypothesis, and so would have worked without the induction."""
+    return lambda goal: iter(()) if _is_inductive_step(goal) else tactic(goal)
 
 
 def over_ranges(goal: Goal) -> Iterator[Step]:

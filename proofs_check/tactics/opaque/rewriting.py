@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import permutations
+from itertools import product
 
 from proofs_check.kernel import functions as fn
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, atom, lift, total
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
-from proofs_check.kernel.terms import Op
+from proofs_check.kernel.terms import Compare, Op
 from proofs_check.search import oracle
 from proofs_check.search.goals import Goal, Step
 from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_opaque, term
@@ -182,9 +182,10 @@ def cut_ranges(goal: Goal) -> Iterator[Step]:
     """A sum or a product is one over a first part of its range, with one over the rest."""
     folds = [a for a in folds_in(*goal.terms) if a.kind != "greatest"]
     i = lift(index_for(goal))
-    for whole, part in permutations(folds, 2):
+    parts = [*folds, *atoms_of_kind(goal.region.terms, "all")]
+    for whole, part in product(folds, parts):
         (low, high), others = whole.args[:2], whole.args[2:]
-        if whole.args[:2] == part.args[:2] or whole.kind != part.kind:
+        if whole.args[:2] == part.args[:2] or part.kind not in (whole.kind, "all") or _is_definedness(part):
             continue
         cut = part.args[1] if part.args[1] != high and part.args[0] == low else part.args[0] - 1
         gaps = (cut - low + 1, high - cut)
@@ -199,6 +200,10 @@ def cut_ranges(goal: Goal) -> Iterator[Step]:
             rest = _with_equations(goal, {whole: lift(whole) - shown.p}, [defined, shown])
             yield rest.step("cut a range: after {}", [cut], -0.3)
             return
+
+
+def _is_definedness(ranged: Atom) -> bool:
+    return ranged.kind == "all" and isinstance(ranged.body, Compare) and len(set(ranged.body.sides)) == 1
 
 
 def _define(p: Poly, w: Writer) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -17,15 +18,15 @@ from proofs_check.kernel.axioms import INVERSE_SQUARE
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, atom, lift, total
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, sign_of
 from proofs_check.search import bounds, oracle
-from proofs_check.search.goals import Goal, Step
+from proofs_check.search.goals import Goal, Step, make_task
 from proofs_check.search.normal_form import normalise
-from proofs_check.search.shapes import replace_atoms
+from proofs_check.search.shapes import all_atoms, fresh, is_opaque, replace_atoms
 from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import split
 from proofs_check.tactics.opaque.antiderivatives import antiderivative
 from proofs_check.tactics.opaque.estimates import Estimate, by_step, ending, folds_in, is_universal, rewritten
 from proofs_check.tactics.opaque.summands import is_explicit
-from proofs_check.tactics.opaque.sweeps import Sweep, index_for, sweep, sweeps
+from proofs_check.tactics.opaque.sweeps import Parameters, Sweep, index_for, sweep, sweeps
 from proofs_check.tactics.opaque.unfolding import unfolding
 from proofs_check.tactics.opaque.unknowns import describe, known_signs
 
@@ -50,6 +51,8 @@ def _telescopes(along: Sweep, t: Poly) -> list[list[Poly]]:
 
 def bound_tails(goal: Goal) -> Iterator[Step]:
     for along, fold, t in explicit_sums(goal):
+        if any(a.kind == "exp" and fold in all_atoms(a.args[0]) for a in goal.p.atoms):
+            continue  # The logs come off first.
         if not any(other.body == fold.body for other in folds_in(*goal.region.terms) if other != fold):
             for guesses, heads in zip(_telescopes(along, t), (_HEADS[:-1], _HEADS), strict=True):
                 tries = (_tail(goal, along, fold, t, count, guess) for count in heads for guess in guesses)
@@ -77,9 +80,27 @@ def _tail(goal: Goal, along: Sweep, fold: Atom, t: Poly, count: int, guess: Poly
         return None
     if not oracle.proves(goal.region, along.high - last, NONNEGATIVE):
         return split(goal, along.high - last, penalty=-0.3)
-    estimate = _bounded(goal, fold, count, guess, NONPOSITIVE if excess == POSITIVE else NONNEGATIVE)
+    sign = NONPOSITIVE if excess == POSITIVE else NONNEGATIVE
+    estimate = _bounded(goal, fold, count, guess, sign, list(_rectangle(along, t, guess, last, sign)))
     step = describe(goal).step([*known_signs(goal), estimate], "bound the tail of the sum, and ")
     return None if any(task.is_false for task in step.tasks) else step
+
+
+def _rectangle(along: Sweep, t: Poly, guess: Poly, last: Poly, sign: Sign) -> Iterator[Estimate]:
+    """With logs, the integral over a step is best compared with the term as a case of any step, of any width."""
+    i, integral = along.index, antiderivative(t, along.index)
+    if integral is None or not any(a.kind == "ln" and i in a.variables for a in t.atoms) or last.number is None:
+        return
+    x, y = (fresh("real", name, [t, *(h for h, _ in along.facts)]) for name in "xy")
+    for shift, end in ((0, y), (1, x)):
+        if guess == along.at(integral, along.i + shift):
+            area = along.at(integral, lift(y)) - along.at(integral, lift(x))
+            p = (lift(y) - lift(x)) * along.at(t, lift(end)) - area
+            plain = [h for h in along.facts if not is_opaque(h[0])]
+            domain = [(lift(x) - last - shift, NONNEGATIVE), (lift(y) - lift(x), NONNEGATIVE)]
+            task, values = make_task(along.world, plain + domain, p, sign), {x: along.i + shift - 1, y: along.i + shift}
+            if not task.is_false:
+                yield Estimate(fn.substitute(p, values), sign, [task], partial(Writer.use, task=task, values=values))
 
 
 def _is_violated(p: Poly, sign: Sign) -> bool:
@@ -103,11 +124,11 @@ def _helps(goal: Goal, fold: Atom, side: int) -> bool:
     return slope is None or not oracle.shows(goal.region, slope * side, POSITIVE)
 
 
-def _bounded(goal: Goal, fold: Atom, count: int, guess: Poly, sign: Sign) -> Estimate:
+def _bounded(goal: Goal, fold: Atom, count: int, guess: Poly, sign: Sign, lemmas: list[Estimate]) -> Estimate:
     """The sum against its first terms and what the guess gains after them."""
     low, high = fold.args[:2]
     along = sweep(goal, low + count, high, [ending(fold, lift(index_for(goal)))])
-    tail = along.summed(along.partial(fold) - guess, sign)
+    tail = along.summed(along.partial(fold) - guess, sign, Parameters({}, lemmas=lemmas))
     trial = unfolding(along.world, along.outside)
     for k in reversed(range(count)):
         trial.peel(ending(fold, low + k))

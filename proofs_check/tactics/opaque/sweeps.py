@@ -188,10 +188,11 @@ class Sweep:
             if not self._is_given(duty[0])
         ]
         step = (
-            self.tree.in_every_case(running - previous, sign, own, given.thorough)
+            self.tree.in_every_case(running - previous, sign, [*own, *(e.fact for e in given.lemmas)], given.thorough)
             if additive
             else self.tree.in_every_case(running, sign, [*own, (previous, sign)])
         )
+        step = step.after(*given.lemmas)
         base = base or self._base(first, weak, [*self.outside, *given.domain])
 
         def at_start(w: Writer, index: Poly) -> None:
@@ -290,12 +291,13 @@ class Sweep:
 class Parameters:
     """Variables that the termwise task has in the place of complicated values, and all that it assumes of them.
 
-    With `thorough`, the task keeps the hypotheses on whole sums.
+    With `thorough`, the task keeps the hypotheses on whole sums. It may assume the `lemmas`, which hold the index.
     """
 
     values: Mapping[Atom, Poly]
     domain: Sequence[Hypothesis] = ()
     thorough: bool = False
+    lemmas: Sequence[Estimate] = ()
 
 
 def _unsettled(hypotheses: Sequence[Hypothesis], duties: Sequence[Hypothesis]) -> list[Hypothesis]:
