@@ -132,6 +132,8 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
         yield from wrapped(f"each {better + ' ' if answer.sharp else ''}{name} fails{at}{large}")
     elif answer.limit:
         yield from wrapped(f"{name} = {formula(answer.limit)} fails{at}")
+    elif answer.verdict == "undefined" and at:
+        yield from (at.strip(), "add a hypothesis that rules this point out")
     elif answer.fails is not None:
         yield from wrapped(f"{name} = {formula(Num(answer.fails))} fails{at}")
     if answer.term and not answer.sharp:

@@ -13,10 +13,23 @@ from proofs_check.algebra.charts import Place, peel
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.extremes import Landscape, Peak
 from proofs_check.algebra.numerics import Ball, NoValue, ball
-from proofs_check.algebra.statements import ZERO, assuming, compare, comparisons, instance, rewrite, size
+from proofs_check.algebra.statements import ZERO, all_of, assuming, compare, comparisons, instance, rewrite, size
 from proofs_check.algebra.witnesses import Ascent
+from proofs_check.conjunctions import conjuncts
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
+from proofs_check.kernel.terms import (
+    Bind,
+    Claim,
+    Compare,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    is_statement,
+    rational,
+    substitute,
+)
 from proofs_check.notation import to_plain
 
 _LONGEST_FORM = 40
@@ -61,9 +74,10 @@ class Sharpener:
                 return self._nothing_works(peak)
             self.note(estimate=self._estimate(peak), reason="no constant was proved to work in the time")
             self._refute_below(peak)
-            if self.prove_closed_form(peak) and self.known.term:
-                self.is_sharp(peak, self.known.term)
-                return self.known
+            if self.prove_closed_form(peak) and (form := self.known.term):
+                if self._is_cut_short(peak):
+                    self.note(term=None)
+                return self.note(term=form) if self.is_sharp(peak, form) else self.known
             if self._prove_limit(peak):
                 return self.known
             if (higher := self.summit(0.5)) is peak or higher is None:
@@ -106,8 +120,14 @@ class Sharpener:
         except ArithmeticError:
             return False
 
-    def _estimate(self, peak: Peak) -> Term:
+    def _estimate(self, peak: Peak) -> Term | None:
+        if self._is_cut_short(peak):
+            return None
         return recognition.decimal(self.land.direction * recognition.rounded(peak.level, 10, up=True))
+
+    def _is_cut_short(self, peak: Peak) -> bool:
+        """Whether the peak is only a partial sum, so that a simple fraction above it need not be the best constant."""
+        return any(self.land.is_cut_short(peak.place, i) for i in range(len(peak.place)))
 
     def closed_forms(self, peak: Peak) -> Iterator[Term]:
         """Values that the best constant seems to have, the most likely first."""
@@ -118,7 +138,7 @@ class Sharpener:
                 self.land.direction * (n + self.land.fails(ball(n), self.land.chart.values(peak.place) or {}))
             )
             return
-        if any(self.land.is_cut_short(peak.place, i) for i in range(len(peak.place))):
+        if self._is_cut_short(peak):
             level = numerics.fraction(peak.level)
             above = (Fraction(math.ceil(level * q), q) for q in range(1, 25))
             yield from [rational(self.land.direction * near) for near in above if near - level < abs(level) / 12][:1]
@@ -159,7 +179,7 @@ class Sharpener:
                 ends = {"works": self._outside(form, 1), "estimate": None}
                 self.note(verdict="proved", reason=None, term=form, proofs=(proof,), **ends)
                 return True
-            self.note(estimate=form)
+            self.note(estimate=None if self._is_cut_short(peak) else form)
         return False
 
     def _outside(self, form: Term, side: int) -> Fraction:
@@ -290,10 +310,37 @@ class Sharpener:
         return sorted(points, key=lambda point: sum(len(to_plain(value)) for value in point.values()))[:3]
 
 
+def _parts_without(name: str, term: Term) -> Iterator[Term]:
+    """The largest numbers in the term that do not involve the name, and that no guard protects."""
+    if name not in free_variables(term) and not is_statement(term):
+        yield term
+    elif not isinstance(term, Bind):
+        guarded = isinstance(term, Op) and term.name in ("and", "or", "if")
+        for child in children(term)[: 1 if guarded else 2 if isinstance(term, Compare) else None]:
+            yield from _parts_without(name, child)
+
+
+def _without_value(blank: Sharpening, referee: Referee) -> Sharpening | None:
+    """The answer where the claim is undefined at a point that is admissible whatever the constant is."""
+    name = blank.variable
+    given = tuple(each for each in conjuncts(*blank.claim.given) if free_variables(each) != (name,))
+    if name in free_variables(*given):
+        return None
+    valued = all_of(compare(part, "==", part) for part in _parts_without(name, blank.claim.conclusion))
+    claim = replace(blank.claim, conclusion=valued, given=given)
+    point = referee.witness(claim, 0.1)
+    if point is None or (finding := evaluation.judge(claim, point)).outcome != "undefined":
+        return None
+    reason = f"{to_plain(finding.culprit or valued)} has no value, whatever {name} is: {finding.reason}"
+    return replace(blank, verdict="undefined", point=point, reason=reason)
+
+
 def answer(blank: Sharpening, referee: Referee) -> Sharpening:
     claim, name = referee.hide(blank.claim, blank.variable), blank.variable
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if undefined := _without_value(blank, referee):
+        return undefined
     balances = any(link.relations == ("==",) and name in free_variables(link) for link in comparisons(claim.conclusion))
     if referee.hides_nothing_tied(claim) and not balances:
         return Sharpener(claim, name, referee, announce=referee.announce).run()

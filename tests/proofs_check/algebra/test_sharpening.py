@@ -75,6 +75,32 @@ def test_no_constant_works(claim, given):
     assert (found.verdict, found.best, found.sharp, found.reason) == ("refuted", None, False, "no constant c works")
 
 
+@pytest.mark.parametrize(
+    ("claim", "given", "integers"),
+    [
+        ("ln(x) <= c*x", (), ()),
+        ("ceil(t)/t <= c", "t >= 0, c > 0", "c"),
+        ("max(0, c*x, sqrt(x)) <= c*(1 + x)", (), ()),
+        ("sum(1/i for i in 1..n) <= c*n", "n >= 1", ()),
+    ],
+)
+def test_a_missing_hypothesis_is_not_a_refutation(claim, given, integers):
+    found = sharpen(claim, "c", given, integers, PATIENT)
+    assert (found.verdict, found.best) == ("undefined", None)
+    assert judge(found.claim, {**found.point, Var("c"): 5}).outcome == "undefined"
+
+
+@pytest.mark.parametrize(("claim", "given"), [("x <= 0 or ln(x) <= c*x", ()), ("sqrt(x - 1) >= 1", "x >= c")])
+def test_a_guard_or_the_constant_itself_may_rule_out_the_points_with_no_value(claim, given):
+    assert sharpen(claim, "c", given, timeout=PATIENT).verdict != "undefined"
+
+
+def test_a_fraction_above_a_partial_sum_is_not_called_the_best():
+    found = sharpen("sum(1/i^2 for i in 1..n) <= c", "c", "n >= 1", "n", timeout=3)
+    assert found.best in (None, "pi^2/6") and found.estimate is None
+    assert (found.lower or 0) < math.pi**2 / 6 < (found.upper or 2)
+
+
 def test_every_constant_works():
     found = sharpen("x^2 >= -c^2", "c", timeout=PATIENT)
     assert (found.verdict, found.best, found.sharp) == ("proved", None, False)
