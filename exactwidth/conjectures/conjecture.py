@@ -12,6 +12,7 @@ from exactwidth.conjectures.sorts import CLASS, CONSTANTS, DOMAINS, FUNCTIONS, P
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Call, Claim, Num, Term, Var, subterms
 from proofs_check.notation import parse, to_latex, to_plain, to_unicode
+from proofs_check.notation.claims import refuse_split_names
 
 EMPTY_CLASSES = ("forbid", "infinite", "diameter")
 MAX_CLASSES = 16
@@ -110,7 +111,9 @@ def read_conjecture(
         except InputError as error:
             raise InputError(_for_spaces(str(error))) from None
 
-    conclusion, *hypotheses = map(read, (claim, *([given] if isinstance(given, str | Term) else given)))
+    texts = (claim, *([given] if isinstance(given, str | Term) else given))
+    conclusion, *hypotheses = map(read, texts)
+    refuse_split_names(texts, [(term,) for term in (conclusion, *hypotheses)])
     named = dict.fromkeys(points, Sort(POINT, Depends.CASE)) | dict.fromkeys(classes, Sort(CLASS, Depends.CASE))
     survey = Survey()
     for formula in (conclusion, *hypotheses):

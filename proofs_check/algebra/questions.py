@@ -14,7 +14,7 @@ from proofs_check.algebra.statements import ZERO, compare, variables
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, free_variables, is_statement
 from proofs_check.notation import parse, read_claim, to_plain
-from proofs_check.notation.claims import read_names
+from proofs_check.notation.claims import read_names, refuse_split_names
 from proofs_check.results import Result
 
 A = TypeVar("A", bound=Answer)
@@ -50,6 +50,7 @@ def simplify(
             f"`{to_plain(term)}` is a statement; simplify takes an expression, so give one side, or use solve"
         )
     claim = read_claim(compare(term, "==", ZERO), given, integers, let, functions, log_base, warn=warn)
+    refuse_split_names((expression, None), ((term,), claim.given))
     if hasattr(expression, "free_symbols"):
         from proofs_check.notation.sympy_terms import assumptions
 

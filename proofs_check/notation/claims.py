@@ -1,5 +1,6 @@
 """The entry points: formulas, definitions and claims from text, and a claim's reading as text."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias
 
@@ -124,13 +125,15 @@ def read_linked_claim(
         claim = claim.conclusion
     reader = _reader(let, functions, (), log_base, latex, warn)
     whole = {name for listed in _several(integers) for name in reader.names(listed, "the integer's name")}
-    hypotheses = [reader.sentence(formula, "the hypothesis", Sentences.hypotheses) for formula in _several(given)]
+    formulas = _several(given)
+    hypotheses = [reader.sentence(formula, "the hypothesis", Sentences.hypotheses) for formula in formulas]
     sentence = reader.sentence(claim, "the claim", Sentences.claim)
+    refuse_split_names((*formulas, claim), [each.parts for each in (*hypotheses, sentence)])
     terms = [reader.demand_statement(sentence.parts[0], "the claim")]
     terms += [reader.demand_statement(part, "the hypothesis") for each in hypotheses for part in each.parts]
     terms += sentence.conditions
     whole.update(name for each in (sentence, *hypotheses) for name in each.integers)
-    if expressions := [formula for formula in (claim, *_several(given)) if hasattr(formula, "free_symbols")]:
+    if expressions := [formula for formula in (claim, *formulas) if hasattr(formula, "free_symbols")]:
         from proofs_check.notation.sympy_terms import assumptions
 
         signs, integral = assumptions(expressions)
@@ -145,11 +148,34 @@ def read_linked_claim(
         )
     called = {node.name for term in terms for node in subterms(term) if isinstance(node, Call)}
     present = free_names(*terms) | called
+    _warn_of_abbreviations(free_names(terms[0]), free_names(*terms[1:]), reader.warn)
     for name in sorted(whole - present):
         if name.swapcase() in present - whole:
             reader.warn(f"{name} is declared an integer but does not occur; did you mean {name.swapcase()}?")
     directions = tuple((name, reader.directions.get(name, "")) for name in sorted(called))
     return Claim(terms[0], tuple(terms[1:]), tuple(sorted(whole & present)), directions), sentence.links
+
+
+def refuse_split_names(texts: Iterable[object], readings: Iterable[Iterable[Term]]) -> None:
+    """Refuse a word that is one name in a plain formula of the claim, and a product of letters in a LaTeX one."""
+    formulas = [(text, free_names(*terms)) for text, terms in zip(texts, readings, strict=True)]
+    words = {name for _, names in formulas for name in names if len(name) > 1}
+    for text, names in formulas:
+        for word in re.findall(r"(?<![\\A-Za-z_])[A-Za-z]+", text) if isinstance(text, str) else ():
+            if word in words and word not in names and set(word) <= names | {"e"}:
+                raise InputError(
+                    f"`{word}` is one name in plain text, but in `{str(text)[:60]}` a backslash or brace selects LaTeX,"
+                    f" where its letters multiply; write \\mathit{{{word}}} there, or {'*'.join(word)} everywhere"
+                )
+
+
+def _warn_of_abbreviations(concluded: set[str], assumed: set[str], warn: Warn) -> None:
+    """A hypothesis on `eps` says nothing of `epsilon`, nor one on `x1` of `x_1`."""
+    for free in sorted(concluded - assumed):
+        for idle in sorted(assumed - concluded):
+            short, long = sorted((free.replace("_", ""), idle.replace("_", "")), key=len)
+            if short == long or (len(short) >= 3 and long.startswith(short) and (free + idle).isalpha()):
+                warn(f"the hypotheses speak of {idle}, and the claim of {free}; if they are one variable, use one name")
 
 
 def reading(claim: Claim, style: Literal["plain", "unicode", "latex"] = "plain") -> str:

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from exactwidth import search
+from proofs_check import simplify
 from proofs_check.errors import InputError
 from proofs_check.notation import parse, read_claim, read_definitions, reading, to_plain
 
@@ -117,3 +119,38 @@ def test_an_error_survives_the_trip_from_a_worker():
 def test_reading_text_imports_no_heavy_library():
     script = r"import sys; from proofs_check.notation import parse; parse('\\ln x'); sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [("2^{-m} <= rate", "rate > 1"), (r"\frac{eps}{2} \le 1", "eps < 2"), ("eps/2 <= eps", r"eps \ge 0")],
+)
+def test_a_word_is_not_a_name_in_one_formula_and_a_product_in_another(claim, given):
+    with pytest.raises(InputError, match="mathit"):
+        read_claim(claim, given)
+
+
+@pytest.mark.parametrize(("ask", "text"), [(search, "2^{-size} <= rate"), (simplify, r"\frac{rate}{2}")])
+def test_commands_that_read_their_formulas_one_by_one_refuse_such_a_word_too(ask, text):
+    with pytest.raises(InputError, match="mathit"):
+        ask(text, given="rate > 1")
+
+
+def test_a_word_may_be_kept_whole_or_split_everywhere():
+    assert reading(read_claim(r"2^{-m} \le \mathit{rate}", "rate > 1")) == "2^(-m) <= rate for rate > 1"
+    assert reading(read_claim(r"\sqrt{ab} \ge 0", r"ab \ge 0")) == "sqrt(a*b) >= 0 for a*b >= 0"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "count"),
+    [
+        (r"\epsilon \ge 0", "eps > 0", 1),
+        ("x_1 >= 0", "x1 > 0", 1),
+        ("epsilon >= 0", "epsilon > eps > 0", 0),
+        ("gamma_1 >= 0", "gamma > 0", 0),
+    ],
+)
+def test_two_spellings_of_a_variable_get_a_warning(claim, given, count):
+    warnings = []
+    read_claim(claim, given, warn=warnings.append)
+    assert sum("use one name" in warning for warning in warnings) == count
