@@ -135,7 +135,7 @@ def show_verification(verification: Verification) -> None:
         show(headline("valid", verification.reading or ""))
     else:
         show(headline("rejected", verification.reason or ""))
-        show(*([f"  it is not shown that {verification.reading}"] if verification.reading else []))
+        show(*([f"  its own claim, not confirmed, is {verification.reading}"] if verification.reading else []))
 
 
 def show_reading(plain: str, unicode: str, latex: str, term: Term | None) -> None:
