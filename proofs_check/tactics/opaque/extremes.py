@@ -90,9 +90,5 @@ def _at_witness(goal: Goal, along: Sweep, fold: Atom) -> Step:
 
 
 def _is_bookkeeping(along: Sweep, h: Poly) -> bool:
-    """Whether it is about the partial maximum, which the witness does not need."""
-    return (
-        is_universal(h)
-        or (along.term(along.folds[0]) is not None and (h - along.i + along.low).number is not None)
-        or not h + along.i - along.low
-    )
+    """Whether it only says that a partial maximum has a value, or whether the index is the first."""
+    return is_universal(h) or h.primitive[1] == (along.i - along.low).primitive[1]

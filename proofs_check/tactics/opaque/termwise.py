@@ -57,8 +57,9 @@ def term_by_term(goal: Goal) -> Iterator[Step]:
 def against_whole_sums(goal: Goal) -> Iterator[Step]:
     """The same, where each term must be compared with a sum, or needs a hypothesis on one."""
     spoken_of = any(folds_in(h) for h in goal.region.terms)
-    for along, running, sign in islice(_candidates(goal), 2):
-        if along.index.name == "i" and (spoken_of or _unknowns_left(along, running, "sum", "prod")):
+    is_termwise = any(x.kind == "integer" and x.name not in goal.region.world.claim.integers for x in goal.variables)
+    for along, running, sign in islice(_candidates(goal), 0 if is_termwise else 2):
+        if spoken_of or _unknowns_left(along, running, "sum", "prod"):
             termwise = along.summed(running, sign, Parameters({}, thorough=True))
             yield _finish(goal, termwise).step("compare term by term", penalty=0.1)
 
