@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias
 
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Call, Claim, Term, Var, subterms
+from proofs_check.kernel.terms import Call, Claim, Compare, Op, Term, Var, subterms
 from proofs_check.notation.definitions import Definition, free_names
 from proofs_check.notation.reader import Reader, Warn, named_sets
 from proofs_check.notation.sentences import Sentences
+from proofs_check.notation.symbols import CONSTANTS
 from proofs_check.notation.text import to_plain, to_unicode
 
 Let: TypeAlias = str | Iterable[str] | Mapping[str, Definition]
@@ -148,6 +149,7 @@ def read_linked_claim(
         )
     called = {node.name for term in terms for node in subterms(term) if isinstance(node, Call)}
     present = free_names(*terms) | called
+    _warn_of_constants(terms[1:], reader.warn)
     _warn_of_abbreviations(free_names(terms[0]), free_names(*terms[1:]), reader.warn)
     for name in sorted(whole - present):
         if name.swapcase() in present - whole:
@@ -167,6 +169,16 @@ def refuse_split_names(texts: Iterable[object], readings: Iterable[Iterable[Term
                     f"`{word}` is one name in plain text, but in `{str(text)[:60]}` a backslash or brace selects LaTeX,"
                     f" where its letters multiply; write \\mathit{{{word}}} there, or {'*'.join(word)} everywhere"
                 )
+
+
+def _warn_of_constants(hypotheses: Iterable[Term], warn: Warn) -> None:
+    """Whoever assumes `0 < e < 1` or `pi > 0` takes the name for a variable."""
+    links = [
+        link for each in hypotheses for node in subterms(each) if isinstance(node, Compare) for link in node.links()
+    ]
+    sides = [side for link in links if not free_names(link) for side in link.sides]
+    for name in sorted({side.name for side in sides if isinstance(side, Op) and side.name in CONSTANTS}):
+        warn(f"{name} is the constant, although a hypothesis treats it as a variable; give the variable another name")
 
 
 def _warn_of_abbreviations(concluded: set[str], assumed: set[str], warn: Warn) -> None:

@@ -154,3 +154,12 @@ def test_two_spellings_of_a_variable_get_a_warning(claim, given, count):
     warnings = []
     read_claim(claim, given, warn=warnings.append)
     assert sum("use one name" in warning for warning in warnings) == count
+
+
+@pytest.mark.parametrize(
+    ("given", "count"), [("e > 0", 1), ("0 < pi <= x", 1), ("x >= e", 0), ("all(i >= e for i in 3..x)", 0)]
+)
+def test_a_hypothesis_on_a_constant_gets_a_warning(given, count):
+    warnings = []
+    read_claim("x*e^2 >= x*e*pi", given, warn=warnings.append)
+    assert sum("is the constant" in warning for warning in warnings) == count
