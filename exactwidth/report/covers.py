@@ -94,7 +94,7 @@ def radius_lines(space: FiniteSpace, least: LeastRadius) -> list[str]:
         *_listed("centres", least.centres),
     ]
     if least.lower > 0:
-        lines.append(f"  below {_shown(least.lower)}, {least.count} will not do ({_EVIDENCE[least.evidence]})")
+        lines.append(f"  a radius below {_shown(least.lower)} needs more ({_EVIDENCE[least.evidence]})")
     return lines + [_MORE_TIME] * (least.lower != least.radius)
 
 
