@@ -101,6 +101,12 @@ def _demand_honest_names(claim: Claim) -> None:
 
 
 def _statement(claim: Claim) -> tuple[object, ...]:
-    """What a claim says, whatever the order of its hypotheses and however their chains are cut."""
-    given: set[Term] = {link for h in claim.given for link in (h.links() if isinstance(h, Compare) else (h,))}
+    """What a claim says, whatever the order of its hypotheses, the way round of each, and the cuts in their chains."""
+    given = {_rising(link) for h in claim.given for link in (h.links() if isinstance(h, Compare) else (h,))}
     return claim.conclusion, given, set(claim.integers), dict(claim.functions)
+
+
+def _rising(link: Term) -> Term:
+    if isinstance(link, Compare) and link.relations[0] in (">", ">="):
+        return Compare(link.sides[::-1], (link.relations[0].replace(">", "<"),))
+    return link

@@ -8,6 +8,7 @@ import pytest
 from proofs_check.errors import InputError
 from proofs_check.kernel import certificates
 from proofs_check.notation import read_claim, to_plain
+from proofs_check.search import find_proof
 from proofs_check.verification import verify
 
 SAMPLES = [json.loads(line) for line in (Path(__file__).parent / "kernel" / "format_1.jsonl").read_text().splitlines()]
@@ -134,3 +135,9 @@ def test_bad_arguments_are_input_errors(tmp_path):
         verify(tmp_path / "absent.json")
     with pytest.raises(InputError, match="belong to a claim"):
         verify(SAMPLES[0], given=GIVEN)
+
+
+def test_a_demanded_hypothesis_may_be_written_either_way_round():
+    certificate = find_proof(read_claim("r^2 <= r", ["0 < r <= 1"]), 120).certificate
+    assert verify(certificate, "r^2 <= r", ["r <= 1", "r > 0"]).valid
+    assert not verify(certificate, "r^2 <= r", ["r <= 1", "r >= 0"]).valid

@@ -168,3 +168,10 @@ def test_committee_trains_and_its_saved_weights_give_the_same_margins(cli, write
 def test_bad_committee_input(cli, write, table, options, message):
     run = cli("committee", write("t.csv", table), "--label", "answer", *options)
     assert run.code == 2 and message in run.err
+
+
+def test_committee_does_not_save_its_weights_over_its_examples(cli, write):
+    table = write("t.csv", TABLE)
+    before = Path(table).read_bytes()
+    assert "would overwrite" in cli("committee", table, "--label", "answer", "--save-weights", table).err
+    assert Path(table).read_bytes() == before
