@@ -8,7 +8,7 @@ audit: $(VENV)/installed
 	@$(BIN)/exactwidth audit
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
