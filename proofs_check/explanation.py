@@ -54,7 +54,7 @@ class _Narrator:
             p, sign = shown[-1]
             if not method and _uses(inner):
                 yield from self.tell(inner, known, depth, parent)
-            elif number not in self.told and (method or _is_worth_telling(p, sign, inner)):
+            elif number not in self.told and not _is_about_values(p) and (method or _is_worth_telling(p, sign, inner)):
                 self.told.add(number)
                 new = " and ".join(_statement(*h) for h in given if depth and h not in known and _is_plain(*h))
                 if p == parent and new:
@@ -76,7 +76,11 @@ def _sentence(method: str, subjects: Sequence[Poly]) -> str:
 
 def _is_plain(p: Poly, sign: Sign) -> bool:
     """Whether a hypothesis says more than that a term has a value."""
-    return sign not in (ANY, NONZERO) and not any(a.kind == "all" for a in p.atoms)
+    return sign not in (ANY, NONZERO) and not _is_about_values(p)
+
+
+def _is_about_values(p: Poly) -> bool:
+    return any(a.kind == "all" for a in p.atoms)
 
 
 def _is_worth_telling(p: Poly, sign: Sign, steps: Sequence[Step]) -> bool:

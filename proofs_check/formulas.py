@@ -47,8 +47,10 @@ def raised(base: Term, exponent: Rational) -> Term:
 def _atom(factor: Atom) -> Term:
     args = tuple(map(as_term, factor.args))
     if factor.body is not None:
-        body = terms.substitute(factor.body, {"#0": Var("i"), **{f"#{k}": a for k, a in enumerate(args[2:], 1)}})
-        return Bind("max" if factor.kind == "greatest" else factor.kind, "i", Op("range", args[:2]), body)
+        taken = {*terms.free_variables(*args), *terms.free_sequences(factor.body, *args)}
+        index = next(name for name in ("i", "j", *(f"i_{k}" for k in range(len(taken)))) if name not in taken)
+        body = terms.substitute(factor.body, {"#0": Var(index), **{f"#{k}": a for k, a in enumerate(args[2:], 1)}})
+        return Bind("max" if factor.kind == "greatest" else factor.kind, index, Op("range", args[:2]), body)
     if factor.kind in ("real", "integer"):
         return Var(factor.name)
     if factor.name:

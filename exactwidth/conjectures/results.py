@@ -36,7 +36,7 @@ class Comparison:
     bound: tuple[tuple[str, str], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        sides = {"left": written(self.left), "relation": self.relation, "right": written(self.right)}
+        sides = {"left": written(self.left), "relation": self.order or self.relation, "right": written(self.right)}
         return {"link": to_plain(self.link), **sides, "bound": dict(self.bound)}
 
 

@@ -26,3 +26,8 @@ def test_a_claim_without_variables_is_evaluated():
 
 def test_a_proof_with_no_lemma_still_says_something():
     assert told("x^2 >= 0") == ("It follows at once, from the signs of its parts.",)
+
+
+def test_the_index_of_a_sum_is_not_one_of_its_free_variables():
+    lines = told("sum(1/j for j in 1..i) >= ln(i+1)", "i >= 1", integers=["i"])
+    assert "for j in 1..i" in lines[0]
