@@ -130,6 +130,9 @@ RULES = {
     "combine: no division by zero": forge("x == 0", "x=0", ("combine", "1", [[("x", -1), ("x", 1)]])),
     "combine: no root of a negative": forge("x < 0", "x=-1", ("combine", "x", [[("x", HALF), ("x", HALF)]])),
     "combine: adds up": forge("", "", ("combine", "-1", [[]])),
+    "combine: high powers add up too": forge(
+        "x > 0; (x + 1)^20 > x/(x + 1) + 1/(x + 1)", "x=1", ("combine", "x/(x + 1) + 1/(x + 1) - (x + 1)^20", [[]])
+    ),
     "combine: the root of a square": forge("x < 0", "x=-1", ("combine", "x", [[("x^2", HALF)]])),
     "congruence: equal": forge("F(0) > F(1)", "F(0)=1 F(1)=0", ("congruence", "F(t)", "t", "0", "1")),
     "congruence: the second has a value": forge("x == 0", "x=0", ("congruence", "F(t)", "t", "0", "x*ln(x)")),
