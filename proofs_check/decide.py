@@ -61,7 +61,7 @@ def _in_worker(claim: Claim, seconds: float, limits: dict[str, int], proving: bo
     except worker.OutOfTime as late:
         if isinstance(late.latest, Result):
             return late.latest
-        return Result("unknown", claim, reason="the time limit was reached")
+        return Result("unknown", claim, reason=worker.OUT_OF_TIME)
 
 
 def _work(claim: Claim, seconds: float, limits: dict[str, int], proving: bool) -> Result:

@@ -41,7 +41,7 @@ class Schedule:
         self.claim, self.seconds, self.limits, self.proving = claim, seconds, limits, proving
         self.deadline = time.monotonic() + seconds - min(0.03 + seconds / 100, seconds / 5)
         self.refuter = Refuter(claim, self.deadline, self.found)
-        self.known = Result("unknown", claim, reason="the time limit was reached")
+        self.known = Result("unknown", claim, reason=worker.OUT_OF_TIME)
         self.methods: dict[str, None] = {}
 
     def left(self) -> float:
@@ -209,7 +209,7 @@ class Schedule:
         return (*self.refuter.tried(), *self.methods)
 
     def give_up(self) -> None:
-        if self.known.reason == "the time limit was reached":
+        if self.known.reason == worker.OUT_OF_TIME:
             seen = self.refuter.has_seen_admissible() or self.refuter.exhausted or not self.claim.given
             reason = "no proof and no counterexample was found"
             self.known = replace(

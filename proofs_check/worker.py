@@ -26,6 +26,7 @@ from proofs_check.errors import InputError
 
 T = TypeVar("T")
 
+OUT_OF_TIME = "the time limit was reached"  # the reason that a result gives
 MEMORY_BYTES = 880 << 20
 _START_UP_SECONDS = 120
 _LONGEST_SECONDS = 1e6

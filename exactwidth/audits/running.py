@@ -146,7 +146,7 @@ def _about_spaces(conjecture: Conjecture, statement: Term, spaces: Mapping[str, 
         return worker.call(_search, *arguments, seconds=seconds + _GRACE, preload=("exactwidth.conjectures",))
     except worker.Stopped as stop:
         late = isinstance(stop, worker.OutOfTime)
-        note = "the time limit was reached" if late else "the search ran out of memory, or stopped inside a library"
+        note = worker.OUT_OF_TIME if late else "the search ran out of memory, or stopped inside a library"
         return SearchResult("unknown", None, conjecture.reading(), "no size in full", None, note=note)
 
 

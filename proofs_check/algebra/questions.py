@@ -19,7 +19,6 @@ from proofs_check.results import Result
 
 A = TypeVar("A", bound=Answer)
 Warn = Callable[[str], None] | None
-_LATE = "the time limit was reached"
 
 
 def simplify(
@@ -57,7 +56,7 @@ def simplify(
         signs, whole = assumptions([expression])
         claim = read_claim(claim, [sign for sign in signs if sign not in claim.given], sorted(whole))
     relation = "<=" if upper else ">=" if lower else "=="
-    blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=_LATE)
+    blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=worker.OUT_OF_TIME)
     return _ask("simplifying", blank, timeout)
 
 
@@ -80,7 +79,7 @@ def solve(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, free_variables(read.conclusion), "solve for")
-    return _ask("solving", Solution(claim=read, variable=name, reason=_LATE), timeout)
+    return _ask("solving", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
 
 
 def sharpen(
@@ -102,7 +101,7 @@ def sharpen(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, variables(read), "sharpen")
-    return _ask("sharpening", Sharpening(claim=read, variable=name, reason=_LATE), timeout)
+    return _ask("sharpening", Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
 
 
 def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:

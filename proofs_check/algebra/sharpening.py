@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from proofs_check import worker
 from proofs_check.algebra import numerics, recognition, sharpness
 from proofs_check.algebra.answers import Sharpening
 from proofs_check.algebra.charts import Place, peel
@@ -48,7 +49,7 @@ class Sharpener:
     ) -> None:
         self.claim, self.name, self.referee, self.announce = claim, name, referee, announce
         self.land = Landscape(claim, name, direction)
-        self.known = Sharpening(claim=referee.restored(claim), variable=name, reason="the time limit was reached")
+        self.known = Sharpening(claim=referee.restored(claim), variable=name, reason=worker.OUT_OF_TIME)
         self._snapped: tuple[Peak, Place] | None = None
 
     def note(self, **changes: object) -> Sharpening:

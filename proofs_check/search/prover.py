@@ -7,10 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from proofs_check.kernel import certificates, terms
+from proofs_check.finite_scope import is_closed
+from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.rules import Checker
-from proofs_check.kernel.terms import Call, Claim
+from proofs_check.kernel.terms import Claim
 from proofs_check.search import Attempt, encoding
 from proofs_check.search.engine import Engine, OutOfTime
 from proofs_check.search.opening import Opening, Stuck
@@ -53,10 +54,7 @@ def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
 
 
 def _evaluates(w: Writer, claim: Claim) -> bool:
-    goal = claim.conclusion
-    if claim.given or terms.free_variables(goal) or terms.free_sequences(goal):
-        return False
-    if any(isinstance(part, Call) for part in terms.subterms(goal)):
+    if claim.given or not is_closed(claim.conclusion):
         return False
     try:
         w.step("evaluate")
