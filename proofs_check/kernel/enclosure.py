@@ -1,4 +1,4 @@
-"""That a polynomial is positive on a box, by rational intervals, the mean value form and bisection."""
+"""That a polynomial is positive on a box, by rational intervals, Taylor's theorem and bisection."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ Box = Mapping[Atom, tuple[Fraction, Fraction]]
 
 MAX_BOXES = 20_000
 MAX_PRECISION = 8192
+MAX_ORDER = 20
 
 
 class Values:
@@ -79,15 +80,19 @@ def _middle(low: Fraction, high: Fraction) -> Fraction:
     return (low + high) / 2
 
 
-def _centred(p: Poly, order: int, values: Values, at_middle: Values, offsets: Mapping[Atom, Interval]) -> Interval:
-    """An enclosure narrowed by the mean value form, `order` times over. It holds if `values` stays smooth."""
+def _centred(p: Poly, k: int, order: int, values: Values, at_middle: Values, offsets: Box) -> Interval:
+    """Encloses A(k, p) by Taylor's theorem about the middle m, provided that `values` stays smooth.
+
+    For a point m + h, A(0, p) is p there, and A(k, p) is the mean of p(m + t·h) over 0 <= t <= 1 with the weight
+    k·(1 - t)^(k - 1). Integration by parts gives A(k, p) = p(m) + the sum over x of h_x/(k + 1)·A(k + 1, dp/dx).
+    """
     direct = values.of(p)
-    if order == 0 or direct.low.sign == direct.high.sign or len(p) > 40:
+    if k == order or direct.low.sign == direct.high.sign or len(p) > 40:
         return direct
-    bound = at_middle.of(p)
-    for x, offset in offsets.items():
-        slope = _centred(derivative(p, x), order - 1, values, at_middle, offsets)
-        bound = iv.add(bound, iv.mul(slope, offset, values.bits), values.bits)
+    bound, bits = at_middle.of(p), values.bits
+    for x, (low, high) in offsets.items():
+        slope = _centred(derivative(p, x), k + 1, order, values, at_middle, offsets)
+        bound = iv.add(bound, iv.mul(slope, iv.between(low / (k + 1), high / (k + 1), bits), bits), bits)
     return Interval(max(direct.low, bound.low), min(direct.high, bound.high))
 
 
@@ -107,9 +112,10 @@ def _unsettled(p: Poly, box: Box, constraints: Sequence[Poly], bits: int, whole:
             return hopeless
         middle = {x: (low + high) / 2 for x, (low, high) in box.items()}
         at_middle = Values({x: (c, c) for x, c in middle.items()}, bits)
-        offsets = {x: iv.between(box[x][0] - middle[x], box[x][1] - middle[x], bits) for x in widths}
-        order = {1: 3, 2: 1}.get(len(widths), 0)
-        slopes = {x: _centred(derivative(p, x), order, values, at_middle, offsets) for x in widths}
+        offsets = {x: (box[x][0] - middle[x], box[x][1] - middle[x]) for x in widths}
+        # In one variable the order grows as the piece narrows, since high orders are wasted on wide pieces.
+        order = min(3 * (1 // widths[widest]).bit_length(), MAX_ORDER) if len(widths) == 1 else int(len(widths) == 2)
+        slopes = {x: _centred(derivative(p, x), 0, order, values, at_middle, offsets) for x in widths}
         if not (values.smooth and slopes):
             return widest
         centre = middle | {x: box[x][0] for x, slope in slopes.items() if slope.low.sign >= 0}

@@ -2,14 +2,15 @@
 
 import contextlib
 import itertools
+import math
 from fractions import Fraction
 
 import pytest
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from proofs_check.kernel.enclosure import Values, boxes_needed
+from proofs_check.kernel.enclosure import Values, _centred, boxes_needed
 from proofs_check.kernel.intervals import NoEnclosure
-from proofs_check.kernel.polynomials import atom
+from proofs_check.kernel.polynomials import atom, product
 
 X, Y = (atom("real", name=name) for name in "xy")
 
@@ -50,6 +51,30 @@ def test_enclosures_contain_the_values(chance):
             assert not any(v < low or v > high for v in values), (p, box)
             checked += bool(values)
     assert checked > 200
+
+
+@pytest.mark.parametrize("order", range(1, 9))
+def test_the_taylor_form_of_a_power_is_exact(order, author):
+    box = {X: (Fraction(-1), Fraction(1))}
+    around = _centred(author.poly("x^7"), 0, order, Values(box, 60), Values({X: (0, 0)}, 60), box)
+    assert (around.low.fraction(), around.high.fraction()) == (-1, 1)
+
+
+@pytest.mark.parametrize("degree", [4, 6, 8])
+@pytest.mark.parametrize("function", ["exp(x)", "ln(2 + x)", "sqrt(2 + x)*exp(-x)"])
+def test_the_error_of_a_close_approximation_is_bounded_to_a_percent_and_no_further(function, degree, author):
+    """The polynomial meets the function at Chebyshev's points, so the error peaks between each two of them."""
+    f, x = author.poly(function), author.poly("x")
+    nodes = [Fraction(round(50 * math.cos(math.pi * k / degree)), 100) for k in range(degree + 1)]
+    error = f
+    with ctx.workprec(200):
+        for node in nodes:
+            height = Fraction(value(f, {X: node}).mid().str(40, radius=False))
+            error -= product((x - other) * (1 / (node - other)) for other in nodes if other != node) * height
+        depth = Fraction(-min(float(value(error, {X: Fraction(i, 400)})) for i in range(-200, 201)))
+    box = {X: (Fraction(-1, 2), Fraction(1, 2))}
+    assert boxes_needed(error + depth * Fraction(999, 1000), box, [], 128, 300) is None
+    assert boxes_needed(error + depth * Fraction(101, 100), box, [], 128, 300)
 
 
 def test_a_term_is_not_shown_positive_when_it_is_barely_negative_somewhere(chance):
