@@ -13,7 +13,7 @@ from proofs_check.kernel import functions as fn
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, constant, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NULL, POSITIVE
 from proofs_check.search import oracle, simplification
-from proofs_check.search.constants import near
+from proofs_check.search.constants import estimate, near, positive_constant, simplest_within
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Fact, Hypothesis, by_rule, combined, summed
 from proofs_check.search.regions import Region
@@ -121,24 +121,43 @@ def _simplified(region: Region, side: int, bound: Bound) -> Bound:
 
 
 def numeric(region: Region, p: Poly, side: int) -> Bound | None:
-    """A rational bound on a term. The samples suggest it and the oracle confirms it."""
+    """A rational bound on a term."""
     if (key := ("numeric", p, side)) not in region.cache:
         region.cache[key] = None
-        values = region.samples.values(p) * side
-        edge = float(np.nanmin(values)) if np.isfinite(values).any() else math.inf
-        guesses: list[Rational] = []
-        if len(p.atoms) == 1 and (parts := linear_in(p, p.atoms[0])) and parts[1] == 1:
-            ends = _from_hypotheses(region, p.atoms[0], 1)[(parts[0].number or 0) * side < 0]
-            known = [(parts[0] * end.value + parts[2]).number for end in ends]
-            guesses += sorted((value * side for value in known if value is not None), reverse=True)[:1]
-        if abs(edge) < 1e15:
-            guesses += [near(edge, 1e-5), near(edge - 0.03 * abs(edge), 0.02 * min(abs(edge), 1))]
-        for guess in dict.fromkeys([*guesses, *(x for x in (1, 0, -1) if x <= edge + 1e-9)]):
-            if weak := oracle.shows(region, p * side - guess, NONNEGATIVE, 2):
-                region.cache[key] = Bound(constant(guess * side), oracle.shows(region, weak.p, POSITIVE, 2) or weak)
-                break
+        region.cache[key] = _find_numeric(region, p, side)
     found: Bound | None = region.cache[key]
     return found
+
+
+def _find_numeric(region: Region, p: Poly, side: int) -> Bound | None:
+    """The hypotheses or the samples suggest it, and the oracle confirms it."""
+    guesses: list[Rational] = []
+    if len(p.atoms) == 1 and (parts := linear_in(p, p.atoms[0])) and parts[1] == 1:
+        ends = _from_hypotheses(region, p.atoms[0], 1)[(parts[0].number or 0) * side < 0]
+        known = [(parts[0] * end.value + parts[2]).number for end in ends]
+        guesses += sorted((value * side for value in known if value is not None), reverse=True)[:1]
+        rounded = {(r.value.number or 0) * side: r for end in ends if p.only_atom and (r := _rounded(end, side))}
+        if rounded and max(rounded) > max(guesses, default=-math.inf):
+            return rounded[max(rounded)]
+    values = region.samples.values(p) * side
+    edge = float(np.nanmin(values)) if np.isfinite(values).any() else math.inf
+    loose: list[Rational] = [x for x in (1, 0, -1) if x <= edge + 1e-9]
+    if abs(edge) < 1e15:
+        guesses.append(near(edge, 1e-5))
+        loose.append(near(edge - 0.03 * abs(edge), 0.02 * min(abs(edge), 1)))
+    for guess in dict.fromkeys([*guesses, *sorted(loose, reverse=True)]):
+        if weak := oracle.shows(region, p * side - guess, NONNEGATIVE, 2):
+            return Bound(constant(guess * side), oracle.shows(region, weak.p, POSITIVE, 2) or weak)
+    return None
+
+
+def _rounded(end: Bound, side: int) -> Bound | None:
+    """An irrational bound such as ln 2, moved outwards by about a millionth part to a rational."""
+    if end.value.variables or end.value.number is not None or not (above := estimate(end.value * -side)):
+        return None
+    value = constant(simplest_within(-above - abs(above) / 10**6, -above - abs(above) / 10**9) * side)
+    gap = positive_constant((end.value - value) * side)
+    return Bound(value, summed(end.fact.p + gap.p, POSITIVE, end.fact, gap)) if gap else None
 
 
 def _from_hypotheses(region: Region, factor: Atom, unit: Rational) -> Bounds:

@@ -6,7 +6,7 @@ import math
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import fmpq_mpoly_ctx, fmpz
+from flint import fmpq_mpoly_ctx, fmpz, fmpz_poly
 
 from proofs_check.kernel.functions import power, value_of
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, constant, product, tidy, total
@@ -97,6 +97,8 @@ def _irreducibles(p: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
     scales = [tidy(unit) for unit in units]
     ring = fmpq_mpoly_ctx.get(("x", len(units)))
     keys = [tuple(e if s == 1 else int(e / Fraction(s)) for e, s in zip(row, scales, strict=True)) for row in rows]
+    if _is_plainly_irreducible(keys, list(p.terms.values())):
+        return 1, [(p, 1)]
     unit, factors = ring.from_dict(dict(zip(keys, p.terms.values(), strict=True))).factor()
     if len(factors) == 1 and factors[0][1] == 1:
         return 1, [(p, 1)]
@@ -113,6 +115,21 @@ def _irreducibles(p: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
         scale *= c ** int(k)
         parts.append((f, int(k)))
     return scale, sorted(parts, key=lambda item: item[0].text)
+
+
+def _is_plainly_irreducible(exponents: list[tuple[Rational, ...]], coefficients: list[Rational]) -> bool:
+    """A quick test for high degrees, where FLINT can take minutes over a polynomial such as x^60 + y^60 - 1.
+
+    If one term alone has the top power of x, every factor involves x. Numbers in place of the other atoms then keep
+    a factorisation, so there is none if they leave an irreducible polynomial in x.
+    """
+    for i, column in enumerate(zip(*exponents, strict=True)):
+        if len(exponents[0]) > 1 and (degree := int(max(column))) > 12 and column.count(degree) == 1:
+            line = [0] * (degree + 1)
+            for key, c in zip(exponents, coefficients, strict=True):
+                line[int(key[i])] += int(c) * math.prod((2 * j + 3) ** int(e) for j, e in enumerate(key) if j != i)
+            return [(f.degree(), k) for f, k in fmpz_poly(line).factor()[1]] == [(degree, 1)]
+    return False
 
 
 def prime_factors(number: Rational) -> list[tuple[Poly, Rational]]:

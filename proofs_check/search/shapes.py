@@ -9,6 +9,9 @@ from itertools import count
 from proofs_check.kernel.functions import RANGED, UNKNOWN, power, rebuild
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, atom, lift, product, total
 
+#: From this exponent on, a power is better treated as a curve than multiplied out.
+HIGH_POWER = 9
+
 
 @lru_cache(maxsize=1 << 14)
 def all_atoms(p: Poly) -> tuple[Atom, ...]:

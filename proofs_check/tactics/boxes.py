@@ -23,7 +23,7 @@ from proofs_check.search.writer import Writer
 from proofs_check.tactics.cases import partition, split
 from proofs_check.tactics.quotients import quotients
 
-BITS = 80
+BITS = 100
 
 
 def _can_enclose(p: Poly) -> bool:
@@ -47,8 +47,10 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
         for x, (low, high) in ends.items()
         if low and high
     }
-    slack = goal.region.samples.slack(goal.p)
-    if len(box) < len(ends) or (np.abs(slack) < 1e-13).any():
+    slack = np.abs(goal.region.samples.slack(goal.p))
+    # Where the terms nearly cancel everywhere, as in a close approximation, floats cannot tell if the goal is tight.
+    is_close = len(box) == 1 and bool(len(slack)) and np.median(slack) < 1e-4
+    if len(box) < len(ends) or ((slack < 1e-13).any() and not is_close):
         return
     if (
         len(box) == 1
@@ -64,7 +66,7 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
         and _can_enclose(h)
         and (len(h.atoms) > 1 or len(h) > 2)
     ]
-    most = int(work / (size(goal.p) * len(box))) + 2
+    most = int(work / (size(goal.p) * len(box))) + (150 if is_close else 2)
     if boxes_needed(goal.p, box, constraints, BITS, most):
 
         def justify(w: Writer) -> None:

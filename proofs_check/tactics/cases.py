@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from proofs_check.kernel.polynomials import Poly, lift
+from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.search import bounds, oracle
 from proofs_check.search.factoring import factorise
-from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_constant, size
+from proofs_check.search.facts import Fact
+from proofs_check.search.goals import Goal, Step, Task
+from proofs_check.search.shapes import all_atoms, atoms_of_kind, is_constant, replace_atoms, size
 from proofs_check.search.writer import Writer
 
 TWO_WAYS = (NONNEGATIVE, NEGATIVE)
@@ -49,7 +50,36 @@ def is_mixed(goal: Goal, s: Poly) -> bool:
 def open_maxima(goal: Goal) -> Iterator[Step]:
     for factor in atoms_of_kind(goal.terms, "max"):
         gap = factor.args[0] - factor.args[1]
-        yield split(goal, gap if goal.region.samples.seen(gap) & POSITIVE else -gap, forced=True)
+        if _is_bound_on_both(goal, factor):
+            yield _bound_both(goal, factor)
+        else:
+            yield split(goal, gap if goal.region.samples.seen(gap) & POSITIVE else -gap, forced=True)
+
+
+def _is_bound_on_both(goal: Goal, factor: Atom) -> bool:
+    """Whether the goal is max(a, b) <= c, and a >= b is no bound on a variable, so would only clutter it."""
+    powers, order = goal.p.by_powers(factor), Fact(factor.args[0] - factor.args[1], NONNEGATIVE)
+    return (
+        goal.sign in (POSITIVE, NONNEGATIVE)
+        and powers.keys() == {0, 1}
+        and (powers[1].number or 0) < 0
+        and factor not in atoms_of_kind([powers[0], *goal.region.terms], "max")
+        and not any(bounds.solve(goal.region, order, x) for x in goal.variables)
+    )
+
+
+def _bound_both(goal: Goal, factor: Atom) -> Step:
+    tasks = [goal.task(replace_atoms(goal.p, {factor: value}), goal.sign) for value in factor.args]
+
+    def branch(w: Writer, task: Task) -> None:
+        w.use(task)
+        w.step("maximum_of", *factor.args)
+        w.add(task.p, goal.p - task.p)
+
+    gap = factor.args[0] - factor.args[1]
+    recipes = [(case, partial(branch, task=task)) for case, task in zip(TWO_WAYS, tasks, strict=True)]
+    method = "take cases: bound each of {} and {}"
+    return Step(method, factor.args, tasks, lambda w: w.by_cases(goal.p, goal.sign, gap, recipes), forced=True)
 
 
 def open_binomials(goal: Goal) -> Iterator[Step]:

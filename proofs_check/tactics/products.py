@@ -26,6 +26,8 @@ from proofs_check.search.shapes import is_algebraic, is_constant, magnitude, siz
 #: Powers of terms, each with the fact that gives its sign, unless the power is even.
 Column = tuple[tuple[Fact, Rational], ...]
 
+_MAX_FACTORS = 12
+
 
 def linear(goal: Goal) -> Iterator[Step]:
     if (
@@ -49,7 +51,7 @@ def nonlinear(goal: Goal) -> Iterator[Step]:
             ((*chosen, i), degree + degrees[i])
             for chosen, degree in level
             for i in range(chosen[-1] if chosen else 0, len(facts))
-            if degree + degrees[i] <= limit
+            if degree + degrees[i] <= limit and len(chosen) < _MAX_FACTORS
         ]
     support = list(dict.fromkeys([*goal.p.terms, *(m for fact in facts for m in fact.p.terms)]))
     if is_algebraic(goal.p):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
@@ -20,7 +21,7 @@ from proofs_check.search import bounds, oracle
 from proofs_check.search.factoring import linear_in
 from proofs_check.search.facts import Hypothesis
 from proofs_check.search.goals import Goal, Step
-from proofs_check.search.shapes import all_atoms, fresh, is_algebraic, is_smooth, size
+from proofs_check.search.shapes import HIGH_POWER, all_atoms, fresh, is_algebraic, is_smooth, size
 
 
 def _changed(goal: Goal, x: Atom, t: Atom, old: Poly, new: Poly, more: Iterable[Hypothesis] = ()) -> Step | None:
@@ -123,6 +124,18 @@ def simplify_variable(goal: Goal) -> Iterator[Step]:
             if unit != 1 and unit.denominator <= 12 and oracle.shows(goal.region, lift(x), NONNEGATIVE):
                 found.append(_changed(goal, x, t, lift(t, 1 / unit), lift(x, unit), [(lift(t), NONNEGATIVE)]))
     yield from [step for step in found if step and _gains(goal, step, 1.25)][:4]
+
+
+def name_even_powers(goal: Goal) -> Iterator[Step]:
+    """In a goal of high degree, take x^2 as the new variable where x stands only in even powers."""
+    polynomials = [*goal.terms, *(arg for p in goal.terms for a in all_atoms(p) for arg in a.args)]
+    t = fresh("real", "t", goal.terms)
+    for x in goal.variables:
+        exponents = [e for p in polynomials for e in p.by_powers(x)]
+        if x.kind == "real" and max(exponents) >= HIGH_POWER and not any(e % 2 for e in exponents):
+            step = _changed(goal, x, t, lift(t, Fraction(1, 2)), lift(x, 2), [(lift(t), NONNEGATIVE)])
+            yield from [replace(step, penalty=-0.3)] if step else []
+            return
 
 
 def _invert(goal: Goal, x: Atom, t: Atom, factor: Atom) -> Step | None:

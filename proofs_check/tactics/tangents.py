@@ -1,4 +1,4 @@
-"""Replace a log, an exponential or a root by a bound: a hypothesis, a law, or its tangent where the goal is tight.
+"""Replace a log, an exponential, a root or a high power by a bound: a hypothesis, a law, a chord or a tangent.
 
 For example, sqrt(a) + sqrt(b) + sqrt(c) <= 3 where a + b + c <= 3, by the tangents at 1.
 """
@@ -6,17 +6,21 @@ For example, sqrt(a) + sqrt(b) + sqrt(c) <= 3 where a + b + c <= 3, by the tange
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from proofs_check.kernel import functions as fn
-from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rational, constant, lift
+from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rational, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.search import bounds
 from proofs_check.search.constants import near
 from proofs_check.search.goals import Goal, Step, Task
+from proofs_check.search.shapes import HIGH_POWER
 from proofs_check.search.writer import Writer
 
 Power = tuple[Atom, Rational]
@@ -24,7 +28,11 @@ Power = tuple[Atom, Rational]
 
 def _curved(p: Poly) -> list[Power]:
     items = dict.fromkeys(item for monomial, _ in p for item in monomial if item[0].variables)
-    return [(a, e) for a, e in items if a.kind == "exp" or (a.kind == "ln" and e == 1) or e.denominator > 1]
+    return [
+        (a, e)
+        for a, e in items
+        if a.kind == "exp" or (a.kind == "ln" and e == 1) or e.denominator > 1 or e >= HIGH_POWER
+    ]
 
 
 def add_up(w: Writer, tasks: list[Task]) -> None:
@@ -76,6 +84,28 @@ def _argument(factor: Atom, exponent: Rational) -> Poly:
     return factor.args[0] * exponent if factor.kind == "exp" else factor.args[0] if factor.args else lift(factor)
 
 
+def by_chords(goal: Goal) -> Iterator[Step]:
+    """Replace each term that bends downwards by its chord over its argument's range."""
+    values = {}
+    for factor, exponent in _curved(goal.p) if len(goal.variables) > 1 else ():
+        is_convex = factor.kind == "exp" or exponent > 1 or exponent < 0
+        if goal.region.samples.seen(goal.p.by_powers(factor)[exponent]) == (NEGATIVE if is_convex else POSITIVE):
+            argument = _argument(factor, exponent)
+            low, high = (bounds.numeric(goal.region, argument, side) for side in (1, -1))
+            if low and high and (width := (high.value - low.value).number):
+                with suppress(Rejected):
+                    first, last = (_value(factor, exponent, end.value) for end in (low, high))
+                    values[factor, exponent] = first + (last - first) * (argument - low.value) * (1 / Fraction(width))
+    if values and (step := _replaced(goal, values, "use chords: replace ")):
+        yield step
+
+
+def _value(factor: Atom, exponent: Rational, argument: Poly) -> Poly:
+    if factor.kind == "exp":
+        return fn.exp(argument)
+    return fn.power(fn.ln(argument) if factor.kind == "ln" else argument, exponent)
+
+
 def by_tangents(goal: Goal) -> Iterator[Step]:
     curved, samples = _curved(goal.p), goal.region.samples
     slack = samples.slack(goal.p)
@@ -95,3 +125,9 @@ def by_tangents(goal: Goal) -> Iterator[Step]:
             values = {item: _tangent(*item, at) for item, at in zip(curved, guess, strict=True)}
             if step := _replaced(goal, values, "use tangent lines: replace "):
                 yield step
+
+
+def flatten_high_powers(goal: Goal) -> Iterator[Step]:
+    """Lines come first for a goal of high degree, on which most other methods are slow."""
+    if any(factor.kind != "exp" and exponent >= HIGH_POWER for factor, exponent in _curved(goal.p)):
+        yield from (replace(step, penalty=-0.3) for step in chain(by_chords(goal), by_tangents(goal)))
