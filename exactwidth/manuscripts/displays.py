@@ -14,7 +14,7 @@ from proofs_check.notation.latex_commands import DISPLAYS
 
 _INPUTS = ("\\input", "\\include", "\\subfile")
 _IMPORTS = ("\\import", "\\subimport", "\\inputfrom", "\\subinputfrom")
-_PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty"}
+_PACKAGES = ("\\usepackage", "\\RequirePackage")
 _VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents")
 _STRUCTURE = re.compile(rf"\\[\[\]]|\$\$|\\(input|include)\b|\\(begin|end) ?\{{({'|'.join(sorted(DISPLAYS))})\*?\}}")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -55,7 +55,6 @@ class _Walk:
         self.prose_since_marker = ""
         self.in_preamble = self.in_body = False
         self.packages: set[Path] = set()
-
         self.structural: tuple[int, dict[str, bool]] = (0, {})
 
     def run(self) -> Document:
@@ -207,10 +206,10 @@ class _Walk:
     def follow(self, piece: Piece) -> None:
         """Read the file that the command names. Only the preamble or a branch in doubt may name a missing one."""
         stream, place = self.stream, piece.place
-        if suffix := _PACKAGES.get(piece.text):
+        if piece.text in _PACKAGES:
             stream.option(place)
             for package in reversed(text_of(stream.argument(place)).split(",")):
-                path = self.root / (package.strip() + suffix)
+                path = self.root / f"{package.strip()}.sty"
                 if path not in self.packages and _is_file(path):
                     self.packages.add(path)
                     stream.open(path, place)

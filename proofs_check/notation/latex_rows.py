@@ -80,10 +80,27 @@ def _without_reason(row: list[Token], warn: Callable[[str], None]) -> list[Token
         whole = len(row) <= position + 9 and (not rest or (bracketed and len(rest) == 1))
         reason = (words + " ").startswith(REASONS) and (apart or (whole and not bracketed))
         aside = apart and whole and (enclosed or row[start - 1].kind == "&") and start > 1
-        if not conditional and depth <= bracketed and (reason or aside):
+        if not conditional and depth <= bracketed and (reason or aside) and _is_all_remark(row[start:]):
             warn(f"the remark `{token.text[:60]}` is not checked")
             return row[:start]
     return row
+
+
+def _is_all_remark(tokens: list[Token]) -> bool:
+    r"""Whether the formulas after a remark's words belong to it, as in `\text{since } x > 0`, and not to the claim."""
+    while tokens[-1].kind in _PUNCTUATION | _SPACE:
+        tokens = tokens[:-1]
+    first, *rest = tokens
+    if first.text[0] in "([":
+        brackets = (token.text if token.kind == "prose" else token.kind for token in tokens[:-1])
+        depths = accumulate(sum(map(text.count, "([")) - sum(map(text.count, ")]")) for text in brackets)
+        return all(depth > 0 for depth in depths)
+    words = {word for token in tokens if token.kind == "prose" for word in token.text.lower().split()}
+    return not rest or not (
+        rest[0].kind in _SIGNS | _PUNCTUATION
+        or any(token.kind in (*_SPACE, "for", "if", "∀") for token in rest)
+        or words & {"for", "if", "when", "whenever", "provided", "assuming"}
+    )
 
 
 def _relations(row: list[Token]) -> list[int]:

@@ -20,6 +20,7 @@ _FONT_WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
 _SPACING = re.compile(r"\\[,;:! ]|~|\s")
 _FONT_SWITCH = re.compile(rf"\{{\s*\\({'|'.join(commands.FONT_SWITCHES)})(?![A-Za-z])")
 _RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text\w*\s*\{\s*[A-Z]).*", re.DOTALL)
+_CONDITION = re.compile(r"\b(for|if|when|whenever|assuming|provided|forall)\b|[<>]|\\[lg]eq?\b")
 _PROSE = "words in a formula may change its meaning; remove them, and give any condition as a hypothesis"
 _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
 _PREAMBLE = re.compile(r"(\s|\$|\\\[|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
@@ -232,7 +233,8 @@ class _Scanner:
             count = commands.SILENT.get(name) or commands.WRAPPERS.get(name, 0)
             for _ in range(count):
                 self.take("*")
-                self.raw_argument()
+                if _CONDITION.search(text := self.raw_argument()) and name == "tag":
+                    return [Token("remark", text, start, self.at)]
             return self.argument() if name in commands.WRAPPERS else []
         if name in commands.SIZES:
             return self.sized(name, start)

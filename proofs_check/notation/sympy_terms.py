@@ -187,6 +187,8 @@ def _term(node: Any) -> Term:
         term = _term(node.function)
         for index, low, high in node.limits:
             kind = "sum" if isinstance(node, sympy.Sum) else "prod"
+            if (high - low + 1).is_negative:
+                raise InputError(f"the limits of `{str(node)[:60]}` run backwards; write them from low to high")
             term = Bind(kind, _name(index), Op("range", (_term(low), _term(high))), term)
         return term
     if (name := _NAMES.get(node.func)) in ("and", "or"):

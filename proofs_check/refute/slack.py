@@ -128,16 +128,12 @@ class Measures:
         return measure
 
 
-def _is_rigid(term: Op) -> bool:
-    return term.name in ("floor", "ceil", "factorial", "binomial", "if")
-
-
 def _flexible(term: Op) -> int:
     """How many of the leading arguments may change a little. An integer exponent may not."""
+    if term.name in ("floor", "ceil", "factorial", "binomial", "if"):
+        return 0
     exponent = term.args[1] if term.name == "^" else None
-    return (
-        0 if _is_rigid(term) else 1 if isinstance(exponent, Num) and exponent.value.denominator == 1 else len(term.args)
-    )
+    return 1 if isinstance(exponent, Num) and exponent.value.denominator == 1 else len(term.args)
 
 
 def _constants(term: Term) -> Iterator[Fraction]:

@@ -216,6 +216,10 @@ def test_a_long_line_is_cut_around_the_fault():
         (r"\operatorname{diam}(X)", r"diam_X stands for \operatorname{diam}(X), an opaque quantity"),
         ("(1 + x)ⁿ ≥ 1 + nx", "nx is read as one name"),
         (r"a \le b \quad \text{(by Jensen)}", "`(by Jensen)` is not checked"),
+        (r"a \le b \quad \text{since } x > 0 \text{ and } y > 0", "`since` is not checked"),
+        (r"a \le b \quad (\text{since } x \le 1).", "`since` is not checked"),
+        (r"a \le b \quad \text{(since } f(x) > 0 \text{)}", "`(since` is not checked"),
+        (r"a \le b \tag{if $x > 0$}", "`if $x > 0$` is not checked"),
         (r"\sum_{i=1}^k a_i \ge a_j", "a_j is read as a variable of its own"),
     ],
 )
@@ -224,6 +228,26 @@ def test_a_doubtful_reading_warns(text, warning):
     parse(text, warn=warnings.append)
     assert len(warnings) == 1
     assert warning in warnings[0]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        r"\text{(by Jensen)} \le c",
+        r"\text{by Jensen} \quad \le c",
+        r"\text{by (1)}, \qquad c \le d",
+        r"\text{by Jensen} + 1",
+        r"\text{by Jensen} & c &\le d",
+        r"\text{by Jensen} \text{ and } c \le d",
+        r"(\text{since } x \le 1) \le c",
+        r"\text{by Jensen, for } x > 0",
+        r"\text{by Jensen}, \quad \forall x > 0",
+        r"\text{by (1)} \quad \text{if } x > 0",
+    ],
+)
+def test_what_follows_a_remark_is_never_dropped_with_it(rest):
+    with pytest.raises(InputError):
+        parse(r"a \le b \quad " + rest)
 
 
 def test_options_settle_what_the_text_does_not():

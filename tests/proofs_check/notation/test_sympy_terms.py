@@ -67,6 +67,14 @@ def test_what_has_no_term_is_refused(expression):
         from_sympy(expression)
 
 
+def test_limits_that_run_backwards_are_refused_since_sympy_negates_such_a_sum():
+    i = sympy.Symbol("i", integer=True)
+    assert sympy.Sum(i, (i, 5, 2)).doit() == -7
+    with pytest.raises(InputError, match="run backwards"):
+        from_sympy(sympy.Sum(i, (i, 5, 2)))
+    assert from_sympy(sympy.Sum(i, (i, 5, 4))) == parse("sum(i for i in 5..4)")
+
+
 @pytest.mark.parametrize("text", ["9^9^9^9", "factorial(10^9)", "sqrt(-1) > 0", "all(x > i for i in 1..k)"])
 def test_what_sympy_cannot_hold_is_refused(text):
     with pytest.raises(InputError):
