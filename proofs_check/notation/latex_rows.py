@@ -144,7 +144,10 @@ def _without_columns(row: list[Token]) -> list[Token]:
             if second or not (beside or token.kind == "-" or (waiting.kind == "&" and not related)):
                 if waiting.kind == "&" and kept[-1].kind in _PUNCTUATION:
                     kept.pop()
-                kept.append(replace(waiting, kind="row" if waiting.kind == "&" and token.kind != "∀" else "gap"))
+                # A column that is not itself aligned at a relation may be a condition rather than a second claim.
+                aligned = any("&" in (near.kind for near in row[at - 1 : at + 2]) for at in relations if at > position)
+                is_claim = waiting.kind == "&" and token.kind != "∀" and aligned
+                kept.append(replace(waiting, kind="row" if is_claim else "gap"))
         kept.append(replace(token, kind="&") if token.kind == "case" else token)
         waiting = None
     return kept

@@ -233,8 +233,9 @@ class _Scanner:
             count = commands.SILENT.get(name) or commands.WRAPPERS.get(name, 0)
             for _ in range(count):
                 self.take("*")
-                if _CONDITION.search(text := self.raw_argument()) and name == "tag":
-                    return [Token("remark", text, start, self.at)]
+                text = self.raw_argument()
+                if name == "tag":
+                    return self.label(text, start)
             return self.argument() if name in commands.WRAPPERS else []
         if name in commands.SIZES:
             return self.sized(name, start)
@@ -244,7 +245,7 @@ class _Scanner:
         if name in ("kern", "mkern", "hskip", "mskip") and self.skip(_KERN):
             return []
         if name in ("eqno", "leqno") and self.skip(_EQUATION_NUMBER):
-            return []
+            return self.label(self.text[start + 1 + len(name) : self.at], start)
         if name in ("begin", "end"):
             return self.environment(name == "begin", start)
         if name in ("intertext", "shortintertext"):
@@ -319,7 +320,13 @@ class _Scanner:
             return [Token(":=", ":=", start, self.at)]
         elif not (len(tokens) == 1 and tokens[0].kind in RELATIONS and _RELATION_LABEL.fullmatch(label)):
             self.fail("this mark may change the sign under it; remove it, or make it a label such as (a)", start)
+        else:
+            tokens += self.label(label, start)
         return tokens
+
+    def label(self, text: str, start: int) -> list[Token]:
+        """A tag or label that may state a condition counts as a remark, so that the user hears of it."""
+        return [Token("remark", text, start, self.at)] if _CONDITION.search(text) else []
 
     def font(self, style: str, start: int, content: int) -> list[Token]:
         """A word or symbol in a font. `content` is where it starts, if it is in braces."""

@@ -219,6 +219,8 @@ def test_a_long_line_is_cut_around_the_fault():
         (r"a \le b \quad \text{since } x > 0 \text{ and } y > 0", "`since` is not checked"),
         (r"a \le b \quad (\text{since } x \le 1).", "`since` is not checked"),
         (r"a \le b \quad \text{(since } f(x) > 0 \text{)}", "`(since` is not checked"),
+        (r"a \overset{(x > 0)}{\le} b", "`(x > 0)` is not checked"),
+        (r"a \le b \eqno (x \ge 0)", "`(x \\ge 0)` is not checked"),
         (r"a \le b \tag{if $x > 0$}", "`if $x > 0$` is not checked"),
         (r"\sum_{i=1}^k a_i \ge a_j", "a_j is read as a variable of its own"),
     ],
@@ -248,6 +250,13 @@ def test_a_doubtful_reading_warns(text, warning):
 def test_what_follows_a_remark_is_never_dropped_with_it(rest):
     with pytest.raises(InputError):
         parse(r"a \le b \quad " + rest)
+
+
+@pytest.mark.parametrize("column", ["&& (x > 0)", "& x > 0", r"&& 0 \le x \le 1"])
+def test_a_last_column_that_may_be_a_condition_is_not_read_as_a_claim(column):
+    with pytest.raises(InputError, match="how these parts are related"):
+        parse(r"a &\le b " + column)
+    assert to_plain(parse(r"a &\le b & x &> 0")) == "a <= b and x > 0"
 
 
 def test_options_settle_what_the_text_does_not():
