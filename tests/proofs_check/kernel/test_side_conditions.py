@@ -182,6 +182,9 @@ RULES = {
     "enclose: the facts hold": forge("", "", ("enclose", "-1", [], ["-1"], 64)),
     "enclose: low": forge("x <= 0; x <= 2", "x=0", ("enclose", "x", [("x", 1, 2)], [], 64)),
     "enclose: high": forge("x >= 0; x >= 2", "x=2", ("enclose", "2 - x", [("x", 0, 1)], [], 64)),
+    "enclose: the whole of Taylor's remainder": forge(
+        "-1 <= x <= 1; 1/10 + 2*x/5 - x^3/3 < 0", "x=-3/5", ("enclose", "1/10 + 2*x/5 - x^3/3", [("x", -1, 1)], [], 64)
+    ),
     "enclose: every variable": forge("y == 0", "y=0", ("enclose", "y", [], [], 64)),
 }
 
