@@ -41,6 +41,8 @@ PHRASES = {
     **dict.fromkeys(("iff", "if and only if"), "iff"),
     **{word: word for word in ("and", "or", "not", "implies")},
 }
+#: Words by which a remark or a label may state a condition.
+CONDITION_WORDS = ("for", "if", "when", "whenever", "provided", "assuming")
 #: How a reason beside a row starts.
 REASONS = ("by ", "using ", "from ", "since ", "because ", "due to ")
 

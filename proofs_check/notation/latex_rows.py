@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from proofs_check.kernel.terms import RELATIONS
-from proofs_check.notation.latex_commands import REASONS
+from proofs_check.notation.latex_commands import CONDITION_WORDS, REASONS
 from proofs_check.notation.symbols import BRACKETS
 from proofs_check.notation.tokens import NotationError, Token
 
@@ -99,7 +99,7 @@ def _is_all_remark(tokens: list[Token]) -> bool:
     return not rest or not (
         rest[0].kind in _SIGNS | _PUNCTUATION
         or any(token.kind in (*_SPACE, "for", "if", "∀") for token in rest)
-        or words & {"for", "if", "when", "whenever", "provided", "assuming"}
+        or words.intersection(CONDITION_WORDS)
     )
 
 
@@ -133,6 +133,7 @@ def _without_columns(row: list[Token]) -> list[Token]:
     kept: list[Token] = []
     waiting: Token | None = None
     relations = _relations(row)
+    last_aligned = max((at for at in relations if "&" in (near.kind for near in row[at - 1 : at + 2])), default=0)
     for position, token in enumerate(row):
         if token.kind in _SPACE:
             waiting = token if waiting is None or token.kind == "&" else waiting
@@ -145,8 +146,7 @@ def _without_columns(row: list[Token]) -> list[Token]:
                 if waiting.kind == "&" and kept[-1].kind in _PUNCTUATION:
                     kept.pop()
                 # A column that is not itself aligned at a relation may be a condition rather than a second claim.
-                aligned = any("&" in (near.kind for near in row[at - 1 : at + 2]) for at in relations if at > position)
-                is_claim = waiting.kind == "&" and token.kind != "∀" and aligned
+                is_claim = waiting.kind == "&" and token.kind != "∀" and position < last_aligned
                 kept.append(replace(waiting, kind="row" if is_claim else "gap"))
         kept.append(replace(token, kind="&") if token.kind == "case" else token)
         waiting = None

@@ -50,15 +50,15 @@ def is_mixed(goal: Goal, s: Poly) -> bool:
 def open_maxima(goal: Goal) -> Iterator[Step]:
     for factor in atoms_of_kind(goal.terms, "max"):
         gap = factor.args[0] - factor.args[1]
-        if _is_bound_on_both(goal, factor):
-            yield _bound_both(goal, factor)
+        if _is_bound_on_both(goal, factor, gap):
+            yield _bound_both(goal, factor, gap)
         else:
             yield split(goal, gap if goal.region.samples.seen(gap) & POSITIVE else -gap, forced=True)
 
 
-def _is_bound_on_both(goal: Goal, factor: Atom) -> bool:
+def _is_bound_on_both(goal: Goal, factor: Atom, gap: Poly) -> bool:
     """Whether the goal is max(a, b) <= c, and a >= b is no bound on a variable, so would only clutter it."""
-    powers, order = goal.p.by_powers(factor), Fact(factor.args[0] - factor.args[1], NONNEGATIVE)
+    powers, order = goal.p.by_powers(factor), Fact(gap, NONNEGATIVE)
     return (
         goal.sign in (POSITIVE, NONNEGATIVE)
         and powers.keys() == {0, 1}
@@ -68,7 +68,7 @@ def _is_bound_on_both(goal: Goal, factor: Atom) -> bool:
     )
 
 
-def _bound_both(goal: Goal, factor: Atom) -> Step:
+def _bound_both(goal: Goal, factor: Atom, gap: Poly) -> Step:
     tasks = [goal.task(replace_atoms(goal.p, {factor: value}), goal.sign) for value in factor.args]
 
     def branch(w: Writer, task: Task) -> None:
@@ -76,7 +76,6 @@ def _bound_both(goal: Goal, factor: Atom) -> Step:
         w.step("maximum_of", *factor.args)
         w.add(task.p, goal.p - task.p)
 
-    gap = factor.args[0] - factor.args[1]
     recipes = [(case, partial(branch, task=task)) for case, task in zip(TWO_WAYS, tasks, strict=True)]
     method = "take cases: bound each of {} and {}"
     return Step(method, factor.args, tasks, lambda w: w.by_cases(goal.p, goal.sign, gap, recipes), forced=True)

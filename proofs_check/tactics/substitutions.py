@@ -133,8 +133,8 @@ def name_even_powers(goal: Goal) -> Iterator[Step]:
     for x in goal.variables:
         exponents = [e for p in polynomials for e in p.by_powers(x)]
         if x.kind == "real" and max(exponents) >= HIGH_POWER and not any(e % 2 for e in exponents):
-            step = _changed(goal, x, t, lift(t, Fraction(1, 2)), lift(x, 2), [(lift(t), NONNEGATIVE)])
-            yield from [replace(step, penalty=-0.3)] if step else []
+            if step := _changed(goal, x, t, lift(t, Fraction(1, 2)), lift(x, 2), [(lift(t), NONNEGATIVE)]):
+                yield replace(step, penalty=-0.3)
             return
 
 
