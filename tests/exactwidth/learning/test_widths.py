@@ -27,6 +27,7 @@ def test_reference_widths_and_errors_at_ties(reference, name):
     assert str(h.sample_error(case["sample"])) == case["sample_error"]
     for row in case["E"]:
         assert str(h.width_error(case["sample"], row["gamma"])) == row["E"]
+        assert str(Fraction(sum(m < Fraction(row["gamma"]) for m in margins), len(margins))) == row["E_strict"]
 
 
 @pytest.mark.parametrize("seed", range(25))
