@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -21,6 +21,8 @@ ARITY: Mapping[str, int | None] = {
 CONNECTIVES = ("and", "or", "not")
 RELATIONS = ("<", "<=", ">", ">=", "==", "!=")
 BINDERS = ("sum", "prod", "min", "max", "all", "any")
+#: The statements that `vocabulary` adds to comparisons and connectives.
+PREDICATES = ("occurs", "in", "subset", "succeq", "succ", "distributed", "lesssim")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Var:
 
 @dataclass(frozen=True, slots=True)
 class Op:
-    """A name from ARITY or CONNECTIVES, or a binder's domain: `range(low, high)` or `tuples(domain, length)`."""
+    """A name from ARITY, CONNECTIVES or `vocabulary.OPERATORS`, which has the domains of binders too."""
 
     name: str
     args: tuple[Term, ...] = ()
@@ -88,14 +90,32 @@ Term: TypeAlias = Num | Var | Op | Call | Entry | Compare | Bind
 class Claim:
     """The conclusion is defined and true wherever every hypothesis is defined and true.
 
-    `integers` names the variables, sequences and functions whose values are integers. `functions` pairs each unknown
-    function with "increasing", "decreasing" (both weakly) or "".
+    `integers` names the variables, sequences and functions whose values are integers, and the sets whose members are.
+    `vectors` and `matrices` do likewise, and `sets` and `events` name those whose values are sets and events. The
+    names in `random`, and all events, depend on the outcome of one probability space; a hypothesis or a conclusion
+    that has such a name outside every expectation holds almost surely. A bound variable has the sort of its domain.
+
+    `functions` pairs each unknown function with "increasing", "decreasing" (both weakly), "convex", "concave",
+    "metric" or "". Each group in `independent` is mutually independent, and so are the members of a family in it.
+    `large` names what an asymptotic claim sends to infinity. `standard` names the unknowns that stand for standard
+    mathematics which is not built in: a proof may treat them as any function, but no counterexample may.
+
+    `spellings` gives the author's LaTeX for a name, with `#1`, `#2`, ... for its arguments. It means nothing.
     """
 
     conclusion: Term
     given: tuple[Term, ...] = ()
     integers: tuple[str, ...] = ()
     functions: tuple[tuple[str, str], ...] = ()
+    random: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
+    vectors: tuple[str, ...] = ()
+    matrices: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()
+    independent: tuple[tuple[str, ...], ...] = ()
+    large: tuple[str, ...] = ()
+    standard: tuple[str, ...] = ()
+    spellings: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
 
 
 def rational(value: Fraction | int) -> Term:
@@ -111,7 +131,7 @@ def is_statement(term: Term) -> bool:
     """Whether the term is true or false, rather than a number."""
     return (
         isinstance(term, Compare)
-        or (isinstance(term, Op) and term.name in CONNECTIVES)
+        or (isinstance(term, Op) and term.name in CONNECTIVES + PREDICATES)
         or (isinstance(term, Bind) and term.kind in ("all", "any"))
     )
 
