@@ -1,0 +1,1 @@
+"""Following a manuscript's argument: every link of every display gets a status."""
