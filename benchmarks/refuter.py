@@ -17,8 +17,8 @@ from pathlib import Path
 
 from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Op, children, map_children, rational
 from proofs_check.notation import read_claim, reading
+from proofs_check.prover import find_proof
 from proofs_check.refute.refuter import Refuter
-from proofs_check.search import find_proof
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 QUICK, PROVING, DEEP = 0.1, 2, 3.8  # seconds of CPU; the last is the refuter's share of the default limit

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from proofs_check.formulas import as_term, quotient, raised
+from proofs_check.expressions.from_polynomials import as_term, quotient, raised
 from proofs_check.kernel.certificates import FACTS, NOTE, Reader
 from proofs_check.kernel.polynomials import ONE, Poly
 from proofs_check.kernel.rules import ITSELF, Facts, Step

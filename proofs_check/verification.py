@@ -9,13 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from proofs_check import worker
 from proofs_check.errors import InputError
 from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, Var, subterms
 from proofs_check.notation import read_claim, reading
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
+from proofs_check.runtime import worker
 
 _SECONDS = 60
 _MOST_BYTES = 32 << 20

@@ -9,7 +9,7 @@ from exactwidth.audits.results import Audit, PaperAudit
 from exactwidth.audits.running import run_papers
 from exactwidth.audits.targets import DEFAULT_PAPERS, choose, read_target
 from proofs_check.errors import InputError
-from proofs_check.worker import time_limit
+from proofs_check.runtime.worker import time_limit
 
 _USUAL_MOST_JOBS = 8
 

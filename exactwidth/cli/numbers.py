@@ -34,8 +34,8 @@ def prove(
     """Prove or refute a claim about numbers."""
     from exactwidth.certificates import write_certificate
     from exactwidth.report.numbers import show_result
-    from proofs_check.decide import decide
     from proofs_check.notation import read_claim
+    from proofs_check.runtime.decide import decide
 
     read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
     began, result = time.monotonic(), decide(read, timeout, up_to)
@@ -84,7 +84,7 @@ def verify(
     """Replay a certificate, and print what it establishes."""
     from exactwidth import certificates
     from exactwidth.report.numbers import show_verification
-    from proofs_check import worker
+    from proofs_check.runtime import worker
 
     replay = partial(
         certificates.verify,

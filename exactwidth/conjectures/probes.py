@@ -15,7 +15,7 @@ from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.values import ZERO
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables
-from proofs_check.refute.simplicity import simplest_between
+from proofs_check.numerics.simplicity import simplest_between
 
 Point = dict[str, Fraction]
 

@@ -116,7 +116,7 @@ class Decider:
         terms = (claim.conclusion, *claim.given)
         if self._prover_failed or self.patience <= 0 or any(Op("inf") in subterms(term) for term in terms):
             return None
-        from proofs_check.decide import decide
+        from proofs_check.runtime.decide import decide
 
         # The entry gamma[1] is a variable here, under a name that the notation would not allow.
         names = {f"v_{number}": name for number, name in enumerate(free_variables(*terms))}

@@ -25,7 +25,7 @@ from finite_spaces.literals import exact
 from finite_spaces.roots import Distance, exact_distance, signed_square, square_root
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.reals import Real
+from proofs_check.kernel.numbers.reals import Real
 
 _ONE = Fraction(1)
 #: The search stops after this many boxes or this many looks at an example, so that it seldom meets the clock.

@@ -24,8 +24,8 @@ from finite_spaces.literals import exact
 from finite_spaces.roots import Distance, exact_distance, signed_square
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.intervals import ZERO
-from proofs_check.kernel.reals import Real
+from proofs_check.kernel.numbers.intervals import ZERO
+from proofs_check.kernel.numbers.reals import Real
 
 #: The bounds that hold for all gamma at once, so that gamma may be chosen after seeing the sample.
 UNIFORM_BOUNDS = ("cell-zero", "cell-agnostic", "width-zero", "width-agnostic", "width-agnostic-rederived")

@@ -27,7 +27,8 @@ from finite_spaces.literals import common_denominator, exact, scaled
 from finite_spaces.roots import Distance, exact_distance
 from finite_spaces.storage import at_most, integers
 from proofs_check.errors import InputError
-from proofs_check.kernel import evaluation, reals
+from proofs_check.kernel import evaluation
+from proofs_check.kernel.numbers import reals
 
 Distribution: TypeAlias = Mapping[tuple[Hashable, Hashable], object] | Iterable[tuple[Hashable, Hashable, object]]
 

@@ -16,7 +16,7 @@ import numpy as np
 from finite_spaces.roots import Distance, SquareRoot
 from proofs_check.errors import InputError
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.reals import Real
+from proofs_check.kernel.numbers.reals import Real
 from proofs_check.kernel.terms import Bind, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import read_definitions
 

@@ -12,7 +12,7 @@ from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step
 from exactwidth.audits.support import Support
 from exactwidth.report.cases import Phrase, case_of, joined, slack_of
 from finite_spaces.literals import counted
-from proofs_check.conjunctions import conjuncts
+from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Bind, Op, Term, Var
 from proofs_check.results import Result
 

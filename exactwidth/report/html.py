@@ -19,7 +19,7 @@ from exactwidth.report.cases import Figures, Phrase
 from exactwidth.report.console import printable
 from exactwidth.report.dependency_graphs import dependency_graph
 from exactwidth.report.side_plots import side_plot
-from proofs_check.conjunctions import conjuncts
+from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_mathml
 from proofs_check.notation.text import UNICODE_SIGNS

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from proofs_check.algebra.statements import FALSE, TRUE, compare, concluding
+from proofs_check.expressions.statements import FALSE, TRUE, compare, concluding
 from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
 from proofs_check.notation import reading, to_latex, to_plain
 from proofs_check.results import written_point

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofs_check.algebra.charts import Chart
-from proofs_check.algebra.statements import (
+from proofs_check.algebra.proposals.coordinates import Chart
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import (
     FALSE,
     MIRRORED,
     TRUE,
@@ -16,7 +17,6 @@ from proofs_check.algebra.statements import (
     negation,
     parts,
 )
-from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
 
 

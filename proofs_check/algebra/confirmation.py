@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
-from proofs_check import worker
-from proofs_check.algebra import numerics
 from proofs_check.algebra.answers import Proof
-from proofs_check.algebra.charts import Chart
-from proofs_check.algebra.statements import FALSE, as_fraction, changed, concluding, fresh, is_opaque, variables
+from proofs_check.algebra.proposals import approximation
+from proofs_check.algebra.proposals.coordinates import Chart
+from proofs_check.expressions.statements import FALSE, as_fraction, changed, concluding, fresh, is_opaque, variables
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.terms import (
     Bind,
@@ -30,8 +29,9 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
+from proofs_check.prover import find_proof
 from proofs_check.refute.refuter import find_counterexample
-from proofs_check.search import find_proof
+from proofs_check.runtime import worker
 
 
 class Referee:
@@ -45,7 +45,7 @@ class Referee:
         self.deadline = time.monotonic() + seconds - min(0.05 + seconds / 50, seconds / 5)
         self.hidden: dict[str, Term] = {}
         self._known: dict[Claim, tuple[float, Proof | None]] = {}
-        numerics.set_precision()
+        approximation.set_precision()
 
     def left(self) -> float:
         return self.deadline - time.monotonic()
@@ -111,7 +111,7 @@ class Referee:
             raise
         except Exception:  # A fault in an untrusted search costs its answer, and no more.
             found = None
-        numerics.set_precision()
+        approximation.set_precision()
         self._known[claim] = seconds, found
         return found
 

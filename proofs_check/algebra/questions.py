@@ -8,14 +8,14 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
-from proofs_check import worker
 from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplification, Solution
-from proofs_check.algebra.statements import ZERO, compare, variables
 from proofs_check.errors import InputError
+from proofs_check.expressions.statements import ZERO, compare, variables
 from proofs_check.kernel.terms import Claim, free_variables, is_statement
 from proofs_check.notation import parse, read_claim, to_plain
 from proofs_check.notation.claims import read_names, refuse_split_names
 from proofs_check.results import Result
+from proofs_check.runtime import worker
 
 A = TypeVar("A", bound=Answer)
 Warn = Callable[[str], None] | None
@@ -57,7 +57,7 @@ def simplify(
         claim = read_claim(claim, [sign for sign in signs if sign not in claim.given], sorted(whole))
     relation = "<=" if upper else ">=" if lower else "=="
     blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=worker.OUT_OF_TIME)
-    return _ask("simplifying", blank, timeout)
+    return _ask("simplifying.simplify", blank, timeout)
 
 
 def solve(
@@ -79,7 +79,7 @@ def solve(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, free_variables(read.conclusion), "solve for")
-    return _ask("solving", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
+    return _ask("solving.solve", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
 
 
 def sharpen(
@@ -101,7 +101,7 @@ def sharpen(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, variables(read), "sharpen")
-    return _ask("sharpening", Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
+    return _ask("sharpening.sharpen", Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
 
 
 def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
@@ -145,7 +145,7 @@ def _ask(module: str, blank: A, timeout: float) -> A:
 
 def _in_worker(module: str, seconds: float, *question: object) -> object:
     name = f"proofs_check.algebra.{module}"
-    return worker.call(_work, name, seconds, question, seconds=seconds, preload=(name, "proofs_check.search.prover"))
+    return worker.call(_work, name, seconds, question, seconds=seconds, preload=(name, "proofs_check.prover.attempts"))
 
 
 def _work(module: str, seconds: float, question: tuple[object, ...]) -> object:

@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from proofs_check.algebra import numerics, recognition
 from proofs_check.algebra.answers import Repair
-from proofs_check.algebra.charts import Chart, peel
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.extremes import Peak
-from proofs_check.algebra.numerics import Values
-from proofs_check.algebra.positions import Path, numbers_in, part_at, places, replaced
-from proofs_check.algebra.sharpening import Sharpener
-from proofs_check.algebra.statements import (
+from proofs_check.algebra.proposals import approximation, recognition
+from proofs_check.algebra.proposals.approximation import Values
+from proofs_check.algebra.proposals.coordinates import Chart, peel
+from proofs_check.algebra.proposals.extremes import Peak
+from proofs_check.algebra.sharpening.from_witnesses import Ascent
+from proofs_check.algebra.sharpening.sharpen import Sharpener
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.positions import Path, numbers_in, part_at, places, replaced
+from proofs_check.expressions.statements import (
     MIRRORED,
     ONE,
     ZERO,
@@ -33,8 +35,6 @@ from proofs_check.algebra.statements import (
     size,
     variables,
 )
-from proofs_check.algebra.witnesses import Ascent
-from proofs_check.conjunctions import links
 from proofs_check.kernel.terms import (
     Claim,
     Compare,
@@ -88,10 +88,10 @@ class Mender:
         self.witness: Values = {}
         if (found := referee.counterexample(claim, 0.3) if referee.hidden else None) is None:
             found = {key.name: value for key, value in (result.point or {}).items() if isinstance(key, Var)}
-        values = {name: numerics.value(term, {}) for name, term in found.items()}
+        values = {name: approximation.value(term, {}) for name, term in found.items()}
         if set(values) >= set(self.chart.names) and all(x is not None for x in values.values()):
             self.witness = values
-        failing = [at for at in self.chart.samples if numerics.truth(claim.conclusion, at) is False]
+        failing = [at for at in self.chart.samples if approximation.truth(claim.conclusion, at) is False]
         self.failures = [self.witness, *self._failures_near(self.witness), *failing] if self.witness else failing
 
     def _failures_near(self, witness: Values) -> Iterator[Values]:
@@ -100,7 +100,7 @@ class Mender:
         for scale in (1e-3, 1e-9, 1e-30, 1e-60) * 12:
             shifts = {name: rng.uniform(-scale, scale) for name in witness if name not in self.claim.integers}
             at = {name: x + (abs(x) if x != 0 else 1) * shifts.get(name, 0) for name, x in witness.items()}
-            yield from [at] if numerics.truth(failing, at) else []
+            yield from [at] if approximation.truth(failing, at) else []
 
     def run(self) -> Repair | None:
         """The kinds of repair in turn, from the one that changes least."""
@@ -146,8 +146,8 @@ class Mender:
     def _is_plausible(self, claim: Claim) -> bool:
         """Whether the claim seems to hold at each known failure that it still covers."""
         given = all_of(claim.given)
-        covered = (at for at in self.failures if numerics.truth(given, at) and self._are_whole(claim, at))
-        return all(numerics.truth(claim.conclusion, at) for at in covered)
+        covered = (at for at in self.failures if approximation.truth(given, at) and self._are_whole(claim, at))
+        return all(approximation.truth(claim.conclusion, at) for at in covered)
 
     def _are_whole(self, claim: Claim, at: Values) -> bool:
         return all(at[name].is_integer() for name in claim.integers if name in at)
@@ -182,7 +182,7 @@ class Mender:
         missing = [
             need
             for need in needs(self.claim.conclusion)
-            if any(numerics.truth(need, at) is False for at in [*self.failures, *self.chart.samples])
+            if any(approximation.truth(need, at) is False for at in [*self.failures, *self.chart.samples])
         ]
         yield from ([need] for need in missing)
         yield from [missing] if len(missing) > 1 else []
@@ -285,12 +285,14 @@ class Mender:
         search = Sharpener(opening.claim, self.name, self.referee, opening.direction)
         if opening.printed is not None:
             near = [
-                {**self.failures[0], self.name: numerics.ball(opening.printed * k)}
+                {**self.failures[0], self.name: approximation.ball(opening.printed * k)}
                 for k in (64, 2, 1.01, 0.99, 0.5, 1 / 64)
             ]
             if all(search.land.fails(search.land.direction * at[self.name], at) for at in near):
                 return None
-            search.land.offer_values(dict(self.failures[0]), search.land.direction * numerics.ball(opening.printed))
+            search.land.offer_values(
+                dict(self.failures[0]), search.land.direction * approximation.ball(opening.printed)
+            )
         if not (peak := search.summit(0.03)) or search.is_hopeless(peak) or not self._is_modest(opening, search, peak):
             return None
         for value, is_best in self._values(search, peak):
@@ -319,13 +321,13 @@ class Mender:
     def _is_modest(self, opening: Opening, search: Sharpener, peak: Peak) -> bool:
         """Whether the new value is near the printed one, if there was one."""
         value = search.land.constant(peak.level)
-        return bool(1 / 16 < value / numerics.ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
+        return bool(1 / 16 < value / approximation.ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
 
     def _balance(self, opening: Opening) -> Repair | None:
         """In an equation, the one value of a number that makes the sides agree at the witness."""
         left, right = children(opening.claim.conclusion)
         root = peel(left, right, self.name)
-        value = numerics.value(root, self.failures[0]) if root else None
+        value = approximation.value(root, self.failures[0]) if root else None
         if value is None or not (form := recognition.closed_form(value, 40)):
             return None
         claim = self._filled(opening, form)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from proofs_check.kernel import functions as fn
+from proofs_check.kernel import atoms as fn
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, product, total
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from proofs_check.kernel.functions import power, rebuild, value_of
+from proofs_check.kernel.atoms import power, rebuild, value_of
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, lift, product, total
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE

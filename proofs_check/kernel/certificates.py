@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.kernel import terms
-from proofs_check.kernel.functions import FIXED, RANGED, UNKNOWN
+from proofs_check.kernel.atoms import FIXED, RANGED, UNKNOWN
 from proofs_check.kernel.polynomials import Atom, Poly, Rational, Rejected, atom, constant, lift, product, tidy, total
 from proofs_check.kernel.rules import SIGNATURES, Checker, Lemma
 from proofs_check.kernel.signs import RELATION

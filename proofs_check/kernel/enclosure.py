@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from proofs_check.kernel import intervals as iv
 from proofs_check.kernel.calculus import derivative
-from proofs_check.kernel.intervals import Interval, NoEnclosure
+from proofs_check.kernel.numbers import intervals as iv
+from proofs_check.kernel.numbers.intervals import Interval, NoEnclosure
 from proofs_check.kernel.polynomials import Atom, Poly, Rational
 
 Box = Mapping[Atom, tuple[Fraction, Fraction]]

@@ -12,9 +12,9 @@ from fractions import Fraction
 from math import floor as floor_of_rational
 from typing import Any, Literal, TypeAlias
 
-from proofs_check.kernel import intervals as iv
-from proofs_check.kernel import reals, ties
-from proofs_check.kernel.reals import ONE, ZERO, Real, Recipe
+from proofs_check.kernel.numbers import intervals as iv
+from proofs_check.kernel.numbers import reals, ties
+from proofs_check.kernel.numbers.reals import ONE, ZERO, Real, Recipe
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var
 
 #: Keys are names, or terms such as `a[1]` and `N(1/6)`. Values are rationals, or terms with no variables.

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from proofs_check.kernel import atoms as fn
 from proofs_check.kernel import axioms, calculus, enclosure, evaluation
-from proofs_check.kernel import functions as fn
 from proofs_check.kernel.axioms import Factors, atom_of, checked_power
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, lift, product, total
 from proofs_check.kernel.scopes import Scope

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from proofs_check.kernel.functions import fractional_part, guards, substitute
+from proofs_check.kernel.atoms import fractional_part, guards, substitute
 from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift
 from proofs_check.kernel.signs import (
     ANY,

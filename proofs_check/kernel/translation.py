@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from proofs_check.kernel import functions as fn
+from proofs_check.kernel import atoms as fn
 from proofs_check.kernel import terms
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rejected, atom, constant, lift, product, total
 from proofs_check.kernel.scopes import Missing, Scope

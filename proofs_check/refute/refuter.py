@@ -14,13 +14,13 @@ from typing import Literal
 
 from flint import ctx
 
+from proofs_check.expressions.building import length, tidy
 from proofs_check.kernel.evaluation import MAX_BITS, Judgement, judge
 from proofs_check.kernel.terms import Bind, Claim, Term, free_sequences, subterms
-from proofs_check.refute import cases, witnesses
-from proofs_check.refute.effort import Expired, Meter, share
-from proofs_check.refute.formulas import length, tidy
-from proofs_check.refute.hunts import Hunt, Lead, Record
-from proofs_check.refute.instances import (
+from proofs_check.numerics.effort import Expired, Meter, share
+from proofs_check.numerics.simplicity import Rank, witness_rank
+from proofs_check.refute.regions import cases
+from proofs_check.refute.regions.instances import (
     PATTERNS,
     Instance,
     Pattern,
@@ -29,11 +29,12 @@ from proofs_check.refute.instances import (
     needs_writing_out,
     shape_variables,
 )
-from proofs_check.refute.layouts import Problem
-from proofs_check.refute.shapes import long_shapes, short_shapes
-from proofs_check.refute.shrinking import complexity, shrink
-from proofs_check.refute.simplicity import Rank, witness_rank
-from proofs_check.refute.slack import FOUND, OUTSIDE, TIED, by_ratio
+from proofs_check.refute.regions.layouts import Problem
+from proofs_check.refute.regions.lengths import long_shapes, short_shapes
+from proofs_check.refute.regions.slack import FOUND, OUTSIDE, TIED, by_ratio
+from proofs_check.refute.strategies import exact_points
+from proofs_check.refute.strategies.searches import Hunt, Lead, Record
+from proofs_check.refute.strategies.shrinking import complexity, shrink
 
 #: The work spent on a counterexample, once the claim is known to be undefined somewhere.
 _AFTER_A_GAP = 1_500_000
@@ -159,8 +160,8 @@ class Refuter:
         if before < pause:
             return
         if lead.score == FOUND:
-            lead = Lead(lead.chart, witnesses.deflate(lead.chart, lead.coordinates, self.rng), FOUND)
-        exact = witnesses.make_exact(lead.chart, lead.coordinates, lead.score)
+            lead = Lead(lead.chart, exact_points.deflate(lead.chart, lead.coordinates, self.rng), FOUND)
+        exact = exact_points.make_exact(lead.chart, lead.coordinates, lead.score)
         if exact is None or not self._pursue(lead, exact):
             # False leads cluster, for instance where a term underflows. They get a falling share of the work.
             self._pauses[lead.score] = self.meter.work + min(failures, 12) * (self.meter.work - before), failures + 1
@@ -172,7 +173,7 @@ class Refuter:
             plain = len(self._problems) == 1 and not rank.irrational and rank.size < 2000**rank.values
             self._enough = self.meter.work + (0 if plain else self.shrinking / 2)
 
-    def _pursue(self, lead: Lead, exact: witnesses.Exact) -> bool:
+    def _pursue(self, lead: Lead, exact: exact_points.Exact) -> bool:
         """Confirm the point, or a simpler one, and say whether there is a finding as good."""
         problem, found = lead.chart.problem, [exact]
         if (rival := self._ranks.get(problem)) and complexity(exact, problem) >= rival:
@@ -181,8 +182,8 @@ class Refuter:
         if not (costly or self._confirm(problem, exact, lead.score)):  # A long sum is shortened before it is added up.
             return False
         if lead.score == FOUND and len(lead.coordinates) > 1 and complexity(exact, problem)[1:3] > (0, 30):
-            settled = witnesses.settle(lead.chart, lead.coordinates, FOUND)
-            found += filter(None, [settled and witnesses.make_exact(*settled, FOUND)])
+            settled = exact_points.settle(lead.chart, lead.coordinates, FOUND)
+            found += filter(None, [settled and exact_points.make_exact(*settled, FOUND)])
         start = min(found, key=lambda point: complexity(point, problem))
         goal = FOUND if problem.target.relation in ("<", "!=") else TIED
         for simpler in shrink(problem, start, goal, self.rng, self.shrinking):
@@ -200,7 +201,7 @@ class Refuter:
         self._shorten(problem.instance, found[position])
         return True
 
-    def _shorten(self, instance: Instance, exact: witnesses.Exact) -> None:
+    def _shorten(self, instance: Instance, exact: exact_points.Exact) -> None:
         """Bisect for the shortest sequence of the same pattern that is still a witness."""
         if not (instance.pattern and instance.shape and len(instance.shape) == 1):
             return
@@ -214,11 +215,11 @@ class Refuter:
             else:
                 low = middle
 
-    def _confirm(self, problem: Problem, exact: witnesses.Exact, goal: float) -> bool:
+    def _confirm(self, problem: Problem, exact: exact_points.Exact, goal: float) -> bool:
         self.meter.spend(20 * problem.cost)
         return self._judge(problem.instance, exact, MAX_BITS if goal == FOUND else 2048)
 
-    def _judge(self, instance: Instance, exact: witnesses.Exact, bits: int) -> bool:
+    def _judge(self, instance: Instance, exact: exact_points.Exact, bits: int) -> bool:
         """Whether the point is a witness. It is kept if it is the best so far."""
         allowance = [3000 + self.meter.work / 20]
 
@@ -261,7 +262,7 @@ class Refuter:
         lead, precision = self.record.tightest, ctx.prec
         with contextlib.suppress(Expired, ArithmeticError), contextlib.ExitStack() as stack:
             stack.callback(setattr, ctx, "prec", precision)
-            if lead and (exact := witnesses.make_exact(lead.chart, lead.coordinates, lead.score + 0.3)):
+            if lead and (exact := exact_points.make_exact(lead.chart, lead.coordinates, lead.score + 0.3)):
                 point = lead.chart.problem.instance.point({name: tidy(value) for name, value in exact.items()})
                 if judge(self.claim, point, 2048, lambda: self.meter.spend(0)).outcome == "holds":
                     return point

@@ -1,6 +1,6 @@
 from proofs_check.explanation import explain
 from proofs_check.notation import read_claim
-from proofs_check.search import find_proof
+from proofs_check.prover import find_proof
 
 
 def told(claim, *given, integers=()):

@@ -8,7 +8,7 @@ import pytest
 from proofs_check.errors import InputError
 from proofs_check.kernel import certificates
 from proofs_check.notation import read_claim, to_plain
-from proofs_check.search import find_proof
+from proofs_check.prover import find_proof
 from proofs_check.verification import verify
 
 SAMPLES = [json.loads(line) for line in (Path(__file__).parent / "kernel" / "format_1.jsonl").read_text().splitlines()]

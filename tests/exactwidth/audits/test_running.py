@@ -7,9 +7,10 @@ import exactwidth
 from exactwidth.audits import running
 from exactwidth.audits.results import Outcome
 from exactwidth.audits.steps import Step, ends
-from proofs_check import InputError, parse, worker
+from proofs_check import InputError, parse
 from proofs_check.notation import to_plain
 from proofs_check.results import Result
+from proofs_check.runtime import worker
 
 SAMPLE = Path(__file__).with_name("format-1.toml")
 

@@ -6,9 +6,10 @@ import pytest
 from flint import ctx
 
 from proofs_check import parse, sharpen, simplify, solve
-from proofs_check.algebra import confirmation, questions, solving
-from proofs_check.algebra.derivations import Waypoint
-from proofs_check.search import Attempt, find_proof
+from proofs_check.algebra import confirmation, questions
+from proofs_check.algebra.solving import solve as solving
+from proofs_check.algebra.solving.derivations import Waypoint
+from proofs_check.prover import Attempt, find_proof
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +56,7 @@ def test_without_the_converse_nothing_is_exact_or_sharp(monkeypatch):
 def test_a_wrong_proposal_with_a_wrong_derivation_does_not_pass(monkeypatch, condition, verdict):
     claim, wrong = parse("exp(x) <= a"), parse(condition)
     route = Waypoint(claim, (parse("a"),), [Waypoint(wrong)])
-    monkeypatch.setattr(solving, "_proposals", lambda *_: [solving.Proposal(wrong, route)])
+    monkeypatch.setattr(solving, "_proposals", lambda *_: [solve.Proposal(wrong, route)])
     monkeypatch.setattr(solving, "_is_refuted", lambda *_: False)
     found = solve(claim, "x", "a > 0", timeout=120)
     assert (found.verdict, found.exact) == (verdict, False)

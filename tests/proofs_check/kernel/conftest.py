@@ -10,7 +10,7 @@ from functools import cache
 import mpmath
 import pytest
 
-from proofs_check.kernel import functions
+from proofs_check.kernel import atoms
 from proofs_check.kernel.polynomials import Poly, Rejected, lift
 from proofs_check.kernel.rules import SIGNATURES
 from proofs_check.kernel.scopes import Scope
@@ -69,7 +69,7 @@ class Author:
         if isinstance(text, Poly):
             return text
         if text.startswith("defined "):
-            return functions.has_values(self.poly(text.removeprefix("defined ")).atoms[0])
+            return atoms.has_values(self.poly(text.removeprefix("defined ")).atoms[0])
         reader = Translator(self.claim("0 > 1"), Scope(), assumed=True)
         return reader._parts(term(text), {})[1] if is_statement(term(text)) else reader.value(term(text), {})
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check.kernel import functions, terms
+from proofs_check.kernel import atoms, terms
 from proofs_check.kernel.certificates import check, stated_claim
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.rules import SIGNATURES
@@ -18,7 +18,7 @@ from proofs_check.kernel.terms import Compare, Op, rational
 
 LINES = Path(__file__).with_name("format_1.jsonl").read_text().splitlines()
 SPECIFICATION = Path(__file__).parents[3] / "docs" / "certificates.md"
-KINDS = {*functions.FIXED, *functions.UNKNOWN, *functions.RANGED}
+KINDS = {*atoms.FIXED, *atoms.UNKNOWN, *atoms.RANGED}
 samples = pytest.mark.parametrize("line", LINES, ids=map(str, range(len(LINES))))
 
 

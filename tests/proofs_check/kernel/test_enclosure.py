@@ -9,7 +9,7 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from proofs_check.kernel.enclosure import Values, _centred, boxes_needed
-from proofs_check.kernel.intervals import NoEnclosure
+from proofs_check.kernel.numbers.intervals import NoEnclosure
 from proofs_check.kernel.polynomials import atom, product
 
 X, Y = (atom("real", name=name) for name in "xy")

@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx, fmpq
 
-from proofs_check.kernel import evaluation, ties
+from proofs_check.kernel import evaluation
 from proofs_check.kernel.evaluation import Undecided, Undefined, enclose, judge, truth, value
+from proofs_check.kernel.numbers import ties
 from proofs_check.notation import parse, read_claim
 
 TIES = [

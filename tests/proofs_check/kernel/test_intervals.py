@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx, fmpq
 
-from proofs_check.kernel import intervals as iv
+from proofs_check.kernel.numbers import intervals as iv
 
 
 def ball(value):

@@ -8,7 +8,7 @@ import contextlib
 
 import pytest
 
-from proofs_check.kernel import functions
+from proofs_check.kernel import atoms
 from proofs_check.kernel.axioms import INVERSE_SQUARE
 from proofs_check.kernel.polynomials import ZERO, Rejected, atom, constant, lift, product, total
 from proofs_check.kernel.rules import SIGNATURES, Checker, Lemma
@@ -33,7 +33,7 @@ def random_step(name, chance, checker):
         return [(term(), chance.number()) for _ in range(chance.randint(1, 2))]
 
     def multiplied(parts):
-        return product(functions.power(*part) for part in parts)
+        return product(atoms.power(*part) for part in parts)
 
     def ranged(*kinds):
         body = chance.statement if (kind := chance.choice(kinds)) == "all" else chance.expression

@@ -1,0 +1,1 @@
+"""Simpler forms and tidy bounds."""

@@ -1,0 +1,1 @@
+"""Conditions on one variable under which a claim holds."""

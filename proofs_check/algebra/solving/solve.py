@@ -1,0 +1,186 @@
+"""Where a claim holds, as a condition on one variable that is proved to be sufficient and, if possible, necessary."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from proofs_check.algebra.answers import Proof, Solution
+from proofs_check.algebra.conditions import gathered, pruned, seems_possible
+from proofs_check.algebra.confirmation import Referee
+from proofs_check.algebra.proposals.coordinates import Chart
+from proofs_check.algebra.proposals.symbolic import Algebra, with_closed_sums
+from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS
+from proofs_check.algebra.solving.derivations import Derivation, Waypoint
+from proofs_check.algebra.solving.isolation import Isolator
+from proofs_check.algebra.solving.one_variable import Line
+from proofs_check.algebra.solving.weakening import NoRule
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import (
+    FALSE,
+    TRUE,
+    ZERO,
+    all_of,
+    assuming,
+    compare,
+    concluding,
+    instance,
+    needs_to_hold,
+    negation,
+    parts,
+    variables,
+)
+from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
+
+_QUICK = 0.1  # the share of the time for a proof in one piece
+
+
+def answer(blank: Solution, referee: Referee) -> Solution:
+    claim = referee.hide(blank.claim, blank.variable)
+    if proof := referee.contradiction(claim):
+        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    alone = _without_bystanders(claim, blank.variable)
+    if variables(alone) == (blank.variable,):
+        return Line(alone, blank, referee).solve()
+    return _with_parameters(claim, blank, referee)
+
+
+def _without_bystanders(claim: Claim, name: str) -> Claim:
+    """The claim with each real parameter that a hypothesis fixes put in, and with no hypothesis that is unrelated."""
+    for hypothesis in links(*claim.given):
+        if isinstance(hypothesis, Compare) and hypothesis.relations == ("==",):
+            for one, other in (hypothesis.sides, hypothesis.sides[::-1]):
+                if isinstance(one, Var) and one.name != name and not free_variables(other):
+                    return _without_bystanders(instance(claim, {one.name: other}), name)
+    return replace(claim, given=tuple(each for each in claim.given if name in free_variables(each)))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A condition, and the waypoints from the claim's conclusion down to it."""
+
+    condition: Term
+    route: Waypoint
+
+
+def _proposals(claim: Claim, name: str, loose: bool) -> list[Proposal]:
+    """Conditions that seem to be equivalent to the claim, or with `loose`, to imply it.
+
+    The first is tidied. The second is not, in case the tidying dropped too much.
+    """
+    needed = needs_to_hold(claim.conclusion)
+    for part in subterms(claim.conclusion) if loose else ():
+        if (
+            isinstance(part, Op)
+            and part.name == "^"
+            and name in free_variables(part.args[0])
+            and free_variables(part.args[1])
+        ):
+            needed.append(compare(part.args[0], ">", ZERO))
+    names, found = variables(claim), list[Term]()
+    with contextlib.suppress(NoRule, *SYMPY_ERRORS):
+        for i, statement in enumerate([*needed, with_closed_sums(claim.conclusion, claim.integers)]):
+            context, route = (*claim.given, *needed[:i]), Waypoint(claim.conclusion)
+            if i < len(needed) and not seems_possible([*context, negation(statement)], claim.integers):
+                continue
+            algebra = Algebra(names, Chart(names, context, claim.integers).samples, claim.integers)
+            try:
+                found.append(Isolator(name, algebra, context, claim.integers, loose, [route]).statement(statement))
+            except NoRule:
+                if i == len(needed):
+                    raise
+                found.append(statement)
+        versions = (pruned(all_of(found), claim.given, claim.integers), all_of(found))
+        return [Proposal(gathered(condition, name), route) for condition in dict.fromkeys(versions)]
+    return []
+
+
+def _sufficient(claim: Claim, name: str, proposal: Proposal, referee: Referee) -> tuple[Proof, ...] | None:
+    """Proofs that the condition implies the claim, case by case: at once if that is quick, and else in steps."""
+    proofs: list[Proof] = []
+    for part in parts("or", proposal.condition) if proposal.condition != FALSE else ():
+        case = assuming(claim, *links(part))
+        if not (proof := referee.proof(case, _QUICK)):
+            steps = Derivation(case, claim.given, name, referee)
+            if all(map(steps.establish, _about(name, needs_to_hold(claim.conclusion)))) and steps.upwards(
+                proposal.route
+            ):
+                proofs += steps.proofs
+                continue
+        if not (proof := proof or referee.proof(case, 0.6)):
+            return None
+        proofs.append(proof)
+    return tuple(proofs)
+
+
+def _about(name: str, statements: list[Term]) -> list[Term]:
+    return [each for each in statements if name in free_variables(each)]
+
+
+def _necessary(claim: Claim, name: str, proposal: Proposal, referee: Referee) -> tuple[Proof, ...] | None:
+    """Proofs that the claim implies the condition: at once, in steps, or because it fails where the condition does."""
+    if (condition := proposal.condition) == TRUE:
+        return ()
+    defined = assuming(claim, *_about(name, needs_to_hold(claim.conclusion)))
+    direct = concluding(assuming(defined, claim.conclusion), condition)
+    if proof := referee.proof(direct, _QUICK):
+        return (proof,)
+    steps = Derivation(direct, defined.given, name, referee)
+    if (lowest := steps.downwards(proposal.route)) != [claim.conclusion] and steps.step(lowest, condition):
+        return tuple(steps.proofs)
+    has_value = concluding(defined, _has_value(condition))
+    cases = [assuming(defined, *links(case)) for case in parts("or", negation(condition))]
+    failing = [concluding(case, negation(claim.conclusion)) for case in cases]
+    return referee.proofs([has_value, *failing], 0.5) or referee.proofs([direct], 0.7)
+
+
+def _has_value(statement: Term) -> Term:
+    return Op("or", (statement, Op("not", (statement,))))
+
+
+def _is_refuted(claim: Claim, condition: Term, both_ways: bool, referee: Referee) -> bool:
+    converse = concluding(assuming(claim, claim.conclusion), condition)
+    claims = [assuming(claim, condition), *([converse] if both_ways else [])]
+    return any(referee.counterexample(each, 0.05) is not None for each in claims)
+
+
+def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solution:
+    name = blank.variable
+
+    def written(proposal: Proposal) -> Term:
+        return referee.shown(proposal.condition)
+
+    def sufficient(proposal: Proposal) -> Solution:
+        referee.announce(unproved := replace(blank, unproved=written(proposal), reason="the condition was not proved"))
+        if (proofs := _sufficient(claim, name, proposal, referee)) is None:
+            return unproved
+        return replace(blank, verdict="proved", term=written(proposal), proofs=proofs, reason=None)
+
+    equivalent = _proposals(claim, name, False)
+    for proposal in (each for each in equivalent if not _is_refuted(claim, each.condition, True, referee)):
+        if (known := sufficient(proposal)).term is None:
+            return known
+        partly = replace(known, reason="it seems to be necessary too, but that was not proved")
+        if proposal.condition == FALSE:
+            partly = replace(blank, unproved=FALSE, reason="it seems never to hold, but that was not proved")
+        referee.announce(partly)
+        converse = _necessary(claim, name, proposal, referee)
+        return partly if converse is None else replace(known, exact=True, proofs=known.proofs + converse)
+    known = replace(blank, reason="no condition in closed form was found")
+    for proposal in equivalent or _proposals(claim, name, True):
+        if seems_possible([*claim.given, proposal.condition], claim.integers) and not _is_refuted(
+            claim, proposal.condition, False, referee
+        ):
+            referee.announce(known := sufficient(proposal))
+            break
+    opposite = assuming(concluding(claim, negation(claim.conclusion)), *_about(name, needs_to_hold(claim.conclusion)))
+    for proposal in _proposals(opposite, name, True)[:1]:
+        if isinstance(bound := proposal.condition, Compare) and bound not in (TRUE, FALSE):
+            proofs = referee.proofs([concluding(opposite, _has_value(bound))], _QUICK)
+            if proofs and (more := _sufficient(opposite, name, proposal, referee)):
+                known = replace(
+                    known,
+                    necessary_term=referee.shown(gathered(negation(bound), name)),
+                    proofs=known.proofs + proofs + more,
+                )
+    return known

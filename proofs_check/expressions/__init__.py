@@ -1,0 +1,1 @@
+"""Building terms and taking them apart, for every search."""

@@ -1,0 +1,213 @@
+"""The functions that atoms stand for, where they have values, and substitution into them.
+
+Wherever a function has a value, its constructor returns a polynomial that has the same value. The polynomial may
+have values in more places: x·x^-1 is 1. So callers establish the guards before they build.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+
+from proofs_check.kernel.numbers.intervals import integer_root
+from proofs_check.kernel.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    Rational,
+    Rejected,
+    atom,
+    constant,
+    lift,
+    product,
+    tidy,
+    total,
+)
+from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
+from proofs_check.kernel.terms import Compare, Op
+
+#: How many arguments each kind of atom has. `base` is its argument itself, kept whole so that it can take an exponent.
+FIXED = {"real": 0, "integer": 0, "pi": 0, "base": 1, "ln": 1, "exp": 1, "floor": 1, "factorial": 1}
+FIXED |= {"max": 2, "binomial": 2}
+#: Unknown functions and sequences. The name says which, and what the claim declares of it.
+UNKNOWN = ("call", "integer call", "entry", "integer entry")
+#: Over the whole numbers from the first argument to the second. In the body, #0 is the index and #1, #2, ... are the
+#: further arguments. `all` is 1 if its body is defined and true at every index, and 0 otherwise.
+RANGED = ("sum", "prod", "greatest", "all")
+
+PI = lift(atom("pi"))
+MAX_FACTORIAL = 5000
+
+
+def value_of(factor: Atom) -> Poly:
+    return factor.args[0] if factor.kind == "base" else lift(factor)
+
+
+def _unwrap(p: Poly) -> Poly:
+    return value_of(factor) if (factor := p.only_atom) else p
+
+
+def power(p: Poly, exponent: Rational) -> Poly:
+    """Needs p != 0 for a negative exponent, and p >= 0 for a fractional one."""
+    if exponent in (0, 1):
+        return p if exponent else ONE
+    if not p:
+        if exponent < 0:
+            raise Rejected("a division by zero")
+        return ZERO
+    if exponent.denominator == 1:
+        n = exponent.numerator
+        c, rest = (next(iter(p))[1], p) if len(p) == 1 else p.primitive
+        scale = constant(c if n > 0 else 1 / Fraction(c)) ** abs(n)
+        if len(p) > 1:
+            return scale * lift(atom("base", (rest,)), n)
+        return scale * Poly([(tuple((a, tidy(e * n)) for a, e in next(iter(p))[0]), 1)])
+    if (c := p.number or 0) > 0 and (n := exponent.denominator) <= 64:
+        root = Fraction(integer_root(c.numerator, n), integer_root(c.denominator, n))
+        if root**n == c:
+            return power(constant(root), exponent.numerator)
+    return ONE if p == ONE else lift(p.only_atom or atom("base", (p,)), exponent)
+
+
+def ln(p: Poly) -> Poly:
+    """Needs p > 0."""
+    if len(p) == 1 and len(p.atoms) == 1 and p.atoms[0].kind == "exp" and next(iter(p))[1] == 1:
+        return p.atoms[0].args[0] * next(iter(p))[0][0][1]
+    return ZERO if (p := _unwrap(p)) == ONE else lift(atom("ln", (p,)))
+
+
+def exp(p: Poly) -> Poly:
+    parts = []
+    for monomial, c in p:
+        unit = Poly([(monomial, 1)])
+        inner = unit.only_atom
+        parts.append(power(inner.args[0], c) if inner and inner.kind == "ln" else lift(atom("exp", (unit,)), c))
+    return product(parts)
+
+
+def is_whole(p: Poly) -> bool:
+    """Whether its form alone shows that p is an integer."""
+    kinds = ("integer", "floor", "factorial", "binomial", "integer call", "integer entry")
+    return all(type(c) is int and all(a.kind in kinds and type(e) is int and e > 0 for a, e in m) for m, c in p)
+
+
+def floor(p: Poly) -> Poly:
+    whole = Poly([(monomial, math.floor(c)) for monomial, c in p if is_whole(Poly([(monomial, 1)]))])
+    rest = p - whole
+    return whole if rest.number is not None else whole + lift(atom("floor", (rest,)))
+
+
+def fractional_part(p: Poly) -> Poly:
+    return ZERO if is_whole(p) else p - floor(p)
+
+
+def maximum(a: Poly, b: Poly) -> Poly:
+    if (gap := (a - b).number) is not None:
+        return a if gap >= 0 else b
+    return lift(atom("max", (a, b) if a.text < b.text else (b, a)))
+
+
+def factorial(p: Poly) -> Poly:
+    """Needs a whole p >= 0."""
+    if type(n := p.number) is int and 0 <= n <= MAX_FACTORIAL:
+        return constant(math.factorial(n))
+    return lift(atom("factorial", (p,)))
+
+
+def binomial(top: Poly, bottom: Poly) -> Poly:
+    """Needs whole numbers, and top >= 0."""
+    if type(n := top.number) is int and type(k := bottom.number) is int and 0 <= n <= MAX_FACTORIAL:
+        return constant(math.comb(n, k) if k >= 0 else 0)
+    return lift(atom("binomial", (top, bottom)))
+
+
+_CONSTRUCTORS: Mapping[str, Callable[..., Poly]] = {
+    "base": lambda p: p,
+    "ln": ln,
+    "exp": exp,
+    "floor": floor,
+    "max": maximum,
+    "factorial": factorial,
+    "binomial": binomial,
+}
+
+
+def rebuild(factor: Atom, args: tuple[Poly, ...]) -> Poly:
+    """The same function at other arguments."""
+    make = _CONSTRUCTORS.get(factor.kind)
+    return make(*args) if make else lift(atom(factor.kind, args, factor.name, factor.body))
+
+
+def has_values(ranged: Atom) -> Poly:
+    """The `all` atom which says that a sum's, or another ranged atom's, body is defined at every index."""
+    if ranged.body is None:
+        raise Rejected("the atom has no body")
+    body = ranged.body
+    trivial = Op("or", (body, Op("not", (body,)))) if ranged.kind == "all" else Compare((body, body), ("==",))
+    return lift(atom("all", ranged.args, "", trivial))
+
+
+@lru_cache(maxsize=1 << 15)
+def guards(p: Poly) -> tuple[tuple[Poly, Sign], ...]:
+    """The conditions under which p has a value. Each has a value itself where the earlier ones hold."""
+    found = dict.fromkeys(guard for factor in p.atoms for guard in _atom_guards(factor))
+    for factor, exponent in sorted({item for monomial, _ in p for item in monomial if item[0].kind != "exp"}):
+        if exponent < 0:
+            found[value_of(factor), NONZERO if exponent.denominator == 1 else POSITIVE] = None
+        elif exponent.denominator > 1:
+            found[value_of(factor), NONNEGATIVE] = None
+    return tuple(found)
+
+
+def _atom_guards(factor: Atom) -> list[tuple[Poly, Sign]]:
+    found = [guard for arg in factor.args for guard in guards(arg)]
+    if factor.kind in ("factorial", "binomial", "entry", "integer entry", *RANGED):
+        found += [(part, NULL) for arg in factor.args[:2] if (part := fractional_part(arg))]
+    if factor.kind == "ln":
+        found.append((factor.args[0], POSITIVE))
+    elif factor.kind in ("factorial", "binomial"):
+        found.append((factor.args[0], NONNEGATIVE))
+    elif factor.kind in ("sum", "prod", "greatest"):
+        found.append((has_values(factor), POSITIVE))
+        if factor.kind == "greatest":
+            found.append((factor.args[1] - factor.args[0], NONNEGATIVE))
+    return found
+
+
+def substitute(p: Poly, values: Mapping[Atom, Poly]) -> Poly:
+    """Replace variables all at once. Needs p's guards at the values, and whole values for integer variables."""
+    if p.variables.isdisjoint(values):
+        return p
+    new = {
+        factor: rebuild(factor, tuple(substitute(arg, values) for arg in factor.args))
+        if factor.args
+        else values[factor]
+        for factor in p.atoms
+        if not factor.variables.isdisjoint(values)
+    }
+    return total(
+        product(
+            [
+                Poly([(tuple(item for item in m if item[0] not in new), c)]),
+                *(power(new[a], e) for a, e in m if a in new),
+            ]
+        )
+        for m, c in p
+    )
+
+
+def is_zero(p: Poly) -> bool:
+    """Whether clearing denominators and multiplying out shows that p is zero wherever it has a value."""
+    while bases := {a for m, _ in p for a, e in m if a.kind == "base" and not 0 < e < 1}:
+        outermost = max(bases, key=lambda base: (len(base), base))
+        powers = p.by_powers(outermost)
+        high = total(c * lift(outermost, e) for e, c in powers.items() if e > max(powers) - 12)
+        if high != p and is_zero(high):  # The highest powers cancel among themselves, and need not be multiplied out.
+            p -= high
+            continue
+        least = min(map(math.floor, powers))  # If it is negative, the base is not zero.
+        p = total(c * lift(outermost, e % 1) * outermost.args[0] ** (math.floor(e) - least) for e, c in powers.items())
+    return not p

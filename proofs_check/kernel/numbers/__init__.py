@@ -1,0 +1,1 @@
+"""Rigorous numbers: intervals, exact reals, and deciding that one is zero."""

@@ -1,0 +1,1 @@
+"""What the search knows of a goal without proving anything: its form, its factors and its samples."""

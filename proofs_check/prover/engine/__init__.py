@@ -1,0 +1,1 @@
+"""Goals, the search over them, and writing the winning tree as kernel steps."""

@@ -1,0 +1,1 @@
+"""Quick proofs that make no subgoals: signs, bounds and normal forms."""

@@ -1,0 +1,1 @@
+"""Methods that use only ring laws, order and logic."""

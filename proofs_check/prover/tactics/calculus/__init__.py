@@ -1,0 +1,1 @@
+"""Methods that use derivatives, intervals and the laws of functions."""

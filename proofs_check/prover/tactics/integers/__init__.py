@@ -1,0 +1,1 @@
+"""Methods for integers, floors and factorials."""

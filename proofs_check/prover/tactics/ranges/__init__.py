@@ -1,0 +1,1 @@
+"""What the methods for aggregates share: estimates, and induction along a range."""

@@ -1,0 +1,1 @@
+"""The regions in which a claim could fail, with coordinates on them."""

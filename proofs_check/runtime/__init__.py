@@ -1,0 +1,1 @@
+"""Deciding a claim in time: the worker process, and the turns that refuting and proving take."""

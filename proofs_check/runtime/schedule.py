@@ -1,0 +1,221 @@
+"""Taking turns between refuting and proving, so that an ordinary claim is decided at once whether it is true or false.
+
+This runs inside the worker. Whatever is known is reported as it is found, because the worker may be killed at any time.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from proofs_check.expressions import finite_scope
+from proofs_check.kernel.evaluation import Judgement, Undecided, judge, narrow, value
+from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, free_variables, rational, subterms
+from proofs_check.notation import to_plain
+from proofs_check.prover import Attempt, find_proof
+from proofs_check.refute.refuter import Finding, Refuter, find_counterexample
+from proofs_check.results import Result
+from proofs_check.runtime import worker
+from proofs_check.runtime.sides import sides_at
+
+T = TypeVar("T")
+
+_ABSURD = Compare((rational(0), rational(1)), (">",))
+
+
+def _is_too_large(term: Term) -> bool:
+    if not (isinstance(term, Op) and term.name in ("^", "exp", "factorial") and finite_scope.is_closed(term)):
+        return False
+    try:
+        if not any(isinstance(part, Bind) for part in subterms(term)):
+            narrow(value(term), 1)
+    except ArithmeticError as error:
+        return isinstance(error, Undecided) and "too large" in str(error)
+    return False
+
+
+class Schedule:
+    def __init__(self, claim: Claim, seconds: float, limits: Mapping[str, int], proving: bool = True) -> None:
+        self.claim, self.seconds, self.limits, self.proving = claim, seconds, limits, proving
+        self.deadline = time.monotonic() + seconds - min(0.03 + seconds / 100, seconds / 5)
+        self.refuter = Refuter(claim, self.deadline, self.found)
+        self.known = Result("unknown", claim, reason=worker.OUT_OF_TIME)
+        self.methods: dict[str, None] = {}
+
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def note(self, result: Result) -> None:
+        self.known = result
+        worker.report(result)
+
+    def run(self) -> Result:
+        total = self.seconds
+        if self.evaluate() or self.is_beyond_reach() or self.glance():
+            return self.known
+        if self.limits and (
+            self.prove(min(0.06 * total, 0.5))
+            or self.refute(min(0.02 * total, 0.15))
+            or self.check_scope(0.8 * self.left())
+        ):
+            return self.known
+        if self.known.verdict == "checked":
+            if not self.limits:
+                self.prove(self.left())
+            return self.known
+        share, turn = min((0.72 if total > 3 else 0.62) * total, 0.8 * self.left()), 0.7
+        while share > 0:  # Each turn of the prover goes on from where the last stopped.
+            turn = share if share < 3 * turn else turn
+            if self.prove(turn) or (turn < share and self.refute(min(turn, 0.08 * total))):
+                return self.known
+            share, turn = share - turn, 8 * turn
+        if not self.refute(self.left() - min(0.03 * total, 0.1)):
+            self.give_up()
+        return self.known
+
+    def guarded(self, search: Callable[[], T]) -> T | None:
+        """A fault in an untrusted search costs its answer, and no more."""
+        try:
+            return search()
+        except MemoryError:
+            raise
+        except Exception as error:
+            self.methods[f"a search that broke off with {type(error).__name__}"] = None
+            return None
+
+    def is_beyond_reach(self) -> bool:
+        """A number such as 9^9^9^9 defeats both searches. Try the plainest points, and then cut the searches short."""
+        terms = (self.claim.conclusion, *self.claim.given)
+        if (giant := next(filter(_is_too_large, (part for term in terms for part in subterms(term))), None)) is None:
+            return False
+        for n in (0, 1, 2, -1):
+            if self.settles({Var(name): rational(n) for name in free_variables(*terms)}):
+                return True
+        self.deadline = min(self.deadline, time.monotonic() + 1.5)
+        self.note(replace(self.known, reason=f"{to_plain(giant)} is too large to evaluate"))
+        return False
+
+    def settles(self, point: dict[Term, Term], judgement: Judgement | None = None) -> bool:
+        """Whether the point is a witness."""
+        judgement = judgement or judge(self.claim, point)
+        if judgement.outcome in ("fails", "undefined"):
+            self.found(Finding("refuted" if judgement.outcome == "fails" else "undefined", point, judgement), True)
+        return judgement.outcome in ("fails", "undefined")
+
+    def evaluate(self) -> bool:
+        """A claim with no unknowns has a single case. If it holds, that is known even if no proof follows."""
+        if finite_scope.is_closed(self.claim.conclusion, *self.claim.given):
+            judgement = judge(self.claim, {})
+            if self.settles({}, judgement):
+                return True
+            self.refuter.exhausted = True
+            if judgement.outcome == "holds":
+                scope = "the only case, by exact evaluation"
+                self.note(Result("checked", self.claim, "evaluation", scope=scope, cases=1))
+            elif judgement.outcome == "undecided":
+                self.note(replace(self.known, reason=judgement.reason))
+        return False
+
+    def found(self, finding: Finding, final: bool = False) -> None:
+        culprit = finding.judgement.culprit
+        reason = f"{to_plain(culprit)} has no value: {finding.judgement.reason}" if culprit else None
+        self.note(Result(finding.verdict, self.claim, point=finding.point, reason=reason))
+        if final and finding.verdict == "refuted":
+            self.note(replace(self.known, sides=sides_at(self.claim.conclusion, finding.point)))
+
+    def refute(self, seconds: float) -> bool:
+        finding = self.guarded(lambda: self.refuter.run(seconds)) or self.refuter.best
+        if finding:
+            self.found(finding, True)
+        elif self.known.verdict == "unknown":
+            self.note(replace(self.known, tried=self.tried()))
+        return finding is not None
+
+    def glance(self) -> bool:
+        """A first look for a witness. It counts processor time, so that a busy machine does not cut it short."""
+        enough, stop = time.process_time() + 0.06, time.monotonic() + self.seconds / 12
+        while time.process_time() < enough and time.monotonic() < stop and not self.refuter.exhausted:
+            if self.refute(0.015):
+                return True
+        return False
+
+    def attempt(self, claim: Claim, seconds: float) -> Attempt | None:
+        seconds = min(seconds, self.left())
+        if not self.proving or seconds <= 0:
+            return None
+        if not (attempt := self.guarded(lambda: find_proof(claim, seconds))):
+            return None
+        self.methods.update(dict.fromkeys(attempt.tried))
+        return attempt if attempt.verdict != "unknown" else None
+
+    def prove(self, seconds: float) -> bool:
+        if not (proof := self.attempt(self.claim, seconds)):
+            return False
+        if proof.verdict == "vacuous":
+            self.note(Result("vacuous", self.claim, proof.evidence, proof.certificate))
+            return True
+        proved = Result("proved", self.claim, proof.evidence, proof.certificate)
+        if not self.claim.given:
+            self.note(replace(proved, example_point={}))
+            return True
+        self.note(replace(proved, reason="no point that meets the hypotheses was found"))
+        absurd = replace(self.claim, conclusion=_ABSURD)
+        examples = Refuter(absurd, self.deadline, shrinking=20_000)
+        for seconds in (0.03, 0.3, 0.1 * self.seconds):
+            if example := self.guarded(partial(examples.run, min(seconds, self.left() / 3))):
+                self.note(replace(proved, example_point=example.point))
+                break
+            if contradiction := self.attempt(absurd, min(2 * seconds + 0.2, self.left() / 2)):
+                self.note(Result("vacuous", self.claim, contradiction.evidence, contradiction.certificate))
+                break
+        return True
+
+    def check_scope(self, seconds: float) -> bool:
+        """Decide each case within the limits. It is True if one of them settles the whole claim."""
+        if not self.limits:
+            return False
+        stop, count, evidence = time.monotonic() + seconds, 0, "evaluation"
+        scope = finite_scope.describe(self.claim, self.limits)
+        self.note(replace(self.known, reason=f"the time ran out before every case with {scope} was decided"))
+        for chosen, case in finite_scope.cases(self.claim, self.limits):
+            if (left := stop - time.monotonic()) <= 0:
+                return False
+            values: dict[Term, Term] = {Var(name): rational(n) for name, n in chosen.items()}
+            if finite_scope.is_closed(case.conclusion, *case.given):
+                outcome = judge(case, {}).outcome
+            elif proof := self.attempt(case, left / 2):
+                outcome = "holds" if proof.verdict == "proved" else "inadmissible"
+                evidence = "solver" if "solver" in (evidence, proof.evidence) else "certificate"
+            else:
+                finding, outcome = self.guarded(partial(find_counterexample, case, min(left / 4, 1))), "undecided"
+                values.update(finding.point if finding else {})
+            if outcome in ("holds", "inadmissible"):
+                count += outcome == "holds"
+                continue
+            if self.settles(values):
+                return True
+            where = ", ".join(f"{name} = {n}" for name, n in chosen.items())
+            self.note(replace(self.known, reason=f"the case {where} was not decided; {count} before it hold"))
+            return False
+        if count:
+            self.note(Result("checked", self.claim, evidence, scope=scope, cases=count))
+        else:
+            self.note(replace(self.known, reason=f"no case with {scope} meets the hypotheses"))
+        return False
+
+    def tried(self) -> tuple[str, ...]:
+        return (*self.refuter.tried(), *self.methods)
+
+    def give_up(self) -> None:
+        if self.known.reason == worker.OUT_OF_TIME:
+            seen = self.refuter.has_seen_admissible() or self.refuter.exhausted or not self.claim.given
+            reason = "no proof and no counterexample was found"
+            self.known = replace(
+                self.known, reason=reason if seen else f"{reason}, nor a point that meets the hypotheses"
+            )
+        self.note(replace(self.known, tried=self.tried()))
+        if point := self.guarded(self.refuter.tightest):
+            self.note(replace(self.known, tightest_point=point, sides=sides_at(self.claim.conclusion, point)))
