@@ -71,7 +71,7 @@ REFUSED_COMMANDS = {
     **{
         command: REFUSED[sign]
         for command, sign in table("""
-            approx ≈ simeq ≈ sim ≈ cong ≈ pm ± mp ± lg lg mod % bmod % pmod % equiv % int ∫ iint ∫ oint ∫ partial ∫
+            approx ≈ simeq ≈ sim ≈ cong ≈ pm ± mp ± mod % bmod % pmod % equiv % int ∫ iint ∫ oint ∫ partial ∫
             nabla ∫ to → rightarrow → lim → limsup → liminf →
         """).items()
     },

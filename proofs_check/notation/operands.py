@@ -129,7 +129,7 @@ class Operands(Binders):
             return self.big_operator(name, token)
         if name == "tuples":
             self.fail("`tuples` is a set, and stands only after `in`, as in sum(... for s in tuples(0..1, m))", token)
-        if name == "log" or ARITY.get(name) == 1:
+        if name in ("log", "lg") or ARITY.get(name) == 1:
             return self._unary(token)
         if self.peek().kind == "{" and self.peek(1).kind in _VISIBLE:
             opening = self.take()
@@ -175,7 +175,10 @@ class Operands(Binders):
                 mend = f"write the power as ({name}(x))^n, or write the function out"
                 self.fail(f"this superscript may mean a power, an inverse or an iterate of `{name}`; {mend}", first)
             power = self.number(self.group if self.peek().kind in ("{", "(") else self._single)
-        if name == "log" and base is None:
+        if name == "lg" and self.scope.log_base not in ("2", "10"):
+            mend = "write log2 or log10, or give --log-base 2 or 10"
+            self.fail(f"`lg` is base 2 in computer science and base 10 elsewhere; {mend}", function)
+        if name in ("log", "lg") and base is None:
             if self.scope.log_base is None:
                 self.fail("`log` has no base; write ln, log2 or log10, or give --log-base e, 2 or 10", function)
             name = _LOGARITHMS[self.scope.log_base]

@@ -131,7 +131,10 @@ class Sentences(Grammar):
         start = self.at
         self.decorated_name()
         follows, self.at = self.peek().kind, start
-        return follows == "," or (follows[0] == last.relations[0][0] and follows[0] in "<>")
+        if follows != "," and not (follows[0] == last.relations[0][0] and follows[0] in "<>"):
+            return False
+        following, self.at = self.name(), start
+        return following != last.sides[-1]  # Nobody lists a name twice, so `m >= d, d >= 1` has one reading.
 
     def _hypothesis(self, integers: list[str], bare: bool) -> list[Term]:
         start, members = self.at, []

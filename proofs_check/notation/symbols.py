@@ -21,7 +21,7 @@ ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar",
 
 CONSTANTS = ("e", "pi")
 KEYWORDS = ("and", "or", "not", "for", "in", "if")
-FUNCTIONS = frozenset({*filter(str.isalnum, ARITY), *BINDERS, "log", "tuples"} - {*CONSTANTS, "neg", "if"})
+FUNCTIONS = frozenset({*filter(str.isalnum, ARITY), *BINDERS, "log", "lg", "tuples"} - {*CONSTANTS, "neg", "if"})
 #: Functions that the checker does not know. Read as variables, they would turn `sin x` into a product.
 FOREIGN = frozenset(
     {"sin", "cos", "tan", "cot", "arcsin", "arccos", "arctan", "coth", "sech", "erf", "erfc", "sgn", "sign", "loglog"}
@@ -51,7 +51,6 @@ REFUSED = {
         ("≲ ≳ ≪ ≫ ≍ ∝ ⪅ ⪆ << >>", NAME_THE_CONSTANT),
         ("≈ ≃ ≅ ∼ ~", "is not an exact relation; state the error, as in abs(a - b) <= 0.01"),
         ("± ∓", "stands for two formulas; check each sign on its own"),
-        ("lg", "is base 2 in computer science and base 10 elsewhere; write log2 or log10"),
         ("% mod ≡", "is not supported; write the remainder of a by b as a - b*floor(a/b)"),
         ("//", "is not supported; write floor(a/b)"),
         ("& &&", "is not an operator here; write `and`"),

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational
@@ -41,7 +41,7 @@ _LARGEST_BITS = 100_000  # of a power or factorial that SymPy may work out
 def to_sympy(term: Term, integers: Collection[str] = (), symbols: Mapping[str, Any] | None = None) -> Any:
     """The term in SymPy, which simplifies as it builds: `x/x` becomes 1, so the result may only suggest.
 
-    A variable becomes its entry in `symbols`, or else a real or integer symbol of the same name.
+    A variable, sequence or function becomes its entry in `symbols`, or else a real or integer one of the same name.
     """
     symbols = symbols or {}
     match term:
@@ -51,6 +51,8 @@ def to_sympy(term: Term, integers: Collection[str] = (), symbols: Mapping[str, A
             return symbols[name]
         case Var(name):
             return sympy.Symbol(name, integer=True) if name in integers else sympy.Symbol(name, real=True)
+        case Entry(name, index) if isinstance(symbols.get(name), sympy.IndexedBase):
+            return symbols[name][to_sympy(index, integers, symbols)]
         case Entry(name, index):
             kind = "integer" if name in integers else "real"
             return sympy.IndexedBase(sympy.Symbol(name), **{kind: True})[to_sympy(index, integers, symbols)]
@@ -61,11 +63,23 @@ def to_sympy(term: Term, integers: Collection[str] = (), symbols: Mapping[str, A
             return _built(
                 term, lambda: sympy.And(*(_RELATIONS[r](*values[i : i + 2]) for i, r in enumerate(relations)))
             )
+        case Call(name, args) if isinstance(symbols.get(name), UndefinedFunction):
+            return symbols[name](*(to_sympy(arg, integers, symbols) for arg in args))
         case Call(name, args):
             function = sympy.Function(name, integer=True) if name in integers else sympy.Function(name, real=True)
             return function(*(to_sympy(arg, integers, symbols) for arg in args))
     values = [to_sympy(arg, integers, symbols) for arg in term.args]
     return _built(term, lambda: _operation(term.name, values))
+
+
+def named_symbols(expressions: Iterable[Any]) -> dict[str, Any]:
+    """The symbols, sequences and functions in SymPy expressions, by their names in the notation, for `to_sympy`."""
+    found: dict[str, Any] = {}
+    for expression in expressions:
+        found |= {_name(symbol): symbol for symbol in expression.free_symbols if isinstance(symbol, sympy.Symbol)}
+        found |= {_name(base): base for base in expression.atoms(sympy.IndexedBase)}
+        found |= {_name(call): call.func for call in expression.atoms(AppliedUndef)}
+    return found
 
 
 def _built(term: Term, build: Any) -> Any:

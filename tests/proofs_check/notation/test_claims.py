@@ -163,3 +163,17 @@ def test_a_hypothesis_on_a_constant_gets_a_warning(given, count):
     warnings = []
     read_claim("x*e^2 >= x*e*pi", given, warn=warnings.append)
     assert sum("is the constant" in warning for warning in warnings) == count
+
+
+@pytest.mark.parametrize("given", ["m>=d, d>=1, 0<eps<1", "0 < x_1, x_1 < 1", r"m \ge \ell, \ell \ge 1"])
+def test_a_name_on_both_sides_of_a_comma_has_one_reading(given):
+    assert read_claim("y > 0", given) == read_claim("y > 0", given.split(","))
+
+
+@pytest.mark.parametrize("claim", [r"\lg n > 0", "lg(n) > 0"])
+def test_lg_takes_the_base_2_or_10(claim):
+    for base in (2, 10):
+        assert read_claim(claim, log_base=base) == read_claim(f"log{base}(n) > 0")
+    for base in (None, "e"):
+        with pytest.raises(InputError, match="--log-base 2 or 10"):
+            read_claim(claim, log_base=base)
