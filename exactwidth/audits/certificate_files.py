@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from exactwidth.audits.results import Audit
 from exactwidth.certificates import write_certificate
+from exactwidth.files import check_outputs
 
 
-def write_certificates(audit: Audit, folder: Path) -> int:
+def write_certificates(audit: Audit, folder: Path, inputs: Iterable[str | Path] = (), force: bool = False) -> int:
     """Write ID.json for each step, or PAPER.ID.json where there are several papers; return how many."""
     taken: set[str] = set()
+    files: dict[Path, dict[str, Any]] = {}
     for paper in audit.papers:
         prefix = paper.paper.name if len(audit.papers) > 1 else ""
         for outcome in paper.steps:
@@ -23,5 +27,8 @@ def write_certificates(audit: Audit, folder: Path) -> int:
                     copies += 1
                     name = f"{stem}.{copies}"
                 taken.add(name.lower())
-                write_certificate(folder / f"{name}.json", certificate)
-    return len(taken)
+                files[folder / f"{name}.json"] = certificate
+    check_outputs({f"--certificates ({path.name})": path for path in files}, inputs, force)
+    for path, certificate in files.items():
+        write_certificate(path, certificate)
+    return len(files)

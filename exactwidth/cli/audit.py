@@ -1,7 +1,5 @@
 """The `audit` command."""
 
-import os
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +7,7 @@ from typing import Annotated
 import typer
 
 from exactwidth.cli import options
-from exactwidth.files import write_atomically
+from exactwidth.files import check_outputs, make_folder, write_atomically
 from exactwidth.report import console
 from proofs_check.errors import InputError
 
@@ -25,6 +23,7 @@ def audit(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the audit as one offline page.")] = None,
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings for a referee report.")] = None,
     certificates: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each proof's certificate.")] = None,
+    force: options.Force = False,
     only: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help=_ONLY)] = None,
     in_full: Annotated[bool, typer.Option("--all", help="Show every step in full.")] = False,
     suggest: Annotated[bool, typer.Option("--suggest", help="Print a marker for each unmarked display.")] = False,
@@ -43,7 +42,9 @@ def audit(
     from exactwidth import audits
     from exactwidth.report.audits import progress_bar, show_audit
 
-    _check_outputs({"--html": html, "--latex": latex}, certificates)
+    if certificates is not None:
+        make_folder(certificates)
+    check_outputs({"--html": html, "--latex": latex}, targets or (), force)
     with progress_bar() as progress:
         result = audits.audit(targets or None, only=options.names(only), timeout=timeout, jobs=jobs, progress=progress)
     for paper in result.papers:
@@ -53,7 +54,8 @@ def audit(
     if certificates is not None:
         from exactwidth.audits.certificate_files import write_certificates
 
-        written.append(f"Certificates written to {certificates}: {write_certificates(result, certificates)}.")
+        count = write_certificates(result, certificates, targets or (), force)
+        written.append(f"Certificates written to {certificates}: {count}.")
     if html is not None:
         from exactwidth.report.html import audit_page
 
@@ -91,29 +93,3 @@ def _suggest(targets: list[str], as_json: bool) -> None:
         console.print_json({"suggestions": [asdict(suggestion) for suggestion in suggestions]})
     else:
         show_suggestions(suggestions)
-
-
-def _check_outputs(reports: dict[str, Path | None], folder: Path | None) -> None:
-    """Fail before the audit and not after it, and never let `audit --latex paper.tex` replace the paper."""
-    named = {option: path for option, path in reports.items() if path is not None}
-    if len({os.path.abspath(path) for path in named.values()}) < len(named):
-        raise InputError("--html and --latex name the same file; give each its own")
-    try:
-        if folder is not None:
-            folder.mkdir(parents=True, exist_ok=True)
-        for option, path in named.items():
-            if path.is_dir() or not path.parent.is_dir():
-                cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-                raise InputError(f"{option}: cannot write {path}: {cause}; name a file in a folder that exists")
-            if path.is_file() and _is_authors_work(path.read_bytes()):
-                raise InputError(f"{option}: {path} is a manuscript or a claims file; name another file for the report")
-    except OSError as error:
-        raise InputError(f"cannot write to {error.filename}: {error.strerror}; name another place") from None
-
-
-def _is_authors_work(content: bytes) -> bool:
-    ours = content.startswith((b"% Written by exactwidth", b"<!doctype html>"))
-    return (
-        not ours
-        and re.search(rb"\\(documentclass|begin|section|\[)|\[\[step]]", content.replace(b"\0", b"")) is not None
-    )

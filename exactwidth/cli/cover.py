@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from exactwidth.certificates import write_certificate
-from exactwidth.cli.options import Certificate, Json, Timeout
+from exactwidth.cli.options import Certificate, Force, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
-from exactwidth.files import check_folder, write_atomically
+from exactwidth.files import check_outputs, write_atomically
 from exactwidth.report import covers as report
 from exactwidth.report.console import HOLDS, UNKNOWN, print_json, show, warn
 from exactwidth.report.images import FORMATS, image_format
@@ -39,6 +39,7 @@ def cover(
     packing: Packing = False,
     plot: Plot = None,
     certificate: Certificate = None,
+    force: Force = False,
     timeout: Timeout = 60,
     as_json: Json = False,
     *,
@@ -53,10 +54,7 @@ def cover(
         raise InputError("--certificate is for a cover at one radius; use it with --radius R or --centres P alone")
     if plot is not None and not (profile and plot.suffix[1:].lower() in FORMATS):
         raise InputError("--plot needs --profile, and a file that ends in .png, .svg or .pdf")
-    if output := certificate or plot:
-        check_folder(output)
-        if output.resolve() == path.resolve():
-            raise InputError(f"writing {output} would replace the space itself; choose another name")
+    check_outputs({"--certificate": certificate, "--plot": plot}, [path], force)
     reach = None if radius is None else exact_distance(radius, "--radius")
 
     from finite_spaces import covering_profile, least_radius, maximum_packing, minimum_cover

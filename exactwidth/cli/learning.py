@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from exactwidth.cli.options import Json, OptionalTimeout, Timeout, names
+from exactwidth.cli.options import Force, Json, OptionalTimeout, Timeout, names
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
-from exactwidth.files import write_atomically
+from exactwidth.files import check_outputs, write_atomically
 from exactwidth.report.console import UNKNOWN, console, warn
 from exactwidth.report.images import image_format
 from proofs_check.errors import InputError
@@ -34,6 +34,7 @@ def width(
     gamma: Gamma = None,
     delta: Delta = "1/20",
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw error, penalty and total against γ.")] = None,
+    force: Force = False,
     timeout: Timeout = 60,
     json: Json = False,
     *,
@@ -54,6 +55,7 @@ def width(
         image_format(plot)
         if sample is None:
             raise InputError("the plot shows errors on a sample; give one with --sample CSV")
+    check_outputs({"--plot": plot}, [space, labels, sample], force)
     tables = PointTables(reading.load(space), reading.decimal, warn)
     classifier = None if labels is None else Classifier(tables.space, tables.labels(labels))
     examples = [] if sample is None else tables.sample(sample, classifier.classes if classifier else None)
@@ -198,6 +200,7 @@ def committee(
     positive: Annotated[str | None, typer.Option(metavar="LABEL", help="The label that stands for 1.")] = None,
     decimal: Annotated[str | None, typer.Option(metavar="point|comma", help="The decimal mark in tables.")] = None,
     save_weights: Annotated[Path | None, typer.Option(metavar="CSV", help="Write the trained weights here.")] = None,
+    force: Force = False,
     timeout: OptionalTimeout = None,
     json: Json = False,
 ) -> None:
@@ -213,8 +216,7 @@ def committee(
         raise InputError("the p-delta rule trains a majority; for another --combine, give the units with --weights CSV")
     if weights is not None and save_weights is not None:
         raise InputError("--save-weights writes trained weights, and with --weights nothing is trained; drop one")
-    if save_weights is not None and save_weights.resolve() == table.resolve():
-        raise InputError(f"--save-weights would overwrite the examples in {table}; name another file")
+    check_outputs({"--save-weights": save_weights}, [table], force)
     examples = ExampleTable(table, label, decimal, warn)
     truth, one = examples.labels(positive)
     if weights is not None:

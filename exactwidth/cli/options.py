@@ -55,6 +55,7 @@ LogBase = Annotated[
 Certificate = Annotated[
     Path | None, typer.Option("--certificate", metavar="FILE", help="Write the certificate here, if there is a proof.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Let an output replace a source file, though never an input.")]
 
 
 def names(values: list[str] | None) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from exactwidth.cli.options import FORMULA_SETTINGS, Given, Integers, Json, Let, LogBase, Timeout, names
-from exactwidth.files import check_folder
+from exactwidth.cli.options import FORMULA_SETTINGS, Force, Given, Integers, Json, Let, LogBase, Timeout, names
+from exactwidth.files import check_outputs
 from exactwidth.report import console
 from exactwidth.report.images import image_format
 from proofs_check.errors import InputError
@@ -58,6 +58,7 @@ def search(
         Path | None, _option("--checkpoint", "FILE", "Record finished work here, and resume from it.")
     ] = None,
     plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the witness, as .svg, .png or .pdf.")] = None,
+    force: Force = False,
     timeout: Timeout = 60,
     as_json: Json = False,
 ) -> None:
@@ -80,7 +81,8 @@ def search(
         raise InputError(f"--classes {classes}: give a number of classes, such as 3; to name a class, use --class")
     if plot is not None:
         image_format(plot)
-        check_folder(plot)
+    check_outputs({"--plot": plot}, [over, checkpoint], force)
+    check_outputs({"--checkpoint": checkpoint}, [over], force=True)  # Resuming refuses all that is no checkpoint.
     if scheduler is not None:
         logging.disable(logging.ERROR)  # Dask logs a traceback for a lost connection, which the verdict reports.
     try:

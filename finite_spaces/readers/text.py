@@ -1,6 +1,5 @@
 """The text of a file, whatever encoding and line ends it was saved with."""
 
-import codecs
 import re
 import unicodedata
 import zlib
@@ -13,12 +12,21 @@ from finite_spaces.errors import SpaceError
 
 MAX_FILE_BYTES = 512 * 1024**2
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+#: What editors and spreadsheets save. With more candidates, a few accents in a table are taken for another script.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "iso-8859-1")
+
+
+def decode(raw: bytes) -> str:
+    """Bytes as text, with no byte-order mark and with lines that end in a line feed. A binary file keeps its NULs.
+
+    A stray byte is spelled out, so that two names that differ in it stay different.
+    """
+    import chardet
+
+    candidates = None if raw.startswith(b"<?xml") else _ENCODINGS  # XML declares its own.
+    encoding = chardet.detect(raw, include_encodings=candidates, max_bytes=len(raw) + 1)["encoding"]
+    text = raw.decode(encoding or "utf-8", errors="backslashreplace")
+    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: str | PathLike[str]) -> str:
@@ -34,8 +42,8 @@ def read_text(path: str | PathLike[str]) -> str:
         raise SpaceError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB; use a part of the space")
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SpaceError("this is a workbook or an archive, not text; save the sheet as CSV")
-    text = _decoded(raw).replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
+    text = decode(raw)
+    if "\0" in text or raw.startswith(b"%PDF"):
         raise SpaceError("this is a binary file, not text; export the data as CSV")
     text = text.rstrip("\x1a")
     if "```" in text[:200]:  # pasted with its code fence
@@ -54,20 +62,6 @@ def _unzipped(raw: bytes) -> bytes:
             raise zlib.error("the gzip data is cut short")
         raw = member.unused_data
     return whole
-
-
-def _decoded(raw: bytes) -> str:
-    encodings = [encoding for mark, encoding in _MARKS if raw.startswith(mark)]
-    if declared := re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", raw):
-        encodings += ["utf-8", declared[1].decode()]
-    if raw[:200].count(0) * 3 > len(raw[:200]):
-        encodings.append("utf-16-be" if raw[:200:2].count(0) > raw[1:200:2].count(0) else "utf-16-le")
-    for encoding in (*encodings, "utf-8", "cp1252"):
-        try:
-            return raw.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return raw.decode("latin-1")
 
 
 def numbered_lines(text: str, comments: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:

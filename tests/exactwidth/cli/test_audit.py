@@ -80,8 +80,8 @@ def test_suggested_markers_can_be_pasted(cli):
         (["paper.tex", "--suggest", "--html", "a.html"], "runs no step"),
         ([SAMPLE, "--html", "nowhere/a.html"], "there is no folder nowhere"),
         ([SAMPLE, "--html", "a", "--latex", "./a"], "the same file"),
-        ([SAMPLE, "--certificates", "paper.tex"], "cannot write to paper.tex"),
-        (["--latex", "paper.tex"], "paper.tex is a manuscript"),
+        ([SAMPLE, "--certificates", "paper.tex"], "cannot write paper.tex"),
+        (["--latex", "paper.tex"], "paper.tex is a source file"),
     ],
 )
 def test_bad_input_is_one_message_and_exit_code_2(cli, arguments, words):
