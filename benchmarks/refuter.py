@@ -15,6 +15,7 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Op, children, map_children, rational
 from proofs_check.notation import read_claim, reading
 from proofs_check.prover import find_proof
@@ -62,7 +63,7 @@ def nudged(claim, rng):
 
 def settle(claim):
     """The verdict, and the refuter's CPU time, which includes making the witness simple."""
-    refuter, spent = Refuter(claim, float("inf")), 0.0
+    refuter, spent = Refuter(claim, Deadline()), 0.0
     for limit in (QUICK, DEEP):
         while spent < limit and not refuter.exhausted:
             start = time.process_time()

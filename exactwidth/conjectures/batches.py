@@ -14,12 +14,12 @@ import numpy as np
 from exactwidth.conjectures import columns
 from exactwidth.conjectures.columns import Array, Coded, Column, Ratios, kind_for
 from exactwidth.conjectures.counts import Steps, integer_function_steps, stack_steps
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.interpreter import Bound, Interpreter
 from exactwidth.conjectures.sorts import CLASS, FUNCTIONS
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, Value, as_statement, as_term, is_integer
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Stack
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Op, Var
 
 
@@ -180,7 +180,7 @@ class Batch(Interpreter[Column]):
 
     def _each_function_cover(self) -> Iterator[Steps]:
         for place in self.classifiers.places:
-            self.deadline.left()
+            self.deadline.check()
             yield self.spaces.function_cover(int(place))
 
 

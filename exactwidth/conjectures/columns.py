@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwidth.conjectures import values
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.values import Value
+from proofs_check.deadline import Deadline
 
 Array: TypeAlias = NDArray[Any]
 
@@ -80,7 +80,7 @@ def tabulate(function: Callable[..., Value], args: Sequence[Value | Column], dea
     places: dict[Value, int] = {}
     renamed = []
     for row in rows.table:
-        deadline.left()
+        deadline.check()
         renamed.append(places.setdefault(function(*row), len(places)))
     table = list(places)
     if len(table) == 1:

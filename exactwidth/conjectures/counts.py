@@ -9,12 +9,12 @@ from fractions import Fraction
 import numpy as np
 
 from exactwidth.conjectures.columns import Array, Coded
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, apply
 from finite_spaces.enumeration.stacks import Stack
 from finite_spaces.parts import Parts
 from finite_spaces.space import FiniteSpace
 from finite_spaces.storage import store
+from proofs_check.deadline import Deadline, OutOfTime
 
 #: Up to this many points, trying every subset of all the spaces at once beats solving each space apart.
 _SUBSETS_UP_TO = 10
@@ -59,7 +59,7 @@ def space_steps(name: str, space: FiniteSpace, largest: int | None = None) -> St
     from finite_spaces import maximum_packing, minimum_cover
 
     def count(radius: Fraction, deadline: Deadline) -> int:
-        best = (minimum_cover if name == "cover" else maximum_packing)(space, radius, timeout=deadline.left())
+        best = (minimum_cover if name == "cover" else maximum_packing)(space, radius, timeout=deadline.check())
         if best.lower != best.upper:
             raise OutOfTime
         return best.lower

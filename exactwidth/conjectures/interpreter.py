@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, Generic, TypeVar
 
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.sorts import FUNCTIONS, NUMBER, POINT
 from exactwidth.conjectures.values import FOLDS, UNDEFINED, Value, entry_name, is_integer, is_term
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, free_sequences, free_variables
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class Interpreter(ABC, Generic[T]):
         return stack[0] if stack else empty
 
     def _compute(self, term: Term, bound: Bound) -> Value | T:
-        self.deadline.left()
+        self.deadline.check()
         match term:
             case Num(value):
                 return value
@@ -176,7 +176,7 @@ class Interpreter(ABC, Generic[T]):
         self, term: Bind, members: Iterable[tuple[Any, Value | T]], bound: Bound
     ) -> Iterator[tuple[Value | T, Value | T]]:
         for member, kept in members:
-            self.deadline.left()
+            self.deadline.check()
             inner = {**bound, term.variable: member}
             if term.condition is not None:
                 kept = self.apply("and", kept, self.evaluate(term.condition, inner))

@@ -10,12 +10,12 @@ from itertools import combinations, combinations_with_replacement, permutations,
 
 from exactwidth.conjectures.cases import Case, Finding, Tally, failure
 from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.pieces import Compiler, Pieces, number, statement
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.smt import Formula, Solver, Unsupported, numeral
 from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, is_integer
 from exactwidth.conjectures.variables import simplest_values
+from proofs_check.deadline import Deadline, OutOfTime
 
 _SHRINKING_EFFORT = 2_000_000
 _DENOMINATORS = (1, 2, 3, 4, 6, 10, 12, 100)
@@ -130,7 +130,7 @@ class Query(Compiler):
 
     def _subsets(self, count: int) -> Iterator[tuple[int, ...]]:
         for subset in combinations(range(self.size), count):
-            self.deadline.left()
+            self.deadline.check()
             yield subset
 
     def case(self, model: Mapping[str, Fraction]) -> Case:

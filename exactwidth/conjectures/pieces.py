@@ -11,10 +11,10 @@ from itertools import product
 from typing import TypeAlias
 
 from exactwidth.conjectures import values
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.interpreter import Bound, Interpreter
 from exactwidth.conjectures.smt import Formula, Script, Unsupported, numeral
 from exactwidth.conjectures.values import ONE, RELATIONS, UNDEFINED, ZERO, Value, enclosure, is_integer, is_term
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind
 
 _MOST_CONSTANTS = 24
@@ -93,7 +93,7 @@ class Compiler(Interpreter[Pieces]):
                 pieces += [(script.join("and", (test, guard)), atom) for guard, atom in self._pieces(branch)]
             return self._merged(pieces)
         for choice in product(*map(self._pieces, args)):
-            self.deadline.left()
+            self.deadline.check()
             guards, atoms = zip(*choice, strict=True)
             pieces += [(script.join("and", (*guards, guard)), atom) for guard, atom in self._atomic(name, atoms)]
         return self._merged(pieces)

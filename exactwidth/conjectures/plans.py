@@ -13,7 +13,6 @@ from exactwidth.conjectures import costs
 from exactwidth.conjectures.cases import Tally
 from exactwidth.conjectures.conjecture import Conjecture
 from exactwidth.conjectures.costs import SECOND
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.metrics import Query, patterns
 from exactwidth.conjectures.predicates import Predicate
 from exactwidth.conjectures.shards import Queries, Shard, Sweep, Walk
@@ -21,6 +20,7 @@ from exactwidth.conjectures.smt import Unsupported
 from finite_spaces.enumeration.families import Family, Graphs, IntegerMetrics, Trees
 from finite_spaces.enumeration.listed import Listed, list_spaces, read_spaces
 from finite_spaces.space import FiniteSpace
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 
 Over = str | PathLike[str] | FiniteSpace | Iterable[Any] | None
@@ -181,11 +181,11 @@ def _family(over: Over, deadline: Deadline) -> Family | None:
     if over is None or over == "metrics":
         return None
     if isinstance(over, FiniteSpace) or hasattr(over, "is_directed"):
-        return list_spaces([over], deadline.left)
+        return list_spaces([over], deadline.check)
     if not isinstance(over, str | PathLike):
         if not isinstance(over, Iterable):
             raise InputError(f"over is {over!r}; give the name of a family, a file, or a list of spaces or graphs")
-        return list_spaces(over, deadline.left)
+        return list_spaces(over, deadline.check)
     if over in ("graphs", "trees"):
         return Graphs() if over == "graphs" else Trees()
     if limit := re.fullmatch(r"integer:([0-9]{1,9})", str(over)):
@@ -197,7 +197,7 @@ def _family(over: Over, deadline: Deadline) -> Family | None:
             f"--over {over}: there is no such family or file; use graphs, trees, integer:K (such as integer:3), "
             "metrics, a file of spaces, or - for graph6 on standard input"
         )
-    return read_spaces(Path(over), deadline.left)
+    return read_spaces(Path(over), deadline.check)
 
 
 def _for_solver(plan: Plan, asked: bool, timeout: float) -> tuple[Plan, int]:

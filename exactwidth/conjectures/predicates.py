@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from exactwidth.conjectures.cases import Tally, failure
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.sweeps import case_of
 from finite_spaces.enumeration.stacks import Stack
 from finite_spaces.space import FiniteSpace
+from proofs_check.deadline import Deadline
 from proofs_check.errors import InputError
 
 Test = Callable[[Any], object]
@@ -56,7 +56,7 @@ class Predicate:
     def sweep(self, stack: Stack, deadline: Deadline) -> Tally:
         stack, cases = stack.simplest_first(), 0
         for place in range(len(stack)):
-            deadline.left()
+            deadline.check()
             outcome = self.outcome(stack.space(place))
             cases += outcome != "inadmissible"
             if outcome == "fails":

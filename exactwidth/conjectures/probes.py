@@ -11,9 +11,9 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 
 from exactwidth.conjectures.cases import Case
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.values import ZERO
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables
 from proofs_check.numerics.simplicity import simplest_between
 
@@ -106,7 +106,7 @@ def _crossing(
     left: Term, right: Term, name: str, cell: tuple[Fraction | None, Fraction | None], deadline: Deadline
 ) -> Fraction | None:
     """Where two terms that are affine on the open cell cross inside it."""
-    deadline.left()
+    deadline.check()
     low, high = cell
     one = simplest_between(low, high)
     other = one + 1 if high is None else (one + high) / 2

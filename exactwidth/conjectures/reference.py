@@ -12,7 +12,6 @@ from typing import Any
 
 from exactwidth.conjectures.cases import Case
 from exactwidth.conjectures.counts import Steps, function_steps, space_steps
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.sorts import CLASS, FUNCTIONS
 from exactwidth.conjectures.values import (
     FOLDS,
@@ -26,6 +25,7 @@ from exactwidth.conjectures.values import (
     is_term,
 )
 from finite_spaces.space import FiniteSpace
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var
 
@@ -98,7 +98,7 @@ class Reference:
         if members is None:
             yield None
         for member in members or ():
-            self.deadline.left()
+            self.deadline.check()
             inner = {**bound, term.variable: member}
             kept = True if term.condition is None else self.value(term.condition, inner)
             if is_term(kept):
@@ -144,7 +144,7 @@ class Reference:
             return space_steps(name, FiniteSpace.from_matrix(self.case.distances))
         functions = []
         for labels in product(self.classes, repeat=len(self.points)):
-            self.deadline.left()
+            self.deadline.check()
             if self.empty_classes != "forbid" or len(set(labels)) == len(self.classes):
                 other = Reference(replace(self.case, labels=labels), self.deadline, self.empty_classes)
                 functions.append([other.f(k, x) for k in self.classes for x in self.points])

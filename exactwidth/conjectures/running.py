@@ -12,10 +12,10 @@ from pathlib import Path
 
 from exactwidth.conjectures.cases import Tally
 from exactwidth.conjectures.checkpoints import OTHER_SHARDS, Ledger, Mark
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.plans import Plan
 from exactwidth.conjectures.results import OUT_OF_TIME
 from exactwidth.conjectures.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 
 _CONNECT_SECONDS = 10
@@ -81,7 +81,7 @@ class Run:
             if self.ledger.has(mark):
                 continue
             self._open[mark] = shard
-            deadline.left()
+            deadline.check()
             yield mark, shard
         if self.ledger.next_index > index + 1:
             raise InputError(OTHER_SHARDS)
@@ -91,10 +91,10 @@ class Run:
         running: dict[Future[Tally], Mark] = {}
         while True:
             while len(running) < width() and (item := next(wanted, None)):
-                running[executor.submit(run_remotely, self.task, item[1], deadline.left())] = item[0]
+                running[executor.submit(run_remotely, self.task, item[1], deadline.check())] = item[0]
             if not any(map(self.ledger.needs, running.values())):
                 return
-            done, _ = wait(running, min(deadline.left(), 1), FIRST_COMPLETED)
+            done, _ = wait(running, min(deadline.check(), 1), FIRST_COMPLETED)
             for future in sorted(done, key=lambda each: each.cancelled() or each.exception() is not None):
                 if self.ledger.needs(mark := running.pop(future)):
                     self._record(mark, future.result())
@@ -141,7 +141,7 @@ def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Calla
     except ImportError:
         raise InputError("--scheduler needs Dask; install it with: pip install 'exactwidth[cluster]'") from None
     try:
-        client = Client(address, timeout=min(_CONNECT_SECONDS, deadline.left()), set_as_default=False)
+        client = Client(address, timeout=min(_CONNECT_SECONDS, deadline.check()), set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"--scheduler {address}: no Dask scheduler answers there; start one with `dask scheduler`, and give the "

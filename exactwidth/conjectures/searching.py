@@ -12,7 +12,6 @@ from typing import Any
 from exactwidth.conjectures.cases import SAMPLED, SOLVER, Finding, Tally
 from exactwidth.conjectures.checkpoints import open_ledger
 from exactwidth.conjectures.conjecture import Conjecture, read_conjecture
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.plans import Over, Plan, plan_search
 from exactwidth.conjectures.predicates import Predicate, Test
 from exactwidth.conjectures.results import SearchResult, Witness
@@ -21,6 +20,7 @@ from exactwidth.conjectures.scopes import scope
 from exactwidth.conjectures.shards import Task
 from exactwidth.conjectures.witnesses import witness
 from finite_spaces.enumeration.listed import Listed
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Term
 

@@ -11,7 +11,6 @@ from exactwidth.conjectures.cases import Case, Tally
 from exactwidth.conjectures.columns import Array
 from exactwidth.conjectures.conjecture import Conjecture
 from exactwidth.conjectures.costs import labelling_count
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.metrics import Pattern, ask
 from exactwidth.conjectures.predicates import Predicate
 from exactwidth.conjectures.smt import Solver
@@ -20,6 +19,7 @@ from exactwidth.conjectures.variables import Decider
 from finite_spaces.enumeration import sampling
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Block, Stack
+from proofs_check.deadline import Deadline, OutOfTime
 
 _ROUND = 25
 _LABELLINGS_A_ROUND = 256

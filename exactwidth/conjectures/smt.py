@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from exactwidth.conjectures.deadlines import Deadline
+from proofs_check.deadline import Deadline
 
 #: A truth value, or the name of a formula in a script.
 Formula: TypeAlias = bool | str
@@ -128,7 +128,7 @@ class Solver:
         thread.start()
         try:
             while thread.is_alive():
-                thread.join(min(deadline.left(), 1))
+                thread.join(min(deadline.check(), 1))
         except BaseException:
             for _ in range(20):
                 self._context.interrupt()

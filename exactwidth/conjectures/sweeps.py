@@ -14,10 +14,10 @@ from exactwidth.conjectures.batches import Batch, Classifiers, Spaces
 from exactwidth.conjectures.cases import Case, Finding, Tally, failure
 from exactwidth.conjectures.columns import Array, Coded, Column, Ratios, kind_for
 from exactwidth.conjectures.costs import operations
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.values import UNDEFINED, Value, enclosure, is_term
 from exactwidth.conjectures.variables import Decider, Decision, Values
 from finite_spaces.enumeration.stacks import Stack
+from proofs_check.deadline import Deadline
 
 #: The most entries in one array, and in all the arrays of one batch.
 _ENTRIES, _ALL_ENTRIES = 2**21, 2**26

@@ -11,12 +11,12 @@ from fractions import Fraction
 
 from exactwidth.conjectures.cases import BREAKPOINTS, PROVER, SAMPLED, SOLVER, Case
 from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.deadlines import Deadline, OutOfTime
 from exactwidth.conjectures.pieces import Compiler
 from exactwidth.conjectures.probes import probes, simpler
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.smt import Solver, Unsupported
 from exactwidth.conjectures.values import UNDEFINED, Value, as_statement, as_term, enclosure, in_notation, settle
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, substitute, subterms
 
@@ -65,7 +65,7 @@ class Decider:
         points, complete = probes((*claim.given, claim.conclusion), self.conjecture.is_integer, deadline)
         seen, doubts = Decision(), 0
         for point in points:
-            deadline.left()
+            deadline.check()
             at = Reference(Case(values=point), deadline)
             outcome = at.outcome(claim.given, claim.conclusion)
             doubts += outcome == "undecided"
@@ -75,7 +75,7 @@ class Decider:
         start = time.monotonic()
         decided = self._by_solver(claim, seen, deadline) or self._by_prover(claim, seen, deadline)
         self.patience -= time.monotonic() - start
-        deadline.left()  # An attempt that the time limit cut short must not pass for a failure.
+        deadline.check()  # An attempt that the time limit cut short must not pass for a failure.
         return decided or replace(seen, method=SAMPLED if points != [{}] else None, undecided=doubts == len(points))
 
     def _by_solver(self, claim: Claim, seen: Decision, deadline: Deadline) -> Decision | None:
@@ -100,7 +100,7 @@ class Decider:
                 continue
             whole = compiler.script.join("and", (met, goal))
             try:
-                brief = Deadline.after(min(deadline.left(), _SECONDS_A_CLAIM))
+                brief = Deadline.after(min(deadline.check(), _SECONDS_A_CLAIM))
                 answer = self._solver.solve(compiler.script, whole, brief, effort=_SOLVER_EFFORT)
             except OutOfTime:
                 answer = "unknown"
@@ -122,7 +122,7 @@ class Decider:
         names = {f"v_{number}": name for number, name in enumerate(free_variables(*terms))}
         conclusion, *given = (in_notation(substitute(term, {n: Var(v) for v, n in names.items()})) for term in terms)
         integers = tuple(alias for alias, name in names.items() if self.conjecture.is_integer(name))
-        result = decide(Claim(conclusion, tuple(given), integers), min(deadline.left(), _SECONDS_A_CLAIM))
+        result = decide(Claim(conclusion, tuple(given), integers), min(deadline.check(), _SECONDS_A_CLAIM))
         method = SOLVER if result.evidence == "solver" else PROVER
         # A proof counts a case only if some point is known to meet its hypotheses.
         if result.verdict == "vacuous" or (result.verdict == "proved" and (seen.admissible or not names)):
@@ -176,7 +176,7 @@ def simplest_values(
     """The case with simpler values for these variables and the same outcome; None if that is not the wanted one."""
 
     def keeps(other: Case) -> bool:
-        deadline.left()
+        deadline.check()
         return Reference(other, deadline, empty_classes).outcome(claim.given, claim.conclusion) == wanted
 
     if not keeps(case):

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from exactwidth.conjectures.cases import Case
 from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.metrics import is_metric
 from exactwidth.conjectures.reference import Bound, Reference
 from exactwidth.conjectures.results import Comparison, Witness, written
 from exactwidth.conjectures.slack import slack
 from exactwidth.conjectures.sorts import CONSTANTS
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, ZERO, apply, enclosure, is_term, settle
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, free_sequences, free_variables
 

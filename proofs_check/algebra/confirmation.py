@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
@@ -10,6 +9,7 @@ from itertools import islice
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.proposals import approximation
 from proofs_check.algebra.proposals.coordinates import Chart
+from proofs_check.deadline import Deadline
 from proofs_check.expressions.statements import FALSE, as_fraction, changed, concluding, fresh, is_opaque, variables
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.terms import (
@@ -42,13 +42,13 @@ class Referee:
 
     def __init__(self, seconds: float) -> None:
         self.latest: object = None
-        self.deadline = time.monotonic() + seconds - min(0.05 + seconds / 50, seconds / 5)
+        self.deadline = Deadline.after(seconds - min(0.05 + seconds / 50, seconds / 5))
         self.hidden: dict[str, Term] = {}
         self._known: dict[Claim, tuple[float, Proof | None]] = {}
         approximation.set_precision()
 
     def left(self) -> float:
-        return self.deadline - time.monotonic()
+        return self.deadline.left()
 
     def announce(self, answer: object) -> None:
         """Pass on the best answer so far, which stands if the work is cut short."""

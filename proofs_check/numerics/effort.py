@@ -5,27 +5,23 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from proofs_check.deadline import Deadline
+
 T = TypeVar("T")
-
-
-class Expired(Exception):
-    """The deadline has passed."""
 
 
 class Meter:
     """A unit of work is about one operation on short balls. A second holds some four million."""
 
-    def __init__(self, deadline: float = math.inf) -> None:
-        self.work, self.deadline = 0.0, deadline
+    def __init__(self, deadline: Deadline | None = None) -> None:
+        self.work, self.deadline = 0.0, deadline or Deadline()
 
     def spend(self, units: float) -> None:
         self.work += units
-        if time.monotonic() > self.deadline:
-            raise Expired
+        self.deadline.check()
 
     def allow(self, units: float) -> Callable[[], bool]:
         """A test of whether this much more work has been done."""

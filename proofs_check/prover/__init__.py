@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Claim
 
 
@@ -21,7 +21,7 @@ class Attempt:
 
 def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt:
     """With `strict`, a step that the kernel rejects raises an error; otherwise the search goes on without it."""
-    deadline = time.monotonic() + seconds
+    deadline = Deadline.after(seconds)
     from proofs_check.prover.attempts import attempt
 
     return attempt(claim, deadline, strict)

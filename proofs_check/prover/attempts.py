@@ -7,15 +7,16 @@ from functools import lru_cache
 
 import numpy as np
 
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.expressions.finite_scope import is_closed
 from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.rules import Checker
 from proofs_check.kernel.terms import Claim
 from proofs_check.prover import Attempt
-from proofs_check.prover.context.regions import Interrupted, World
+from proofs_check.prover.context.regions import World
 from proofs_check.prover.engine import encoding
-from proofs_check.prover.engine.search import Engine, OutOfTime
+from proofs_check.prover.engine.search import Engine
 from proofs_check.prover.engine.writer import Book, Unjustified, Writer
 from proofs_check.prover.opening import Opening, Stuck
 from proofs_check.prover.tactics import tactics_for
@@ -27,12 +28,12 @@ _GRACE = 0.3  # seconds in which a tactic may finish, or a proof be written, aft
 @lru_cache(maxsize=1)
 def _search_for(claim: Claim, strict: bool) -> tuple[World, Engine]:
     """A second attempt on the same claim goes on from where the first stopped."""
-    return World(claim, strict), Engine(tactics_for, ask_z3, 0)
+    return World(claim, strict), Engine(tactics_for, ask_z3)
 
 
-def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
+def attempt(claim: Claim, deadline: Deadline, strict: bool) -> Attempt:
     world, engine = _search_for(claim, strict)
-    engine.deadline, world.deadline = deadline, deadline + _GRACE
+    engine.deadline, world.deadline = deadline, Deadline(deadline.end + _GRACE)
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))
     try:
@@ -41,10 +42,11 @@ def attempt(claim: Claim, deadline: float, strict: bool) -> Attempt:
                 opening.prove(w, [])
         certificate, granted = encoding.certificate(claim, book.entries, w.steps)
         certificates.check(claim, certificate, granted)
-    except (OutOfTime, Stuck):
+    except Stuck:
         pass
-    except Interrupted:
-        _search_for.cache_clear()
+    except OutOfTime as late:
+        if late.deadline is world.deadline:  # A tactic was cut off, and may have left the caches half written.
+            _search_for.cache_clear()
     except (Unjustified, Rejected, RecursionError, OverflowError):
         if strict:
             raise

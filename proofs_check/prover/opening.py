@@ -44,7 +44,7 @@ class Opening:
             self.vacuous = not news
             return
         while not w.checker.scope.closed:
-            self.engine.check_time()
+            self.engine.deadline.check()
             if cases:
                 self._take_cases(w, assumed, cases[0])
                 return

@@ -6,7 +6,6 @@ import contextlib
 import itertools
 import math
 import random
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,10 +13,11 @@ from typing import Literal
 
 from flint import ctx
 
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.expressions.building import length, tidy
 from proofs_check.kernel.evaluation import MAX_BITS, Judgement, judge
 from proofs_check.kernel.terms import Bind, Claim, Term, free_sequences, subterms
-from proofs_check.numerics.effort import Expired, Meter, share
+from proofs_check.numerics.effort import Meter, share
 from proofs_check.numerics.simplicity import Rank, witness_rank
 from proofs_check.refute.regions import cases
 from proofs_check.refute.regions.instances import (
@@ -65,7 +65,7 @@ class Refuter:
     def __init__(
         self,
         claim: Claim,
-        deadline: float,
+        deadline: Deadline,
         announce: Callable[[Finding], object] = id,
         seed: int = 0,
         shrinking: int = 300_000,
@@ -84,15 +84,15 @@ class Refuter:
 
     def run(self, seconds: float) -> Finding | None:
         """Search on for about this long. Once there is a finding, it goes on until that is as simple as it gets."""
-        stop, precision = time.monotonic() + seconds, ctx.prec
+        stop, precision = Deadline.after(seconds), ctx.prec
         try:
-            while not self.exhausted and self.meter.work < self._enough and (self.best or time.monotonic() < stop):
+            while not self.exhausted and self.meter.work < self._enough and (self.best or stop.left() > 0):
                 lead = next(self._searches, False)
                 if lead is False:
                     self.exhausted = True
                 elif isinstance(lead, Lead):
                     self._follow(lead)
-        except Expired:
+        except OutOfTime:
             self.exhausted = True
         finally:
             ctx.prec = precision
@@ -188,7 +188,7 @@ class Refuter:
         goal = FOUND if problem.target.relation in ("<", "!=") else TIED
         for simpler in shrink(problem, start, goal, self.rng, self.shrinking):
             found.append(simpler)
-            if time.monotonic() > self.meter.deadline - 0.05:
+            if self.meter.deadline.left() < 0.05:
                 break
         found.sort(key=lambda point: complexity(point, problem))
         # The balls may have been wrong about some of these, so bisect for one that the kernel accepts.
@@ -260,7 +260,7 @@ class Refuter:
     def tightest(self) -> dict[Term, Term] | None:
         """An admissible point, of moderate size, near the least slack that was seen."""
         lead, precision = self.record.tightest, ctx.prec
-        with contextlib.suppress(Expired, ArithmeticError), contextlib.ExitStack() as stack:
+        with contextlib.suppress(OutOfTime, ArithmeticError), contextlib.ExitStack() as stack:
             stack.callback(setattr, ctx, "prec", precision)
             if lead and (exact := exact_points.make_exact(lead.chart, lead.coordinates, lead.score + 0.3)):
                 point = lead.chart.problem.instance.point({name: tidy(value) for name, value in exact.items()})
@@ -271,4 +271,4 @@ class Refuter:
 
 def find_counterexample(claim: Claim, seconds: float) -> Finding | None:
     """The simplest witness found in the time, in this process. A counterexample wins over an undefined point."""
-    return Refuter(claim, time.monotonic() + seconds).run(seconds)
+    return Refuter(claim, Deadline.after(seconds)).run(seconds)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from proofs_check.deadline import Deadline
 from proofs_check.expressions import finite_scope
 from proofs_check.kernel.evaluation import Judgement, Undecided, judge, narrow, value
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, free_variables, rational, subterms
@@ -40,13 +41,13 @@ def _is_too_large(term: Term) -> bool:
 class Schedule:
     def __init__(self, claim: Claim, seconds: float, limits: Mapping[str, int], proving: bool = True) -> None:
         self.claim, self.seconds, self.limits, self.proving = claim, seconds, limits, proving
-        self.deadline = time.monotonic() + seconds - min(0.03 + seconds / 100, seconds / 5)
+        self.deadline = Deadline.after(seconds - min(0.03 + seconds / 100, seconds / 5))
         self.refuter = Refuter(claim, self.deadline, self.found)
         self.known = Result("unknown", claim, reason=worker.OUT_OF_TIME)
         self.methods: dict[str, None] = {}
 
     def left(self) -> float:
-        return self.deadline - time.monotonic()
+        return self.deadline.left()
 
     def note(self, result: Result) -> None:
         self.known = result
@@ -94,7 +95,7 @@ class Schedule:
         for n in (0, 1, 2, -1):
             if self.settles({Var(name): rational(n) for name in free_variables(*terms)}):
                 return True
-        self.deadline = min(self.deadline, time.monotonic() + 1.5)
+        self.deadline = min(self.deadline, Deadline.after(1.5))
         self.note(replace(self.known, reason=f"{to_plain(giant)} is too large to evaluate"))
         return False
 

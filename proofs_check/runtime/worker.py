@@ -22,6 +22,8 @@ from importlib import import_module
 from numbers import Real
 from typing import IO, Any, TypeVar, cast
 
+from proofs_check.deadline import OutOfTime as OutOfTime
+from proofs_check.deadline import Stopped as Stopped
 from proofs_check.errors import InputError
 
 T = TypeVar("T")
@@ -36,18 +38,6 @@ _MAIN = (
 
 _local = threading.local()
 _to_parent: IO[bytes] | None = None
-
-
-class Stopped(Exception):
-    """The work did not finish. `latest` is what it last passed to `report`, or None."""
-
-    def __init__(self, latest: object = None) -> None:
-        super().__init__(latest)
-        self.latest = latest
-
-
-class OutOfTime(Stopped):
-    """The worker was killed at the deadline."""
 
 
 class Crashed(Stopped):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.polynomials import Atom, Poly, cached_property
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.terms import Claim
@@ -15,17 +14,13 @@ from proofs_check.prover.context.samples import Samples, draw
 from proofs_check.prover.context.shapes import is_opaque
 
 
-class Interrupted(Exception):
-    """A tactic ran on well past the time limit. The caches may be half written, so the search cannot go on."""
-
-
 @dataclass
 class World:
     """What one search shares: the claim, whose declarations give meaning to sequences and functions, and its tables."""
 
     claim: Claim
     strict: bool = False
-    deadline: float = math.inf
+    deadline: Deadline = field(default_factory=Deadline)
     work: int = 0  # the questions that the oracle has worked on, as a clock that every machine agrees on
     effort: int | None = None  # what is left to the question that the oracle is answering
     regions: dict[tuple[Hypothesis, ...], Region] = field(default_factory=dict)
@@ -33,8 +28,7 @@ class World:
 
     def tick(self) -> None:
         self.work += 1
-        if time.monotonic() > self.deadline:
-            raise Interrupted
+        self.deadline.check()
 
     def region(self, facts: tuple[Hypothesis, ...]) -> Region:
         if facts not in self.regions:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from proofs_check.deadline import Deadline
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.prover.context.shapes import is_algebraic, size
 from proofs_check.prover.engine.goals import Goal, Step, Tactic
@@ -17,10 +17,6 @@ _PATIENCE = 5000  # units of work between appeals to the solver
 _SOLVER_SECONDS = 1.0
 _MAX_DEPTH = 60
 _MAX_SIZE = 3000
-
-
-class OutOfTime(Exception):
-    pass
 
 
 @dataclass(eq=False)
@@ -43,15 +39,11 @@ class Engine:
 
     tactics_for: Callable[[Goal], Sequence[tuple[Tactic, float]]]
     last_resort: Callable[[Goal, float], Iterator[Step]]
-    deadline: float
+    deadline: Deadline = field(default_factory=Deadline)
     patience: int = _PATIENCE
     asked: set[Goal] = field(default_factory=set)
     nodes: dict[Goal, _Node] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
-
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
 
     def solve(self, goal: Goal, visits: float = math.inf) -> bool:
         root = self._node(goal)
@@ -71,9 +63,9 @@ class Engine:
         ]
         for node in sorted(stalled, key=lambda n: -n.visits)[:3]:
             if node.visits > root.visits // 10 and not root.proof:
-                self.check_time()
+                self.deadline.check()
                 self.asked.add(node.goal)
-                for step in self.last_resort(node.goal, min(_SOLVER_SECONDS, (self.deadline - time.monotonic()) / 3)):
+                for step in self.last_resort(node.goal, min(_SOLVER_SECONDS, self.deadline.left() / 3)):
                     self._attach(node, step)
 
     def proof_of(self, goal: Goal) -> Step:
@@ -122,7 +114,7 @@ class Engine:
         return best, chosen
 
     def _advance(self, node: _Node, path: set[_Node]) -> None:
-        self.check_time()
+        self.deadline.check()
         path.add(node)
         node.visits += 1
         cost, children = self._options(node, path)
@@ -140,7 +132,7 @@ class Engine:
         """Run tactics up to the first step worth keeping, or the first tactic that is to be put off."""
         delay, count = node.tactics[node.tried][1], len(node.steps)
         while node.tried < len(node.tactics) and node.tactics[node.tried][1] == delay and len(node.steps) == count:
-            self.check_time()
+            self.deadline.check()
             node.proposals = node.proposals or node.tactics[node.tried][0](node.goal)
             try:
                 if step := next(node.proposals, None):

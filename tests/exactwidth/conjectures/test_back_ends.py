@@ -9,7 +9,6 @@ import pytest
 
 from exactwidth.conjectures.cases import BREAKPOINTS, Case
 from exactwidth.conjectures.conjecture import read_conjecture
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.metrics import Pattern, Query, patterns
 from exactwidth.conjectures.reference import Reference
 from exactwidth.conjectures.smt import Solver, Unsupported, numeral
@@ -18,6 +17,7 @@ from exactwidth.conjectures.values import enclosure
 from exactwidth.conjectures.variables import Decider
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Stack, shortest_paths
+from proofs_check.deadline import Deadline
 
 NEVER = Deadline(float("inf"))
 

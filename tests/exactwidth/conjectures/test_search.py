@@ -12,9 +12,9 @@ import pytest
 from exactwidth import search
 from exactwidth.conjectures.cases import Case
 from exactwidth.conjectures.conjecture import read_conjecture
-from exactwidth.conjectures.deadlines import Deadline
 from exactwidth.conjectures.witnesses import witness
 from finite_spaces import FiniteSpace
+from proofs_check.deadline import Deadline
 from proofs_check.errors import InputError
 
 LIPSCHITZ = "abs(f(k,x) - f(k,y)) <= 2*d(x,y)"

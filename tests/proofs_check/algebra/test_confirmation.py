@@ -56,7 +56,7 @@ def test_without_the_converse_nothing_is_exact_or_sharp(monkeypatch):
 def test_a_wrong_proposal_with_a_wrong_derivation_does_not_pass(monkeypatch, condition, verdict):
     claim, wrong = parse("exp(x) <= a"), parse(condition)
     route = Waypoint(claim, (parse("a"),), [Waypoint(wrong)])
-    monkeypatch.setattr(solving, "_proposals", lambda *_: [solve.Proposal(wrong, route)])
+    monkeypatch.setattr(solving, "_proposals", lambda *_: [solving.Proposal(wrong, route)])
     monkeypatch.setattr(solving, "_is_refuted", lambda *_: False)
     found = solve(claim, "x", "a > 0", timeout=120)
     assert (found.verdict, found.exact) == (verdict, False)

@@ -39,7 +39,7 @@ def test_native_code_is_stopped_and_the_next_call_works():
 
 def test_progress_survives_the_deadline_and_start_up_is_not_counted(tmp_path, monkeypatch):
     (tmp_path / "slow_to_load.py").write_text(
-        "import time\nfrom proofs_check import worker\n"
+        "import time\nfrom proofs_check.runtime import worker\n"
         "if worker._to_parent: time.sleep(1.2)\n"
         "def work():\n    worker.report('halfway')\n    time.sleep(600)\n"
     )
