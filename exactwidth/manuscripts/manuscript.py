@@ -14,7 +14,7 @@ from proofs_check.kernel.terms import Claim, Compare, Op, Term
 from proofs_check.notation import to_plain
 from proofs_check.notation.claims import read_names
 from proofs_check.notation.definitions import free_names
-from proofs_check.notation.tokens import NotationError
+from proofs_check.notation.tokens.plain import NotationError
 
 Table = dict[str, str | list[str]]
 

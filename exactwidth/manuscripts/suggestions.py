@@ -13,7 +13,7 @@ from proofs_check.kernel.terms import Claim, Var
 from proofs_check.notation import to_latex, to_plain
 from proofs_check.notation.claims import read_names
 from proofs_check.notation.symbols import GREEK
-from proofs_check.notation.tokens import NotationError
+from proofs_check.notation.tokens.plain import NotationError
 
 _LETTER = rf"(?:(?<![A-Za-z\\_^])(?![Ooe])[A-Za-z]|\\(?!Omega|omega|Theta|pi)(?:{'|'.join(GREEK)}))(?:_[A-Za-z0-9])?"
 _CALL = re.compile(rf"({_LETTER}) ?(?:\\left)?\( ?(?:(?:\\[A-Za-z]+|\w)(?:_\w)? ?(?:\\right)?\)|[^(),]*,)")

@@ -4,7 +4,7 @@ from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, free_va
 from proofs_check.notation import limits
 from proofs_check.notation.names import Names, split_at_commas
 from proofs_check.notation.symbols import CONSTANTS
-from proofs_check.notation.tokens import Token
+from proofs_check.notation.tokens.plain import Token
 
 INDEX_LETTERS = ("i", "j", "k", "l", "ell", "m", "n")
 _RANGE = "give both ends of the range, as in \\sum_{i=1}^{k} or sum(... for i in 1..k)"

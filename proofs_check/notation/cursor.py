@@ -11,7 +11,7 @@ from proofs_check.kernel.terms import Call, Term, Var, is_statement
 from proofs_check.notation import limits
 from proofs_check.notation.definitions import Definition
 from proofs_check.notation.symbols import BRACKETS
-from proofs_check.notation.tokens import NotationError, Token
+from proofs_check.notation.tokens.plain import NotationError, Token
 
 _Read = TypeVar("_Read")
 _OPERANDS = {"number", "name", "function", "frac", "binom", "√", "∛", "∜", "∑", "∏", "∞", *BRACKETS}

@@ -7,7 +7,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.cursor import Scope
 from proofs_check.notation.operands import Operands
 from proofs_check.notation.text import to_plain
-from proofs_check.notation.tokens import Token
+from proofs_check.notation.tokens.plain import Token
 
 
 def conjunction(parts: list[Term]) -> Term:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from proofs_check.kernel.terms import RELATIONS
 from proofs_check.notation.latex_commands import CONDITION_WORDS, REASONS
 from proofs_check.notation.symbols import BRACKETS
-from proofs_check.notation.tokens import NotationError, Token
+from proofs_check.notation.tokens.plain import NotationError, Token
 
 _LINKS = {*RELATIONS, ":=", "in", "and", "or", "implies", "iff", "for", "if", "*", "/"}
 _SIGNS = {*_LINKS, "+", "-"}

@@ -10,7 +10,7 @@ from proofs_check.notation import latex_commands as commands
 from proofs_check.notation import limits
 from proofs_check.notation.latex_rows import join_rows
 from proofs_check.notation.symbols import FOREIGN, FUNCTIONS, GREEK, KEYWORDS
-from proofs_check.notation.tokens import NotationError, Token, is_blank, scan_glyph, word_token
+from proofs_check.notation.tokens.plain import NotationError, Token, is_blank, scan_glyph, word_token
 
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
 _NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:(?:\\,|\{,\})[0-9]{3})+(?![0-9])|1[eE][-+]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+")

@@ -9,7 +9,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.cursor import Compound, Cursor
 from proofs_check.notation.symbols import ASYMPTOTIC, BRACKETS, CONSTANTS, FOREIGN, FUNCTIONS, NAME_THE_CONSTANT, table
 from proofs_check.notation.text import to_plain
-from proofs_check.notation.tokens import NotationError, Token, scan_plain
+from proofs_check.notation.tokens.plain import NotationError, Token, scan_plain
 
 _WORDS = table(r"""
     + plus - minus * times / over ^ pow ! fact ' prime < lt <= le > gt >= ge == eq != ne | bar left| bar right| bar

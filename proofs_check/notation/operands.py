@@ -5,7 +5,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.binders import Binders
 from proofs_check.notation.symbols import BRACKETS, table
 from proofs_check.notation.text import to_plain
-from proofs_check.notation.tokens import Token, number_value
+from proofs_check.notation.tokens.plain import Token, number_value
 
 _ENCLOSING = table("⌈ ceil ⌊ floor | abs left| abs")
 _LOGARITHMS = table("e ln 2 log2 10 log10")

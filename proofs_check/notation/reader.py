@@ -29,7 +29,7 @@ from proofs_check.notation.cursor import Scope
 from proofs_check.notation.definitions import Definition, MisusedName, define, free_names
 from proofs_check.notation.sentences import Sentence, Sentences
 from proofs_check.notation.text import to_plain
-from proofs_check.notation.tokens import NotationError, check_letters, scan_plain
+from proofs_check.notation.tokens.plain import NotationError, check_letters, scan_plain
 
 _Read = TypeVar("_Read")
 Warn = Callable[[str], object]

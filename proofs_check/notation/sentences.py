@@ -17,7 +17,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.binders import INDEX_LETTERS
 from proofs_check.notation.grammar import Grammar, conjunction
 from proofs_check.notation.symbols import BRACKETS, CONSTANTS
-from proofs_check.notation.tokens import NotationError
+from proofs_check.notation.tokens.plain import NotationError
 
 _LEFT_OVER = {
     ",": "a comma does not say how these parts are related; join claims with `and`, and give conditions with --given",
