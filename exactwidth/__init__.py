@@ -1,4 +1,4 @@
-"""Check the mathematics of learning-theory papers: audits, searches over small spaces, widths and bounds."""
+"""Check the mathematics of learning-theory papers: claims, audits, searches over small spaces, widths and bounds."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,8 +8,25 @@ if TYPE_CHECKING:
     from exactwidth.certificates import verify
     from exactwidth.conjectures import search
     from exactwidth.learning.widths import Classifier
+    from finite_spaces import FiniteSpace, SpaceError, minimum_cover, read_space
+    from proofs_check import InputError, parse, prove, sharpen, simplify, solve
 
-__all__ = ["Classifier", "audit", "search", "verify"]
+__all__ = [
+    "Classifier",
+    "FiniteSpace",
+    "InputError",
+    "SpaceError",
+    "audit",
+    "minimum_cover",
+    "parse",
+    "prove",
+    "read_space",
+    "search",
+    "sharpen",
+    "simplify",
+    "solve",
+    "verify",
+]
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
@@ -17,6 +34,8 @@ _HOMES = {
     "audit": "exactwidth.audits",
     "search": "exactwidth.conjectures",
     "verify": "exactwidth.certificates",
+    **dict.fromkeys(("FiniteSpace", "SpaceError", "minimum_cover", "read_space"), "finite_spaces"),
+    **dict.fromkeys(("InputError", "parse", "prove", "sharpen", "simplify", "solve"), "proofs_check"),
 }
 
 

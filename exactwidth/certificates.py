@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from exactwidth.files import write_atomically
 from proofs_check.errors import InputError
+from proofs_check.notation import read_claim
+from proofs_check.runtime import worker
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
+    from proofs_check.kernel.terms import Claim
 
 _MOST_BYTES = 200 << 20
 
@@ -28,28 +32,21 @@ class Verification(Protocol):
     def reason(self) -> str | None: ...
 
 
+@dataclass(frozen=True)
+class Unfinished:
+    """A replay that ran out of time, if `late`, or else of memory."""
+
+    reason: str
+    late: bool
+    valid: bool = False
+    reading: None = None
+
+    def __bool__(self) -> bool:
+        return False
+
+
 def write_certificate(path: Path, certificate: Mapping[str, Any]) -> None:
     write_atomically(path, json.dumps(certificate, separators=(",", ":")) + "\n")
-
-
-def read_certificate(path: str | PathLike[str]) -> Any:
-    """The file's JSON, whatever its shape. The checkers judge the shape."""
-    try:
-        with Path(path).open("rb") as stream:
-            content = stream.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > _MOST_BYTES:
-        raise InputError(f"{path} is larger than {_MOST_BYTES >> 20} MB, which no certificate is")
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
-        place = f"{path}:{error.lineno}:{error.colno}" if isinstance(error, json.JSONDecodeError) else path
-        raise InputError(f"{place}: this is not JSON, so it is no certificate; write one with --certificate") from None
-
-
-def is_cover(certificate: object) -> bool:
-    return isinstance(certificate, Mapping) and certificate.get("kind") == "cover"
 
 
 def verify(
@@ -58,27 +55,61 @@ def verify(
     given: Any = (),
     integers: Any = (),
     *,
-    let: Any = (),
-    functions: Any = (),
-    log_base: str | None = None,
     space: FiniteSpace | None = None,
     timeout: float = 60,
+    **declarations: Any,
 ) -> Verification:
     """Replay the certificate of a proof or of a cover, given as a file or as JSON data, with no solver.
 
-    With a claim or a space, demand that the certificate is about it. `timeout` limits the replay of a proof.
+    With a claim or a space, demand that the certificate is about it. The `declarations`, such as `let`, are those of
+    `prove`. A file is parsed and replayed in a child process, within `timeout` seconds and the cap on memory.
     """
-    data = read_certificate(certificate) if isinstance(certificate, str | PathLike) else certificate
-    if claim is None and (given or integers or let or functions):
+    if claim is None and (given or integers or any(value for key, value in declarations.items() if key != "log_base")):
         raise InputError("hypotheses and declarations belong to a claim; give it too, with --claim")
     if claim is not None and space is not None:
         raise InputError("a certificate is about a claim or about a space; give --claim or --space, not both")
-    # Each checker rejects a certificate of the other kind.
-    if space is not None or (claim is None and is_cover(data)):
+    demanded = None if claim is None else read_claim(claim, given, integers, **declarations)
+    seconds = worker.time_limit(timeout)
+    if not isinstance(certificate, str | PathLike):
+        return _replay(certificate, demanded, space, seconds)
+    question = (str(certificate), _content(certificate), demanded, space, seconds)
+    try:
+        return worker.call(_replay_file, *question, seconds=seconds, preload=["proofs_check.verification"])
+    except worker.OutOfTime:
+        return Unfinished("the replay reached the time limit; try a longer --timeout", late=True)
+    except worker.Crashed:
+        return Unfinished("the replay ran out of memory", late=False)
+
+
+def _content(path: str | PathLike[str]) -> bytes:
+    try:
+        with Path(path).open("rb") as stream:
+            content = stream.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > _MOST_BYTES:
+        raise InputError(f"{path} is larger than {_MOST_BYTES >> 20} MB, which no certificate is")
+    return content
+
+
+def _replay_file(
+    name: str, content: bytes, claim: Claim | None, space: FiniteSpace | None, seconds: float
+) -> Verification:
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        place = f"{name}:{error.lineno}:{error.colno}" if isinstance(error, json.JSONDecodeError) else name
+        raise InputError(f"{place}: this is not JSON, so it is no certificate; write one with --certificate") from None
+    return _replay(data, claim, space, 2 * seconds)  # The caller's limit ends first.
+
+
+def _replay(data: object, claim: Claim | None, space: FiniteSpace | None, seconds: float) -> Verification:
+    """Each checker judges the shape of the data, and rejects a certificate of the other kind."""
+    certificate = dict(data) if isinstance(data, Mapping) else {}
+    if space is not None or (claim is None and certificate.get("kind") == "cover"):
         from finite_spaces import verify_cover
 
-        return verify_cover(data if isinstance(data, Mapping) else {}, space)
+        return verify_cover(certificate, space)
     from proofs_check import verification
 
-    proof = data if isinstance(data, dict) else {}
-    return verification.verify(proof, claim, given, integers, let, functions, log_base, timeout)
+    return verification.verify(certificate, claim, timeout=seconds)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from proofs_check.algebra import sharpen, simplify, solve
     from proofs_check.errors import InputError
     from proofs_check.notation import parse
-    from proofs_check.runtime.decide import prove
+    from proofs_check.proving import prove
     from proofs_check.verification import verify
 
 __all__ = ["InputError", "parse", "prove", "sharpen", "simplify", "solve", "verify"]
@@ -16,7 +16,7 @@ __all__ = ["InputError", "parse", "prove", "sharpen", "simplify", "solve", "veri
 _HOMES = {
     "InputError": "proofs_check.errors",
     "parse": "proofs_check.notation",
-    "prove": "proofs_check.runtime.decide",
+    "prove": "proofs_check.proving",
     "sharpen": "proofs_check.algebra",
     "simplify": "proofs_check.algebra",
     "solve": "proofs_check.algebra",

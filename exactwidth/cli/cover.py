@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from exactwidth.certificates import write_certificate
 from exactwidth.cli.options import Certificate, Force, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import check_outputs, write_atomically
@@ -91,6 +90,8 @@ def cover(
 
 
 def _write_certificate(path: Path, certificate: dict[str, Any] | None) -> None:
+    from exactwidth.certificates import write_certificate
+
     if certificate is None:
         warn(f"{path} was not written: no certificate of the minimum was found in time; raise --timeout")
     else:

@@ -1,7 +1,6 @@
 """The commands `prove`, `verify` and `read`."""
 
 import time
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from exactwidth.cli import options
 from exactwidth.cli.space_options import SpaceOptions, with_space_options
+from exactwidth.files import check_outputs
 from exactwidth.report.console import FAILS, HOLDS, UNKNOWN, exit_code, headline, print_json, show, warn
 
 commands = typer.Typer()
@@ -27,6 +27,7 @@ def prove(
         typer.Option("--up-to", metavar="m=40", help="Failing a proof, check every case up to this value."),
     ] = None,
     certificate: options.Certificate = None,
+    force: options.Force = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the proof in words.")] = False,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
@@ -35,15 +36,17 @@ def prove(
     from exactwidth.certificates import write_certificate
     from exactwidth.report.numbers import show_result
     from proofs_check.notation import read_claim
+    from proofs_check.proving import REPAIR_SHARE
     from proofs_check.runtime.decide import decide
 
+    check_outputs({"--certificate": certificate}, force=force)
     read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
     began, result = time.monotonic(), decide(read, timeout, up_to)
     data, more = result.to_json(), list[str]()
     if result.verdict in ("refuted", "undefined"):
         from proofs_check.algebra import repair
 
-        mended = repair(read, result, min(timeout - (time.monotonic() - began), 0.3 * timeout))
+        mended = repair(read, result, min(timeout - (time.monotonic() - began), REPAIR_SHARE * timeout))
         data["repair"] = mended and mended.to_json()
         more += [mended.description] if mended else []
     if explain and result.certificate:
@@ -84,10 +87,8 @@ def verify(
     """Replay a certificate, and print what it establishes."""
     from exactwidth import certificates
     from exactwidth.report.numbers import show_verification
-    from proofs_check.runtime import worker
 
-    replay = partial(
-        certificates.verify,
+    verification = certificates.verify(
         file,
         claim,
         given or (),
@@ -96,25 +97,18 @@ def verify(
         functions=functions or (),
         log_base=log_base,
         space=reading.load(space) if space else None,
-        timeout=timeout + 60,  # The limit below, which covers reading the file too, ends first.
+        timeout=timeout,
     )
-    try:
-        verification = worker.call(replay, seconds=timeout, preload=["proofs_check.verification"])
-    except worker.Stopped as stop:
-        late = isinstance(stop, worker.OutOfTime)
-        reason = "the replay reached the time limit; try a longer --timeout" if late else "the replay ran out of memory"
-        if as_json:
-            print_json({"valid": False, "reading": None, "reason": reason})
-        else:
-            show(headline("unknown" if late else "rejected", reason))
-        raise typer.Exit(UNKNOWN if late else FAILS) from None
+    late = isinstance(verification, certificates.Unfinished) and verification.late
     if as_json:
         print_json(
             {key: getattr(verification, key) or None for key in ("reading", "reason")} | {"valid": verification.valid}
         )
+    elif late:
+        show(headline("unknown", str(verification.reason)))
     else:
         show_verification(verification)
-    raise typer.Exit(HOLDS if verification.valid else FAILS)
+    raise typer.Exit(HOLDS if verification.valid else UNKNOWN if late else FAILS)
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)

@@ -152,7 +152,7 @@ def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Calla
     def width() -> int:
         """Two shards for each thread of the cluster, asked again every few seconds because workers come and go."""
         if (period := int(time.monotonic() / 5)) not in widths:
-            widths[period] = max(4, 2 * client.scheduler_info().get("total_threads", 0))
+            widths[period] = max(4, 2 * sum(client.nthreads().values()))
         return widths[period]
 
     try:

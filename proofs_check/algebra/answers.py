@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
-from proofs_check.expressions.statements import FALSE, TRUE, compare, concluding
-from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
+from proofs_check.expressions.statements import FALSE, TRUE, assuming, compare, concluding, instance
+from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, rational
 from proofs_check.notation import reading, to_latex, to_plain
 from proofs_check.results import written_point
+
+#: An estimate has at least four digits.
+_ESTIMATE_ERROR = Fraction(1, 1000)
 
 
 def _plain(term: Term | None) -> str | None:
@@ -34,6 +37,19 @@ class Answer:
     verdict: str = "unknown"
     reason: str | None = None
     proofs: tuple[Proof, ...] = ()
+    symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the caller's own, for `to_sympy`
+
+    def suggestion(self) -> Claim | None:
+        """What the answer offers without a proof, as a claim for the refuter."""
+        return None
+
+    def without_suggestion(self) -> Self:
+        return self
+
+    def _in_sympy(self, term: Term | None) -> Any:
+        from proofs_check.notation.sympy_terms import to_sympy
+
+        return None if term is None else to_sympy(term, self.claim.integers, self.symbols)
 
     @property
     def evidence(self) -> str | None:
@@ -72,8 +88,16 @@ class Simplification(Answer):
     def statement(self) -> Claim:
         return concluding(self.claim, compare(self.expression, self.relation, self.term))
 
+    def suggestion(self) -> Claim | None:
+        if self.unproved is None:
+            return None
+        return concluding(self.claim, compare(self.expression, self.relation, self.unproved))
+
+    def without_suggestion(self) -> Self:
+        return replace(self, unproved=None)
+
     def to_sympy(self) -> Any:
-        return _to_sympy(self.term, self.claim)
+        return self._in_sympy(self.term)
 
     def to_json(self) -> dict[str, Any]:
         more = {
@@ -159,8 +183,16 @@ class Solution(Answer):
     def latex(self) -> str | None:
         return to_latex(term) if (term := self._spelled(self.term)) else None
 
+    def suggestion(self) -> Claim | None:
+        if self.unproved == FALSE:
+            return concluding(self.claim, Op("not", (self.claim.conclusion,)))
+        return None if self.unproved is None else assuming(self.claim, self.unproved)
+
+    def without_suggestion(self) -> Self:
+        return replace(self, unproved=None, reason=self.reason if self.term else "no condition was proved")
+
     def to_sympy(self) -> Any:
-        return None if self.term is None else _to_sympy(self.term, self.claim)
+        return self._in_sympy(self.term)
 
     def to_json(self) -> dict[str, Any]:
         intervals = None if self.intervals is None else [interval.to_json() for interval in self.intervals]
@@ -217,8 +249,19 @@ class Sharpening(Answer):
     def witness(self) -> dict[str, str] | None:
         return written_point(self.point)
 
+    def suggestion(self) -> Claim | None:
+        """The claim a little beyond the estimate, which is rounded, and may be a limit that itself fails."""
+        if self.estimate is None:
+            return None
+        margin = Op("*", (rational(_ESTIMATE_ERROR), Op("max", (Op("abs", (self.estimate,)), rational(1)))))
+        beyond = Op("+" if self.direction == "least" else "-", (self.estimate, margin))
+        return instance(self.claim, {self.variable: beyond})
+
+    def without_suggestion(self) -> Self:
+        return replace(self, estimate=None)
+
     def to_sympy(self) -> Any:
-        return None if self.term is None else _to_sympy(self.term, self.claim)
+        return self._in_sympy(self.term)
 
     def to_json(self) -> dict[str, Any]:
         ends = {key: None if end is None else str(end) for key, end in (("lower", self.lower), ("upper", self.upper))}
@@ -267,9 +310,3 @@ class Repair:
 
     def _repr_latex_(self) -> str:
         return f"${reading(self.claim, 'latex')}$"
-
-
-def _to_sympy(term: Term, claim: Claim) -> Any:
-    from proofs_check.notation.sympy_terms import to_sympy
-
-    return to_sympy(term, claim.integers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -19,6 +19,9 @@ from proofs_check.runtime import worker
 
 A = TypeVar("A", bound=Answer)
 Warn = Callable[[str], None] | None
+
+#: The share of the time limit that is kept for the refuter to attack an unproved suggestion, and the most it gets.
+_VETTING_SHARE, _VETTING_SECONDS = 0.15, 1.5
 
 
 def simplify(
@@ -57,7 +60,7 @@ def simplify(
         claim = read_claim(claim, [sign for sign in signs if sign not in claim.given], sorted(whole))
     relation = "<=" if upper else ">=" if lower else "=="
     blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=worker.OUT_OF_TIME)
-    return _ask("simplifying.simplify", blank, timeout)
+    return _ask("simplifying.simplify", blank, timeout, expression, given)
 
 
 def solve(
@@ -79,7 +82,9 @@ def solve(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, free_variables(read.conclusion), "solve for")
-    return _ask("solving.solve", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
+    return _ask(
+        "solving.solve", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout, claim, variable, given
+    )
 
 
 def sharpen(
@@ -101,7 +106,14 @@ def sharpen(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
     name = _chosen(variable, variables(read), "sharpen")
-    return _ask("sharpening.sharpen", Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout)
+    return _ask(
+        "sharpening.sharpen",
+        Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME),
+        timeout,
+        claim,
+        variable,
+        given,
+    )
 
 
 def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
@@ -133,8 +145,38 @@ def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:
     return names[0]
 
 
-def _ask(module: str, blank: A, timeout: float) -> A:
+def _ask(module: str, blank: A, timeout: float, *inputs: Any) -> A:
+    """The search's answer, with a suggestion only if it survived the refuter, and with the symbols of the `inputs`."""
     seconds = worker.time_limit(timeout)
+    vetting = min(_VETTING_SHARE * seconds, _VETTING_SECONDS)
+    answer = _search(module, blank, seconds - vetting)
+    if (suggestion := answer.suggestion()) and not _survives(suggestion, vetting):
+        answer = answer.without_suggestion()
+    formulas = [each for value in inputs for each in (value if isinstance(value, Collection) else [value])]
+    if expressions := [each for each in formulas if hasattr(each, "free_symbols")]:
+        from proofs_check.notation.sympy_terms import named_symbols
+
+        return replace(answer, symbols=named_symbols(expressions))
+    return answer
+
+
+def _survives(claim: Claim, seconds: float) -> bool:
+    """Whether the refuter ran its course and found nothing. It stops itself well before the worker is stopped."""
+    try:
+        return worker.call(
+            _is_unrefuted, claim, seconds * 2 / 3, seconds=seconds, preload=["proofs_check.refute.refuter"]
+        )
+    except worker.Stopped:
+        return False
+
+
+def _is_unrefuted(claim: Claim, seconds: float) -> bool:
+    from proofs_check.refute.refuter import find_counterexample
+
+    return find_counterexample(claim, seconds) is None
+
+
+def _search(module: str, blank: A, seconds: float) -> A:
     try:
         return cast(A, _in_worker(module, seconds, blank))
     except worker.Stopped as stop:

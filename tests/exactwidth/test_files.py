@@ -56,6 +56,7 @@ def test_an_input_is_safe_under_any_name_even_from_force(link):
 @pytest.mark.parametrize(
     ("command", "name"),
     [
+        ("prove x^2>=0 --timeout 60 --certificate", "lecture.tex"),
         ("cover space.csv --radius 1 --certificate", "c.tex"),
         ("cover space.csv --profile --plot", "p.svg"),
         ("width space.csv --sample sample.csv --plot", "p.svg"),

@@ -33,6 +33,7 @@ from proofs_check.expressions.statements import (
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
 
 _QUICK = 0.1  # the share of the time for a proof in one piece
+_SECOND_LOOK = 0.6  # seconds, in which the refuter tries all its strategies on a claim of a few variables
 
 
 def answer(blank: Solution, referee: Referee) -> Solution:
@@ -141,7 +142,11 @@ def _has_value(statement: Term) -> Term:
 def _is_refuted(claim: Claim, condition: Term, both_ways: bool, referee: Referee) -> bool:
     converse = concluding(assuming(claim, claim.conclusion), condition)
     claims = [assuming(claim, condition), *([converse] if both_ways else [])]
-    return any(referee.counterexample(each, 0.05) is not None for each in claims)
+    if any(referee.counterexample(each, 0.05) is not None for each in claims):
+        return True
+    # Tidying may have dropped a part that matters only far out. Look harder before a long proof is tried.
+    cases = [assuming(claim, *links(part)) for part in parts("or", condition)] if condition != FALSE else []
+    return referee.proofs(cases, _QUICK) is None and referee.counterexample(claims[0], _SECOND_LOOK) is not None
 
 
 def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solution:

@@ -170,8 +170,14 @@ def test_batches_agree_with_the_reference(seed):
         assert (tally.tightest and float(tally.tightest.rank[0])) == (pytest.approx(min(slacks)) if slacks else None)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_the_solver_agrees_with_the_reference_at_a_pinned_case(seed):
+@pytest.mark.parametrize("first", [0, 10, 20])
+def test_the_solver_agrees_with_the_reference_at_a_pinned_case(first):
+    compared = [possible for seed in range(first, first + 10) for possible in agreements(seed)]
+    assert min(compared.count(True), compared.count(False)) >= 10
+
+
+def agreements(seed):
+    """Compare the two on one random claim, and yield the outcome of each question that the solver could answer."""
     claims = Claims(seed, variables=["r"], linear=seed % 3 > 0)
     conjecture, solver = claims.conjecture(), Solver()
     for case in claims.rng.sample(list(every_case(conjecture, claims.spaces(2, 3))), 3):
@@ -192,7 +198,8 @@ def test_the_solver_agrees_with_the_reference_at_a_pinned_case(seed):
         for goal, possible in wanted:
             answer = solver.solve(query.script, goal, NEVER, extra=extra, effort=10**6)
             if answer != "unknown" and (possible or not query.script.loosened):
-                assert (answer != "unsat") == possible
+                assert (answer != "unsat") == possible, seed
+                yield possible
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -96,9 +96,9 @@ def test_a_guard_or_the_constant_itself_may_rule_out_the_points_with_no_value(cl
 
 
 def test_a_fraction_above_a_partial_sum_is_not_called_the_best():
-    found = sharpen("sum(1/i^2 for i in 1..n) <= c", "c", "n >= 1", "n", timeout=3)
-    assert found.best in (None, "pi^2/6") and found.estimate is None
-    assert (found.lower or 0) < math.pi**2 / 6 < (found.upper or 2)
+    found = sharpen("sum(1/i^2 for i in 1..n) <= c", "c", "n >= 1", "n", timeout=10)
+    assert found.verdict == "proved" and found.best in (None, "pi^2/6") and found.estimate is None
+    assert 1 < found.lower < math.pi**2 / 6 < found.upper <= 2
 
 
 def test_every_constant_works():

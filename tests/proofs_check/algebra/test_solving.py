@@ -2,12 +2,14 @@
 
 import math
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 import sympy
 
-from proofs_check import InputError, parse, solve, verify
+from proofs_check import InputError, parse, sharpen, simplify, solve, verify
+from proofs_check.algebra import questions
 from proofs_check.kernel.evaluation import judge, truth
 
 PATIENT = 120
@@ -120,3 +122,33 @@ def test_contradictory_hypotheses():
 def test_a_bad_name_is_explained(claim, name, words):
     with pytest.raises(InputError, match=words):
         solve(claim, name)
+
+
+@pytest.mark.parametrize(
+    ("ask", "suggested", "true", "false"),
+    [
+        (lambda: solve("x^2 >= a", "x", "a >= 1"), "unproved", "x >= a", "x >= 100"),
+        (
+            lambda: solve("sqrt(d/m) + sqrt(ln(1/delta)/m) <= 1", "m", "m>=d, d>=1, 0<delta<1"),
+            "unproved",
+            "m >= 4*d + 4*ln(1/delta)",
+            "m >= 100*d",
+        ),
+        (lambda: simplify("x + 1", "x >= 1", upper=True), "unproved", "2*x", "3/2*x"),
+        (lambda: sharpen("x + 1 <= c*x", "c", "x >= 1"), "estimate", "1.9999", "1.5"),
+    ],
+)
+def test_a_suggestion_is_offered_only_if_it_survives_the_refuter(monkeypatch, ask, suggested, true, false):
+    for text, offered in ((true, parse(true)), (false, None)):
+        fields = {suggested: parse(text)} | ({"direction": "least"} if suggested == "estimate" else {})
+        monkeypatch.setattr(questions, "_search", lambda _, blank, __, fields=fields: replace(blank, **fields))
+        assert getattr(ask(), suggested) == offered
+
+
+def test_results_have_the_callers_own_symbols():
+    n, x = sympy.Symbol("n"), sympy.Symbol(r"\gamma", positive=True)
+    f, a = sympy.Function("f"), sympy.IndexedBase("a")
+    assert solve(2 * n >= x, n, timeout=PATIENT).to_sympy().subs({n: 2, x: 1}) is sympy.true
+    assert solve("2*n >= 1", n, timeout=PATIENT).to_sympy().subs(n, 0) is sympy.false
+    assert simplify(n * (f(x) + 1) - n, timeout=PATIENT).to_sympy().expand() == n * f(x)
+    assert simplify(n * (a[1] + 1) - n, timeout=PATIENT).to_sympy().expand() == n * a[1]
