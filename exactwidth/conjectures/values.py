@@ -14,6 +14,8 @@ from functools import lru_cache
 from typing import Any, TypeAlias, TypeGuard
 
 from proofs_check.kernel import evaluation, terms
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import (
     Bind,
     Compare,
@@ -74,14 +76,9 @@ _RATIONAL: Mapping[str, Callable[..., Value]] = {
     "ceil": lambda x: Fraction(math.ceil(x)),
     "integer": lambda x: x if x.denominator == 1 else UNDEFINED,
 }
+_ENDS: Mapping[str, Value] = {"": UNDEFINED, "infinity": INFINITY, "-infinity": -INFINITY}
 #: The limits of a function at -infinity and at +infinity.
-_LIMITS: Mapping[str, tuple[Value, Value]] = {
-    **dict.fromkeys(("floor", "ceil", "sinh"), (-INFINITY, INFINITY)),
-    **dict.fromkeys(("sqrt", "ln", "log2", "log10"), (UNDEFINED, INFINITY)),
-    "exp": (ZERO, INFINITY),
-    "cosh": (INFINITY, INFINITY),
-    "tanh": (-ONE, ONE),
-}
+_LIMITS = {name: record.limits for name, record in FUNCTIONS.items() if any(record.limits)}
 _NEUTRAL: Mapping[str, Value] = {"+": ZERO, "*": ONE, "min": INFINITY, "max": -INFINITY, "all": True, "any": False}
 _INFINITY, _ZERO = Op("inf"), Num(ZERO)
 _TRUE, _FALSE, _NO_NUMBER = Compare((_ZERO, _ZERO), ("==",)), Compare((_ZERO, _ZERO), ("<",)), Op("/", (_ZERO, _ZERO))
@@ -171,7 +168,8 @@ def _sign(term: Term) -> Value:
 
 def _infinite(name: str, *args: Any) -> Value:
     if name in _LIMITS:
-        return _LIMITS[name][args[0] > 0]
+        limit_at = _LIMITS[name][args[0] > 0]
+        return _ENDS[limit_at] if limit_at in _ENDS else settle(formula(limit_at))
     if name == "^" and isinstance(exponent := args[1], Fraction) and (args[0] > 0 or is_integer(exponent)):
         sign = -1 if args[0] < 0 and exponent % 2 else 1
         return sign * INFINITY if exponent > 0 else ZERO if exponent else ONE

@@ -88,7 +88,7 @@ def fold(term: Term) -> Term:
             return neg(term.args[0])
         if term.name in _BUILDERS:
             return _BUILDERS[term.name](*term.args)
-    return term
+    return ONE if term == Op("exp", (ZERO,)) else term
 
 
 def tidy(term: Term) -> Term:

@@ -7,7 +7,23 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeAlias
 
-from proofs_check.expressions.building import ONE, TWO, ZERO, add, apply, div, mentions, mul, neg, number, power, sub
+from proofs_check.expressions.building import (
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    apply,
+    div,
+    fold,
+    mentions,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+)
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.terms import Compare, Num, Op, Term, Var, substitute
 
 _MINUS = number(-1)
@@ -70,28 +86,15 @@ def _undo(term: Op, position: int, y: Term) -> list[Root]:
             return _undo_power(other, y)
         case "^", 1:
             return [Root(div(apply("ln", y), apply("ln", other)), (apply("ln", other),))]
-        case "sqrt", _:
-            return [Root(power(y, TWO), (), (y,))]
-        case "exp", _:
-            return [Root(apply("ln", y))]
-        case "ln", _:
-            return [Root(ONE if y == ZERO else apply("exp", y))]
-        case "log2" | "log10", _:
-            return [Root(power(number(int(term.name[3:])), y))]
-        case "abs", _:
-            return [Root(y, (), (y,)), Root(neg(y), (_MINUS,), (y,))]
-        case "sinh", _:
-            return [Root(apply("ln", add(y, apply("sqrt", add(power(y, TWO), ONE)))))]
-        case "cosh", _:
-            x = apply("ln", add(y, apply("sqrt", sub(power(y, TWO), ONE))))
-            return [Root(x), Root(neg(x), (_MINUS,))]
-        case "tanh", _:
-            return [Root(div(apply("ln", div(add(ONE, y), sub(ONE, y))), TWO))]
         case "min" | "max", _ if len(term.args) == 2:
             return [Root(y, (), (sub(other, y) if term.name == "min" else sub(y, other),))]
         case "floor" | "ceil", _:  # The two ends of the step, of which the search may take either.
             return [Root(y), Root(add(y, ONE) if term.name == "floor" else sub(y, ONE))]
-    return []
+    record = FUNCTIONS.get(term.name)
+    if not (record and record.inverse):
+        return []
+    x, needs = fold(applied(record.inverse, y)), (y,) if record.sign == ">=" else ()
+    return [Root(x, (), needs), Root(neg(x), (_MINUS,), needs)][: 2 if record.parity == 1 else 1]
 
 
 def _undo_power(exponent: Term, y: Term) -> list[Root]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
+from proofs_check.expressions.definedness import integer_arguments
 from proofs_check.expressions.statements import as_fraction
 from proofs_check.kernel.terms import Claim, Op, Term, children, map_children
 
@@ -23,7 +24,7 @@ def numbers_in(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
     """The numbers that could be misjudged constants: not the ends of ranges, powers, or the bases of powers."""
     if path and as_fraction(term) is not None and not (isinstance(term, Op) and term.name == "neg"):
         yield path, term
-    elif not (isinstance(term, Op) and term.name in ("range", "factorial", "binomial")):
+    elif not integer_arguments(term):
         for i, child in enumerate(children(term)):
             if not (isinstance(term, Op) and term.name == "^" and as_fraction(child) is not None):
                 yield from numbers_in(child, (*path, i))

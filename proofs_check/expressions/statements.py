@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
+from proofs_check.expressions.definedness import domain
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -98,13 +99,8 @@ def needs(term: Term) -> list[Term]:
     """Conditions without which the term has no value, innermost first. What a guard protects is left out."""
     guarded = isinstance(term, Bind) or (isinstance(term, Op) and term.name in ("and", "or", "if"))
     found = [need for child in children(term)[: 1 if guarded else None] for need in needs(child)]
+    found += [compare(part, relation, ZERO) for part, relation in domain(term)]
     match term:
-        case Op("/", (_, divisor)):
-            found.append(compare(divisor, "!=", ZERO))
-        case Op("ln" | "log2" | "log10", (argument,)):
-            found.append(compare(argument, ">", ZERO))
-        case Op("sqrt" | "factorial" | "binomial", (argument, *_)):
-            found.append(compare(argument, ">=", ZERO))
         case Op("^", (base, exponent)) if (power := as_fraction(exponent)) is not None:
             if power.denominator > 1:
                 found.append(compare(base, ">=" if power > 0 else ">", ZERO))

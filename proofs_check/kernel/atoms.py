@@ -7,10 +7,12 @@ have values in more places: x·x^-1 is 1. So callers establish the guards before
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import condition
 from proofs_check.kernel.numbers.intervals import integer_root
 from proofs_check.kernel.polynomials import (
     ONE,
@@ -26,17 +28,18 @@ from proofs_check.kernel.polynomials import (
     tidy,
     total,
 )
-from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
-from proofs_check.kernel.terms import Compare, Op
+from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, RELATION, Sign
+from proofs_check.kernel.terms import Compare, Num, Op, Term, Var
 
 #: How many arguments each kind of atom has. `base` is its argument itself, kept whole so that it can take an exponent.
-FIXED = {"real": 0, "integer": 0, "pi": 0, "base": 1, "ln": 1, "exp": 1, "floor": 1, "factorial": 1}
-FIXED |= {"max": 2, "binomial": 2}
+FIXED = {"real": 0, "integer": 0, "base": 1, "max": 2}
+FIXED |= {name: f.arity for name, f in FUNCTIONS.items() if not f.definition and f.arity is not None}
 #: Unknown functions and sequences. The name says which, and what the claim declares of it.
 UNKNOWN = ("call", "integer call", "entry", "integer entry")
 #: Over the whole numbers from the first argument to the second. In the body, #0 is the index and #1, #2, ... are the
 #: further arguments. `all` is 1 if its body is defined and true at every index, and 0 otherwise.
 RANGED = ("sum", "prod", "greatest", "all")
+_WHOLE = {"integer", "integer call", "integer entry", *(name for name, f in FUNCTIONS.items() if f.gives_integers)}
 
 PI = lift(atom("pi"))
 MAX_FACTORIAL = 5000
@@ -90,8 +93,7 @@ def exp(p: Poly) -> Poly:
 
 def is_whole(p: Poly) -> bool:
     """Whether its form alone shows that p is an integer."""
-    kinds = ("integer", "floor", "factorial", "binomial", "integer call", "integer entry")
-    return all(type(c) is int and all(a.kind in kinds and type(e) is int and e > 0 for a, e in m) for m, c in p)
+    return all(type(c) is int and all(a.kind in _WHOLE and type(e) is int and e > 0 for a, e in m) for m, c in p)
 
 
 def floor(p: Poly) -> Poly:
@@ -125,20 +127,54 @@ def binomial(top: Poly, bottom: Poly) -> Poly:
 
 
 _CONSTRUCTORS: Mapping[str, Callable[..., Poly]] = {
+    "+": Poly.__add__,
+    "-": Poly.__sub__,
+    "*": Poly.__mul__,
+    "/": lambda a, b: a * power(b, -1),
+    "neg": Poly.__neg__,
     "base": lambda p: p,
+    "pi": lambda: PI,
     "ln": ln,
     "exp": exp,
     "floor": floor,
-    "max": maximum,
+    "max": lambda *args: reduce(maximum, args),
+    "min": lambda *args: -reduce(maximum, (-arg for arg in args)),
     "factorial": factorial,
     "binomial": binomial,
 }
 
 
+def operate(name: str, *args: Poly) -> Poly:
+    """Arithmetic, or a function that has no definition by others."""
+    return _CONSTRUCTORS[name](*args)
+
+
+def at_arguments(term: Term, *args: Poly) -> Poly:
+    """A record's formula, made of arithmetic, rational powers and functions that have no definition."""
+    match term:
+        case Num(number):
+            return constant(number)
+        case Var(name):
+            return args["xy".index(name)]
+        case Op("^", (base, exponent)) if (q := at_arguments(exponent).number) is not None:
+            return power(at_arguments(base, *args), q)
+        case Op(name, parts):
+            return operate(name, *(at_arguments(part, *args) for part in parts))
+    raise Rejected("a record's formula is not a number")
+
+
+def domain(name: str, args: Sequence[Poly]) -> list[tuple[Poly, Sign]]:
+    """The conditions under which a function has a value at arguments that have."""
+    record = FUNCTIONS[name]
+    whole = [(part, NULL) for arg in args if (part := fractional_part(arg))] if record.takes_integers else []
+    return whole + [(at_arguments(left, *args), RELATION[sign]) for left, sign in map(condition, record.domain)]
+
+
 def rebuild(factor: Atom, args: tuple[Poly, ...]) -> Poly:
     """The same function at other arguments."""
-    make = _CONSTRUCTORS.get(factor.kind)
-    return make(*args) if make else lift(atom(factor.kind, args, factor.name, factor.body))
+    if factor.kind in FUNCTIONS or factor.kind == "base":
+        return operate(factor.kind, *args)
+    return lift(atom(factor.kind, args, factor.name, factor.body))
 
 
 def has_values(ranged: Atom) -> Poly:
@@ -164,13 +200,11 @@ def guards(p: Poly) -> tuple[tuple[Poly, Sign], ...]:
 
 def _atom_guards(factor: Atom) -> list[tuple[Poly, Sign]]:
     found = [guard for arg in factor.args for guard in guards(arg)]
-    if factor.kind in ("factorial", "binomial", "entry", "integer entry", *RANGED):
+    if factor.kind in FUNCTIONS:
+        return found + domain(factor.kind, factor.args)
+    if factor.kind in ("entry", "integer entry", *RANGED):
         found += [(part, NULL) for arg in factor.args[:2] if (part := fractional_part(arg))]
-    if factor.kind == "ln":
-        found.append((factor.args[0], POSITIVE))
-    elif factor.kind in ("factorial", "binomial"):
-        found.append((factor.args[0], NONNEGATIVE))
-    elif factor.kind in ("sum", "prod", "greatest"):
+    if factor.kind in ("sum", "prod", "greatest"):
         found.append((has_values(factor), POSITIVE))
         if factor.kind == "greatest":
             found.append((factor.args[1] - factor.args[0], NONNEGATIVE))

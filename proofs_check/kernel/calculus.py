@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from proofs_check.kernel.atoms import power, rebuild, value_of
+from proofs_check.kernel.atoms import at_arguments, domain, power, rebuild, value_of
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, lift, product, total
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 
+#: The kinds of atom that have a derivative wherever they have a value.
+SMOOTH = frozenset({"base", *(name for name, record in FUNCTIONS.items() if record.derivative)})
+
 
 def _inner(factor: Atom) -> Poly:
-    if factor.kind not in ("base", "ln", "exp"):
+    if factor.kind not in SMOOTH:
         raise Rejected(f"`{factor.kind}` is not smooth")
     return factor.args[0]
 
@@ -23,8 +28,8 @@ def derivative(p: Poly, x: Atom) -> Poly:
     for factor in p.atoms:
         if x in factor.variables:
             slope = ONE if factor == x else derivative(_inner(factor), x)
-            if factor.kind in ("ln", "exp"):
-                slope *= power(factor.args[0], -1) if factor.kind == "ln" else lift(factor)
+            if factor.kind in FUNCTIONS:
+                slope *= at_arguments(formula(FUNCTIONS[factor.kind].derivative), *factor.args)
             parts.append(slope * total(c * lift(factor, e - 1) * e for e, c in p.by_powers(factor).items()))
     return total(parts)
 
@@ -59,8 +64,8 @@ def limit(scope: Scope, p: Poly, x: Atom) -> Poly:
                 falls.add(speed)
             else:
                 inner = limit(scope, _inner(factor), x)
-                if factor.kind == "ln":
-                    scope.demand(inner, POSITIVE)
+                for guard, sign in domain(factor.kind, [inner]) if factor.kind in FUNCTIONS else ():
+                    scope.demand(guard, sign)
                 value = rebuild(factor, (inner,))
                 if exponent < 0:
                     scope.demand(value, NONZERO)

@@ -9,6 +9,7 @@ from typing import Any
 
 from proofs_check.kernel import terms
 from proofs_check.kernel.atoms import FIXED, RANGED, UNKNOWN
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.polynomials import Atom, Poly, Rational, Rejected, atom, constant, lift, product, tidy, total
 from proofs_check.kernel.rules import SIGNATURES, Checker, Lemma
 from proofs_check.kernel.signs import RELATION
@@ -155,7 +156,7 @@ def _well_formed(term: Term) -> Term:
         case Op("and" | "or", args):
             good = len(args) >= 2
         case Op(name, args):
-            arity = {**terms.ARITY, "not": 1, "range": 2, "tuples": 2}.get(name, -1)
+            arity = {**ARITY, "not": 1, "range": 2, "tuples": 2}.get(name, -1)
             good = len(args) == arity or (arity is None and len(args) > 0)
         case Bind(kind):
             good = kind in terms.BINDERS

@@ -12,6 +12,8 @@ from fractions import Fraction
 from math import floor as floor_of_rational
 from typing import Any, Literal, TypeAlias
 
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import condition, formula
 from proofs_check.kernel.numbers import intervals as iv
 from proofs_check.kernel.numbers import reals, ties
 from proofs_check.kernel.numbers.reals import ONE, ZERO, Real, Recipe
@@ -27,6 +29,11 @@ MAX_BITS = 8192
 MAX_STEPS = 200_000
 
 SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+_OUTSIDE = {">": "the argument is not positive", ">=": "the argument is negative", "!=": "the argument is a pole"}
+_BUILT_IN: Mapping[str, Callable[..., Real]] = {
+    "pi": lambda: reals.PI,
+    **{name: getattr(reals, name) for name in ("exp", "ln", "factorial", "binomial")},
+}
 
 
 class Undefined(ArithmeticError):
@@ -186,8 +193,8 @@ class Evaluator:
                 return any(self.truth(arg, scope) for arg in args)
             case Op("not", (inner,)):
                 return not self.truth(inner, scope)
-            case Op("if", (condition, then, otherwise)):
-                return self.truth(then if self.truth(condition, scope) else otherwise, scope)
+            case Op("if", (test, then, otherwise)):
+                return self.truth(then if self.truth(test, scope) else otherwise, scope)
             case Bind("all" | "any" as kind, _, _, body, _):
                 answers = {self.truth(body, inner) for inner in self.scopes(term, scope)}  # Each must be defined.
                 return False not in answers if kind == "all" else True in answers
@@ -199,13 +206,8 @@ class Evaluator:
                 return x
             case Var(name):
                 found = scope.get(name, self.variables.get(name))
-            case Op("if", (condition, then, otherwise)):
-                return self.number(then if self.truth(condition, scope) else otherwise, scope)
-            case Op("factorial" | "binomial", args):
-                n, *k = (self.integer(arg, scope, term) for arg in args)
-                if n < 0:
-                    raise Undefined(term, "the argument is negative")
-                return reals.binomial(n, k[0]) if k else reals.factorial(n)
+            case Op("if", (test, then, otherwise)):
+                return self.number(then if self.truth(test, scope) else otherwise, scope)
             case Op(_, args):
                 return self.operation(term, [self.number(arg, scope) for arg in args])
             case Entry(name, index):
@@ -241,33 +243,23 @@ class Evaluator:
                 return reals.divide(x, y)
             case "^", [x, y]:
                 return self.power(term, x, y)
-            case "sqrt", [x]:
-                if (side := self.compare(x)) < 0:
-                    raise Undefined(term, "the argument is negative")
-                return reals.power(x, ONE / 2) if side else ZERO
-            case "ln" | "log2" | "log10", [x]:
-                if self.compare(x) <= 0:
-                    raise Undefined(term, "the argument is not positive")
-                return (
-                    reals.ln(x) if term.name == "ln" else reals.divide(reals.ln(x), reals.ln(Fraction(term.name[3:])))
-                )
-            case "exp", [x]:
-                return reals.exp(x)
-            case "e" | "pi", []:
-                return reals.exp(ONE) if term.name == "e" else reals.PI
-            case "floor", [x]:
-                return self.round_down(x)
-            case "ceil", [x]:
-                return reals.negate(self.round_down(reals.negate(x)))
-            case "abs", [x]:
-                return reals.multiply((x, Fraction(self.compare(x))))
-            case "min" | "max", _:
-                return self.extreme(term, term.name, args)
-            case "sinh" | "cosh" | "tanh", [x]:
-                up, down = reals.exp(x), reals.exp(reals.negate(x))
-                odd, even = reals.subtract(up, down), reals.add((up, down))
-                return reals.divide(even if term.name == "cosh" else odd, even if term.name == "tanh" else 2 * ONE)
-        raise Undecided(f"{term.name} is no operation on numbers")
+        return self.function(term, args)
+
+    def function(self, term: Op, args: list[Real]) -> Real:
+        if not (record := FUNCTIONS.get(term.name)):
+            raise Undecided(f"{term.name} is no operation on numbers")
+        at = dict(zip("xy", args, strict=False))
+        integers = [self.whole(x) for x in args] if record.takes_integers else []
+        if None in integers:
+            raise Undefined(term, "an integer is needed")
+        for left, relation in map(condition, record.domain):
+            if self.compare(self.number(left, at)) not in SIGNS[relation]:
+                raise Undefined(term, _OUTSIDE[relation])
+        if record.definition:
+            return self.number(formula(record.definition), at)
+        if term.name in ("min", "max"):
+            return self.extreme(term, term.name, args)
+        return self.round_down(*args) if term.name == "floor" else _BUILT_IN[term.name](*(integers or args))
 
     def power(self, term: Term, base: Real, exponent: Real) -> Real:
         if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from proofs_check.kernel.atoms import fractional_part, guards, substitute
+from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.polynomials import Atom, Poly, Rejected, lift
 from proofs_check.kernel.signs import (
     ANY,
     NEVER,
     NONNEGATIVE,
     NULL,
-    POSITIVE,
+    RELATION,
     SYMBOL,
     Sign,
     flip,
@@ -23,7 +24,7 @@ from proofs_check.kernel.signs import (
     within,
 )
 
-_INTRINSIC = {"exp": POSITIVE, "pi": POSITIVE, "factorial": POSITIVE, "binomial": NONNEGATIVE, "all": NONNEGATIVE}
+_INTRINSIC = {"all": NONNEGATIVE} | {name: RELATION[record.sign] for name, record in FUNCTIONS.items()}
 
 
 class Missing(Rejected):

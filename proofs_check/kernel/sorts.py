@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from proofs_check.kernel import terms
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS, Place, Sort
 
@@ -117,7 +118,7 @@ def _operator_sort(term: Op, claim: Claim, bound: Mapping[str, Sort]) -> Sort:
             _demand(condition, "statement", claim, bound)
             return _demand(no, sort_of(yes, claim, bound), claim, bound)
     if term.name not in OPERATORS:
-        if term.name not in terms.ARITY and term.name not in terms.CONNECTIVES:
+        if term.name not in ARITY and term.name not in terms.CONNECTIVES:
             raise SortError(term, f"name `{term.name}`", "known operator")
         sort = "statement" if term.name in terms.CONNECTIVES else "number"
         for argument in term.args:

@@ -7,22 +7,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
-_UNARY = "neg sqrt exp ln log2 log10 ceil floor abs factorial sinh cosh tanh"
+from proofs_check.kernel import vocabulary
 
-#: The built-in operations on numbers and how many arguments each takes; None means one or more.
-ARITY: Mapping[str, int | None] = {
-    **dict.fromkeys(("e", "pi"), 0),
-    **dict.fromkeys(_UNARY.split(), 1),
-    **dict.fromkeys(("+", "-", "*", "/", "^", "binomial"), 2),
-    "if": 3,
-    "min": None,
-    "max": None,
-}
 CONNECTIVES = ("and", "or", "not")
 RELATIONS = ("<", "<=", ">", ">=", "==", "!=")
-BINDERS = ("sum", "prod", "min", "max", "all", "any")
+#: The binders that join their body's values over a finite range.
+BINDERS = tuple(name for name, record in vocabulary.BINDERS.items() if record.joins)
 #: The statements that `vocabulary` adds to comparisons and connectives.
-PREDICATES = ("occurs", "in", "subset", "succeq", "succ", "distributed", "lesssim")
+PREDICATES = tuple(name for name, record in vocabulary.OPERATORS.items() if record.gives == "statement")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +31,7 @@ class Var:
 
 @dataclass(frozen=True, slots=True)
 class Op:
-    """A name from ARITY, CONNECTIVES or `vocabulary.OPERATORS`, which has the domains of binders too."""
+    """A name from `functions.ARITY`, CONNECTIVES or `vocabulary.OPERATORS` (binders' domains too)."""
 
     name: str
     args: tuple[Term, ...] = ()
@@ -132,7 +124,7 @@ def is_statement(term: Term) -> bool:
     return (
         isinstance(term, Compare)
         or (isinstance(term, Op) and term.name in CONNECTIVES + PREDICATES)
-        or (isinstance(term, Bind) and term.kind in ("all", "any"))
+        or (isinstance(term, Bind) and vocabulary.BINDERS[term.kind].gives == "statement")
     )
 
 

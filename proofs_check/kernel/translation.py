@@ -10,6 +10,8 @@ from typing import TypeAlias
 
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel import terms
+from proofs_check.kernel.functions import ARITY, FUNCTIONS
+from proofs_check.kernel.functions.record import condition, formula
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rejected, atom, constant, lift, product, total
 from proofs_check.kernel.scopes import Missing, Scope
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, RELATION, Sign, within
@@ -100,13 +102,13 @@ class Translator:
                 for side in statement.sides if not self.assumed else ():
                     self.value(side, at)
                 return True, [(link, at) for link in statement.links()]
-            case Op("if", (condition, yes, no)):
-                return True, [(yes if self.truth(condition, at) else no, at)]
+            case Op("if", (test, yes, no)):
+                return True, [(yes if self.truth(test, at) else no, at)]
             case Op("and" | "or" as name, args):
                 return name == "and", [(arg, at) for arg in args]
-            case Bind("all" | "any" as kind, name, domain, body, condition):
-                if condition is not None:
-                    body = Op("or", (Op("not", (condition,)), body)) if kind == "all" else Op("and", (condition, body))
+            case Bind("all" | "any" as kind, name, domain, body, test):
+                if test is not None:
+                    body = Op("or", (Op("not", (test,)), body)) if kind == "all" else Op("and", (test, body))
                 if (members := self._members(domain, at)) is not None:
                     return kind == "all", [(body, {**at, name: member}) for member in members]
                 return kind == "all", self._ranged(
@@ -132,8 +134,8 @@ class Translator:
                     return entries[position - 1]
             case Call(name, args):
                 return self._unknown("call", name, tuple(self.value(arg, at) for arg in args))
-            case Op("if", (condition, yes, no)):
-                return self.value(yes if self.truth(condition, at) else no, at)
+            case Op("if", (test, yes, no)):
+                return self.value(yes if self.truth(test, at) else no, at)
             case Op(name, args):
                 return self._operate(name, [self.value(arg, at) for arg in args])
             case Bind("sum" | "prod" | "min" | "max"):
@@ -141,54 +143,24 @@ class Translator:
         raise Rejected("a part of the formula is not a number that the kernel can read")
 
     def _operate(self, name: str, args: list[Poly]) -> Poly:
-        match name, args:
-            case "e", []:
-                return fn.exp(ONE)
-            case "pi", []:
-                return fn.PI
-            case "+", [a, b]:
-                return a + b
-            case "-", [a, b]:
-                return a - b
-            case "neg", [a]:
-                return -a
-            case "*", [a, b]:
-                return a * b
-            case "/", [a, b]:
-                return a * fn.power(self.need(b, NONZERO), -1)
-            case "^", [a, b]:
-                return self._power(a, b)
-            case "sqrt", [a]:
-                return self._power(a, constant(Fraction(1, 2)))
-            case "exp", [a]:
-                return fn.exp(a)
-            case "ln" | "log2" | "log10", [a]:
-                natural = fn.ln(self.need(a, POSITIVE))
-                if name == "ln":
-                    return natural
-                self.scope.learn(unit := fn.ln(constant(int(name[3:]))), POSITIVE)
-                return natural * fn.power(unit, -1)
-            case "sinh" | "cosh", [a]:
-                return (fn.exp(a) + fn.exp(-a) * (1 if name == "cosh" else -1)) * Fraction(1, 2)
-            case "tanh", [a]:
-                return 1 - fn.power(fn.exp(a * 2) + 1, -1) * 2
-            case "floor", [a]:
-                return fn.floor(a)
-            case "ceil", [a]:
-                return -fn.floor(-a)
-            case "abs", [a]:
-                return fn.maximum(a, -a)
-            case "min" | "max", [first, *others]:
-                side = 1 if name == "max" else -1
-                for other in others:
-                    first = fn.maximum(first * side, other * side) * side
-                return first
-            case ("factorial", [_]) | ("binomial", [_, _]):
-                for arg in args:
-                    self.need(fn.fractional_part(arg), NULL)
-                self.need(args[0], NONNEGATIVE)
-                return fn.factorial(*args) if name == "factorial" else fn.binomial(*args)
-        raise Rejected(f"`{name}` with {len(args)} arguments is not a number")
+        if (arity := ARITY.get(name, -1)) != len(args) and not (arity is None and args):
+            raise Rejected(f"`{name}` with {len(args)} arguments is not a number")
+        if name == "^":
+            return self._power(*args)
+        if name == "/":
+            self.need(args[1], NONZERO)
+        if record := FUNCTIONS.get(name):
+            at = dict(zip("xy", args, strict=False))
+            for left, relation in map(condition, record.domain):
+                self.need(self.value(left, at), RELATION[relation])
+            for arg in args if record.takes_integers else ():
+                self.need(fn.fractional_part(arg), NULL)
+            if record.definition:  # Inside the domain it has a value, and the record's laws hold.
+                inside = Translator(self.claim, self.scope, True)
+                for law in record.laws:
+                    inside.assume(formula(law), at)
+                return inside.value(formula(record.definition), at)
+        return fn.operate(name, *args)
 
     def _power(self, a: Poly, b: Poly) -> Poly:
         if (q := b.number) is not None:

@@ -25,13 +25,18 @@ class Operator:
 
 @dataclass(frozen=True)
 class Binder:
-    """`Bind(name, variable, domain, body, condition)`. `over` lists the domains that it takes besides sets."""
+    """`Bind(name, variable, domain, body, condition)`. `over` lists the domains that it takes besides sets.
+
+    Over a finite domain, the operation `joins` makes its value from those of the body. It is `empty` if there are none.
+    """
 
     name: str
     body: Place
     gives: Place
     over: tuple[str, ...] = ()
     over_sets: bool = True
+    joins: str = ""
+    empty: int | None = None  # 1 and 0 stand for true and false too
 
 
 _OPERATORS = (
@@ -105,12 +110,13 @@ _OPERATORS = (
 )
 
 _BINDERS = (
-    Binder("all", "statement", "statement", ("tuples",)),
-    Binder("any", "statement", "statement", ("tuples",)),
-    Binder("sum", "value", "value", ("tuples",)),  # a series if its range ends at infinity; any other set is finite
-    Binder("prod", "value", "value", ("tuples",)),  # of matrices, with the first index on the left
-    Binder("min", "number", "number", ("tuples",)),  # an infimum that is attained
-    Binder("max", "number", "number", ("tuples",)),
+    Binder("all", "statement", "statement", ("tuples",), joins="and", empty=1),
+    Binder("any", "statement", "statement", ("tuples",), joins="or", empty=0),
+    # A series if its range ends at infinity; any other set is finite.
+    Binder("sum", "value", "value", ("tuples",), joins="+", empty=0),
+    Binder("prod", "value", "value", ("tuples",), joins="*", empty=1),  # of matrices, with the first index on the left
+    Binder("min", "number", "number", ("tuples",), joins="min"),  # an infimum that is attained
+    Binder("max", "number", "number", ("tuples",), joins="max"),
     Binder("inf", "number", "number"),
     Binder("sup", "number", "number"),
     Binder("argmin", "number", "any"),  # some member of the domain where the least value is attained

@@ -1,6 +1,7 @@
 """Reads what operators act on: numbers, brackets, fractions, roots, built-in functions and cases."""
 
-from proofs_check.kernel.terms import ARITY, Compare, Num, Op, Term, Var, rational
+from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.terms import Compare, Num, Op, Term, Var, rational
 from proofs_check.notation import limits
 from proofs_check.notation.binders import Binders
 from proofs_check.notation.symbols import BRACKETS, table

@@ -1,6 +1,7 @@
 """The words and signs of the notation, shared by the readers and the printers."""
 
-from proofs_check.kernel.terms import ARITY, BINDERS
+from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.terms import BINDERS
 
 
 def table(text: str) -> dict[str, str]:

@@ -8,14 +8,18 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
-from operator import itemgetter
+from operator import add, itemgetter, mul
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpz
 
 from proofs_check.expressions.building import length, mentions
+from proofs_check.expressions.definedness import gives_integers
 from proofs_check.kernel.evaluation import SIGNS
-from proofs_check.kernel.terms import Bind, Compare, Entry, Num, Op, Term, Var, is_statement, subterms
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import applied
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Entry, Num, Op, Term, Var, subterms
+from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.numerics.effort import Meter
 
 Ball: TypeAlias = Any
@@ -105,31 +109,27 @@ def _binomial(n: Ball, k: Ball) -> Ball:
     return ((n + ONE).lgamma() - (k + ONE).lgamma() - (n - k + ONE).lgamma()).exp()
 
 
+#: The records' own functions, and those that have to take a near tie for a tie.
 _OPERATIONS: dict[str, Callable[..., Ball]] = {
+    **{name: record.ball for name, record in FUNCTIONS.items() if record.ball},
     "e": arb.const_e,
     "pi": arb.pi,
     "neg": arb.__neg__,
-    "abs": arb.__abs__,
     "sqrt": _sqrt,
-    "exp": arb.exp,
-    "ln": arb.log,
-    "log2": lambda x: x.log_base(2),
-    "log10": lambda x: x.log_base(10),
+    "^": _power,
     "floor": floor,
     "ceil": ceil,
     "factorial": _factorial,
-    "sinh": arb.sinh,
-    "cosh": arb.cosh,
-    "tanh": arb.tanh,
-    "^": _power,
     "binomial": _binomial,
     "min": lambda *xs: reduce(arb.min, xs),
     "max": lambda *xs: reduce(arb.max, xs),
 }
+_JOINS = {"+": add, "*": mul, "min": arb.min, "and": arb.min, "max": arb.max, "or": arb.max}
 
 
 def compile_term(term: Term, meter: Meter) -> Function:
-    """The term as a function of its variables' values. A statement gives 1, 0 or NaN."""
+    """The term as a function of its variables' values. A statement gives 1, 0 or NaN. Raises KeyError on a name
+    that has no record."""
     match term:
         case Num(value):
             top, bottom = arb(value.numerator), arb(value.denominator)
@@ -143,9 +143,11 @@ def compile_term(term: Term, meter: Meter) -> Function:
             return lambda at: dict(enumerate(at[name], 1)).get(float(whole(position(at))), NAN)  # type: ignore[call-overload]
         case Compare(sides, relations):
             return _chain([compile_term(side, meter) for side in sides], relations)
+        case Op(name, args) if name not in _OPERATIONS and name in FUNCTIONS:
+            return compile_term(applied(FUNCTIONS[name].definition, *args), meter)
         case Op(name, args):
             parts = [compile_term(arg, meter) for arg in args]
-            return _logic(name, parts) if name == "if" or is_statement(term) else _operation(name, parts)
+            return _logic(name, parts) if name == "if" or name in CONNECTIVES else _operation(name, parts)
     return lambda _: NAN
 
 
@@ -185,6 +187,12 @@ def _logic(name: str, parts: list[Function]) -> Function:
 
 
 def _binder(term: Bind, meter: Meter) -> Function:
+    record = BINDERS[term.kind]
+    join = _JOINS[record.joins]
+
+    def fold(values: Iterator[Ball]) -> Ball:
+        return reduce(join, values, next(values, NAN) if record.empty is None else arb(record.empty))
+
     body, cost = compile_term(term.body, meter), length(term.body) + 4
     condition = compile_term(term.condition, meter) if term.condition else None
     domain, width = term.domain, None
@@ -213,28 +221,19 @@ def _binder(term: Bind, meter: Meter) -> Function:
             n = float(whole(width(at)))
             if not (0 <= n < 20 and count < longest and count**n <= 4 * longest):
                 return NAN
-            return _fold(term.kind, values(at, itertools.product([low + i for i in range(int(count))], repeat=int(n))))
+            return fold(values(at, itertools.product([low + i for i in range(int(count))], repeat=int(n))))
         if smooth and 100 + longest / 5 < count < 1e60 and low >= ZERO:
             if term.kind == "sum":
                 return _long_sum(lambda indices: list(values(at, iter(indices))), low, high)
             return _long_sum(lambda indices: [x.log() for x in values(at, iter(indices))], low, high).exp()
-        return _fold(term.kind, values(at, (low + i for i in range(int(count))))) if count <= longest else NAN
+        return fold(values(at, (low + i for i in range(int(count))))) if count <= longest else NAN
 
     return evaluate
 
 
-def _fold(kind: str, values: Iterator[Ball]) -> Ball:
-    if kind in ("sum", "prod"):
-        return sum(values, ZERO) if kind == "sum" else math.prod(values, start=ONE)
-    start = ONE if kind == "all" else ZERO if kind == "any" else next(values, NAN)
-    return reduce(arb.min if kind in ("min", "all") else arb.max, values, start)
-
-
 def _is_smooth(body: Term, index: str) -> bool:
     return not any(
-        (isinstance(part, Bind) or (isinstance(part, Op) and part.name in ("floor", "ceil", "factorial", "binomial")))
-        and mentions(part, index)
-        for part in subterms(body)
+        (isinstance(part, Bind) or gives_integers(part)) and mentions(part, index) for part in subterms(body)
     )
 
 

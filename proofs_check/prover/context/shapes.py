@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import count
 
 from proofs_check.kernel.atoms import RANGED, UNKNOWN, power, rebuild
+from proofs_check.kernel.calculus import SMOOTH
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, atom, lift, product, total
 
 #: From this exponent on, a power is better treated as a curve than multiplied out.
@@ -34,7 +35,7 @@ def is_constant(p: Poly) -> bool:
 
 
 def is_smooth(p: Poly, x: Atom) -> bool:
-    return all(a == x or a.kind in ("base", "ln", "exp") for a in all_atoms(p) if x in a.variables)
+    return all(a == x or a.kind in SMOOTH for a in all_atoms(p) if x in a.variables)
 
 
 def is_algebraic(p: Poly) -> bool:

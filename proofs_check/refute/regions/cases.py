@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from proofs_check.expressions.building import ONE, ZERO, apply, summands
+from proofs_check.expressions.definedness import domain, gives_integers, integer_arguments, value_sign
+from proofs_check.expressions.statements import MIRRORED, OPPOSITE
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables, substitute
 
 T = TypeVar("T")
 
 _MOST_CASES = 24
-_NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,8 @@ def _cases(aims: _Options, given: Sequence[Term], extra: Sequence[Constraint]) -
         constraints = tuple(dict.fromkeys((*region, *guards, *extra)))
         signs = _known_signs([constraints])
         sides = [side for c in (*region[:40], *guards, target) for side in (c.left, c.right)]
-        domain = dict.fromkeys(c for side in sides for c in _domain(side, signs))
-        cases.append(Case(constraints, target, (*itertools.islice(domain, 20), *_chained(constraints))))
+        steering = dict.fromkeys(c for side in sides for c in _domain(side, signs))
+        cases.append(Case(constraints, target, (*itertools.islice(steering, 20), *_chained(constraints))))
     return cases
 
 
@@ -88,7 +89,7 @@ def _options(statement: Term, wanted: bool) -> _Options:
     """The statement, or its negation, in disjunctive normal form."""
     match statement:
         case Compare((left, right), (relation,)):
-            return _comparison(left, relation if wanted else _NEGATIONS[relation], right)
+            return _comparison(left, relation if wanted else OPPOSITE[relation], right)
         case Compare():
             return _options(Op("and", statement.links()), wanted)
         case Op("not", (inner,)):
@@ -158,7 +159,7 @@ def _sign(term: Term, signs: dict[Term, bool]) -> bool | None:
     if known := signs.get(term):
         return True
     match term:
-        case Op("exp" | "cosh" | "e" | "pi" | "factorial", _):
+        case Op() if value_sign(term) == ">":
             return True
         case Op("+", _) if all(side > 0 for side, _ in summands(term)):
             parts = [_sign(part, signs) for _, part in summands(term)]
@@ -179,11 +180,14 @@ def _domain(term: Term, signs: dict[Term, bool]) -> Iterator[Constraint]:
         return
     for arg in term.args:
         yield from _domain(arg, signs)
-    if term.name in ("ln", "log2", "log10") and not _sign(term.args[0], signs):
-        yield Constraint(ZERO, "<", term.args[0])
     fractional = term.name == "^" and isinstance(term.args[1], Num) and term.args[1].value.denominator > 1
-    if (fractional or term.name in ("sqrt", "factorial", "binomial")) and _sign(term.args[0], signs) is None:
-        yield Constraint(ZERO, "<=", term.args[0])
+    for part, relation in _in_doubt([(term.args[0], ">=")] if fractional else domain(term), signs):
+        if relation != "!=":
+            yield Constraint(ZERO, MIRRORED[relation], part)
+
+
+def _in_doubt(conditions: list[tuple[Term, str]], signs: dict[Term, bool]) -> list[tuple[Term, str]]:
+    return [(t, r) for t, r in conditions if not (_sign(t, signs) is not None if r == ">=" else _sign(t, signs))]
 
 
 def _is_integer(term: Term, integers: frozenset[str]) -> bool:
@@ -194,7 +198,7 @@ def _is_integer(term: Term, integers: frozenset[str]) -> bool:
             return name in integers or is_index(name)
         case Op("+" | "-" | "*" | "neg" | "abs" | "min" | "max", args):
             return all(_is_integer(arg, integers) for arg in args)
-    return isinstance(term, Op) and term.name in ("floor", "ceil", "factorial", "binomial")
+    return gives_integers(term)
 
 
 def _gaps(term: Term, signs: dict[Term, bool], integers: frozenset[str]) -> Iterator[tuple[Constraint, ...]]:
@@ -222,17 +226,11 @@ def _gaps(term: Term, signs: dict[Term, bool], integers: frozenset[str]) -> Iter
             return
     for child in children(term):
         yield from _gaps(child, signs, integers)
+    yield from ((Constraint(part, OPPOSITE[relation], ZERO),) for part, relation in _in_doubt(domain(term), signs))
     match term:
-        case Op("/", (_, divisor)) if not _sign(divisor, signs):
-            yield (Constraint(divisor, "==", ZERO),)
-        case Op("ln" | "log2" | "log10", (argument,)) if not _sign(argument, signs):
-            yield (Constraint(argument, "<=", ZERO),)
-        case Op("sqrt" | "factorial" | "binomial", (argument, *_)) if _sign(argument, signs) is None:
-            yield (Constraint(argument, "<", ZERO),)
         case Op("^", (base, exponent)) if not (side := _sign(base, signs)):
             if _sign(exponent, signs) is None:
                 yield Constraint(exponent, "<", ZERO), Constraint(base, "==", ZERO)
             if side is None:
                 yield from ((*option, Constraint(base, "<", ZERO)) for option in fractional(exponent))
-    if isinstance(term, Op) and term.name in ("factorial", "binomial", "range"):
-        yield from (option for arg in term.args for option in fractional(arg))
+    yield from (option for arg in integer_arguments(term) for option in fractional(arg))

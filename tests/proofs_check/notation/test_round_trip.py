@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from proofs_check.kernel.terms import ARITY, RELATIONS, Bind, Call, Compare, Entry, Num, Op, Var, rational
+from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.terms import RELATIONS, Bind, Call, Compare, Entry, Num, Op, Var, rational
 from proofs_check.notation import parse, to_latex, to_mathml, to_plain, to_unicode
 
 NAMES = """

@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from proofs_check.kernel.calculus import SMOOTH
 from proofs_check.kernel.enclosure import boxes_needed
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
@@ -27,7 +28,7 @@ BITS = 100
 
 
 def _can_enclose(p: Poly) -> bool:
-    return all(a.kind in ("real", "integer", "pi", "base", "ln", "exp") for a in all_atoms(p))
+    return all(a.kind in SMOOTH or a.kind in ("real", "integer", "pi") for a in all_atoms(p))
 
 
 def few_boxes(goal: Goal) -> Iterator[Step]:

@@ -7,6 +7,7 @@ from functools import reduce
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel import terms
 from proofs_check.kernel.atoms import UNKNOWN
+from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.polynomials import ZERO, Atom, Monomial, Poly, Rational, Rejected, atom, lift, total
 from proofs_check.kernel.signs import NONZERO
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, rational
@@ -14,8 +15,6 @@ from proofs_check.prover.context.shapes import all_atoms, size, term
 from proofs_check.prover.oracle import oracle
 from proofs_check.prover.tactics.ranges.antiderivatives import antidifference, parts_of
 from proofs_check.prover.tactics.ranges.range_induction import Sweep
-
-_OPERATIONS = ("ln", "exp", "floor", "factorial", "max", "binomial")
 
 
 def is_explicit(p: Poly, i: Atom) -> bool:
@@ -104,7 +103,7 @@ def sum_of(along: Sweep, p: Poly) -> Atom:
         args = tuple(map(write, a.args))
         if a.kind in UNKNOWN:
             return Entry(a.name, args[0]) if a.kind.endswith("entry") else Call(a.name, args)
-        return Op(a.kind, args) if a.kind in _OPERATIONS else args[0]
+        return Op(a.kind, args) if a.kind in FUNCTIONS else args[0]
 
     body = write(p)
     return atom("sum", (along.low, along.high, *parameters), "", body)

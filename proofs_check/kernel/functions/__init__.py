@@ -1,0 +1,27 @@
+"""The functions of numbers, one record each. Every pass over terms reads these, and raises on a name that has none."""
+
+from collections.abc import Mapping
+
+from proofs_check.kernel.functions import elementary, piecewise
+from proofs_check.kernel.functions.record import Function
+
+FUNCTIONS: Mapping[str, Function] = {
+    record.name: record
+    for module in (
+        elementary,
+        piecewise,
+    )
+    for record in module.RECORDS
+}
+
+#: How many arguments each operation on numbers takes; None means one or more.
+ARITY: Mapping[str, int | None] = {
+    "neg": 1,
+    "+": 2,
+    "-": 2,
+    "*": 2,
+    "/": 2,
+    "^": 2,
+    "if": 3,
+    **{name: record.arity for name, record in FUNCTIONS.items()},
+}
