@@ -91,10 +91,15 @@ class Chance(Sets):
                 p = self.parameters.signed(self.value(parameter, place), ">=")
                 return [(c.zero, self.parameters.signed(c.op("-", c.one, p), ">=")), (c.one, p)]
             case Op(kind, names) if kind in _NAMELESS:
-                args, points = tuple(self.argument(name, place) for name in names), self.unknowns.atoms(kind == "vector_law")
+                args, points = (
+                    tuple(self.argument(name, place) for name in names),
+                    self.unknowns.atoms(kind == "vector_law"),
+                )
                 args = () if self.is_kept(*args) or f"{kind} 0" in self.shape.explicit else args
                 self.shape.explicit.update([] if args else [f"{kind} 0"])  # Then one law serves for every name.
-                weights = [self.unknowns.lookup(f"{kind} {i}", args, ()) for i in range(len(points) - (kind != "measure"))]
+                weights = [
+                    self.unknowns.lookup(f"{kind} {i}", args, ()) for i in range(len(points) - (kind != "measure"))
+                ]
                 if kind == "measure":
                     weights = [self.parameters.signed(weight, ">") for weight in weights]
                 else:
@@ -109,7 +114,9 @@ class Chance(Sets):
         if len(entries(values[0])) != len(entries(atoms[0][0])):
             raise NoModel(final=True)
         hits = [[self.linear.equal(value, point) for value in values] for point, _ in atoms]
-        chances = [c.total(c.op("if", hit, p, c.zero) for hit, p in zip(row, self.space.chances, strict=True)) for row in hits]
+        chances = [
+            c.total(c.op("if", hit, p, c.zero) for hit, p in zip(row, self.space.chances, strict=True)) for row in hits
+        ]
         somewhere = [c.op("or", *column) for column in zip(*hits, strict=True)]
         return c.op("and", *somewhere, *(c.compare(p, "==", w) for p, (_, w) in zip(chances[:-1], atoms, strict=False)))
 

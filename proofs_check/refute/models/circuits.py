@@ -45,6 +45,7 @@ class Circuit:
     def __init__(self) -> None:
         self._parts: dict[object, Term] = {}
         self._names: dict[int, frozenset[str]] = {}
+        self._binding: set[int] = set()
         self.zero, self.one = self.number(0), self.number(1)
         self.true = self._share("true", Compare((self.zero, self.one), ("<",)))
         self.false = self._share("false", Compare((self.one, self.zero), ("<",)))
@@ -58,12 +59,23 @@ class Circuit:
         self._parts[key] = term
         names = frozenset([term.name]) if isinstance(term, Var) else frozenset()
         names = names.union(*(self._names[id(child)] for child in children(term)))
+        if isinstance(term, Bind) or any(map(self.has_binder, children(term))):
+            self._binding.add(id(term))
         self._names[id(term)] = names - {term.variable} if isinstance(term, Bind) else names
         return term
 
     def names(self, term: Term) -> frozenset[str]:
         """The free variables."""
         return self._names[id(term)]
+
+    def has_binder(self, term: Term) -> bool:
+        return id(term) in self._binding
+
+    def adopt(self, term: Term) -> Term:
+        """A term that was built elsewhere."""
+        if isinstance(term, Num | Var):
+            return self.number(term.value) if isinstance(term, Num) else self.variable(term.name)
+        return self._rebuild(term, self.adopt)
 
     def number(self, value: Fraction | int) -> Term:
         return self._parts.get(value) or self._share(value, Num(Fraction(value)))
@@ -84,7 +96,9 @@ class Circuit:
         match name, args:
             case "/", (Num(top), Num(bottom)) if bottom:
                 return self.number(top / bottom)
-            case "^", (Num(base), Num(n)) if n.denominator == 1 and abs(n) <= _LARGEST_FOLDED_EXPONENT and (base or n >= 0):
+            case "^", (Num(base), Num(n)) if (
+                n.denominator == 1 and abs(n) <= _LARGEST_FOLDED_EXPONENT and (base or n >= 0)
+            ):
                 return self.number(base**n.numerator)
             case ("+" | "-", (kept, Num(0))) | ("+", (Num(0), kept)) | ("*", (Num(1), kept)):
                 return kept

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 from typing import TypeAlias
 
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, is_statement
 from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.refute.models.circuits import Circuit, NoModel
@@ -143,7 +141,8 @@ class Expansion(ABC):
         name, unknowns = term.name, self.unknowns
         if name in self.claim.sets:
             raise NoModel(final=True)
-        args = tuple(self.argument(arg, place) for arg in children(term))
+        read = self.value if unknowns.kinds.get(name) == "metric" else self.argument
+        args = tuple(read(arg, place) for arg in children(term))
         self.saw_random |= unknowns.is_random(name)
         if self.is_kept(*args):
             self.shape.explicit.add(name)
@@ -155,7 +154,12 @@ class Expansion(ABC):
             return unknowns.lookup(name, args, place.outcome)
         if name in self.definitions:
             parameters, body = self.definitions[name]
-            return self.value(body, Place(dict(zip(parameters, args, strict=True)), place.outcome))
+            inner = Place(dict(zip(parameters, args, strict=True)), place.outcome)
+            values = [self.value(body, inner)] if unknowns.is_random(name) else self.everywhere(body, inner)
+            if len(values) > 1:
+                raise NoModel
+            unknowns.formulas.setdefault(name, args)
+            return values[0]
         return unknowns.formula(name, args, place.outcome)
 
     def argument(self, term: Term, place: Place) -> Value:
@@ -167,5 +171,3 @@ class Expansion(ABC):
         if named_set or (record and record.gives in ("set", "law", "domain", "given")):
             return self.c.zero
         return self.c.zero if isinstance(term, Bind) and term.kind == "set" else self.value(term, place)
-
-

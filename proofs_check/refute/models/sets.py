@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Iterator
 from functools import reduce
 from typing import TypeAlias
 
-from proofs_check.kernel import evaluation
 from proofs_check.kernel.sorts import member_sort
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, is_statement
-from proofs_check.kernel.vocabulary import OPERATORS
-from proofs_check.refute.models.circuits import Circuit, NoModel
-from proofs_check.refute.models.linear import Linear, Value, entries, entrywise, is_matrix
-from proofs_check.refute.models.shapes import Shape
-from proofs_check.refute.models.spaces import Outcome, Parameters, Space
-from proofs_check.refute.models.unknowns import Unknowns
-
+from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children
+from proofs_check.refute.models.circuits import NoModel
 from proofs_check.refute.models.expansion import Expansion, Place
+from proofs_check.refute.models.linear import Value, entries, entrywise, is_matrix
 
 _LONGEST_RANGE = 64
 
@@ -101,11 +93,15 @@ class Sets(Expansion):
                 return c.compare(x, "==", c.op("floor", x))
             case Op("range", ends):
                 pairs = zip((">=", "<="), ends, strict=True)
-                bounds = [c.compare(x, relation, self.value(end, place)) for relation, end in pairs if not is_infinite(end)]
+                bounds = [
+                    c.compare(x, relation, self.value(end, place)) for relation, end in pairs if not is_infinite(end)
+                ]
                 return c.op("and", *bounds, self.contains(Op("integers"), x, place))
             case Op("union" | "intersection" | "difference" as name, parts):
                 first, second = (self.contains(part, x, place) for part in parts)
-                return c.op("or" if name == "union" else "and", first, c.op("not", second) if name == "difference" else second)
+                return c.op(
+                    "or" if name == "union" else "and", first, c.op("not", second) if name == "difference" else second
+                )
             case Bind("set", variable, inner, Var(name), condition) if name == variable:
                 test = self.value(condition, place.naming(variable, x)) if condition else c.true
                 return c.op("and", self.contains(inner, x, place), test)
@@ -174,7 +170,9 @@ class Sets(Expansion):
         body, condition = self.value(term.body, inner), term.condition and self.value(term.condition, inner)
         if term.kind == "derivative" and vector:
             return self._gradient(body, names, *ends)
-        if (len(names) > 1 and term.kind not in ("all", "any", "inf", "sup")) or (term.kind == "prod" and is_matrix(body)):
+        if (len(names) > 1 and term.kind not in ("all", "any", "inf", "sup")) or (
+            term.kind == "prod" and is_matrix(body)
+        ):
             raise NoModel
         over = c.op("reals") if vector else c.op(domain.name, *ends)
         for name in names:

@@ -10,7 +10,16 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 Style: TypeAlias = Literal["linear", "quadratic", "kink", "exponential", "cubic"]
-_STYLES: tuple[Style, ...] = ("quadratic", "quadratic", "quadratic", "linear", "kink", "exponential", "exponential", "cubic")
+_STYLES: tuple[Style, ...] = (
+    "quadratic",
+    "quadratic",
+    "quadratic",
+    "linear",
+    "kink",
+    "exponential",
+    "exponential",
+    "cubic",
+)
 #: Outcomes, dimension and length of the first shapes tried, the simplest first.
 _FIRST = ((1, 1, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (2, 2, 1), (3, 2, 3))
 _LONG_EVERY, _LONGEST = 5, 12

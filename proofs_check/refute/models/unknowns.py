@@ -128,7 +128,9 @@ class Unknowns:
             dice, length = self.shape.dice(f"{name} {args}"), min(self.shape.length, len(_FIRST_MEMBERS))
             size = dice.randint(1, length) if self.shape.seed and len(self.claim.sets) > 1 else length
             if name in self.claim.vectors or name in self.claim.matrices:
-                drawn = [self._shaped(name, "", lambda _: self.c.number(dice.choice(_COORDINATES))) for _ in range(size)]
+                drawn = [
+                    self._shaped(name, "", lambda _: self.c.number(dice.choice(_COORDINATES))) for _ in range(size)
+                ]
             else:
                 plain = name in self.claim.integers or self.shape.seed % 4 != 1
                 pool: Sequence[Fraction | int] = _FIRST_MEMBERS[:length] if plain else _OTHER_MEMBERS
