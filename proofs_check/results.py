@@ -39,6 +39,9 @@ class Result:
     `point` holds the witness as terms, and `sides` the comparison that fails there. `reason` says what has no value,
     why a claim is unknown, or that no point was found that meets a proved claim's hypotheses; `example_point` is such
     a point. An unknown claim has `tried`, and the `tightest_point` seen, to which `sides` then belongs.
+
+    `model` is the rest of a witness or an example, in words: its vectors, sets, functions and random variables.
+    `existence` lists what a proof takes to exist because the claim writes it.
     """
 
     verdict: Verdict
@@ -53,6 +56,16 @@ class Result:
     tried: tuple[str, ...] = ()
     tightest_point: Values | None = None
     example_point: Values | None = None
+    model: Mapping[str, str] = field(default_factory=dict)
+    existence: tuple[str, ...] = ()
+
+    @property
+    def assumes(self) -> list[str]:
+        return [*self.claim.assumes, *self.existence]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.claim.warnings)
 
     @property
     def reading(self) -> str:
@@ -60,7 +73,7 @@ class Result:
 
     @property
     def witness(self) -> dict[str, str] | None:
-        return written_point(self.point)
+        return written_point(self.point, self.model)
 
     @property
     def tightest(self) -> dict[str, str] | None:
@@ -68,11 +81,11 @@ class Result:
 
     @property
     def example(self) -> dict[str, str] | None:
-        return written_point(self.example_point)
+        return written_point(self.example_point, self.model)
 
     def to_json(self) -> dict[str, Any]:
         keys = ("verdict", "evidence", "reading", "witness", "reason", "scope", "cases", "tightest", "example")
-        data = {key: getattr(self, key) for key in keys}
+        data = {key: getattr(self, key) for key in (*keys, "assumes", "warnings")}
         return {**data, "sides": self.sides and self.sides.to_json(), "tried": list(self.tried)}
 
     def __bool__(self) -> bool:
@@ -88,6 +101,8 @@ class Result:
         return rf"$\textbf{{{self.verdict}}}\quad {reading(self.claim, 'latex')}{where}$"
 
 
-def written_point(values: Values | None) -> dict[str, str] | None:
+def written_point(values: Values | None, model: Mapping[str, str] | None = None) -> dict[str, str] | None:
     """Each name and value in the plain notation."""
-    return None if values is None else {to_plain(name): to_plain(value) for name, value in values.items()}
+    if values is None:
+        return None
+    return {**{to_plain(name): to_plain(value) for name, value in values.items()}, **(model or {})}

@@ -33,7 +33,9 @@ class SortError(ValueError):
 
 def is_scalar(claim: Claim) -> bool:
     """Whether the claim speaks only of numbers, unknown functions, and binders over finite ranges."""
-    if claim.events or claim.vectors or claim.matrices or claim.sets:
+    if claim.events or claim.vectors or claim.matrices or claim.sets or claim.large:
+        return False
+    if any(kind not in ("", "increasing", "decreasing") for _, kind in claim.functions):
         return False
     return all(_is_scalar_node(node) for term in (claim.conclusion, *claim.given) for node in terms.subterms(term))
 

@@ -92,7 +92,8 @@ class Claim:
     `large` names what an asymptotic claim sends to infinity. `standard` names the unknowns that stand for standard
     mathematics which is not built in: a proof may treat them as any function, but no counterexample may.
 
-    `spellings` gives the author's LaTeX for a name, with `#1`, `#2`, ... for its arguments. It means nothing.
+    `spellings` gives the author's LaTeX for a name, with `#1`, `#2`, ... for its arguments. `assumes` says in
+    words what the reader took for granted, and `warnings` what it found doubtful. These three mean nothing.
     """
 
     conclusion: Term
@@ -108,6 +109,8 @@ class Claim:
     large: tuple[str, ...] = ()
     standard: tuple[str, ...] = ()
     spellings: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
+    assumes: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def rational(value: Fraction | int) -> Term:

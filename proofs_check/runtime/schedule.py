@@ -5,6 +5,7 @@ This runs inside the worker. Whatever is known is reported as it is found, becau
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -14,17 +15,16 @@ from typing import TypeVar
 from proofs_check.deadline import Deadline
 from proofs_check.expressions import finite_scope
 from proofs_check.kernel.evaluation import Judgement, Undecided, judge, narrow, value
-from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, free_variables, rational, subterms
+from proofs_check.kernel.sorts import is_scalar
+from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, rational, subterms
 from proofs_check.notation import to_plain
 from proofs_check.prover import Attempt, find_proof
-from proofs_check.refute.refuter import Finding, Refuter, find_counterexample
 from proofs_check.results import Result
 from proofs_check.runtime import worker
 from proofs_check.runtime.sides import sides_at
+from proofs_check.runtime.witnesses import ABSURD, Witness, WitnessSearch, example_search, find_witness
 
 T = TypeVar("T")
-
-_ABSURD = Compare((rational(0), rational(1)), (">",))
 
 
 def _is_too_large(term: Term) -> bool:
@@ -38,11 +38,17 @@ def _is_too_large(term: Term) -> bool:
     return False
 
 
+def _unrealisable(claim: Claim) -> str:
+    spellings = dict(claim.spellings)
+    names = ", ".join(re.sub(r"#\d+", "·", spellings.get(name, name)) for name in claim.standard)
+    return f"it fails only if {names} may be any function, and a counterexample may need a value that cannot occur"
+
+
 class Schedule:
     def __init__(self, claim: Claim, seconds: float, limits: Mapping[str, int], proving: bool = True) -> None:
         self.claim, self.seconds, self.limits, self.proving = claim, seconds, limits, proving
         self.deadline = Deadline.after(seconds - min(0.03 + seconds / 100, seconds / 5))
-        self.refuter = Refuter(claim, self.deadline, self.found)
+        self.refuter = WitnessSearch(claim, self.deadline, self.found)
         self.known = Result("unknown", claim, reason=worker.OUT_OF_TIME)
         self.methods: dict[str, None] = {}
 
@@ -55,7 +61,7 @@ class Schedule:
 
     def run(self) -> Result:
         total = self.seconds
-        if self.evaluate() or self.is_beyond_reach() or self.glance():
+        if (is_scalar(self.claim) and (self.evaluate() or self.is_beyond_reach())) or self.glance():
             return self.known
         if self.limits and (
             self.prove(min(0.06 * total, 0.5))
@@ -101,9 +107,11 @@ class Schedule:
 
     def settles(self, point: dict[Term, Term], judgement: Judgement | None = None) -> bool:
         """Whether the point is a witness."""
+        if not is_scalar(self.claim):
+            return False
         judgement = judgement or judge(self.claim, point)
         if judgement.outcome in ("fails", "undefined"):
-            self.found(Finding("refuted" if judgement.outcome == "fails" else "undefined", point, judgement), True)
+            self.found(Witness.at(self.claim, point, judgement, final=True))
         return judgement.outcome in ("fails", "undefined")
 
     def evaluate(self) -> bool:
@@ -112,7 +120,7 @@ class Schedule:
             judgement = judge(self.claim, {})
             if self.settles({}, judgement):
                 return True
-            self.refuter.exhausted = True
+            self.refuter.stop()
             if judgement.outcome == "holds":
                 scope = "the only case, by exact evaluation"
                 self.note(Result("checked", self.claim, "evaluation", scope=scope, cases=1))
@@ -120,17 +128,16 @@ class Schedule:
                 self.note(replace(self.known, reason=judgement.reason))
         return False
 
-    def found(self, finding: Finding, final: bool = False) -> None:
-        culprit = finding.judgement.culprit
-        reason = f"{to_plain(culprit)} has no value: {finding.judgement.reason}" if culprit else None
-        self.note(Result(finding.verdict, self.claim, point=finding.point, reason=reason))
-        if final and finding.verdict == "refuted":
-            self.note(replace(self.known, sides=sides_at(self.claim.conclusion, finding.point)))
+    def found(self, witness: Witness) -> None:
+        if self.claim.standard:  # No proof exists either, since a proof would hold for these values too.
+            self.note(Result("unknown", self.claim, reason=_unrealisable(self.claim)))
+        else:
+            self.note(Result(claim=self.claim, **vars(witness)))
 
     def refute(self, seconds: float) -> bool:
         finding = self.guarded(lambda: self.refuter.run(seconds)) or self.refuter.best
         if finding:
-            self.found(finding, True)
+            self.found(finding)
         elif self.known.verdict == "unknown":
             self.note(replace(self.known, tried=self.tried()))
         return finding is not None
@@ -163,11 +170,11 @@ class Schedule:
             self.note(replace(proved, example_point={}))
             return True
         self.note(replace(proved, reason="no point that meets the hypotheses was found"))
-        absurd = replace(self.claim, conclusion=_ABSURD)
-        examples = Refuter(absurd, self.deadline, shrinking=20_000)
+        absurd = replace(self.claim, conclusion=ABSURD)
+        examples = example_search(self.claim, self.deadline)
         for seconds in (0.03, 0.3, 0.1 * self.seconds):
             if example := self.guarded(partial(examples.run, min(seconds, self.left() / 3))):
-                self.note(replace(proved, example_point=example.point))
+                self.note(replace(proved, example_point=example.point, model=example.model))
                 break
             if contradiction := self.attempt(absurd, min(2 * seconds + 0.2, self.left() / 2)):
                 self.note(Result("vacuous", self.claim, contradiction.evidence, contradiction.certificate))
@@ -185,13 +192,13 @@ class Schedule:
             if (left := stop - time.monotonic()) <= 0:
                 return False
             values: dict[Term, Term] = {Var(name): rational(n) for name, n in chosen.items()}
-            if finite_scope.is_closed(case.conclusion, *case.given):
+            if is_scalar(case) and finite_scope.is_closed(case.conclusion, *case.given):
                 outcome = judge(case, {}).outcome
             elif proof := self.attempt(case, left / 2):
                 outcome = "holds" if proof.verdict == "proved" else "inadmissible"
                 evidence = "solver" if "solver" in (evidence, proof.evidence) else "certificate"
             else:
-                finding, outcome = self.guarded(partial(find_counterexample, case, min(left / 4, 1))), "undecided"
+                finding, outcome = self.guarded(partial(find_witness, case, min(left / 4, 1))), "undecided"
                 values.update(finding.point if finding else {})
             if outcome in ("holds", "inadmissible"):
                 count += outcome == "holds"

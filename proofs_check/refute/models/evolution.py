@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 
@@ -14,7 +15,8 @@ from proofs_check.refute.models.circuits import Circuit
 from proofs_check.refute.models.equations import conjuncts, solved
 from proofs_check.refute.models.floats import ROUNDING, SAMPLING, Array, Floats
 
-_SIZES = "1 2 1/2 3 1/3 4 1/4 2/3 3/2 3/4 5 1/5 3/5 4/5 5/4 7/4 5/2 8 1/8 7/8 10 1/10 9/10 20 1/20 100 1/100 99/100 1000 1/1000"
+_SIZES = "1 2 1/2 3 1/3 4 1/4 2/3 3/2 3/4 5 1/5 3/5 4/5 5/4 7/4 5/2 8 1/8 7/8 10 1/10 9/10 20 1/20"
+_SIZES += " 100 1/100 99/100 1000 1/1000"
 _POOL = (Fraction(0), *(sign * Fraction(size) for size in _SIZES.split() for sign in (1, -1)))
 _POPULATION, _SAMPLED_POPULATION, _SURVIVORS = 384, 64, 12
 _FAILURE, _NO_VALUE = 0.1, 1.5  # the least cost of a false statement, and the cost of an undefined one
@@ -122,7 +124,7 @@ def _pool(statements: list[Term]) -> list[Fraction]:
     marks = sorted({side.value for side in sides if isinstance(side, Num) and abs(side.value) < 10**12})
     extra = {
         *marks,
-        *((a + b) / 2 for a, b in zip(marks, marks[1:], strict=False)),
+        *((a + b) / 2 for a, b in itertools.pairwise(marks)),
         *(x + 1 for x in marks),
         *(x - 1 for x in marks),
     }

@@ -163,7 +163,7 @@ class Expansion(ABC):
         return unknowns.formula(name, args, place.outcome)
 
     def argument(self, term: Term, place: Place) -> Value:
-        """An unknown function sees of a statement its truth. It may be any function, so it may ignore a set or a law."""
+        """An unknown function sees a statement's truth. It may be any function, so it may ignore a set or a law."""
         if is_statement(term):
             return self.c.op("if", self.value(term, place), self.c.one, self.c.zero)
         record = OPERATORS.get(term.name) if isinstance(term, Op) else None

@@ -65,9 +65,9 @@ _OPERATIONS: Mapping[str, Callable[..., Array]] = {
 
 
 class Floats:
-    """A number is an array. So is a statement: positive where it holds, and the larger the more clearly. NaN is no value.
+    """A number is an array. So is a statement: positive where it holds, and the larger the more clearly.
 
-    Each binder that a term is under adds a leading axis.
+    NaN is no value. Each binder that a term is under adds a leading axis.
     """
 
     def __init__(

@@ -37,12 +37,12 @@ class Counterexample:
     """A model that meets the hypotheses and not the conclusion. `links` pairs each link with its closed form there."""
 
     description: Description
-    links: tuple[tuple[Term, Term], ...]
+    links: tuple[tuple[Compare, Compare], ...]
     value: Callable[[Term], Term | None]
 
 
 class ModelRefuter:
-    """A search that can be run for a while and taken up again. `prove` settles what has a binder that cannot be listed."""
+    """A search that can be run for a while and taken up again. `prove` settles what still has a binder."""
 
     def __init__(self, claim: Claim, deadline: Deadline, prove: Prove) -> None:
         self.claim, self.deadline, self.prove = with_exceptions_named(claim), deadline, prove

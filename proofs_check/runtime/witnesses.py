@@ -1,0 +1,133 @@
+"""The search for a witness to any claim: at a point for a scalar claim, and on a finite model for any other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from proofs_check.deadline import Deadline
+from proofs_check.kernel.evaluation import Judgement
+from proofs_check.kernel.sorts import is_scalar
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, rational, subterms
+from proofs_check.notation import to_plain
+from proofs_check.prover import find_proof
+from proofs_check.refute.models.refuter import Counterexample, ModelRefuter
+from proofs_check.refute.refuter import Refuter
+from proofs_check.results import Sides, Values, written_point
+from proofs_check.runtime.sides import sides_at
+
+ABSURD = Compare((rational(0), rational(1)), (">",))
+_EXAMPLE_SHRINKING = 20_000  # An example need not be as simple as a counterexample.
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Where a claim is false, or has no value. The fields are those of a `Result`."""
+
+    verdict: Literal["refuted", "undefined"]
+    point: Values
+    model: Mapping[str, str] = field(default_factory=dict)
+    sides: Sides | None = None
+    reason: str | None = None
+
+    @staticmethod
+    def at(claim: Claim, point: Values, judgement: Judgement, final: bool = False) -> Witness:
+        """The sides take time to work out, so only a final witness has them."""
+        if judgement.culprit:
+            reason = f"{to_plain(judgement.culprit)} has no value: {judgement.reason}"
+            return Witness("undefined", point, reason=reason)
+        return Witness("refuted", point, sides=sides_at(claim.conclusion, point) if final else None)
+
+    @staticmethod
+    def on(found: Counterexample) -> Witness:
+        sides = None
+        for link, closed in found.links:
+            values = sides_at(closed, {})
+            if values and values.relation not in _ALLOWED[closed.relations[0]]:
+                sides = sides or replace(values, link=link)
+        return Witness("refuted", found.description.numbers, found.description.others, sides)
+
+    def written(self) -> dict[str, str]:
+        return written_point(self.point, self.model) or {}
+
+
+_ALLOWED = {"<": ("<",), "<=": ("<", "=="), ">": (">",), ">=": (">", "=="), "==": ("==",), "!=": ("<", ">")}
+
+
+def _is_proved(statement: Term, seconds: float) -> bool:
+    attempt = find_proof(Claim(statement), seconds)
+    return attempt.verdict == "proved"
+
+
+def _calls_under_a_binder(claim: Claim) -> bool:
+    binders = (part for term in (claim.conclusion, *claim.given) for part in subterms(term) if isinstance(part, Bind))
+    return any(isinstance(part, Call) for binder in binders for part in subterms(binder))
+
+
+class WitnessSearch:
+    """It can be run for a while and taken up again. `announce` hears of each better witness."""
+
+    def __init__(
+        self, claim: Claim, deadline: Deadline, announce: Callable[[Witness], object] = id, shrinking: int = 300_000
+    ) -> None:
+        self.claim, self.announce = claim, announce
+        self.best: Witness | None = None
+        self.points: Refuter | None = None
+        self.models: ModelRefuter | None = None
+        if is_scalar(claim):
+            self.points = Refuter(claim, deadline, lambda f: self._found(f.point, f.judgement), shrinking=shrinking)
+        if not self.points or _calls_under_a_binder(claim):  # Tables of a function soon outgrow the scalar refuter.
+            self.models = ModelRefuter(claim, deadline, _is_proved)
+
+    def _found(self, point: Values, judgement: Judgement, final: bool = False) -> None:
+        self.best = Witness.at(self.claim, point, judgement, final)
+        self.announce(self.best)
+
+    @property
+    def exhausted(self) -> bool:
+        return all(search.exhausted for search in (self.points, self.models) if search)
+
+    def stop(self) -> None:
+        self.points = self.models = None
+
+    def run(self, seconds: float) -> Witness | None:
+        share = seconds / 2 if self.points and self.models else seconds
+        if self.points and (finding := self.points.run(share)):
+            self._found(finding.point, finding.judgement, final=True)
+        elif self.models and (found := self.models.run(share)):
+            self.best = Witness.on(found)
+        return self.best
+
+    def has_seen_admissible(self) -> bool:
+        return not self.points or self.points.has_seen_admissible()
+
+    def tried(self) -> tuple[str, ...]:
+        models = (f"{self.models.models:,} small models",) if self.models and self.models.models else ()
+        return (*(self.points.tried() if self.points else ()), *models)
+
+    def tightest(self) -> Values | None:
+        return self.points.tightest() if self.points else None
+
+
+def example_search(claim: Claim, deadline: Deadline) -> WitnessSearch:
+    """For a point that meets the hypotheses. On a model, what the conclusion writes has a value there too."""
+    listable = not is_scalar(claim) and not any(map(_may_be_unlistable, subterms(claim.conclusion)))
+    conclusion = Op("not", (claim.conclusion,)) if listable else ABSURD
+    return WitnessSearch(replace(claim, conclusion=conclusion), deadline, shrinking=_EXAMPLE_SHRINKING)
+
+
+def _may_be_unlistable(part: Term) -> bool:
+    endless = ("reals", "integers", "vectors", "infinity", "between", "at", "towards", "from_above", "from_below")
+    orders = ("big_o", "big_omega", "big_theta", "little_o", "lesssim", "along_integers", "matrices")
+    return isinstance(part, Op) and part.name in (*endless, *orders)
+
+
+def find_witness(claim: Claim, seconds: float) -> Witness | None:
+    """The simplest witness found in the time, in this process. It takes no account of `claim.standard`."""
+    return WitnessSearch(claim, Deadline.after(seconds)).run(seconds)
+
+
+def find_example(claim: Claim, seconds: float) -> Witness | None:
+    """A point or a model that meets the hypotheses, found in this process."""
+    return example_search(claim, Deadline.after(seconds)).run(seconds)
