@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import can_show_unicode, headline, show
@@ -60,8 +60,14 @@ def comparison(sides: Sides) -> str:
     return f"{sides.left} {relation} {sides.right}" + (f", by {sides.gap}" if sides.gap else "")
 
 
-def _at(opening: str, point: Values, what: str) -> Iterator[str]:
-    if not point:
+def _at(opening: str, point: Values, what: str, model: Mapping[str, str] | None = None) -> Iterator[str]:
+    if model:
+        lead = f"{opening} {place(point)}, where" if point else f"{opening.removesuffix('at')}where"
+        yield from wrapped(lead, point=True)
+        for name, value in model.items():
+            yield from (f"  {line}" for line in wrapped(f"{name} is {value}"))
+        yield from [f"the sides are then {what}"] if what else []
+    elif not point:
         yield from [what] if what else []
     elif not what or len(line := f"{opening} {place(point)}:   {what}") <= _WIDTH - 2:
         yield from wrapped(line if what else f"{opening} {place(point)}", point=True)
@@ -87,7 +93,7 @@ def grounds(result: Result) -> Iterator[str]:
         yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link)}"
     match result.verdict:
         case "refuted":
-            yield from _at("at", result.point or {}, sides)
+            yield from _at("at", result.point or {}, sides, result.model)
         case "undefined":
             yield from _at("at", result.point or {}, result.reason or "")
             yield from ["add a hypothesis that rules this point out"] if result.point else []
@@ -96,8 +102,7 @@ def grounds(result: Result) -> Iterator[str]:
             yield basis
         case "proved":
             yield basis
-            if result.example_point:
-                yield from _at("the hypotheses hold at", result.example_point, "")
+            yield from _at("the hypotheses hold at", result.example_point or {}, "", result.model)
             yield from wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
         case "checked" if not free_variables(result.claim.conclusion, *result.claim.given):
             yield "it holds by exact evaluation, with no certificate"
@@ -110,6 +115,8 @@ def grounds(result: Result) -> Iterator[str]:
             yield from _at("tightest at", result.tightest_point or {}, sides)
             yield from wrapped(f"tried: {'; '.join(result.tried)}") if result.tried else []
             yield from wrapped(_advice(result.claim))
+    for assumption in result.assumes:
+        yield from wrapped(f"it assumes that {assumption}")
 
 
 def _cases(count: int) -> str:

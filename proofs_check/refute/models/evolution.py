@@ -53,7 +53,7 @@ class Evolution:
         return [x for x, kept in zip(values, good, strict=True) if kept]
 
     def _cost(self, statements: list[Term], point: dict[str, Array]) -> Array:
-        floats, cost = Floats(self.c, point, self.tolerance), 0.0
+        floats, cost = Floats(self.c, point, self.tolerance), np.zeros(1)
         with np.errstate(all="ignore"):
             for statement in statements:
                 margin = floats(statement)

@@ -8,9 +8,11 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import special
+from flint import arb
 
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var
+from proofs_check.numerics import balls
+from proofs_check.numerics.effort import Meter
 from proofs_check.refute.models.circuits import Circuit, NoModel
 
 Array: TypeAlias = Any
@@ -46,22 +48,25 @@ _OPERATIONS: Mapping[str, Callable[..., Array]] = {
     "or": lambda *tests: reduce(lambda a, b: np.where(a > 0, np.fmax(a, b), np.maximum(a, b)), tests),
     "min": lambda *args: reduce(np.minimum, args),
     "max": lambda *args: reduce(np.maximum, args),
-    "e": lambda: math.e,
-    "pi": lambda: math.pi,
+    # The rest have records, and stand here only because NumPy is much faster than Arb.
     "sqrt": np.sqrt,
     "exp": np.exp,
     "ln": lambda x: _finite(np.log(x)),
-    "log2": lambda x: _finite(np.log2(x)),
-    "log10": lambda x: _finite(np.log10(x)),
     "abs": np.abs,
     "floor": lambda x: np.floor(x + ROUNDING),
     "ceil": lambda x: np.ceil(x - ROUNDING),
-    "factorial": lambda n: np.where((n >= 0) & (n == np.floor(n)), special.gamma(n + 1), np.nan),
-    "binomial": lambda n, k: np.where((n >= 0) & (n == np.floor(n)) & (k == np.floor(k)), special.comb(n, k), np.nan),
-    "sinh": np.sinh,
-    "cosh": np.cosh,
-    "tanh": np.tanh,
 }
+
+
+def _by_balls(name: str, args: list[Array]) -> Array:
+    """Any other function, once for each distinct argument."""
+    call = balls.compile_term(Op(name, tuple(Var(str(i)) for i in range(len(args)))), Meter())
+    if not args:
+        return np.float64(call({}))
+    columns = np.broadcast_arrays(*args)
+    rows, places = np.unique(np.reshape(columns, (len(args), -1)), axis=1, return_inverse=True)
+    values = np.array([float(call({str(i): arb(x) for i, x in enumerate(row)})) for row in rows.T.tolist()])
+    return _finite(values[places].reshape(columns[0].shape))
 
 
 class Floats:
@@ -87,6 +92,8 @@ class Floats:
         match term:
             case Op(name, args) if name in _OPERATIONS:
                 return _OPERATIONS[name](*map(self, args))
+            case Op(name, args):
+                return _by_balls(name, [self(arg) for arg in args])
             case Var(name):
                 return self.point[name]
             case Num(value):

@@ -12,8 +12,8 @@ from proofs_check.refute.models.circuits import NoModel
 from proofs_check.refute.models.linear import Linear, Value, entries, entrywise
 from proofs_check.refute.models.spaces import Outcome, Parameters, Space
 
-_FIRST_MEMBERS = (1, 2, 3, 4)
-_OTHER_MEMBERS = (-2, -1, 0, Fraction(1, 2), 1, 2)
+_FIRST_MEMBERS = tuple(map(Fraction, (1, 2, 3, 4)))
+_OTHER_MEMBERS = tuple(map(Fraction, ("-2", "-1", "0", "1/2", "1", "2")))
 _COORDINATES = (-1, 0, 0, 1, 1, 2)
 _SHAPED = ("increasing", "decreasing", "convex", "concave", "metric")
 
@@ -107,8 +107,8 @@ class Unknowns:
 
         if style == "exponential":
             bases = [parameter(f"base {i}", ">") for i in range(len(xs))]
-            for base in bases if slope else ():
-                self.parameters.signed(c.op("-", base, c.one), slope)
+            if slope:
+                self.parameters.conditions += [c.compare(base, slope, c.one) for base in bases]
             powers = [c.op("^", base, x) for base, x in zip(bases, xs, strict=True)]
             return c.total([parameter("factor", ">=" if slope else bend), *powers], "*")
         parts = []
@@ -133,7 +133,7 @@ class Unknowns:
                 ]
             else:
                 plain = name in self.claim.integers or self.shape.seed % 4 != 1
-                pool: Sequence[Fraction | int] = _FIRST_MEMBERS[:length] if plain else _OTHER_MEMBERS
+                pool = _FIRST_MEMBERS[:length] if plain else _OTHER_MEMBERS
                 drawn = [self.c.number(member) for member in sorted(dice.sample(pool, size))]
             self.sets[name, args] = list(dict.fromkeys(drawn))
         return self.sets[name, args]

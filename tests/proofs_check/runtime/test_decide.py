@@ -42,7 +42,7 @@ def test_contradictory_hypotheses_are_vacuous_even_if_the_claim_is_true_anyway(c
 
 def test_unknown_says_what_was_tried_and_where_the_claim_is_tightest():
     schedule = Schedule(read_claim("exp(x) >= x + 1"), 600, {}, proving=False)
-    while schedule.refuter.record.points < 100:
+    while schedule.refuter.points.record.points < 100:
         assert not schedule.refute(0.05)
     schedule.give_up()
     assert (schedule.known.verdict, schedule.known.tightest) == ("unknown", {"x": "0"})
