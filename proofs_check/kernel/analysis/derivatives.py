@@ -1,0 +1,99 @@
+"""Differentiating a term as written, with the duties that make the formula right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from proofs_check.kernel.analysis.ring import INFINITY, exists, has, is_whole, normal, op, relate, tidy
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, free_variables, rational, subterms
+
+MAX_ORDER = 16
+_SLOPES: Mapping[str, Callable[[Term], Term]] = {
+    "exp": lambda u: op("exp", u),
+    "ln": lambda u: op("/", 1, u),
+    "log2": lambda u: op("/", op("/", 1, u), op("ln", 2)),
+    "log10": lambda u: op("/", op("/", 1, u), op("ln", 10)),
+    "sinh": lambda u: op("cosh", u),
+    "cosh": lambda u: op("sinh", u),
+    "tanh": lambda u: op("-", 1, op("^", op("tanh", u), 2)),
+}
+
+
+def derivative(term: Term, x: str, order: int = 1) -> tuple[Term, list[Term]]:
+    """A formula and its duties. At an x where they hold, the derivative exists and the formula gives it."""
+    if not 0 <= order <= MAX_ORDER or (order > 1 and not is_explicit(term, x)):
+        raise Rejected("the order of the derivative is beyond the kernel")
+    duties = [exists(term)]
+    for _ in range(order):
+        term = tidy(_slope(term, x, duties))
+    return term, list(dict.fromkeys(duties))
+
+
+def is_explicit(term: Term, x: str) -> bool:
+    """Whether x stands under no unknown function, sequence or binder."""
+    return not any(isinstance(part, Call | Entry | Bind) and has(part, x) for part in subterms(term))
+
+
+def _slope(term: Term, x: str, duties: list[Term]) -> Term:
+    def d(part: Term) -> Term:
+        return _slope(part, x, duties)
+
+    if not has(term, x):
+        return rational(0)
+    match term:
+        case Var():
+            return rational(1)
+        case Op("+" | "-" | "neg" as name, args):
+            return op(name, *map(d, args))
+        case Op("*", (a, b)):
+            return op("+", op("*", d(a), b), op("*", a, d(b)))
+        case Op("/", (a, b)):
+            return op("-", op("/", d(a), b), op("*", op("*", a, d(b)), op("^", b, -2)))
+        case Op("sqrt", (a,)):
+            duties.append(relate(a, ">", 0))
+            return op("/", d(a), op("*", 2, term))
+        case Op("^", (a, b)) if has(b, x):
+            duties.append(relate(a, ">", 0))
+            return op("*", term, d(b if a == op("e") else op("*", b, op("ln", a))))
+        case Op("^", (a, b)):
+            n = normal(b).number
+            if type(n) is not int:  # A whole power is smooth at a base of 0 or less, and no other is.
+                smooth = op("and", is_whole(b), op("or", relate(b, ">=", 1), relate(a, "!=", 0)))
+                duties.append(relate(a, ">", 0) if isinstance(n, Fraction) else op("or", relate(a, ">", 0), smooth))
+            return op("*", op("*", b, op("^", a, tidy(op("-", b, 1))) if n != 0 else 0), d(a))
+        case Op("abs", (a,)):
+            duties.append(relate(a, "!=", 0))
+            return op("*", op("/", a, term), d(a))
+        case Op("min" | "max" as name, (a, b)):
+            duties.append(relate(a, "!=", b))
+            return op("if", relate(a, "<" if name == "min" else ">", b), d(a), d(b))
+        case Op(name, (a,)) if name in _SLOPES:
+            return op("*", _SLOPES[name](a), d(a))
+        case Call(name, args) if len(moving := [i for i, arg in enumerate(args) if has(arg, x)]) == 1:
+            (i,), y = moving, x + "_" * max(map(len, free_variables(term)))
+            outer = Bind("derivative", y, op("at", args[i], 1), Call(name, (*args[:i], Var(y), *args[i + 1 :])))
+            duties.append(exists(outer))
+            return op("*", outer, d(args[i]))
+        case Bind("derivative", y, Op("at", (a, n)), body, None) if not has(n, x) and (y == x or not has(body, x)):
+            duties.append(exists(outer := Bind("derivative", y, op("at", a, tidy(op("+", n, 1))), body)))
+            return op("*", outer, d(a))
+        case Bind("sum", i, Op("range") as domain, body, None) if not has(domain, x):
+            if INFINITY in subterms(domain):
+                raise Rejected("a series cannot be differentiated term by term")
+            inner: list[Term] = []
+            slope = _slope(body, x, inner)
+            duties += [Bind("all", i, domain, duty) for duty in inner]
+            return Bind("sum", i, domain, tidy(slope))
+    raise Rejected("the kernel cannot differentiate a part of the term")
+
+
+def continuity(term: Term, x: str) -> list[Term]:
+    """Duties that make the term continuous in x, on any interval throughout which they hold and it has a value."""
+    if not has(term, x) or isinstance(term, Var):
+        return []
+    if not isinstance(term, Op) or term.name not in ("+", "-", "neg", "*", "/", "^", "sqrt", "abs", "min", "max", *_SLOPES):
+        raise Rejected("a part of the term may jump")
+    own = [relate(term.args[0], ">", 0)] if term.name == "^" and has(term.args[1], x) else []
+    return [*own, *(duty for part in children(term) for duty in continuity(part, x))]
