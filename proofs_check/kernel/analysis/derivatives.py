@@ -93,7 +93,19 @@ def continuity(term: Term, x: str) -> list[Term]:
     """Duties that make the term continuous in x, on any interval throughout which they hold and it has a value."""
     if not has(term, x) or isinstance(term, Var):
         return []
-    if not isinstance(term, Op) or term.name not in ("+", "-", "neg", "*", "/", "^", "sqrt", "abs", "min", "max", *_SLOPES):
+    if not isinstance(term, Op) or term.name not in (
+        "+",
+        "-",
+        "neg",
+        "*",
+        "/",
+        "^",
+        "sqrt",
+        "abs",
+        "min",
+        "max",
+        *_SLOPES,
+    ):
         raise Rejected("a part of the term may jump")
     own = [relate(term.args[0], ">", 0)] if term.name == "^" and has(term.args[1], x) else []
     return [*own, *(duty for part in children(term) for duty in continuity(part, x))]

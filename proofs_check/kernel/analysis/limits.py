@@ -28,7 +28,7 @@ from proofs_check.kernel.analysis.ring import (
     written,
 )
 from proofs_check.kernel.polynomials import ONE, Poly, Rejected
-from proofs_check.kernel.terms import Compare, Op, Term, Var, rational, substitute
+from proofs_check.kernel.terms import Compare, Op, Term, Var, rational, substitute, subterms
 
 R = TypeVar("R")
 #: Names the sign of a term that has unknowns, or None. It is not believed: each answer becomes a duty.
@@ -72,7 +72,8 @@ class Approach:
     def sign(self, term: Term) -> int:
         def find() -> int:
             expansion = self.expand(term)
-            return self.series.leading(expansion)[0] if normal(term) else 0
+            is_exact = not any(isinstance(part, Op) and part.name == "big_o" for part in subterms(term))
+            return 0 if is_exact and not normal(term) else self.series.leading(expansion)[0]
 
         return self._deepening(find)
 

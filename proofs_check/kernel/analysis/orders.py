@@ -1,0 +1,197 @@
+"""What O, Ω, Θ, o and ≲ mean: the plain claim that proves an asymptotic one, and the path that refutes it.
+
+An order in a hypothesis or on the left of a relation stands for any term of that size, and one on the right for some.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+
+from proofs_check.kernel.analysis.ring import INFINITY, has, op, relate
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    rational,
+    subterms,
+)
+from proofs_check.kernel.vocabulary import OPERATORS
+
+ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
+MIRRORED: Mapping[str, str] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+
+
+@dataclass(frozen=True)
+class Constants:
+    """`upper` serves O and ≲, `lower` serves Ω, and the large variables are at least `threshold`.
+
+    If the claim is given orders, whose own constant is some K ≥ 1, each of the three is worse by the factor K^`power`.
+    `witnesses` has a term for each order on the right; for an o(h), then a term ρ that tends to 0 and bounds it by ρ|h|.
+    """
+
+    upper: Fraction = Fraction(1)
+    lower: Fraction = Fraction(1)
+    threshold: Fraction = Fraction(1)
+    power: int = 1
+    witnesses: tuple[Term, ...] = ()
+
+
+def orders(*terms: Term) -> list[Op]:
+    return [p for term in terms for p in subterms(term) if isinstance(p, Op) and p.name in (*ORDERS, "lesssim")]
+
+
+def links(statement: Term) -> Iterator[Term]:
+    """The statements of which this one is the conjunction."""
+    if isinstance(statement, Op) and statement.name == "and":
+        for part in statement.args:
+            yield from links(part)
+    else:
+        yield from statement.links() if isinstance(statement, Compare) else (statement,)
+
+
+def unused(claim: Claim, name: str) -> str:
+    """A name that the claim does not have, nor any that begins with it."""
+    parts = [part for term in (claim.conclusion, *claim.given) for part in subterms(term)]
+    taken = [part.name for part in parts if isinstance(part, Var | Entry | Call)]
+    taken += [part.variable for part in parts if isinstance(part, Bind)]
+    taken += [*claim.integers, *claim.random, *claim.events, *claim.vectors, *claim.matrices, *claim.sets, *claim.large]
+    while any(other.startswith(name) for other in taken):
+        name += name[-1]
+    return name
+
+
+def filled(term: Term, fill: Callable[[Op], Term]) -> Term:
+    """The term with each order replaced, from left to right. One inside an order, a binder or a test is refused."""
+    if not orders(term):
+        return term
+    if isinstance(term, Op) and term.name in ORDERS and not orders(*term.args):
+        return fill(term)
+    if not isinstance(term, Op) or term.name in (*OPERATORS, "if", "and", "or", "not"):
+        raise Rejected("an order of growth stands where the kernel gives it no meaning")
+    return map_children(term, lambda part: filled(part, fill))
+
+
+def _sized(order: Op, w: Term, upper: Term, lower: Term) -> list[Term]:
+    """That w is of this order. Each statement grows weaker as `upper` rises and `lower` falls."""
+    (h,) = order.args
+    above, below = relate(op("abs", w), "<=", op("*", upper, op("abs", h))), relate(w, ">=", op("*", lower, h))
+    return {"big_omega": [below], "big_theta": [above, below]}.get(order.name, [above])
+
+
+def _joined(statements: Sequence[Term]) -> Term:
+    return reduce(lambda a, b: op("and", a, b), statements)
+
+
+def plain(claim: Claim, constants: Constants) -> Claim:
+    """A claim without orders that implies this one."""
+    if min(constants.upper, constants.lower) <= 0 or min(constants.threshold, constants.power) < 1:
+        raise Rejected("a constant is out of its range")
+    k, witnesses, unknowns = Var(unused(claim, "K")), iter(constants.witnesses), list[str]()
+    is_given = bool(orders(*claim.given, *(a.sides[0] for a in links(claim.conclusion) if isinstance(a, Compare))))
+    upper, lower, threshold = (
+        op(how, number, op("^", k, constants.power)) if is_given else rational(number)
+        for how, number in (("*", constants.upper), ("/", constants.lower), ("*", constants.threshold))
+    )
+
+    def any_term(order: Op, sizes: list[Term]) -> Term:
+        unknowns.append(f"{k.name}_{len(unknowns) + 1}")
+        w, (h,) = Var(unknowns[-1]), order.args
+        sizes += _sized(order, w, k, op("if", relate(h, ">=", 0), op("/", 1, k), k))
+        return w
+
+    def some_term(order: Op, sizes: list[Term]) -> Term:
+        w, rho = next(witnesses, None), next(witnesses, None) if order.name == "little_o" else upper
+        if w is None or rho is None or orders(w, rho):
+            raise Rejected("an order has no witness")
+        sizes += [*_sized(order, w, rho, lower), *([_vanishing(claim, rho, k.name)] if rho is not upper else [])]
+        return w
+
+    given: list[Term] = [relate(k, ">=", 1)] * is_given + [relate(Var(n), ">=", threshold) for n in claim.large]
+    for link in (link for hypothesis in claim.given for link in links(hypothesis)):
+        if isinstance(link, Compare) and orders(link):
+            given.append(map_children(link, lambda side: filled(side, lambda order: any_term(order, given))))
+        elif isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
+            given.append(relate(link.args[0], "<=", op("max", op("*", k, link.args[1]), op("/", link.args[1], k))))
+        elif not orders(link):
+            given.append(link)
+
+    def shown(link: Term) -> Term:
+        if isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
+            return relate(link.args[0], "<=", op("*", upper, link.args[1]))
+        if not isinstance(link, Compare) or link.relations == ("!=",):
+            return filled(link, lambda order: order)
+        assumed: list[Term] = []
+        sizes: list[Term] = []
+        left = filled(link.sides[0], lambda order: any_term(order, assumed))
+        right = filled(link.sides[1], lambda order: some_term(order, sizes))
+        statement = _joined([Compare((left, right), link.relations), *sizes])
+        return op("or", op("not", _joined(assumed)), statement) if assumed else statement
+
+    conclusion = _joined([shown(link) for link in links(claim.conclusion)])
+    random = (*claim.random, *unknowns) if claim.random or claim.events else ()
+    return replace(claim, conclusion=conclusion, given=tuple(given), large=(), random=random)
+
+
+def tied(claim: Claim) -> set[str]:
+    """The variables that the hypotheses may force to move with the large ones. A lower bound on one forces nothing."""
+
+    def is_lower_bound(link: Term) -> bool:
+        if not isinstance(link, Compare) or link.relations[0] not in ("<", "<=", ">", ">=") or orders(link):
+            return False
+        low, high = link.sides if "<" in link.relations[0] else link.sides[::-1]
+        return isinstance(high, Var) and high.name in claim.large and not has(low, high.name)
+
+    groups = [set(free_variables(link)) for h in claim.given for link in links(h) if not is_lower_bound(link)]
+    moving = set(claim.large)
+    while more := [group for group in groups if group & moving and group - moving]:
+        moving.update(*more)
+    return moving
+
+
+def _vanishing(claim: Claim, rho: Term, k: str) -> Term:
+    """That ρ tends to 0. It has one large variable, and besides only what stays fixed."""
+    fixed = {k, *free_variables(claim.conclusion, *claim.given)} - tied(claim) - set(claim.random)
+    moving = [name for name in free_variables(rho) if name not in fixed]
+    if len(moving) != 1 or moving[0] not in claim.large or any(isinstance(p, Call | Entry) for p in subterms(rho)):
+        raise Rejected("the bound on an o(...) must be explicit, and move with one large variable alone")
+    domain = op("along_integers") if moving[0] in claim.integers else op("towards", INFINITY)
+    return relate(Bind("limit", moving[0], domain, rho), "==", 0)
+
+
+def isolated(link: Compare, sign: Callable[[Term], int | None]) -> tuple[Term, str, Op]:
+    """w, a relation and the first order on the right, such that the link says just that w is so related to it."""
+    (w, right), (relation,) = link.sides, link.relations
+    while not (isinstance(right, Op) and right.name in ORDERS):
+        if not isinstance(right, Op) or not orders(right):
+            raise Rejected("an order cannot be brought to one side")
+        place = next(i for i, part in enumerate(children(right)) if orders(part))
+        other, side = right.args[place - 1], None
+        match right.name, place:
+            case "+", _:
+                w, side = op("-", w, other), 1
+            case "-", _:
+                w, side = (op("-", other, w), -1) if place else (op("+", w, other), 1)
+            case "neg", _:
+                w, side = op("neg", w), -1
+            case ("*", _) | ("/", 0):
+                w, side = op("/" if right.name == "*" else "*", w, other), sign(other)
+            case "exp", _ if sign(w) == 1:
+                w, side = op("ln", w), 1
+            case "^", 1 if sign(w) == sign(other) == 1:
+                w, side = op("/", op("ln", w), op("ln", other)), sign(op("ln", other))
+        if not side or relation not in MIRRORED:
+            raise Rejected("an order cannot be brought to one side")
+        right, relation = right.args[place], relation if side > 0 else MIRRORED[relation]
+    return w, relation, right

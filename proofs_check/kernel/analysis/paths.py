@@ -1,0 +1,173 @@
+"""Refuting an asymptotic claim by a path: its hypotheses hold from some t on, and every constant fails in the end."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+
+from proofs_check.kernel import evaluation
+from proofs_check.kernel.analysis.limits import Approach
+from proofs_check.kernel.analysis.orders import filled, isolated, links, orders, unused
+from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, has, op, relate
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    rational,
+    substitute,
+    subterms,
+)
+
+
+@dataclass(frozen=True)
+class Path:
+    """A term in the integer t for each variable, and for each entry or call at variables, such as `p[j]`.
+
+    `link` is the place in the conclusion of the one that fails. Each of the `estimates` gives, for a sum or the like as
+    it stands on the path, a value and a bound on its error from t = `start` on.
+    """
+
+    values: Mapping[Term, Term]
+    link: int = 0
+    estimates: Mapping[Term, tuple[Term, Term]] = field(default_factory=dict)
+    start: int = 1
+
+
+def parameter(claim: Claim) -> str:
+    return unused(claim, "t")
+
+
+def along(term: Term, values: Mapping[Term, Term]) -> Term:
+    """The term on the path."""
+    defined = {(type(key), key.name): key for key in values if isinstance(key, Entry | Call)}
+
+    def unfold(part: Term) -> Term:
+        part = map_children(part, unfold)
+        if not isinstance(part, Entry | Call) or (key := defined.get((type(part), part.name))) is None:
+            return part
+        names = free_variables(*children(key))
+        if children(key) != tuple(map(Var, names)) or len(names) != len(children(part)):
+            raise Rejected("a path gives a function other arguments than the claim does")
+        return substitute(values[key], dict(zip(names, children(part), strict=True)))
+
+    return substitute(unfold(term), {key.name: value for key, value in values.items() if isinstance(key, Var)})
+
+
+def check_path(claim: Claim, path: Path) -> Claim | None:
+    """Return only if the path refutes the claim, provided that the claim which it returns, if any, is true."""
+    t, duties = parameter(claim), list[Term]()
+    _demand_numbers(claim, path, t)
+    approach = Approach(t, INFINITY, -1, _closed_sign, duties, whole=True)
+
+    def estimated(term: Term) -> Term:
+        if term in path.estimates:
+            return op("+", path.estimates[term][0], op("big_o", path.estimates[term][1]))
+        return term if isinstance(term, Bind) else map_children(term, estimated)
+
+    for key, value in path.values.items():
+        if isinstance(key, Var):
+            approach.expand(value)
+            if key.name in claim.integers:
+                approach.demand_whole(value)
+    if any(approach.limit(along(Var(name), path.values)) != INFINITY for name in claim.large):
+        raise Rejected("a large variable does not tend to infinity")
+    left = [relate(op("abs", op("-", part, value)), "<=", error) for part, (value, error) in path.estimates.items()]
+    for link in (along(link, path.values) for hypothesis in claim.given for link in links(hypothesis)):
+        if not orders(link) and any(isinstance(part, Bind) for part in subterms(link)):
+            left.append(link)
+        elif not (_is_met(approach, link) if orders(link) else approach.holds(link)):
+            raise Rejected("a hypothesis fails on the path")
+    failing = list(links(claim.conclusion))[path.link]
+    moving = {key for key, value in path.values.items() if has(value, t)}
+    if any(order.name == "little_o" for order in orders(failing)) and moving != set(map(Var, claim.large)):
+        raise Rejected("the threshold of an o(...) may depend on the variables that are not large")
+    failing = along(failing, path.values)
+    if isinstance(failing, Compare):  # An order on the left may be any term of its size.
+        chosen = filled(failing.sides[0], lambda order: rational(0) if order.name == "little_o" else order.args[0])
+        failing = Compare((chosen, failing.sides[1]), failing.relations)
+    if not _fails(approach, estimated(failing)) or not all(map(_closed_truth, set(duties))):
+        raise Rejected("a constant may serve on the path")
+    if orders(*left):
+        raise Rejected("an estimate has an order in it")
+    return Claim(reduce(lambda a, b: op("and", a, b), left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
+
+
+def _demand_numbers(claim: Claim, path: Path, t: str) -> None:
+    if claim.random or claim.events or claim.vectors or claim.matrices or claim.sets or claim.standard:
+        raise Rejected("a path gives values to numbers alone")
+    special = {*claim.integers, *(name for name, kind in claim.functions if kind)}
+    for key, value in path.values.items():
+        if not isinstance(key, Var | Entry | Call) or (not isinstance(key, Var) and key.name in special):
+            raise Rejected("a path cannot give a function of a declared kind")
+        if set(free_variables(value)) - {t, *free_variables(*children(key))} or has(key, t) or orders(value):
+            raise Rejected("a value on a path has an unknown in it")
+    whole = [along(term, path.values) for term in (claim.conclusion, *claim.given)]
+    if set(free_variables(*whole)) - {t} or any(isinstance(p, Entry | Call) for term in whole for p in subterms(term)):
+        raise Rejected("the path leaves an unknown without a value")
+    if not 0 <= path.link < len(list(links(claim.conclusion))):
+        raise Rejected("the conclusion has no such link")
+
+
+def _closed_sign(term: Term) -> int | None:
+    return next((sign for sign, r in ((1, ">"), (-1, "<"), (0, "==")) if _closed_truth(relate(term, r, 0))), None)
+
+
+def _closed_truth(statement: Term) -> bool:
+    try:
+        return evaluation.truth(statement)
+    except ArithmeticError:
+        return False
+
+
+def _ratio(approach: Approach, w: Term, h: Term) -> tuple[bool, int | None]:
+    """Whether the limit of w/h is infinite, and its sign."""
+    ratio = approach.limit(op("/", w, h))
+    if ratio in (INFINITY, MINUS_INFINITY):
+        return True, 1 if ratio == INFINITY else -1
+    return False, _closed_sign(ratio)
+
+
+def _exceeds(approach: Approach, w: Term, h: Term) -> bool:
+    """Whether, for every C > 0, in the end w > C·h."""
+    if not (side := approach.sign(h)):
+        return approach.sign(w) > 0
+    is_infinite, sign = _ratio(approach, w, h)
+    return (is_infinite and sign == 1) if side > 0 else sign in (0, -1)
+
+
+def _fails(approach: Approach, link: Term) -> bool:
+    if isinstance(link, Op) and link.name == "lesssim":
+        return _exceeds(approach, *link.args)
+    if not isinstance(link, Compare) or link.relations == ("!=",):
+        return False
+    w, relation, order = isolated(link, approach.sign)
+    (h,) = order.args
+    if order.name in ("big_omega", "big_theta") and "<" not in relation:
+        if _exceeds(approach, op("neg", w), op("neg", h)):
+            return True
+    sides = [w] * (">" not in relation) + [op("neg", w)] * ("<" not in relation)
+    if order.name == "little_o":
+        return any(_ratio(approach, side, op("abs", h))[1] == 1 for side in sides)
+    return order.name != "big_omega" and any(_exceeds(approach, side, op("abs", h)) for side in sides)
+
+
+def _is_met(approach: Approach, link: Term) -> bool:
+    """Whether a hypothesis with an order holds, with some constant, from some t on."""
+    if isinstance(link, Op) and link.name == "lesssim":
+        link = relate(link.args[0], "<=", op("big_o", link.args[1]))
+    if not isinstance(link, Compare) or link.relations[0] not in ("<=", "==", ">=") or len(orders(link)) > 1:
+        return False
+    w, _, order = isolated(link, approach.sign)
+    is_infinite, sign = _ratio(approach, w, order.args[0])
+    allowed = {"big_o": (-1, 0, 1), "little_o": (0,)}.get(order.name, (1,))
+    return approach.sign(order.args[0]) > 0 and sign in allowed and (not is_infinite or order.name == "big_omega")

@@ -1,0 +1,69 @@
+"""Some points that meet the hypotheses, at which to guess a sign or a size. Nothing here is believed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from flint import arb
+
+from proofs_check.expressions.statements import parts
+from proofs_check.kernel.polynomials import lift
+from proofs_check.kernel.scopes import Scope
+from proofs_check.kernel.signs import ANY
+from proofs_check.kernel.terms import Claim, Term, Var, free_variables
+from proofs_check.kernel.translation import Translator
+from proofs_check.numerics import balls
+from proofs_check.numerics.effort import Meter
+from proofs_check.prover.context.samples import draw
+
+_MOST = 40  # points; a wrong guess costs only a failed proof
+
+
+class Points:
+    """Hypotheses that are not about plain numbers are left out, so some of the points may not be admissible."""
+
+    def __init__(self, given: Sequence[Term], integers: Sequence[str]) -> None:
+        self.given, self.integers = tuple(given), tuple(integers)
+
+    def assuming(self, *more: Term, integers: Sequence[str] = ()) -> Points:
+        return Points((*self.given, *more), (*self.integers, *integers))
+
+    def values(self, term: Term) -> list[balls.Ball]:
+        """The term at each point, with NaN where it has no value or no estimate."""
+        points = _drawn(self.given, self.integers, frozenset(free_variables(term, *self.given)))
+        try:
+            function = balls.compile_term(term, Meter())
+            return [function(point) for point in points]
+        except (KeyError, TypeError, ValueError, ArithmeticError):
+            return []
+
+    def signs(self, term: Term) -> set[int]:
+        return {balls.sign(value) for value in self.values(term) if value.is_finite() and not _is_blurred(value)}
+
+    def sign(self, term: Term) -> int | None:
+        """The one sign that the term seems to have."""
+        signs = self.signs(term)
+        return signs.pop() if len(signs) == 1 else None
+
+
+def _is_blurred(value: balls.Ball) -> bool:
+    return not balls.sign(value) and not value.is_exact()
+
+
+@lru_cache(maxsize=256)
+def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[str]) -> list[balls.Values]:
+    claim, scope = replace(Claim(Var("")), integers=integers), Scope()
+    reader = Translator(claim, scope, assumed=True)
+    for statement in (part for each in given * 2 for part in parts("and", each)):  # A sign may settle an earlier case.
+        reader.assume(statement, {})
+    variables = {name: reader.value(Var(name), {}).atoms[0] for name in names}
+    facts = [(p, sign) for p, sign in scope.facts.items() if sign != ANY]
+    with np.errstate(all="ignore"):
+        columns = draw([*facts, *((lift(x), ANY) for x in sorted(variables.values()))]).columns
+    rows = zip(*(columns[x].tolist() for x in variables.values()), strict=True) if names else [()]
+    finite = [row for row in rows if all(map(math.isfinite, row))]
+    return [dict(zip(variables, map(arb, row), strict=True)) for row in finite[:_MOST]]
