@@ -12,10 +12,10 @@ from proofs_check.algebra.proposals import recognition
 from proofs_check.algebra.proposals.approximation import Ball
 from proofs_check.algebra.proposals.coordinates import peel
 from proofs_check.algebra.proposals.symbolic import Algebra, cost, split_logs, tidy_constant
-from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS, attempted
 from proofs_check.expressions.statements import ZERO, op
 from proofs_check.kernel.terms import Term
 from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 _DIGITS, _LONGEST = 36, 70
 

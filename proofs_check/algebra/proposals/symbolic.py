@@ -14,10 +14,10 @@ import sympy
 
 from proofs_check.algebra.proposals import approximation
 from proofs_check.algebra.proposals.approximation import NoValue, Values
-from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS, attempted
 from proofs_check.expressions.statements import rewrite
 from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, free_variables, map_children, subterms
 from proofs_check.notation.sympy_terms import from_sympy, to_sympy
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 Expression: TypeAlias = Any
 

@@ -18,10 +18,10 @@ from proofs_check.algebra.proposals import approximation, recognition
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.extremes import Landscape
 from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, merged_logs, signs
-from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS, attempted
 from proofs_check.expressions.statements import as_fraction, compare, concluding, fresh, op, rewrite, variables
 from proofs_check.kernel.terms import Bind, Claim, Num, Op, Term, Var, children, free_variables, subterms
 from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
 _ADDITIONS = {"+": 1, "-": 1, "min": 1, "max": 1, "floor": 2, "ceil": 2, "sum": 3, "factorial": 1.5, "binomial": 2}

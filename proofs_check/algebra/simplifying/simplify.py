@@ -12,7 +12,6 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals import approximation, recognition
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, cost, with_closed_sums
-from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS
 from proofs_check.algebra.sharpening.sharpen import Sharpener
 from proofs_check.algebra.simplifying.growth import Growth, additions
 from proofs_check.expressions.statements import (
@@ -29,6 +28,7 @@ from proofs_check.expressions.statements import (
 )
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, children, free_variables, map_children
 from proofs_check.notation import to_plain
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
 
 def answer(blank: Simplification, referee: Referee) -> Simplification:

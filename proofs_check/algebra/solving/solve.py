@@ -10,7 +10,6 @@ from proofs_check.algebra.conditions import gathered, pruned, seems_possible
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, with_closed_sums
-from proofs_check.algebra.proposals.sympy_calls import SYMPY_ERRORS
 from proofs_check.algebra.solving.derivations import Derivation, Waypoint
 from proofs_check.algebra.solving.isolation import Isolator
 from proofs_check.algebra.solving.one_variable import Line
@@ -31,6 +30,7 @@ from proofs_check.expressions.statements import (
     variables,
 )
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
 _QUICK = 0.1  # the share of the time for a proof in one piece
 _SECOND_LOOK = 0.6  # seconds, in which the refuter tries all its strategies on a claim of a few variables
