@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from proofs_check.kernel.analysis.ring import INFINITY, exists, has, is_whole, normal, op, relate, tidy
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, free_variables, rational, subterms
 
 MAX_ORDER = 16
-_SLOPES: Mapping[str, Callable[[Term], Term]] = {
-    "exp": lambda u: op("exp", u),
-    "ln": lambda u: op("/", 1, u),
-    "log2": lambda u: op("/", op("/", 1, u), op("ln", 2)),
-    "log10": lambda u: op("/", op("/", 1, u), op("ln", 10)),
-    "sinh": lambda u: op("cosh", u),
-    "cosh": lambda u: op("sinh", u),
-    "tanh": lambda u: op("-", 1, op("^", op("tanh", u), 2)),
-}
+_CONTINUOUS = ("+", "-", "neg", "*", "/", "^", "min", "max")
 
 
 def derivative(term: Term, x: str, order: int = 1) -> tuple[Term, list[Term]]:
@@ -69,8 +62,11 @@ def _slope(term: Term, x: str, duties: list[Term]) -> Term:
         case Op("min" | "max" as name, (a, b)):
             duties.append(relate(a, "!=", b))
             return op("if", relate(a, "<" if name == "min" else ">", b), d(a), d(b))
-        case Op(name, (a,)) if name in _SLOPES:
-            return op("*", _SLOPES[name](a), d(a))
+        case Op(name, (a,)) if name in FUNCTIONS and FUNCTIONS[name].derivative:
+            duties.append(exists(outer := applied(FUNCTIONS[name].derivative, a)))
+            return op("*", outer, d(a))
+        case Op(name, args) if name in FUNCTIONS and FUNCTIONS[name].definition:
+            return d(applied(FUNCTIONS[name].definition, *args))
         case Call(name, args) if len(moving := [i for i, arg in enumerate(args) if has(arg, x)]) == 1:
             (i,), y = moving, x + "_" * max(map(len, free_variables(term)))
             outer = Bind("derivative", y, op("at", args[i], 1), Call(name, (*args[:i], Var(y), *args[i + 1 :])))
@@ -93,19 +89,10 @@ def continuity(term: Term, x: str) -> list[Term]:
     """Duties that make the term continuous in x, on any interval throughout which they hold and it has a value."""
     if not has(term, x) or isinstance(term, Var):
         return []
-    if not isinstance(term, Op) or term.name not in (
-        "+",
-        "-",
-        "neg",
-        "*",
-        "/",
-        "^",
-        "sqrt",
-        "abs",
-        "min",
-        "max",
-        *_SLOPES,
-    ):
+    record = FUNCTIONS.get(term.name) if isinstance(term, Op) else None
+    if record and record.definition and not record.derivative:
+        return continuity(applied(record.definition, *children(term)), x)
+    if not isinstance(term, Op) or not (term.name in _CONTINUOUS or (record and record.derivative)):
         raise Rejected("a part of the term may jump")
     own = [relate(term.args[0], ">", 0)] if term.name == "^" and has(term.args[1], x) else []
     return [*own, *(duty for part in children(term) for duty in continuity(part, x))]

@@ -5,7 +5,7 @@ An expansion also shows that its term has a value for all x near enough, provide
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -27,6 +27,8 @@ from proofs_check.kernel.analysis.ring import (
     relate,
     written,
 )
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.polynomials import ONE, Poly, Rejected
 from proofs_check.kernel.terms import Compare, Op, Term, Var, rational, substitute, subterms
 
@@ -36,6 +38,16 @@ Signs: TypeAlias = Callable[[Term], "int | None"]
 DEPTHS = (2, 4, 8)  # How many terms are kept. More are tried only when these cancel.
 RELATIONS = {-1: "<", 0: "==", 1: ">"}
 _HALF = Fraction(1, 2)
+#: Each function as its argument tends to infinity; its parity gives the other side.
+AT_INFINITY: Mapping[str, str] = {
+    "Gamma": "exp((x - 1/2)*ln(x) - x + ln(2*pi)/2 + 1/(12*x) + big_o(1/x^3))",  # Stirling
+    "digamma": "ln(x) - 1/(2*x) + big_o(1/x^2)",
+    "erf": "1 - exp(-x^2)/(x*sqrt(pi)) + big_o(exp(-x^2)/x^3)",  # Its limit is the Gaussian integral.
+    "arctan": "pi/2 - arctan(1/x)",
+    "sin": "big_o(1)",
+    "cos": "big_o(1)",
+    "sign": "1",
+}
 
 
 class Approach:
@@ -72,10 +84,12 @@ class Approach:
     def sign(self, term: Term) -> int:
         def find() -> int:
             expansion = self.expand(term)
-            is_exact = not any(isinstance(part, Op) and part.name == "big_o" for part in subterms(term))
-            return 0 if is_exact and not normal(term) else self.series.leading(expansion)[0]
+            return 0 if not _has_error(term) and not normal(term) else self.series.leading(expansion)[0]
 
         return self._deepening(find)
+
+    def _moves(self, term: Term) -> bool:
+        return has(term, self.x) or _has_error(term)
 
     def _deepening(self, find: Callable[[], R]) -> R:
         outer = self.series.depth
@@ -113,7 +127,7 @@ class Approach:
         match term:
             case Op("big_o", (a,)):
                 return Expansion((), e(a).size)
-            case _ if not has(term, self.x):
+            case _ if not self._moves(term):
                 self.duties.append(exists(term))
                 return single(normal(term))
             case Var():
@@ -128,16 +142,12 @@ class Approach:
                 return series.multiply(e(a), series.power(e(b), -ONE))
             case Op("^", (a, b)):
                 return self._power(a, b)
-            case Op("sqrt", (a,)):
-                return self._power(a, rational(_HALF))
             case Op("exp", (a,)):
                 return series.exp(e(a))
             case Op("ln", (Op("exp", (a,)),)):
                 return e(a)
             case Op("ln", (a,)):
                 return series.ln(e(a))
-            case Op("log2" | "log10" as name, (a,)):
-                return e(op("/", op("ln", a), op("ln", int(name[3:]))))
             case Op("abs", (a,)):
                 with suppress(Rejected):
                     return series.add(Expansion(), e(a), self.sign(a))
@@ -155,8 +165,10 @@ class Approach:
                 return e(op("/", op("factorial", n), op("*", op("factorial", k), op("factorial", op("-", n, k)))))
             case Op("factorial", (n,)) if self._escape(e(n)) > 0:
                 self.demand_whole(n)
-                return e(_stirling(op("+", n, 1)))
-            case Op(name, (a,)):
+                return e(applied(AT_INFINITY["Gamma"], op("+", n, 1)))
+            case Op(name, args) if name in FUNCTIONS and FUNCTIONS[name].definition:
+                return e(applied(FUNCTIONS[name].definition, *args))
+            case Op(name, (a,)) if name in FUNCTIONS:
                 return self._function(name, a)
         raise Rejected("the kernel cannot expand a part of the term")
 
@@ -164,11 +176,11 @@ class Approach:
         if a == op("e"):
             return self.expand(op("exp", b))
         base, exponent = self.expand(a), self.expand(b)
-        if not has(b, self.x):
+        if not self._moves(b):
             if type(n := normal(b).number) is int and 0 < n <= DEPTHS[-1]:  # Here the base may have any sign.
                 return self.series.multiply(base, self._power(a, rational(n - 1))) if n > 1 else base
             return base if base.size is None and self.sign(b) > 0 else self.series.power(base, normal(b))
-        positive = has(a, self.x)  # If it is not, the logarithm refuses it.
+        positive = self._moves(a)  # If it is not, the logarithm refuses it.
         with suppress(Rejected):
             positive = positive or self.sign(a) > 0
         if positive or self.sign(b) <= 0:
@@ -178,9 +190,10 @@ class Approach:
 
     def _function(self, name: str, a: Term) -> Expansion:
         if side := self._escape(inner := self.expand(a)):
-            if (form := _at_infinity(name, a, side)) is None:
+            parity = 1 if side > 0 else FUNCTIONS[name].parity
+            if name not in AT_INFINITY or not parity:
                 raise Rejected(f"the kernel cannot expand `{name}` at infinity")
-            return self.expand(form)
+            return self.expand(op("*", parity, applied(AT_INFINITY[name], op("*", side, a))))
         _, c, u = self.series.split(inner)
 
         def coefficient(k: int) -> Poly:
@@ -193,7 +206,7 @@ class Approach:
 
     def demand_whole(self, term: Term) -> None:
         match term:
-            case _ if not has(term, self.x):
+            case _ if not self._moves(term):
                 self.duties.append(is_whole(term))
             case Op("+" | "-" | "neg" | "*" | "^" as name, args) if name != "^" or self.sign(args[1]) >= 0:
                 for part in args:
@@ -204,23 +217,8 @@ class Approach:
                 raise Rejected("a part of the term may not be whole")
 
 
-def _stirling(z: Term) -> Term:
-    """Γ(z) as z tends to infinity."""
-    main = op("+", op("-", op("*", op("-", z, _HALF), op("ln", z)), z), op("/", op("ln", op("*", 2, op("pi"))), 2))
-    return op("exp", op("+", op("+", main, op("/", 1, op("*", 12, z))), op("big_o", op("^", z, -3))))
-
-
-def _at_infinity(name: str, z: Term, side: int) -> Term | None:
-    tail = op("/", op("exp", op("neg", op("*", z, z))), op("*", z, op("sqrt", op("pi"))))
-    return {
-        "sinh": op("/", op("-", op("exp", z), op("exp", op("neg", z))), 2),
-        "cosh": op("/", op("+", op("exp", z), op("exp", op("neg", z))), 2),
-        "tanh": op("/", op("sinh", z), op("cosh", z)),
-        "sin": op("big_o", 1),
-        "cos": op("big_o", 1),
-        "erf": op("+", op("-", side, tail), op("big_o", op("/", tail, op("*", z, z)))),
-        "gamma": _stirling(z) if side > 0 else None,
-    }.get(name)
+def _has_error(term: Term) -> bool:
+    return any(isinstance(part, Op) and part.name == "big_o" for part in subterms(term))
 
 
 def limit(term: Term, x: str, domain: Term, signs: Signs, duties: list[Term]) -> Term:

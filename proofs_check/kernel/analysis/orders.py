@@ -38,7 +38,7 @@ class Constants:
     """`upper` serves O and ≲, `lower` serves Ω, and the large variables are at least `threshold`.
 
     If the claim is given orders, whose own constant is some K ≥ 1, each of the three is worse by the factor K^`power`.
-    `witnesses` has a term for each order on the right; for an o(h), then a term ρ that tends to 0 and bounds it by ρ|h|.
+    `witnesses` has a term for each order on the right; for an o(h), then a ρ that tends to 0, with |o(h)| ≤ ρ|h|.
     """
 
     upper: Fraction = Fraction(1)

@@ -99,12 +99,18 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
         raise Rejected("a constant may serve on the path")
     if orders(*left):
         raise Rejected("an estimate has an order in it")
-    return Claim(reduce(lambda a, b: op("and", a, b), left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
+    return (
+        Claim(reduce(lambda a, b: op("and", a, b), left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
+    )
 
 
 def _demand_numbers(claim: Claim, path: Path, t: str) -> None:
     if claim.random or claim.events or claim.vectors or claim.matrices or claim.sets or claim.standard:
         raise Rejected("a path gives values to numbers alone")
+    if any(
+        isinstance(p, Op) and p.name == "tuples" for term in (claim.conclusion, *claim.given) for p in subterms(term)
+    ):
+        raise Rejected("a path cannot tell a bound sequence from a free one")
     special = {*claim.integers, *(name for name, kind in claim.functions if kind)}
     for key, value in path.values.items():
         if not isinstance(key, Var | Entry | Call) or (not isinstance(key, Var) and key.name in special):
@@ -152,9 +158,9 @@ def _fails(approach: Approach, link: Term) -> bool:
         return False
     w, relation, order = isolated(link, approach.sign)
     (h,) = order.args
-    if order.name in ("big_omega", "big_theta") and "<" not in relation:
-        if _exceeds(approach, op("neg", w), op("neg", h)):
-            return True
+    is_lower_bound = order.name in ("big_omega", "big_theta") and "<" not in relation
+    if is_lower_bound and _exceeds(approach, op("neg", w), op("neg", h)):
+        return True
     sides = [w] * (">" not in relation) + [op("neg", w)] * ("<" not in relation)
     if order.name == "little_o":
         return any(_ratio(approach, side, op("abs", h))[1] == 1 for side in sides)

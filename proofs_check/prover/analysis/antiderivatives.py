@@ -103,7 +103,9 @@ class _Search:
     def exponential(self, r: Expression, b: Expression, x: Expression) -> Expression | None:
         """The integral of x^r·exp(b·x)."""
         if r.is_Integer and 0 <= r <= _DEGREE:
-            return sympy.exp(b * x) * sum((-1) ** k * sympy.ff(r, k) * x ** (r - k) / b ** (k + 1) for k in range(r + 1))
+            return sympy.exp(b * x) * sum(
+                (-1) ** k * sympy.ff(r, k) * x ** (r - k) / b ** (k + 1) for k in range(r + 1)
+            )
         if (2 * r).is_odd and (found := self.gaussian(2 * r + 1, -b, sympy.S.Zero, x)) is not None:
             return 2 * found.xreplace({x: sympy.sqrt(x)})
         if r.is_Number and r <= -1:
@@ -160,7 +162,9 @@ class _Search:
         """Differentiate a logarithm or an inverse function if there is one, and else a power of x."""
         factors = [f for f in sympy.Mul.make_args(g) if f.as_base_exp()[1].is_Integer and f.as_base_exp()[1] > 0]
         slow = (sympy.log, sympy.erf, sympy.atan)
-        chosen = [f for f in factors if isinstance(f.as_base_exp()[0], slow)] or [f for f in factors if f.is_polynomial(x)]
+        chosen = [f for f in factors if isinstance(f.as_base_exp()[0], slow)] or [
+            f for f in factors if f.is_polynomial(x)
+        ]
         if not chosen or (v := self.integral(g / chosen[0], x, depth)) is None or v.has(GAMMA):
             return None
         rest = self.integral(v * sympy.diff(chosen[0], x), x, depth)
