@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import isqrt
-from typing import Any, Self
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,10 @@ from finite_spaces.matrices import integer_matrix, matrix_parts
 from finite_spaces.parts import Parts, Repairs, point_names
 from finite_spaces.roots import Distance, SquareRoot, exact_distance, square_root
 from finite_spaces.storage import Array, at_most, check_size, integers, row_maxima
+
+
+class NetworkxGraph(Protocol):
+    def is_directed(self) -> bool: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,6 +158,21 @@ class FiniteSpace(Parts):
                 )
             graph.add_edge(self.points[i], self.points[j], weight=weight)
         return graph
+
+
+SpaceLike: TypeAlias = FiniteSpace | NetworkxGraph
+
+
+def as_space(space: SpaceLike) -> FiniteSpace:
+    """A space as it is, or a networkx graph as the space of its shortest paths."""
+    if isinstance(space, FiniteSpace):
+        return space
+    if hasattr(space, "is_directed"):
+        return FiniteSpace.from_graph(space)
+    raise SpaceError(
+        f"expected a FiniteSpace or a networkx graph, not {type(space).__name__}; "
+        "make one with read_space, FiniteSpace.from_matrix or FiniteSpace.from_points"
+    )
 
 
 def _spelling(point: Hashable) -> str:

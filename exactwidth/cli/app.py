@@ -1,6 +1,10 @@
-"""The `exactwidth` command, and the one place where bad input becomes a message and exit code 2."""
+"""The `exactwidth` command, and the one place where a failure becomes a message and an exit code."""
 
+import io
+import os
 import sys
+from types import TracebackType
+from typing import NoReturn
 
 import typer
 
@@ -8,6 +12,9 @@ from exactwidth.cli import algebra, audit, cover, learning, numbers, search
 from exactwidth.report.console import BAD_INPUT, printable
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
+
+#: Neither may be 1, which means refuted. They are what a shell gives for SIGPIPE, and EX_SOFTWARE.
+CLOSED_PIPE, INTERNAL_ERROR = 141, 70
 
 app = typer.Typer(
     help="Check the mathematics of learning-theory papers, exactly.",
@@ -21,8 +28,56 @@ for group in (audit, numbers, algebra, search, cover, learning):
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        app()
+        _run()
     except (InputError, SpaceError) as error:
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _fail(str(error))
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        _discard_output()
+        _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    except MemoryError:
+        _fail("there is not enough memory; give a smaller input")
+    except Exception:
+        sys.excepthook = _crash
+        raise
+
+
+def _run() -> None:
+    try:
+        # On Windows, Typer would replace the formula m*n by a file named main. Only `audit` takes a list of files.
+        app(windows_expand_args=sys.argv[1:2] == ["audit"])
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer and rich both turn that into exit code 1.
+            raise stop.__context__ from None
+        if sys.stdout is not None:
+            sys.stdout.flush()
+        raise
+
+
+def _fail(message: str) -> NoReturn:
+    try:
+        print(printable(f"error: {message}"), file=sys.stderr, flush=True)
+    except OSError:
+        _discard_output()
+    sys.exit(BAD_INPUT)
+
+
+def _discard_output() -> None:
+    """Python flushes both streams as it exits, and would fail again on one that cannot be written."""
+    for stream in (sys.__stdout__, sys.__stderr__):
+        if stream is not None:
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _crash(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> NoReturn:
+    sys.__excepthook__(kind, error, trace)
+    sys.exit(INTERNAL_ERROR)

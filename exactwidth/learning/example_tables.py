@@ -18,7 +18,7 @@ from exactwidth.learning.pdelta import Training
 from exactwidth.learning.point_tables import check_width, label_in
 from finite_spaces.literals import exact, read_number
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.tables import Row, Table, heading, read_table
+from finite_spaces.readers.tables.table import Row, Table, heading, read_table
 from proofs_check.errors import InputError
 
 _ROW_NAMES = ("", "#", "id", "index", "row", "unnamed0")

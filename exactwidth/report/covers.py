@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from finite_spaces.covers.minimum import Cover
     from finite_spaces.covers.packing import Packing
     from finite_spaces.covers.radii import LeastRadius, ProfileStep
-    from finite_spaces.covers.turns import Progress
+    from finite_spaces.covers.scheduling import Progress
     from finite_spaces.roots import Distance
 
 _MOST_NAMES = 200

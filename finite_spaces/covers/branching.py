@@ -12,8 +12,8 @@ from finite_spaces.covers.greedy import greedy_cover
 from finite_spaces.covers.problems import Problem, Step
 from finite_spaces.covers.reductions import reduce
 from finite_spaces.covers.relaxation import CAPACITY, Relaxation
+from finite_spaces.covers.scheduling import Work
 from finite_spaces.covers.symmetries import symmetries_moving
-from finite_spaces.covers.turns import Work
 from finite_spaces.storage import Array
 
 

@@ -17,7 +17,7 @@ from finite_spaces.literals import counted, exact
 from finite_spaces.parts import Repairs
 from finite_spaces.readers.text import located, read_text
 from finite_spaces.roots import Distance, exact_distance
-from finite_spaces.space import FiniteSpace
+from finite_spaces.space import FiniteSpace, SpaceLike, as_space
 from finite_spaces.storage import at_most, check_size, integers
 
 FORMAT = 1
@@ -89,9 +89,7 @@ def _definition(space: FiniteSpace) -> dict[str, Any]:
     return {"distances": [[texts[entry] for entry in row] for row in rows]}
 
 
-def verify_cover(
-    certificate: Mapping[str, Any] | str | PathLike[str], space: FiniteSpace | None = None
-) -> Verification:
+def verify_cover(certificate: Mapping[str, Any] | str | PathLike[str], space: SpaceLike | None = None) -> Verification:
     """Replay a certificate, given as JSON data or as its file. With `space`, demand that it is about that space."""
     data = _loaded(certificate) if isinstance(certificate, str | PathLike) else certificate
     reading = ""
@@ -102,7 +100,7 @@ def verify_cover(
         below = exact_distance(data["below"], "below") if "below" in data else None
         reading = _reading(own, radius, len(data["centres"]), data["lower"], below)
         if space is not None:
-            _check_same(own, space)
+            _check_same(own, as_space(space))
         near = own.within(radius)
         covered = near[[own.index(centre) for centre in data["centres"]]].any(axis=0)
         if not covered.all():

@@ -5,16 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
-from finite_spaces.space import FiniteSpace
+from finite_spaces.space import FiniteSpace, SpaceLike, as_space
 
 
-def is_cover(space: FiniteSpace, centres: Iterable[Hashable], radius: object) -> bool:
+def is_cover(space: SpaceLike, centres: Iterable[Hashable], radius: object) -> bool:
     """Whether every point is within `radius` of one of the centres."""
+    space = as_space(space)
     return bool(space.within(radius)[[space.index(centre) for centre in centres]].any(axis=0).all())
 
 
-def is_packing(space: FiniteSpace, points: Iterable[Hashable], radius: object) -> bool:
+def is_packing(space: SpaceLike, points: Iterable[Hashable], radius: object) -> bool:
     """Whether the points are pairwise more than `radius` apart."""
+    space = as_space(space)
     positions = [space.index(point) for point in points]
     return int(space.within(radius)[np.ix_(positions, positions)].sum()) == len(positions)
 

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from finite_spaces.covers.problems import Problem
-from finite_spaces.covers.turns import Work
+from finite_spaces.covers.scheduling import Work
 
 _STRETCH = 20
 

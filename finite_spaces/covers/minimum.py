@@ -7,10 +7,10 @@ from typing import Any
 
 from finite_spaces.covers.certificates import write_certificate
 from finite_spaces.covers.problems import Step
+from finite_spaces.covers.scheduling import Progress, deadline_after
 from finite_spaces.covers.solving import bound_cover
-from finite_spaces.covers.turns import Progress, deadline_after
 from finite_spaces.roots import Distance, exact_distance
-from finite_spaces.space import FiniteSpace
+from finite_spaces.space import FiniteSpace, SpaceLike, as_space
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Cover:
 
 
 def minimum_cover(
-    space: FiniteSpace,
+    space: SpaceLike,
     radius: object,
     *,
     timeout: float | None = 60,
@@ -51,6 +51,7 @@ def minimum_cover(
     >>> cover.lower, cover.upper, cover.evidence
     (4, 4, 'certificate')
     """
+    space = as_space(space)
     deadline = deadline_after(timeout)
     report = None if progress is None else lambda lower, upper: progress(f"between {lower} and {upper} centres")
     bounds = bound_cover(space.within(radius), deadline, certify=certify, report=report)

@@ -9,11 +9,11 @@ from time import monotonic
 import numpy as np
 
 from finite_spaces.covers.bitsets import from_rows, members
-from finite_spaces.covers.cores import MAX_LITERALS, fewest_broken
+from finite_spaces.covers.maxsat import MAX_LITERALS, fewest_broken
 from finite_spaces.covers.reductions import around_all, components
-from finite_spaces.covers.turns import Method, Progress, Work, deadline_after, take_turn
+from finite_spaces.covers.scheduling import Method, Progress, Work, deadline_after, take_turn
 from finite_spaces.roots import Distance, exact_distance
-from finite_spaces.space import FiniteSpace
+from finite_spaces.space import SpaceLike, as_space
 from finite_spaces.storage import Array
 
 _ROUND = 100_000
@@ -55,9 +55,10 @@ class _Part:
 
 
 def maximum_packing(
-    space: FiniteSpace, radius: object, *, timeout: float | None = 60, progress: Progress | None = None
+    space: SpaceLike, radius: object, *, timeout: float | None = 60, progress: Progress | None = None
 ) -> Packing:
     """The most points that are pairwise more than `radius` apart, or bounds if time runs out."""
+    space = as_space(space)
     deadline, near = deadline_after(timeout), space.within(radius)
     balls = from_rows(near)
     kept = _without_dominated(balls, deadline)

@@ -16,11 +16,11 @@ import numpy as np
 
 from finite_spaces.covers.certificates import write_certificate
 from finite_spaces.covers.problems import Step
+from finite_spaces.covers.scheduling import Progress, deadline_after
 from finite_spaces.covers.solving import bound_cover
-from finite_spaces.covers.turns import Progress, deadline_after
 from finite_spaces.errors import SpaceError
 from finite_spaces.roots import Distance
-from finite_spaces.space import FiniteSpace
+from finite_spaces.space import FiniteSpace, SpaceLike, as_space
 from finite_spaces.storage import at_most, least_of_rows, levels_around, row_maxima
 
 _FIRST_WORK = 100_000
@@ -100,7 +100,7 @@ class _Knowledge:
 
 
 def least_radius(
-    space: FiniteSpace,
+    space: SpaceLike,
     centres: int,
     *,
     timeout: float | None = 60,
@@ -108,6 +108,7 @@ def least_radius(
     progress: Progress | None = None,
 ) -> LeastRadius:
     """The least radius at which so many points cover the space (the p-center problem), or bounds if time runs out."""
+    space = as_space(space)
     if not isinstance(centres, Integral) or int(centres) < 1:
         raise SpaceError(f"the number of centres is {centres!r}; give a whole number, 1 or more")
     count, deadline, known = int(centres), deadline_after(timeout), _Knowledge(space)
@@ -158,7 +159,7 @@ def _farthest_first(space: FiniteSpace, count: int) -> list[int]:
 
 
 def covering_profile(
-    space: FiniteSpace, *, timeout: float | None = 60, progress: Progress | None = None
+    space: SpaceLike, *, timeout: float | None = 60, progress: Progress | None = None
 ) -> tuple[ProfileStep, ...]:
     """N(r) for every r, as the radii from 0 upwards at which it, or a bound on it, drops.
 
@@ -166,6 +167,7 @@ def covering_profile(
     >>> [(int(step.radius), step.upper) for step in covering_profile(path(7))]
     [(0, 7), (1, 3), (2, 2), (3, 1)]
     """
+    space = as_space(space)
     deadline, known = deadline_after(timeout), _Knowledge(space)
     work, settled = _FIRST_WORK, False
     while not settled and monotonic() < deadline:

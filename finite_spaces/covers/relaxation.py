@@ -38,6 +38,7 @@ class Relaxation:
         self._highs: Any = highspy.Highs()
         self._unfinished = highspy.HighsModelStatus.kIterationLimit
         self._error = highspy.HighsStatus.kError
+        self._alone = True
         self._optimal = highspy.HighsModelStatus.kOptimal
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
@@ -68,9 +69,7 @@ class Relaxation:
         while True:
             highs.setOptionValue("time_limit", highs.getRunTime() + max(deadline - monotonic(), 0))
             highs.setOptionValue("simplex_iteration_limit", patience)
-            if highs.run() == self._error:  # the program has already started HiGHS with another number of threads
-                highs.setOptionValue("threads", 0)
-                highs.run()
+            self._run()
             solution, status = highs.getSolution(), highs.getModelStatus()
             usage, weights = np.zeros(len(self._every)), np.zeros(len(self._incidence), dtype=np.int64)
             if solution.dual_valid and solution.value_valid:
@@ -83,6 +82,18 @@ class Relaxation:
                 patience *= 2
             elif status != self._optimal or not self._add_bare_rows(usage):
                 return
+
+    def _run(self) -> None:
+        """HiGHS fixes its number of threads at its first run. Ours must not bind the caller's own models."""
+        if self._alone:
+            try:
+                self._alone = self._highs.run() != self._error
+            finally:
+                if self._alone:
+                    self._highs.resetGlobalScheduler(True)
+        if not self._alone:  # the caller has already started HiGHS with another number of threads
+            self._highs.setOptionValue("threads", 0)
+            self._highs.run()
 
     def _add_bare_rows(self, usage: Array) -> bool:
         if len(self._rows) == len(self._incidence) or self._entries > _MAX_ENTRIES:

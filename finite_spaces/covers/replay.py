@@ -13,7 +13,7 @@ from finite_spaces.covers.bitsets import from_marks, from_members, from_rows, me
 from finite_spaces.storage import Array
 
 MAX_WEIGHT = 2**31 - 1
-"""With fewer than 2^31 points, no sum of weights overflows int64."""
+"""A point is weighed once, and there are fewer than 2^31, so a ball's weight fits int64. No other sum is in int64."""
 
 
 class Rejected(Exception):
@@ -107,11 +107,12 @@ class _Rules:
         (needed - 1)·capacity plus all the excess, less the shortfall of any one of them.
         """
         _require(len(points) == len(weights) > 0, "it needs one weight for each point")
+        _require(len(set(points)) == len(points), "a point is weighed twice")
         _require(max(np.max(weights), capacity) <= MAX_WEIGHT, "a weight is too large")
         count, rows, mass = len(self._balls), np.array(points), np.array(weights, dtype=np.int64)
         _require(rows.max() < count and to_marks(goal.points, count)[rows].all(), "a point is not left to cover")
         loads = np.einsum("i,ij->j", mass, self._near[rows]) * to_marks(goal.centres, count)
-        slack = (goal.needed - 1) * capacity + int(np.maximum(loads - capacity, 0).sum()) - int(mass.sum())
+        slack = (goal.needed - 1) * capacity + sum(np.maximum(loads - capacity, 0).tolist()) - sum(mass.tolist())
         if slack < 0:
             return []
         return [goal._replace(centres=goal.centres & from_marks(capacity - loads <= min(slack, capacity)))]

@@ -10,16 +10,16 @@ from pathlib import Path
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import graph_parts
 from finite_spaces.parts import Parts, Repairs
-from finite_spaces.readers import graph6
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.gml import read_gml
-from finite_spaces.readers.graphml import read_graphml
-from finite_spaces.readers.layouts import LAYOUTS, read_table_space
-from finite_spaces.readers.node_link import EDGE_WITH_DICTIONARY, read_dictionary_edges, read_node_link
-from finite_spaces.readers.numbered import is_count, read_dimacs, read_orlib
+from finite_spaces.readers.graphs import graph6
+from finite_spaces.readers.graphs.dimacs import is_count, read_dimacs, read_orlib
+from finite_spaces.readers.graphs.gml import read_gml
+from finite_spaces.readers.graphs.graphml import read_graphml
+from finite_spaces.readers.graphs.node_link import EDGE_WITH_DICTIONARY, read_dictionary_edges, read_node_link
+from finite_spaces.readers.graphs.pajek import read_pajek
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.pajek import read_pajek
-from finite_spaces.readers.phylip import read_phylip
+from finite_spaces.readers.tables.layouts import LAYOUTS, read_table_space
+from finite_spaces.readers.tables.phylip import read_phylip
 from finite_spaces.readers.text import located, numbered_lines, read_text
 from finite_spaces.space import FiniteSpace
 

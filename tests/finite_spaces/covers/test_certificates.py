@@ -4,10 +4,20 @@ import json
 from pathlib import Path
 from random import Random
 
+import networkx as nx
 import numpy as np
 import pytest
 
-from finite_spaces import FiniteSpace, SpaceError, families, least_radius, minimum_cover, verify_cover
+from finite_spaces import (
+    FiniteSpace,
+    SpaceError,
+    families,
+    is_cover,
+    least_radius,
+    maximum_packing,
+    minimum_cover,
+    verify_cover,
+)
 from finite_spaces.covers.replay import Rejected, replay
 
 SAMPLE = Path(__file__).with_name("format-1.json")
@@ -126,3 +136,23 @@ def test_a_file_that_is_not_json_is_bad_input(tmp_path):
     (tmp_path / "c.json").write_text("{")
     with pytest.raises(SpaceError, match="not a certificate"):
         verify_cover(tmp_path / "c.json")
+
+
+def test_a_point_that_is_weighed_again_and_again_cannot_overflow_the_sums():
+    repeats = 2**20 + 1
+    with pytest.raises(Rejected, match="weighed twice"):
+        replay(np.ones((4096, 4096), dtype=bool), 2, [["weigh", [0] * repeats, [2**31 - 1] * repeats, 0]])
+
+
+def test_the_heaviest_weights_prove_nothing_false():
+    with pytest.raises(Rejected, match="steps end before"):
+        replay(np.ones((4096, 4096), dtype=bool), 2, [["weigh", list(range(4096)), [2**31 - 1] * 4096, 0]])
+
+
+def test_a_networkx_graph_serves_as_a_space():
+    graph = nx.path_graph(7)
+    cover = minimum_cover(graph, 1, certify=True)
+    assert (cover.lower, cover.upper, least_radius(graph, 1).radius, maximum_packing(graph, 2).lower) == (3, 3, 3, 3)
+    assert is_cover(graph, cover.centres, 1) and verify_cover(cover.certificate, graph)
+    with pytest.raises(SpaceError, match="from_matrix"):
+        minimum_cover([[0, 1], [1, 0]], 1)

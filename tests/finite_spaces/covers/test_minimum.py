@@ -23,9 +23,9 @@ from finite_spaces import (
 )
 from finite_spaces.covers import packing, solving
 from finite_spaces.covers.branching import branch_and_bound
-from finite_spaces.covers.cores import search_cores
 from finite_spaces.covers.exhaustive import exhaustive_cover, exhaustive_packing
-from finite_spaces.covers.turns import Method
+from finite_spaces.covers.maxsat import search_cores
+from finite_spaces.covers.scheduling import Method
 
 
 def random_space(seed, count):

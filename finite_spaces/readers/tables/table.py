@@ -9,8 +9,8 @@ from os import PathLike
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.readers.cells import DECIMAL_MARKS, evident_marks, heading, number_with
-from finite_spaces.readers.margins import trim
-from finite_spaces.readers.splitting import Row, find_separator, split_rows
+from finite_spaces.readers.tables.headers import trim
+from finite_spaces.readers.tables.splitting import Row, find_separator, split_rows
 from finite_spaces.readers.text import located, read_text
 
 __all__ = ["Row", "Table", "heading", "parse_table", "read_table"]

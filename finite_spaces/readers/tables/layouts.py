@@ -6,15 +6,15 @@ from typing import TypeVar
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts
-from finite_spaces.readers.attributes import WEIGHT_NAMES
 from finite_spaces.readers.cells import is_numeric, is_word
-from finite_spaces.readers.edge_tables import EDGE_HEADINGS, has_header, named_ends, read_edges
-from finite_spaces.readers.grids import find_grid
-from finite_spaces.readers.matrix_tables import adjacency_graph, grid_parts
-from finite_spaces.readers.numbered import is_count, read_orlib
+from finite_spaces.readers.graphs.attributes import WEIGHT_NAMES
+from finite_spaces.readers.graphs.dimacs import is_count, read_orlib
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.point_tables import POINT_HEADINGS, read_points
-from finite_spaces.readers.tables import Row, Table, heading, parse_table
+from finite_spaces.readers.tables.edges import EDGE_HEADINGS, has_header, named_ends, read_edges
+from finite_spaces.readers.tables.matrices import adjacency_graph, grid_parts
+from finite_spaces.readers.tables.matrix_shapes import find_grid
+from finite_spaces.readers.tables.points import POINT_HEADINGS, read_points
+from finite_spaces.readers.tables.table import Row, Table, heading, parse_table
 
 LAYOUTS = ("edges", "matrix", "adjacency", "points")
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.readers.attributes import Link, linked_graph
+from finite_spaces.readers.graphs.attributes import Link, linked_graph
 from finite_spaces.readers.options import Graph, Options
 from finite_spaces.readers.text import numbered_lines
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
-from finite_spaces.readers.attributes import weight_on_line
-from finite_spaces.readers.numbered import is_count, numbers_as_names, position
+from finite_spaces.readers.graphs.attributes import weight_on_line
+from finite_spaces.readers.graphs.dimacs import is_count, numbers_as_names, position
 from finite_spaces.readers.options import Graph, Options, chosen_graph
 from finite_spaces.readers.text import numbered_lines
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
 from finite_spaces.literals import read_number
-from finite_spaces.readers.cells import is_numeric
+from finite_spaces.readers.cells import heading, is_numeric
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.tables import heading
 
 WEIGHT_NAMES = ("weight", "weights", "w", "length", "len", "distance", "dist", "d", "cost", "value")
 NOT_WEIGHTS = ("id", "key", "label", "name", "index")

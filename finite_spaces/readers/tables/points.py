@@ -8,9 +8,9 @@ from finite_spaces.coordinates import coordinate_parts
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts, point_names
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.edge_tables import chosen_columns
 from finite_spaces.readers.options import Options
-from finite_spaces.readers.tables import Row, Table, heading
+from finite_spaces.readers.tables.edges import chosen_columns
+from finite_spaces.readers.tables.table import Row, Table, heading
 from finite_spaces.storage import check_size
 
 _NAMES = ("point", "name", "id", "node", "city", "site", "station", "sample", "index", "no", "nr", "#", "unnamed0")

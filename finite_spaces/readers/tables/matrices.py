@@ -9,9 +9,9 @@ from finite_spaces.graphs import Edge
 from finite_spaces.matrices import matrix_parts, over_one_denominator
 from finite_spaces.parts import Parts, point_names
 from finite_spaces.readers.cells import BLANKS
-from finite_spaces.readers.grids import Grid
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.tables import Table
+from finite_spaces.readers.tables.matrix_shapes import Grid
+from finite_spaces.readers.tables.table import Table
 from finite_spaces.storage import Array
 
 _ZERO, _BLANK = 0, 1

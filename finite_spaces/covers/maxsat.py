@@ -5,11 +5,12 @@ PySAT's RC2 is the same algorithm, but cannot be paused so that other methods ta
 """
 
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from finite_spaces.covers.bitsets import members
 from finite_spaces.covers.problems import Problem
-from finite_spaces.covers.turns import Work
+from finite_spaces.covers.scheduling import Work
 
 MAX_LITERALS = 1_000_000
 _CONFLICTS = 500
@@ -72,7 +73,8 @@ class _Oracle:
     def ask(self, wishes: list[int]) -> Generator[float, None, bool | None]:
         """Whether the wishes can all be met, or None if a short search does not tell."""
         self._solver.conf_budget(_CONFLICTS)
-        possible: bool | None = self._solver.solve_limited(wishes)
+        # With this argument PySAT leaves Ctrl-C to Python, which hears it when the short search ends.
+        possible: bool | None = self._solver.solve_limited(wishes, expect_interrupt=True)
         counts = self._solver.accum_stats()
         before, self._spent = self._spent, counts["propagations"] / 10 + counts["conflicts"] * 11
         yield 10 + len(wishes) / 10 + self._spent - before
@@ -103,14 +105,14 @@ class _Counters:
         if len(core) == 1:
             self._solver.add_clause([-core[0]])
         else:
-            counter = ITotalizer([-wish for wish in core], ubound=1, top_id=self._top)
+            counter = _off_main_thread(ITotalizer, [-wish for wish in core], ubound=1, top_id=self._top)
             self._add(counter, len(counter.cnf.clauses))
             loosened.append((counter, 1))
         wishes = []
         for counter, k in loosened:
             if k < len(counter.lits):
                 if k > counter.ubound:
-                    counter.increase(ubound=k, top_id=self._top)
+                    _off_main_thread(counter.increase, ubound=k, top_id=self._top)
                     self._add(counter, counter.nof_new)
                 self._meaning[-counter.rhs[k]] = (counter, k)
                 wishes.append(-counter.rhs[k])
@@ -119,3 +121,9 @@ class _Counters:
     def _add(self, counter: Any, new: int) -> None:
         self._solver.append_formula(counter.cnf.clauses[len(counter.cnf.clauses) - new :])
         self._top = max(self._top, counter.top_id)
+
+
+def _off_main_thread(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """On the main thread PySAT takes over Ctrl-C, and if one comes it leaves a handler behind that later crashes."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *args, **options).result()

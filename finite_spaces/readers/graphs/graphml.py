@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.readers.attributes import Link, linked_graph
+from finite_spaces.readers.graphs.attributes import Link, linked_graph
 from finite_spaces.readers.options import Graph, Options, chosen_graph
 
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
 from finite_spaces.literals import read_number
-from finite_spaces.readers.attributes import NOT_WEIGHTS, WEIGHT_NAMES, weight_name
 from finite_spaces.readers.cells import BLANKS, is_numeric
+from finite_spaces.readers.graphs.attributes import NOT_WEIGHTS, WEIGHT_NAMES, weight_name
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.tables import Row, Table, heading
+from finite_spaces.readers.tables.table import Row, Table, heading
 
 _STEM = "(?:node|vertex|point|city|station|site|place|name|id|v|n|p)"
 _SOURCE = re.compile(rf"(?:source|src|from|origin|start|tail){_STEM}*|{_STEM}+(?:1|a|from)|u|i")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.readers.cells import BLANKS, is_numeric, is_word
-from finite_spaces.readers.tables import Row, Table
+from finite_spaces.readers.tables.table import Row, Table
 from finite_spaces.storage import check_size
 
 

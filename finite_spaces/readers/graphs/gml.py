@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from finite_spaces.errors import SpaceError
-from finite_spaces.readers.attributes import Link, linked_graph
+from finite_spaces.readers.graphs.attributes import Link, linked_graph
 from finite_spaces.readers.options import Graph, Options, chosen_graph
 
 _TOKEN = re.compile(r'#.*|"[^"]*"|[\[\]"]|[^\s\[\]"]+|\n')

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from finite_spaces.errors import SpaceError
 from finite_spaces.parts import Parts
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.grids import Grid
-from finite_spaces.readers.matrix_tables import grid_parts
-from finite_spaces.readers.numbered import is_count
+from finite_spaces.readers.graphs.dimacs import is_count
 from finite_spaces.readers.options import Options
-from finite_spaces.readers.tables import Row, Table
+from finite_spaces.readers.tables.matrices import grid_parts
+from finite_spaces.readers.tables.matrix_shapes import Grid
+from finite_spaces.readers.tables.table import Row, Table
 from finite_spaces.readers.text import numbered_lines
 from finite_spaces.storage import check_size
 

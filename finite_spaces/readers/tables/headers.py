@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from finite_spaces.readers.cells import heading, is_numeric
-from finite_spaces.readers.splitting import COMMENTS, SPACE, Row
+from finite_spaces.readers.tables.splitting import COMMENTS, SPACE, Row
 
 _MAX_TITLE_ROWS = 12
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?]|##+)")

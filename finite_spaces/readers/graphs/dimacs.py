@@ -2,7 +2,7 @@
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import Edge
-from finite_spaces.readers.attributes import weight_on_line
+from finite_spaces.readers.graphs.attributes import weight_on_line
 from finite_spaces.readers.options import Graph, Options
 from finite_spaces.readers.text import numbered_lines
 from finite_spaces.storage import check_size

@@ -1,0 +1,1 @@
+"""Formats that state a graph: its nodes, its edges and their attributes."""

@@ -1,0 +1,1 @@
+"""Tables of edges, distances or points, as people and programs save them."""
