@@ -12,6 +12,9 @@ from finite_spaces.parts import Parts, Repairs, component_leaders, merge
 from finite_spaces.paths import floyd_warshall
 from finite_spaces.storage import NARROW, Array, store
 
+#: A 32-bit float, and R's default printing, keep about one part in so many.
+_SINGLE_PRECISION = 10**6
+
 
 def integer_matrix(rows: Sequence[Any], points: Sequence[Hashable]) -> tuple[Array, int]:
     """Rows of Python numbers, as integers over their common denominator."""
@@ -41,15 +44,28 @@ def matrix_parts(points: tuple[Hashable, ...], matrix: Array, denominator: int, 
     def entry(i: int, j: int) -> str:
         return f"d({points[i]}, {points[j]}) = {as_typed(Fraction(int(matrix[i, j]), denominator))}"
 
+    def by_rounding(excess: Any, size: Any, roundings: int = 2) -> str:
+        """Words for an excess that is tiny, or is within the last printed decimal of a few entries."""
+        excess, size = abs(int(excess)), int(size)
+        last_decimal = 10 ** len(as_typed(Fraction(1, denominator)).partition(".")[2])
+        printed = denominator > 1 and 2 * excess * last_decimal <= roundings * denominator and 50 * excess <= size
+        return " by what looks like a rounding error" if printed or excess * _SINGLE_PRECISION <= size else ""
+
     notes = []
+    if (at := _first(np.diag(matrix.diagonal() != 0))) and by_rounding(abs(matrix.diagonal()).max(), matrix.max(), 0):
+        if not repairs.closure:
+            raise SpaceError(f"{entry(*at)} misses 0 by what looks like a rounding error; pass --closure to make it 0")
+        notes.append(f"took 0 for the rounding errors on the diagonal, such as {entry(*at)}")
+        np.fill_diagonal(matrix, 0)
     if at := _first(matrix < 0):
         raise SpaceError(f"{entry(*at)} is negative, but a distance must be positive; correct it")
     if at := _first(np.diag(matrix.diagonal() != 0)):
         raise SpaceError(f"{entry(*at)}, but the diagonal of a distance matrix is 0; correct it")
     if at := _first(matrix != matrix.T):
         if not repairs.undirected:
+            slight = by_rounding(int(matrix[at]) - int(matrix.T[at]), matrix[at])
             raise SpaceError(
-                f"the matrix is not symmetric: {entry(*at)} but {entry(*at[::-1])}; "
+                f"the matrix is not symmetric{slight and ','}{slight}: {entry(*at)} but {entry(*at[::-1])}; "
                 "correct it, or pass --undirected to take the smaller of each such pair"
             )
         notes.append(f"took the smaller of each asymmetric pair, such as {entry(*at)} and {entry(*at[::-1])}")
@@ -63,9 +79,10 @@ def matrix_parts(points: tuple[Hashable, ...], matrix: Array, denominator: int, 
     if triple := _broken_triangle(matrix):
         x, via, y = triple
         if not repairs.closure:
+            slight = by_rounding(int(matrix[x, y]) - int(matrix[x, via]) - int(matrix[via, y]), matrix[x, y], 3)
             raise SpaceError(
-                f"not a metric: the triangle inequality fails, since {entry(x, y)} is more than {entry(x, via)} plus "
-                f"{entry(via, y)}; correct it, or pass --closure to use the shortest paths"
+                f"not a metric: the triangle inequality fails{slight}, since {entry(x, y)} is more than "
+                f"{entry(x, via)} plus {entry(via, y)}; correct it, or pass --closure to use the shortest paths"
             )
         closed = _closure(matrix)
         notes.append(

@@ -47,8 +47,6 @@ def width(
     from exactwidth.report.learning_widths import WidthReport
 
     deadline = time.monotonic() + timeout
-    if labels is None and sample is None:
-        raise InputError("give the classifier with --labels CSV, or a sample to build one from with --sample CSV")
     if plot is not None:
         from exactwidth.report.learning_plots import plot_tradeoff, survey
 
@@ -56,7 +54,14 @@ def width(
         if sample is None:
             raise InputError("the plot shows errors on a sample; give one with --sample CSV")
     check_outputs({"--plot": plot}, [space, labels, sample], force)
-    tables = PointTables(reading.load(space), reading.decimal, warn)
+    tables = PointTables(reading.load(space), reading.decimal, warn, reading.labelled_points(space))
+    if labels is None and sample is None:
+        if tables.own is None:
+            raise InputError(
+                "give the classifier with --labels CSV, or as a column of the points with --label COLUMN; "
+                "or give a sample to build one from with --sample CSV"
+            )
+        labels = space
     classifier = None if labels is None else Classifier(tables.space, tables.labels(labels))
     examples = [] if sample is None else tables.sample(sample, classifier.classes if classifier else None)
     classifier = classifier or Classifier.nearest_neighbour(tables.space, examples)
@@ -208,7 +213,7 @@ def committee(
     from exactwidth.learning.best_margins import committee_bounds
     from exactwidth.learning.committees import Committee
     from exactwidth.learning.example_tables import ExampleTable, weights_csv
-    from exactwidth.learning.validation import cross_validate, train_on
+    from exactwidth.learning.validation import MOST_TRAINING_EXAMPLES, cross_validate, train_on
     from exactwidth.report.learning_committees import CommitteeReport
 
     deadline = time.monotonic() + (timeout or math.inf)
@@ -228,6 +233,11 @@ def committee(
         values = examples.numbers(columns)
         if truth.all() or not truth.any():
             raise InputError(f"{table}: every example has the same label; training needs both classes")
+        if len(truth) > MOST_TRAINING_EXAMPLES:
+            warn(
+                f"{table}: training takes {MOST_TRAINING_EXAMPLES:,} of the {len(truth):,} rows at random; "
+                "the accuracy, margins and bounds use all of them"
+            )
         trained = train_on(values, truth, units, seed)
         voters = Committee.of_perceptrons(trained.weights, trained.thresholds)
     margins = voters.margins(values, truth)

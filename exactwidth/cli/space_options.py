@@ -13,6 +13,7 @@ from exactwidth.report.console import warn
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
+    from finite_spaces.readers.tables.points import PointColumns
 
 SpaceFile = Annotated[Path, typer.Argument(metavar="SPACE", help="A graph, a distance matrix or a table of points.")]
 
@@ -21,7 +22,9 @@ def _option(name: str, metavar: str | None, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text)
 
 
-_FORMATS = "edges, matrix, adjacency, points, graphml, gml, pajek, graph6, json, dimacs, pace, orlib or phylip"
+_FORMATS = (
+    "edges, matrix, adjacency, points, graphml, gml, pajek, graph6, json, adjlist, dimacs, pace, orlib, phylip, mtx"
+)
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,15 @@ class SpaceOptions:
     weight: Annotated[str | None, _option("--weight", "NAME", "The column or attribute with edges' lengths.")] = None
     unweighted: Annotated[bool, _option("--unweighted", None, "Give every edge length 1.")] = False
     columns: Annotated[
-        str | None, _option("--columns", "A,B,...", "The columns with the ends and length, or the coordinates.")
+        str | None,
+        _option("--columns", "A,B,...", "The columns with the ends and length, or the coordinates; 1-64 is a range."),
     ] = None
     decimal: Annotated[str | None, _option("--decimal", "point|comma", "The decimal mark in tables.")] = None
     graph: Annotated[int | None, _option("--graph", "N", "Take the N-th graph of a file that holds several.")] = None
+    header: Annotated[
+        bool | None, _option("--header/--no-header", None, "Whether a table's first row is a header.")
+    ] = None
+    label: Annotated[str | None, _option("--label", "COLUMN", "For points: the column with their labels.")] = None
     closure: Annotated[bool, _option("--closure", None, "Replace a non-metric by its shortest paths.")] = False
     merge_duplicates: Annotated[bool, _option("--merge-duplicates", None, "Merge points at distance 0.")] = False
     undirected: Annotated[
@@ -50,11 +58,29 @@ class SpaceOptions:
         """Read the space, and tell the user of each choice that was made in reading it."""
         from finite_spaces import read_space
 
-        columns = [name.strip() for name in self.columns.split(",")] if self.columns else []
-        space = read_space(path, **{**asdict(self), "columns": columns})
+        space = read_space(path, **{**asdict(self), "columns": self._columns})
         for note in space.notes:
             warn(f"{path}: {note}")
         return space
+
+    def labelled_points(self, path: Path) -> "PointColumns | None":
+        """The rows of a space that was loaded from a table of points with a column of labels; else None."""
+        from finite_spaces.readers.options import Options
+        from finite_spaces.readers.tables.layouts import labelled_points
+        from finite_spaces.readers.text import read_text
+
+        if (self.metric is None and self.format != "points") or not path.is_file():
+            return None
+        metric = self.metric and self.metric.lower()
+        options = Options(
+            metric=metric, columns=self._columns, decimal=self.decimal, header=self.header, label=self.label
+        )
+        found = labelled_points(read_text(path), str(path), options)
+        return None if found.label is None else found
+
+    @property
+    def _columns(self) -> tuple[str, ...]:
+        return tuple(name.strip() for name in self.columns.split(",")) if self.columns else ()
 
 
 def with_space_options(command: Callable[..., None]) -> Callable[..., None]:

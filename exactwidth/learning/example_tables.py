@@ -18,6 +18,7 @@ from exactwidth.learning.pdelta import Training
 from exactwidth.learning.point_tables import check_width, label_in
 from finite_spaces.literals import exact, read_number
 from finite_spaces.readers.cells import is_numeric
+from finite_spaces.readers.tables.row_names import row_name_columns
 from finite_spaces.readers.tables.table import Row, Table, heading, read_table
 from proofs_check.errors import InputError
 
@@ -61,9 +62,11 @@ class ExampleTable:
             return columns
         header = self.table.header.cells
         columns = [column for column in range(len(header)) if column != self._label]
-        if columns and columns[0] == 0 and heading(header[0]) in _ROW_NAMES:
-            self._warn(f"{self.table.source}: took the first column for the rows' names; --features chooses columns")
-            del columns[0]
+        named = row_name_columns(self.table) or int(heading(header[0]) in _ROW_NAMES)
+        if named and self._label >= named:
+            first = "column" if named == 1 else f"{named} columns"
+            self._warn(f"{self.table.source}: took the first {first} for the rows' names; --features chooses columns")
+            del columns[:named]
         columns = self._without_text(self.table, columns)
         if not columns:
             raise InputError(f"{self.table.place(self.table.header)}: there is no column of numbers beside the label")

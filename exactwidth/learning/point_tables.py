@@ -11,6 +11,7 @@ from pathlib import Path
 
 from finite_spaces import FiniteSpace, SpaceError
 from finite_spaces.literals import as_typed
+from finite_spaces.readers.tables.points import PointColumns
 from finite_spaces.readers.tables.table import Row, Table, read_table
 from proofs_check.errors import InputError
 
@@ -22,11 +23,15 @@ _GAPS = ("", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "?")
 
 @dataclass(frozen=True)
 class PointTables:
-    """A reader of tables about one space. `warn` hears of each choice that it makes."""
+    """A reader of tables about one space. `warn` hears of each choice that it makes.
+
+    `own` is the table that the space was read from, if it has labels. That file then serves as labels or as a sample.
+    """
 
     space: FiniteSpace
     decimal: str | None
     warn: Callable[[str], None]
+    own: PointColumns | None = None
 
     def labels(self, path: Path) -> dict[Hashable, str]:
         found: dict[Hashable, tuple[str, Row]] = {}
@@ -74,6 +79,10 @@ class PointTables:
 
     def _rows(self, path: Path, wanted: Sequence[Sequence[str]]) -> Iterator[tuple[Table, Row, Hashable, str, int]]:
         """Each row with its point and label, and the place of the last wanted column."""
+        if (own := self.own) and own.label is not None and path.exists() and path.samefile(own.table.source):
+            for row, name in zip(own.rows, own.names(), strict=True):
+                yield own.table, row, self._point(name), label_in(own.table, row, own.label, f"point {name}"), own.label
+            return
         table = read_table(path, expected=[name for names in wanted for name in names], decimal=self.decimal)
         for note in table.notes:
             self.warn(f"{path}: {note}")

@@ -1,4 +1,4 @@
-"""What `width` prints: the best bound first, then the others, then the widths."""
+"""What `width` prints: the paper's bound first, then the others, then the widths."""
 
 from __future__ import annotations
 
@@ -42,6 +42,7 @@ class WidthReport:
             "classes": tradeoff.classes if tradeoff else len(h.classes),
             "delta": tradeoff and shown(tradeoff.values["delta"]),
             "diameter": str(h.space.diameter),
+            "scope": tradeoff and _scope(len(h.space)),
             "best": {name: _bound_json(found) for name, found in self.best.items()},
             "at_gamma": self.at_gamma and {name: _bound_json(found) for name, found in self.at_gamma.items()},
             "labels": {str(x): str(h(x)) for x in points},
@@ -52,12 +53,7 @@ class WidthReport:
     def _bound_lines(self) -> list[str]:
         if self.tradeoff is None:
             return []
-        tradeoff, (name, best) = self.tradeoff, next(iter(self.best.items()))
-        if best.value.vacuous:
-            lines = [f"every bound is vacuous at m = {tradeoff.size:,}: the least is {rounded_up(best.value.upper)}"]
-        else:
-            confidence = f"with probability 1 - {shown(tradeoff.values['delta'])}"
-            lines = [f"true error ≤ {rounded_up(best.value.upper)} {confidence}, by {name}"]
+        tradeoff, lines = self.tradeoff, self._headlines(self.tradeoff)
         built = " of the nearest-neighbour classifier" if self.nearest_neighbour else ""
         lines += wrapped(
             f"sample error{built} {tradeoff.sample_error} on {counted(tradeoff.size, 'example')}; "
@@ -77,6 +73,19 @@ class WidthReport:
             )
         return [*lines, ""]
 
+    def _headlines(self, tradeoff: Tradeoff) -> list[str]:
+        """The least of the paper's bounds, then the least of ours, and what either is about."""
+        confidence = f"with probability 1 - {shown(tradeoff.values['delta'])}"
+        lines = []
+        for cells, whose in ((False, "the paper's"), (True, "this project's")):
+            for name in [name for name in self.best if name.startswith("cell-") == cells][:1]:
+                value = self.best[name].value
+                if value.vacuous:
+                    lines.append(f"{whose} {name} is vacuous at m = {tradeoff.size:,}: {rounded_up(value.upper)}")
+                else:
+                    lines.append(f"error on this space ≤ {rounded_up(value.upper)} {confidence}, by {whose} {name}")
+        return lines + wrapped(_scope(len(self.classifier.space)))
+
     def _width_lines(self) -> list[str]:
         h, points = self.classifier, self.classifier.space.points
         classes = h.classes if len(h.classes) <= _MOST_CLASSES else ()
@@ -88,6 +97,13 @@ class WidthReport:
             more = f"{len(points) - _MOST_POINTS:,} more points" if len(points) > _MOST_POINTS else "f for each class"
             lines.append(f"  --json gives {more}")
         return lines
+
+
+def _scope(points: int) -> str:
+    return (
+        f"The bounds are about examples drawn independently from the {counted(points, 'point')} of this space, as the "
+        "sample must have been. They say nothing of new points."
+    )
 
 
 def _table(bounds: Mapping[str, WidthBound]) -> list[str]:

@@ -11,14 +11,15 @@ from finite_spaces.errors import SpaceError
 from finite_spaces.graphs import graph_parts
 from finite_spaces.parts import Parts, Repairs
 from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.graphs import graph6
+from finite_spaces.readers.graphs import graph6, networkx_lists
 from finite_spaces.readers.graphs.dimacs import is_count, read_dimacs, read_orlib
 from finite_spaces.readers.graphs.gml import read_gml
 from finite_spaces.readers.graphs.graphml import read_graphml
-from finite_spaces.readers.graphs.node_link import EDGE_WITH_DICTIONARY, read_dictionary_edges, read_node_link
+from finite_spaces.readers.graphs.node_link import read_node_link
 from finite_spaces.readers.graphs.pajek import read_pajek
 from finite_spaces.readers.options import Graph, Options
 from finite_spaces.readers.tables.layouts import LAYOUTS, read_table_space
+from finite_spaces.readers.tables.matrix_market import BANNER, read_matrix_market
 from finite_spaces.readers.tables.phylip import read_phylip
 from finite_spaces.readers.text import located, numbered_lines, read_text
 from finite_spaces.space import FiniteSpace
@@ -29,11 +30,12 @@ _GRAPH_READERS: dict[str, Callable[[str, Options], Graph]] = {
     "pajek": read_pajek,
     "graph6": graph6.read_graph6,
     "json": read_node_link,
+    "adjlist": networkx_lists.read_adjacency_list,
     "dimacs": read_dimacs,
     "pace": read_dimacs,
     "orlib": read_orlib,
 }
-FORMATS = (*LAYOUTS, *_GRAPH_READERS, "phylip")
+FORMATS = (*LAYOUTS, *_GRAPH_READERS, "phylip", "mtx")
 
 _SUFFIXES = {
     ".graphml": "graphml",
@@ -45,6 +47,7 @@ _SUFFIXES = {
     ".paj": "pajek",
     ".phy": "phylip",
     ".phylip": "phylip",
+    ".adjlist": "adjlist",
     ".edges": "edges",
     ".edgelist": "edges",
 }
@@ -61,6 +64,8 @@ def read_space(
     columns: Sequence[str] = (),
     decimal: str | None = None,
     graph: int | None = None,
+    header: bool | None = None,
+    label: str | None = None,
     closure: bool = False,
     merge_duplicates: bool = False,
     undirected: bool = False,
@@ -72,7 +77,8 @@ def read_space(
     """
     repairs = Repairs(closure, merge_duplicates, undirected, largest_component)
     chosen = tuple(columns.split(",") if isinstance(columns, str) else map(str, columns))
-    options = Options(_known(format), metric and metric.lower(), weight, unweighted, chosen, decimal, graph, repairs)
+    metric = metric and metric.lower()
+    options = Options(_known(format), metric, weight, unweighted, chosen, decimal, graph, header, label, repairs)
     with located(path):
         return _space(_content(read_text(path), path, options), options)
 
@@ -88,27 +94,35 @@ def _known(format: str | None) -> str | None:
 
 def _content(text: str, path: str | PathLike[str], options: Options) -> Graph | Parts:
     format = options.format or _recognised(text, path)
+    if format == "edges" and networkx_lists.is_adjacency_list(text):
+        raise SpaceError("this is an adjacency list from networkx, whose lines are not edges; pass --format adjlist")
     if options.metric is not None and options.format is None and format == "graph6":
         format = None  # short words can have just the length of a graph
     if options.metric is not None and format not in (None, "points"):
         raise SpaceError(f"--metric is for tables of points, and this is read as {format}; leave it out")
     if options.columns and format not in (None, "points", "edges"):
         raise SpaceError(f"--columns is for tables of edges or points, and this is read as {format}; leave it out")
-    if options.weight is not None and format not in (None, "edges", "graphml", "gml", "json"):
+    if options.weight is not None and format not in (None, "edges", "graphml", "gml", "json", "adjlist"):
         raise SpaceError(f"--weight names a column or an attribute, and {format} has none; leave it out")
     if format in _GRAPH_READERS:
         return _GRAPH_READERS[format](text, options)
     if format == "phylip":
         return read_phylip(text, str(path), options)
-    if any(EDGE_WITH_DICTIONARY.fullmatch(line[:2000]) for _, line in islice(numbered_lines(text, ("#",)), 1)):
-        return read_dictionary_edges(text, options)
-    return read_table_space(text, str(path), replace(options, format=format))
+    if format == "mtx":
+        return read_matrix_market(text, str(path), options)
+    if networkx_lists.has_dictionaries(text):
+        return networkx_lists.read_dictionary_edges(text, options)
+    return read_table_space(networkx_lists.with_quoted_tuples(text), str(path), replace(options, format=format))
 
 
 def _recognised(text: str, path: str | PathLike[str]) -> str | None:
     """The format that the content shows, or else the one that the name does. None is a table."""
     lines = [line[:2000] for _, line in islice(numbered_lines(text, ("#", "%")), 500)] or [""]
     first, opening = lines[0], "\n".join(lines[:8])
+    if text[: len(BANNER)].lower() == BANNER:
+        return "mtx"
+    if networkx_lists.is_adjacency_list(text):
+        return "adjlist"
     if re.match(r"<[?!]|<graphml", first, re.IGNORECASE):
         return "graphml"
     if re.match(r'\{\s*"', opening):

@@ -23,6 +23,8 @@ class Options:
     columns: tuple[str, ...] = ()
     decimal: str | None = None
     graph: int | None = None
+    header: bool | None = None
+    label: str | None = None
     repairs: Repairs = field(default_factory=Repairs)
 
 

@@ -1,16 +1,11 @@
-"""What networkx and D3 write: node-link JSON, and edge lists with a dictionary of attributes on each line."""
+"""Node-link JSON, as networkx and D3 write it."""
 
 import json
-import re
 from typing import Any
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.readers.graphs.attributes import Link, linked_graph
 from finite_spaces.readers.options import Graph, Options
-from finite_spaces.readers.text import numbered_lines
-
-EDGE_WITH_DICTIONARY = re.compile(r"(\([^()]*\)|[^\s,]+)[\s,]+(\([^()]*\)|[^\s,]+)[\s,]+\{(|['\"].*)\}")
-_ITEM = re.compile(r"""['"]([^'"]+)['"]:\s*(?:Fraction\((-?\d+), (\d+)\)|(?:[\w.]+\()?['"]?([^,'")]*))""")
 
 
 def read_node_link(text: str, options: Options) -> Graph:
@@ -20,6 +15,8 @@ def read_node_link(text: str, options: Options) -> Graph:
         raise SpaceError(f"line {error.lineno}: the JSON is broken: {error.msg}") from None
     except RecursionError:
         raise SpaceError("the JSON is nested too deeply to be a graph") from None
+    if isinstance(data, dict) and "adjacency" in data:
+        data["links"] = _adjacent(data)
     keys = [key for key in ("links", "edges") if isinstance(data, dict) and key in data]
     if len(keys) != 1 or not isinstance(data[keys[0]], list) or not isinstance(data.get("nodes"), list):
         raise SpaceError('this JSON is not a node-link graph, which has a list "nodes" and one list "links" or "edges"')
@@ -40,20 +37,16 @@ def read_node_link(text: str, options: Options) -> Graph:
     return linked_graph(ids, links, options)
 
 
+def _adjacent(data: dict[str, Any]) -> list[Any]:
+    """The links of networkx's `adjacency_data`, which lists each node's neighbours."""
+    try:
+        pairs = zip(data["nodes"], data["adjacency"], strict=True)
+        return [{**link, "source": node["id"], "target": link["id"]} for node, links in pairs for link in links]
+    except (KeyError, TypeError, ValueError):
+        raise SpaceError('"adjacency" needs a list of neighbours for each of the "nodes", each with an "id"') from None
+
+
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return f"({', '.join(map(str, value))})"
     return str(value).strip()
-
-
-def read_dictionary_edges(text: str, options: Options) -> Graph:
-    """Lines such as `a b {'weight': 0.1}`."""
-    links = []
-    for number, line in numbered_lines(text, ("#",)):
-        match = EDGE_WITH_DICTIONARY.fullmatch(line)
-        if match is None:
-            raise SpaceError(f"line {number}: expected two names without blanks, then attributes like {{'weight': 2}}")
-        items = _ITEM.findall(match[3])
-        attributes = {key: f"{top}/{bottom}" if top else value for key, top, bottom, value in items}
-        links.append(Link(match[1], match[2], attributes, number, False))
-    return linked_graph(list(dict.fromkeys(end for link in links for end in link[:2])), links, options)

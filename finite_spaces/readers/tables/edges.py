@@ -11,6 +11,7 @@ from finite_spaces.literals import read_number
 from finite_spaces.readers.cells import BLANKS, is_numeric
 from finite_spaces.readers.graphs.attributes import NOT_WEIGHTS, WEIGHT_NAMES, weight_name
 from finite_spaces.readers.options import Graph, Options
+from finite_spaces.readers.tables.columns import chosen_columns, has_made_up_names
 from finite_spaces.readers.tables.table import Row, Table, heading
 
 _STEM = "(?:node|vertex|point|city|station|site|place|name|id|v|n|p)"
@@ -25,7 +26,7 @@ EDGE_HEADINGS = (
 def named_ends(table: Table) -> tuple[int, int] | None:
     """The columns that the header calls source and target, or the like."""
     cells = table.header.cells
-    if len(cells) > 60 or any(is_numeric(cell) for cell in cells):
+    if table.headed is False or len(cells) > 60 or any(is_numeric(cell) for cell in cells):
         return None
     sources, targets = (
         [i for i, cell in enumerate(cells) if end.fullmatch(heading(cell))] for end in (_SOURCE, _TARGET)
@@ -45,6 +46,8 @@ def named_ends(table: Table) -> tuple[int, int] | None:
 def has_header(table: Table) -> bool:
     """Whether the first row is all words, has one where the rows below have numbers, and names no point of theirs."""
     first = table.header.cells
+    if table.headed is not None:
+        return table.headed
     if any(map(is_numeric, first)) or len(first) < 2:
         return False
     if first[2:] and first[0] and any(first[0] in row.cells[:2] or first[1] in row.cells[:2] for row in table.body):
@@ -55,13 +58,6 @@ def has_header(table: Table) -> bool:
 def _is_numeric_column(rows: Sequence[Row], column: int) -> bool:
     cells = [row.cell(column) for row in rows[:200] if row.cell(column) not in BLANKS]
     return 2 * sum(map(is_numeric, cells)) > len(cells)
-
-
-def chosen_columns(table: Table, columns: Sequence[str]) -> list[int]:
-    """The columns that --columns names, by their headers or by their numbers from 1."""
-    width = max(len(row.cells) for row in table.rows)
-    numbers = {str(i + 1): i for i in range(width)}
-    return [numbers[name] if name in numbers else table.column(name) for name in columns]
 
 
 def read_edges(table: Table, options: Options) -> Graph:
@@ -134,9 +130,11 @@ def _edge_columns(
     free = [i for i, cell in enumerate(cells) if i != weight and cell and heading(cell) not in WEIGHT_NAMES]
     ends = named_ends(table) or (tuple(free[:2]) if headed and len(free) > 1 else (0, 1))
     notes = []
-    if headed and named_ends(table) is None:
+    if headed and (named_ends(table) is None or has_made_up_names(table)):
         taken = " and ".join(map(table.header.cell, ends))
-        notes.append(f"took the columns {taken} as the ends of each edge; see --columns")
+        notes.append(
+            f"took the columns {taken} as the ends of each edge; see --columns, or --metric if the rows are points"
+        )
     if weight is None and not options.unweighted:
         numeric = [
             i for i in free if i not in ends and heading(cells[i]) not in NOT_WEIGHTS and _is_numeric_column(rows, i)

@@ -10,6 +10,7 @@ from finite_spaces.readers.tables.splitting import COMMENTS, SPACE, Row
 
 _MAX_TITLE_ROWS = 12
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?]|##+)")
+_RULE = re.compile(r":?-+:?")  # under the header of a Markdown table
 _UNIT = re.compile(r"|-+|–|[(\[]\D*[)\]]|[kcm]?m|mi|miles|min|h|s")
 
 
@@ -20,6 +21,8 @@ def trim(rows: list[Row], separator: str, names: Collection[str]) -> tuple[list[
         return [], [], notes
     start = _header_position(rows, names, separator)
     titles, rows = rows[:start], rows[start:]
+    if len(rows) > 1 and all(map(_RULE.fullmatch, filter(None, rows[1].cells))) and separator == "|":
+        del rows[1]
     if (end := _footnote_position(rows, separator)) < len(rows):
         notes.append(f"took line {rows[end].line} and what follows for a footnote")
         del rows[end:]

@@ -1,12 +1,17 @@
 """How a table holds a matrix: full or triangular, with or without its diagonal and the names of rows and columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from math import comb, isqrt
 
 from finite_spaces.errors import SpaceError
 from finite_spaces.readers.cells import BLANKS, is_numeric, is_word
 from finite_spaces.readers.tables.table import Row, Table
 from finite_spaces.storage import check_size
+
+_RESIDUE = re.compile(r"-?[1-9](\.[0-9]+)?[eE]-1[5-7]")
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,12 @@ class Grid:
 
 def find_grid(table: Table) -> Grid:
     """How the table is a matrix. Raises a SpaceError that says why, if it is not one."""
+    if size := condensed_size(table):
+        return _condensed(table, size)
     rows = _in_row_order(list(table.rows))
     if len(rows) > 1 and rows[0].cells == (str(len(rows) - 1),) and len(rows[1].cells) != 2:
         del rows[0]  # the number of points
-    header = list(rows.pop(0).cells) if _has_header(rows) else []
+    header = list(rows.pop(0).cells) if (_has_header(rows) if table.headed is None else table.headed) else []
     check_size(count := len(rows))
     labels = _labels(rows, header)
     skip = int(bool(labels))
@@ -68,7 +75,27 @@ def find_grid(table: Table) -> Grid:
     return Grid(agreed, [(i, row, skip, 0) for i, row in enumerate(rows)], numeric and square and evident)
 
 
+def condensed_size(table: Table) -> int | None:
+    """The number of points, if the table is one row or column with as many positive numbers as they have pairs."""
+    if len(table.rows) > 1 and any(len(row.cells) > 1 for row in table.rows):
+        return None
+    cells = [cell for row in table.rows for cell in row.cells]
+    size = (1 + isqrt(1 + 8 * len(cells))) // 2
+    fits = size > 2 and comb(size, 2) == len(cells) and all(map(is_numeric, cells)) and not _is_zero(cells[0])
+    return size if fits else None
+
+
+def _condensed(table: Table, size: int) -> Grid:
+    check_size(size)
+    cells = (Row(row.line, (cell,)) for row in table.rows for cell in row.cells)
+    runs = [(i, row, 0, j) for (i, j), row in zip(combinations(range(size), 2), cells, strict=True)]
+    return Grid([str(i) for i in range(size)], runs, evident=False)
+
+
 def _is_zero(cell: str) -> bool:
+    """Whether the cell is 0, or what rounding leaves of it, such as 2.2e-16."""
+    if _RESIDUE.fullmatch(cell):
+        return True
     return is_numeric(cell) and not cell.lower().partition("e")[0].partition("/")[0].strip("+-0., ")
 
 

@@ -29,12 +29,19 @@ def read_phylip(text: str, source: str, options: Options) -> Parts:
         lambda i: range(i, count),
         lambda i: range(i + 1, count),
     ]
+    faults: list[SpaceError] = []
+    # A name such as `Sample 1` may pass for a name and a distance, so the first reading that is a space counts.
     for split in (_one_word_name, _ten_character_name, _name_before_gap):
         rows = [Row(line, split(record)) for line, record in records]
         for shape in shapes:
             if all(len(row.cells) == 1 + len(shape(i)) for i, row in enumerate(rows)):
                 grid = Grid([row.cells[0] for row in rows], [(i, row, 1, shape(i).start) for i, row in enumerate(rows)])
-                return grid_parts(Table(source, tuple(rows), (), " ", options.decimal, ()), grid, options)
+                try:
+                    return grid_parts(Table(source, tuple(rows), (), " ", options.decimal, ()), grid, options)
+                except SpaceError as fault:
+                    faults.append(fault)
+    if faults:
+        raise faults[-1]
     widths = [len(record.split()) - 1 for _, record in records]
     shape = max(shapes, key=lambda shape: sum(width == len(shape(i)) for i, width in enumerate(widths)))
     i = next(i for i, width in enumerate(widths) if width != len(shape(i)))

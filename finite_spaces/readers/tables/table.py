@@ -26,6 +26,8 @@ class Table:
     separator: str
     decimal: str | None
     notes: tuple[str, ...]
+    headed: bool | None = None
+    """Whether the first row is a header, if that is settled."""
 
     @property
     def header(self) -> Row:
@@ -116,7 +118,18 @@ def parse_table(text: str, source: str, *, expected: Collection[str] = (), decim
         raise SpaceError("the table has no rows")
     if margin := min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows):
         rows = [Row(row.line, row.cells[margin:]) for row in rows]
+    if text.startswith('"') and _lacks_corner(rows, separator):
+        rows[0] = Row(rows[0].line, ("", *rows[0].cells))
     return Table(source, tuple(rows), tuple(titles), separator, decimal, tuple(notes))
+
+
+def _lacks_corner(rows: list[Row], separator: str) -> bool:
+    """R's write.table heads every column but the row names. A decimal comma also makes a row one cell longer."""
+    header, *body = rows
+    names = [row.cells[0] for row in body]
+    if len(set(names)) < max(len(body), 2) or any(len(row.cells) != len(header.cells) + 1 for row in body):
+        return False
+    return separator != "," or names == [str(i) for i in range(1, len(body) + 1)]
 
 
 def _without_alignment(rows: list[Row]) -> list[Row]:

@@ -175,3 +175,34 @@ def test_committee_does_not_save_its_weights_over_its_examples(cli, write):
     before = Path(table).read_bytes()
     assert "would overwrite" in cli("committee", table, "--label", "answer", "--save-weights", table).err
     assert Path(table).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("x,y,label", ()),
+        ("0,1,target", ("--labels", "own.csv")),
+        ("a,b,kind", ("--label", "kind")),
+        ("a,b,class", ("--columns", "1-2", "--sample", "own.csv")),
+        ("", ("--label", "3", "--labels", "own.csv", "--sample", "own.csv")),
+    ],
+)
+def test_the_labels_may_be_a_column_of_the_points(cli, tmp_path, monkeypatch, header, options):
+    monkeypatch.chdir(tmp_path)
+    Path("own.csv").write_text(f"{header}\n3,3,7\n3,4,7\n6,4,9\n")
+    assert cli("width", "own.csv", "--metric", "l1", "--json", *options).json["width"] == {"0": "4", "1": "3", "2": "3"}
+
+
+def test_width_leads_with_the_papers_bound_and_says_what_it_is_about(cli, tmp_path):
+    (path := tmp_path / "own.csv").write_text("x,label\n0,a\n1,a\n5,b\n")
+    out = cli("width", path, "--metric", "l1", "--sample", path).out
+    assert out.startswith("the paper's width-") and "true error" not in out
+    assert "from the 3 points of this space" in " ".join(out.split())
+
+
+def test_committee_says_when_it_thins_the_rows_and_skips_old_row_names(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("exactwidth.learning.validation.MOST_TRAINING_EXAMPLES", 10)
+    rows = "".join(f"{i},{i},{i - 5.5},{int(i > 5)}\n" for i in range(12))
+    (path := tmp_path / "twice.csv").write_text(",Unnamed: 0,x,label\n" + rows)
+    run = cli("committee", path, "--label", "label", "--folds", 0)
+    assert "10 of the 12 rows" in run.err and "the first 2 columns" in run.err
