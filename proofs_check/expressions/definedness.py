@@ -21,6 +21,11 @@ def domain(term: Term) -> list[tuple[Term, str]]:
     return []
 
 
+def extends(term: Term) -> bool:
+    """Whether the outermost function has values at some points outside `domain` too, as Γ has."""
+    return isinstance(term, Op) and term.name in FUNCTIONS and bool(FUNCTIONS[term.name].elsewhere)
+
+
 def integer_arguments(term: Term) -> tuple[Term, ...]:
     """The arguments that the outermost operation needs to be integers."""
     match term:
@@ -31,7 +36,7 @@ def integer_arguments(term: Term) -> tuple[Term, ...]:
 
 def value_sign(term: Term) -> str:
     """How every value of the outermost function compares with 0: ">", ">=" or "any"."""
-    return FUNCTIONS[term.name].sign if isinstance(term, Op) and term.name in FUNCTIONS else "any"
+    return FUNCTIONS[term.name].sign if isinstance(term, Op) and term.name in FUNCTIONS and not extends(term) else "any"
 
 
 def gives_integers(term: Term) -> bool:

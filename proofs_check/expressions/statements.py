@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from proofs_check.expressions.definedness import domain
+from proofs_check.expressions.definedness import domain, extends
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -99,7 +99,7 @@ def needs(term: Term) -> list[Term]:
     """Conditions without which the term has no value, innermost first. What a guard protects is left out."""
     guarded = isinstance(term, Bind) or (isinstance(term, Op) and term.name in ("and", "or", "if"))
     found = [need for child in children(term)[: 1 if guarded else None] for need in needs(child)]
-    found += [compare(part, relation, ZERO) for part, relation in domain(term)]
+    found += [compare(part, relation, ZERO) for part, relation in domain(term) if not extends(term)]
     match term:
         case Op("^", (base, exponent)) if (power := as_fraction(exponent)) is not None:
             if power.denominator > 1:

@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from proofs_check.kernel.functions import FUNCTIONS
-from proofs_check.kernel.functions.record import condition
+from proofs_check.kernel.functions import BY_LAWS, FUNCTIONS
+from proofs_check.kernel.functions.record import condition, formula
 from proofs_check.kernel.numbers.intervals import integer_root
 from proofs_check.kernel.polynomials import (
     ONE,
@@ -146,7 +146,14 @@ _CONSTRUCTORS: Mapping[str, Callable[..., Poly]] = {
 
 def operate(name: str, *args: Poly) -> Poly:
     """Arithmetic, or a function that has no definition by others."""
-    return _CONSTRUCTORS[name](*args)
+    if name not in BY_LAWS:
+        return _CONSTRUCTORS[name](*args)
+    record, (p,) = FUNCTIONS[name], args
+    if record.parity and p.primitive[0] < 0:
+        return operate(name, -p) * record.parity
+    multiple = (p * power(at_arguments(formula(record.unit)), -1)).number
+    known = record.exact(Fraction(multiple)) if record.exact and multiple is not None else None
+    return at_arguments(known) if known else lift(atom(name, (p,)))
 
 
 def at_arguments(term: Term, *args: Poly) -> Poly:

@@ -5,14 +5,19 @@ from __future__ import annotations
 from functools import lru_cache
 
 from proofs_check.kernel.atoms import at_arguments, domain, power, rebuild, value_of
-from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions import BY_LAWS, FUNCTIONS
 from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, lift, product, total
 from proofs_check.kernel.scopes import Scope
-from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, within
 
 #: The kinds of atom that have a derivative wherever they have a value.
 SMOOTH = frozenset({"base", *(name for name, record in FUNCTIONS.items() if record.derivative)})
+
+
+@lru_cache(maxsize=1 << 13)
+def is_smooth(p: Poly, x: Atom) -> bool:
+    return all(a == x or (a.kind in SMOOTH and is_smooth(a.args[0], x)) for a in p.atoms if x in a.variables)
 
 
 def _inner(factor: Atom) -> Poly:
@@ -63,10 +68,7 @@ def limit(scope: Scope, p: Poly, x: Atom) -> Poly:
             elif factor.kind == "exp" and (speed := _fall(scope, factor.args[0] * exponent, x)):
                 falls.add(speed)
             else:
-                inner = limit(scope, _inner(factor), x)
-                for guard, sign in domain(factor.kind, [inner]) if factor.kind in FUNCTIONS else ():
-                    scope.demand(guard, sign)
-                value = rebuild(factor, (inner,))
+                value = _limit_of_atom(scope, factor, x)
                 if exponent < 0:
                     scope.demand(value, NONZERO)
                 if exponent.denominator > 1:
@@ -79,6 +81,21 @@ def limit(scope: Scope, p: Poly, x: Atom) -> Poly:
         else:
             raise Rejected("a term has no finite limit")
     return total(parts)
+
+
+def _limit_of_atom(scope: Scope, factor: Atom, x: Atom) -> Poly:
+    """By continuity; or the record's limit at infinity, if the argument is x^-k times what has a limit other than 0."""
+    if factor.kind in BY_LAWS and (order := min(_inner(factor).by_powers(x))) < 0:
+        lead = limit(scope, _inner(factor) * lift(x, -order), x)
+        rises = not within(scope.known(lead), NEGATIVE)
+        scope.demand(lead, POSITIVE if rises else NEGATIVE)
+        if (end := FUNCTIONS[factor.kind].limits[rises]) in ("", "infinity", "-infinity"):
+            raise Rejected("a term has no finite limit")
+        return at_arguments(formula(end))
+    inner = limit(scope, _inner(factor), x)
+    for guard, sign in domain(factor.kind, [inner]) if factor.kind in FUNCTIONS else ():
+        scope.demand(guard, sign)
+    return rebuild(factor, (inner,))
 
 
 def _fall(scope: Scope, exponent: Poly, x: Atom) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import derivative, is_smooth
+from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.numbers import intervals as iv
 from proofs_check.kernel.numbers.intervals import Interval, NoEnclosure
 from proofs_check.kernel.polynomials import Atom, Poly, Rational
@@ -39,6 +40,8 @@ class Values:
         if factor.kind == "exp":
             return iv.exp(self.of(factor.args[0] * exponent), self.bits)
         if exponent == 1:
+            if factor.kind in FUNCTIONS and (enclosure := FUNCTIONS[factor.kind].enclosure):
+                return enclosure(self.of(factor.args[0]), self.bits)
             if factor.kind not in ("base", "ln", "pi"):
                 raise NoEnclosure("an atom has no bounds")
             inner = self.of(factor.args[0]) if factor.args else iv.pi(self.bits)
@@ -87,7 +90,7 @@ def _centred(p: Poly, k: int, order: int, values: Values, at_middle: Values, off
     k·(1 - t)^(k - 1). Integration by parts gives A(k, p) = p(m) + the sum over x of h_x/(k + 1)·A(k + 1, dp/dx).
     """
     direct = values.of(p)
-    if k == order or direct.low.sign == direct.high.sign or len(p) > 40:
+    if k == order or direct.low.sign == direct.high.sign or len(p) > 40 or not all(is_smooth(p, x) for x in offsets):
         return direct
     bound, bits = at_middle.of(p), values.bits
     for x, (low, high) in offsets.items():
@@ -115,6 +118,8 @@ def _unsettled(p: Poly, box: Box, constraints: Sequence[Poly], bits: int, whole:
         offsets = {x: (box[x][0] - middle[x], box[x][1] - middle[x]) for x in widths}
         # In one variable the order grows as the piece narrows, since high orders are wasted on wide pieces.
         order = min(3 * (1 // widths[widest]).bit_length(), MAX_ORDER) if len(widths) == 1 else int(len(widths) == 2)
+        if not all(is_smooth(p, x) for x in widths):
+            return widest
         slopes = {x: _centred(derivative(p, x), 0, order, values, at_middle, offsets) for x in widths}
         if not (values.smooth and slopes):
             return widest

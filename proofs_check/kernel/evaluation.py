@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor as floor_of_rational
 from typing import Any, Literal, TypeAlias
 
 from proofs_check.kernel.functions import FUNCTIONS
-from proofs_check.kernel.functions.record import condition, formula
+from proofs_check.kernel.functions.record import Function, condition, formula
 from proofs_check.kernel.numbers import intervals as iv
 from proofs_check.kernel.numbers import reals, ties
 from proofs_check.kernel.numbers.reals import ONE, ZERO, Real, Recipe
@@ -254,12 +255,25 @@ class Evaluator:
             raise Undefined(term, "an integer is needed")
         for left, relation in map(condition, record.domain):
             if self.compare(self.number(left, at)) not in SIGNS[relation]:
-                raise Undefined(term, _OUTSIDE[relation])
+                if record.elsewhere:
+                    with suppress(Undefined):
+                        return self.number(formula(record.elsewhere), at)
+                raise Undefined(term, _OUTSIDE["!=" if record.elsewhere else relation])
+        if record.enclosure:
+            return self.enclosed(record, *args)
         if record.definition:
             return self.number(formula(record.definition), at)
         if term.name in ("min", "max"):
             return self.extreme(term, term.name, args)
         return self.round_down(*args) if term.name == "floor" else _BUILT_IN[term.name](*(integers or args))
+
+    def enclosed(self, record: Function, x: Real) -> Real:
+        with suppress(Undecided):
+            if record.parity and self.compare(x) < 0:
+                return reals.multiply((self.enclosed(record, reals.negate(x)), record.parity * ONE))
+        multiple = ties.rational_value(reals.divide(x, self.number(formula(record.unit), {})))
+        known = record.exact(multiple) if record.exact and multiple is not None else None
+        return self.number(known, {}) if known else Recipe(record.name, (x,), record.enclosure)
 
     def power(self, term: Term, base: Real, exponent: Real) -> Real:
         if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:

@@ -14,6 +14,8 @@ from typing import Any
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel import axioms, calculus, enclosure, evaluation
 from proofs_check.kernel.axioms import Factors, atom_of, checked_power
+from proofs_check.kernel.functions import LAWS
+from proofs_check.kernel.functions.record import law
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, lift, product, total
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import (
@@ -258,6 +260,16 @@ class Checker:
             raise Rejected("intervals do not show that the term is positive")
         self.scope.learn(p, POSITIVE)
 
+    def law(self, text: str, args: Sequence[Poly]) -> None:
+        """A law in a function's record holds at arguments that meet its conditions."""
+        if text not in LAWS:
+            raise Rejected("no function has this law")
+        self.scope.defined(*args)
+        (statement, conditions), at = law(text), dict(zip("xy", args, strict=False))
+        if not all(Translator(self.claim, self.scope, False).truth(each, at) for each in conditions):
+            raise Rejected("a condition of the law is false")
+        Translator(self.claim, self.scope, True).assume(statement, at)
+
     def declared_monotone(self, first: Poly, second: Poly) -> None:
         self.scope.defined(first, second)
         axioms.declared_monotone(self.claim, self.scope, first, second)
@@ -285,6 +297,7 @@ SIGNATURES: Mapping[str, tuple[object, ...]] = {
     "use": ("lemma", [("term", "term")]),
     "monotone": ("lemma", "term", "term", "term", "term", "flag"),
     "enclose": ("term", [("term", "number", "number")], ["term"], "count"),
+    "law": ("text", ["term"]),
     "declared_monotone": ("term", "term"),
     "ln_product": ("term", _FACTORS),
     "power_product": ("term", "number", _FACTORS),

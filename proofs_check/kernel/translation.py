@@ -42,6 +42,7 @@ class Translator:
     scope: Scope
     assumed: bool
     visits: int = 0
+    reflected: bool = False  # inside a record's `elsewhere`
 
     def need(self, p: Poly, sign: Sign) -> Poly:
         (self.scope.learn if self.assumed else self.scope.demand)(p, sign)
@@ -152,6 +153,14 @@ class Translator:
         if record := FUNCTIONS.get(name):
             at = dict(zip("xy", args, strict=False))
             for left, relation in map(condition, record.domain):
+                if (
+                    record.elsewhere
+                    and not self.reflected
+                    and not self.decide(self.value(left, at), RELATION[relation])
+                ):
+                    return Translator(self.claim, self.scope, self.assumed, reflected=True).value(
+                        formula(record.elsewhere), at
+                    )
                 self.need(self.value(left, at), RELATION[relation])
             for arg in args if record.takes_integers else ():
                 self.need(fn.fractional_part(arg), NULL)

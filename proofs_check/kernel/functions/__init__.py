@@ -13,6 +13,9 @@ FUNCTIONS: Mapping[str, Function] = {
     )
     for record in module.RECORDS
 }
+#: The functions that have atoms of their own, and of which nothing is known but their records.
+BY_LAWS = frozenset(name for name, record in FUNCTIONS.items() if record.enclosure)
+LAWS = frozenset(law for record in FUNCTIONS.values() for law in record.laws)
 
 #: How many arguments each operation on numbers takes; None means one or more.
 ARITY: Mapping[str, int | None] = {

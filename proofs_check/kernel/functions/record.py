@@ -24,6 +24,7 @@ class Function:
     sympy: str = ""  # without one, SymPy is given the definition
     ball: Callable[..., Any] | None = None  # on Arb's balls, from which the searches' floats come too
     domain: tuple[str, ...] = ()  # comparisons with 0
+    elsewhere: str = ""  # the value outside `domain`, if this has one; it applies functions only inside their domains
     takes_integers: bool = False
     gives_integers: bool = False
     sign: Literal[">", ">=", "any"] = "any"  # of every value inside the domain
@@ -32,8 +33,10 @@ class Function:
     limits: tuple[str, str] = ("", "")  # at -infinity and at infinity; "" for none, and "infinity" may stand in one
     definition: str = ""
     enclosure: Callable[[Interval, int], Interval] | None = None  # to so many bits; the function is then continuous
+    exact: Callable[[Fraction], Term | None] | None = None  # the value at a rational multiple of `unit`, if known
+    unit: str = "1"
     derivative: str = ""
-    laws: tuple[str, ...] = ()  # each a comparison, perhaps followed by `given` and another
+    laws: tuple[str, ...] = ()  # each a comparison of two sides, perhaps followed by `given` and a chain of them
 
 
 _OPERATORS: Mapping[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
@@ -62,6 +65,15 @@ def condition(text: str) -> tuple[Term, str]:
         case Compare((left, Num(right)), (relation,)) if right == 0:
             return left, relation
     raise ValueError(f"`{text}` is no comparison with 0")
+
+
+@cache
+def law(text: str) -> tuple[Compare, tuple[Compare, ...]]:
+    """A law's statement and its conditions. Wherever they hold, it is defined and true."""
+    statement, *conditions = (
+        link for part in map(formula, text.split(" given ")) if isinstance(part, Compare) for link in part.links()
+    )
+    return statement, tuple(conditions)
 
 
 def _term(node: ast.expr) -> Term:

@@ -151,6 +151,11 @@ def integer_root(value: int, n: int) -> int:
 # Each function below returns an upper bound if `up` is set, and a lower bound otherwise.
 
 
+def scaled(a: End, shift: int, up: bool) -> int:
+    """a·2^shift as an integer."""
+    return _divide(a.top, a.bottom, a.shift + shift, up)
+
+
 def _divide(top: int, bottom: int, shift: int, up: bool) -> int:
     """top/bottom·2^shift as an integer."""
     if up:

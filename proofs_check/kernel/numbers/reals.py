@@ -5,15 +5,15 @@ The constructors do not check their domains. `evaluation` does, before it calls 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
 from math import comb
 from math import factorial as small_factorial
 from typing import TypeAlias
 
 from proofs_check.kernel.numbers import intervals as iv
+from proofs_check.kernel.numbers.series import ln_gamma
 
 #: A rational with more bits than this stays a recipe.
 EXACT_BITS = 1 << 16
@@ -21,10 +21,14 @@ EXACT_BITS = 1 << 16
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """One of sum, product, power (to a rational), exp, ln, pi and factorial; or `between`, some number in a range."""
+    """One of sum, product, power (to a rational), exp, ln, pi and factorial; or `between`, some number in a range.
+
+    Any other function brings the `enclosure` of its record.
+    """
 
     name: str
     args: tuple[Real, ...] = ()
+    enclosure: Callable[[iv.Interval, int], iv.Interval] | None = field(default=None, compare=False, repr=False)
     enclosures: dict[int, iv.Interval] = field(default_factory=dict, compare=False, repr=False)
 
 
@@ -168,22 +172,11 @@ def _enclose(x: Recipe, bits: int) -> iv.Interval:
         case "ln", (argument,):
             return iv.ln(enclose(argument, bits), bits)
         case "factorial", (Fraction() as n,):
-            return iv.exp(_ln_factorial(n, bits), bits)
+            return iv.exp(ln_gamma(iv.point(n + 1, bits), 0, bits), bits)
         case "between", (Fraction() as low, Fraction() as high):
             return iv.between(low, high, bits)
+        case _, (argument,) if x.enclosure:
+            return x.enclosure(enclose(argument, bits), bits)
         case "pi", ():
             return iv.pi(bits)
     raise iv.NoEnclosure(f"{x.name} is no operation")
-
-
-def _ln_factorial(n: Fraction, bits: int) -> iv.Interval:
-    """Stirling's series, whose error is at most the first term that is left out."""
-    count = min(bits // n.numerator.bit_length() // 2 + 2, 40)
-    *terms, error = (_bernoulli(2 * j) / (2 * j * (2 * j - 1) * n ** (2 * j - 1)) for j in range(1, count + 1))
-    main = add((multiply((n + ONE / 2, ln(n))), -n, multiply((ln(multiply((PI, 2 * ONE))), ONE / 2)), *terms))
-    return iv.add(enclose(main, bits), iv.between(-abs(error), abs(error), bits), bits)
-
-
-@cache
-def _bernoulli(m: int) -> Fraction:
-    return -sum((comb(m + 1, j) * _bernoulli(j) for j in range(m)), ZERO) / (m + 1) if m else ONE

@@ -80,6 +80,9 @@ class _Rewriter:
                 return 1, _merge(*(_exponential(monomial, c) for monomial, c in self.expand(argument).items()))
             case "pi" | "factorial", args:
                 return 1, {_Atom(x.name, args, x): ONE}
+            case name, (argument,) if x.enclosure:
+                sign, key = _sign(x), frozenset(self.expand(argument).items())
+                return sign, {_Atom(name, key, reals.multiply((x, sign * ONE))): ONE} if sign else {}
             case "sum" | "ln", _:
                 return self.factor_sum(self.expand(x))
         raise _GiveUp

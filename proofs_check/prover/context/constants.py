@@ -48,6 +48,11 @@ def simplest_within(low: Fraction, high: Fraction) -> Fraction:
     return whole + 1 / simplest_within(1 / (high - whole), 1 / (low - whole))
 
 
+def just_below(value: Fraction) -> Fraction:
+    """A simple rational that is less by about a millionth part."""
+    return simplest_within(value - abs(value) / 10**6, value - abs(value) / 10**9)
+
+
 def near(value: float, tolerance: float) -> Fraction:
     """The simplest rational within a tolerance, which is relative for values above 1."""
     width = Fraction(tolerance * max(abs(value), 1))

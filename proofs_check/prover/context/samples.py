@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from flint import arb
 from numpy.typing import NDArray
 
 from proofs_check.kernel.atoms import RANGED, UNKNOWN
+from proofs_check.kernel.functions import BY_LAWS, FUNCTIONS
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, atom, lift
 from proofs_check.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip
 from proofs_check.prover.context.factoring import linear_in
@@ -144,6 +146,8 @@ class Samples:
         value, error = self._plain(factor.args[0])
         if factor.kind == "exp":
             return _Logs(ones, value, error)
+        if factor.kind in BY_LAWS:
+            return _by_balls(factor.kind, value, error)
         if factor.kind == "floor":
             clear = np.floor(value - _SAFETY * error) == np.floor(value + _SAFETY * error)
             return _from_plain(np.floor(value), np.where(clear, 0, 1 + error))
@@ -152,10 +156,24 @@ class Samples:
         other, other_error = self._plain(factor.args[1])
         if factor.kind == "max":
             return _from_plain(np.maximum(value, other), np.maximum(error, other_error))
+        if factor.kind != "binomial":
+            raise KeyError(factor.kind)
         top = _log_factorial(value)
         log = top - _log_factorial(other) - _log_factorial(value - other)
         inside = (np.round(other) >= 0) & (np.round(other) <= np.round(value))
         return _Logs(ones, np.where(inside, log, _LOG_ZERO), 3 * _NOISE * top + np.where(error < 0.01, 0, np.nan))
+
+
+def _by_balls(name: str, value: Array, error: Array) -> _Logs:
+    function, rows = cast(Callable[[Any], Any], FUNCTIONS[name].ball), []
+    for x, radius in zip(value.tolist(), error.tolist(), strict=True):
+        y = function(arb(x, radius)) if math.isfinite(x + radius) else arb.nan()
+        size = abs(y.mid()).max(y.rad())
+        if size > 0:
+            rows.append((-1.0 if y.mid() < 0 else 1.0, float(size.log()), float(y.rad() / size)))
+        else:
+            rows.append((1.0, _LOG_ZERO if y.is_zero() else math.nan, 0.0))
+    return _Logs(*np.array(rows, dtype=np.float64).reshape(-1, 3).T)
 
 
 def _log_factorial(n: Array) -> Array:

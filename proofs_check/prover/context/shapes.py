@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import count
 
 from proofs_check.kernel.atoms import RANGED, UNKNOWN, power, rebuild
-from proofs_check.kernel.calculus import SMOOTH
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, atom, lift, product, total
 
 #: From this exponent on, a power is better treated as a curve than multiplied out.
@@ -32,10 +31,6 @@ def is_opaque(p: Poly) -> bool:
 
 def is_constant(p: Poly) -> bool:
     return not p.variables and not is_opaque(p)
-
-
-def is_smooth(p: Poly, x: Atom) -> bool:
-    return all(a == x or a.kind in SMOOTH for a in all_atoms(p) if x in a.variables)
 
 
 def is_algebraic(p: Poly) -> bool:

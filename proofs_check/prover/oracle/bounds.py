@@ -10,16 +10,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from proofs_check.kernel import atoms as fn
+from proofs_check.kernel.enclosure import Values
+from proofs_check.kernel.functions import BY_LAWS
+from proofs_check.kernel.numbers.intervals import NoEnclosure
 from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, constant, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NULL, POSITIVE
-from proofs_check.prover.context.constants import estimate, near, positive_constant, simplest_within
+from proofs_check.prover.context.constants import estimate, just_below, near, positive_constant
 from proofs_check.prover.context.factoring import linear_in
 from proofs_check.prover.context.facts import Fact, Hypothesis, by_rule, combined, summed
 from proofs_check.prover.context.regions import Region
-from proofs_check.prover.oracle import oracle, simplification
+from proofs_check.prover.oracle import laws, oracle, simplification
 
 if TYPE_CHECKING:
     from proofs_check.prover.engine.writer import Writer
+
+_BITS = 64  # Bounds are rounded to six digits anyway.
 
 
 @dataclass(frozen=True)
@@ -155,7 +160,7 @@ def _rounded(end: Bound, side: int) -> Bound | None:
     """An irrational bound such as ln 2, moved outwards by about a millionth part to a rational."""
     if end.value.variables or end.value.number is not None or not (above := estimate(end.value * -side)):
         return None
-    value = constant(simplest_within(-above - abs(above) / 10**6, -above - abs(above) / 10**9) * side)
+    value = constant(just_below(-above) * side)
     gap = positive_constant((end.value - value) * side)
     return Bound(value, summed(end.fact.p + gap.p, POSITIVE, end.fact, gap)) if gap else None
 
@@ -223,6 +228,23 @@ def of_atom(region: Region, factor: Atom, unit: Rational, context: Poly) -> Boun
     return found
 
 
+def _enclosed(region: Region, factor: Atom) -> list[Fact]:
+    """Rational bounds on an atom whose variables have them, by interval arithmetic."""
+    ends = [numeric(region, lift(x), side) for x in sorted(factor.variables) for side in (1, -1)]
+    numbers = [Fraction(end.value.number or 0) for end in ends if end]
+    if len(numbers) < len(ends):
+        return []
+    box = dict(zip(sorted(factor.variables), zip(numbers[::2], numbers[1::2], strict=True), strict=True))
+    try:
+        around = Values(box, _BITS).of(lift(factor))
+        edges = {1: around.low.fraction(), -1: -around.high.fraction()}
+    except NoEnclosure:
+        return []
+    gaps = (lift(factor) * side - just_below(edge) for side, edge in edges.items() if edge)
+    sides = [(lift(x), *box[x]) for x in box]
+    return [by_rule(p, POSITIVE, [end.fact for end in ends if end], "enclose", p, sides, [], _BITS) for p in gaps]
+
+
 def _from_laws(region: Region, factor: Atom, unit: Rational) -> Bounds:
     here = lift(factor, unit)
     found: Bounds = ([], [])
@@ -231,7 +253,11 @@ def _from_laws(region: Region, factor: Atom, unit: Rational) -> Bounds:
             inner = numeric(region, argument, side)
             if inner and (image := _image(region, factor, unit, side, inner)):
                 found[side < 0].append(image)
-    if factor.kind == "floor" and unit == 1:
+    if factor.kind in BY_LAWS and unit == 1:
+        for fact in (*_enclosed(region, factor), *laws.about(region, factor)):
+            if fact.sign != NULL and (isolated := _isolate(region, fact, factor)) and isolated[1] == 1:
+                found[isolated[0] < 0].append(isolated[2])
+    elif factor.kind == "floor" and unit == 1:
         (p,) = factor.args
         if low := numeric(region, p, 1):
             whole = math.floor(low.value.number or 0)

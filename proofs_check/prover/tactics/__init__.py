@@ -4,8 +4,10 @@ A tactic takes a Goal and yields Steps. The number beside it multiplies the goal
 so a larger one puts it off for longer. docs/architecture.md shows how to add one.
 """
 
+from proofs_check.kernel.calculus import is_smooth
+from proofs_check.kernel.functions import BY_LAWS
 from proofs_check.kernel.signs import NONNEGATIVE, POSITIVE
-from proofs_check.prover.context.shapes import is_opaque, is_smooth
+from proofs_check.prover.context.shapes import atoms_of_kind, is_opaque
 from proofs_check.prover.engine.goals import Goal, Tactic
 from proofs_check.prover.tactics import aggregates
 from proofs_check.prover.tactics.aggregates import unknowns
@@ -23,6 +25,7 @@ from proofs_check.prover.tactics.algebraic import (
 from proofs_check.prover.tactics.calculus import (
     absorption,
     boxes,
+    function_laws,
     logarithms,
     monotone,
     tangents,
@@ -132,11 +135,20 @@ _EQUATIONS: list[tuple[Tactic, float]] = [
     (rounding.parity, 3),
 ]
 
+#: For a goal with a function that is known by its record alone, besides the others.
+_BY_LAWS: list[tuple[Tactic, float]] = [
+    (function_laws.reduce_powers, 1),
+    (function_laws.unify_arguments, 1),
+    (function_laws.name_values, 1.1),
+]
+
 
 def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
     if any(map(is_opaque, goal.terms)):
         return aggregates.TACTICS
-    if goal.sign not in (POSITIVE, NONNEGATIVE):
-        return _EQUATIONS
     alone = len(goal.variables) == 1 and goal.region.variables <= goal.p.variables
-    return _ONE_VARIABLE if alone and all(is_smooth(p, goal.variables[0]) for p in goal.terms) else _INEQUALITIES
+    if goal.sign not in (POSITIVE, NONNEGATIVE):
+        tactics = _EQUATIONS
+    else:
+        tactics = _ONE_VARIABLE if alone and all(is_smooth(p, goal.variables[0]) for p in goal.terms) else _INEQUALITIES
+    return sorted(tactics + _BY_LAWS, key=lambda item: item[1]) if atoms_of_kind([goal.p], *BY_LAWS) else tactics

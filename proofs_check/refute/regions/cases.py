@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from proofs_check.expressions.building import ONE, ZERO, apply, summands
-from proofs_check.expressions.definedness import domain, gives_integers, integer_arguments, value_sign
+from proofs_check.expressions.definedness import domain, extends, gives_integers, integer_arguments, value_sign
 from proofs_check.expressions.statements import MIRRORED, OPPOSITE
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables, substitute
 
@@ -182,7 +182,7 @@ def _domain(term: Term, signs: dict[Term, bool]) -> Iterator[Constraint]:
         yield from _domain(arg, signs)
     fractional = term.name == "^" and isinstance(term.args[1], Num) and term.args[1].value.denominator > 1
     for part, relation in _in_doubt([(term.args[0], ">=")] if fractional else domain(term), signs):
-        if relation != "!=":
+        if relation != "!=" and not extends(term):
             yield Constraint(ZERO, MIRRORED[relation], part)
 
 

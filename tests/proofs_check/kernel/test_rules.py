@@ -18,8 +18,9 @@ from proofs_check.kernel.terms import Call, Op
 from proofs_check.kernel.translation import Undecided
 
 X, Y, K = lift(atom("real", name="x")), lift(atom("real", name="y")), lift(atom("integer", name="k"))
-#: These read the claim or hold further steps. The frozen samples and the forged proofs cover them.
-STRUCTURAL = {"read_given", "conclude", "evaluate", "contradict", "generalise"}
+#: These read the claim or hold further steps. The frozen samples and the forged proofs cover them, and
+#: test_functions.py covers `law`.
+STRUCTURAL = {"read_given", "conclude", "evaluate", "contradict", "generalise", "law"}
 
 
 def random_step(name, chance, checker):

@@ -11,11 +11,11 @@ from itertools import combinations, permutations
 
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel.atoms import UNKNOWN
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.factoring import linear_in
-from proofs_check.prover.context.shapes import atoms_of_kind, fresh, is_smooth, replace_atoms
+from proofs_check.prover.context.shapes import atoms_of_kind, fresh, replace_atoms
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import oracle

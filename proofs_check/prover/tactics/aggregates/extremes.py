@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs_check.kernel import atoms as fn
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.rules import ITSELF, Lemma
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE
-from proofs_check.prover.context.shapes import all_atoms, fresh, is_smooth, replace_atoms
+from proofs_check.prover.context.shapes import all_atoms, fresh, replace_atoms
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.tactics.ranges.estimates import ending, is_universal, subgoal

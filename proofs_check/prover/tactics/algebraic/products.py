@@ -13,6 +13,7 @@ import highspy
 import numpy as np
 
 from proofs_check.kernel.atoms import power, value_of
+from proofs_check.kernel.functions import BY_LAWS
 from proofs_check.kernel.polynomials import Monomial, Poly, Rational, constant, lift, product, tidy, times
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from proofs_check.prover.context.constants import estimate
@@ -76,7 +77,7 @@ def known_facts(goal: Goal) -> list[Fact]:
             near = guess.limit_denominator(10**9)
             gaps = (here - near + Fraction(1, 10**9), near + Fraction(1, 10**9) - here)
             facts += filter(None, (oracle.shows(goal.region, gap, POSITIVE) for gap in gaps))
-        elif factor.kind in ("ln", "exp"):
+        elif factor.kind in ("ln", "exp", *BY_LAWS):
             facts += [end.fact for ends in bounds.of_atom(goal.region, factor, 1, goal.p) for end in ends]
         facts += filter(None, [oracle.strongest(goal.region, value_of(factor), 2)])
     return list(

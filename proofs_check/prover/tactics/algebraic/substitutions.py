@@ -14,12 +14,12 @@ from itertools import permutations
 import numpy as np
 
 from proofs_check.kernel import atoms as fn
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import SMOOTH, derivative, is_smooth
 from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rejected, lift
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.factoring import linear_in
 from proofs_check.prover.context.facts import Hypothesis
-from proofs_check.prover.context.shapes import HIGH_POWER, all_atoms, fresh, is_algebraic, is_smooth, size
+from proofs_check.prover.context.shapes import HIGH_POWER, all_atoms, fresh, is_algebraic, size
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.oracle import bounds, oracle
 
@@ -108,7 +108,7 @@ def simplify_variable(goal: Goal) -> Iterator[Step]:
     found: list[Step | None] = []
     for x in goal.variables:
         inner = [a for a in all_atoms(goal.p) if x in a.variables and a.args]
-        if any(a.kind not in ("base", "ln", "exp") for a in inner):
+        if any(a.kind not in SMOOTH for a in inner):
             continue
         if fn.ln(lift(x)).atoms[0] in inner and _is_positive(goal, x):
             found.append(_changed(goal, x, t, fn.exp(lift(t)), fn.ln(lift(x))))

@@ -11,13 +11,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from proofs_check.kernel.calculus import SMOOTH
+from proofs_check.kernel.calculus import SMOOTH, is_smooth
 from proofs_check.kernel.enclosure import boxes_needed
+from proofs_check.kernel.functions import BY_LAWS
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.constants import simplest_within
 from proofs_check.prover.context.samples import Array
-from proofs_check.prover.context.shapes import all_atoms, is_smooth, size
+from proofs_check.prover.context.shapes import all_atoms, size
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds
@@ -28,7 +29,7 @@ BITS = 100
 
 
 def _can_enclose(p: Poly) -> bool:
-    return all(a.kind in SMOOTH or a.kind in ("real", "integer", "pi") for a in all_atoms(p))
+    return all(a.kind in SMOOTH | BY_LAWS or a.kind in ("real", "integer", "pi") for a in all_atoms(p))
 
 
 def few_boxes(goal: Goal) -> Iterator[Step]:

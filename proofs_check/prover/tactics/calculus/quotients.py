@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from proofs_check.kernel.atoms import guards, power
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, Rational, lift, product, total
 from proofs_check.kernel.signs import POSITIVE
 from proofs_check.prover.context.factoring import expand, factorise, multiply
 from proofs_check.prover.context.facts import Fact
-from proofs_check.prover.context.shapes import is_smooth, size, term
+from proofs_check.prover.context.shapes import size, term
 from proofs_check.prover.engine.goals import Goal
 from proofs_check.prover.oracle import oracle
 

@@ -15,6 +15,7 @@ from itertools import chain
 import numpy as np
 
 from proofs_check.kernel import atoms as fn
+from proofs_check.kernel.functions import BY_LAWS
 from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rational, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.constants import near
@@ -55,7 +56,8 @@ def _replaced(goal: Goal, values: dict[Power, Poly], method: str) -> Step | None
 
 
 def by_bounds(goal: Goal) -> Iterator[Step]:
-    for factor, exponent in sorted(_curved(goal.p), key=lambda item: -len(item[0]))[:6]:
+    by_laws = [(a, 1) for a in goal.p.atoms if a.kind in BY_LAWS and a.variables and 1 in goal.p.by_powers(a)]
+    for factor, exponent in sorted([*_curved(goal.p), *by_laws], key=lambda item: -len(item[0]))[:6]:
         seen = goal.region.samples.seen(goal.p.by_powers(factor)[exponent])
         if seen == NONZERO or (exponent < 0 and factor.kind != "exp"):
             continue

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from proofs_check.kernel import atoms as fn
-from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, Rejected, lift, total
 from proofs_check.prover.context.factoring import expand, factorise, multiply
 from proofs_check.prover.context.linear_algebra import solve_exactly
-from proofs_check.prover.context.shapes import is_smooth, term
+from proofs_check.prover.context.shapes import term
 
 
 def parts_of(p: Poly, i: Atom) -> dict[Monomial, Poly]:
