@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from proofs_check.kernel.functions import elementary, piecewise
+from proofs_check.kernel.functions import elementary, piecewise, trigonometric
 from proofs_check.kernel.functions.record import Function
 
 FUNCTIONS: Mapping[str, Function] = {
@@ -10,6 +10,7 @@ FUNCTIONS: Mapping[str, Function] = {
     for module in (
         elementary,
         piecewise,
+        trigonometric,
     )
     for record in module.RECORDS
 }
