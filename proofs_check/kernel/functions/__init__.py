@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from proofs_check.kernel.functions import elementary, piecewise, trigonometric
+from proofs_check.kernel.functions import arctan, elementary, piecewise, trigonometric
 from proofs_check.kernel.functions.record import Function
 
 FUNCTIONS: Mapping[str, Function] = {
@@ -11,6 +11,7 @@ FUNCTIONS: Mapping[str, Function] = {
         elementary,
         piecewise,
         trigonometric,
+        arctan,
     )
     for record in module.RECORDS
 }
