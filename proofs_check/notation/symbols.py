@@ -22,7 +22,9 @@ ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar",
 
 CONSTANTS = ("e", "pi")
 KEYWORDS = ("and", "or", "not", "for", "in", "if")
-FUNCTIONS = frozenset({*filter(str.isalnum, ARITY), *BINDERS, "log", "lg", "tuples"} - {*CONSTANTS, "neg", "if"})
+FUNCTIONS = frozenset(
+    {*filter(str.isalnum, ARITY), *BINDERS, "log", "lg", "tuples"} - {*CONSTANTS, "neg", "if", "Gamma"}
+)
 #: Functions that the checker does not know. Read as variables, they would turn `sin x` into a product.
 FOREIGN = frozenset(
     {"sin", "cos", "tan", "cot", "arcsin", "arccos", "arctan", "coth", "sech", "erf", "erfc", "sgn", "sign", "loglog"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from proofs_check.kernel.functions import arctan, elementary, piecewise, trigonometric
+from proofs_check.kernel.functions import arctan, elementary, erf, gamma, piecewise, trigonometric
 from proofs_check.kernel.functions.record import Function
 
 FUNCTIONS: Mapping[str, Function] = {
@@ -12,6 +12,8 @@ FUNCTIONS: Mapping[str, Function] = {
         piecewise,
         trigonometric,
         arctan,
+        erf,
+        gamma,
     )
     for record in module.RECORDS
 }
