@@ -190,7 +190,7 @@ class Oracle:
             "N": lambda: self.apply("floor", a) / 2,
             "D": lambda: -a,
             "F": lambda: a * a - 1,
-        }.get(name, lambda: getattr(mp, name)(a))()
+        }.get(name, lambda: getattr(mp, {"arctan": "atan", "Gamma": "gamma"}.get(name, name))(a))()
 
     def entry(self, index):
         return self.real((self.whole(index) ** 2 + 1) % 5 - 1) / 2

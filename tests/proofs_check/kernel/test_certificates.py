@@ -12,6 +12,7 @@ import pytest
 
 from proofs_check.kernel import atoms, terms
 from proofs_check.kernel.certificates import check, stated_claim
+from proofs_check.kernel.functions import BY_LAWS, LAWS
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.rules import SIGNATURES
 from proofs_check.kernel.terms import Compare, Op, rational
@@ -31,13 +32,14 @@ def test_a_frozen_sample_is_valid(line):
 
 
 def test_the_samples_use_every_rule_and_every_kind_of_atom():
-    assert {*SIGNATURES, *KINDS} <= set(re.findall(r'\["([a-z_ ]+)"', "".join(LINES)))
+    assert {*SIGNATURES, *KINDS} - BY_LAWS <= set(re.findall(r'\["([a-z_ ]+)"', "".join(LINES)))
 
 
 def test_the_specification_names_every_rule_and_kind_and_its_example_is_valid():
     text = SPECIFICATION.read_text(encoding="utf-8")
     assert set(SIGNATURES) <= set(re.findall(r"^\| `(\w+)", text, re.MULTILINE))
     assert [kind for kind in KINDS if f"`{kind}`" not in text] == []
+    assert [law for law in LAWS if f"`{law}`" not in text] == []
     example = json.loads(re.search(r"```json\n(.*?)```", text, re.DOTALL)[1])
     check(stated_claim(example), example)
 
@@ -173,7 +175,7 @@ def test_a_malformed_certificate_is_rejected(changes):
     "row",
     [
         ["real", [], "", []], ["real", [0], "x", []], ["ln", [], "", []], ["ln", [0], "x", []], ["ln", [2], "", []],
-        ["ln", [0], "", [ONE]], ["sin", [0], "", []], ["call", [0], "", []], ["entry", [0, 0], "a", []],
+        ["ln", [0], "", [ONE]], ["zeta", [0], "", []], ["call", [0], "", []], ["entry", [0, 0], "a", []],
         ["sum", [0], "", [ONE]], ["sum", [0, 0], "", []], ["sum", [0, 0], "s", [ONE]],
         ["sum", [0, 0], "", [["var", "x"]]], ["sum", [0, 0], "", [["var", "#1"]]],
         ["sum", [0, 0], "", [["entry", "#0", ONE]]], ["sum", [0, 0], "", [["num", "0x" + "f" * 9000 + "/0x1"]]],
@@ -191,7 +193,7 @@ def test_a_malformed_term_is_rejected(row):
     "formula",
     [
         ["compare", [ONE], []], ["compare", [ONE, ONE], ["any"]], ["compare", [ONE, ONE, ONE], ["<"]],
-        ["op", "and", []], ["op", "or", [TRUE]], ["op", "+", [ONE]], ["op", "max", []], ["op", "sin", [ONE]],
+        ["op", "and", []], ["op", "or", [TRUE]], ["op", "+", [ONE]], ["op", "max", []], ["op", "zeta", [ONE]],
         ["bind", "integral", "i", ONE, ONE, []], ["num", 1], ["var"], ["lambda"],
     ],
     ids=str,
