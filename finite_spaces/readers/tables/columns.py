@@ -34,9 +34,8 @@ def chosen_columns(table: Table, columns: Sequence[str]) -> list[int]:
 
 
 def has_made_up_names(table: Table) -> bool:
-    """Whether the header is R's V1, V2, ..., which says nothing of what the columns hold."""
-    names = [cell for cell in table.header.cells if cell]
-    return names == [f"V{i}" for i in range(1, len(names) + 1)]
+    """Whether the header has R's V1 and V2, which say nothing of what the columns hold."""
+    return {"V1", "V2"} <= {cell.upper() for cell in table.header.cells}
 
 
 def with_numbered_header(table: Table, edges: bool) -> Table:
@@ -57,7 +56,7 @@ def with_numbered_header(table: Table, edges: bool) -> Table:
     if count > 1 and _stands_apart(first, body, edges):
         note = f"took line {first.line} ({shown}) for a header of column numbers; if it is data, pass --no-header"
         return replace(table, headed=True, notes=(*table.notes, note))
-    if count > 2 or (not edges and (count == 2 or all("." in row.cell(0) for row in body))):
+    if count > 2 or not edges:
         note = f"took line {first.line} ({shown}) for data; if it is a header of column numbers, pass --header"
         return replace(table, notes=(*table.notes, note))
     return table

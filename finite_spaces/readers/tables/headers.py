@@ -112,6 +112,8 @@ def _header_position(rows: Sequence[Row], names: Collection[str], separator: str
         )
         if not is_sentence and all(is_title(j, top[i]) for j in range(i)):
             return i
+    if width == 2 and len(top) > 1 and len(top[0].cells) == 2 and not top[0].cells[0] and _is_data(top[1]):
+        return 0  # the heading of one column, beside the row names
     start = 0
     while start < len(top) - 1 and _is_prose(top[start], width, separator, apart[start]):
         start += 1

@@ -1,5 +1,6 @@
 """Whether a table holds edges, a matrix or points. Where its content does not settle that, the user is asked."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -86,7 +87,7 @@ def _is_orlib(table: Table) -> bool:
 def _may_be_edges(table: Table) -> bool:
     """Whether the columns V1 and V2 hold names or whole numbers."""
     ends = {row.cell(i) for row in table.body for i in named_ends(table) or ()}
-    return bool(ends) and all(is_word(cell) or cell.isdigit() for cell in ends)
+    return bool(ends) and all(is_word(cell) or re.fullmatch(r"\d+(\.0*)?", cell) for cell in ends)
 
 
 def _layout(table: Table, options: Options) -> str:
@@ -97,7 +98,7 @@ def _layout(table: Table, options: Options) -> str:
     with suppress(SpaceError):
         if (not edges or made_up or len(named_twice) > 1) and find_grid(table).evident:
             return "matrix"
-    if made_up and options.weight is None and not options.columns and not _may_be_edges(table):
+    if made_up and not (options.weight or options.unweighted or options.columns or _may_be_edges(table)):
         return "points"
     if edges or options.weight is not None or options.unweighted:
         return "edges"

@@ -136,6 +136,8 @@ def _has_header(rows: Sequence[Row]) -> bool:
     first, second = rows[0].cells, rows[1]
     if 2 * sum(map(is_word, first[1:])) > len(first) - 1 or (len(rows) == 2 and not first[0] and second.cell(1)):
         return True
+    if not first[0] and all(len(row.cells) == len(rows) and _is_zero(row.cells[i]) for i, row in enumerate(rows) if i):
+        return True  # an empty corner, and a zero diagonal beside the row names
     # Points named by numbers: the header repeats the first column, or is the one row too many.
     if list(first[1:]) == [row.cells[0] for row in rows[1:]] and len(set(first)) == len(first):
         if first[0]:

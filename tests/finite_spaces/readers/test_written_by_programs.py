@@ -77,6 +77,7 @@ def test_points(read, header, row):
     [
         ("0,1,2,3", "{0},{1},{2},{3}"),
         (",0,1,2,3", "{i},{0},{1},{2},{3}"),
+        (",0,1,2,3", "{a},{0},{1},{2},{3}"),
         (",Unnamed: 0,0,1,2,3", "{i},{i},{0},{1},{2},{3}"),
         (",Unnamed: 0,a,b,c,d", "{i},{a},{0},{1},{2},{3}"),
         ("Unnamed: 0,0,1,2,3", "{i},{0},{1},{2},{3}"),
@@ -119,13 +120,17 @@ def test_edges(read, header, row, options):
 
 @pytest.mark.parametrize(
     ("content", "points", "flag", "mended"),
-    [("0,1\n10,10\n11,10\n10,12\n", 3, "--no-header", 4), ("0,1\n2,3\n1,0\n4,4\n", 4, "--header", 3)],
+    [("0\n16\n27\n20\n", 4, "--header", 3), ("0,1\n10,10\n11,10\n10,12\n", 3, "--no-header", 4), ("0,1\n2,3\n1,0\n4,4\n", 4, "--header", 3)],
 )
 def test_a_first_row_that_may_be_either_is_noted_with_a_flag_that_works(read, content, points, flag, mended):
     space = read(content, metric="l1")
     assert len(space) == points and flag in space.notes[0]
     space = read(content, metric="l1", header=flag == "--header")
     assert (len(space), space.notes) == (mended, ())
+
+
+def test_one_column_beside_its_row_names(read):
+    assert read(",x\n0,16\n1,27\n2,20\n", metric="l1").diameter == 11
 
 
 def test_row_numbers_with_no_header_are_noted(read):
