@@ -139,7 +139,7 @@ def read_spaces(source: str | Path, poll: Callable[[], object]) -> Listed:
 
 
 def _add_file(family: Listed, path: Path, poll: Callable[[], object]) -> None:
-    from finite_spaces import read_space
+    from finite_spaces.readers.formats import read_space
 
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
         head = next((line for line in stream if line.strip()), b"")

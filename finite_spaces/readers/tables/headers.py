@@ -102,6 +102,7 @@ def _header_position(rows: Sequence[Row], names: Collection[str], separator: str
         return separator == SPACE and (filled != width or _is_data(rows[-1]))
 
     wordy = [i for i, row in enumerate(top) if not any(map(is_numeric, row.cells)) and len(row.cells) >= width - 1]
+    wordy = [i for i in wordy if not (i - 1 in wordy and i + 1 < len(top) and _is_units(top[i], top[i + 1]))]
     known = [i for i in wordy if _names_in(top[i], names) >= 2]
     likely = [i for i in wordy if i + 1 < len(top) and _filled(top[i]) > 1 and is_numeric(top[i + 1].cells[-1])]
     # Of several that name columns, such as the title "Distance from A to B", the header is the one that is all names.

@@ -55,6 +55,7 @@ def table(header, row, values):
         (",Unnamed: 0.1,Unnamed: 0,x,y", "{i},{i},{i},{0},{1}"),
         ("|    |   x |   y |\n|---:|----:|----:|", "|  {i} |  {0} |  {1} |"),
         ('"","V1","V2"', '"{n}",{0},{1}'),
+        (",v1,v2\n-,-,-", "{n},{0},{1}"),
         ('"V1","V2"', "{0},{1}"),
         ('"";"V1";"V2"', '"{n}";{0},0;{1}'),
         ('"V1" "V2"', '"{n}" {0} {1}'),
@@ -120,7 +121,11 @@ def test_edges(read, header, row, options):
 
 @pytest.mark.parametrize(
     ("content", "points", "flag", "mended"),
-    [("0\n16\n27\n20\n", 4, "--header", 3), ("0,1\n10,10\n11,10\n10,12\n", 3, "--no-header", 4), ("0,1\n2,3\n1,0\n4,4\n", 4, "--header", 3)],
+    [
+        ("0\n16\n27\n20\n", 4, "--header", 3),
+        ("0,1\n10,10\n11,10\n10,12\n", 3, "--no-header", 4),
+        ("0,1\n2,3\n1,0\n4,4\n", 4, "--header", 3),
+    ],
 )
 def test_a_first_row_that_may_be_either_is_noted_with_a_flag_that_works(read, content, points, flag, mended):
     space = read(content, metric="l1")
