@@ -3,6 +3,7 @@
 import re
 
 from exactwidth.manuscripts.document import Kind
+from exactwidth.manuscripts.tex.standard import words
 
 #: The first pattern that matches the start of a word decides.
 _WORDS: dict[Kind, str] = {
@@ -23,18 +24,18 @@ _NAMES: dict[Kind, str] = {
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
 #: Environments whose text is not LaTeX, or is no part of the argument.
-PASSED_OVER = frozenset(
-    """verbatim Verbatim BVerbatim lstlisting minted comment filecontents tikzpicture tikzcd pgfpicture picture pspicture
-    thebibliography CCSXML alltt""".split()
-)
+PASSED_OVER = words("""
+    verbatim Verbatim BVerbatim lstlisting minted comment filecontents tikzpicture tikzcd pgfpicture picture
+    pspicture thebibliography CCSXML alltt
+""")
 #: How many arguments in braces follow `\begin{name}` and are not text.
 ARGUMENTS = {"tabular": 1, "tabularx": 2, "longtable": 1, "minipage": 1, "subfigure": 1, "multicols": 1, "list": 2}
 ARGUMENTS |= {"wrapfigure": 2, "wraptable": 2, "adjustbox": 1, "alignat": 1, "IEEEeqnarray": 1, "spacing": 1}
 
 
-def kind_of(words: str) -> Kind:
+def kind_of(heading: str) -> Kind:
     """The kind for a heading such as "Main Theorem", or for a name such as `mylemma`."""
-    name = words.lower().removesuffix("*")
+    name = heading.lower().removesuffix("*")
     if name in _KINDS:
         return _KINDS[name]
     for word in re.findall(r"[^\W\d_]+", name):

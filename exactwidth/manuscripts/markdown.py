@@ -3,9 +3,19 @@
 import re
 from dataclasses import replace
 
-from exactwidth.manuscripts.document import Begin, Display, Document, Label, Prose, Reference, Section, Source, Span, text_of
+from exactwidth.manuscripts.document import (
+    Begin,
+    Display,
+    Document,
+    Label,
+    Prose,
+    Reference,
+    Section,
+    Source,
+    Span,
+    text_of,
+)
 from exactwidth.manuscripts.environments import kind_of
-from exactwidth.manuscripts.mathematics import Mathematics
 from exactwidth.manuscripts.structure import Walk
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.standard import DISPLAYS
@@ -22,7 +32,8 @@ _PIECE = re.compile(
     | ^[ \t]*(?P<marker>%[%\ \t]*exactwidth\b[^\n]*)
     | \$\$(?P<display>(?:[^$\\]|\\.|\$(?!\$))*+)\$\$
     | \\\[(?P<bracketed>(?:(?!\\[\[\]]|\n\n)(?:\\.|.))*+)\\\]
-    | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(sorted(DISPLAYS))})\*?)\}}(?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}})
+    | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(sorted(DISPLAYS))})\*?)\}}
+        (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}})
     | \$(?P<inline>{_IN_PARAGRAPH}++)\$(?!\d)
     | \\\((?P<parenthesised>(?:(?!\\[()])[^\n])*+)\\\)
     | (?P<blank>\n(?:[ \t>]*\n)+)
@@ -31,7 +42,9 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
-_HEADING = re.compile(rf"(?P<hashes>#{{1,6}}) +(?P<title>[^\n]*)|(?P<number>{_NUMBER})\.? +(?P<words>[A-Z][^\n.$]{{2,80}})(?=\n\n|\n?\Z)")
+_HEADING = re.compile(
+    rf"(?P<hashes>#{{1,6}}) +(?P<title>[^\n]*)|(?P<number>{_NUMBER})\.? +(?P<words>[A-Z][^\n.$]{{2,80}})(?=\n\n|\n?\Z)"
+)
 #: Without emphasis, "Theorem 4.1 Suppose" opens a theorem, and "Theorem 4.1 now follows" does not.
 _RUN_IN = re.compile(
     rf"""[>\ \t]*(?:\#+\ +)?(?P<bold>[*_]{{0,3}})
@@ -97,7 +110,7 @@ class _Reading:
             self.outline.items[-1] = _numbered(display)
 
     def paragraph(self, at: int) -> int:
-        """Start a paragraph. A statement goes on through its displays, and a proof to its end mark or the next heading."""
+        """Start a paragraph. A statement goes on through its displays, and a proof to its end mark or a heading."""
         text, place, outline = self.source.text, self.source.place(at), self.outline
         run_in, heading = _RUN_IN.match(text, at), _HEADING.match(text, at)
         if run_in and (run_in["bold"] or run_in["stop"] or run_in["end"] or not run_in["next"].islower()):
@@ -131,7 +144,7 @@ class _Reading:
 
 
 def _numbered(display: Display) -> Display:
-    r"""The display with a label for each number beside a row, such as `\tag{2}` or `\quad (2)`, which is blanked out."""
+    r"""The display with each number beside a row, such as `\tag{2}` or `\quad (2)`, made into a label."""
     latex, labels = display.formula.latex, list(display.labels)
     labels += [Label(text_of(tag.items), tag.offset, tag.row) for tag in display.tags]
     for match in _EQUATION_NUMBER.finditer(latex):

@@ -4,25 +4,40 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from exactwidth.manuscripts.document import UNREADABLE, Display, Fault, Formula, Item, Label, Reference, Source, Span, Tag
+from exactwidth.manuscripts.document import (
+    UNREADABLE,
+    Display,
+    Fault,
+    Formula,
+    Item,
+    Label,
+    Reference,
+    Source,
+    Span,
+    Tag,
+)
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.files import Files
 from exactwidth.manuscripts.tex.meanings import Macro, Meanings
 from exactwidth.manuscripts.tex.standard import CITATIONS, DISPLAYS, REFERENCE_RANGES, REFERENCES, SECTIONS, commands
 from exactwidth.manuscripts.tex.startup import PRIMITIVES
-from exactwidth.manuscripts.tex.stream import PARAGRAPH, TexError, Token, braced, tokens_of, unreadable
+from exactwidth.manuscripts.tex.stream import PARAGRAPH, TexError, Token, braced, unreadable
 from proofs_check.errors import InputError
 from proofs_check.notation.tokens.tex import is_word, spell
 
 LONGEST = 100_000  # tokens in one formula
 #: Commands that take a whole macro as an argument, and how many arguments. `^` and `\sqrt` take its first token.
-_TAKING = dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom stackrel overset underset"), 2)
+_TAKING = dict.fromkeys(
+    commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom stackrel overset underset"), 2
+)
 _TAKING |= dict.fromkeys(
     commands("""hat widehat bar overline tilde widetilde vec check dot ddot underline mathcal mathscr mathfrak mathbb
     mathbf boldsymbol pmb mathrm mathsf mathtt mathit operatorname text"""),
     1,
 )
-_TEXTS = commands("text mbox hbox textrm textnormal textup textit textbf textsf textsc texttt emph intertext shortintertext")
+_TEXTS = commands(
+    "text mbox hbox textrm textnormal textup textit textbf textsf textsc texttt emph intertext shortintertext"
+)
 _DROPPED = commands("nonumber notag qedhere ignorespaces unskip allowdisplaybreaks IEEEnonumber IEEEyesnumber")
 _TABLES = ("matrix", "cases", "array", "tabular")  # their rows are not the display's
 
@@ -198,7 +213,9 @@ class Mathematics:
     def formula(self) -> Formula:
         tokens, meanings = self._tokens, self.engine.meanings
         latex, starts = spell(map(_spelling, tokens))
-        faults = [Fault(at, t.text[1:] or _LOST) for at, t in zip(starts, tokens, strict=True) if t.text[0] == UNREADABLE]
+        faults = [
+            Fault(at, t.text[1:] or _LOST) for at, t in zip(starts, tokens, strict=True) if t.text[0] == UNREADABLE
+        ]
         origins = tuple(token.origin for token in tokens)
         expand = partial(expand_at, meanings, meanings.moment)
         return Formula(latex, self._typed(origins), tuple(starts), origins, tuple(faults), expand)

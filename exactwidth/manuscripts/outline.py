@@ -3,7 +3,18 @@
 import re
 from dataclasses import replace
 
-from exactwidth.manuscripts.document import Begin, Display, End, Item, Marker, ParagraphBreak, Place, Prose, Section, Span
+from exactwidth.manuscripts.document import (
+    Begin,
+    Display,
+    End,
+    Item,
+    Marker,
+    ParagraphBreak,
+    Place,
+    Prose,
+    Section,
+    Span,
+)
 from exactwidth.manuscripts.markers import joined, needs_display
 
 _BLANKS = re.compile(r"\s+")

@@ -4,7 +4,7 @@ import unicodedata
 from contextlib import suppress
 
 from exactwidth.manuscripts.document import UNREADABLE
-from exactwidth.manuscripts.tex.standard import STANDARD
+from exactwidth.manuscripts.tex.standard import STANDARD, words
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token
 
 ACCENTS = dict(zip("'`^\"~=.cvuH", "\u0301\u0300\u0302\u0308\u0303\u0304\u0307\u0327\u030c\u0306\u030b", strict=True))
@@ -15,13 +15,18 @@ WORDS |= dict.fromkeys(("\\", " ", ",", ";", ":", "quad", "qquad", "newline", "h
 #: Commands whose first arguments are no part of the argument's text, and how many those are.
 NOT_TEXT = {
     **dict.fromkeys(
-        """vspace hspace includegraphics includepdf bibliography bibliographystyle pagestyle thispagestyle todo
-        marginpar author date thanks affiliation address email nocite graphicspath theoremstyle pagenumbering scalebox
-        parbox raisebox colorbox rotatebox phantom newlength includeonly lstinputlisting tnoteref sout""".split(),
+        words("""
+    vspace hspace includegraphics includepdf bibliography bibliographystyle pagestyle thispagestyle todo marginpar
+    author date thanks affiliation address email nocite graphicspath theoremstyle pagenumbering scalebox parbox
+    raisebox colorbox rotatebox phantom newlength includeonly lstinputlisting tnoteref sout
+"""),
         1,
     ),
     **dict.fromkeys(
-        "setlength addtolength resizebox rule fontsize numberwithin counterwithin multicolumn multirow markboth".split(), 2
+        words("""
+    setlength addtolength resizebox rule fontsize numberwithin counterwithin multicolumn multirow markboth
+"""),
+        2,
     ),
     **dict.fromkeys(("definecolor", "crefname", "Crefname"), 3),
 }

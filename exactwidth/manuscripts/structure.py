@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from exactwidth.manuscripts import markers
 from exactwidth.manuscripts.document import (
@@ -20,7 +20,6 @@ from exactwidth.manuscripts.document import (
     Section,
     Source,
     Span,
-    text_of,
 )
 from exactwidth.manuscripts.environments import ARGUMENTS, PASSED_OVER, kind_of
 from exactwidth.manuscripts.mathematics import CLOSE, Mathematics, expand_at, read_reference
@@ -294,11 +293,11 @@ class Walk:
         self.enter(name)
         if kind == "other" and re.search(r"\bProof\b", body) and "proof" not in wrapped:
             kind = "proof"
-        if kind in ("list", "float", "algorithm", "abstract") or (kind == "proof" == name and not macro.parameters):
-            if not macro.parameters and kind not in wrapped:
-                self.engine.meanings.define(f"\\end{name}", Macro(()))
-                self.begin_standard(name, token)
-                return
+        is_standard = name == "proof" or kind in ("list", "float", "algorithm", "abstract")
+        if is_standard and not macro.parameters and kind not in wrapped:  # a class has changed its looks
+            self.engine.meanings.define(f"\\end{name}", Macro(()))
+            self.begin_standard(name, token)
+            return
         if kind != "other" and kind not in wrapped:
             self.begin_item(kind, name, token, self.peek_title(macro, token))
         self.engine.push([Token(f"\\{name}", token.origin)], token)

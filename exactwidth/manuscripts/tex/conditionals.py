@@ -61,7 +61,9 @@ def _is_unknown_test(engine: Engine, name: str) -> bool:
 
 def unknown_test(engine: Engine, token: Token) -> bool:
     """Start the conditional, if the token is a test whose value is not known."""
-    is_switch = isinstance(engine.meanings.of(token.text), Uncertain) and f"\\{token.text[3:]}true" in engine.meanings.table
+    is_switch = (
+        isinstance(engine.meanings.of(token.text), Uncertain) and f"\\{token.text[3:]}true" in engine.meanings.table
+    )
     if not is_switch and not _is_unknown_test(engine, _primitive_name(engine, token)):
         return False
     _branch(engine, token, None)

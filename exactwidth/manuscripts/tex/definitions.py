@@ -176,10 +176,14 @@ def _environment(engine: Engine, token: Token) -> None:
         parameters = [whole if parameter == Parameter("until") else parameter for parameter in parameters]
         opening, closing = [*opening, *closing, *end], []
     elif is_document and closing:  # its end sees the arguments too
-        opening = [Token(text, token.origin) for text in ("\\def", f"\\end{name}", "{")] + closing + [
-            Token("}", token.origin),
-            *opening,
-        ]
+        opening = (
+            [Token(text, token.origin) for text in ("\\def", f"\\end{name}", "{")]
+            + closing
+            + [
+                Token("}", token.origin),
+                *opening,
+            ]
+        )
     if not token.text.lower().startswith("\\provide") or f"\\{name}" not in engine.meanings.table:
         engine.define(f"\\{name}", macro_of(opening, parameters))
         engine.define(f"\\end{name}", macro_of(closing))

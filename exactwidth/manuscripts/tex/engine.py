@@ -23,7 +23,7 @@ Handler = Callable[["Engine", Token], None]
 
 @dataclass(frozen=True)
 class Primitives:
-    r"""`expandable` commands act also inside `\edef`. `unknown_test` starts an `\if...` that an installed package has."""
+    r"""`expandable` commands act also inside `\edef`. `unknown_test` starts an installed package's `\if...`."""
 
     expandable: Mapping[str, Handler]
     commands: Mapping[str, Handler]
@@ -193,7 +193,11 @@ class Engine:
                 elif token.text == "\\unexpanded":
                     self.stream.put_back(list(filter(None, [self.next_expanded()])))
                     done += self.stream.argument(token)
-                elif token.text[0] != "\\" or (isinstance(meaning, Macro) and meaning.protected) or not self.expand(token):
+                elif (
+                    token.text[0] != "\\"
+                    or (isinstance(meaning, Macro) and meaning.protected)
+                    or not self.expand(token)
+                ):
                     done.append(token)
                 if len(self.meanings.doubts) > doubts:
                     return [unreadable(f"`{token.text}` {self.meanings.doubt}", token.origin)]
@@ -249,7 +253,9 @@ class Engine:
             raise TexError(token, f"`{token.text}` must be followed by `{''.join(macro.prefix)}`; add it")
         arguments = self._arguments(macro.parameters, token) if macro.parameters else []
         origin = self.use(token)
-        self.charge(2 + sum(1 if type(p) is str else len(arguments[int(p)]) for p in macro.body), Token(token.text, origin))
+        self.charge(
+            2 + sum(1 if type(p) is str else len(arguments[int(p)]) for p in macro.body), Token(token.text, origin)
+        )
         if macro.origins:
             self.stream.put_back([Token(str(text), at) for text, at in zip(macro.body, macro.origins, strict=True)])
         else:

@@ -11,7 +11,7 @@ from proofs_check.errors import InputError
 MOST_CHARACTERS = 10_000_000  # in all the files, counting a file each time that it is read
 MOST_FILES = 2_000
 #: What may be read from above the manuscript's folders, as projects that share their macros need.
-TEX_SOURCES = (".tex", ".sty", ".cls", ".ltx", ".tikz", ".bbl")
+TEX_SOURCES = (".tex", ".sty", ".cls", ".ltx", ".latex", ".tikz", ".bbl")
 FLAG = "--allow-inputs"
 
 

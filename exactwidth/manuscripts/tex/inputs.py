@@ -8,15 +8,16 @@ from exactwidth.manuscripts.document import Source
 from exactwidth.manuscripts.tex.conditionals import choose
 from exactwidth.manuscripts.tex.definitions import macro_of
 from exactwidth.manuscripts.tex.engine import Engine, Handler, Loading
+from exactwidth.manuscripts.tex.standard import words
 from exactwidth.manuscripts.tex.stream import Token, line_of, split, text_of, tokens_of
 from proofs_check.errors import InputError
 
 #: Packages that projects carry a copy of. They define no mathematics, and their tricks are beyond this reader.
-_PASSED_OVER = frozenset(
-    """natbib fancyhdr algorithm algorithmic algorithmicx algpseudocode algorithm2e hyperref url eso-pic cleveref amsmath
-    amsthm amssymb mathtools etoolbox xcolor graphicx booktabs microtype enumitem caption subcaption subfigure lineno
-    todonotes thmtools thm-restate ifthen xspace bm forloop""".split()
-)
+_PASSED_OVER = words("""
+    natbib fancyhdr algorithm algorithmic algorithmicx algpseudocode algorithm2e hyperref url eso-pic cleveref
+    amsmath amsthm amssymb mathtools etoolbox xcolor graphicx booktabs microtype enumitem caption subcaption
+    subfigure lineno todonotes thmtools thm-restate ifthen xspace bm forloop
+""")
 _CLASS = "class options"
 
 
@@ -25,7 +26,7 @@ def supplied(package: str) -> Source | None:
     """The macros that stand in for an installed package."""
     known = {entry.name: entry for entry in (files(__package__) / "packages").iterdir()}
     entry = known.get(f"{package}.tex")
-    return entry and Source(f"({package})", entry.read_text(encoding="utf-8"))
+    return Source(f"({package})", entry.read_text(encoding="utf-8")) if entry else None
 
 
 def _permitted(engine: Engine, token: Token, names: list[str]) -> Path | None:
@@ -122,11 +123,11 @@ def _use(engine: Engine, token: Token) -> None:
     if first not in engine.packages:
         engine.packages[first] = options = [*options, *engine.passed_options.get(first, [])]
         name = f"{first}.{'cls' if is_class else 'sty'}"
+        is_local = first not in _PASSED_OVER and engine.files.find([name], token.origin.source)
         if source := supplied(first):
             load(engine, source, options)
-        elif first not in _PASSED_OVER and engine.files.find([name], token.origin.source):
-            if path := _permitted(engine, token, [name]):
-                load(engine, engine.files.read(path, line_of(token)), options)
+        elif is_local and (path := _permitted(engine, token, [name])):
+            load(engine, engine.files.read(path, line_of(token)), options)
 
 
 def load(engine: Engine, source: Source, options: list[str]) -> None:

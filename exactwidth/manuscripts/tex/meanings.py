@@ -14,7 +14,7 @@ class Parameter:
     """How a macro takes one argument.
 
     "until" runs to `closing`. "optional" stands between `opening` and `closing`, or else is `default`. "flag" tells
-    whether `opening` is there, and "script" is the argument after `opening`. An `adjacent` one allows no blank before it.
+    whether `opening` is there, and "script" is the argument after `opening`. No blank precedes an `adjacent` one.
     """
 
     kind: Literal["plain", "until", "optional", "flag", "script"] = "plain"
@@ -29,8 +29,8 @@ class Parameter:
 class Macro:
     r"""A number in the `body` stands for that argument, from 0. `prefix` must follow the name.
 
-    `\edef` leaves a `protected` macro alone. `origins` are kept for a body that holds a whole display, so that its links
-    are placed where they were typed.
+    `\edef` leaves a `protected` macro alone. `origins` are kept for a body that holds a whole display, so that its
+    links are placed where they were typed.
     """
 
     body: tuple[str | int, ...]
@@ -65,8 +65,8 @@ class Uncertain:
     provisional: bool = field(default=False, compare=False)
 
 
-#: A `provisional` meaning was given under a test that cannot be decided, to a name that had none. A manuscript that uses
-#: the name means this, but whether the name is defined stays unknown.
+#: A `provisional` meaning was given under a test that cannot be decided, to a name that had none. A manuscript that
+#: uses the name means this, but whether the name is defined stays unknown.
 Meaning = Macro | Primitive | Count | Uncertain
 UNDEFINED = Primitive("\\undefined")
 

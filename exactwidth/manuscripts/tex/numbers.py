@@ -8,7 +8,13 @@ from exactwidth.manuscripts.tex.stream import Token, text_of, unreadable
 
 LARGEST = 2**31 - 1
 _DIGITS = frozenset("0123456789")
-_ROMAN = list(zip("m cm d cd c xc l xl x ix v iv i".split(), (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), strict=True))
+_ROMAN = list(
+    zip(
+        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        strict=True,
+    )
+)
 
 
 def visible(engine: Engine) -> Token | None:

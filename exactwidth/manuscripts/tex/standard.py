@@ -1,6 +1,10 @@
 """The commands that every LaTeX run has, and those whose meaning a manuscript cannot take away."""
 
 
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def commands(names: str) -> frozenset[str]:
     return frozenset(f"\\{name}" for name in names.split())
 
@@ -19,7 +23,9 @@ CITATIONS = commands("""
     cite citep citet citealp citealt citeauthor citeyear citeyearpar Cite Citep Citet parencite textcite autocite
     Parencite Textcite Autocite footcite fullcite shortcite citenum
 """)
-DISPLAYS = frozenset("equation align gather multline eqnarray displaymath flalign alignat dmath IEEEeqnarray".split())
+DISPLAYS = words("""
+    equation align gather multline eqnarray displaymath flalign alignat dmath IEEEeqnarray
+""")
 
 #: Classes and packages rebuild these for their own bookkeeping or looks. Their part in the document stays the same.
 KEPT = frozenset({*SECTIONS, *REFERENCES, *REFERENCE_RANGES, *CITATIONS}) | commands(r"""

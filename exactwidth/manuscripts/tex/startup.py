@@ -1,7 +1,6 @@
 """An engine with all its primitives, and with the macros that LaTeX itself defines."""
 
 from functools import cache
-from pathlib import Path
 
 from exactwidth.manuscripts.tex import choices, conditionals, definitions, expansions, inputs, numbers
 from exactwidth.manuscripts.tex.engine import Engine, Primitives

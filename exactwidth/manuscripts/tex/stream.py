@@ -189,10 +189,11 @@ class Stream:
         """The tokens before the first `closing` outside braces, which is taken too. An `opening` nests with it."""
         tokens: list[Token] = []
         depth, nested, last, length = 0, 0, closing[-1], len(closing)
+        level = length > 1 and last == "}"  # the last brace of `\end{name}` is one deep
         while token := self.next(this_file=True):
             tokens.append(token)
             text = token.text
-            if text == last and not depth and (length == 1 or [t.text for t in tokens[-length:]] == list(closing)):
+            if text == last and depth == level and (length == 1 or [t.text for t in tokens[-length:]] == list(closing)):
                 if not nested:
                     self.reached = token.origin
                     return tokens[:-length]

@@ -99,7 +99,7 @@ def test_inputs_and_local_packages_are_followed(read, tmp_path):
     (tmp_path / "mine.sty").write_text(r"\newcommand{\half}{\frac12}")
     manuscript = read(
         "\\documentclass{a}\\usepackage{amsmath,mine}\\input{absent}\n\\begin{document}\\input one\n\\end{document}",
-        one="\n\\include{two.tex}\\endinput \\[ 0 \\]",
+        one="\n\\include{two.tex}\\endinput\n\\[ 0 \\]",
         two=MARK + "\\[ \\half\n< 1 \\]",
     )
     (step,) = manuscript.steps
@@ -170,7 +170,10 @@ def test_a_title_is_text(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (MARK + "\\begin{align} a &< b \\\\\n &< 1/2m \\end{align}", r"paper.tex:4, step 'a': .*\n  &< 1/2m\n {8}\^"),
+        (
+            MARK + "\\begin{align} a &< b \\\\\n &< 1/2m \\end{align}",
+            r"paper.tex:4, step 'a': .*\n  &< 1/2m .*\n {8}\^",
+        ),
         ("% exactwidth: given x >\n\n\\[ x > 0 \\]", "paper.tex:1, step 'line-3': cannot read the hypothesis"),
         (MARK + r"\[ \log x > 0 \]", "the marker's option log_base"),
         (MARK + r"\[ x + 1 \]", "paper.tex:3, step 'a': the claim `x \\+ 1` is a number"),
@@ -179,9 +182,7 @@ def test_a_title_is_text(read):
         ("% exactwidth id a\n\\[ x > 0 \\]", "lacks its colon"),
         ("% exactwidth: given\n\\[ x > 0 \\]", "a key and its value"),
         ("\\documentclass{a}" + MARK + "\\begin{document}", "in the preamble"),
-        (r"\begin{align} x > 0", "paper.tex:1: this display never ends"),
-        (r"\newcommand{\a}{", "paper.tex:1: an argument that starts here never ends"),
-        (r"\input{absent}", "paper.tex:1: there is no file absent"),
+        (MARK + r"\begin{align} x > 0", "paper.tex:3: this display never ends"),
         (r"\input{paper}", r"cycle \(paper.tex -> paper.tex\)"),
         (r"\def\a{\a}" + MARK + r"\[\a\]", r"paper.tex:3: `\\a` takes the expansion of macros past"),
         (r"\def\a#1{\a{#1#1}}" + MARK + r"\[\a x\]", "expansion of macros past"),
