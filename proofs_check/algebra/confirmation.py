@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import islice
 
 from proofs_check.algebra.answers import Proof
-from proofs_check.algebra.proposals import approximation
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.deadline import Deadline
 from proofs_check.expressions.statements import FALSE, as_fraction, changed, concluding, fresh, is_opaque, variables
@@ -29,6 +28,7 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
+from proofs_check.numerics import approximation
 from proofs_check.prover import find_proof
 from proofs_check.refute.refuter import find_counterexample
 from proofs_check.runtime import worker

@@ -11,13 +11,12 @@ from functools import partial
 
 from proofs_check.algebra.answers import Repair
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
-from proofs_check.algebra.proposals.approximation import Values
-from proofs_check.algebra.proposals.coordinates import Chart, peel
+from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.extremes import Peak
 from proofs_check.algebra.sharpening.from_witnesses import Ascent
 from proofs_check.algebra.sharpening.sharpen import Sharpener
 from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.positions import Path, numbers_in, part_at, places, replaced
 from proofs_check.expressions.statements import (
     MIRRORED,
@@ -47,6 +46,8 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.notation import to_plain
+from proofs_check.numerics import approximation, closed_forms
+from proofs_check.numerics.balls import Values, ball
 from proofs_check.results import Result
 
 _MOST_NUMBERS, _LONGEST_FORM = 5, 9
@@ -285,14 +286,11 @@ class Mender:
         search = Sharpener(opening.claim, self.name, self.referee, opening.direction)
         if opening.printed is not None:
             near = [
-                {**self.failures[0], self.name: approximation.ball(opening.printed * k)}
-                for k in (64, 2, 1.01, 0.99, 0.5, 1 / 64)
+                {**self.failures[0], self.name: ball(opening.printed * k)} for k in (64, 2, 1.01, 0.99, 0.5, 1 / 64)
             ]
             if all(search.land.fails(search.land.direction * at[self.name], at) for at in near):
                 return None
-            search.land.offer_values(
-                dict(self.failures[0]), search.land.direction * approximation.ball(opening.printed)
-            )
+            search.land.offer_values(dict(self.failures[0]), search.land.direction * ball(opening.printed))
         if not (peak := search.summit(0.03)) or search.is_hopeless(peak) or not self._is_modest(opening, search, peak):
             return None
         for value, is_best in self._values(search, peak):
@@ -321,14 +319,14 @@ class Mender:
     def _is_modest(self, opening: Opening, search: Sharpener, peak: Peak) -> bool:
         """Whether the new value is near the printed one, if there was one."""
         value = search.land.constant(peak.level)
-        return bool(1 / 16 < value / approximation.ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
+        return bool(1 / 16 < value / ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
 
     def _balance(self, opening: Opening) -> Repair | None:
         """In an equation, the one value of a number that makes the sides agree at the witness."""
         left, right = children(opening.claim.conclusion)
-        root = peel(left, right, self.name)
+        root = principal_root(left, right, self.name)
         value = approximation.value(root, self.failures[0]) if root else None
-        if value is None or not (form := recognition.closed_form(value, 40)):
+        if value is None or not (form := closed_forms.closed_form(value, 40)):
             return None
         claim = self._filled(opening, form)
         return self._confirm((opening.kind, f"it holds {opening.words(form)}", claim))
@@ -338,7 +336,7 @@ class Mender:
         if self.name not in search.claim.integers and abs(peak.level) > 1e-20:
             for digits in (4, 2):
                 yield (
-                    recognition.decimal(search.land.direction * recognition.rounded(peak.level, digits, up=True)),
+                    closed_forms.decimal(search.land.direction * closed_forms.rounded(peak.level, digits, up=True)),
                     False,
                 )
 

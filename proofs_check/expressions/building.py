@@ -93,7 +93,7 @@ def fold(term: Term) -> Term:
 
 def tidy(term: Term) -> Term:
     """A closed term as a person would write it: a rational if it is one. It may raise ArithmeticError."""
-    return _written(_tidy(term))
+    return written(_tidy(term))
 
 
 def _tidy(term: Term) -> Term:
@@ -134,16 +134,17 @@ def _coefficient(term: Term) -> tuple[Fraction, Term]:
     return Fraction(1), term
 
 
-def _written(term: Term) -> Term:
+def written(term: Term) -> Term:
+    """With each number as the readers would have it, so that none is negative and a fraction is a quotient."""
     match term:
         case Num(value):
             return rational(value)
         case Op("*", (Num(value), Op("/", (top, bottom)))):
             above, below = mul(number(value.numerator), top), mul(number(value.denominator), bottom)
-            return Op("/", (_written(above), _written(below)))
+            return Op("/", (written(above), written(below)))
         case Op("*", (Num(value), rest)) if value.denominator > 1:
-            return Op("/", (_written(mul(number(value.numerator), rest)), number(value.denominator)))
-    return map_children(term, _written)
+            return Op("/", (written(mul(number(value.numerator), rest)), number(value.denominator)))
+    return map_children(term, written)
 
 
 def mentions(term: Term, name: str) -> bool:

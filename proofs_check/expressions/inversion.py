@@ -21,10 +21,12 @@ from proofs_check.expressions.building import (
     number,
     power,
     sub,
+    written,
 )
+from proofs_check.expressions.statements import rewrite
 from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.functions.record import applied
-from proofs_check.kernel.terms import Compare, Num, Op, Term, Var, substitute
+from proofs_check.kernel.terms import Compare, Num, Op, Term, Var, substitute, subterms
 
 _MINUS = number(-1)
 _Polynomial: TypeAlias = list[Term]
@@ -53,6 +55,21 @@ def isolate(left: Term, right: Term, name: str) -> list[Root]:
         Root(root.value, tuple(substitute(factor, {name: root.value}) for factor in root.slope), root.needs)
         for root in roots
     ]
+
+
+def principal_root(left: Term, right: Term, name: str) -> Term | None:
+    """One solution, as a person would write it, for a variable that occurs once. A base counts as positive."""
+    if sum(part == Var(name) for side in (left, right) for part in subterms(side)) != 1:
+        return None
+    roots = isolate(left, right, name)
+    return written(rewrite(roots[0].value, _positive_branch)) if roots else None
+
+
+def _positive_branch(term: Term) -> Term:
+    match term:
+        case Op("if", (Compare((y, _), ("<",)), Op("neg", (Op("^", (negated, _)),)), root)) if negated == neg(y):
+            return root
+    return term
 
 
 def _peel(term: Term, goal: Root, name: str) -> Iterator[Root]:
@@ -93,7 +110,8 @@ def _undo(term: Op, position: int, y: Term) -> list[Root]:
     record = FUNCTIONS.get(term.name)
     if not (record and record.inverse):
         return []
-    x, needs = fold(applied(record.inverse, y)), (y,) if record.sign == ">=" else ()
+    x = fold(applied(record.inverse, y)) if y == ZERO else applied(record.inverse, y)  # 2^400 stays as it is.
+    needs = (y,) if record.sign == ">=" else ()
     return [Root(x, (), needs), Root(neg(x), (_MINUS,), needs)][: 2 if record.parity == 1 else 1]
 
 

@@ -52,6 +52,10 @@ class Undecided(ArithmeticError):
     """The question is beyond exact arithmetic and beyond the precision allowed."""
 
 
+class TooLarge(Undecided):
+    """A value is too large to enclose or to round."""
+
+
 def value(term: Term, point: Point | None = None) -> Real:
     return Evaluator(point or {}).number(term, {})
 
@@ -86,7 +90,7 @@ def _enclosures(x: Real, max_bits: int, bits: int = 128) -> Iterator[iv.Interval
             yield around
         bits *= 4
     if failure:
-        raise Undecided(str(failure))
+        raise (TooLarge if isinstance(failure, iv.Overflow) else Undecided)(str(failure))
 
 
 def sign(x: Real, max_bits: int = MAX_BITS) -> int:
@@ -135,7 +139,7 @@ def floor(x: Real, max_bits: int = MAX_BITS) -> int:
         )
         if high - low <= 1:
             return high if low == high or compare(x, Fraction(high), max_bits) >= 0 else low
-    raise Undecided("a value is too large to round")
+    raise TooLarge("a value is too large to round")
 
 
 class Evaluator:

@@ -30,16 +30,16 @@ ZERO, HALF, ONE, TWO, NAN = arb(0), arb(0.5), arb(1), arb(2), arb.nan()
 _BLURRED = arb(2.0**-30)
 
 
-def ball(value: Fraction) -> Ball:
-    return arb(value.numerator) / value.denominator if value.denominator > 1 else arb(value.numerator)
+def ball(value: Fraction | float) -> Ball:
+    return arb(value.numerator) / value.denominator if isinstance(value, Fraction) else arb(value)
 
 
-def fraction(x: Ball) -> Fraction | None:
+def fraction(x: Ball, bits: int = 4000) -> Fraction | None:
     """The midpoint, unless it is too long to write out."""
     if not x.is_finite():
         return None
     mantissa, exponent = map(int, x.mid().man_exp())
-    return mantissa * Fraction(2) ** exponent if abs(exponent + mantissa.bit_length()) < 4000 else None
+    return mantissa * Fraction(2) ** exponent if abs(exponent + mantissa.bit_length()) < bits else None
 
 
 def log_size(x: Ball) -> float:
@@ -127,9 +127,9 @@ _OPERATIONS: dict[str, Callable[..., Ball]] = {
 _JOINS = {"+": add, "*": mul, "min": arb.min, "and": arb.min, "max": arb.max, "or": arb.max}
 
 
-def compile_term(term: Term, meter: Meter) -> Function:
+def compile_term(term: Term, meter: Meter, most: int = 0) -> Function:
     """The term as a function of its variables' values. A statement gives 1, 0 or NaN. Raises KeyError on a name
-    that has no record."""
+    that has no record. With `most`, a range of up to so many members is worked out, and none is estimated."""
     match term:
         case Num(value):
             top, bottom = arb(value.numerator), arb(value.denominator)
@@ -137,16 +137,16 @@ def compile_term(term: Term, meter: Meter) -> Function:
         case Var(name):
             return itemgetter(name)
         case Bind():
-            return _binder(term, meter)
+            return _binder(term, meter, most)
         case Entry(name, index):
-            position = compile_term(index, meter)
-            return lambda at: dict(enumerate(at[name], 1)).get(float(whole(position(at))), NAN)  # type: ignore[call-overload]
+            position = compile_term(index, meter, most)
+            return lambda at: dict(enumerate(at.get(name, ()), 1)).get(float(whole(position(at))), NAN)  # type: ignore[call-overload]
         case Compare(sides, relations):
-            return _chain([compile_term(side, meter) for side in sides], relations)
+            return _chain([compile_term(side, meter, most) for side in sides], relations)
         case Op(name, args) if name not in _OPERATIONS and name in FUNCTIONS:
-            return compile_term(applied(FUNCTIONS[name].definition, *args), meter)
+            return compile_term(applied(FUNCTIONS[name].definition, *args), meter, most)
         case Op(name, args):
-            parts = [compile_term(arg, meter) for arg in args]
+            parts = [compile_term(arg, meter, most) for arg in args]
             return _logic(name, parts) if name == "if" or name in CONNECTIVES else _operation(name, parts)
     return lambda _: NAN
 
@@ -186,21 +186,21 @@ def _logic(name: str, parts: list[Function]) -> Function:
     return lambda at: next((answer for part in parts if not ((answer := part(at)) - neutral).is_zero()), neutral)
 
 
-def _binder(term: Bind, meter: Meter) -> Function:
+def _binder(term: Bind, meter: Meter, most: int) -> Function:
     record = BINDERS[term.kind]
     join = _JOINS[record.joins]
 
     def fold(values: Iterator[Ball]) -> Ball:
         return reduce(join, values, next(values, NAN) if record.empty is None else arb(record.empty))
 
-    body, cost = compile_term(term.body, meter), length(term.body) + 4
-    condition = compile_term(term.condition, meter) if term.condition else None
+    body, cost = compile_term(term.body, meter, most), length(term.body) + 4
+    condition = compile_term(term.condition, meter, most) if term.condition else None
     domain, width = term.domain, None
     if isinstance(term.domain, Op) and term.domain.name == "tuples":
-        domain, width = term.domain.args[0], compile_term(term.domain.args[1], meter)
+        domain, width = term.domain.args[0], compile_term(term.domain.args[1], meter, most)
     if not (isinstance(domain, Op) and domain.name == "range"):
         return lambda _: NAN
-    first, last = (compile_term(end, meter) for end in domain.args)
+    first, last = (compile_term(end, meter, most) for end in domain.args)
     smooth = term.kind in ("sum", "prod") and not condition and not width and _is_smooth(term.body, term.variable)
 
     def values(at: Values, elements: Iterator[Any]) -> Iterator[Ball]:
@@ -214,7 +214,7 @@ def _binder(term: Bind, meter: Meter) -> Function:
 
     def evaluate(at: Values) -> Ball:
         low, high = whole(first(at)), whole(last(at))
-        count, longest = max(float(high - low) + 1, 0), min(130 + meter.work / 2000, 2500)
+        count, longest = max(float(high - low) + 1, 0), most or min(130 + meter.work / 2000, 2500)
         if not (low.is_finite() and high.is_finite()):
             return NAN
         if width:
@@ -222,7 +222,7 @@ def _binder(term: Bind, meter: Meter) -> Function:
             if not (0 <= n < 20 and count < longest and count**n <= 4 * longest):
                 return NAN
             return fold(values(at, itertools.product([low + i for i in range(int(count))], repeat=int(n))))
-        if smooth and 100 + longest / 5 < count < 1e60 and low >= ZERO:
+        if smooth and not most and 100 + longest / 5 < count < 1e60 and low >= ZERO:
             if term.kind == "sum":
                 return _long_sum(lambda indices: list(values(at, iter(indices))), low, high)
             return _long_sum(lambda indices: [x.log() for x in values(at, iter(indices))], low, high).exp()

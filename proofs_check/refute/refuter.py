@@ -52,10 +52,6 @@ class Finding:
         return self.verdict != "refuted", *witness_rank(self.point.values())
 
 
-class _TooLong(Exception):
-    pass
-
-
 class Refuter:
     """A search that can be run for a while and taken up again.
 
@@ -227,14 +223,14 @@ class Refuter:
             self.meter.spend(40)
             allowance[0] -= 1
             if allowance[0] < 0:
-                raise _TooLong
+                raise OverflowError("the check takes more steps than it is allowed")
 
         try:
             point = instance.point({name: tidy(value) for name, value in exact.items()})
             if (key := tuple(point.items())) in self._seen:
                 return False
             judgement = judge(self.claim, point, bits, poll)
-        except (ArithmeticError, _TooLong):
+        except ArithmeticError:
             return False
         if judgement.outcome not in ("fails", "undefined"):
             self._seen.add(key)

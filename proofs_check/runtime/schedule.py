@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from proofs_check.deadline import Deadline
 from proofs_check.expressions import finite_scope
-from proofs_check.kernel.evaluation import Judgement, Undecided, judge, narrow, value
+from proofs_check.kernel.evaluation import Judgement, TooLarge, judge, narrow, value
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, rational, subterms
 from proofs_check.notation import to_plain
@@ -34,7 +34,7 @@ def _is_too_large(term: Term) -> bool:
         if not any(isinstance(part, Bind) for part in subterms(term)):
             narrow(value(term), 1)
     except ArithmeticError as error:
-        return isinstance(error, Undecided) and "too large" in str(error)
+        return isinstance(error, TooLarge)
     return False
 
 

@@ -12,52 +12,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from proofs_check.algebra.proposals import approximation
-from proofs_check.algebra.proposals.approximation import Ball, NoValue, Values, ball
-from proofs_check.algebra.proposals.recognition import evaluated
 from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import ZERO, as_fraction, comparisons, is_opaque, needs, op, outside_binders
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables, rational
+from proofs_check.numerics import approximation
+from proofs_check.numerics.approximation import NoValue
+from proofs_check.numerics.balls import Ball, Values, ball, floor
+from proofs_check.numerics.closed_forms import evaluated
 
-_INVERSES = {"exp": "ln", "ln": "exp", "neg": "neg"}
 _SIMPLE = [Fraction(p, q) for p, q in ((1, 1), (1, 2), (2, 1), (1, 4), (3, 1), (3, 4), (5, 1), (10, 1), (1, 10))]
-
-
-def peel(left: Term, right: Term, name: str) -> Term | None:
-    """A solution of left == right for a variable that occurs once in it, by undoing one operation at a time."""
-    if name in free_variables(right):
-        left, right = right, left
-    while left != Var(name):
-        if not isinstance(left, Op) or name in free_variables(right):
-            return None
-        if len(places := [i for i, arg in enumerate(left.args) if name in free_variables(arg)]) != 1:
-            return None
-        first, other = places[0] == 0, left.args[-1 - places[0]]
-        match left.name:
-            case "+" | "*":
-                right = (
-                    ZERO if (left.name, right) == ("*", ZERO) else op("-" if left.name == "+" else "/", right, other)
-                )
-            case "-":
-                right = op("+", right, other) if first else op("-", other, right)
-            case "/":
-                right = (ZERO if right == ZERO else op("*", right, other)) if first else op("/", other, right)
-            case "^" if first:
-                right = op("sqrt", right) if other == rational(2) else op("^", right, op("/", 1, other))
-            case "^":
-                right = op("/", op("ln", right), op("ln", other))
-            case "sqrt":
-                right = op("^", right, 2)
-            case "log2" | "log10":
-                right = op("^", int(left.name[3:]), right)
-            case "exp" | "ln" | "neg":
-                right = op(_INVERSES[left.name], right)
-            case "floor" | "ceil" | "abs" | "min" | "max":
-                pass
-            case _:
-                return None
-        left = left.args[places[0]]
-    return None if name in free_variables(right) else right
 
 
 class Anchor:
@@ -118,7 +82,7 @@ class Chart:
         return max(used, key=self.names.index) if used and set(used) <= set(self.names) else None
 
     def _anchors(self, name: str, borders: Iterable[Compare], first: list[Term]) -> list[Anchor]:
-        found = [peel(link.sides[0], link.sides[1], name) for link in borders if self._last(link) == name]
+        found = [principal_root(link.sides[0], link.sides[1], name) for link in borders if self._last(link) == name]
         return [Anchor(term) for term in dict.fromkeys(first + [term for term in found if term])]
 
     def anchors_near(self, name: str, at: Values) -> list[Anchor]:
@@ -127,7 +91,7 @@ class Chart:
         for argument in self.jumps[name]:
             if (height := approximation.value(argument, at)) is not None and abs(height) < 1e12:
                 nearest = round(approximation.fraction(height)) if abs(height) > 0.1 else 0
-                steps = (peel(argument, rational(k), name) for k in (nearest, nearest - 1, nearest + 1))
+                steps = (principal_root(argument, rational(k), name) for k in (nearest, nearest - 1, nearest + 1))
                 found += [Anchor(step) for step in steps if step]
         return found
 
@@ -137,7 +101,7 @@ class Chart:
             base = anchor.at(at)
             x = base * (1 + offset) if anchor.moves else base + offset
             if name in self.integers:
-                x = approximation.floor(x) if x < base else -approximation.floor(-x)
+                x = floor(x) if x < base else -floor(-x)
             at[name] = x
             return x.is_finite() and all(test(at) for test in self.tests[name])
         except NoValue:
@@ -227,7 +191,7 @@ def _ordered(names: list[str], borders: list[Compare]) -> list[str]:
 
     def fitness(name: str) -> tuple[int, ...]:
         shared = [link for link in borders if name in (used := free_variables(link)) and len(used) > 1]
-        stuck = sum(peel(link.sides[0], link.sides[1], name) is None for link in shared)
+        stuck = sum(principal_root(link.sides[0], link.sides[1], name) is None for link in shared)
         bare = [link for link in shared if Var(name) in link.sides]
         return -stuck, sum(link.relations == ("==",) for link in bare), len(bare), -len(shared), names.index(name)
 

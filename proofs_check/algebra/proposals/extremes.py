@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from proofs_check.algebra.proposals import approximation
-from proofs_check.algebra.proposals.approximation import Ball, NoValue, Undefined, Values, ball
 from proofs_check.algebra.proposals.coordinates import Chart, Coordinate, Place
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import all_of, comparisons, negation, variables
 from proofs_check.kernel.terms import Claim, Term, free_variables
+from proofs_check.numerics import approximation
+from proofs_check.numerics.approximation import NoValue, Undefined
+from proofs_check.numerics.balls import Ball, Values, ball
 
 _RUNGS = (2.0**-40, 2.0**-10, 0.125, 0.375, 0.75, 1, 1.5, 2.5, 5, 12, 100, 2.0**14, 2.0**40)
 _BEYOND, _TINY = 2.0**130, 2.0**-130

@@ -8,13 +8,13 @@ from functools import partial
 
 import sympy
 
-from proofs_check.algebra.proposals import recognition
-from proofs_check.algebra.proposals.approximation import Ball
-from proofs_check.algebra.proposals.coordinates import peel
 from proofs_check.algebra.proposals.symbolic import Algebra, cost, split_logs, tidy_constant
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import ZERO, op
 from proofs_check.kernel.terms import Term
 from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.numerics import closed_forms
+from proofs_check.numerics.balls import Ball
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 _DIGITS, _LONGEST = 36, 70
@@ -22,17 +22,17 @@ _DIGITS, _LONGEST = 36, 70
 
 def exact_root(equation: Term, name: str, x: Ball) -> Term | None:
     """A closed term that agrees with x, at which the equation's term vanishes; or None."""
-    recognised = recognition.closed_form(x, _DIGITS) if abs(x) > 1e-15 else None
+    recognised = closed_forms.closed_form(x, _DIGITS) if abs(x) > 1e-15 else None
     with contextlib.suppress(*SYMPY_ERRORS):
         for root in _solutions(equation, name, x, thorough=recognised is None):
             for signed in (root, op("neg", root)):
-                if recognition.agrees(signed, x, _DIGITS) and cost(tidy := tidy_constant(signed)) < _LONGEST:
+                if closed_forms.agrees(signed, x, _DIGITS) and cost(tidy := tidy_constant(signed)) < _LONGEST:
                     return min(filter(None, (recognised, tidy)), key=cost)
     return recognised
 
 
 def _solutions(equation: Term, name: str, x: Ball, thorough: bool) -> Iterator[Term]:
-    if root := peel(equation, ZERO, name):
+    if root := principal_root(equation, ZERO, name):
         yield root
     if not thorough:
         return
@@ -44,7 +44,7 @@ def _solutions(equation: Term, name: str, x: Ball, thorough: bool) -> Iterator[T
         first, second = (sympy.log(sympy.Abs(addend)) for addend in top.args)
         forms.append(sympy.collect(sympy.expand(split_logs(first - second)), [symbol, sympy.log(symbol)]))
     for form in forms:
-        if root := peel(from_sympy(form), ZERO, name):
+        if root := principal_root(from_sympy(form), ZERO, name):
             yield root
     # SymPy can take minutes over a mixture of powers and logs, which has no closed form in any case.
     transcendental = [part for part in top.atoms(sympy.Function, sympy.Pow) if part.has(symbol) and not _is_root(part)]

@@ -12,11 +12,12 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from proofs_check.algebra.proposals import approximation
-from proofs_check.algebra.proposals.approximation import NoValue, Values
 from proofs_check.expressions.statements import rewrite
 from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, free_variables, map_children, subterms
 from proofs_check.notation.sympy_terms import from_sympy, to_sympy
+from proofs_check.numerics import approximation
+from proofs_check.numerics.approximation import NoValue
+from proofs_check.numerics.balls import Values
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 Expression: TypeAlias = Any

@@ -13,9 +13,8 @@ from fractions import Fraction
 
 from proofs_check.algebra.answers import Proof, Sharpening
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
-from proofs_check.algebra.proposals.coordinates import peel
 from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import (
     as_fraction,
     compare,
@@ -27,6 +26,8 @@ from proofs_check.expressions.statements import (
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.numbers import ties
 from proofs_check.kernel.terms import Bind, Claim, Term, Var, free_variables, is_statement, map_children, rational
+from proofs_check.numerics import closed_forms
+from proofs_check.numerics.balls import ball
 
 Point = Mapping[Term, Term]
 _ROUNDS, _LOOK = 14, 0.25
@@ -53,12 +54,12 @@ class Ascent:
         found = []
         for link in comparisons(self.claim.conclusion):
             with contextlib.suppress(ArithmeticError):
-                if root := peel(link.sides[0], link.sides[1], self.name):
+                if root := principal_root(link.sides[0], link.sides[1], self.name):
                     exact = ties.rational_value(value := evaluation.value(root, point))
                     near = evaluation.narrow(value, 200).low.fraction() if exact is None else exact
-                    form = recognition.closed_form(approximation.ball(near), 40) if exact is None else rational(near)
+                    form = closed_forms.closed_form(ball(near), 40) if exact is None else rational(near)
                     if near != tried and (near - tried) * self.direction >= 0:
-                        rough = recognition.rounded(approximation.ball(near), 9, near > tried)
+                        rough = closed_forms.rounded(ball(near), 9, near > tried)
                         found.append((abs(near - tried), form or rational(rough)))
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -117,8 +118,8 @@ class Ascent:
             return replace(blank, reason="no constant was found that escapes every counterexample")
         known = replace(blank, direction="least" if self.direction > 0 else "greatest", estimate=best)
         for shortfall in (Fraction(1, 10**9), Fraction(1, 10**3), Fraction(1, 10)):
-            value = recognition.rounded(
-                approximation.ball(_near(best) * (1 - shortfall * self._outwards(best))), 10, self.direction < 0
+            value = closed_forms.rounded(
+                ball(_near(best) * (1 - shortfall * self._outwards(best))), 10, self.direction < 0
             )
             point = self.point if self._fails(value, self.point) else self._witness(rational(value))
             if point is not None and self._fails(value, point):
@@ -128,12 +129,12 @@ class Ascent:
         claim = self.with_constant(best)
         if not (proof := self.referee.proof(claim, 0.7)) or not self.referee.is_admissible_somewhere(claim):
             return known
-        works = recognition.bracket(best)[self.direction > 0]
+        works = closed_forms.bracket(best)[self.direction > 0]
         known = replace(known, verdict="proved", reason=None, term=best, works=works, estimate=None, proofs=(proof,))
         self.referee.announce(known)
         if not (converse := self.sharpness(best)):
             return known
-        fails = recognition.bracket(best)[self.direction < 0]
+        fails = closed_forms.bracket(best)[self.direction < 0]
         return replace(known, sharp=True, fails=fails, point=self.point, proofs=(proof, converse))
 
     def _outwards(self, best: Term) -> int:

@@ -9,13 +9,12 @@ from fractions import Fraction
 
 from proofs_check.algebra.answers import Sharpening
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
-from proofs_check.algebra.proposals.approximation import Ball, NoValue, ball
-from proofs_check.algebra.proposals.coordinates import Place, peel
+from proofs_check.algebra.proposals.coordinates import Place
 from proofs_check.algebra.proposals.extremes import Landscape, Peak
 from proofs_check.algebra.sharpening import sharpness
 from proofs_check.algebra.sharpening.from_witnesses import Ascent
 from proofs_check.expressions.conjunctions import conjuncts
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import ZERO, all_of, assuming, compare, comparisons, instance, rewrite, size
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.terms import (
@@ -32,6 +31,9 @@ from proofs_check.kernel.terms import (
     substitute,
 )
 from proofs_check.notation import to_plain
+from proofs_check.numerics import approximation, closed_forms
+from proofs_check.numerics.approximation import NoValue
+from proofs_check.numerics.balls import Ball, ball
 from proofs_check.runtime import worker
 
 _LONGEST_FORM = 40
@@ -97,7 +99,7 @@ class Sharpener:
         for _ in range(6):
             if not land.peak or self.is_hopeless(land.peak):
                 break
-            level = recognition.rounded(land.peak.level + abs(land.peak.level) * 1e-9 + 1e-18, 9, up=True)
+            level = closed_forms.rounded(land.peak.level + abs(land.peak.level) * 1e-9 + 1e-18, 9, up=True)
             level = Fraction(math.ceil(level)) if self.name in self.claim.integers else level
             point = self.referee.counterexample(self.with_constant(rational(land.direction * level)), seconds)
             if point is None or not land.offer_point(point, ball(level)):
@@ -112,7 +114,7 @@ class Sharpener:
         return peak.is_unbounded or (leaves and self.land.fails(self.land.rungs[-1], at) and not self._end_works(peak))
 
     def _end_works(self, peak: Peak) -> bool:
-        end = recognition.closed_form(self.land.constant(peak.level), 20)
+        end = closed_forms.closed_form(self.land.constant(peak.level), 20)
         return bool(end and self._allows(end) and not self.referee.counterexample(self.with_constant(end)))
 
     def _allows(self, value: Term) -> bool:
@@ -125,7 +127,7 @@ class Sharpener:
     def _estimate(self, peak: Peak) -> Term | None:
         if self._is_cut_short(peak):
             return None
-        return recognition.decimal(self.land.direction * recognition.rounded(peak.level, 10, up=True))
+        return closed_forms.decimal(self.land.direction * closed_forms.rounded(peak.level, 10, up=True))
 
     def _is_cut_short(self, peak: Peak) -> bool:
         """Whether the peak is only a partial sum, so that a simple fraction above it need not be the best constant."""
@@ -144,11 +146,11 @@ class Sharpener:
             level = approximation.fraction(peak.level)
             above = (Fraction(math.ceil(level * q), q) for q in range(1, 25))
             yield from [rational(self.land.direction * near) for near in above if near - level < abs(level) / 12][:1]
-        elif (form := recognition.closed_form(x, 30)) and size(form) < 8:
+        elif (form := closed_forms.closed_form(x, 30)) and size(form) < 8:
             yield form
-        elif forms := list(filter(None, (self._value_at(peak), form or recognition.closed_form(x, 15)))):
+        elif forms := list(filter(None, (self._value_at(peak), form or closed_forms.closed_form(x, 15)))):
             yield min(forms, key=size)
-        elif (near := recognition.near_fraction(x, 6)) is not None and self.land.direction * ball(near) >= peak.level:
+        elif (near := closed_forms.near_fraction(x, 6)) is not None and self.land.direction * ball(near) >= peak.level:
             yield rational(near)
 
     def _value_at(self, peak: Peak) -> Term | None:
@@ -164,8 +166,8 @@ class Sharpener:
 
         for link in comparisons(self.claim.conclusion, *self.claim.given):
             left, right = (substitute(rewrite(side, frozen), point) for side in link.sides)
-            root = peel(left, right, self.name)
-            if root and recognition.agrees(root, self.land.constant(peak.level), 12):
+            root = principal_root(left, right, self.name)
+            if root and closed_forms.agrees(root, self.land.constant(peak.level), 12):
                 from proofs_check.algebra.proposals.symbolic import tidy_constant
 
                 tidy = tidy_constant(root)
@@ -186,7 +188,7 @@ class Sharpener:
 
     def _outside(self, form: Term, side: int) -> Fraction:
         """The form itself if it is rational; otherwise a decimal next to it, at a higher level or a lower."""
-        return recognition.bracket(form)[side * self.land.direction > 0]
+        return closed_forms.bracket(form)[side * self.land.direction > 0]
 
     def _fails_at_peak(self, peak: Peak, form: Term) -> dict[str, Term] | None:
         point = sharpness.limit_point(self.land, self.place(peak))
@@ -226,7 +228,7 @@ class Sharpener:
         if not (proof := self.referee.proof(beyond, 0.45)) or not self.referee.is_admissible_somewhere(beyond):
             return False
         del point[self.name]
-        works = self.land.direction * recognition.rounded(self.land.direction * ball(self._outside(form, 1)), 12, True)
+        works = self.land.direction * closed_forms.rounded(self.land.direction * ball(self._outside(form, 1)), 12, True)
         ends = {"works": works, "fails": self._outside(form, -1), "point": self.referee.point(point), "estimate": None}
         reason = f"every value beyond {to_plain(form)} works, but {to_plain(form)} itself does not"
         self.note(verdict="proved", reason=reason, limit=form, proofs=(proof,), **ends)
@@ -237,12 +239,12 @@ class Sharpener:
         whole = self.name in self.claim.integers
         for digits in (2, 4, 7, 10):
             level = (
-                recognition.rounded(peak.level + 1e-30, digits, up=True)
+                closed_forms.rounded(peak.level + 1e-30, digits, up=True)
                 if abs(peak.level) > 1e-25
                 else Fraction(1, 10**digits)
             )
             value = self.land.direction * (Fraction(math.ceil(level)) if whole else level)
-            claim = self.with_constant(recognition.decimal(value))
+            claim = self.with_constant(closed_forms.decimal(value))
             if value == self.known.works or not self._allows(rational(value)):
                 continue
             if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
@@ -254,7 +256,7 @@ class Sharpener:
     def _refute_below(self, peak: Peak) -> None:
         """Refute a decimal just short of the peak, at an exact point."""
         for digits in (10, 6, 3):
-            level = recognition.rounded(peak.level, digits, up=False)
+            level = closed_forms.rounded(peak.level, digits, up=False)
             if self.name in self.claim.integers:
                 level = Fraction(math.floor(approximation.fraction(peak.level)))
             value = self.land.direction * level
@@ -296,7 +298,7 @@ class Sharpener:
         """A path on which the constant that is needed grows without bound, or tends to the end of its range."""
         if peak.is_unbounded:
             return sharpness.every_better_fails(self.land, self.referee, self.place(peak), None)
-        if not (end := recognition.closed_form(self.land.constant(peak.level), 12)):
+        if not (end := closed_forms.closed_form(self.land.constant(peak.level), 12)):
             return None
         short = Claim(compare(Var(self.name), "<" if self.land.direction > 0 else ">", end), tuple(self.land.own))
         if not (proof := self.referee.proof(short)):

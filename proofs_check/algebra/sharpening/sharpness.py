@@ -13,8 +13,6 @@ from fractions import Fraction
 
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
-from proofs_check.algebra.proposals.approximation import Ball, ball
 from proofs_check.algebra.proposals.coordinates import Anchor, Coordinate, Place
 from proofs_check.algebra.proposals.extremes import Landscape, Peak
 from proofs_check.expressions.conjunctions import links
@@ -31,6 +29,8 @@ from proofs_check.expressions.statements import (
     variables,
 )
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, rational, substitute
+from proofs_check.numerics import approximation, closed_forms
+from proofs_check.numerics.balls import Ball, ball
 
 _PLAIN = (1, 2, Fraction(1, 2), 0, -1, 3, Fraction(1, 4), 10, 100, 10_000)
 #: Pairs of the least u and K. A path that needs one from the second group is usually too slow, and only seems to work.
@@ -100,12 +100,12 @@ def _exact_options(land: Landscape, place: Place, i: int, searching: bool) -> It
     yield from ((anchor, zero) for anchor in land.chart.anchors[name][1:])
     if searching or len(place) == 1 or not place[i][0].moves:
         yield from [(place[i][0], zero)]
-        if 1e9 <= at[name] < 1e300 and (power := recognition.near_fraction(at[name].log(), 13)):
+        if 1e9 <= at[name] < 1e300 and (power := closed_forms.near_fraction(at[name].log(), 13)):
             yield from [] if name in land.chart.integers else [(Anchor(op("exp", power)), zero)]
         if 1e-9 < abs(at[name]) < 1e9:
-            exponent = recognition.closed_form(at[name].log(), 13) if at[name] > 0 else None
-            form = recognition.closed_form(at[name], 13) or (exponent and op("exp", exponent))
-            nearby = (form, recognition.near_fraction(at[name], 5))
+            exponent = closed_forms.closed_form(at[name].log(), 13) if at[name] > 0 else None
+            form = closed_forms.closed_form(at[name], 13) or (exponent and op("exp", exponent))
+            nearby = (form, closed_forms.near_fraction(at[name], 5))
             yield from ((Anchor(rational(x) if isinstance(x, Fraction) else x), zero) for x in nearby if x)
 
 
@@ -116,7 +116,7 @@ def _approached(land: Landscape, place: Place, i: int, goal: Ball) -> Place:
         return place
     if land.is_cut_short(place, i):
         return (*place[:i], (place[i][0], place[i][1] * 2**40), *place[i + 1 :])
-    form = recognition.closed_form(at[name], 11)
+    form = closed_forms.closed_form(at[name], 11)
     for anchor in (*land.chart.anchors_near(name, at), *([Anchor(form)] if form else [])):
         if (option := land.chart.coordinate(anchor, at[name], at)) and _tendency(option) < 0:
             trial = (*place[:i], option, *place[i + 1 :])
@@ -156,7 +156,7 @@ def _path(land: Landscape, place: Place, speeds: dict[int, Term]) -> dict[str, T
         if whole and (i not in speeds or (growing and anchor.moves)):
             term = op("ceil", term)
         term = substitute(term, point)
-        point[name] = rewrite(term, _plain) if free_variables(term) else recognition.evaluated(term, {})
+        point[name] = rewrite(term, _plain) if free_variables(term) else closed_forms.evaluated(term, {})
     return point
 
 
@@ -246,7 +246,7 @@ def _in_two_ranges(
     value = approximation.value(best, {}) if best else ball(land.direction)
     if value is None or approximation.may_vanish(level := land.direction * value):
         return None
-    far = recognition.rounded(level - abs(level) / 4, 1, up=False)
+    far = closed_forms.rounded(level - abs(level) / 4, 1, up=False)
     bound, tests = rational(land.direction * far), [rung for rung in land.rungs if rung < ball(far)] + [ball(far)]
     for place, at in land.chart.places(200, reach=4):
         if all(land.fails(test, at) for test in tests):
@@ -264,7 +264,7 @@ def _paths(
     choices = sorted(itertools.product(range(len(speeds)), repeat=len(limits[:4])), key=sum)
     scale = ONE
     if best and (value := approximation.value(best, {})) is not None and abs(value) > 1:
-        scale = rational(recognition.rounded(abs(value), 1, up=True))
+        scale = rational(closed_forms.rounded(abs(value), 1, up=True))
     points = [
         _path(land, place, {i: speeds[k] for i, k in itertools.zip_longest(limits, choice, fillvalue=0)})
         for choice in choices[:40]
@@ -274,7 +274,7 @@ def _paths(
         if not best:
             return op("/", u if land.direction > 0 else op("neg", u), factor)
         return op(
-            "-" if land.direction > 0 else "+", best, op("/", recognition.evaluated(op("*", factor, scale), {}), u)
+            "-" if land.direction > 0 else "+", best, op("/", closed_forms.evaluated(op("*", factor, scale), {}), u)
         )
 
     for rates in _RATES:

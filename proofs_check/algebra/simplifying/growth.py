@@ -14,13 +14,13 @@ from collections.abc import Iterator
 import sympy
 
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.extremes import Landscape
 from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, merged_logs, signs
 from proofs_check.expressions.statements import as_fraction, compare, concluding, fresh, op, rewrite, variables
 from proofs_check.kernel.terms import Bind, Claim, Num, Op, Term, Var, children, free_variables, subterms
 from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.numerics import approximation, closed_forms
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
@@ -222,8 +222,8 @@ class Growth:
             )
             peak = Landscape(concluding(self.claim, bound), name, direction).explore(2)
             if peak and not peak.is_unbounded and direction * peak.level > 1e-9:
-                form = recognition.closed_form(direction * peak.level, 20)
-                rounded = recognition.decimal(direction * recognition.rounded(peak.level, 3, up=True))
+                form = closed_forms.closed_form(direction * peak.level, 20)
+                rounded = closed_forms.decimal(direction * closed_forms.rounded(peak.level, 3, up=True))
                 return [self.algebra.expression(form or rounded)]
         return []
 

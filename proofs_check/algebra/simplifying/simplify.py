@@ -9,7 +9,6 @@ from dataclasses import replace
 from proofs_check.algebra.answers import Simplification
 from proofs_check.algebra.conditions import seems_possible
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation, recognition
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, cost, with_closed_sums
 from proofs_check.algebra.sharpening.sharpen import Sharpener
@@ -28,6 +27,7 @@ from proofs_check.expressions.statements import (
 )
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, children, free_variables, map_children
 from proofs_check.notation import to_plain
+from proofs_check.numerics import approximation, closed_forms
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
 
@@ -110,7 +110,7 @@ class Simplifier:
             forms += [self._piece_by_piece(form) for form in (decided, min(forms, key=cost))]
             values = (approximation.value(self.expression, at) for at in self.chart.samples)
             if (value := next((x for x in values if x is not None and x.rad() < 1e-60), None)) is not None:
-                forms += filter(None, [recognition.closed_form(value, 40)])
+                forms += filter(None, [closed_forms.closed_form(value, 40)])
             forms += map(Var, self.chart.names)
         simpler = sorted((form for form in dict.fromkeys(forms) if cost(form) < cost(self.expression)), key=cost)
         return [form for form in simpler if self.algebra.agree(self.expression, form) or not self._is_within_reach()]
@@ -145,7 +145,7 @@ class Simplifier:
                 options = [*args, *(Op(name, args[:i] + args[i + 1 :]) for i in range(len(args)) if len(args) > 2)]
             case Op("floor" | "ceil", (inner,)):
                 value = approximation.value(term, self.chart.samples[0]) if self.chart.samples else None
-                options = [inner, *filter(None, [None if value is None else recognition.closed_form(value, 40)])]
+                options = [inner, *filter(None, [None if value is None else closed_forms.closed_form(value, 40)])]
             case Op("if", (_, then, otherwise)):
                 options = [then, otherwise]
         for option in options:
@@ -170,7 +170,7 @@ class Simplifier:
         constants = [form for form in search.closed_forms(peak) if cost(form) < 22]
         if abs(peak.level) > 1e-20:
             constants += [
-                recognition.decimal(growth.direction * recognition.rounded(peak.level, k, True)) for k in (4, 2)
+                closed_forms.decimal(growth.direction * closed_forms.rounded(peak.level, k, True)) for k in (4, 2)
             ]
         for constant in dict.fromkeys(constants):
             bound = growth.written(children(search.with_constant(constant).conclusion)[1], constant)

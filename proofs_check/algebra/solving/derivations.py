@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import signs
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import ZERO, assuming, compare, concluding, variables
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, map_children, subterms
+from proofs_check.numerics import approximation
 
 RELATION_OF = {(1,): ">", (0, 1): ">=", (0,): "==", (-1,): "<", (-1, 0): "<=", (-1, 1): "!="}
 _GLANCE = 0.2

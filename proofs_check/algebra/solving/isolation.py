@@ -18,10 +18,13 @@ from proofs_check.algebra.solving.derivations import RELATION_OF, Waypoint
 from proofs_check.algebra.solving.weakening import NoRule
 from proofs_check.expressions.statements import FALSE, MIRRORED, TRUE, ZERO, all_of, any_of, compare, negation, op
 from proofs_check.kernel.evaluation import SIGNS
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
-from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.notation.sympy_terms import from_sympy, to_sympy
 
 _DEEPEST = 20
+_ODD_AND_RISING = {f.sympy: f for f in FUNCTIONS.values() if f.parity == -1 and f.inverse and all(f.limits)}
 
 
 class Isolator:
@@ -160,7 +163,19 @@ def divide(at: Isolator, left: Expression, relation: str, right: Expression) -> 
 
 
 def invert_function(at: Isolator, left: Expression, relation: str, right: Expression) -> Term:
-    """f(u) <= r, for a log, an exponential, `abs`, `min`, `max`, a floor or a ceiling."""
+    """f(u) <= r, for a log, an exponential, `abs`, `min`, `max`, a floor, a ceiling or an odd rising function."""
+    if record := _ODD_AND_RISING.get(type(left).__name__):
+        inverse = to_sympy(formula(record.inverse), symbols={"x": right})
+        if record.limits[1] == "infinity":
+            return at.solve(left.args[0], relation, inverse)
+        top = to_sympy(formula(record.limits[1]))
+
+        def below_top(case: Isolator, side: int) -> Term:
+            return case.solve(left.args[0], relation, inverse) if side > 0 else _known(relation, 1)
+
+        return at.by_sign(
+            top - right, lambda case, s: case.by_sign(top + right, below_top) if s > 0 else _known(relation, -1)
+        )
     if isinstance(left, sympy.log):
         return at.solve(left.args[0], relation, sympy.exp(right))
     base, exponent = left.as_base_exp()

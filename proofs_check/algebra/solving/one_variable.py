@@ -7,11 +7,9 @@ from dataclasses import replace
 
 from proofs_check.algebra.answers import Interval, Proof, Solution
 from proofs_check.algebra.confirmation import Referee
-from proofs_check.algebra.proposals import approximation
-from proofs_check.algebra.proposals.approximation import Ball
-from proofs_check.algebra.proposals.coordinates import peel
 from proofs_check.algebra.solving import scanning
 from proofs_check.algebra.solving.scanning import FAILS, HOLDS, OUTSIDE, UNDEFINED, UNKNOWN, Piece, Scan, merged
+from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import (
     FALSE,
     all_of,
@@ -25,6 +23,8 @@ from proofs_check.expressions.statements import (
     negation,
 )
 from proofs_check.kernel.terms import Bind, Claim, Op, Term
+from proofs_check.numerics import approximation
+from proofs_check.numerics.balls import Ball
 
 _LONGEST_LIST, _MOST_RUNS = 3000, 120
 
@@ -33,7 +33,10 @@ class Line:
     def __init__(self, claim: Claim, blank: Solution, referee: Referee) -> None:
         self.claim, self.name, self.blank, self.referee = claim, blank.variable, blank, referee
         self.whole = self.name in claim.integers
-        roots = (peel(link.sides[0], link.sides[1], self.name) for link in comparisons(claim.conclusion, *claim.given))
+        roots = (
+            principal_root(link.sides[0], link.sides[1], self.name)
+            for link in comparisons(claim.conclusion, *claim.given)
+        )
         places = (approximation.value(root, {}) for root in roots if root)
         self.hints: list[Ball] = [x * k for x in places if x is not None and _is_in_reach(x) for k in (0.6, 1.7)]
 

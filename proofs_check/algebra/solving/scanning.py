@@ -12,11 +12,12 @@ from fractions import Fraction
 from functools import partial
 
 from proofs_check.algebra.answers import Interval
-from proofs_check.algebra.proposals import approximation, recognition
-from proofs_check.algebra.proposals.approximation import Ball, NoValue, Undefined, ball
 from proofs_check.algebra.proposals.roots import exact_root
 from proofs_check.expressions.statements import all_of, changed, comparisons, needs, op, outside_binders, rewrite
 from proofs_check.kernel.terms import Claim, Op, Term, free_variables, map_children, rational
+from proofs_check.numerics import approximation, closed_forms
+from proofs_check.numerics.approximation import NoValue, Undefined
+from proofs_check.numerics.balls import Ball, ball
 
 HOLDS, FAILS, UNDEFINED, OUTSIDE, UNKNOWN = "holds", "fails", "undefined", "outside", "unknown"
 _MOST_JUMPS, _MOST_CHANGES, _BITS = 300, 40, 220
@@ -231,7 +232,7 @@ class Scan:
         between = [self._status_between(low, high) for low, high in itertools.pairwise(bounds)]
         found, low = list[Piece](), None
         for (x, equation), before, after in zip(cuts, between, between[1:], strict=False):
-            plain = recognition.near_fraction(x, 45 if equation else 15) if x == 0 or abs(x) > 1e-15 else None
+            plain = closed_forms.near_fraction(x, 45 if equation else 15) if x == 0 or abs(x) > 1e-15 else None
             exact = rational(plain) if plain is not None else None
             if exact is None and equation and (before != after or self._may_differ(x, before)):
                 exact = exact_root(self._frozen(equation, x), self.name, x)
@@ -245,7 +246,7 @@ class Scan:
                 )
                 low = exact
             elif before != after or (equation and self._may_differ(x, before)):
-                left, right = (recognition.decimal(recognition.rounded(x, digits, up)) for up in (False, True))
+                left, right = (closed_forms.decimal(closed_forms.rounded(x, digits, up)) for up in (False, True))
                 found.append(Piece(Interval(low, left, False, True), before))
                 found.append(Piece(Interval(left, right, False, False), UNKNOWN))
                 found.append(Piece(Interval(right, right, True, True), after))

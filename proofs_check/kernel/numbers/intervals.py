@@ -17,6 +17,10 @@ class NoEnclosure(ArithmeticError):
     """The interval is not inside the function's domain, or the value is too large to write down."""
 
 
+class Overflow(NoEnclosure):
+    """The value's exponent is itself too long to work out."""
+
+
 @total_ordering
 @dataclass(frozen=True, slots=True)
 class End:
@@ -103,7 +107,7 @@ def inverse(x: Interval, bits: int) -> Interval:
 
 def power(x: Interval, n: int, bits: int) -> Interval:
     if n.bit_length() > MAX_EXPONENT_BITS:
-        raise NoEnclosure("a power is too large to evaluate")
+        raise Overflow("a power is too large to evaluate")
     if n < 0:
         return inverse(power(x, -n, bits), bits)
     if n % 2 == 0 and x.low.top < 0:
@@ -232,7 +236,7 @@ def _exp(a: End, bits: int, up: bool) -> End:
     if a.magnitude > MAX_EXPONENT_BITS:
         if (a.top > 0) == up:
             if up:
-                raise NoEnclosure("an exponential is too large to evaluate")
+                raise Overflow("an exponential is too large to evaluate")
             return ZERO
         return End(1, 1, a.sign << (MAX_EXPONENT_BITS - 1))
     if a.top < 0:

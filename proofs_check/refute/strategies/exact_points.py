@@ -14,7 +14,7 @@ from proofs_check.expressions.building import fold, mul, number, tidy
 from proofs_check.kernel.terms import Num, Op, Term, free_variables, substitute
 from proofs_check.numerics import balls
 from proofs_check.numerics.balls import Ball
-from proofs_check.numerics.closed_forms import closed_forms
+from proofs_check.numerics.closed_forms import guesses
 from proofs_check.numerics.minimising import descend
 from proofs_check.numerics.simplicity import rank, rounded_together, simplest_between, size
 from proofs_check.refute.regions.coordinates import Chart, Place, at_number, fixed_chart
@@ -57,9 +57,12 @@ def approximations(x: Ball, whole: bool, problem: Problem) -> Iterator[Place]:
         yield at_number(exact)
 
 
-def _known_constants(problem: Problem) -> list[Term]:
+def _closed_places(x: Ball, digits: int, problem: Problem) -> list[Place]:
+    """Closed forms that agree with x to so many digits. They may use the first few constants in the claim."""
+    problem.meter.spend(10_000)  # about what the lattice reductions cost
     parts = [part for part in problem.parts[:200] if isinstance(part, Op) and part.name in ("sqrt", "ln", "exp", "^")]
-    return [part for part in dict.fromkeys(parts) if not free_variables(part)]
+    known = [part for part in dict.fromkeys(parts) if not free_variables(part)][:4]
+    return [at_term(fold(term), problem) for term in guesses(x, digits, known)] if 1e-6 < abs(x) < 1e6 else []
 
 
 def whereabouts(chart: Chart, u: Sequence[float], position: int) -> tuple[Ball, Term | None, Iterator[Place]]:
@@ -90,9 +93,7 @@ def make_exact(chart: Chart, u: Sequence[float], goal: float) -> Exact | None:
             rationals = (place for place in itertools.islice(simple, 5) if isinstance(place.term, Num))
             close = approximations(x, step.whole, problem)
             if goal == TIED or step.equation:  # A long approximation may pass for a tie, and is none.
-                closed = closed or [
-                    at_term(t, problem) for t in closed_forms(x, 80, _known_constants(problem), problem.meter)
-                ]
+                closed = closed or _closed_places(x, 24, problem)
                 close = itertools.islice(close, 24 if closed or step.equation else None)
             options = itertools.chain(rationals, close, closed)
         for place in options:
@@ -122,7 +123,7 @@ def settle(chart: Chart, u: Sequence[float], goal: float) -> tuple[Chart, Sequen
         x, _, simple = whereabouts(chart, u, position)
         options = list(itertools.islice(simple, 3 if len(u) > 1 else 0))
         if goal > TIED and x.is_finite():
-            marks = [at_term(t, problem) for t in closed_forms(x, 38, _known_constants(problem), problem.meter)]
+            marks = _closed_places(x, 11, problem)
             marks += [at_number(Fraction(0)), *landmark_places(problem, step)[:6]]
             close = [p for p in itertools.islice(approximations(x, step.whole, problem), 14) if place_size(p) < 10**4]
             options = [*options, *marks, *(close if len(u) == 1 else close[:3])]

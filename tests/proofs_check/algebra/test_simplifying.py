@@ -60,7 +60,7 @@ def test_the_assumptions_of_sympy_symbols_count():
     n = sympy.Symbol("n", positive=True, integer=True)
     found = simplify(n**2 + 3 * n, upper=True, timeout=PATIENT)
     assert found.result == "4*n^2"
-    assert found.to_sympy() == 4 * sympy.Symbol("n", integer=True) ** 2
+    assert found.to_sympy() == 4 * n**2
     assert found._repr_latex_().startswith(r"$n^{2} + 3 n \le 4 n^{2}")
 
 

@@ -152,3 +152,9 @@ def test_results_have_the_callers_own_symbols():
     assert solve("2*n >= 1", n, timeout=PATIENT).to_sympy().subs(n, 0) is sympy.false
     assert simplify(n * (f(x) + 1) - n, timeout=PATIENT).to_sympy().expand() == n * f(x)
     assert simplify(n * (a[1] + 1) - n, timeout=PATIENT).to_sympy().expand() == n * a[1]
+
+
+@pytest.mark.parametrize("function", ["tanh", "sinh"])
+def test_a_function_is_undone_by_the_inverse_in_its_record(function):
+    found = solve(f"{function}(x) <= a", "x", "0 < a < 1", timeout=120)
+    assert found.verdict == "proved"
