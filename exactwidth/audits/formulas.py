@@ -14,7 +14,7 @@ from proofs_check.kernel.terms import Claim
 from proofs_check.notation import read_claim, read_definitions
 
 if TYPE_CHECKING:
-    from exactwidth.conjectures.conjecture import Conjecture
+    from exactwidth.conjectures.language.conjecture import Conjecture
 
 _PLAIN = re.compile(r"[^\\{}'\x7f-\U0010ffff]*")
 _OPTION = re.compile(
@@ -48,7 +48,7 @@ def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) ->
 
 
 def read_about_spaces(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Conjecture:
-    from exactwidth.conjectures.conjecture import EMPTY_CLASSES, read_conjecture
+    from exactwidth.conjectures.language.conjecture import EMPTY_CLASSES, read_conjecture
 
     claim = entry.text("claim")
     options: dict[str, Any] = {

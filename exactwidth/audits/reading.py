@@ -94,7 +94,7 @@ def _about_numbers(step: Step, top: Entry, entry: Entry, folder: Path, warn: Cal
 
 
 def _about_spaces(step: Step, top: Entry, entry: Entry, folder: Path, warn: Callable[[str], None]) -> Step:
-    from exactwidth.conjectures.plans import plan_search
+    from exactwidth.conjectures.running.plans import plan_search
 
     present = next(key for key in _SPACE_KEYS if key in entry)
     for key, example in (("over", '"integer:3"'), ("max_points", "5")):

@@ -22,7 +22,7 @@ from proofs_check.runtime.decide import decide
 
 if TYPE_CHECKING:
     from exactwidth.conjectures import SearchResult
-    from exactwidth.conjectures.conjecture import Conjecture
+    from exactwidth.conjectures.language.conjecture import Conjecture
 
 #: A search watches the clock itself, and then says how far it got. It is killed only if it is this late.
 _GRACE = 3

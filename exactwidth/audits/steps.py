@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from proofs_check.kernel.terms import Claim, Compare, Term
 
 if TYPE_CHECKING:
-    from exactwidth.conjectures.conjecture import Conjecture
+    from exactwidth.conjectures.language.conjecture import Conjecture
 
 KINDS = ("step", "theorem", "misprint")
 #: The verdicts of a step that is run, worst first. A chain takes the worst of its links.

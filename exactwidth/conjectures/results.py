@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from exactwidth.conjectures.columns import kind_for
-from exactwidth.conjectures.conjecture import Conjecture
+from exactwidth.conjectures.backends.columns import kind_for
+from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.values import Value, as_term, in_notation, is_term
 from finite_spaces.enumeration.stacks import essential_edges
 from finite_spaces.space import FiniteSpace

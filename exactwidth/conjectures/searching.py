@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from exactwidth.conjectures.cases import SAMPLED, SOLVER, Finding, Tally
-from exactwidth.conjectures.checkpoints import open_ledger
-from exactwidth.conjectures.conjecture import Conjecture, read_conjecture
-from exactwidth.conjectures.plans import Over, Plan, plan_search
-from exactwidth.conjectures.predicates import Predicate, Test
+from exactwidth.conjectures.backends.predicates import Predicate, Test
+from exactwidth.conjectures.language.cases import SAMPLED, SOLVER, Finding, Tally
+from exactwidth.conjectures.language.conjecture import Conjecture, read_conjecture
 from exactwidth.conjectures.results import SearchResult, Witness
-from exactwidth.conjectures.running import Progress, Run, Stop
-from exactwidth.conjectures.scopes import scope
-from exactwidth.conjectures.shards import Task
+from exactwidth.conjectures.running.checkpoints import open_ledger
+from exactwidth.conjectures.running.executors import Progress, Run, Stop
+from exactwidth.conjectures.running.plans import Over, Plan, plan_search
+from exactwidth.conjectures.running.scopes import scope
+from exactwidth.conjectures.running.shards import Task
 from exactwidth.conjectures.witnesses import witness
 from finite_spaces.enumeration.listed import Listed
 from proofs_check.deadline import Deadline, OutOfTime

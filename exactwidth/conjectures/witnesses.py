@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from exactwidth.conjectures.cases import Case
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.metrics import is_metric
-from exactwidth.conjectures.reference import Bound, Reference
+from exactwidth.conjectures.backends.real_metrics import is_metric
+from exactwidth.conjectures.backends.reference import Bound, Reference
+from exactwidth.conjectures.language.cases import Case
+from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.language.slack import slack
+from exactwidth.conjectures.language.sorts import CONSTANTS
 from exactwidth.conjectures.results import Comparison, Witness, written
-from exactwidth.conjectures.slack import slack
-from exactwidth.conjectures.sorts import CONSTANTS
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, ZERO, apply, enclosure, is_term, settle
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.evaluation import Undecided

@@ -46,7 +46,7 @@ def read_display(formula: str, options: Options, warn: Callable[[str], object]) 
 
 def read_about_spaces(formula: str, options: Options, warn: Callable[[str], object]) -> tuple[Claim, tuple[int, ...]]:
     """`read_display` in the vocabulary of spaces. The search checks the sorts of its points and classes."""
-    from exactwidth.conjectures.sorts import CONSTANTS, DOMAINS, FUNCTIONS
+    from exactwidth.conjectures.language.sorts import CONSTANTS, DOMAINS, FUNCTIONS
 
     known = tuple(FUNCTIONS), (*CONSTANTS, *DOMAINS), _definitions(options), _log_base(options)
     (conclusion, links), *given = (

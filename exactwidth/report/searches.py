@@ -17,7 +17,7 @@ from proofs_check.notation import to_plain, to_unicode
 from proofs_check.notation.text import UNICODE_SIGNS
 
 if TYPE_CHECKING:
-    from exactwidth.conjectures.running import Progress
+    from exactwidth.conjectures.running.executors import Progress
 
 _MOST_EDGES = 40
 _MORE_TIME = "raise --timeout, add --jobs, or keep finished work between runs with --checkpoint FILE"

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 import pytest
 
-from exactwidth.conjectures.cases import BREAKPOINTS, Case
-from exactwidth.conjectures.conjecture import read_conjecture
-from exactwidth.conjectures.metrics import Pattern, Query, patterns
-from exactwidth.conjectures.reference import Reference
-from exactwidth.conjectures.smt import Solver, Unsupported, numeral
-from exactwidth.conjectures.sweeps import sweep
+from exactwidth.conjectures.backends.real_metrics import Pattern, Query, patterns
+from exactwidth.conjectures.backends.reference import Reference
+from exactwidth.conjectures.backends.smt import Solver, Unsupported, numeral
+from exactwidth.conjectures.backends.sweeps import sweep
+from exactwidth.conjectures.backends.variables import Decider
+from exactwidth.conjectures.language.cases import BREAKPOINTS, Case
+from exactwidth.conjectures.language.conjecture import read_conjecture
 from exactwidth.conjectures.values import enclosure
-from exactwidth.conjectures.variables import Decider
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Stack, shortest_paths
 from proofs_check.deadline import Deadline

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from exactwidth import search
-from exactwidth.conjectures import plans
-from exactwidth.conjectures.cases import Case, Tally, failure
-from exactwidth.conjectures.checkpoints import Mark, open_ledger
+from exactwidth.conjectures.language.cases import Case, Tally, failure
+from exactwidth.conjectures.running import plans
+from exactwidth.conjectures.running.checkpoints import Mark, open_ledger
 from proofs_check.errors import InputError
 
 SAMPLE = Path(__file__).with_name("checkpoint-1.json")

@@ -10,8 +10,8 @@ import networkx as nx
 import pytest
 
 from exactwidth import search
-from exactwidth.conjectures.cases import Case
-from exactwidth.conjectures.conjecture import read_conjecture
+from exactwidth.conjectures.language.cases import Case
+from exactwidth.conjectures.language.conjecture import read_conjecture
 from exactwidth.conjectures.witnesses import witness
 from finite_spaces import FiniteSpace
 from proofs_check.deadline import Deadline

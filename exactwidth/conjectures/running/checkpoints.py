@@ -11,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from exactwidth.conjectures.cases import Case, Finding, Tally
+from exactwidth.conjectures.language.cases import Case, Finding, Tally
 from exactwidth.conjectures.values import in_notation
 from exactwidth.files import write_atomically
 from proofs_check.errors import InputError

@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from exactwidth.conjectures.cases import Case, Tally
-from exactwidth.conjectures.columns import Array
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.costs import labelling_count
-from exactwidth.conjectures.metrics import Pattern, ask
-from exactwidth.conjectures.predicates import Predicate
-from exactwidth.conjectures.smt import Solver
-from exactwidth.conjectures.sweeps import sweep
-from exactwidth.conjectures.variables import Decider
+from exactwidth.conjectures.backends.columns import Array
+from exactwidth.conjectures.backends.predicates import Predicate
+from exactwidth.conjectures.backends.real_metrics import Pattern, ask
+from exactwidth.conjectures.backends.smt import Solver
+from exactwidth.conjectures.backends.sweeps import sweep
+from exactwidth.conjectures.backends.variables import Decider
+from exactwidth.conjectures.language.cases import Case, Tally
+from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.language.costs import labelling_count
 from finite_spaces.enumeration import sampling
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Block, Stack

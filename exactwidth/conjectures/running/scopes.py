@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from exactwidth.conjectures.cases import SAMPLED, Tally
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.plans import Plan
+from exactwidth.conjectures.language.cases import SAMPLED, Tally
+from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.running.plans import Plan
 from finite_spaces.enumeration.listed import Listed
 from finite_spaces.literals import counted
 

@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactwidth.conjectures import sorts
-from exactwidth.conjectures.slack import slack
-from exactwidth.conjectures.sorts import CLASS, CONSTANTS, DOMAINS, FUNCTIONS, POINT, STATEMENT, Depends, Sort, Survey
+from exactwidth.conjectures.language import sorts
+from exactwidth.conjectures.language.slack import slack
+from exactwidth.conjectures.language.sorts import (
+    CLASS,
+    CONSTANTS,
+    DOMAINS,
+    FUNCTIONS,
+    POINT,
+    STATEMENT,
+    Depends,
+    Sort,
+    Survey,
+)
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Call, Claim, Num, Term, Var, subterms
 from proofs_check.notation import parse, to_latex, to_plain, to_unicode

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, Generic, TypeVar
 
-from exactwidth.conjectures.sorts import FUNCTIONS, NUMBER, POINT
+from exactwidth.conjectures.language.sorts import FUNCTIONS, NUMBER, POINT
 from exactwidth.conjectures.values import FOLDS, UNDEFINED, Value, entry_name, is_integer, is_term
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, free_sequences, free_variables

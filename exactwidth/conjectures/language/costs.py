@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from exactwidth.conjectures.conjecture import Conjecture
+from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.values import apply, is_integer
 from finite_spaces.enumeration.labellings import count_labellings
 from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, subterms

@@ -10,9 +10,9 @@ from functools import cached_property, reduce
 from itertools import product
 from typing import Any
 
-from exactwidth.conjectures.cases import Case
-from exactwidth.conjectures.counts import Steps, function_steps, space_steps
-from exactwidth.conjectures.sorts import CLASS, FUNCTIONS
+from exactwidth.conjectures.backends.counts import Steps, function_steps, space_steps
+from exactwidth.conjectures.language.cases import Case
+from exactwidth.conjectures.language.sorts import CLASS, FUNCTIONS
 from exactwidth.conjectures.values import (
     FOLDS,
     INFINITY,

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from exactwidth.conjectures.cases import Tally, failure
-from exactwidth.conjectures.sweeps import case_of
+from exactwidth.conjectures.backends.sweeps import case_of
+from exactwidth.conjectures.language.cases import Tally, failure
 from finite_spaces.enumeration.stacks import Stack
 from finite_spaces.space import FiniteSpace
 from proofs_check.deadline import Deadline

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from exactwidth.conjectures import columns
-from exactwidth.conjectures.columns import Array, Coded, Column, Ratios, kind_for
-from exactwidth.conjectures.counts import Steps, integer_function_steps, stack_steps
-from exactwidth.conjectures.interpreter import Bound, Interpreter
-from exactwidth.conjectures.sorts import CLASS, FUNCTIONS
+from exactwidth.conjectures.backends import columns
+from exactwidth.conjectures.backends.columns import Array, Coded, Column, Ratios, kind_for
+from exactwidth.conjectures.backends.counts import Steps, integer_function_steps, stack_steps
+from exactwidth.conjectures.backends.interpreter import Bound, Interpreter
+from exactwidth.conjectures.language.sorts import CLASS, FUNCTIONS
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, Value, as_statement, as_term, is_integer
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Stack

@@ -9,13 +9,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from exactwidth.conjectures.cases import BREAKPOINTS, PROVER, SAMPLED, SOLVER, Case
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.pieces import Compiler
-from exactwidth.conjectures.probes import probes, simpler
-from exactwidth.conjectures.reference import Reference
-from exactwidth.conjectures.smt import Solver, Unsupported
-from exactwidth.conjectures.values import UNDEFINED, Value, as_statement, as_term, enclosure, in_notation, settle
+from exactwidth.conjectures.backends.probes import probes, simpler
+from exactwidth.conjectures.backends.reference import Reference
+from exactwidth.conjectures.backends.smt import Solver, Unsupported
+from exactwidth.conjectures.backends.smt_terms import Compiler
+from exactwidth.conjectures.language.cases import BREAKPOINTS, PROVER, SAMPLED, SOLVER, Case
+from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.values import (
+    UNDEFINED,
+    Value,
+    as_statement,
+    as_term,
+    enclosure,
+    in_notation,
+    settle,
+)
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, substitute, subterms

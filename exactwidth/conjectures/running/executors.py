@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from exactwidth.conjectures.cases import Tally
-from exactwidth.conjectures.checkpoints import OTHER_SHARDS, Ledger, Mark
-from exactwidth.conjectures.plans import Plan
+from exactwidth.conjectures.language.cases import Tally
 from exactwidth.conjectures.results import OUT_OF_TIME
-from exactwidth.conjectures.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
+from exactwidth.conjectures.running.checkpoints import OTHER_SHARDS, Ledger, Mark
+from exactwidth.conjectures.running.plans import Plan
+from exactwidth.conjectures.running.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 

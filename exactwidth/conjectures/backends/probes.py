@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations, pairwise, product
 
-from exactwidth.conjectures.cases import Case
-from exactwidth.conjectures.reference import Reference
+from exactwidth.conjectures.backends.reference import Reference
+from exactwidth.conjectures.language.cases import Case
 from exactwidth.conjectures.values import ZERO
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables

@@ -11,9 +11,18 @@ from itertools import product
 from typing import TypeAlias
 
 from exactwidth.conjectures import values
-from exactwidth.conjectures.interpreter import Bound, Interpreter
-from exactwidth.conjectures.smt import Formula, Script, Unsupported, numeral
-from exactwidth.conjectures.values import ONE, RELATIONS, UNDEFINED, ZERO, Value, enclosure, is_integer, is_term
+from exactwidth.conjectures.backends.interpreter import Bound, Interpreter
+from exactwidth.conjectures.backends.smt import Formula, Script, Unsupported, numeral
+from exactwidth.conjectures.values import (
+    ONE,
+    RELATIONS,
+    UNDEFINED,
+    ZERO,
+    Value,
+    enclosure,
+    is_integer,
+    is_term,
+)
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactwidth.conjectures.columns import Array, Coded
+from exactwidth.conjectures.backends.columns import Array, Coded
 from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, apply
 from finite_spaces.enumeration.stacks import Stack
 from finite_spaces.parts import Parts

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, permutations, product
 
-from exactwidth.conjectures.cases import Case, Finding, Tally, failure
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.pieces import Compiler, Pieces, number, statement
-from exactwidth.conjectures.reference import Reference
-from exactwidth.conjectures.smt import Formula, Solver, Unsupported, numeral
+from exactwidth.conjectures.backends.reference import Reference
+from exactwidth.conjectures.backends.smt import Formula, Solver, Unsupported, numeral
+from exactwidth.conjectures.backends.smt_terms import Compiler, Pieces, number, statement
+from exactwidth.conjectures.backends.variables import simplest_values
+from exactwidth.conjectures.language.cases import Case, Finding, Tally, failure
+from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, is_integer
-from exactwidth.conjectures.variables import simplest_values
 from proofs_check.deadline import Deadline, OutOfTime
 
 _SHRINKING_EFFORT = 2_000_000

@@ -9,13 +9,13 @@ from itertools import combinations, product
 
 import numpy as np
 
-from exactwidth.conjectures import columns
-from exactwidth.conjectures.batches import Batch, Classifiers, Spaces
-from exactwidth.conjectures.cases import Case, Finding, Tally, failure
-from exactwidth.conjectures.columns import Array, Coded, Column, Ratios, kind_for
-from exactwidth.conjectures.costs import operations
+from exactwidth.conjectures.backends import columns
+from exactwidth.conjectures.backends.batches import Batch, Classifiers, Spaces
+from exactwidth.conjectures.backends.columns import Array, Coded, Column, Ratios, kind_for
+from exactwidth.conjectures.backends.variables import Decider, Decision, Values
+from exactwidth.conjectures.language.cases import Case, Finding, Tally, failure
+from exactwidth.conjectures.language.costs import operations
 from exactwidth.conjectures.values import UNDEFINED, Value, enclosure, is_term
-from exactwidth.conjectures.variables import Decider, Decision, Values
 from finite_spaces.enumeration.stacks import Stack
 from proofs_check.deadline import Deadline
 

@@ -9,14 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from exactwidth.conjectures import costs
-from exactwidth.conjectures.cases import Tally
-from exactwidth.conjectures.conjecture import Conjecture
-from exactwidth.conjectures.costs import SECOND
-from exactwidth.conjectures.metrics import Query, patterns
-from exactwidth.conjectures.predicates import Predicate
-from exactwidth.conjectures.shards import Queries, Shard, Sweep, Walk
-from exactwidth.conjectures.smt import Unsupported
+from exactwidth.conjectures.backends.predicates import Predicate
+from exactwidth.conjectures.backends.real_metrics import Query, patterns
+from exactwidth.conjectures.backends.smt import Unsupported
+from exactwidth.conjectures.language import costs
+from exactwidth.conjectures.language.cases import Tally
+from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.language.costs import SECOND
+from exactwidth.conjectures.running.shards import Queries, Shard, Sweep, Walk
 from finite_spaces.enumeration.families import Family, Graphs, IntegerMetrics, Trees
 from finite_spaces.enumeration.listed import Listed, list_spaces, read_spaces
 from finite_spaces.space import FiniteSpace
