@@ -56,7 +56,7 @@ class StepTest(pytest.Item):
     def runtest(self) -> None:
         from exactwidth.audits.running import run_step
         from exactwidth.audits.steps import FAILED
-        from exactwidth.report.audits import step_as_text
+        from exactwidth.report.terminal.audits import step_as_text
 
         outcome = run_step(self.step, self.config.getoption("claims_timeout"), propose=self.step.expect not in FAILED)
         if outcome.verdict == self.step.expect == "unknown":

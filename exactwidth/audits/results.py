@@ -117,7 +117,7 @@ class Outcome:
         return f"<{self.id}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        from exactwidth.report.html import step_fragment
+        from exactwidth.report.html.audits import step_fragment
 
         return step_fragment(self)
 
@@ -214,6 +214,6 @@ class Audit:
         return "\n".join(map(repr, self.papers))
 
     def _repr_html_(self) -> str:
-        from exactwidth.report.html import audit_fragment
+        from exactwidth.report.html.audits import audit_fragment
 
         return audit_fragment(self)

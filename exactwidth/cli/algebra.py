@@ -11,7 +11,7 @@ commands = typer.Typer()
 
 
 def _finish(answer: Any, as_json: bool) -> None:
-    from exactwidth.report.algebra import show_answer
+    from exactwidth.report.terminal.algebra import show_answer
 
     if as_json:
         print_json(answer.to_json())

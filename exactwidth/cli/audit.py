@@ -40,7 +40,7 @@ def audit(
             raise InputError("--suggest runs no step, so it takes none of --html, --latex, --certificates and --only")
         return _suggest(targets or [], as_json)
     from exactwidth import audits
-    from exactwidth.report.audits import progress_bar, show_audit
+    from exactwidth.report.terminal.audits import progress_bar, show_audit
 
     if certificates is not None:
         make_folder(certificates)
@@ -57,12 +57,12 @@ def audit(
         count = write_certificates(result, certificates, targets or (), force)
         written.append(f"Certificates written to {certificates}: {count}.")
     if html is not None:
-        from exactwidth.report.html import audit_page
+        from exactwidth.report.html.audits import audit_page
 
         write_atomically(html, audit_page(result))
         written.append(f"Wrote {html}.")
     if latex is not None:
-        from exactwidth.report.latex import referee_report
+        from exactwidth.report.latex.audits import referee_report
 
         write_atomically(latex, referee_report(result))
         written.append(f"Wrote {latex}.")
@@ -79,7 +79,7 @@ def _suggest(targets: list[str], as_json: bool) -> None:
     from exactwidth.manuscripts.contents import Suggestion
     from exactwidth.manuscripts.manuscript import read_manuscript
     from exactwidth.manuscripts.suggestions import suggest
-    from exactwidth.report.audits import show_suggestions
+    from exactwidth.report.terminal.audits import show_suggestions
 
     if not targets or not all(is_manuscript(Path(target)) for target in targets):
         raise InputError("--suggest is for manuscripts; name a .tex file, as in: exactwidth audit paper.tex --suggest")

@@ -9,9 +9,9 @@ import typer
 from exactwidth.cli.options import Certificate, Force, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import check_outputs, write_atomically
-from exactwidth.report import covers as report
 from exactwidth.report.console import HOLDS, UNKNOWN, print_json, show, warn
-from exactwidth.report.images import FORMATS, image_format
+from exactwidth.report.plots.images import FORMATS, image_format
+from exactwidth.report.terminal import covers as report
 from finite_spaces.roots import exact_distance
 from proofs_check.errors import InputError
 

@@ -12,7 +12,7 @@ from exactwidth.cli.options import Force, Json, OptionalTimeout, Timeout, names
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
 from exactwidth.files import check_outputs, write_atomically
 from exactwidth.report.console import UNKNOWN, console, warn
-from exactwidth.report.images import image_format
+from exactwidth.report.plots.images import image_format
 from proofs_check.errors import InputError
 
 commands = typer.Typer()
@@ -44,11 +44,11 @@ def width(
     from exactwidth.learning.best_width import Tradeoff, compare_bounds
     from exactwidth.learning.point_tables import PointTables
     from exactwidth.learning.widths import Classifier
-    from exactwidth.report.learning_widths import WidthReport
+    from exactwidth.report.terminal.learning_widths import WidthReport
 
     deadline = time.monotonic() + timeout
     if plot is not None:
-        from exactwidth.report.learning_plots import plot_tradeoff, survey
+        from exactwidth.report.plots.widths import plot_tradeoff, survey
 
         image_format(plot)
         if sample is None:
@@ -101,7 +101,7 @@ def bound(
 ) -> None:
     """Evaluate a bound of the papers, or find the sample size that it needs."""
     from exactwidth.learning.bounds import setting
-    from exactwidth.report import learning_bounds as report
+    from exactwidth.report.terminal import learning_bounds as report
 
     words = [word for word in (name, *(more or ())) if word is not None]
     chosen = [word for word in words if "=" not in word]
@@ -159,7 +159,7 @@ def risk(
     """The exact chance of a sample on which some classifier breaks a bound."""
     from exactwidth.learning import failure
     from exactwidth.learning.point_tables import PointTables
-    from exactwidth.report.learning_bounds import RiskReport
+    from exactwidth.report.terminal.learning_bounds import RiskReport
 
     loaded = reading.load(space)
     atoms = PointTables(loaded, reading.decimal, warn).distribution(distribution)
@@ -214,7 +214,7 @@ def committee(
     from exactwidth.learning.committees import Committee
     from exactwidth.learning.example_tables import ExampleTable, weights_csv
     from exactwidth.learning.validation import MOST_TRAINING_EXAMPLES, cross_validate, train_on
-    from exactwidth.report.learning_committees import CommitteeReport
+    from exactwidth.report.terminal.learning_committees import CommitteeReport
 
     deadline = time.monotonic() + (timeout or math.inf)
     if weights is None and combine.strip().lower() != "majority":

@@ -34,7 +34,7 @@ def prove(
 ) -> None:
     """Prove or refute a claim about numbers."""
     from exactwidth.certificates import write_certificate
-    from exactwidth.report.numbers import show_result
+    from exactwidth.report.terminal.numbers import show_result
     from proofs_check.notation import read_claim
     from proofs_check.proving import REPAIR_SHARE
     from proofs_check.runtime.decide import decide
@@ -86,7 +86,7 @@ def verify(
 ) -> None:
     """Replay a certificate, and print what it establishes."""
     from exactwidth import certificates
-    from exactwidth.report.numbers import show_verification
+    from exactwidth.report.terminal.numbers import show_verification
 
     verification = certificates.verify(
         file,
@@ -122,7 +122,7 @@ def read(
     as_json: options.Json = False,
 ) -> None:
     """Show how a formula is understood."""
-    from exactwidth.report.numbers import show_reading
+    from exactwidth.report.terminal.numbers import show_reading
     from proofs_check import notation
     from proofs_check.errors import InputError
 

@@ -10,7 +10,7 @@ import typer
 from exactwidth.cli.options import FORMULA_SETTINGS, Force, Given, Integers, Json, Let, LogBase, Timeout, names
 from exactwidth.files import check_outputs
 from exactwidth.report import console
-from exactwidth.report.images import image_format
+from exactwidth.report.plots.images import image_format
 from proofs_check.errors import InputError
 
 commands = typer.Typer()
@@ -74,7 +74,8 @@ def search(
       exactwidth search "abs(f(k,x) - f(k,y)) <= 2*d(x,y)" --point x,y --class k
     """
     from exactwidth import conjectures
-    from exactwidth.report import pictures, searches
+    from exactwidth.report.plots import spaces as pictures
+    from exactwidth.report.terminal import searches
 
     counts = names([classes])
     if not all(count.isascii() and count.isdigit() and len(count) < 9 for count in counts):

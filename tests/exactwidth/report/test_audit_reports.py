@@ -13,11 +13,11 @@ import pytest
 
 import exactwidth
 from exactwidth.audits.neighbourhoods import find_neighbourhood
-from exactwidth.report.audits import show_audit
-from exactwidth.report.html import audit_page
-from exactwidth.report.latex import referee_report
-from exactwidth.report.latex_text import latex_figures, latex_text
-from exactwidth.report.side_plots import side_plot
+from exactwidth.report.html.audits import audit_page
+from exactwidth.report.latex.audits import referee_report
+from exactwidth.report.latex.text import latex_figures, latex_text
+from exactwidth.report.plots.sides import side_plot
+from exactwidth.report.terminal.audits import show_audit
 from proofs_check import parse
 from proofs_check.notation import read_claim
 

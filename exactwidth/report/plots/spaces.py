@@ -8,7 +8,7 @@ from typing import Any
 
 from exactwidth.conjectures.results import Witness, written
 from exactwidth.files import write_atomically
-from exactwidth.report.images import image_bytes, image_format
+from exactwidth.report.plots.images import image_bytes, image_format
 
 #: Okabe and Ito's colours, which readers with any colour blindness can tell apart. Shapes differ too, for print.
 _COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#F0E442", "#CC79A7", "#D55E00", "#BBBBBB")

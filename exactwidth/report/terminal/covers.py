@@ -11,7 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
-from exactwidth.report.images import image_bytes
+from exactwidth.report.plots.images import image_bytes
 from finite_spaces.literals import as_typed, counted
 from proofs_check.errors import InputError
 

@@ -17,7 +17,7 @@ from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
-from exactwidth.report.numbers import formula
+from exactwidth.report.terminal.numbers import formula
 from finite_spaces.literals import counted
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from exactwidth.report.console import can_show_unicode, headline, show
-from exactwidth.report.numbers import formula, place, statement, wrapped
+from exactwidth.report.terminal.numbers import formula, place, statement, wrapped
 from proofs_check.algebra import Interval, Sharpening, Simplification, Solution
 from proofs_check.algebra.answers import Answer
 from proofs_check.expressions.statements import FALSE, TRUE, as_fraction, compare

@@ -9,7 +9,7 @@ from exactwidth.audits.steps import FAILED, HOLDING, Step
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, case_of
-from exactwidth.report.latex_text import latex_figures, latex_text
+from exactwidth.report.latex.text import latex_figures, latex_text
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_latex
 

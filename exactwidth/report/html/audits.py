@@ -17,8 +17,8 @@ from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase
 from exactwidth.report.console import printable
-from exactwidth.report.dependency_graphs import dependency_graph
-from exactwidth.report.side_plots import side_plot
+from exactwidth.report.html.dependency_graphs import dependency_graph
+from exactwidth.report.plots.sides import side_plot
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_mathml
@@ -63,7 +63,7 @@ def _views(audit: Audit, prefix: str) -> list[_View]:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("exactwidth.report"),
+        loader=PackageLoader("exactwidth.report.html"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -112,6 +112,6 @@ def _figures(outcome: Outcome) -> Iterator[tuple[str, Markup]]:
                 near = find_neighbourhood(answer.claim, answer.sides.link, answer.point)
                 yield from [("sides", Markup(side_plot(near)))] if near else []
         elif answer is not None and answer.witness is not None:
-            from exactwidth.report.pictures import svg
+            from exactwidth.report.plots.spaces import svg
 
             yield "space", Markup(re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg(answer.witness)))

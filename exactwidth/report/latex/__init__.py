@@ -1,0 +1,1 @@
+"""Reports as paragraphs for a referee, which pdflatex compiles."""
