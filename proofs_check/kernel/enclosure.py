@@ -23,9 +23,12 @@ class Values:
 
     def __init__(self, box: Box, bits: int) -> None:
         self.bits, self.smooth = bits, True
+        self.sums: dict[Poly, Interval] = {}
         self.powers: dict[tuple[Atom, Rational], Interval] = {(x, 1): iv.between(*box[x], bits) for x in box}
 
     def of(self, p: Poly) -> Interval:
+        if p in self.sums:
+            return self.sums[p]
         result = iv.point(0, self.bits)
         for monomial, c in p:
             term = iv.point(c, self.bits)
@@ -34,6 +37,7 @@ class Values:
                     self.powers[item] = self._power(*item)
                 term = iv.mul(term, self.powers[item], self.bits)
             result = iv.add(result, term, self.bits)
+        self.sums[p] = result
         return result
 
     def _power(self, factor: Atom, exponent: Rational) -> Interval:

@@ -55,6 +55,7 @@ RECORDS = (
         laws=(
             f"Gamma(x) > {_STIRLING} given x > 0",
             f"Gamma(x) < {_STIRLING}*exp(1/(12*x)) given x > 0",
+            "Gamma(x) == Gamma(x + 1)/x given x > 0",
             "Gamma(x + 1) == x*Gamma(x) given x > 0",
         ),
     ),

@@ -65,6 +65,7 @@ class Interval:
     high: End
 
 
+@lru_cache(maxsize=4096)
 def point(value: Fraction | int, bits: int) -> Interval:
     return between(value, value, bits)
 

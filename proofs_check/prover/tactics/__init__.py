@@ -151,4 +151,4 @@ def tactics_for(goal: Goal) -> list[tuple[Tactic, float]]:
         tactics = _EQUATIONS
     else:
         tactics = _ONE_VARIABLE if alone and all(is_smooth(p, goal.variables[0]) for p in goal.terms) else _INEQUALITIES
-    return sorted(tactics + _BY_LAWS, key=lambda item: item[1]) if atoms_of_kind([goal.p], *BY_LAWS) else tactics
+    return sorted(_BY_LAWS + tactics, key=lambda item: item[1]) if atoms_of_kind([goal.p], *BY_LAWS) else tactics

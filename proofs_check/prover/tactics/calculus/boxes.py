@@ -18,7 +18,7 @@ from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.constants import simplest_within
 from proofs_check.prover.context.samples import Array
-from proofs_check.prover.context.shapes import all_atoms, size
+from proofs_check.prover.context.shapes import all_atoms, atoms_of_kind, size
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds
@@ -66,7 +66,7 @@ def _enclose(goal: Goal, work: int) -> Iterator[Step]:
         if sign in (POSITIVE, NONNEGATIVE)
         and h.variables <= box.keys()
         and _can_enclose(h)
-        and (len(h.atoms) > 1 or len(h) > 2)
+        and (len(h.atoms) > 1 or len(h) > 2 or atoms_of_kind([h], *BY_LAWS))
     ]
     most = int(work / (size(goal.p) * len(box))) + (150 if is_close else 2)
     if boxes_needed(goal.p, box, constraints, BITS, most):

@@ -24,6 +24,7 @@ from proofs_check.prover.oracle import bounds, laws
 from proofs_check.prover.tactics.ranges.estimates import by_oracle, replacing
 
 _LARGEST_MULTIPLE = 8  # sin(9x) in terms of sin(x) is longer than any proof that it would shorten.
+_NEAR_POLE = 1e-3  # A law for f(x) itself moves the argument away from a pole at 0.
 _EQUATIONS = [(text, law(text)[0].sides[0]) for text in sorted(LAWS) if law(text)[0].relations == ("==",)]
 
 
@@ -44,9 +45,11 @@ def _splits(p: Poly, others: list[Poly]) -> Iterator[tuple[Poly, Poly]]:
             yield term(monomial, unit * (multiple // 2)), term(monomial, c - unit * (multiple // 2))
 
 
-def _matches(pattern: Term, p: Poly, others: list[Poly]) -> Iterator[tuple[Poly, ...]]:
+def _matches(goal: Goal, pattern: Term, p: Poly, others: list[Poly]) -> Iterator[tuple[Poly, ...]]:
     """Values of x, or of x and y, that make the pattern into p."""
     match pattern:
+        case Var() if len(set(others)) == 1 and (goal.region.samples.values(p) < _NEAR_POLE).any():
+            yield (p,)
         case Op("+", (Var(), Var())):
             yield from _splits(p, others)
         case Op("+", (Var(), Num() as step)):
@@ -65,7 +68,7 @@ def unify_arguments(goal: Goal) -> Iterator[Step]:
         for factor in reversed(present)
         for text, left in _EQUATIONS
         if isinstance(left, Op) and left.name == factor.kind
-        for args in _matches(left.args[0], factor.args[0], others)
+        for args in _matches(goal, left.args[0], factor.args[0], others)
         if (fact := laws.instance(goal.region, text, *args))
     }
     if equations:
@@ -102,7 +105,12 @@ def name_values(goal: Goal) -> Iterator[Step]:
     """What holds for all numbers that obey the laws holds for the functions' values."""
     present = [factor for factor in goal.p.atoms if factor.kind in BY_LAWS and factor.variables]
     facts = [end.fact for a in present for ends in bounds.of_atom(goal.region, a, 1, ZERO) for end in ends]
-    facts += [fact for factor in present for fact in laws.about(goal.region, factor) if fact.sign == NULL]
+    facts += [
+        fact
+        for factor in present
+        for fact in laws.about(goal.region, factor)
+        if fact.sign == NULL and 1 not in fact.p.by_powers(factor)
+    ]
     outside = replace_atoms(goal.p, dict.fromkeys(present, lift(fresh("real", "v", goal.terms)))).variables
     names: dict[Atom, Poly] = {}
     for factor in _atoms(*(fact.p for fact in facts if fact.sign == NULL), *map(lift, present)):

@@ -15,8 +15,10 @@ from proofs_check.kernel.enclosure import boxes_needed
 from proofs_check.kernel.polynomials import Atom, Poly, constant, lift
 from proofs_check.kernel.rules import Lemma
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NULL, POSITIVE
+from proofs_check.prover.context.constants import estimate, just_below
 from proofs_check.prover.context.factoring import expand
 from proofs_check.prover.context.facts import Hypothesis
+from proofs_check.prover.context.shapes import is_constant
 from proofs_check.prover.engine.goals import Goal, Step, Task
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds
@@ -29,13 +31,13 @@ _MAX_ORDER = 16
 def near_tight_end(goal: Goal) -> Iterator[Step]:
     (x,) = goal.variables
     for side in (1, -1) if x.kind == "real" else ():
-        end = bounds.numeric(goal.region, lift(x), side)
+        end = _end(goal, x, side)
         if end is None or (goal.sign == POSITIVE and not end.strict):
             continue
         chain = [goal.p]  # Each is the derivative of the one before, away from the end.
         while len(chain) <= _MAX_ORDER and len(chain[-1]) < 60 and vanishes(goal, chain[-1], x, end.value):
             chain.append(expand(derivative(chain[-1], x)) * side)
-        a = Fraction(end.value.number or 0)
+        a = _outside(end.value, side)
         if len(chain) == 1 or not boxes_needed(chain[-1], {x: (a, a)}, [], BITS, 1):
             continue
         far = bounds.numeric(goal.region, lift(x), -side)
@@ -44,6 +46,21 @@ def near_tight_end(goal: Goal) -> Iterator[Step]:
             if boxes_needed(chain[-1], {x: (min(a, b), max(a, b))}, [], BITS, 6):
                 yield _step(goal, x, chain, end, b, side)
                 break
+
+
+def _end(goal: Goal, x: Atom, side: int) -> bounds.Bound | None:
+    """An irrational end such as π/2 if the goal vanishes there, or else a rational one."""
+    parts = bounds.segment(goal.region, x)
+    irrational = (
+        end for end in (parts.lower if side > 0 else parts.upper) if end.value.atoms and is_constant(end.value)
+    )
+    tight = (end for end in irrational if vanishes(goal, goal.p, x, end.value) and estimate(end.value))
+    return next(tight, None) or bounds.numeric(goal.region, lift(x), side)
+
+
+def _outside(end: Poly, side: int) -> Fraction:
+    """The end if it is rational, or else a rational just beyond it."""
+    return Fraction(end.number) if end.number is not None else just_below((estimate(end) or Fraction(0)) * side) * side
 
 
 def _step(goal: Goal, x: Atom, chain: list[Poly], end: bounds.Bound, b: Fraction, side: int) -> Step:
@@ -69,7 +86,7 @@ def _descend(
     """Show the sign of the chain's first function at x, which lies between a and b."""
     f = chain[0]
     if len(chain) == 1:
-        w.step("enclose", f, [(lift(x), *sorted((a.number or 0, b)))], [], BITS)
+        w.step("enclose", f, [(lift(x), *sorted((_outside(a, side), b)))], [], BITS)
         return
     slope = derivative(f, x) * side
 

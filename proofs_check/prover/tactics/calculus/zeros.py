@@ -11,15 +11,17 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
-from proofs_check.kernel.atoms import substitute
+from proofs_check.kernel.atoms import at_arguments, substitute
 from proofs_check.kernel.calculus import derivative
+from proofs_check.kernel.functions import BY_LAWS, FUNCTIONS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE
-from proofs_check.prover.context.constants import simplest_within
+from proofs_check.prover.context.constants import estimate, simplest_within
 from proofs_check.prover.context.factoring import factorise
 from proofs_check.prover.context.facts import Fact
 from proofs_check.prover.context.samples import Samples
-from proofs_check.prover.context.shapes import size
+from proofs_check.prover.context.shapes import atoms_of_kind, size
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.oracle import bounds
 from proofs_check.prover.oracle.simplification import simplify
@@ -35,16 +37,22 @@ def vanishes(goal: Goal, p: Poly, x: Atom, value: Poly) -> bool:
         return False
 
 
-def _troughs(goal: Goal, x: Atom) -> list[Fraction]:
-    """The simplest rationals at which the derivative turns from negative to positive, as closely as floats can tell."""
+def _troughs(goal: Goal, x: Atom) -> list[Poly]:
+    """The simplest rationals at which the derivative turns from negative to positive, as closely as floats can tell.
+
+    Where a function has its exact values at multiples of another unit, such as π, those are tried too.
+    """
     found = []
+    units = dict.fromkeys(["1", *(FUNCTIONS[a.kind].unit for a in atoms_of_kind([goal.p], *BY_LAWS))])
     for quotient in quotients(goal, x)[0][:1]:
         for low, high in _rises(goal.region.samples, x, quotient.slope)[:4]:
             for _ in range(6):
                 grid = Samples({x: np.linspace(low, high, 33)}, 33)
                 low, high = next(iter(_rises(grid, x, quotient.slope)), (low, high))
-            found.append(simplest_within(Fraction(low), Fraction(high)))
-    return [place for place in found if place.denominator < 10**5]
+            for unit in (at_arguments(formula(text)) for text in units):
+                length = estimate(unit) or Fraction(1)
+                found.append((simplest_within(Fraction(low) / length, Fraction(high) / length), unit))
+    return [unit * multiple for multiple, unit in found if multiple.denominator < 10**5]
 
 
 def _rises(samples: Samples, x: Atom, p: Poly) -> list[tuple[float, float]]:
@@ -55,7 +63,7 @@ def _rises(samples: Samples, x: Atom, p: Poly) -> list[tuple[float, float]]:
 def _simple_places(goal: Goal, x: Atom) -> list[Poly]:
     places = [constant(c) for c in (0, 1, -1, Fraction(1, 2), 2)]
     if len(goal.variables) == 1:
-        places += map(constant, _troughs(goal, x))
+        places += _troughs(goal, x)
     for first, y in permutations(goal.variables, 2):
         places += [lift(y), -lift(y), 1 - lift(y)] if first == x and x < y else []
     return list(dict.fromkeys(places))
