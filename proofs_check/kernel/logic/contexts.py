@@ -36,7 +36,8 @@ class Missing(Rejected):
 class Context:
     """`late` has the variables that were chosen after the outcome, from sets that may be uncountable.
 
-    `pending` is what will be learned on entering a place. `trail` collects the origins of all that is consulted.
+    `pending` is what will be learned on entering a place; each entry ends with its term
+    as that place wraps it. `trail` collects the origins of all that is consulted.
     """
 
     forms: Forms
@@ -44,7 +45,7 @@ class Context:
     late: frozenset[str] = frozenset()
     table: dict[Poly, tuple[Sign, Origins]] = field(default_factory=dict)
     marks: dict[tuple[Status, str], tuple[Term, Origins]] = field(default_factory=dict)
-    pending: list[tuple[Place, Term, Status, Origins]] = field(default_factory=list)
+    pending: list[tuple[Place, Term, Status, Origins, Term]] = field(default_factory=list)
     contradiction: Origins | None = None
     trail: list[object] = field(default_factory=list)
 
@@ -93,8 +94,8 @@ class Context:
             inner.late = frozenset()
             inner.table = {p: entry for p, entry in self.table.items() if not symbols.is_random(p)}
             inner.marks = {key: entry for key, entry in self.marks.items() if not forms.is_random(entry[0])}
-            inner.pending = [e for e in self.pending if e[0] == OUTCOME or not self._is_random_at(e[0], e[1])]
-        for where, term, status, source in self.pending:
+            inner.pending = [e for e in self.pending if not forms.is_random(e[-1])]
+        for where, term, status, source, _ in self.pending:
             if where.domain is not None and place.domain is not None:
                 if forms.form(where.domain) == forms.form(place.domain):
                     inner.learn(forms.put(term, where.variable, Var(name)), status, source)
@@ -106,9 +107,6 @@ class Context:
             elif where == place == OUTCOME:
                 inner.learn(term, status, source)
         return inner
-
-    def _is_random_at(self, place: Place, term: Term) -> bool:
-        return self.forms.is_random(place.wrap(term))
 
     # Learning
 
@@ -137,7 +135,7 @@ class Context:
         if place is None:
             self.learn(term, status, origins)
             return
-        self.pending.append((place, term, status, origins))
+        self.pending.append((place, term, status, origins, place.wrap(term)))
         if status == "written" or (place == OUTCOME and status == "defined"):
             for part in self._steady_parts(place, term, status == "written"):
                 self.learn(part, status, origins)
@@ -289,7 +287,6 @@ class Context:
     def _exists(self, term: Term) -> bool:
         """Whether a term whose parts have values has one by assumption, or as a combination of terms that have."""
         if ("written", self.forms.shape(term)) in self.marks and existence.is_assumed(self.forms, term):
-            self.trail.append(term)
             return True
         if not st.is_linear(term) or (self.forms.is_random(term) and isinstance(term, Op) and self.is_late(term)):
             return False

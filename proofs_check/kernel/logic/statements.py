@@ -10,8 +10,8 @@ from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, childre
 ZERO, ONE, TWO = (Num(Fraction(n)) for n in range(3))
 TRUE, FALSE = Compare((ZERO, ZERO), ("==",)), Compare((ZERO, ZERO), ("!=",))
 REALS, INTEGERS, INFINITY = Op("reals"), Op("integers"), Op("infinity")
-#: The operators that average over the outcome.
-AVERAGES = ("expect", "prob", "variance", "covariance")
+#: The operators that look at every outcome.
+AVERAGES = ("expect", "prob", "variance", "covariance", "distributed")
 
 
 def op(name: str, *args: Term) -> Op:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from proofs_check.kernel import certificates, signs, sorts, terms
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.contexts import Context, Origins
@@ -79,7 +80,8 @@ def opening(claim: Claim) -> Context:
             context.admit(hypothesis, "statement")
             for fact in (hypothesis, st.surely(hypothesis)) if forms.is_random(hypothesis) else (hypothesis,):
                 context.learn(fact, "true", frozenset([number]))
-    context.learn(claim.conclusion, "written", frozenset())
+    for written in (claim.conclusion, st.surely(claim.conclusion))[: 1 + forms.is_random(claim.conclusion)]:
+        context.learn(written, "written", frozenset())
     return context
 
 
@@ -211,7 +213,7 @@ class Abstraction:
 
     def _is_arithmetic(self, term: Term) -> bool:
         if isinstance(term, Op):
-            plain = term.name in terms.ARITY or term.name in terms.CONNECTIVES
+            plain = term.name in ARITY or term.name in terms.CONNECTIVES
         else:
             plain = isinstance(term, Num | Var | Compare) or (self.deep and isinstance(term, Call | Entry))
         allowed: Container[str] = ("number",) if isinstance(term, Call) else ("number", "statement")

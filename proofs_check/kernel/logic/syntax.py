@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from proofs_check.kernel import sorts, terms
-from proofs_check.kernel.logic.statements import AVERAGES, is_infinite
+from proofs_check.kernel.logic.statements import AVERAGES, INFINITY, INTEGERS, REALS, is_infinite, op
 from proofs_check.kernel.polynomials import MAX_TEXT, Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children
 from proofs_check.kernel.vocabulary import Sort
@@ -84,7 +84,8 @@ class Syntax:
     def is_supported(self, term: Term) -> bool:
         parts = children(term)
         if isinstance(term, Op) and term.name in _TAKE_INFINITY:
-            parts = tuple(part for part in parts if not is_infinite(part))
+            ends = (op("neg", INFINITY), INFINITY) if term.name in ("range", "between") else None
+            parts = tuple(x for k, x in enumerate(parts) if not (x == ends[k % 2] if ends else is_infinite(x)))
         elif isinstance(term, Op) and term.name in _UNSUPPORTED:
             return False
         elif isinstance(term, Op) and term.name == "given" and len(parts) > 1 and any(map(terms.is_statement, parts)):
@@ -92,6 +93,8 @@ class Syntax:
         elif isinstance(term, Bind):
             inside = (node for part in parts[1:] for node in terms.subterms(part))
             if any(isinstance(node, Entry | Call) and node.name == term.variable for node in inside):
+                return False
+            if term.kind in ("sum", "prod") and term.domain in (REALS, INTEGERS):
                 return False
             if term.condition is not None and term.kind in ("expect", "integral", "limit", "derivative"):
                 return False
@@ -109,8 +112,9 @@ class Syntax:
 
     @remembered
     def height(self, term: Term) -> int:
-        """How deeply binders nest."""
-        return max(map(self.height, children(term)), default=0) + isinstance(term, Bind)
+        """How deeply binders nest. A size is a sum."""
+        binds = isinstance(term, Bind) or (isinstance(term, Op) and term.name == "size")
+        return max(map(self.height, children(term)), default=0) + binds
 
     def place_holder(self, height: int, domain: Term) -> Var:
         sort, is_whole = self.kind_of_members(domain)

@@ -80,16 +80,28 @@ def irrelevant(c: Context, term: Term) -> Instance:
     return Instance(_disjoint(c, x, given[0]), same(term, op("expect", x)))
 
 
-@law("independence")
-def independent_family(c: Context, term: Term) -> Instance:
-    """The mean of a finite product, each factor of which depends only on the members that have its own index."""
-    product = binder(c, term, "prod")
-    require(not st.is_series(product) and c.forms.sort(product) == "number", "a finite product of numbers")
-    require(not c.forms.is_random(replace(product, body=ONE)), "a range that is not random")
-    found = [source for source, _ in sources(replace(c, scope=c.scope | {product.variable}), product.body)]
+def _independent_terms(c: Context, term: Term, kind: str) -> Bind:
+    """A finite sum or product, each term of which depends only on the members that have its own index."""
+    one = binder(c, term, kind)
+    require(not st.is_series(one) and c.forms.sort(one) == "number", "finitely many numbers")
+    require(not c.forms.is_random(replace(one, body=ONE)), "a range that is not random")
+    found = [source for source, _ in sources(replace(c, scope=c.scope | {one.variable}), one.body)]
     _demand_one_group(c, {source.name for source in found})
-    places = [{k for k, index in enumerate(children(source)) if index == Var(product.variable)} for source in found]
-    require(not places or set.intersection(*places), "factors that depend on their own index alone")
+    places = [{k for k, index in enumerate(children(source)) if index == Var(one.variable)} for source in found]
+    require(not places or set.intersection(*places), "terms that depend on their own index alone")
+    return one
+
+
+@law("the variances of independent terms adding up")
+def independent_sum(c: Context, term: Term) -> Instance:
+    total = _independent_terms(c, term, "sum")
+    variances = replace(total, body=op("variance", total.body))
+    return Instance([defined(variances)], fact := same(op("variance", term), variances), [fact])
+
+
+@law("independence")
+def independent_product(c: Context, term: Term) -> Instance:
+    product = _independent_terms(c, term, "prod")
     means = replace(product, body=op("expect", product.body))
     return Instance([defined(means)], fact := same(op("expect", term), means), [fact])
 
@@ -112,3 +124,9 @@ def vanishing(c: Context, x: Term) -> Instance:
     """What is never negative and has the mean 0 is almost surely 0."""
     premises = [surely(compare(x, ">=", ZERO)), compare(op("expect", x), "<=", ZERO)]
     return Instance(premises, surely(compare(x, "==", ZERO)))
+
+
+@law()
+def chance(c: Context, term: Term) -> Instance:
+    operands(term, "prob")
+    return Instance([], st.both(compare(ZERO, "<=", term), compare(term, "<=", ONE)))

@@ -155,3 +155,28 @@ def integer(c: Context, statement: Term) -> Instance:
     x, domain = operands(statement, "in")
     require(c.forms.kind_of_members(domain)[1] and not terms.is_statement(x), "a set of integers")
     return Instance([statement], st.whole(x))
+
+
+@law("rounding to an integer")
+def round_up(c: Context, low: Term, high: Term) -> Instance:
+    return Instance([st.whole(op("-", high, low)), compare(low, "<", high)], compare(op("+", low, ONE), "<=", high))
+
+
+@law()
+def indicator(c: Context, statement: Term) -> Instance:
+    """An indicator is 0 or 1, as the statement is false or true."""
+    value = st.indicator(statement)
+    values = [implies(s, compare(value, "==", n)) for s, n in ((statement, ONE), (negation(statement), st.ZERO))]
+    return Instance([], st.both(compare(st.ZERO, "<=", value), compare(value, "<=", ONE), *values))
+
+
+@law()
+def has_terms(c: Context, term: Term) -> Instance:
+    """A binder over a set that has a value has one at each point."""
+    one = binder(c, term, "sum", "prod", "sup", "inf", "max", "min", "all", "any")
+    return Instance([defined(term)], st.pointwise(one, defined(one.body)))
+
+
+@law()
+def equivalent(c: Context, statement: Term, other: Term) -> Instance:
+    return Instance([statement, same(statement, other)], other)

@@ -1,0 +1,228 @@
+"""Closing a goal from the facts at hand: by a linear program over monomials, or by the scalar prover."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import highspy
+import numpy as np
+
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.statements import compare
+from proofs_check.kernel.polynomials import ONE, Monomial, Poly, times
+from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, RELATION, sign_product, within
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
+from proofs_check.prover.context.linear_algebra import solve_exactly
+from proofs_check.prover.structured.proofs import Proof
+from proofs_check.prover.structured.shapes import is_aggregate, is_link, is_op, outer_parts, replaced, rising, unknowns
+from proofs_check.prover.structured.writing import written
+
+_MOST_ROWS = 150
+_MOST_PREMISES = 16  # The scalar prover slows down sharply with many hypotheses.
+_MOST_LETDOWNS = 12  # hopes that may fail in one linear program
+_TOLERANCE = 1e-9  # It only picks the rows; their weights are then found exactly.
+
+
+@dataclass(frozen=True)
+class _Row:
+    """`p` is the multiplier times the fact's gap, and is zero, positive or not negative."""
+
+    p: Poly
+    sign: int
+    multiplier: Poly
+    fact: Compare | None
+    is_hope: bool = False
+
+
+def by_linear(proof: Proof, goal: Term, hopes: Sequence[Compare] = ()) -> bool:
+    """A goal that is a sum of multiples of facts. Hopes are statements to be proved only if the sum uses them."""
+    if proof.knows(goal):
+        return True
+    if not is_link(goal):
+        return False
+    left, relation, right = rising(goal)
+    if relation == "!=":
+        ordered = proof.forms.sort(left) == "number"
+        return ordered and any(by_linear(proof, compare(left, each, right), hopes) for each in "<>")
+    target = proof.forms.form(right) - proof.forms.form(left)
+    rows = _rows(proof, target, hopes)
+    if relation == "==":
+        equations = [row for row in rows if row.sign == NULL]
+        if equations and _settle(proof, compare(right, "==", left), target, equations):
+            return True
+        ordered = proof.forms.sort(left) == "number" and len(equations) < len(rows)
+        return ordered and all(by_linear(proof, compare(left, each, right), hopes) for each in ("<=", ">="))
+    return bool(rows) and _settle(proof, compare(right, relation.replace("<", ">"), left), target, rows)
+
+
+def _rows(proof: Proof, target: Poly, hopes: Sequence[Compare]) -> list[_Row]:
+    """The facts that shared monomials link to the target, and their multiples that have a monomial of the target's."""
+    facts = [(fact, False) for fact in proof.facts if is_link(fact)] + [(hope, True) for hope in hopes]
+    gaps = {(proof.forms.gap(fact), fact.relations[0]): (fact, is_hope) for fact, is_hope in reversed(facts)}
+    usable = [(p, *rest) for (p, relation), rest in reversed(gaps.items()) if p.number is None and relation != "!="]
+    rows: dict[tuple[Poly, int], _Row] = {}
+    wanted = [m for m, _ in target if m] or [m for p, _, _ in usable for m, _ in p if m]
+    depth = dict.fromkeys(wanted, 0)
+    for monomial in wanted:  # The list grows.
+        for row in _rows_with(proof, monomial, usable, depth[monomial] < 2):
+            if rows.setdefault((row.p, row.sign), row) is row:
+                new = [m for m, _ in row.p if m and m not in depth]
+                depth.update(dict.fromkeys(new, depth[monomial] + (row.multiplier.number is None)))
+                wanted += new
+        if len(rows) > _MOST_ROWS:
+            break
+    proof.context.trail.clear()
+    return list(rows.values())
+
+
+def _rows_with(
+    proof: Proof, monomial: Monomial, facts: Sequence[tuple[Poly, Compare, bool]], multiples: bool
+) -> Iterator[_Row]:
+    own, powers = Poly([(monomial, 1)]), dict(monomial)
+    if row := _row(proof, own, ONE, None, False):
+        yield row
+    for p, fact, is_hope in facts:
+        for m, _ in p:
+            divides = m and multiples and all(0 < e <= powers.get(a, 0) or e == powers.get(a) for a, e in m)
+            if m == monomial or divides:
+                quotient = Poly([(times(monomial, tuple((a, -e) for a, e in m)), 1)])
+                if row := _row(proof, quotient, p, fact, is_hope):
+                    yield row
+
+
+def _row(proof: Proof, multiplier: Poly, gap: Poly, fact: Compare | None, is_hope: bool) -> _Row | None:
+    sign = sign_product(proof.context.sign(multiplier), RELATION[fact.relations[0]] if fact else POSITIVE)
+    if sign in (NEGATIVE, NONPOSITIVE):
+        multiplier, sign = -multiplier, POSITIVE if sign == NEGATIVE else NONNEGATIVE
+    if not within(sign, NONNEGATIVE):
+        return None
+    if multiplier.number is None:
+        if any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier)):
+            return None
+    return _Row(symbols.times([multiplier, gap]), sign, multiplier, fact, is_hope)
+
+
+def _settle(proof: Proof, goal: Compare, target: Poly, rows: list[_Row]) -> bool:
+    for _ in range(_MOST_LETDOWNS):
+        if goal.relations == ("==",):
+            exact = solve_exactly([row.p for row in sorted(rows, key=lambda row: row.is_hope)], target)
+            used = exact and list(zip(exact, sorted(rows, key=lambda row: row.is_hope), strict=True))
+        else:
+            used = _weights(rows, target, goal.relations == (">",))
+        if not used:
+            return False
+        used = [(weight, row) for weight, row in used if weight]
+        failed = next((row.fact for _, row in used if row.is_hope and row.fact and not proof.prove(row.fact)), None)
+        if failed is None:
+            return proof.linear(goal, [(written(r.multiplier * w), [r.fact] if r.fact else []) for w, r in used])
+        rows = [row for row in rows if row.fact is not failed]
+    return False
+
+
+def _weights(rows: Sequence[_Row], target: Poly, strict: bool) -> list[tuple[Fraction, _Row]] | None:
+    """Weights with which the rows and a constant that is not negative add up to the target."""
+    columns = [*(row.p for row in rows), ONE]
+    places = {m: k for k, m in enumerate(dict.fromkeys(m for p in columns for m, _ in p))}
+    if any(m not in places for m, _ in target):
+        return None
+    signs, free = [*(row.sign for row in rows), POSITIVE], highspy.kHighsInf
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("presolve", "off")
+    sides = np.zeros(len(places) + 1)
+    for m, c in target:
+        sides[places[m]] = c
+    # The last constraint asks for some weight on a strict row. It is scaled, since the target may be small.
+    sides[-1] = 1e-5 * min([1, *(abs(c) for _, c in target)]) if strict and target else float(strict)
+    solver.addRows(len(sides), sides, np.append(sides[:-1], free), 0, np.zeros(0), np.zeros(0), np.zeros(0))
+    owners = []
+    for k, (p, sign) in enumerate(zip(columns, signs, strict=True)):
+        entries = [*((places[m], float(c)) for m, c in p), *([(len(places), 1.0)] if sign == POSITIVE else [])]
+        cost = 0.01 if k == len(rows) else 100 if rows[k].is_hope else 1
+        for side in (1, -1) if sign == NULL else (1,):
+            indices, values = zip(*entries, strict=True) if entries else ((), ())
+            solver.addCol(cost, 0, free, len(entries), np.array(indices), side * np.array(values))
+            owners.append(k)
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    values_found = list(zip(owners, solver.getSolution().col_value, strict=True))
+    chosen = sorted({k: x for k, x in values_found if x > _TOLERANCE}.items(), key=lambda item: item[1])
+    # A strict sum may leave the weights one degree of freedom, and then the smallest is fixed at about its value.
+    for fixed in ([], chosen[:1]) if strict else ([],):
+        known = [(Fraction(x).limit_denominator(10**7), k) for k, x in fixed]
+        rest = [k for k, _ in chosen[len(fixed) :]]
+        exact = solve_exactly([columns[k] for k in rest], target - sum((columns[k] * w for w, k in known), Poly()))
+        found = [*known, *zip(exact or (), rest, strict=False)]
+        fits = all(w >= 0 or signs[k] == NULL for w, k in found)
+        if exact is not None and fits and (not strict or any(w and signs[k] == POSITIVE for w, k in found)):
+            return [(w, rows[k]) for w, k in found if k < len(rows)]
+    return None
+
+
+def spread(proof: Proof, term: Term) -> Term:
+    """With each aggregate written as the combination of simpler ones that it is, if those exist."""
+
+    def change(part: Term) -> Term | None:
+        if not is_aggregate(part) or proof.forms.sort(part) != "number" or proof.forms.form(part).only_atom:
+            return None
+        new = written(p := proof.forms.form(part))
+        return new if proof.has_value(new) and proof.forms.form(new) == p else None
+
+    return replaced(term, change)
+
+
+def relevant(proof: Proof, goal: Term, deep: bool = False) -> list[Term]:
+    """The facts without quantifiers that chains of shared unknowns link to the goal, nearest first."""
+    forms = proof.forms
+
+    def keys(term: Term) -> frozenset[object]:
+        return forms.names(term) if deep else unknowns(forms, term)
+
+    facts = [fact for fact in reversed(proof.facts) if _is_informative(proof, fact, deep)]
+    names, found = set(keys(goal)), list[Term]()
+    if not names:
+        return facts[:_MOST_PREMISES]
+    while len(found) < _MOST_PREMISES and (near := [fact for fact in facts if keys(fact) & names]):
+        found += sorted(near, key=lambda fact: len(keys(fact) - names))
+        facts = [fact for fact in facts if not keys(fact) & names]
+        names.update(*map(keys, near))
+    return found[:_MOST_PREMISES]
+
+
+def _is_informative(proof: Proof, fact: Term, deep: bool) -> bool:
+    if is_link(fact):
+        return proof.forms.gap(fact).number is None and st.unwrap(fact) is None
+    if isinstance(fact, Bind):
+        return deep and is_op(fact.domain, "range")
+    if isinstance(fact, Compare) or is_op(fact, "and") or (is_op(fact, "not") and is_link(children(fact)[0])):
+        return False  # Their parts are facts too.
+    if isinstance(fact, Op) and fact.name == "or" and any(proof.context.truth(part) for part in fact.args):
+        return False
+    return proof.forms.form(fact).number is None
+
+
+def by_scalar(proof: Proof, goal: Term, deep: bool = False) -> bool:
+    """By the scalar prover, to which each aggregate is a variable unless `deep`."""
+    if deep:
+        return proof.scalar(goal, relevant(proof, goal, True), True)
+    target = spread(proof, goal)
+    premises = [fact if not proof.knows(new := spread(proof, fact)) else new for fact in relevant(proof, goal)]
+    if is_link(goal) and not _could_follow(proof, goal, premises):
+        return False
+    return proof.scalar(target, premises) and proof.knows(goal)
+
+
+def _could_follow(proof: Proof, goal: Compare, premises: Sequence[Term]) -> bool:
+    """False if the goal has a term of its own: a multiple of an unknown that is mentioned nowhere else."""
+    gap = proof.forms.gap(goal)
+    mentioned = {a for fact in premises for p in unknowns(proof.forms, fact) for a in p.atoms}
+    for monomial, _ in gap:
+        if len(monomial) == 1 and monomial[0][1] == 1 and (a := monomial[0][0]) not in mentioned:
+            is_unknown = a.kind in ("var", "call", "entry", "expect", "linear", "bind") and symbols.sort_of(a) != "statement"
+            if is_unknown and sum(a in b for m, _ in gap for b, _ in m) == 1:
+                return False
+    return True

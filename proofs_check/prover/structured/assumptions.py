@@ -1,0 +1,37 @@
+"""What a claim takes for granted by writing it: that expectations, suprema and series of unknowns exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.existence import is_assumed, is_total
+from proofs_check.kernel.logic.forms import Forms
+from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
+from proofs_check.notation import to_unicode
+from proofs_check.prover.structured.shapes import is_op
+
+
+def assumptions(claim: Claim) -> tuple[str, ...]:
+    """A clause for each such term, to follow "it assumes that"."""
+    forms = Forms(claim)
+    statements = [term for term in (claim.conclusion, *claim.given) if forms.is_supported(term)]
+    found = {forms.shape(inner): clause for term in statements for inner, clause in _clauses(forms, term, term)}
+    return tuple(dict.fromkeys(found.values()))
+
+
+def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]]:
+    """`shown` is the same term with the author's names for the variables that are bound around it."""
+    if is_total(forms, term):
+        return
+    finite = isinstance(term, Bind) and term.kind in ("sum", "prod", "max", "min") and not st.is_series(term)
+    if is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
+        if is_assumed(forms, size := Op("size", children(term)[:1])):
+            yield size, f"{to_unicode(children(shown)[0])} is finite"
+    elif is_op(term, "expect", "variance", "covariance"):
+        if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
+            yield term, f"{to_unicode(shown)} exists and is finite"
+    elif isinstance(term, Bind) and not (finite and is_op(term.domain, "range", "listed")) and is_assumed(forms, term):
+        yield term, f"{to_unicode(shown)} exists and is finite"
+    for part, own in zip(children(forms.standard(term)), children(shown), strict=True):
+        yield from _clauses(forms, part, own)

@@ -1,0 +1,69 @@
+"""From a claim to a certificate of format 2 that the kernel has replayed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from proofs_check.deadline import Deadline, OutOfTime
+from proofs_check.kernel.logic import certificates
+from proofs_check.kernel.logic.steps import opening
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Claim
+from proofs_check.prover import Attempt
+from proofs_check.prover.structured import encoding
+from proofs_check.prover.structured.assumptions import assumptions
+from proofs_check.prover.structured.proofs import Proof, steps_of
+from proofs_check.prover.structured.search import Search
+
+#: Each round's budget along a branch, the dearest tactic that it tries, and its seconds for one scalar claim. The
+#: first only strips what two sides share, which is all that most steps of real proofs need.
+_ROUNDS = ((6, 1, 0.25), (5, 3, 0.5), (8, 4, 1.5), (11, 6, 4.0))
+
+
+@dataclass
+class _Progress:
+    search: Search = field(default_factory=Search)
+    rounds_done: int = 0
+
+
+@lru_cache(maxsize=4)
+def _progress(claim: Claim) -> _Progress:
+    """A second attempt on the same claim skips the rounds that are over, and keeps the scalar proofs."""
+    return _Progress()
+
+
+def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_ROUNDS)) -> Attempt:
+    progress = _progress(claim)
+    search = progress.search
+    search.deadline = deadline
+    try:
+        for budget, search.dearest, search.patience in _ROUNDS[progress.rounds_done : rounds]:
+            search.cut_short = False
+            proof = Proof(opening(claim), search, budget)
+            if proof.prove(claim.conclusion):
+                return finished(claim, proof, strict)
+            progress.rounds_done = progress.rounds_done + 1 if search.cut_short else len(_ROUNDS)
+            if not search.cut_short:
+                break
+    except OutOfTime:
+        pass
+    except (Rejected, RecursionError, OverflowError):
+        if strict and search.tried:
+            raise
+    return Attempt("unknown", tried=tuple(search.tried))
+
+
+def finished(claim: Claim, proof: Proof, strict: bool = False) -> Attempt:
+    """Replay the steps that the conclusion needs; failing that, all that were taken."""
+    proof.context.trail.clear()
+    proof.context.demand(claim.conclusion)
+    try:
+        certificate = encoding.certificate(claim, steps_of(proof.records, set(proof.context.trail)))
+        used = certificates.check(claim, certificate)
+    except Rejected:
+        if strict:
+            raise
+        certificate = encoding.certificate(claim, steps_of(proof.records, None))
+        used = certificates.check(claim, certificate)
+    return Attempt("proved", "certificate", certificate, assumes=assumptions(claim), used=used)

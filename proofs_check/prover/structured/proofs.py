@@ -1,0 +1,254 @@
+"""A proof under construction: a kernel context, and the steps that led to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from proofs_check.deadline import Deadline
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.contexts import Context, Missing
+from proofs_check.kernel.logic.forms import Forms
+from proofs_check.kernel.logic.laws import LAWS
+from proofs_check.kernel.logic.steps import Abstraction, Apply, Choose, Linear, Scalar, Step, Within, descend, establish
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Claim, Term, Var
+
+#: With this budget a goal gets instances of hypotheses, linear arithmetic and the scalar prover, but no tactic.
+QUICK = 0
+#: With this one it gets linear arithmetic on the facts that are already there.
+GLANCE = -1
+
+
+class Prover(Protocol):
+    deadline: Deadline
+
+    def prove(self, proof: Proof, goal: Term) -> bool: ...
+    def exists(self, proof: Proof, term: Term) -> bool: ...
+    def close(self, proof: Proof, goal: Term) -> bool: ...
+    def gather(self, proof: Proof, goal: Term) -> None: ...
+    def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None: ...
+
+
+@dataclass(eq=False)
+class Record:
+    """A step, the origins of what it consulted, and the records of its subproof. It is itself an origin."""
+
+    step: Step
+    needs: set[object] = field(default_factory=set)
+    inner: Sequence[Record] = ()
+
+
+def steps_of(records: Sequence[Record], needed: set[object] | None) -> tuple[Step, ...]:
+    """Only those that are needed, if that is given. It grows by what they need in turn."""
+    kept = []
+    for record in reversed(records):
+        if needed is None or record in needed:
+            if needed is not None:
+                needed |= record.needs
+            step = record.step
+            kept.append(replace(step, steps=steps_of(record.inner, needed)) if isinstance(step, Within) else step)
+    return tuple(reversed(kept))
+
+
+@dataclass
+class Proof:
+    """Each method that proves something returns whether it did, and then the statement is a fact here.
+
+    `budget` is what tactics may still cost along one branch. `done` remembers what has been tried on these facts.
+    `variables` are those that the proof has introduced.
+    """
+
+    context: Context
+    prover: Prover
+    budget: int
+    records: list[Record] = field(default_factory=list)
+    done: set[object] = field(default_factory=set)
+    variables: tuple[Var, ...] = ()
+    choices: tuple[tuple[str, Record], ...] = ()
+    note: tuple[str, tuple[Term, ...]] = ("", ())
+
+    @property
+    def forms(self) -> Forms:
+        return self.context.forms
+
+    @property
+    def facts(self) -> list[Term]:
+        """Oldest first. Conjunctions and chains are there link by link as well."""
+        return [term for (status, _), (term, _) in self.context.marks.items() if status == "true"]
+
+    def first_time(self, *key: object) -> bool:
+        """Whether this key is new, here and in the enclosing proofs."""
+        if key in self.done:
+            return False
+        self.done.add(key)
+        return True
+
+    def say(self, note: str, *subjects: Term) -> None:
+        """Name this subproof's method for the explanation, with {} for each subject: `by the tangent at {}`."""
+        self.note = (note, subjects)
+
+    # Asking
+
+    def knows(self, statement: Term) -> bool:
+        return self._missing(self.context.demand, statement) is None
+
+    def has_value(self, term: Term) -> bool:
+        """Without any search."""
+        return self.duty(term) is None
+
+    def duty(self, term: Term) -> Term | None:
+        """The next statement to prove if the term is to have a value."""
+        return self._missing(self.context.demand_defined, term)
+
+    def _missing(self, demand: Callable[[Term], None], term: Term) -> Term | None:
+        try:
+            self.context.admit(term)
+            demand(term)
+        except Missing as duty:
+            return duty.statement
+        except Rejected:
+            return st.FALSE
+        finally:
+            self.context.trail.clear()
+        return None
+
+    # Searching
+
+    @contextmanager
+    def limited(self, budget: int | None) -> Iterator[None]:
+        before, self.budget = self.budget, self.budget if budget is None else min(budget, self.budget)
+        try:
+            yield
+        finally:
+            self.budget = before
+
+    def prove(self, goal: Term, budget: int | None = None) -> bool:
+        """Any statement, by the whole search."""
+        with self.limited(budget):
+            return self.prover.prove(self, goal)
+
+    def exists(self, term: Term) -> bool:
+        """Show that a term has a value."""
+        return self.prover.exists(self, term)
+
+    def close(self, goal: Term) -> bool:
+        """By linear arithmetic or the scalar prover, from the facts and their instances."""
+        return self.exists(goal) and self.prover.close(self, goal)
+
+    # Steps
+
+    def apply(self, law: str, *args: Term, budget: int | None = None) -> Term | None:
+        """Prove the law's premises, and return its conclusion. None if the arguments do not fit or a premise fails."""
+        self.prover.deadline.check()
+        try:
+            for argument in args:
+                self.context.admit(argument)
+            instance = LAWS[law].instance(self.context, args)
+        except Rejected:
+            return None
+        with self.limited(budget):
+            if not all(map(self.prove, instance.premises)):
+                return None
+            duties = set()
+            while True:
+                try:
+                    return self._take(Apply(law, args), *args)
+                except Missing as duty:
+                    shape = self.forms.shape(duty.statement)
+                    if shape in duties or not self.prove(duty.statement):
+                        return None
+                    duties.add(shape)
+                except Rejected:
+                    return None
+
+    def linear(self, goal: Term, rows: Sequence[tuple[Term, Sequence[Term]]]) -> bool:
+        """The kernel's linear step, with rows (multiplier, [fact, ...]) that the caller has found."""
+        step = Linear(goal, tuple((multiplier, tuple(facts)) for multiplier, facts in rows))
+        try:
+            self._take(step, goal, *(term for multiplier, facts in rows for term in (multiplier, *facts)))
+        except Rejected:
+            return False
+        return True
+
+    def scalar(self, goal: Term, premises: Sequence[Term], deep: bool = False) -> bool:
+        """By the scalar prover, from just these facts. With `deep` it sees unknown functions and scalar sums."""
+        self.context.trail.clear()
+        try:
+            claim = Abstraction(self.context, deep).claim(goal, premises)
+        except Rejected:
+            return False
+        if (certificate := self.prover.scalar_certificate(claim)) is None:
+            return False
+        self._keep(Record(Scalar(goal, tuple(premises), deep, certificate)), goal, goal, *premises)
+        return True
+
+    def choose(self, statement: Bind) -> Var | None:
+        """Name an example of an `any` that is a fact."""
+        name = self.context.fresh(statement.variable, statement.domain)
+        try:
+            self._take(Choose(statement, name), statement)
+        except Rejected:
+            return None
+        self.variables += (Var(name),)
+        self.choices += ((name, self.records[-1]),)
+        return Var(name)
+
+    def have(self, goal: Term, method: Callable[[Proof, Term], object], cost: int = 0) -> bool:
+        """Run a method on a copy of this proof. Only the goal is kept, and nothing if the method does not prove it."""
+        return self._subproof(goal, None, method, cost)
+
+    def inside(self, goal: Term, method: Callable[[Proof, Term], object] | None = None) -> bool:
+        """Prove a for-all at a fresh variable, an implication under its condition, or `surely` at a fresh outcome."""
+        if (wrapped := st.unwrap(goal)) is None:
+            return False
+        place = wrapped[0]
+        if not all(self.exists(part) for part in (place.domain, place.condition) if part is not None):
+            return False
+        name = "" if place.domain is None else self.context.fresh(place.variable, place.domain)
+        return self._subproof(goal, name, method or Proof.prove, 0)
+
+    def _subproof(self, goal: Term, name: str | None, method: Callable[[Proof, Term], object], cost: int) -> bool:
+        self.prover.deadline.check()
+        record, trail = Record(Within(goal, name, ())), self.context.trail
+        trail.clear()
+        try:
+            self.context.admit(goal, "statement")
+            context, target = descend(self.context, goal, name, frozenset([record]))
+        except Rejected:
+            return False
+        record.needs.update(trail)
+        is_outcome = name == "" and (wrapped := st.unwrap(goal)) is not None and wrapped[0] == st.OUTCOME
+        done = set(self.done) if name is None else set() if is_outcome else {k for k in self.done if _lasts(k)}
+        variables = (*self.variables, Var(name)) if name else self.variables
+        inner = Proof(context, self.prover, self.budget - cost, [], done, variables, self.choices)
+        if method(inner, target) is False:
+            return False
+        trail.clear()
+        try:
+            context.demand(target)
+        except Rejected:
+            return False
+        record.step, record.inner = Within(goal, name, (), *inner.note), inner.records
+        self._keep(record, goal, goal, *inner.note[1])
+        return True
+
+    def _take(self, step: Step, *mentioned: Term) -> Term:
+        record = Record(step)
+        self.context.trail.clear()
+        fact = establish(self.context, step, frozenset([record]))
+        self._keep(record, fact, *mentioned)
+        return fact
+
+    def _keep(self, record: Record, fact: Term, *mentioned: Term) -> None:
+        record.needs.update(self.context.trail)
+        record.needs.update(by for name, by in self.choices if any(name in self.forms.names(t) for t in mentioned))
+        self.records.append(record)
+        self.context.learn(fact, "true", frozenset([record]))
+
+
+def _lasts(key: object) -> bool:
+    """What failed may succeed under a further assumption; what was derived stays derived."""
+    return not (isinstance(key, tuple) and key[0] == "tried")

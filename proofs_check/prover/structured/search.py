@@ -1,0 +1,157 @@
+"""The search: take a statement apart by its logic, then try the facts at hand and each tactic that the budget allows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeGuard
+
+from proofs_check.deadline import Deadline
+from proofs_check.kernel import signs
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.statements import negation
+from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, children
+from proofs_check.prover.attempts import attempt
+from proofs_check.prover.structured import instances
+from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.shapes import is_link, is_op, outer_parts
+from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
+
+_MOST_DUTIES = 40  # of one term
+
+
+@dataclass
+class Search:
+    """`patience` is the time for one scalar claim. `cut_short` says that more budget or patience might have helped."""
+
+    deadline: Deadline = field(default_factory=Deadline)
+    patience: float = 0
+    dearest: int = 0
+    cut_short: bool = False
+    tried: dict[str, None] = field(default_factory=dict)
+    scalars: dict[Claim, tuple[float, dict[str, Any] | None]] = field(default_factory=dict)
+
+    def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None:
+        spent, certificate = self.scalars.get(claim, (0, None))
+        if certificate is None and spent < self.patience:
+            limit = Deadline.after(seconds := min(self.patience, self.deadline.check()))
+            certificate = attempt(claim, limit, False).certificate
+            spent = seconds if limit.left() <= 0 else float("inf")
+            self.scalars[claim] = spent, certificate
+        self.cut_short |= certificate is None and spent < float("inf")
+        return certificate
+
+    def exists(self, proof: Proof, term: Term) -> bool:
+        seen = set()
+        while (duty := proof.duty(term)) is not None:
+            if duty is st.FALSE or (shape := proof.forms.shape(duty)) in seen or len(seen) > _MOST_DUTIES:
+                return False
+            seen.add(shape)
+            if not (self._create(proof, duty) if _is_about_existence(duty) else proof.prove(duty)):
+                return False
+        return True
+
+    def _create(self, proof: Proof, goal: Compare) -> bool:
+        """The term's parts have values, but the kernel cannot see that the term has."""
+        if proof.budget < QUICK or not proof.first_time("tried", proof.forms.shape(goal), "exists"):
+            return False
+
+        def by(method: Any) -> bool:
+            return proof.have(goal, lambda inner, _: method(inner, goal.sides[0]), cost=int(proof.budget > QUICK))
+
+        return any(map(by, EXISTENCE))
+
+    def prove(self, proof: Proof, goal: Term) -> bool:
+        self.deadline.check()
+        if proof.knows(goal):
+            return True
+        key = ("tried", proof.forms.shape(goal), proof.budget, len(proof.context.table))
+        if key in proof.done:
+            return False
+        if self._by_logic(proof, goal) and self.exists(proof, goal) and proof.knows(goal):
+            return True
+        proof.done.add(key)
+        return False
+
+    def _by_logic(self, proof: Proof, goal: Term) -> bool:
+        match goal:
+            case Compare(_, (_, _, *_)):
+                return all(map(proof.prove, goal.links()))
+            case Op("and", parts) | Op("not", (Op("not", parts),)):
+                return all(map(proof.prove, parts))
+            case Op("not", (Op("or", parts),)):
+                return all(proof.prove(negation(part)) for part in parts)
+            case Op("not", (Compare(sides, (relation,)),)):
+                return proof.prove(Compare(sides, (signs.SYMBOL[signs.ANY ^ signs.RELATION[relation]],)))
+            case Op("not", (Bind("all" | "any" as kind, variable, domain, body, condition),)):
+                return proof.prove(Bind("any" if kind == "all" else "all", variable, domain, negation(body), condition))
+            case Op("in", (x, domain)) if st.member(x, domain) != goal:
+                return proof.prove(st.member(x, domain))
+            case Op("subset", _) | Op("in", (_, Bind())):
+                meaning = instances.definition(proof, goal)
+                return meaning is not None and proof.prove(meaning) and instances.transfer(proof, meaning, goal)
+            case Op("or", (first, *_)):
+                return (is_link(first) and proof.prove(first, GLANCE)) or proof.inside(goal)
+            case Bind("any"):
+                return self.exists(proof, goal) and proof.have(goal, quantifiers.by_example)
+            case Bind("all"):
+                return proof.inside(goal) or self._by_tactics(proof, goal)
+        if st.unwrap(goal) is not None and proof.inside(goal):
+            return True
+        if not self.exists(proof, goal):
+            return False
+        if proof.budget < QUICK:
+            return by_linear(proof, goal)
+        return proof.have(goal, lambda inner, _: self.close(inner, goal) or self._by_tactics(inner, goal))
+
+    def _by_tactics(self, proof: Proof, goal: Term) -> bool:
+        """No tactic is tried on a goal that an enclosing tactic is working on with the same facts."""
+        key = ("tried", "open", proof.forms.form(goal))
+        if not proof.first_time(*key):
+            return False
+        numeric = is_link(goal) and goal.relations != ("!=",) and proof.forms.sort(goal.sides[0]) == "number"
+        try:
+            for tactic in TACTICS:
+                if (numeric or tactic.any_goal) and tactic.fits(proof, goal):
+                    if tactic.cost > min(proof.budget, self.dearest):
+                        self.cut_short |= proof.budget > QUICK or tactic.cost <= 1
+                        continue
+                    self.tried[tactic.name] = None
+                    if proof.have(goal, tactic.run, tactic.cost):
+                        return True
+        finally:
+            proof.done.discard(key)
+        return False
+
+    def close(self, proof: Proof, goal: Term) -> bool:
+        if by_linear(proof, goal):
+            return True
+        before = len(proof.records)
+        self.gather(proof, goal)
+        if len(proof.records) > before and by_linear(proof, goal):
+            return True
+        if proof.variables or is_op(goal, "not") or goal == st.FALSE or proof.records:
+            if proof.first_time("tried", "consistent") and by_linear(proof, st.compare(st.ZERO, "<", st.ZERO)):
+                return True
+        return by_scalar(proof, goal)
+
+    def gather(self, proof: Proof, goal: Term) -> None:
+        """Add the instances of quantified facts, and the facts about single parts, that bear on the goal."""
+        targets: Sequence[Term] = [goal]
+        for last in (False, True):
+            self._describe(proof, targets)
+            new = instances.instantiate(proof, targets)
+            targets = new if last else [goal, *new, *relevant(proof, goal)]
+        self._describe(proof, targets)
+
+    def _describe(self, proof: Proof, targets: Sequence[Term]) -> None:
+        with proof.limited(QUICK):
+            for part in (part for target in targets for part in outer_parts(target) if children(part)):
+                if proof.first_time("described", proof.forms.shape(part)):
+                    for generator in FACTS:
+                        generator(proof, part)
+
+
+def _is_about_existence(statement: Term) -> TypeGuard[Compare]:
+    return is_link(statement) and statement.sides[0] is statement.sides[1]

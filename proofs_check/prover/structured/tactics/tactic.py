@@ -1,0 +1,25 @@
+"""What the search knows of a tactic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from proofs_check.prover.structured.proofs import Proof
+
+
+@dataclass(frozen=True)
+class Tactic:
+    """`run(proof, goal)` works on a copy of the proof, and succeeds if the goal is then a fact and it does not return
+    False. `fits(proof, goal)` is a quick look at the goal's shape.
+
+    The goal has a value. It is one comparison of numbers, other than !=, unless the tactic takes `any_goal`. A cost of
+    1 is for a tactic that makes one smaller goal, 2 or 3 for one with a few choices, and up to 6 for a long shot.
+    """
+
+    name: str
+    cost: int
+    fits: Callable[[Proof, Any], object]
+    run: Callable[[Proof, Any], object]
+    any_goal: bool = False
