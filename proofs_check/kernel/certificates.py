@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from proofs_check.kernel import terms
+from proofs_check.kernel import sorts, terms
 from proofs_check.kernel.atoms import FIXED, RANGED, UNKNOWN
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.polynomials import Atom, Poly, Rational, Rejected, atom, constant, lift, product, tidy, total
@@ -29,6 +30,7 @@ def check(claim: Claim, certificate: object, granted: Container[int] = ()) -> No
     The caller may vouch for some lemmas by number; nothing in a certificate can.
     """
     try:
+        _demand_scalar(claim)
         reader = Reader(certificate)
         root = Checker(claim, [], given=claim.given, goal=(claim.conclusion, {}))
         for number, (lemma, steps) in enumerate(reader.lemmas()):
@@ -43,6 +45,16 @@ def check(claim: Claim, certificate: object, granted: Container[int] = ()) -> No
         root.close(reader.field("steps", "steps"))
     except _TOO_LARGE:
         raise Rejected("the certificate is nested too deeply, or holds too large a number") from None
+
+
+def _demand_scalar(claim: Claim) -> None:
+    """These rules would take a matrix for a number, and let it commute."""
+    if not sorts.is_scalar(replace(claim, functions=(), large=())):
+        raise Rejected(f"format {FORMAT} proves only claims about numbers")
+    try:
+        sorts.check_sorts(claim)
+    except sorts.SortError as error:
+        raise Rejected(f"in its claim, {error}") from None
 
 
 def stated_claim(certificate: object) -> Claim:
@@ -96,7 +108,7 @@ class Reader:
             case "sign", str() if data in RELATION:
                 return RELATION[data]
             case "number", str():
-                return _number(data)
+                return read_number(data)
             case "steps", _:
                 return self.read(["step"], data)
             case "step", [str(name), *args] if name in SIGNATURES:
@@ -140,7 +152,7 @@ def _atom(p: Poly) -> Atom:
     return factor
 
 
-def _number(text: str) -> Rational:
+def read_number(text: str) -> Rational:
     if not (match := _NUMBER.fullmatch(text)):
         raise Rejected("a number is malformed")
     top, bottom = (int(match[1]), int(match[2] or 1)) if match[1] else (int(match[3], 16), int(match[4], 16))

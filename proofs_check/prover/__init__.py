@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 from proofs_check.deadline import Deadline
-from proofs_check.kernel.terms import Claim
+from proofs_check.kernel.sorts import is_scalar
+from proofs_check.kernel.terms import Bind, Claim, subterms
+from proofs_check.prover.outcomes import Attempt
 
+__all__ = ["Attempt", "find_proof"]
 
-@dataclass(frozen=True)
-class Attempt:
-    """`verdict` is proved, vacuous or unknown. `evidence` is certificate, solver or None."""
-
-    verdict: str
-    evidence: str | None = None
-    certificate: dict[str, Any] | None = None
-    tried: tuple[str, ...] = ()
+_SCALAR_SHARE = 0.7  # of the time for a scalar claim with binders; the search beyond scalars has the rest
 
 
 def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt:
-    """With `strict`, a step that the kernel rejects raises an error; otherwise the search goes on without it."""
-    deadline = Deadline.after(seconds)
-    from proofs_check.prover.attempts import attempt
+    """With `strict`, a step that the kernel rejects raises an error; otherwise the search goes on without it.
 
-    return attempt(claim, deadline, strict)
+    A further call on the same claim goes on from where the last stopped.
+    """
+    deadline = Deadline.after(seconds)
+    from proofs_check.prover import attempts
+    from proofs_check.prover.structured import attempts as structured
+
+    if not is_scalar(claim):
+        return structured.attempt(claim, deadline, strict)
+    if not any(isinstance(node, Bind) for term in (claim.conclusion, *claim.given) for node in subterms(term)):
+        return attempts.attempt(claim, deadline, strict)
+    first = attempts.attempt(claim, Deadline.after(_SCALAR_SHARE * deadline.left()), strict)
+    if first.verdict != "unknown":
+        return first
+    second = structured.attempt(claim, deadline, strict)
+    if second.verdict == "unknown" and deadline.left() > 0:
+        first = attempts.attempt(claim, deadline, strict)
+    return second if second.verdict != "unknown" else replace(first, tried=(*first.tried, *second.tried))

@@ -13,12 +13,12 @@ from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.rules import Checker
 from proofs_check.kernel.terms import Claim
-from proofs_check.prover import Attempt
 from proofs_check.prover.context.regions import World
 from proofs_check.prover.engine import encoding
 from proofs_check.prover.engine.search import Engine
 from proofs_check.prover.engine.writer import Book, Unjustified, Writer
 from proofs_check.prover.opening import Opening, Stuck
+from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.tactics import tactics_for
 from proofs_check.prover.z3_bridge import ask_z3
 

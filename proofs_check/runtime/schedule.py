@@ -165,7 +165,7 @@ class Schedule:
         if proof.verdict == "vacuous":
             self.note(Result("vacuous", self.claim, proof.evidence, proof.certificate))
             return True
-        proved = Result("proved", self.claim, proof.evidence, proof.certificate)
+        proved = Result("proved", self.claim, proof.evidence, proof.certificate, existence=proof.assumes)
         if not self.claim.given:
             self.note(replace(proved, example_point={}))
             return True

@@ -61,7 +61,9 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
 def read(certificate: object) -> tuple[Claim, tuple[Step, ...]]:
     """The claim that a certificate says it proves, and its steps."""
     match certificate:
-        case {"kind": "proof", "claim": dict(stated), "terms": list(rows), "steps": steps} if is_structured(certificate):
+        case {"kind": "proof", "claim": dict(stated), "terms": list(rows), "steps": steps} if is_structured(
+            certificate
+        ):
             table: list[Term] = []
             sizes: dict[int, int] = {}
             for row in rows:
@@ -90,7 +92,9 @@ def _read(shape: object, data: Any, table: list[Term]) -> Any:
             return Fraction(scalar.read_number(data))
         case "step" | "node", [str(name), *args] if name in (kinds := STEPS if shape == "step" else NODES):
             return kinds[name][0](*_read(kinds[name][1], args, table))
-    raise Rejected(f"expected {shape if isinstance(shape, str) else 'a list of another shape'}: {type(data).__name__} found")
+    raise Rejected(
+        f"expected {shape if isinstance(shape, str) else 'a list of another shape'}: {type(data).__name__} found"
+    )
 
 
 def _well_formed(term: Term) -> Term:

@@ -6,6 +6,7 @@ A fact has a value and is true there. Variables are not random: an expectation h
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -286,27 +287,35 @@ class Context:
 
     def _exists(self, term: Term) -> bool:
         """Whether a term whose parts have values has one by assumption, or as a combination of terms that have."""
-        if ("written", self.forms.shape(term)) in self.marks and existence.is_assumed(self.forms, term):
+        if self._is_assumed(term):
             return True
         if not st.is_linear(term) or (self.forms.is_random(term) and isinstance(term, Op) and self.is_late(term)):
             return False
         term = self.apart(term) if isinstance(term, Bind) else term
         return self._is_integrable(term, st.body_of(term))
 
+    def _is_assumed(self, term: Term) -> bool:
+        return ("written", self.forms.shape(term)) in self.marks and existence.is_assumed(self.forms, term)
+
     def _is_integrable(self, functional: Term, body: Term) -> bool:
         def steady(term: Term) -> bool:
             return existence.is_steady(self.forms, functional, term)
 
         is_mean = not isinstance(functional, Bind) or functional.kind == "expect"
-        if (is_mean and steady(body)) or body == st.ZERO or self._is_marked(st.with_body(functional, body), "defined"):
+        if (is_mean and steady(body)) or body == st.ZERO:
+            return True
+        if self._is_assumed(part := st.with_body(functional, body)):
+            with suppress(Missing):
+                self.demand_defined(part)
+        if self._is_marked(part, "defined"):
             return True
         match body:
-            case Op("+" | "-" | "neg", args):
+            case Op("+" | "-" | "neg" | "transpose" | "trace", args):
                 return all(self._is_integrable(functional, arg) for arg in args)
             case Op("if", (_, *branches)):  # A series or an integral may converge only conditionally.
                 return is_mean and all(self._is_integrable(functional, arg) for arg in branches)
-            case Op("*" | "/" as name, (a, b)):
-                pairs = ((b, a), (a, b)) if name == "*" else ((b, a),)
+            case Op("*" | "/" | "inner" | "outer" as name, (a, b)):
+                pairs = ((b, a), (a, b)) if name != "/" else ((b, a),)
                 return any(steady(c) and self._is_integrable(functional, rest) for c, rest in pairs)
         return False
 

@@ -12,11 +12,12 @@ from proofs_check.kernel.logic.statements import ONE, ZERO, Place, both, compare
 from proofs_check.kernel.logic.syntax import remembered
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, subterms
 
-_TOTAL = frozenset(
+_TOTAL_NAMES = (
     "+ - * neg e pi exp ceil floor abs min max sinh cosh tanh sin cos arctan erf sign and or not if given occurs"
     " distributed rademacher law vector_law infinity reals integers vectors matrices listed union intersection"
-    " difference in subset between measure towards from_above from_below along_integers at".split()
+    " difference in subset between measure towards from_above from_below along_integers at"
 )
+_TOTAL = frozenset(_TOTAL_NAMES.split())
 
 
 def parts(term: Term) -> Iterator[tuple[Place | None, Term, bool]]:
@@ -40,8 +41,8 @@ def parts(term: Term) -> Iterator[tuple[Place | None, Term, bool]]:
             yield None, domain, True
             oriented = isinstance(domain, Op) and domain.name == "between" and not any(map(st.is_infinite, domain.args))
             for backwards in () if kind in ("limit", "derivative") else (False, True) if oriented else (False,):
-                place, condition = st.points(term, backwards)
-                part = body if condition is None else st.implies(condition, defined(body))
+                place, kept = st.points(term, backwards)
+                part = body if kept is None else st.implies(kept, defined(body))
                 yield place, part, kind not in ("expect", "integral")
         case _:
             yield from ((None, child, True) for child in children(term))
@@ -120,13 +121,15 @@ def is_steady(forms: Forms, functional: Term, term: Term) -> bool:
 def is_assumed(forms: Forms, term: Term) -> bool:
     """Whether a claim that writes this term assumes that it exists and is finite, wherever its parts have values.
 
-    That is so if it averages, adds up or bounds something unknown. One of an explicit expression must be shown to exist.
+    That is so if it averages, adds up or bounds something unknown; not if it is of an explicit expression.
     """
     match term := forms.standard(term):
         case Op("size", (domain,)):
             return _is_unknown_set(domain)
         case Op("expect", (body, *_)):
-            return not (forms.names(body) & forms.random) <= _explicitly_random(forms) or _has_unknown(forms, body, None)
+            return not (forms.names(body) & forms.random) <= _explicitly_random(forms) or _has_unknown(
+                forms, body, None
+            )
         case Bind(kind, variable, domain) if kind not in ("all", "any", "set"):
             unknown = isinstance(domain, Op) and domain.name in ("law", "vector_law", "measure")
             inside = children(term)[1:]

@@ -107,7 +107,7 @@ class Forms(Syntax):
                 return a if sym.is_whole(a) else symbol("op", term.name, args, "integer")
             case "abs", (a,):
                 scale, key = a.primitive
-                return (symbol("op", "abs", (key,)) if key.number is None else key) * abs(scale)
+                return (symbol("op", "abs", (key,)) if key.number is None else key) * max(scale, -scale)
             case "min" | "max", _:
                 args = tuple(sorted(set(args), key=lambda p: p.text))
             case "not", (a,):

@@ -7,7 +7,9 @@ from fractions import Fraction
 
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, is_statement
 
-ZERO, ONE, TWO = (Num(Fraction(n)) for n in range(3))
+ZERO: Term = Num(Fraction(0))
+ONE: Term = Num(Fraction(1))
+TWO: Term = Num(Fraction(2))
 TRUE, FALSE = Compare((ZERO, ZERO), ("==",)), Compare((ZERO, ZERO), ("!=",))
 REALS, INTEGERS, INFINITY = Op("reals"), Op("integers"), Op("infinity")
 #: The operators that look at every outcome.
@@ -71,7 +73,7 @@ def is_infinite(end: Term) -> bool:
 
 def between(low: Term, relation: str, x: Term, high: Term) -> list[Term]:
     """low < x < high or low <= x <= high, without the links to an end that is infinite on its own side."""
-    lower = [] if low == op("neg", INFINITY) else [compare(low, relation, x)]
+    lower: list[Term] = [] if low == op("neg", INFINITY) else [compare(low, relation, x)]
     return lower + ([] if high == INFINITY else [compare(x, relation, high)])
 
 

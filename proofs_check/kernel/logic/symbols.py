@@ -117,7 +117,7 @@ def times(parts: Iterable[Poly]) -> Poly:
 
 
 def _can_cancel(factor: Atom) -> bool:
-    return factor.kind not in ("expect", "linear") and sort_of(factor) != "statement"
+    return factor.kind not in ("expect", "linear", "carrier") and sort_of(factor) != "statement"
 
 
 def _base(p: Poly, exponent: Rational) -> Poly:
@@ -131,7 +131,7 @@ def power(p: Poly, exponent: Rational) -> Poly:
         return _reduced(p ** int(exponent))
     if p in (ZERO, ONE):
         return p
-    if exponent.denominator > 1 or abs(exponent) > MAX_EXPANDED:
+    if exponent.denominator > 1 or not -MAX_EXPANDED <= exponent <= MAX_EXPANDED:
         return _base(p, exponent)
     scale, rest = (next(iter(p))[1], p) if len(p) == 1 else p.primitive
     factors = [_base(lift(a), e * exponent) for a, e in next(iter(p))[0]] if len(p) == 1 else [_base(rest, exponent)]

@@ -86,9 +86,9 @@ class Syntax:
         if isinstance(term, Op) and term.name in _TAKE_INFINITY:
             ends = (op("neg", INFINITY), INFINITY) if term.name in ("range", "between") else None
             parts = tuple(x for k, x in enumerate(parts) if not (x == ends[k % 2] if ends else is_infinite(x)))
-        elif isinstance(term, Op) and term.name in _UNSUPPORTED:
-            return False
-        elif isinstance(term, Op) and term.name == "given" and len(parts) > 1 and any(map(terms.is_statement, parts)):
+        elif (isinstance(term, Op) and term.name in _UNSUPPORTED) or (
+            isinstance(term, Op) and term.name == "given" and len(parts) > 1 and any(map(terms.is_statement, parts))
+        ):
             return False
         elif isinstance(term, Bind):
             inside = (node for part in parts[1:] for node in terms.subterms(part))

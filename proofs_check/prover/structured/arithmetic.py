@@ -13,11 +13,21 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import compare
 from proofs_check.kernel.polynomials import ONE, Monomial, Poly, times
-from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, RELATION, sign_product, within
-from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
+from proofs_check.kernel.signs import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    RELATION,
+    sign_product,
+    within,
+)
+from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, children
 from proofs_check.prover.context.linear_algebra import solve_exactly
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_link, is_op, outer_parts, replaced, rising, unknowns
+from proofs_check.prover.structured.shapes import is_aggregate, is_link, is_op, replaced, rising, unknowns
 from proofs_check.prover.structured.writing import written
 
 _MOST_ROWS = 150
@@ -99,19 +109,18 @@ def _row(proof: Proof, multiplier: Poly, gap: Poly, fact: Compare | None, is_hop
         multiplier, sign = -multiplier, POSITIVE if sign == NEGATIVE else NONNEGATIVE
     if not within(sign, NONNEGATIVE):
         return None
-    if multiplier.number is None:
-        if any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier)):
-            return None
+    if any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier)):
+        return None
     return _Row(symbols.times([multiplier, gap]), sign, multiplier, fact, is_hope)
 
 
 def _settle(proof: Proof, goal: Compare, target: Poly, rows: list[_Row]) -> bool:
     for _ in range(_MOST_LETDOWNS):
         if goal.relations == ("==",):
-            exact = solve_exactly([row.p for row in sorted(rows, key=lambda row: row.is_hope)], target)
-            used = exact and list(zip(exact, sorted(rows, key=lambda row: row.is_hope), strict=True))
+            rows = sorted(rows, key=lambda row: row.is_hope)
+            used = list(zip(solve_exactly([row.p for row in rows], target) or (), rows, strict=False))
         else:
-            used = _weights(rows, target, goal.relations == (">",))
+            used = _weights(rows, target, goal.relations == (">",)) or []
         if not used:
             return False
         used = [(weight, row) for weight, row in used if weight]
@@ -136,7 +145,7 @@ def _weights(rows: Sequence[_Row], target: Poly, strict: bool) -> list[tuple[Fra
     for m, c in target:
         sides[places[m]] = c
     # The last constraint asks for some weight on a strict row. It is scaled, since the target may be small.
-    sides[-1] = 1e-5 * min([1, *(abs(c) for _, c in target)]) if strict and target else float(strict)
+    sides[-1] = 1e-5 * min([1, *(abs(float(c)) for _, c in target)]) if strict and target else float(strict)
     solver.addRows(len(sides), sides, np.append(sides[:-1], free), 0, np.zeros(0), np.zeros(0), np.zeros(0))
     owners = []
     for k, (p, sign) in enumerate(zip(columns, signs, strict=True)):
@@ -195,7 +204,11 @@ def relevant(proof: Proof, goal: Term, deep: bool = False) -> list[Term]:
 
 def _is_informative(proof: Proof, fact: Term, deep: bool) -> bool:
     if is_link(fact):
-        return proof.forms.gap(fact).number is None and st.unwrap(fact) is None
+        gap = proof.forms.gap(fact)
+        if fact.relations == ("!=",) and proof.context.sign(gap) != NONZERO:
+            return False
+        bounds_indicator = any(is_op(side, "if") for side in fact.sides) and any(isinstance(s, Num) for s in fact.sides)
+        return gap.number is None and st.unwrap(fact) is None and not (bounds_indicator and _is_boolean(gap))
     if isinstance(fact, Bind):
         return deep and is_op(fact.domain, "range")
     if isinstance(fact, Compare) or is_op(fact, "and") or (is_op(fact, "not") and is_link(children(fact)[0])):
@@ -203,6 +216,10 @@ def _is_informative(proof: Proof, fact: Term, deep: bool) -> bool:
     if isinstance(fact, Op) and fact.name == "or" and any(proof.context.truth(part) for part in fact.args):
         return False
     return proof.forms.form(fact).number is None
+
+
+def _is_boolean(p: Poly) -> bool:
+    return all(a.sort == "statement" for a in symbols.symbols(p))
 
 
 def by_scalar(proof: Proof, goal: Term, deep: bool = False) -> bool:
@@ -222,7 +239,9 @@ def _could_follow(proof: Proof, goal: Compare, premises: Sequence[Term]) -> bool
     mentioned = {a for fact in premises for p in unknowns(proof.forms, fact) for a in p.atoms}
     for monomial, _ in gap:
         if len(monomial) == 1 and monomial[0][1] == 1 and (a := monomial[0][0]) not in mentioned:
-            is_unknown = a.kind in ("var", "call", "entry", "expect", "linear", "bind") and symbols.sort_of(a) != "statement"
+            is_unknown = (
+                a.kind in ("var", "call", "entry", "expect", "linear", "bind") and symbols.sort_of(a) != "statement"
+            )
             if is_unknown and sum(a in b for m, _ in gap for b, _ in m) == 1:
                 return False
     return True

@@ -10,7 +10,7 @@ from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Claim
-from proofs_check.prover import Attempt
+from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.structured import encoding
 from proofs_check.prover.structured.assumptions import assumptions
 from proofs_check.prover.structured.proofs import Proof, steps_of

@@ -77,15 +77,15 @@ def _distinct(proof: Proof, binder: Bind, values: Iterable[Term]) -> Iterator[Te
     forms, seen = proof.forms, set()
     sort, _ = forms.kind_of_members(binder.domain)
     for value in values:
-        if forms.names(value) <= proof.context.scope and forms.is_supported(value) and forms.sort(value) == sort:
-            if (p := forms.form(value)) not in seen:
-                seen.add(p)
-                yield written(p) if is_op(value, "-") and sort == "number" else value
+        fits = forms.names(value) <= proof.context.scope and forms.is_supported(value) and forms.sort(value) == sort
+        if fits and (p := forms.form(value)) not in seen:
+            seen.add(p)
+            yield written(p) if is_op(value, "-") and sort == "number" else value
 
 
 def instantiate(proof: Proof, targets: Sequence[Term]) -> list[Term]:
     """One round. Returns the new facts that have no quantifier in front."""
-    forms, queue, new = proof.forms, [fact for fact in proof.facts if _is_compound(fact)], []
+    forms, queue, new = proof.forms, [fact for fact in proof.facts if _is_compound(fact)], list[Term]()
     left = _MOST_INSTANCES
     for fact in queue:  # The list grows.
         before = len(proof.context.marks)

@@ -1,4 +1,4 @@
-"""The search: take a statement apart by its logic, then try the facts at hand and each tactic that the budget allows."""
+"""Take a statement apart by its logic, then try the facts at hand and each tactic that the budget allows."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ from proofs_check.prover.attempts import attempt
 from proofs_check.prover.structured import instances
 from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import is_link, is_op, outer_parts
+from proofs_check.prover.structured.shapes import is_link, outer_parts
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
 
+ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
 
 
@@ -43,7 +44,7 @@ class Search:
         return certificate
 
     def exists(self, proof: Proof, term: Term) -> bool:
-        seen = set()
+        seen: set[str] = set()
         while (duty := proof.duty(term)) is not None:
             if duty is st.FALSE or (shape := proof.forms.shape(duty)) in seen or len(seen) > _MOST_DUTIES:
                 return False
@@ -131,9 +132,8 @@ class Search:
         self.gather(proof, goal)
         if len(proof.records) > before and by_linear(proof, goal):
             return True
-        if proof.variables or is_op(goal, "not") or goal == st.FALSE or proof.records:
-            if proof.first_time("tried", "consistent") and by_linear(proof, st.compare(st.ZERO, "<", st.ZERO)):
-                return True
+        if proof.first_time("tried", "consistent") and by_linear(proof, ABSURD):
+            return True
         return by_scalar(proof, goal)
 
     def gather(self, proof: Proof, goal: Term) -> None:

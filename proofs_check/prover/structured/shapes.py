@@ -12,7 +12,19 @@ from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op
 from proofs_check.kernel.logic.syntax import remembered
 from proofs_check.kernel.polynomials import Poly
-from proofs_check.kernel.terms import CONNECTIVES, Bind, Call, Compare, Entry, Num, Op, Term, Var, children, map_children
+from proofs_check.kernel.terms import (
+    CONNECTIVES,
+    Bind,
+    Call,
+    Compare,
+    Entry,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    map_children,
+)
 
 #: Pairs (coefficient, leaf), and the rest.
 Combination = tuple[list[tuple[Term, Term]], Term]
@@ -36,7 +48,9 @@ def is_aggregate(term: Term) -> bool:
 
 
 def is_arithmetic(term: Term) -> bool:
-    return isinstance(term, Num | Compare) or (isinstance(term, Op) and (term.name in ARITY or term.name in CONNECTIVES))
+    return isinstance(term, Num | Compare) or (
+        isinstance(term, Op) and (term.name in ARITY or term.name in CONNECTIVES)
+    )
 
 
 def head(term: Term) -> tuple[object, ...]:

@@ -16,7 +16,7 @@ from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, chi
 
 @law("the tower rule")
 def tower(c: Context, outer: Term, inner: Term) -> Instance:
-    """E[E[X | G] | H] = E[X | H] for `outer` = E[X | H] and `inner` = E[X | G], where G determines H, if there is one."""
+    """E[E[X | G] | H] = E[X | H] for `outer` = E[X | H] and `inner` = E[X | G], where G determines any H."""
     x, *coarse = operands(outer, "expect")
     require(st.is_linear(outer) and st.is_linear(inner) and operands(inner, "expect")[0] == x, "two means of one term")
     require(all(is_steady(c.forms, inner, each) for given in coarse for each in children(given)), "a finer condition")
@@ -25,7 +25,9 @@ def tower(c: Context, outer: Term, inner: Term) -> Instance:
     return Instance([defined(outer), surely(defined(st.with_body(inner, ZERO)))], same(nested, outer), [nested])
 
 
-def sources(c: Context, term: Term, binders: tuple[Bind, ...] = ()) -> Iterator[tuple[Var | Entry | Call, tuple[Bind, ...]]]:
+def sources(
+    c: Context, term: Term, binders: tuple[Bind, ...] = ()
+) -> Iterator[tuple[Var | Entry | Call, tuple[Bind, ...]]]:
     """The random names that a term is a function of, each with the binders around it."""
     if not c.forms.is_random(term):
         return

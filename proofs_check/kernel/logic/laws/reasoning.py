@@ -91,7 +91,9 @@ def equal_bodies(c: Context, left: Term, right: Term) -> Instance:
     if not (isinstance(left, Bind) and isinstance(right, Bind)):
         require(st.is_linear(left) and st.with_body(left, st.body_of(right)) == right, "the same expectation twice")
         require(not (c.forms.is_random(left) and c.is_late(same(left, right))), "no late variable under a condition")
-        return Instance([defined(left), st.surely(same(st.body_of(left), st.body_of(right)))], same(left, right), [right])
+        return Instance(
+            [defined(left), st.surely(same(st.body_of(left), st.body_of(right)))], same(left, right), [right]
+        )
     one = binder(c, left, right.kind)
     require(one.kind != "derivative" or c.forms.kind_of_members(one.domain)[0] == "number", "a derivative by a number")
     body, *condition = (c.forms.put(part, right.variable, Var(one.variable)) for part in children(right)[1:])
@@ -164,10 +166,13 @@ def round_up(c: Context, low: Term, high: Term) -> Instance:
 
 @law()
 def indicator(c: Context, statement: Term) -> Instance:
-    """An indicator is 0 or 1, as the statement is false or true."""
     value = st.indicator(statement)
-    values = [implies(s, compare(value, "==", n)) for s, n in ((statement, ONE), (negation(statement), st.ZERO))]
-    return Instance([], st.both(compare(st.ZERO, "<=", value), compare(value, "<=", ONE), *values))
+    return Instance([], st.both(compare(st.ZERO, "<=", value), compare(value, "<=", ONE)))
+
+
+@law()
+def holds(c: Context, statement: Term) -> Instance:
+    return Instance([statement], compare(st.indicator(statement), "==", ONE))
 
 
 @law()

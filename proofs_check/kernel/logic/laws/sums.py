@@ -19,7 +19,11 @@ def _ranged(c: Context, term: Term) -> tuple[Bind, Term, Term]:
 
 
 def _neutral(c: Context, total: Bind) -> Term:
-    values = {("sum", "vector"): op("zero_vector"), ("sum", "matrix"): op("zero_matrix"), ("sum", "number"): ZERO}
+    values: dict[tuple[str, str], Term] = {
+        ("sum", "vector"): op("zero_vector"),
+        ("sum", "matrix"): op("zero_matrix"),
+        ("sum", "number"): ZERO,
+    }
     values |= {("prod", "matrix"): op("identity"), ("prod", "number"): ONE}
     require((total.kind, c.forms.sort(total)) in values, "values that can be multiplied")
     return values[total.kind, c.forms.sort(total)]
@@ -55,7 +59,9 @@ def single(c: Context, term: Term, value: Term) -> Instance:
     total = binder(c, term, "sum", "prod")
     body, *condition = (c.forms.at(part, total.variable, value) for part in (total.body, total.condition) if part)
     only = st.pointwise(total, compare(Var(total.variable), "==", value))
-    return Instance([defined(term), defined(value), member(value, total.domain), *condition, only], same(term, body), [body])
+    return Instance(
+        [defined(term), defined(value), member(value, total.domain), *condition, only], same(term, body), [body]
+    )
 
 
 @law()

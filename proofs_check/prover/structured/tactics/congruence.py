@@ -13,7 +13,15 @@ from proofs_check.kernel.logic.statements import compare
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, is_statement, subterms
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import as_functional, head, is_aggregate, is_arithmetic, is_link, is_op, rising
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    head,
+    is_aggregate,
+    is_arithmetic,
+    is_link,
+    is_op,
+    rising,
+)
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _RING = ("+", "-", "neg", "*", "/", "^")
@@ -115,14 +123,18 @@ def pairs(proof: Proof, goal: Term, with_facts: bool) -> list[tuple[Term, Term, 
     parts = list(own.values())
     if with_facts:
         known = {forms.form(p): p for fact in relevant(proof, goal, True) for p, _ in _inner_factors(fact)}
-        found = [(a, b, s or 1) for a, s in parts for key, b in known.items() if key not in own and _is_worth_pairing(b)]
+        found = [
+            (a, b, s or 1) for a, s in parts for key, b in known.items() if key not in own and _is_worth_pairing(b)
+        ]
     else:
         gap = forms.gap(goal).text if is_link(goal) else forms.form(goal).text
         parts = [(part, sign) for part, sign in parts if any(a in gap for a in forms.form(part).atoms)]
         found = [(a, b, s or -t or 1) for k, (a, s) in enumerate(parts) for b, t in parts[k + 1 :] if s != t or not s]
     found = [(a, b, s) for a, b, s in found if _family(a) == _family(b) and forms.sort(a) == forms.sort(b)]
     sides = {forms.form(left), forms.form(right)}
-    found = [(a, b, s) for a, b, s in found if {forms.form(a), forms.form(b)} != sides and not _is_hopeless(proof, a, b)]
+    found = [
+        (a, b, s) for a, b, s in found if {forms.form(a), forms.form(b)} != sides and not _is_hopeless(proof, a, b)
+    ]
     return sorted(found, key=lambda pair: -_likeness(proof, *pair[:2]))[:_MOST_PAIRS]
 
 

@@ -37,7 +37,9 @@ def by_points(proof: Proof, model: Term, body: Term) -> dict[Monomial, Poly]:
     x = forms.form(Var(model.variable)).atoms[0] if isinstance(model, Bind) else None
     given = [] if x else [forms.form(each) for part in children(model)[1:] for each in children(part)]
     for monomial, c in forms.form(body):
-        inside = tuple(item for item in monomial if (x in item[0].variables if x else not is_determined(item[0], given)))
+        inside = tuple(
+            item for item in monomial if (x in item[0].variables if x else not is_determined(item[0], given))
+        )
         found[inside] = found.get(inside, Poly()) + Poly([(tuple(i for i in monomial if i not in inside), c)])
     return found
 
@@ -65,7 +67,7 @@ def as_combination(proof: Proof, term: Term) -> bool:
 
 
 def _size(monomial: Monomial) -> tuple[float, Monomial]:
-    return sum(abs(e) * (1 + (a.kind not in ("var", "entry"))) for a, e in monomial), monomial
+    return sum(abs(float(e)) * (1 + (a.kind not in ("var", "entry"))) for a, e in monomial), monomial
 
 
 def _degree(coefficients: dict[Monomial, Poly]) -> float:

@@ -74,7 +74,9 @@ def _bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Te
         return
     if isinstance(model, Bind):
         filters = {forms.shape(with_body(leaf, ZERO)) for leaf in found}
-        model = proof.context.apart(found[0] if len(filters) == 1 and isinstance(found[0], Bind) else replace(model, condition=None))
+        model = proof.context.apart(
+            found[0] if len(filters) == 1 and isinstance(found[0], Bind) else replace(model, condition=None)
+        )
 
     def body(leaf: Term) -> Term:
         keeps_filter = isinstance(model, Bind) and isinstance(leaf, Bind) and model.condition is not None
@@ -105,8 +107,8 @@ def _masses(proof: Proof, model: Bind, goal: Compare) -> Iterator[tuple[Term, Te
                 yield body_at(forms, total, model), mass
     if model.kind == "sum" and not st.is_series(model):
         if model.condition is None and is_op(model.domain, "range"):
-            if (fact := proof.apply("count", model.domain, budget=GLANCE)) is not None:
-                yield ONE, children(fact)[1]
+            if (count := proof.apply("count", model.domain, budget=GLANCE)) is not None:
+                yield ONE, children(count)[1]
         else:
             proof.prover.gather(proof, compare(size := with_body(model, ONE), ">", ZERO))
             yield ONE, size
@@ -137,9 +139,9 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[Compare]:
     yield goal
     inside = {a for side in goal.sides for leaf in leaves(side, st.is_linear) for a in proof.forms.form(leaf).atoms}
     gap = proof.forms.gap(goal)
-    if any(a.kind in ("linear", "expect") and a not in gap.atoms for a in inside) and len(inside) > 2:
-        if proof.has_value(simpler := written(gap)) and proof.forms.form(simpler) == gap:
-            yield Compare((simpler, ZERO), goal.relations)
+    cancels = len(inside) > 2 and any(a.kind in ("linear", "expect") and a not in gap.atoms for a in inside)
+    if cancels and proof.has_value(simpler := written(gap)) and proof.forms.form(simpler) == gap:
+        yield Compare((simpler, ZERO), goal.relations)
 
 
 LIFT = Tactic("comparing point by point", 1, functionals, _lift)

@@ -17,7 +17,10 @@ def describe(proof: Proof, part: Term) -> None:
         case Op("prob", _):
             proof.apply("chance", part)
         case Op("if", (condition, _, _)):
-            proof.apply("indicator", condition)
+            if proof.has_value(condition) and (truth := proof.context.truth(condition)) is not None:
+                proof.apply("holds", condition if truth else st.negation(condition))
+            else:
+                proof.apply("indicator", condition)
         case Bind("sup" | "inf" | "max" | "min"):
             proof.apply("bounds_values", part)
         case Bind("argmin" | "argmax"):

@@ -19,9 +19,9 @@ def by_example(proof: Proof, goal: Term) -> bool:
     forms = proof.forms
     if goal.body == st.TRUE:
         for term, _ in list(proof.context.marks.values()):
-            if is_binder(term, "sup", "inf", "max", "min") and forms.form(st.inhabited(term)) == forms.form(goal):
-                if proof.has_value(term) and proof.apply("has_values", term):
-                    return True
+            fits = is_binder(term, "sup", "inf", "max", "min") and forms.form(st.inhabited(term)) == forms.form(goal)
+            if fits and proof.has_value(term) and proof.apply("has_values", term):
+                return True
     if not isinstance(goal.domain, Op | Bind) and proof.apply("inhabited", goal.domain) and proof.knows(goal):
         return True
     proof.prover.gather(proof, goal)
