@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from exactwidth.certificates import verify
     from exactwidth.conjectures import search
     from exactwidth.learning.widths import Classifier
+    from exactwidth.review import review
     from finite_spaces import FiniteSpace, SpaceError, minimum_cover, read_space
     from proofs_check import InputError, parse, prove, sharpen, simplify, solve
 
@@ -21,6 +22,7 @@ __all__ = [
     "parse",
     "prove",
     "read_space",
+    "review",
     "search",
     "sharpen",
     "simplify",
@@ -32,6 +34,7 @@ __all__ = [
 _HOMES = {
     "Classifier": "exactwidth.learning.widths",
     "audit": "exactwidth.audits",
+    "review": "exactwidth.review",
     "search": "exactwidth.conjectures",
     "verify": "exactwidth.certificates",
     **dict.fromkeys(("FiniteSpace", "SpaceError", "minimum_cover", "read_space"), "finite_spaces"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofs_check.kernel.terms import Claim, Compare, Term
@@ -74,6 +75,12 @@ class Paper:
     note: str = ""
     unmarked: tuple[Unmarked, ...] = ()
     warnings: tuple[str, ...] = ()
+    inputs: tuple[Path, ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        """What an audit reads beside the paper's own file: a manuscript's inputs, and files of spaces."""
+        return [*self.inputs, *(Path(step.spaces["over"]) for step in self.steps if step.spaces)]
 
 
 def ends(statement: Term) -> Compare | None:

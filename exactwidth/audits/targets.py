@@ -21,10 +21,10 @@ _SUFFIX = ".claims.toml"
 
 
 def is_manuscript(path: Path) -> bool:
-    return path.suffix.lower() in (".tex", ".ltx", ".latex")
+    return path.suffix.lower() in (".tex", ".ltx", ".latex", ".md", ".markdown")
 
 
-def read_target(target: str | os.PathLike[str]) -> Paper:
+def read_target(target: str | os.PathLike[str], allow_inputs: Iterable[str | os.PathLike[str]] = ()) -> Paper:
     """A bundled name wins over a folder of that name, and a file wins over both."""
     name, path = os.fspath(target), Path(target)
     bundled = sorted(file.name.removesuffix(_SUFFIX) for file in _BUNDLED.glob(f"*{_SUFFIX}"))
@@ -36,13 +36,13 @@ def read_target(target: str | os.PathLike[str]) -> Paper:
         guess = nearest(name, bundled) or next(filter(os.path.isfile, (name + _SUFFIX, f"{name}.tex")), None)
         mend = f"did you mean {guess}?" if guess else f"name a claims file, a .tex file, or one of {', '.join(bundled)}"
         raise InputError(f"{name}: there is no such file or bundled paper; {mend}")
-    return _read_marked(path) if is_manuscript(path) else read_claims_file(path, name)
+    return _read_marked(path, allow_inputs) if is_manuscript(path) else read_claims_file(path, name)
 
 
-def _read_marked(path: Path) -> Paper:
+def _read_marked(path: Path, allow_inputs: Iterable[str | os.PathLike[str]]) -> Paper:
     from exactwidth.manuscripts.manuscript import read_manuscript
 
-    manuscript = read_manuscript(path)
+    manuscript = read_manuscript(path, allow_inputs)
     entries = [Entry(marked.table, marked.marker_place, repr(marked.table["id"])) for marked in manuscript.steps]
     for entry in entries:
         entry.allow(STEP_KEYS)
@@ -51,7 +51,14 @@ def _read_marked(path: Path) -> Paper:
         for step, marked in zip(read_steps(Entry({}, str(path)), entries, path.parent), manuscript.steps, strict=True)
     )
     unmarked = tuple(Unmarked(display.where, " ".join(display.text.split())) for display in manuscript.unmarked)
-    return Paper(path.stem, manuscript.title or path.stem, steps, unmarked=unmarked, warnings=manuscript.warnings)
+    return Paper(
+        path.stem,
+        manuscript.title or path.stem,
+        steps,
+        unmarked=unmarked,
+        warnings=manuscript.warnings,
+        inputs=manuscript.files,
+    )
 
 
 def choose(papers: Sequence[Paper], patterns: Iterable[str]) -> list[tuple[Step, ...]]:

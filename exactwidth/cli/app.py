@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from exactwidth.cli import algebra, audit, cover, learning, numbers, search
+from exactwidth.cli import algebra, audit, cover, learning, numbers, review, search
 from exactwidth.report.console import BAD_INPUT, printable
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (audit, numbers, algebra, search, cover, learning):
+for group in (review, audit, numbers, algebra, search, cover, learning):
     app.add_typer(group.commands)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from exactwidth.cli import options
+from exactwidth.cli.review import AllowInputs
 from exactwidth.files import check_outputs, make_folder, write_atomically
 from exactwidth.report import console
 from proofs_check.errors import InputError
@@ -29,6 +30,7 @@ def audit(
     suggest: Annotated[bool, typer.Option("--suggest", help="Print a marker for each unmarked display.")] = False,
     jobs: Annotated[int | None, typer.Option(metavar="J", help="How many steps run at once.")] = None,
     timeout: options.OptionalTimeout = None,
+    allow_inputs: AllowInputs = None,
     as_json: options.Json = False,
 ) -> None:
     """Check each step of a paper, and report the findings first.
@@ -38,15 +40,18 @@ def audit(
     if suggest:
         if html or latex or certificates or only:
             raise InputError("--suggest runs no step, so it takes none of --html, --latex, --certificates and --only")
-        return _suggest(targets or [], as_json)
-    from exactwidth import audits
+        return _suggest(targets or [], allow_inputs or [], as_json)
+    from exactwidth.audits.auditing import audit_papers, read_targets
+    from exactwidth.cluster import job_count
     from exactwidth.report.terminal.audits import progress_bar, show_audit
 
     if certificates is not None:
         make_folder(certificates)
-    check_outputs({"--html": html, "--latex": latex}, targets or (), force)
+    papers = read_targets(targets or None, allow_inputs or ())
+    inputs = [*map(Path, targets or ()), *(file for paper in papers for file in paper.files)]
+    check_outputs({"--html": html, "--latex": latex}, inputs, force)
     with progress_bar() as progress:
-        result = audits.audit(targets or None, only=options.names(only), timeout=timeout, jobs=jobs, progress=progress)
+        result = audit_papers(papers, options.names(only), timeout, job_count(jobs), progress)
     for paper in result.papers:
         for warning in paper.paper.warnings:
             console.warn(warning)
@@ -54,7 +59,7 @@ def audit(
     if certificates is not None:
         from exactwidth.audits.certificate_files import write_certificates
 
-        count = write_certificates(result, certificates, targets or (), force)
+        count = write_certificates(result, certificates, inputs, force)
         written.append(f"Certificates written to {certificates}: {count}.")
     if html is not None:
         from exactwidth.report.html.audits import audit_page
@@ -74,7 +79,7 @@ def audit(
     raise typer.Exit(result.exit_code)
 
 
-def _suggest(targets: list[str], as_json: bool) -> None:
+def _suggest(targets: list[str], allow_inputs: list[Path], as_json: bool) -> None:
     from exactwidth.audits.targets import is_manuscript
     from exactwidth.manuscripts.contents import Suggestion
     from exactwidth.manuscripts.manuscript import read_manuscript
@@ -85,7 +90,7 @@ def _suggest(targets: list[str], as_json: bool) -> None:
         raise InputError("--suggest is for manuscripts; name a .tex file, as in: exactwidth audit paper.tex --suggest")
     suggestions: list[Suggestion] = []
     for target in targets:
-        manuscript = read_manuscript(Path(target))
+        manuscript = read_manuscript(Path(target), allow_inputs)
         suggestions += suggest(manuscript)
         for warning in manuscript.warnings:
             console.warn(warning)

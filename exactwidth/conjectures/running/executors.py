@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from exactwidth.cluster import cluster
 from exactwidth.conjectures.language.cases import Tally
 from exactwidth.conjectures.results import OUT_OF_TIME
 from exactwidth.conjectures.running.checkpoints import OTHER_SHARDS, Ledger, Mark
@@ -17,8 +18,6 @@ from exactwidth.conjectures.running.plans import Plan
 from exactwidth.conjectures.running.shards import Bench, Shard, Task, fingerprint, run_remotely, stage
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
-
-_CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ class Run:
                 for mark, shard in self._wanted(deadline):
                     self._record(mark, shard.run(bench, deadline))
             else:
-                with _processes(jobs) if scheduler is None else _cluster(scheduler, deadline) as (executor, width):
+                with (
+                    _processes(jobs) if scheduler is None else cluster(scheduler, deadline.check()) as (executor, width)
+                ):
                     self._spread(executor, width, deadline)
         except OutOfTime:
             reason = OUT_OF_TIME
@@ -131,42 +132,3 @@ def _follow_parent(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str, deadline: Deadline) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
-    except ImportError:
-        raise InputError("--scheduler needs Dask; install it with: pip install 'exactwidth[cluster]'") from None
-    try:
-        client = Client(address, timeout=min(_CONNECT_SECONDS, deadline.check()), set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"--scheduler {address}: no Dask scheduler answers there; start one with `dask scheduler`, and give the "
-            "address that it prints, such as tcp://127.0.0.1:8786"
-        ) from error
-    widths: dict[int, int] = {}
-
-    def width() -> int:
-        """Two shards for each thread of the cluster, asked again every few seconds because workers come and go."""
-        if (period := int(time.monotonic() / 5)) not in widths:
-            widths[period] = max(4, 2 * sum(client.nthreads().values()))
-        return widths[period]
-
-    try:
-        yield client.get_executor(pure=False), width
-    except (ImportError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and "deserializ" not in str(error):
-            raise
-        raise InputError(
-            f"--scheduler {address}: the cluster cannot load the search; install this version of exactwidth, "
-            "and whatever a predicate imports, beside the scheduler and every worker"
-        ) from error
-    except Exception as error:
-        if isinstance(error, KilledWorker | CommClosedError) or client.status != "running":
-            raise BrokenExecutor from error
-        raise
-    finally:
-        client.close(timeout=2)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from exactwidth.audits.neighbourhoods import find_neighbourhood
@@ -18,6 +18,7 @@ from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase
 from exactwidth.report.console import printable
 from exactwidth.report.html.dependency_graphs import dependency_graph
+from exactwidth.report.html.templating import environment
 from exactwidth.report.plots.sides import side_plot
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
@@ -62,17 +63,10 @@ def _views(audit: Audit, prefix: str) -> list[_View]:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("exactwidth.report.html"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    environment.filters["phrase"] = _phrase
-    environment.globals.update(accounts=accounts, figures=_figures)
-    return environment
+    templates = environment()
+    templates.filters["phrase"] = _phrase
+    templates.globals.update(accounts=accounts, figures=_figures)
+    return templates
 
 
 def _phrase(phrase: Phrase) -> Markup:

@@ -9,21 +9,10 @@ from exactwidth.audits.steps import FAILED, HOLDING, Step
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, case_of
-from exactwidth.report.latex.text import latex_figures, latex_text
+from exactwidth.report.latex.text import OPENING, latex_figures, latex_text, sentence
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_latex
 
-_OPENING = r"""% Written by exactwidth. The paragraphs can be pasted into any document that loads amsmath and amssymb.
-\documentclass[11pt]{article}
-\usepackage{amsmath,amssymb}
-\setlength{\oddsidemargin}{0pt}
-\setlength{\textwidth}{16cm}
-\setlength{\topmargin}{-1.5cm}
-\setlength{\textheight}{23cm}
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{1.2ex}
-\setlength{\emergencystretch}{3em}
-\begin{document}"""
 #: A longer formula is of no use in a report, and may be nested more deeply than TeX allows.
 _LONGEST_FORMULA = 1500
 
@@ -31,7 +20,7 @@ _LONGEST_FORMULA = 1500
 def referee_report(audit: Audit) -> str:
     paragraphs = [paragraph for paper in audit.papers for paragraph in _paper(paper)]
     closing = f"\\bigskip\n\\emph{{{latex_text(accounts.CAVEAT)}}}"
-    return "\n\n".join((_OPENING, *paragraphs, closing, "\\end{document}\n"))
+    return "\n\n".join((OPENING, *paragraphs, closing, "\\end{document}\n"))
 
 
 def _paper(paper: PaperAudit) -> Iterator[str]:
@@ -58,7 +47,7 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
     step, answer = outcome.step, outcome.answer
     sentences = [_place(step), _stated("The step", step)]
     if answer is None or step.claim is None:
-        sentences += [_prose(step.reason), "No machine checked this."]
+        sentences += [sentence(step.reason), "No machine checked this."]
     else:
         failing = [(n, link) for n, link in accounts.faulty_links(outcome) if link.verdict == outcome.verdict]
         for number, link in failing:
@@ -68,12 +57,12 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
     if outcome.ends is not None and outcome.ends.verdict != "unknown":
         ends = outcome.ends
         sentences.append(_verdict(f"From end to end, {_math(ends.statement)}", ends.answer, ends.statement))
-    sentences += [_prose(step.note), *(_prose(f"Note that {warning}") for warning in step.warnings)]
+    sentences += [sentence(step.note), *(sentence(f"Note that {warning}") for warning in step.warnings)]
     if (proposal := outcome.proposed_repair) is not None:
         description = proposal.description[0].upper() + proposal.description[1:]
-        sentences += ["\\par\\emph{Proposed repair.}", _prose(description), f"This {_proved(proposal.evidence)}"]
+        sentences += ["\\par\\emph{Proposed repair.}", sentence(description), f"This {_proved(proposal.evidence)}"]
     for repair in paper.repairs.get(outcome.id, ()):
-        sentences += ["\\par\\emph{Repair.}", _prose(repair.step.note), _prose(repair.step.reason)]
+        sentences += ["\\par\\emph{Repair.}", sentence(repair.step.note), sentence(repair.step.reason)]
         if repair.answer is None or repair.step.claim is None:
             sentences.append(f"This repair is {repair.verdict}, and no machine checked it.")
         else:
@@ -90,10 +79,10 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
             f"Repair ({latex_text(fault.step.where)}): {_phrase(accounts.mend(repair)).removesuffix('.')}."
         )
     if repeated:
-        sentences.append(_prose(f"It needs these repairs from above: {', '.join(repeated)}"))
+        sentences.append(sentence(f"It needs these repairs from above: {', '.join(repeated)}"))
     if cited := [paper.by_id[name].step.reason for name in support.trusted if paper.by_id[name].verdict == "cited"]:
-        sentences.append(_prose("Taken from elsewhere: " + "; ".join(reason.removesuffix(".") for reason in cited)))
-    return "\n".join(filter(None, (*sentences, _prose(outcome.step.note))))
+        sentences.append(sentence("Taken from elsewhere: " + "; ".join(reason.removesuffix(".") for reason in cited)))
+    return "\n".join(filter(None, (*sentences, sentence(outcome.step.note))))
 
 
 def _place(step: Step) -> str:
@@ -102,7 +91,7 @@ def _place(step: Step) -> str:
 
 def _stated(subject: str, step: Step) -> str:
     if step.claim is None:
-        return _prose(f"{subject} says: {step.wording}") if step.wording else ""
+        return sentence(f"{subject} says: {step.wording}") if step.wording else ""
     conditions = _phrase(accounts.conditions(step))
     formula = _math(step.claim.conclusion, "\\displaystyle ")
     opening = f"{subject} says, for {conditions}, that" if conditions else f"{subject} says that"
@@ -119,22 +108,18 @@ def _verdict(subject: str, answer: Answer, shown: Term) -> str:
     if answer.verdict not in FAILED:
         return f"{subject} could be neither confirmed nor refuted."
     case = {label: _phrase(phrase) for label, phrase in case_of(answer, shown)}
-    sentence = f"{subject} {'fails' if answer.verdict == 'refuted' else 'is undefined'}"
+    words = f"{subject} {'fails' if answer.verdict == 'refuted' else 'is undefined'}"
     if "space" in case:
-        sentence += f" on the space of {case['space']}" + (f", where {case['classes']}" if "classes" in case else "")
-        sentence += "," * ("at" in case)
-    sentence += f" at {case['at']}" if "at" in case else ""
+        words += f" on the space of {case['space']}" + (f", where {case['classes']}" if "classes" in case else "")
+        words += "," * ("at" in case)
+    words += f" at {case['at']}" if "at" in case else ""
     consequences = [case[label] for label in ("where", "because") if label in case]
     consequences += [f"the sides compare as {case['sides']}"] if "sides" in case else []
-    return f"{sentence}: {', and '.join(consequences)}." if consequences else f"{sentence}."
+    return f"{words}: {', and '.join(consequences)}." if consequences else f"{words}."
 
 
 def _proved(evidence: str | None) -> str:
     return "is proved, with a certificate." if evidence == "certificate" else "is proved by Z3, with no certificate."
-
-
-def _prose(text: str) -> str:
-    return latex_text(text if not text or text[-1] in ".!?" else f"{text}.")
 
 
 def _phrase(phrase: Phrase) -> str:

@@ -6,6 +6,17 @@ import unicodedata
 from exactwidth.report.console import printable
 from proofs_check.notation.symbols import GREEK, SUBSCRIPTS, SUPERSCRIPTS, VARIANTS, table
 
+OPENING = r"""% Written by exactwidth. The paragraphs can be pasted into any document that loads amsmath and amssymb.
+\documentclass[11pt]{article}
+\usepackage{amsmath,amssymb}
+\setlength{\oddsidemargin}{0pt}
+\setlength{\textwidth}{16cm}
+\setlength{\topmargin}{-1.5cm}
+\setlength{\textheight}{23cm}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1.2ex}
+\setlength{\emergencystretch}{3em}
+\begin{document}"""
 _TEXT = table(r"""
     \ \textbackslash{} { \{ } \} $ \$ & \& # \# % \% _ \_ ^ \textasciicircum{} ~ \textasciitilde{} < \textless{}
     > \textgreater{} | \textbar{} ` \`{} " \texttt{"} – -- — --- ‘ {`} ’ ' “ {``} ” '' … \dots{} § \S{} ¶ \P{} ß \ss{}
@@ -28,6 +39,10 @@ def latex_text(text: str) -> str:
     """A character that pdflatex has no font for is given by its code, as in [U+4E2D]."""
     letters = re.findall("[^\u0300-\u036f][\u0300-\u036f]*|.", unicodedata.normalize("NFD", printable(text)))
     return "".join(_letter(letter) for letter in letters).replace("\n", " ")
+
+
+def sentence(text: str) -> str:
+    return latex_text(text if not text or text[-1] in ".!?" else f"{text}.")
 
 
 def _letter(cluster: str) -> str:

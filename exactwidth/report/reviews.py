@@ -1,0 +1,37 @@
+"""What there is to say about a review, in words that the terminal, HTML and LaTeX share."""
+
+import re
+
+from exactwidth.review.results import Review, Status
+
+#: The order in which statuses are reported: findings first.
+ORDER: tuple[Status, ...] = ("suspect", "proved", "open", "definition", "premise", "unread")
+MEANINGS: dict[Status, str] = {
+    "suspect": "probably a slip",
+    "proved": "follows from the lines that it names",
+    "open": "read but not decided, which is no finding",
+    "definition": "introduces a name",
+    "premise": "assumed, cited, or proved later",
+    "unread": "the reader stopped here",
+}
+CAVEAT = "A suspect link is not a refuted theorem, and a proved link rests on the lines and conditions that it names."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def tally(review: Review) -> str:
+    """Such as "9 links: 1 suspect, 6 proved, 2 definitions"."""
+    counts = review.counts
+    parts = [
+        counted(counts[status], status) if status in ("definition", "premise") else f"{counts[status]:,} {status}"
+        for status in ORDER
+        if counts[status] or status == "suspect"
+    ]
+    return f"{counted(len(review.links), 'link')}: {', '.join(parts)}" if review.links else "no links"
+
+
+def one_line(latex: str) -> str:
+    """The author's LaTeX without its comments and line breaks."""
+    return " ".join(re.sub(r"(\\.)|%.*", r"\1", latex).split())
