@@ -16,6 +16,7 @@ Box = Mapping[Atom, tuple[Fraction, Fraction]]
 MAX_BOXES = 20_000
 MAX_PRECISION = 8192
 MAX_ORDER = 20
+_LONGEST = 160  # terms in a derivative that is still worth expanding, in one variable
 
 
 class Values:
@@ -94,7 +95,12 @@ def _centred(p: Poly, k: int, order: int, values: Values, at_middle: Values, off
     k·(1 - t)^(k - 1). Integration by parts gives A(k, p) = p(m) + the sum over x of h_x/(k + 1)·A(k + 1, dp/dx).
     """
     direct = values.of(p)
-    if k == order or direct.low.sign == direct.high.sign or len(p) > 40 or not all(is_smooth(p, x) for x in offsets):
+    if (
+        k == order
+        or direct.low.sign == direct.high.sign
+        or len(p) > _LONGEST // len(offsets) ** 2
+        or not all(is_smooth(p, x) for x in offsets)
+    ):
         return direct
     bound, bits = at_middle.of(p), values.bits
     for x, (low, high) in offsets.items():
