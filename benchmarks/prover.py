@@ -13,15 +13,15 @@ import os
 import resource
 import signal
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
 from peers import PEERS, load_peer
+from timed_proof import MEGABYTE, measure
 
 from exactwidth.files import write_atomically
 from proofs_check.errors import InputError
@@ -31,7 +31,6 @@ from proofs_check.notation import read_claim
 FORMAT = 1
 TOOLS = ("exactwidth", "exactwidth-1s", *PEERS)
 PEER_MEMORY = 4 << 30
-MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)  # in the units of ru_maxrss
 HOLDS = {"proved": True, "vacuous": True, "refuted": False, "undefined": False}
 
 
@@ -41,6 +40,7 @@ class Case:
     family: str
     expect: str
     claim: Claim
+    statement: str  # as JSON
     digest: str  # of the statement, so that a saved outcome is never reused for an edited claim
 
 
@@ -65,33 +65,16 @@ def read_cases(path: Path) -> list[Case]:
             digest = hashlib.sha256(json.dumps(statement).encode()).hexdigest()[:12]
             if row["expect"] not in HOLDS:
                 raise ValueError(f"expect must be one of {', '.join(HOLDS)}")
-            cases.append(Case(row["id"], row["family"], row["expect"], claim, digest))
+            cases.append(Case(row["id"], row["family"], row["expect"], claim, json.dumps(statement), digest))
         except (InputError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path}:{number}: not a labelled claim: {error!r}") from error
     return cases
 
 
-def cpu_with_workers() -> float:
-    process = psutil.Process()
-    reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
-    running = sum(sum(worker.cpu_times()[:2]) for worker in process.children(recursive=True))
-    return float(time.process_time() + reaped.ru_utime + reaped.ru_stime + running)
-
-
-def run_exactwidth(claim: Claim, seconds: float) -> Outcome:
-    from proofs_check import prove
-
-    prove("x < x^2 + 1")  # starts the worker
-    functions = [f"{name}:{trend}" if trend else name for name, trend in claim.functions]
-    start = cpu_with_workers()
-    result = prove(claim.conclusion, claim.given, claim.integers, seconds, functions=functions)
-    spent = cpu_with_workers() - start
-    for worker in psutil.Process().children():  # a worker's peak is reported only once it has been reaped
-        with suppress(psutil.NoSuchProcess):
-            worker.kill()
-            worker.wait()
-    peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return Outcome(result.verdict, spent, peak / MEGABYTE, result.evidence)
+def run_release(checkout: Path, case: Case, seconds: float) -> Outcome:
+    command = [sys.executable, str(Path(__file__).with_name("timed_proof.py")), case.statement, str(seconds)]
+    run = subprocess.run(command, env={**os.environ, "PYTHONPATH": str(checkout)}, capture_output=True, text=True)
+    return Outcome("error", note=run.stderr[-300:]) if run.returncode else Outcome(*json.loads(run.stdout))
 
 
 def run_peer(name: str, claim: Claim, seconds: float) -> Outcome:
@@ -108,17 +91,17 @@ def run_peer(name: str, claim: Claim, seconds: float) -> Outcome:
     return Outcome(verdict, time.process_time() - start, note=note)
 
 
-def run_isolated(tool: str, claim: Claim, seconds: float) -> Outcome:
+def run_isolated(tool: str, case: Case, seconds: float) -> Outcome:
     """One tool on one claim, in a child process whose death is an answer like any other."""
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
         try:
             try:
                 if tool in PEERS:
-                    outcome = run_peer(tool, claim, seconds)
+                    outcome = run_peer(tool, case.claim, seconds)
                 else:
                     signal.alarm(int(3 * seconds) + 120)  # in case it overruns its own limit
-                    outcome = run_exactwidth(claim, seconds)
+                    outcome = Outcome(*measure(case.statement, seconds))
             except Exception as error:
                 outcome = Outcome("error", note=repr(error)[:300])
             os.write(writer, json.dumps(asdict(outcome)).encode())
@@ -192,6 +175,12 @@ def print_table(cases: Sequence[Case], columns: dict[str, dict[Case, Outcome]]) 
     describe("crashes", lambda tool: sum(outcome.verdict == "error" for outcome in columns[tool].values()))
     describe("certified proofs", certified)
     describe("median CPU s, decided", median_time)
+    if "release" in columns:
+        shared = set.intersection(*(decided[tool] for tool in columns if tool not in PEERS))
+        spent = {tool: sum(column[case].cpu_seconds for case in shared) for tool, column in columns.items()}
+        describe(
+            "CPU ratio to release", lambda tool: f"{spent[tool] / spent['release']:.2f}" if spent["release"] else "-"
+        )
     describe("peak MB", lambda tool: round(max(outcome.megabytes for outcome in columns[tool].values())))
     if union := len(decided.get("any peer", ())):
         describe("ratio to any peer", lambda tool: f"{len(decided[tool]) / union:.2f}")
@@ -206,6 +195,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("files", nargs="+", type=Path, help="claims, one JSON object a line")
     add("--tools", default=",".join(TOOLS), help=f"some of {','.join(TOOLS)}; 'peers' names the last four")
+    add("--release", type=Path, metavar="DIR", help="also time the checkout of a release in this folder")
     add("--seconds", type=float, default=10.0, help="the limit for a claim (default 10)")
     add("--family", action="append", help="only this family (repeatable)")
     add("--every", type=int, default=1, metavar="N", help="only every Nth claim")
@@ -217,6 +207,10 @@ def read_options() -> argparse.Namespace:
     options.tools = list(dict.fromkeys(options.tools.replace("peers", ",".join(PEERS)).split(",")))
     if strangers := [tool for tool in options.tools if tool not in TOOLS]:
         parser.error(f"no tool is called {strangers[0]!r}; choose from {', '.join(TOOLS)}")
+    if options.release:
+        if not (options.release / "proofs_check").is_dir():
+            parser.error(f"{options.release} has no folder proofs_check; give the top of a checkout")
+        options.tools.append("release")
     if not 0 < options.seconds < 1e6 or options.every < 1:
         parser.error("--seconds and --every must be positive and finite")
     return options
@@ -240,7 +234,11 @@ def benchmark(options: argparse.Namespace) -> int:
             if tool == "hypothesis" and HOLDS[case.expect]:  # Testing cannot decide a true claim.
                 outcomes.setdefault(key(tool, case), Outcome("unknown", note="not run"))
             if key(tool, case) not in outcomes:
-                outcomes[key(tool, case)] = run_isolated(tool, case.claim, seconds)
+                outcomes[key(tool, case)] = (
+                    run_release(options.release, case, seconds)
+                    if tool == "release"
+                    else run_isolated(tool, case, seconds)
+                )
                 if options.save:
                     save_outcomes(options.save, outcomes)
         print(f"{number}/{len(cases)}", end="\r", file=sys.stderr, flush=True)
@@ -253,7 +251,9 @@ def benchmark(options: argparse.Namespace) -> int:
             missed = options.missed and tool not in PEERS and outcome.verdict != case.expect
             if missed or is_wrong(case, outcome) or outcome.verdict == "error":
                 print(f"{tool}: {case.name} is {outcome.verdict}, expected {case.expect}. {outcome.note}".rstrip())
-    return int(any(is_wrong(case, columns[tool][case]) for tool in limits if tool not in PEERS for case in cases))
+    return int(
+        any(is_wrong(case, columns[tool][case]) for tool in limits if tool.startswith("exactwidth") for case in cases)
+    )
 
 
 if __name__ == "__main__":
