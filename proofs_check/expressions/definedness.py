@@ -10,6 +10,7 @@ from proofs_check.kernel.terms import Op, Term, children
 def domain(term: Term) -> list[tuple[Term, str]]:
     """Pairs (t, relation): the outermost function or division has a value if each `t relation 0`. Powers are left out.
 
+    >>> from proofs_check.kernel.terms import Var
     >>> domain(Op("ln", (Var("a"),)))
     [(Var(name='a'), '>')]
     """

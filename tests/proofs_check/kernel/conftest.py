@@ -302,12 +302,12 @@ class Chance(random.Random):
         domain = Op("range", (self.leaf("k"), self.leaf(names + "nnnn")))
         return Bind(kind, index, domain, body(depth - 1, inner), condition)
 
-    def smooth(self, depth, names="xxy"):
+    def smooth(self, depth, names="xxy", more=()):
         """A term that the kernel can differentiate and enclose."""
         if depth <= 0:
             return self.leaf(names)
-        a, b = self.smooth(depth - 1, names), self.smooth(self.randrange(depth), names)
-        name = self.choice([*"++--**/^", "sqrt", "exp", "ln"])
+        a, b = self.smooth(depth - 1, names, more), self.smooth(self.randrange(depth), names, more)
+        name = self.choice([*"++--**/^", "sqrt", "exp", "ln", *more])
         return Op(name, (a, rational(self.number())) if name == "^" else (a,) if name.isalpha() else (a, b))
 
     def poly(self, make):

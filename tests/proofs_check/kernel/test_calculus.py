@@ -86,13 +86,28 @@ def test_limits_agree_with_values_near_zero(chance):
         ("exp(y*ln(x))*ln(x)", "0"),
         ("exp(x*ln(x))", "1"),
         ("ln(y + x)/(2 + sqrt(x))", "ln(y)/2"),
+        ("arctan(y/x) + cos(x)", "pi/2 + 1"),
+        ("erf(1 - y/x^2)", "-1"),
     ],
 )
 def test_known_limits(text, limit, author):
     assert calculus.limit(positive_y(), author.poly(text), X) == author.poly(limit)
 
 
-@pytest.mark.parametrize("text", ["exp(y*ln(x))/x", "exp(y*ln(x)^2)", "exp(-y*ln(x)/x)", "exp(z/x)", "floor(-x)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exp(y*ln(x))/x",
+        "exp(y*ln(x)^2)",
+        "exp(-y*ln(x)/x)",
+        "exp(z/x)",
+        "floor(-x)",
+        "sin(1/x)",
+        "arctan(z/x)",
+        "arctan((1 - cos(x))/x)",
+        "erf(ln(x)/x)",
+    ],
+)
 def test_doubtful_limits_are_refused(text, author):
     with pytest.raises(Rejected):
         calculus.limit(positive_y(), author.poly(text), X)

@@ -18,6 +18,7 @@ from proofs_check.kernel.terms import Call, Op
 from proofs_check.kernel.translation import Undecided
 
 X, Y, K = lift(atom("real", name="x")), lift(atom("real", name="y")), lift(atom("integer", name="k"))
+TOTAL = ("sin", "cos", "arctan", "erf")
 #: These read the claim or hold further steps. The frozen samples and the forged proofs cover them, and
 #: test_functions.py covers `law`.
 STRUCTURAL = {"read_given", "conclude", "evaluate", "contradict", "generalise", "law"}
@@ -69,7 +70,7 @@ def random_step(name, chance, checker):
             return ranged("all"), term()
         case "enclose":
             box = [(x, low := chance.number(), low + 2) for x in (X, Y)]
-            p, *facts = (chance.poly(lambda: chance.smooth(2)) for _ in range(chance.randint(1, 2)))
+            p, *facts = (chance.poly(lambda: chance.smooth(2, more=TOTAL)) for _ in range(chance.randint(1, 2)))
             return p, box, facts, 16
         case "use":
             lemma = Lemma([(p := term(), chance.randint(1, 7)), (q := term(), chance.randint(1, 7))], [])
@@ -77,7 +78,7 @@ def random_step(name, chance, checker):
             checker.lemmas[:] = [Lemma(lemma.hypotheses, [(p * q, inside.known(p * q))])]
             return 0, [(x, term()) for x in chance.sample((X, Y, K), 2)]
         case "monotone":
-            f, limit = chance.poly(lambda: chance.smooth(chance.randint(1, 3))), chance.random() < 0.5
+            f, limit = chance.poly(lambda: chance.smooth(chance.randint(1, 3), more=TOTAL)), chance.random() < 0.5
             bounds = [X, X, Y, -X, X - Y, 1 - X, X + 1, X * Y, X * Y + 1]
             hypotheses = [(p, chance.choice((POSITIVE, POSITIVE, NONNEGATIVE))) for p in chance.sample(bounds, 2)]
             checker.lemmas[:] = [Lemma(hypotheses, [])]
