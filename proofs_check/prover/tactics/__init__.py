@@ -139,6 +139,7 @@ _EQUATIONS: list[tuple[Tactic, float]] = [
 _BY_LAWS: list[tuple[Tactic, float]] = [
     (function_laws.reduce_powers, 1),
     (function_laws.unify_arguments, 1),
+    (tangents.by_closest_laws, 1),
     (function_laws.name_values, 1.1),
 ]
 

@@ -17,7 +17,7 @@ from proofs_check.kernel.polynomials import ZERO, Atom, Poly, lift
 from proofs_check.kernel.signs import NULL
 from proofs_check.kernel.terms import Num, Op, Term, Var
 from proofs_check.prover.context.facts import Fact
-from proofs_check.prover.context.shapes import atoms_of_kind, fresh, replace_atoms, term
+from proofs_check.prover.context.shapes import atoms_of_kind, fresh, is_algebraic, replace_atoms, term
 from proofs_check.prover.engine.goals import Goal, Step, Task
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds, laws
@@ -129,4 +129,6 @@ def name_values(goal: Goal) -> Iterator[Step]:
         w.carry(substitute(task.p, values), goal.p)
 
     subjects = [p for factor, name in names.items() for p in (name, lift(factor))]
-    yield Step("use only the functions' laws: " + ", ".join(["{} = {}"] * len(names)), subjects, [task], justify)
+    method = "use only the functions' laws: " + ", ".join(["{} = {}"] * len(names))
+    is_lossless = all(outside.isdisjoint(factor.variables) for factor in present) and is_algebraic(task.p)
+    yield Step(method, subjects, [task], justify, -0.5 if is_lossless else 0)

@@ -16,7 +16,7 @@ import numpy as np
 
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel.functions import BY_LAWS
-from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rational, Rejected, constant, lift
+from proofs_check.kernel.polynomials import ONE, ZERO, Atom, Poly, Rational, Rejected, constant, lift
 from proofs_check.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.constants import near
 from proofs_check.prover.context.shapes import HIGH_POWER
@@ -72,6 +72,22 @@ def by_bounds(goal: Goal) -> Iterator[Step]:
             values.append(factor.args[0] * exponent + 1)
         steps = (_replaced(goal, {(factor, exponent): value}, "use a bound: replace ") for value in values)
         yield from [step for step in steps if step][:2]
+
+
+def by_closest_laws(goal: Goal) -> Iterator[Step]:
+    """Replace each function that only its record describes by its closest bound, such as Stirling's for Γ."""
+    values: dict[Power, Poly] = {}
+    samples = goal.region.samples
+    for factor in (a for a in goal.p.atoms if a.kind in BY_LAWS and a.variables):
+        seen = samples.seen(goal.p.by_powers(factor).get(1, ZERO))
+        if seen not in (POSITIVE, NEGATIVE) or not (
+            ends := bounds.of_atom(goal.region, factor, 1, ZERO)[seen == NEGATIVE]
+        ):
+            return
+        gaps = [np.nansum(np.abs(samples.slack(lift(factor) - end.value))) for end in ends]
+        values[factor, 1] = ends[int(np.argmin(gaps))].value
+    if values and (step := _replaced(goal, values, "use a bound: replace ")):
+        yield replace(step, penalty=-0.2)
 
 
 def _tangent(factor: Atom, exponent: Rational, at: Fraction) -> Poly:
