@@ -2,7 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: audit test lint
+PAPER ?= examples/descent.tex
+
+.PHONY: review audit test lint
+
+# The command exits with 1 when it finds a suspect link, which is no failure here.
+review: $(VENV)/installed
+	@$(BIN)/exactwidth review "$(PAPER)" || test $$? -eq 1
 
 audit: $(VENV)/installed
 	@$(BIN)/exactwidth audit

@@ -88,7 +88,7 @@ class Mathematics:
             try:
                 if self._ends(token):
                     break
-                if len(meanings.doubts) > doubts:
+                if len(meanings.doubts) > doubts and token.text not in "{}":
                     token = unreadable(f"this part of the formula {meanings.doubt}", token.origin)
                 self._take(token)
             except TexError as error:
@@ -120,7 +120,7 @@ class Mathematics:
         if text == "}" and not self._modes:
             engine.meanings.open_group()
             return self._never_ends([token])
-        if text == f"\\end{self.closing}":  # as an environment that is made from another ends
+        if self.closing and text == f"\\end{self.closing}":  # as an environment that is made from another ends
             return True
         return text in ("\\begin", "\\end") and self._environment(token)
 
@@ -170,6 +170,7 @@ class Mathematics:
             engine.in_math = self._modes.pop() if self._modes else True
             while self._owed and self._owed[-1][0] > len(self._modes):
                 self._owed.pop()
+            self._unbox()
         elif text == "$" and self._modes:
             engine.in_math = not engine.in_math
         elif text[0] == "%":
@@ -182,6 +183,14 @@ class Mathematics:
         elif text[0] == "\\" and self._command(token):
             return
         tokens.append(token)
+
+    def _unbox(self) -> None:
+        r"""`\mbox{$x$}` is `{x}`. This is called at a closing brace."""
+        tokens = self._tokens
+        if len(tokens) > 3 and tokens[-1].text == "$":
+            start = next((at for at in range(len(tokens) - 2, 1, -1) if tokens[at].text == "$"), 1)
+            if start > 1 and tokens[start - 1].text == "{" and tokens[start - 2].text in ("\\mbox", "\\hbox"):
+                del tokens[-1], tokens[start], tokens[start - 2]
 
     def _command(self, token: Token) -> bool:
         """Act on a command, and tell whether that uses it up."""
@@ -229,7 +238,7 @@ class Mathematics:
 
     def display(self, environment: str) -> Display:
         formula = self.formula()
-        offsets = [*formula.starts, len(formula.latex)]
+        offsets = [*formula.starts, *[len(formula.latex)] * 4]  # unboxing may have shortened it
 
         def row(position: int) -> tuple[int, int]:
             start = max((end + 1 for end in self._rows if end < position), default=0)

@@ -34,11 +34,11 @@ _STYLES = {"\\ensuremath", "\\boldmath", "\\mathbb", "\\boldsymbol", "\\text", "
 
 
 def _glyph(command: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+    """The character that a command such as `\\gamma` prints, or nothing for one that only typesets."""
+    from pylatexenc.latex2text import get_default_latex_context_db
 
-    with suppress(Exception):  # it raises whatever a command without its arguments causes
-        return str(LatexNodes2Text().latex_to_text(command + "{}"))
-    return ""
+    glyph = getattr(get_default_latex_context_db().get_macro_spec(command[1:]), "simplify_repl", None)
+    return glyph if isinstance(glyph, str) and "%" not in glyph else ""
 
 
 def title_text(tokens: list[Token]) -> str:

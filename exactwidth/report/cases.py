@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from exactwidth.report.terminal.numbers import number
+from exactwidth.report.figures import number
 from proofs_check.kernel.terms import Call, Compare, Term, Var, rational
 from proofs_check.notation import parse
 from proofs_check.notation.text import UNICODE_SIGNS

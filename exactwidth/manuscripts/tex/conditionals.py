@@ -204,7 +204,8 @@ TESTS: dict[str, Test] = {
     "\\ifnum": _ifnum,
     "\\ifodd": _ifodd,
     "\\ifdefined": _ifdefined,
-    **dict.fromkeys(("\\ifdim", "\\ifvmode", "\\ifhmode", "\\ifinner", "\\ifvoid", "\\ifeof"), _undecided),
+    **dict.fromkeys(("\\ifvmode", "\\ifhmode"), lambda engine, token: False if engine.in_math else None),
+    **dict.fromkeys(("\\ifdim", "\\ifinner", "\\ifvoid", "\\ifeof"), _undecided),
 }
 EXPANDABLE: dict[str, Handler] = {
     **dict.fromkeys(TESTS, _conditional),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from exactwidth.manuscripts.document import UNREADABLE, Span
 from exactwidth.manuscripts.tex.files import Files
 from exactwidth.manuscripts.tex.meanings import Count, Macro, Meaning, Meanings, Parameter, Primitive, Uncertain
-from exactwidth.manuscripts.tex.standard import STANDARD
+from exactwidth.manuscripts.tex.standard import FONT_SWITCHES, STANDARD
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, text_of, unbraced, unreadable
 from proofs_check.errors import InputError
 from proofs_check.notation.tokens.tex import token_at
@@ -16,6 +16,7 @@ MOST_EXPANSION = 100_000  # tokens that one use of a macro may produce
 MOST_WORK = 1_000_000  # tokens that the macros of a manuscript may produce
 WORK_PER_TOKEN = 20  # both grow by this for each token of the source, since an argument may be pages long
 MOST_NESTING = 60  # expansions that wait for one another, far below Python's limit on recursion
+MOST_OPEN = 255  # groups, as in TeX, and undecided tests
 NO_VALUE = "\\NoValue"
 
 Handler = Callable[["Engine", Token], None]
@@ -40,6 +41,7 @@ class Loading:
     """The package or class that is being read."""
 
     options: list[str]
+    is_class: bool = False
     is_supplied: bool = False  # whether it is this program's stand-in for an installed one
     declared: dict[str, list[Token]] = field(default_factory=dict)
     at_end: list[Token] = field(default_factory=list)
@@ -63,9 +65,13 @@ class Engine:
         self.at_begin_document: list[Token] = []
         self.warnings: dict[str, None] = {}
         self._work = self._nesting = 0
-        self._rested = (0, 0)  # the work done and the tokens taken when nothing was last waiting
+        self._rest()
         self._unknown: Token | None = None  # the unknown command whose arguments may come next
         self._brackets = 0
+
+    def _rest(self) -> None:
+        """Note the state at a point where no expansion is under way, to measure the next one by and to go back to."""
+        self._rested = (self._work, self.stream.taken, self.meanings.depth, len(self.tests), len(self.meanings.doubts))
 
     def warn(self, token: Token, message: str) -> None:
         """Packages use TeX in ways that only TeX can follow, so their faults are not the author's concern."""
@@ -77,7 +83,7 @@ class Engine:
         stream, table = self.stream, self.meanings.table
         while True:
             if not stream.waiting and not self._nesting:
-                self._rested = (self._work, stream.taken)
+                self._rest()
             token = stream.next(prose)
             if token is None:
                 return None
@@ -112,7 +118,10 @@ class Engine:
             name = token_at(origin.source.text, origin.start, self.stream.at_is_letter)
             if isinstance(self.meanings.table.get(name), Macro):
                 self.meanings.define(name, Uncertain(error.cause.partition(" ")[2]), everywhere=True)
-            self._rested = (self._work, self.stream.taken)
+            *_, groups, tests, doubts = self._rested
+            self.meanings.abandon_groups(groups)
+            del self.tests[tests:], self.meanings.doubts[doubts:]
+            self._rest()
         self.charge(1, error.token)
         self.warn(error.token, error.cause)
         return unreadable(error.cause, origin)
@@ -209,7 +218,8 @@ class Engine:
             return text_of(self.expanded(self.stream.argument(asker)))
 
     def define(self, name: str, meaning: Meaning, everywhere: bool = False) -> None:
-        self.meanings.define(name, meaning, everywhere or self.is_global)
+        if not (name in FONT_SWITCHES and any(loading.is_class for loading in self.loading)):
+            self.meanings.define(name, meaning, everywhere or self.is_global)
         self.is_global = self.is_protected = False
         if self.loading and self.loading[-1].is_supplied:
             self.supplied[name] = meaning
@@ -235,6 +245,11 @@ class Engine:
         if self._work > MOST_WORK + WORK_PER_TOKEN * taken:
             cause = f"the manuscript's macros produce more than {MOST_WORK:,} tokens"
             raise InputError(f"{line_of(token)}: {cause}; look for an unclosed brace, or a macro that uses itself")
+        opened = max(self.meanings.depth - self._rested[2], len(self.meanings.doubts) - self._rested[4])
+        if work > 1 and opened > MOST_OPEN:
+            raise Runaway(
+                token, f"`{token.text}` never stops expanding; check whether it is defined in terms of itself"
+            )
         if work > 1 and self._work - self._rested[0] > MOST_EXPANSION + WORK_PER_TOKEN * (taken - self._rested[1]):
             cause = f"`{token.text}` takes the expansion of macros past {MOST_EXPANSION:,} tokens"
             raise Runaway(token, f"{cause}; check whether a macro is defined in terms of itself")

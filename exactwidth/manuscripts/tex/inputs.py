@@ -113,7 +113,9 @@ def _use(engine: Engine, token: Token) -> None:
     if token.text == "\\documentclass":
         if engine.is_begun:  # a part that can also be compiled alone
             if first == "subfiles":
-                stream.skip_raw(r".*?(?=\\begin\s*\{document\})")
+                begin = tokens_of("\\begin{document}", token.origin)
+                stream.until([part.text for part in begin], token)
+                stream.put_back(begin)
             return
         engine.in_preamble, engine.passed_options[_CLASS] = True, options
         if first == "subfiles" and options:
@@ -141,7 +143,7 @@ def load(engine: Engine, source: Source, options: list[str]) -> None:
         del engine.tests[state[2] :], meanings.doubts[state[3] :]
         stream.put_back(engine.loading.pop().at_end)
 
-    engine.loading.append(Loading(options, is_supplied=source not in engine.files.paths))
+    engine.loading.append(Loading(options, source.file.endswith(".cls"), source not in engine.files.paths))
     stream.at_is_letter = True
     stream.open(source, finish)
 

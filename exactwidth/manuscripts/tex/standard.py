@@ -27,11 +27,13 @@ DISPLAYS = words("""
     equation align gather multline eqnarray displaymath flalign alignat dmath IEEEeqnarray
 """)
 
+#: Classes wrap these in warnings that they are obsolete, by tricks that only TeX can follow.
+FONT_SWITCHES = commands("bf it rm sf sl tt sc cal")
 #: Classes and packages rebuild these for their own bookkeeping or looks. Their part in the document stays the same.
 KEPT = frozenset({*SECTIONS, *REFERENCES, *REFERENCE_RANGES, *CITATIONS}) | commands(r"""
     label tag nonumber notag qedhere begin end \ par item footnote caption title maketitle document enddocument
     input include usepackage RequirePackage documentclass newtheorem relax intertext shortintertext
-    appendix bibliography bibliographystyle tableofcontents and author thanks
+    left right appendix bibliography bibliographystyle tableofcontents and author thanks
     normalsize small footnotesize scriptsize tiny large Large LARGE huge Huge
 """)
 KEPT |= {f"\\{end}{name}{star}" for name in DISPLAYS for end in ("", "end") for star in ("", "*")}

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from exactwidth.files import write_atomically
 from exactwidth.learning.best_width import Tradeoff, WidthBound
 from exactwidth.learning.formulas import formula
+from exactwidth.report.decimals import brief, rounded_up
 from exactwidth.report.plots.images import image_bytes, image_format
-from exactwidth.report.terminal.learning_bounds import brief, rounded_up
 from finite_spaces.roots import Distance, exact_distance
 from proofs_check.errors import InputError
 

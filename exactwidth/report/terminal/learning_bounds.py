@@ -1,4 +1,4 @@
-"""What `bound` and `risk` print, and the ways of writing numbers that the learning commands share."""
+"""What `bound` and `risk` print, and the tables that the learning commands share."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from fractions import Fraction
 from exactwidth.learning.bounds import BoundValue, Setting, decimals, shown
 from exactwidth.learning.formulas import NAMES, Values, formula
 from exactwidth.report.console import print_json, show
+from exactwidth.report.decimals import decimal_text
 from finite_spaces.literals import counted, exact
-from finite_spaces.roots import Distance
 from proofs_check.notation import to_plain
 
 _CONVENTIONS = {
@@ -20,24 +20,6 @@ _CONVENTIONS = {
     "diameter": "Classifiers may leave a class empty, at the diameter's distance.",
     "forbid": "Classifiers use every class.",
 }
-
-
-def decimal_text(value: Decimal) -> str:
-    return format(value, "f" if -7 < value.adjusted() < 40 and int(value.as_tuple().exponent) <= 0 else "e")
-
-
-def rounded_up(value: Decimal | Fraction) -> str:
-    """A decimal of four digits that is still an upper bound."""
-    short = decimals(Fraction(value), 4)[1]
-    return format(short, "f") if 0 <= short.adjusted() < 7 else decimal_text(short)
-
-
-def brief(value: Distance | float, room: int = 12) -> str:
-    """The exact value if it is short, else its first digits."""
-    if isinstance(value, float) or len(str(value)) <= room:
-        return str(value)
-    low, high = decimals(-value if value < 0 else value, 5)
-    return f"{'-' * (value < 0)}{decimal_text(low)}{'…' * (low != high)}"
 
 
 def fraction_text(value: Fraction) -> str:

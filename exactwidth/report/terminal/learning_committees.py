@@ -10,7 +10,8 @@ from exactwidth.learning.best_margins import MarginBound
 from exactwidth.learning.bounds import shown
 from exactwidth.learning.committees import Committee, Margins
 from exactwidth.report.console import print_json, show
-from exactwidth.report.terminal.learning_bounds import brief, columns, decimal_text, rounded_up, value_json, wrapped
+from exactwidth.report.decimals import brief, decimal_text, rounded_up
+from exactwidth.report.terminal.learning_bounds import columns, value_json, wrapped
 from finite_spaces.literals import counted
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import can_show_unicode, headline, show
+from exactwidth.report.figures import number
 from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Term, free_variables
 from proofs_check.notation import reading, to_plain, to_unicode
 
@@ -27,17 +28,6 @@ def statement(claim: Claim) -> tuple[str, str]:
     """The conclusion, and the words from "for" onwards."""
     conclusion = formula(claim.conclusion)
     return conclusion, reading(claim, "unicode" if can_show_unicode() else "plain").removeprefix(conclusion).strip()
-
-
-def number(term: Term) -> str:
-    """A value in the plain notation, so that it can be pasted back. A long run of zeros becomes a power of ten."""
-
-    def shorten(match: re.Match[str]) -> str:
-        power = f"10^{len(match[3])}"
-        return match[1] + (power if match[2] == "1" else f"({match[2]}*{power})" if match[1] else f"{match[2]}*{power}")
-
-    text = to_plain(term)
-    return re.sub(r"(/?)(\d*[1-9])(0{9,})\b", shorten, text) if re.fullmatch(r"-?\d+(/\d+)?", text) else text
 
 
 def place(point: Values) -> str:

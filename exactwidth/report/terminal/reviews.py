@@ -8,6 +8,7 @@ from exactwidth.report.console import printable, show
 from exactwidth.report.reviews import CAVEAT, one_line, tally
 from exactwidth.review.results import Review, ReviewedLink
 
+_SILENCING = "To silence one that is right, put above its display: % exactwidth: checked REASON"
 _STYLES = {"suspect": "bold red", "proved": "bold green", "open": "yellow", "unread": "magenta"}
 
 
@@ -16,23 +17,28 @@ def show_review(title: str, review: Review, in_full: bool) -> None:
     lines: list[str | Text] = [Text(printable(title), "bold"), tally(review)]
     others = [link for link in review.links if link.status != "suspect"]
     for link in (*review.suspects, *(others if in_full else ())):
-        status = (f"{link.status}:", _STYLES.get(link.status, "dim"))
-        heading = Text.assemble(printable(f"{place(link)}: "), status, printable(f" {one_line(link.latex)}"))
-        lines += ["", heading, *details(link)]
+        lines += ["", _heading(link), *_details(link)]
     if not review.links:
         lines.append("A link is one relation, such as = or \\le, in a displayed formula.")
     if review.suspects:
-        lines += ["", CAVEAT, "To silence one that is right, put above its display: % exactwidth: checked REASON"]
+        lines += ["", CAVEAT, _SILENCING]
     if others and not in_full:
         lines += [""] * (not review.suspects) + ["--all shows every link, and --html FILE shows them typeset."]
     show(*lines)
 
 
-def place(link: ReviewedLink) -> str:
-    return f"{link.file}:{link.line}:{link.column}"
+def suspects_as_text(review: Review) -> str:
+    entries = ["\n".join((_heading(link).plain, *_details(link))) for link in review.suspects]
+    return printable("\n\n".join((tally(review), *entries, _SILENCING)))
 
 
-def details(link: ReviewedLink) -> Iterator[str]:
+def _heading(link: ReviewedLink) -> Text:
+    status = (f"{link.status}:", _STYLES.get(link.status, "dim"))
+    place = printable(f"{link.file}:{link.line}:{link.column}: ")
+    return Text.assemble(place, status, printable(f" {one_line(link.latex)}"))
+
+
+def _details(link: ReviewedLink) -> Iterator[str]:
     rows = [("reads", link.reading), ("because" if link.status == "suspect" else "reason", link.reason)]
     if link.witness:
         rows.append(("fails at", ", ".join(f"{name} = {value}" for name, value in link.witness.items())))

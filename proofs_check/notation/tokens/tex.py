@@ -52,7 +52,7 @@ def spell(tokens: Iterable[str]) -> tuple[str, list[int]]:
     starts: list[int] = []
     length, previous = 0, ""
     for token in tokens:
-        if token[:1].isalpha() and is_word(previous):
+        if token[:1].isalpha() and is_word(previous) and previous[-1] != " ":
             parts.append(" ")
             length += 1
         parts.append(token)
