@@ -99,9 +99,9 @@ def _rational(w: Expression, z: Expression, power: Expression, k: Expression) ->
         c, fraction = part.as_independent(k, as_Add=False)
         base, n = fraction.as_base_exp()
         if not (base - k).has(k) and z == 1 and n in (-2, -4):
-            cited.append((c, "zeta", -n, base - k))
+            cited.append((c / {-2: 6, -4: 90}[int(n)], "zeta", -n, base - k))
         elif not (base - k).has(k) and z != 1 and n == -1:
-            cited.append((c / z ** (base - k), "ln", z, base - k))
+            cited.append((-c / z ** (base - k), "ln", z, base - k))
         else:
             rest += part
     if z != 1:

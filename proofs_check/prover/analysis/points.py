@@ -20,7 +20,7 @@ from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
 from proofs_check.prover.context.samples import draw
 
-_MOST = 40  # points; a wrong guess costs only a failed proof
+_MOST = 80  # points; a wrong guess costs only a failed proof
 
 
 class Points:
