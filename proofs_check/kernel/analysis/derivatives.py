@@ -8,7 +8,19 @@ from proofs_check.kernel.analysis.ring import INFINITY, exists, has, is_whole, n
 from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, free_variables, rational, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    rational,
+    substitute,
+    subterms,
+)
 
 MAX_ORDER = 16
 _CONTINUOUS = ("+", "-", "neg", "*", "/", "^", "min", "max")
@@ -75,6 +87,15 @@ def _slope(term: Term, x: str, duties: list[Term]) -> Term:
         case Bind("derivative", y, Op("at", (a, n)), body, None) if not has(n, x) and (y == x or not has(body, x)):
             duties.append(exists(outer := Bind("derivative", y, op("at", a, tidy(op("+", n, 1))), body)))
             return op("*", outer, d(a))
+        case Bind("integral", y, Op("between", ends), body, None) if y == x or not has(body, x):
+            if not is_explicit(body, y):
+                raise Rejected("the integrand may jump")
+            rates: list[Term] = []
+            for end in ends:  # An integrand that is smooth at an end is continuous around it.
+                moves = has(end, x)
+                duties += [substitute(duty, {y: end}) for duty in derivative(body, y)[1]] if moves else []
+                rates.append(op("*", substitute(body, {y: end}), d(end)) if moves else rational(0))
+            return op("-", rates[1], rates[0])
         case Bind("sum", i, Op("range") as domain, body, None) if not has(domain, x):
             if INFINITY in subterms(domain):
                 raise Rejected("a series cannot be differentiated term by term")

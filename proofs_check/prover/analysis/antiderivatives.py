@@ -39,7 +39,7 @@ def _antiderivative(body: Term, symbols: Symbols) -> Antiderivative | None:
     search = _Search(symbols)
     if (found := search.integral(symbols.expression(body), symbols.x, _DEPTH)) is None:
         return None
-    found = found.replace(sympy.log, lambda u: sympy.log(-u if search.sign(u) == -1 else u))
+    found = found.replace(sympy.log, lambda u: search.logarithm(sympy.cancel(u) if u.is_polynomial(symbols.x) else u))
     pieces = sorted(found.atoms(GAMMA), key=str)
     weights = [sympy.diff(found.xreplace({piece: (y := sympy.Dummy())}), y) for piece in pieces]
     if any(weight.has(symbols.x) for weight in weights):
@@ -56,6 +56,9 @@ class _Search:
 
     def sign(self, expression: Expression) -> int | None:
         return self.symbols.sign(expression.xreplace(self.meanings))
+
+    def logarithm(self, u: Expression) -> Expression:
+        return sympy.log(-u if self.sign(u) == -1 else u)
 
     def integral(self, f: Expression, x: Expression, depth: int) -> Expression | None:
         c, g = flattened(self.resolved(f), x).as_independent(x, as_Add=False)

@@ -142,5 +142,5 @@ def _ansatz(
     while left != 0 and (degree := sympy.degree(left, k) - sympy.degree(below, k)) >= 0:
         image = sympy.expand(z * (k + 1) ** degree - below * k**degree)
         c = sympy.cancel(sympy.Poly(left, k).LC() / sympy.Poly(image, k).LC())
-        found, left = found + c * k**degree, sympy.Poly(left - c * image, k).as_expr().cancel()
+        found, left = found + sympy.factor(c) * k**degree, sympy.Poly(left - c * image, k).as_expr().cancel()
     return None if left.has(k) or (left != 0 and not free) else (found, left)
