@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from flint import arb
 
 from proofs_check.expressions.statements import parts
+from proofs_check.kernel.logic.statements import AVERAGES
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import ANY
-from proofs_check.kernel.terms import Claim, Term, Var, free_variables
+from proofs_check.kernel.terms import Bind, Call, Claim, Entry, Term, Var, free_variables, subterms
 from proofs_check.kernel.translation import Translator
 from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
@@ -23,11 +24,12 @@ from proofs_check.prover.context.samples import draw
 _MOST = 80  # points; a wrong guess costs only a failed proof
 
 
+@dataclass(frozen=True)
 class Points:
     """Hypotheses that are not about plain numbers are left out, so some of the points may not be admissible."""
 
-    def __init__(self, given: Sequence[Term], integers: Sequence[str]) -> None:
-        self.given, self.integers = tuple(given), tuple(integers)
+    given: tuple[Term, ...] = ()
+    integers: tuple[str, ...] = ()
 
     def assuming(self, *more: Term, integers: Sequence[str] = ()) -> Points:
         return Points((*self.given, *more), (*self.integers, *integers))
@@ -44,10 +46,22 @@ class Points:
     def signs(self, term: Term) -> set[int]:
         return {balls.sign(value) for value in self.values(term) if value.is_finite() and not _is_blurred(value)}
 
+    def has_value(self, term: Term) -> bool:
+        """False only if some point shows that it has none. An unknown function is taken to have one."""
+        return not _is_plain(term) or all(value.is_finite() for value in self.values(term))
+
+    def seems_true(self, statement: Term) -> bool:
+        """False only if some point shows that it fails."""
+        return not any(value == 0 for value in self.values(statement))
+
     def sign(self, term: Term) -> int | None:
         """The one sign that the term seems to have."""
         signs = self.signs(term)
         return signs.pop() if len(signs) == 1 else None
+
+
+def _is_plain(term: Term) -> bool:
+    return not any(isinstance(part, Call | Entry | Bind) or getattr(part, "name", "") in AVERAGES for part in subterms(term))
 
 
 def _is_blurred(value: balls.Ball) -> bool:

@@ -1,0 +1,235 @@
+"""The value of an explicit series, integral, limit, derivative, extreme value or mean, with a plan to prove it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache, reduce
+
+from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op
+from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
+from proofs_check.kernel.analysis.limits import RELATIONS, limit
+from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
+from proofs_check.kernel.functions.record import applied
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.laws.distributions import written_out
+from proofs_check.kernel.logic.laws.series import CITED
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import (
+    Bind,
+    Claim,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    rational,
+    subterms,
+)
+from proofs_check.prover.analysis.extremes import plan_extreme
+from proofs_check.prover.analysis.integrals import plan_integral
+from proofs_check.prover.analysis.partial_sums import PartialSums, partial_sums
+from proofs_check.prover.analysis.plans import (
+    Plan,
+    apart,
+    at,
+    ends,
+    function,
+    inside,
+    is_analytic,
+    is_closed_form,
+    move,
+)
+from proofs_check.prover.analysis.points import Points
+
+_FAR = 16  # From here on, a sum's closed form is taken to hold on the way to a limit.
+
+
+def closed_forms(claim: Claim) -> Claim:
+    """The claim with a proposed value for each explicit series, integral and the like. It only guides a search."""
+    points = Points(claim.given, claim.integers)
+    return changed(claim, lambda term: closed(term, points))
+
+
+def closed(term: Term, points: Points) -> Term:
+    if is_analytic(term) and (found := plan(term, points)) is not None:
+        return found.value
+    if isinstance(term, Bind) and not is_closed_form(term.body):
+        one = apart(term, points)
+        return replace(one, body=closed(one.body, inside(one, points)))
+    return term if isinstance(term, Bind) or is_analytic(term) else map_children(term, lambda part: closed(part, points))
+
+
+@lru_cache(maxsize=512)
+def plan(term: Term, points: Points) -> Plan | None:
+    try:
+        if not isinstance(term, Bind):
+            return _plan_average(term, points)
+        match (one := apart(term, points)).kind:
+            case "derivative":
+                return _plan_derivative(one)
+            case "limit":
+                return _plan_limit(one, points)
+            case "expect":
+                return _plan_mean(one, points)
+            case "sum":
+                return _plan_series(one, points)
+            case "integral":
+                return plan_integral(one, points, closed) if ends(one) else None
+        return plan_extreme(one, points, closed)
+    except (Rejected, ArithmeticError):
+        return None
+
+
+def _plan_derivative(term: Bind) -> Plan | None:
+    point, order = children(term.domain)
+    if type(n := normal(order).number) is not int:
+        return None
+    value = at(term, point, derivative(term.body, term.variable, n)[0])
+    is_itself = isinstance(value, Bind) and value.kind == "derivative" and at(value, point) == at(term, point)
+    return None if is_itself else Plan(value, (move("differentiate", term),))
+
+
+def _plan_limit(term: Bind, points: Points) -> Plan | None:
+    x, asked = term.variable, dict[Term, int | None]()
+    if not is_explicit(term.body, x):
+        return _plan_inner_limit(term, points)
+    value = limit(term.body, x, term.domain, lambda c: asked.setdefault(c, points.sign(c)), duties := list[Term]())
+    signs = [relate(c, RELATIONS[sign], 0) for c, sign in asked.items() if sign is not None]
+    if st.is_infinite(value) or not all(points.seems_true(duty) for duty in duties):
+        return None
+    return Plan(value, (move("take_limit", term, *signs),))
+
+
+def _plan_inner_limit(term: Bind, points: Points) -> Plan | None:
+    """Far out, the body is a closed form; or it lies between two that have one limit."""
+    if term.domain not in (op("along_integers"), op("towards", st.INFINITY)):
+        return None
+    x = term.variable
+    far = points.assuming(relate(Var(x), ">=", _FAR), integers=[x] * (term.domain == op("along_integers")))
+    if (bounds := _between(closed(term.body, far), far)) is None or not all(is_explicit(b, x) for b in bounds):
+        return None
+    low, high = (replace(term, body=bound) for bound in bounds)
+    value = closed(low, points)
+    if not is_closed_form(value) or normal(value) != normal(closed(high, points)):
+        return None
+    return Plan(value, (move("squeeze", low, term, high, rational(_FAR)),))
+
+
+def _between(term: Term, points: Points) -> tuple[Term, Term] | None:
+    """Two terms without finite sums, of which the first seems to be below this one and the second above."""
+    total = next((part for part in subterms(term) if isinstance(part, Bind)), None)
+    if total is None:
+        return term, term
+    if (found := estimate(total, points)) is None:
+        return None
+    one, other = (replaced(term, total, op(side, *found)) for side in "-+")
+    return (one, other) if points.signs(op("-", other, one)) <= {0, 1} else (other, one)
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term == old else map_children(term, lambda part: replaced(part, old, new))
+
+
+def estimate(term: Term, points: Points) -> tuple[Term, Term] | None:
+    """A value and a bound on its error. A sum of monotone terms differs from its integral by at most an end's term."""
+    if is_analytic(term) and is_closed_form(value := closed(term, points)):
+        return value, ZERO
+    if not (isinstance(term, Bind) and term.kind == "sum" and ends(term) and is_explicit(term.body, term.variable)):
+        return None
+    one, (low, high) = apart(term, points), ends(term)
+    if high != st.INFINITY and (exact := partial_sums(one.body, one.variable, inside(one, points))) and not exact.cited:
+        return op("-", at(one, op("+", high, 1), exact.main), at(one, low, exact.main)), ZERO
+    area = closed(replace(one, kind="integral", domain=op("between", low, high)), points)
+    sizes = [op("abs", at(one, end)) for end in (low, high) if end != st.INFINITY]
+    return (area, reduce(lambda a, b: op("+", a, b), sizes)) if is_closed_form(area) else None
+
+
+def _plan_series(term: Bind, points: Points) -> Plan | None:
+    if ends(term)[1:] != (st.INFINITY,) or st.is_infinite(ends(term)[0]):
+        return None
+    within = inside(term, points)
+    body = closed(term.body, within)
+    found = partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
+    return found and plan_partial_sums(term, found, ZERO, points)
+
+
+def _telescoping(term: Bind) -> PartialSums | None:
+    k = Var(term.variable)
+    match term.body:
+        case Op("-", (a, b)):
+            for later, earlier, sign in ((a, b, "+"), (b, a, "-")):
+                if simplified(at(term, op("+", k, 1), earlier)) == simplified(later):
+                    return PartialSums(op(sign, 0, earlier))
+    return None
+
+
+def simplified(term: Term) -> Term:
+    """With the arithmetic inside every argument and index carried out."""
+    return map_children(term, lambda part: tidy(simplified(part)) if not isinstance(term, Bind) else part)
+
+
+def plan_partial_sums(term: Bind, found: PartialSums, direction: Term, points: Points) -> Plan | None:
+    k, low = Var(term.variable), ends(term)[0]
+    partial = simplified(at(term, op("+", k, 1), found.main))
+    end = Bind("limit", k.name, op("along_integers"), partial)
+    if is_explicit(partial, k.name) and not is_closed_form(end := closed(end, points)):
+        return None
+    value, cited = op("-", end, at(term, low, found.main)), list[Term]()
+    for weight, total, shift in found.cited:
+        x = children(total)[0] if total != op("pi") else ONE
+        x = children(x)[1] if isinstance(total, Op) and total.name == "ln" else x
+        first, text, condition = next(row for key, row in CITED.items() if applied(key, x) == total)
+        if not points.seems_true(applied(condition, x)):
+            return None
+        head = Bind("sum", k.name, op("range", first, tidy(op("-", op("+", low, shift), 1))), applied(text, x, k))
+        value = op("+", value, op("*", weight, op("-", total, _unrolled(head))))
+        cited += [weight, total, x, shift]
+    return Plan(tidy(value), (move("partial_sums", term, function(k.name, partial), direction, *cited),))
+
+
+def _unrolled(term: Bind) -> Term:
+    low, high = (normal(end).number for end in ends(term))
+    if type(low) is not int or type(high) is not int or high - low > _FAR:
+        return term
+    return reduce(lambda a, b: op("+", a, b), (at(term, rational(i)) for i in range(low, high + 1)), ZERO)
+
+
+def _plan_mean(term: Bind, points: Points) -> Plan | None:
+    form, _ = written_out(term)
+    if not is_closed_form(value := closed(form, points)):
+        return None
+    bound, moves = term.body, []
+    if isinstance(form, Bind) and inside(form, points).signs(bound) not in ({1}, {0, 1}):
+        bound = op("abs", bound)
+        if not any(isinstance(part, Op) and part.name == "if" for part in subterms(bound)):
+            law = "series_converges" if form.kind == "sum" else "integral_converges"
+            moves.append(move(law, written_out(replace(term, body=bound))[0]))
+    return Plan(value, (*moves, move("named_mean", term, function(term.variable, bound))))
+
+
+def _plan_average(term: Term, points: Points) -> Plan | None:
+    """A mean, a probability or a variance of one variable whose law is among the hypotheses."""
+    if (meaning := st.unfolded(term)) is not None:
+        return Plan(value, ()) if is_closed_form(value := closed(meaning, points)) else None
+    body, *given = children(term)
+    laws = [h for h in points.given if isinstance(h, Op) and h.name == "distributed" and h.args[0] in _outer(body)]
+    if given or len(laws) != 1:
+        return None
+    (variable, distribution), x = laws[0].args, fresh("x", free_variables(term, *points.given))
+    g = _outer_replaced(body, variable, Var(x))
+    value = closed(Bind("expect", x, distribution, closed(g, points)), points)
+    if not has(g, x) or not is_closed_form(value):
+        return None
+    return Plan(value, (move("by_distribution", laws[0], function(x, g)),))
+
+
+def _outer(term: Term) -> list[Term]:
+    inner = () if isinstance(term, Op) and term.name in st.AVERAGES else children(term)
+    return [term, *(part for child in inner for part in _outer(child))]
+
+
+def _outer_replaced(term: Term, old: Term, new: Term) -> Term:
+    if term == old or (isinstance(term, Op) and term.name in st.AVERAGES):
+        return new if term == old else term
+    return map_children(term, lambda part: _outer_replaced(part, old, new))

@@ -1,0 +1,1 @@
+"""The tactics for series, integrals, limits, derivatives and named laws."""

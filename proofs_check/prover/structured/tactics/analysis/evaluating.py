@@ -1,0 +1,121 @@
+"""Carry out the plan that gives an explicit term its value, or else show that it converges.
+
+It proves `sum(q^k for k in 0..infinity) == 1/(1 - q)` given `0 < q < 1`.
+"""
+
+from __future__ import annotations
+
+from proofs_check.kernel.analysis.derivatives import is_explicit
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.statements import compare, op, same
+from proofs_check.kernel.terms import Bind, Term, children, subterms
+from proofs_check.prover.analysis.integrals import corners, is_regular, span
+from proofs_check.prover.analysis.plans import PROVE, Plan, apart, ends, is_analytic, is_ordered, over
+from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.values import plan
+from proofs_check.prover.structured.proofs import GLANCE, Proof
+from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op
+from proofs_check.prover.structured.writing import written
+
+
+def points_of(proof: Proof) -> Points:
+    """The facts about plain numbers, and the laws of random variables."""
+    forms = proof.forms
+
+    def is_usable(fact: Term) -> bool:
+        if not is_link(fact):
+            return is_op(fact, "distributed")
+        is_plain = not any(map(is_aggregate, subterms(fact))) and forms.sort(fact.sides[0]) == "number"
+        return is_plain and fact.relations != ("!=",) and forms.gap(fact).number is None
+
+    return Points(tuple(filter(is_usable, proof.facts)), tuple(sorted(forms.integers & proof.context.scope)))
+
+
+def follow(proof: Proof, found: Plan, goal: Term) -> bool:
+    """Make the plan's moves, and keep only the goal."""
+
+    def run(inner: Proof, _: Term) -> bool:
+        for law, args in found.moves:
+            if not (inner.prove(*args) if law == PROVE else inner.apply(law, *args)):
+                return False
+        return inner.exists(goal) and inner.prove(goal)
+
+    return proof.have(goal, run)
+
+
+def evaluate(proof: Proof, term: Term) -> bool:
+    """Make it a fact that the term equals its closed form."""
+    while (meaning := st.unfolded(term)) is not None and is_analytic(meaning):
+        term = meaning
+    if not is_analytic(term) or ("evaluated", shape := proof.forms.shape(term)) in proof.done:
+        return False
+    if is_op(term, "expect") and not _has_laws(proof, term):
+        return False
+    if not proof.first_time("tried", shape, "evaluating"):
+        return False
+    if (found := plan(term, points_of(proof))) is None:
+        return is_op(term, "expect") and _evaluate_parts(proof, term)
+    if not follow(proof, found, same(term, found.value)):
+        return False
+    proof.done.add(("evaluated", shape))
+    return True
+
+
+def _has_laws(proof: Proof, term: Term) -> bool:
+    """Whether a fact names a law. One that does so for a whole family is applied to the members in the term."""
+    for fact in proof.facts:
+        body = fact.body if is_binder(fact, "all") else fact
+        if is_binder(fact, "all") and is_op(body, "distributed") and len(children(body.args[0])) == 1:
+            for part in subterms(term):
+                if type(part) is type(body.args[0]) and getattr(part, "name", 0) == getattr(body.args[0], "name", 1):
+                    proof.apply("instance", fact, children(part)[0], budget=GLANCE)
+    return any(is_op(fact, "distributed") for fact in proof.facts)
+
+
+def _evaluate_parts(proof: Proof, term: Term) -> bool:
+    """The mean of a sum of functions of several variables."""
+    means = [part for part in subterms(written(proof.forms.form(term))) if is_op(part, "expect")]
+    return any([evaluate(proof, mean) for mean in means if proof.forms.form(mean) != proof.forms.form(term)])
+
+
+def describe(proof: Proof, part: Term) -> None:
+    evaluate(proof, part)
+    if is_binder(part, "integral") and is_op(part.body, "prob"):
+        proof.apply("tail_integral", part, st.ZERO)
+    if is_op(part, "distributed"):
+        proof.apply("support", part)
+
+
+def converges(proof: Proof, term: Term) -> bool:
+    """An explicit series or integral without a closed form; or one that is a part of another, which exists."""
+    if not isinstance(term, Bind) or not ends(term) or not is_analytic(term):
+        return False
+    points = points_of(proof)
+    one, (low, high) = apart(term, points), ends(term)
+    if not is_explicit(one.body, one.variable):
+        return _as_part(proof, one, points)
+    if term.kind == "sum":
+        return bool(proof.apply("series_converges", term))
+    if is_regular(one, one.body, points):
+        return bool(proof.apply("integral_exists", term, *span(one, points)))
+    if not is_ordered(low, high, points):
+        return bool(proof.apply("reverse_integral", term))
+    if proof.apply("integral_converges", term):
+        return True
+    return any(proof.apply("join_integrals", term, cut) for cut in corners(one, points))
+
+
+def _as_part(proof: Proof, term: Bind, points: Points) -> bool:
+    low, high = ends(term)
+    for other, _ in list(proof.context.marks.values()):
+        if is_binder(other, term.kind) and ends(other) and proof.has_value(other):
+            first, last = ends(other)
+            if proof.forms.shape(over(other, low, high)) == proof.forms.shape(term):
+                if term.kind == "sum":
+                    proof.apply("split_series", other, op("-", low, st.ONE), st.ZERO)
+                elif is_ordered(first, low, points) and is_ordered(high, last, points):
+                    _ = low == first or proof.apply("split_integral", other, low)
+                    _ = high == last or proof.apply("split_integral", over(other, low, last), high)
+                if proof.has_value(term):
+                    return True
+    return term.kind == "integral" and is_op(term.body, "prob") and bool(proof.apply("tail_integral", term, st.ONE))
