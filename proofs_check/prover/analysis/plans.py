@@ -11,9 +11,9 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, substitute, subterms
 from proofs_check.prover.analysis.points import Points
 
-#: A law and its arguments; or PROVE and a statement.
+#: A law and its arguments; or PROVE and a statement; or SCALAR and one that the scalar prover is to see whole.
 Move: TypeAlias = tuple[str, tuple[Term, ...]]
-PROVE = ""
+PROVE, SCALAR = "(prove)", "(scalar)"
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,9 @@ class Points:
 
 
 def _is_plain(term: Term) -> bool:
-    return not any(isinstance(part, Call | Entry | Bind) or getattr(part, "name", "") in AVERAGES for part in subterms(term))
+    return not any(
+        isinstance(part, Call | Entry | Bind) or getattr(part, "name", "") in AVERAGES for part in subterms(term)
+    )
 
 
 def _is_blurred(value: balls.Ball) -> bool:

@@ -57,7 +57,9 @@ def closed(term: Term, points: Points) -> Term:
     if isinstance(term, Bind) and not is_closed_form(term.body):
         one = apart(term, points)
         return replace(one, body=closed(one.body, inside(one, points)))
-    return term if isinstance(term, Bind) or is_analytic(term) else map_children(term, lambda part: closed(part, points))
+    return (
+        term if isinstance(term, Bind) or is_analytic(term) else map_children(term, lambda part: closed(part, points))
+    )
 
 
 @lru_cache(maxsize=512)

@@ -17,6 +17,7 @@ from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, rele
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, outer_parts
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
+from proofs_check.prover.structured.tactics.analysis.evaluating import evaluate
 
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
@@ -61,7 +62,7 @@ class Search:
         def by(method: Any) -> bool:
             return proof.have(goal, lambda inner, _: method(inner, goal.sides[0]), cost=int(proof.budget > QUICK))
 
-        return any(map(by, EXISTENCE))
+        return (evaluate(proof, goal.sides[0]) and proof.knows(goal)) or any(map(by, EXISTENCE))
 
     def prove(self, proof: Proof, goal: Term) -> bool:
         self.deadline.check()

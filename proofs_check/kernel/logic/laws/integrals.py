@@ -188,12 +188,16 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     """A claim that integrates the derivative of something unknown assumes that it exists on the whole closed range."""
     claim, shape = c.forms.claim, c.forms.shape
     written = (part for each in (claim.conclusion, *claim.given) for part in subterms(each))
-    require(shape(term) in {shape(part) for part in written if isinstance(part, Bind)}, "an integral that the claim writes")
+    require(
+        shape(term) in {shape(part) for part in written if isinstance(part, Bind)}, "an integral that the claim writes"
+    )
     one, low, high = _integral(c, term)
     x = Var(one.variable)
     rate = value_at(c, inner, x)
     require(isinstance(rate, Bind) and rate.kind == "derivative" and is_assumed(c.forms, rate), "an unknown derivative")
-    require(getattr(rate, "domain", None) in (op("at", x, rational(n)) for n in range(1, MAX_ORDER)), "the variable itself")
+    require(
+        getattr(rate, "domain", None) in (op("at", x, rational(n)) for n in range(1, MAX_ORDER)), "the variable itself"
+    )
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
     orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))

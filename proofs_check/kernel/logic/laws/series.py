@@ -11,8 +11,8 @@ from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws.integrals import damped, relation_of
 from proofs_check.kernel.logic.laws.limits import value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
-from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same, whole
-from proofs_check.kernel.terms import Bind, Op, Term, Var
+from proofs_check.kernel.logic.statements import INFINITY, ONE, ZERO, compare, defined, op, pointwise, same, whole
+from proofs_check.kernel.terms import Bind, Term, Var
 
 #: The series that are axioms. Each value has the first index, the term at the index y, and a condition on x.
 CITED: Mapping[str, tuple[Term, str, str]] = {

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.statements import compare, op, same
+from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.terms import Bind, Term, children, subterms
 from proofs_check.prover.analysis.integrals import corners, is_regular, span
-from proofs_check.prover.analysis.plans import PROVE, Plan, apart, ends, is_analytic, is_ordered, over
+from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
 from proofs_check.prover.structured.proofs import GLANCE, Proof
@@ -36,7 +36,9 @@ def follow(proof: Proof, found: Plan, goal: Term) -> bool:
 
     def run(inner: Proof, _: Term) -> bool:
         for law, args in found.moves:
-            if not (inner.prove(*args) if law == PROVE else inner.apply(law, *args)):
+            if law == SCALAR and not inner.scalar(args[0], [], deep=True):
+                return False
+            if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else inner.apply(law, *args)):
                 return False
         return inner.exists(goal) and inner.prove(goal)
 
@@ -47,11 +49,11 @@ def evaluate(proof: Proof, term: Term) -> bool:
     """Make it a fact that the term equals its closed form."""
     while (meaning := st.unfolded(term)) is not None and is_analytic(meaning):
         term = meaning
-    if not is_analytic(term) or ("evaluated", shape := proof.forms.shape(term)) in proof.done:
+    if not is_analytic(term) or is_evaluated(proof, term):
         return False
     if is_op(term, "expect") and not _has_laws(proof, term):
         return False
-    if not proof.first_time("tried", shape, "evaluating"):
+    if not proof.first_time("tried", shape := proof.forms.shape(term), "evaluating"):
         return False
     if (found := plan(term, points_of(proof))) is None:
         return is_op(term, "expect") and _evaluate_parts(proof, term)
@@ -59,6 +61,10 @@ def evaluate(proof: Proof, term: Term) -> bool:
         return False
     proof.done.add(("evaluated", shape))
     return True
+
+
+def is_evaluated(proof: Proof, term: Term) -> bool:
+    return ("evaluated", proof.forms.shape(term)) in proof.done
 
 
 def _has_laws(proof: Proof, term: Term) -> bool:

@@ -1,0 +1,111 @@
+"""Bring two integrals, or two series, to one range: by splitting, by exchanging the ends, or by a change of variable.
+
+It proves `integral(f(x/D) for x in 0..D) == D*integral(f(u) for u in 0..1)` given `D > 0`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+
+from proofs_check.expressions.statements import op
+from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
+from proofs_check.kernel.analysis.ring import has, tidy
+from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Call, Compare, Term, Var, children, subterms
+from proofs_check.prover.analysis.plans import (
+    Move,
+    apart,
+    at,
+    ends,
+    function,
+    inside,
+    is_analytic,
+    is_ordered,
+    move,
+    over,
+)
+from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.values import replaced
+from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.proofs import Proof
+from proofs_check.prover.structured.shapes import frame, outer_parts
+from proofs_check.prover.structured.tactics.analysis.evaluating import is_evaluated, points_of
+from proofs_check.prover.structured.tactics.tactic import Tactic
+
+
+def _pairs(proof: Proof, goal: Compare) -> list[tuple[Bind, Bind]]:
+    """One of the goal's to change, and one of the goal's or of a fact's whose range it should take."""
+
+    def ranged(*terms: Term) -> list[Bind]:
+        return list(dict.fromkeys(p for term in terms for p in outer_parts(term) if isinstance(p, Bind) and ends(p)))
+
+    if not (own := ranged(goal)):
+        return []
+    return [
+        (one, other)
+        for one, other in permutations(ranged(goal, *relevant(proof, goal, True)), 2)
+        if one in own
+        and is_analytic(one)
+        and one.kind == other.kind
+        and frame(proof.forms, one) != frame(proof.forms, other)
+        and not (is_evaluated(proof, one) and is_evaluated(proof, other))
+    ]
+
+
+def _changes(proof: Proof, one: Bind, other: Bind, points: Points) -> Iterator[Move]:
+    (low, high), (start, stop), form = ends(one), ends(other), proof.forms.form
+    if one.kind == "sum":
+        cuts = [cut for cut in (stop, tidy(op("-", start, 1))) if not is_infinite(cut)]
+        if is_ordered(low, start, points):
+            yield from (move("split_series", one, cut, ZERO) for cut in cuts[:1])
+        if stop == INFINITY:
+            yield move("shift_series", one, tidy(op("-", low, start)))
+        return
+    if (low, high) == (stop, start):
+        yield move("reverse_integral", one)
+    is_same = proof.forms.shape(over(other, low, high)) == proof.forms.shape(one)
+    with suppress(Rejected):
+        yield from () if is_same else _substitutions(apart(one, points), apart(other, points), points)
+    for cut in (end for end in (start, stop) if not is_infinite(end) and form(end) not in (form(low), form(high))):
+        if is_ordered(low, cut, points) and is_ordered(cut, high, points):
+            yield move("split_integral", one, cut)
+        elif is_same and all(proof.has_value(over(one, *pair)) for pair in ((low, cut), (cut, high))):
+            yield move("join_integrals", one, cut)
+
+
+def _substitutions(one: Bind, other: Bind, points: Points) -> Iterator[Move]:
+    """By what stands in the other's unknown function for this one's variable, or by the line through the ends."""
+    (low, high), (start, stop), y = ends(one), ends(other), Var(other.variable)
+    names = {p.name for p in subterms(one.body) if isinstance(p, Call) and Var(one.variable) in p.args}
+    calls = [p for p in subterms(other.body) if isinstance(p, Call) and p.name in names]
+    found = [u for call in calls for u in children(call) if u != y and has(u, y.name) and is_explicit(u, y.name)]
+    is_finite = not any(map(is_infinite, (low, high, start, stop)))
+    if is_finite and not found:
+        found.append(tidy(op("+", low, op("*", op("-", y, start), op("/", op("-", high, low), op("-", stop, start))))))
+    elif not found and high == stop == INFINITY and not is_infinite(low) and not is_infinite(start):
+        found.append(tidy(op("+", y, op("-", low, start))))
+    for u in found:
+        rate = derivative(u, y.name)[0]
+        rises, is_linear = inside(other, points).sign(rate) != -1, is_finite and not has(rate, y.name)
+        new = replace(other, body=op("*", at(one, u), rate if is_linear or rises else op("neg", rate)))
+        if is_linear and not rises:
+            new = over(new, stop, start) if is_ordered(low, high, points) == is_ordered(start, stop, points) else new
+        yield move("substitution", one, new, function(y.name, u), TWO if is_linear else ONE if rises else ZERO, one)
+
+
+def _align(proof: Proof, goal: Compare) -> bool:
+    points = points_of(proof)
+    for one, other in _pairs(proof, goal):
+        for law, args in _changes(proof, one, other, points):
+            if (fact := proof.apply(law, *args)) is not None:
+                rest = replaced(goal, one, children(fact)[1])
+                if proof.close(goal) or (proof.prove(rest) and proof.close(goal)):
+                    return True
+    return False
+
+
+ALIGN = Tactic("bringing two ranges into line", 2, _pairs, _align)

@@ -1,0 +1,112 @@
+"""Put a bound for a series, a sum or an integral that has no closed form, and go on with the goal that results.
+
+It proves `sum(1/k^3 for k in n+1..infinity) <= 1/(2*n^2)` given `n >= 1`, by the integral of 1/x³ from n on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_check.expressions.inversion import isolate
+from proofs_check.kernel.analysis.derivatives import is_explicit
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.statements import ZERO, compare, op
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.analysis.bounds import bounds, dominating
+from proofs_check.prover.analysis.plans import Plan, apart, ends, is_analytic, links_of, move
+from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.values import closed, replaced
+from proofs_check.prover.structured.proofs import Proof
+from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_op, outer_parts, rising
+from proofs_check.prover.structured.tactics.analysis.evaluating import follow, is_evaluated, points_of
+from proofs_check.prover.structured.tactics.tactic import Tactic
+
+_MOST_VARIANTS = 12
+
+
+def _sides(term: Term, side: int) -> Iterator[tuple[Term, int]]:
+    """The aggregates, each with a guess at the side from which it must be bounded if the term is from this one."""
+    if is_aggregate(term):
+        yield term, side
+    for place, part in enumerate(() if is_aggregate(term) else children(term)):
+        falls = is_op(term, "neg") or (is_op(term, "-", "/") and place == 1)
+        for own in (1, -1) if is_op(term, "abs") else (-side if falls else side,):
+            yield from _sides(part, own)
+
+
+def _targets(proof: Proof, goal: Compare) -> list[tuple[Term, int]]:
+    left, relation, right = rising(goal)
+    found = [*_sides(left, 1), *_sides(right, -1)] if relation != "==" else []
+    has_integral = any(is_binder(part, "integral") for part, _ in found)
+
+    def is_worthwhile(term: Term) -> bool:
+        if is_op(term, "expect") and len(children(term)) == 1:
+            return any(is_binder(f, "all") and any(is_op(p, "prob") for p in subterms(f)) for f in proof.facts)
+        is_plain = isinstance(term, Bind) and is_explicit(term.body, term.variable)
+        return bool(ends(term)) and (is_analytic(term) or has_integral or is_plain)
+
+    return [
+        (term, side) for term, side in dict.fromkeys(found) if is_worthwhile(term) and not is_evaluated(proof, term)
+    ]
+
+
+def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -> Iterator[Plan]:
+    if not isinstance(term, Bind):
+        t = proof.context.fresh("t", st.REALS)
+        for relation in (">", ">="):
+            tail = op("prob", compare(children(term)[0], relation, Var(t)))
+            area = Bind("integral", t, op("between", ZERO, st.INFINITY), tail)
+            yield Plan(area, (move("tail_integral", area, st.ONE),))
+        return
+    one, name = apart(term, points), proof.context.fresh("S", st.REALS)
+    if not is_explicit(one.body, one.variable) and is_analytic(term):
+        for body in _variants(proof, one):
+            yield from dominating(one, body, side, points)
+    left, right = (replaced(each, term, Var(name)) for each in goal.sides)
+    roots = isolate(left, right, name)
+    with suppress(Rejected, ArithmeticError):
+        yield from bounds(one, side, points, roots[0].value if len(roots) == 1 else None)
+
+
+def _variants(proof: Proof, term: Bind) -> list[Term]:
+    """The body, with each unknown part replaced by something that a for-all compares it with."""
+    forms, bodies = proof.forms, [term.body]
+    unknown = [p for p in outer_parts(term.body) if not isinstance(p, Op) or is_aggregate(p) or is_op(p, "abs")]
+    for part in dict.fromkeys(p for p in unknown if not is_explicit(p, term.variable) or is_aggregate(p)):
+        others = []
+        for fact in (fact for fact in proof.facts if is_binder(fact, "all")):
+            for link in links_of(fact.body):
+                a, b = (forms.put(each, fact.variable, Var(term.variable)) for each in link.sides)
+                others += [other for own, other in ((a, b), (b, a)) if _alike(own, part)]
+        bodies += [replaced(body, part, other) for body in bodies for other in others]
+        if is_op(part, "prob"):
+            bodies += [replaced(term.body, part, op("min", st.ONE, other)) for other in others]
+    return bodies[1 : _MOST_VARIANTS + 1]
+
+
+def _alike(one: Term, other: Term) -> bool:
+    """The same, or the chances of two events that differ in strictness alone."""
+    if is_op(one, "prob") and is_op(other, "prob"):
+        return children(one.args[0]) == children(other.args[0])
+    return one == other
+
+
+def _bound(proof: Proof, goal: Compare) -> bool:
+    points, targets = points_of(proof), _targets(proof, goal)
+    for term, side in targets:
+        for found in _plans(proof, goal, term, side, points):
+            proof.prover.deadline.check()
+            rest = replaced(goal, term, found.value)
+            if not points.seems_true(closed(rest, points)):
+                continue
+            if not follow(proof, found, compare(term, "<=" if side > 0 else ">=", found.value)):
+                continue
+            proof.say("by a bound on {}", term)
+            if proof.close(goal) or ((term, -side) not in targets and proof.prove(rest) and proof.close(goal)):
+                return True
+    return False
+
+
+BOUND = Tactic("bounding a sum or an integral", 2, _targets, _bound)
