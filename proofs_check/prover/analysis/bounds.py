@@ -1,4 +1,4 @@
-"""Plans that bound a sum or an integral which has no closed form. `side` is 1 for an upper bound, and -1 for a lower."""
+"""Plans that bound a sum or an integral with no closed form. `side` is 1 for an upper bound, and -1 for a lower."""
 
 from __future__ import annotations
 

@@ -81,7 +81,7 @@ def support(c: Context, statement: Term) -> Instance:
 
 @law("integrating the tail")
 def tail_integral(c: Context, term: Term, known: Term) -> Instance:
-    """The integral of Pr(t < X), or of Pr(t <= X), over t > 0 is E X if X >= 0. `known` is 1 if E X is known to exist."""
+    """The integral of Pr(t < X), or of Pr(t <= X), over t > 0 is E X if X >= 0. `known` is 1 if E X exists."""
     one = binder(c, term, "integral")
     (event, *given), t = operands(one.body, "prob"), Var(one.variable)
     require(one.domain == op("between", ZERO, INFINITY) and not given, "the whole tail")

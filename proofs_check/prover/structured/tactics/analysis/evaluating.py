@@ -81,7 +81,7 @@ def _has_laws(proof: Proof, term: Term) -> bool:
 def _evaluate_parts(proof: Proof, term: Term) -> bool:
     """The mean of a sum of functions of several variables."""
     means = [part for part in subterms(written(proof.forms.form(term))) if is_op(part, "expect")]
-    return any([evaluate(proof, mean) for mean in means if proof.forms.form(mean) != proof.forms.form(term)])
+    return sum(evaluate(proof, mean) for mean in means if proof.forms.form(mean) != proof.forms.form(term)) > 0
 
 
 def describe(proof: Proof, part: Term) -> None:
