@@ -7,8 +7,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-import sympy
-
 from proofs_check.expressions.statements import ONE, ZERO, compare, op
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
@@ -29,13 +27,12 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.numerics import balls
-from proofs_check.numerics.sympy_calls import attempted
-from proofs_check.prover.analysis.antiderivatives import Antiderivative
 from proofs_check.prover.analysis.integrals import corners, is_regular, plan_improper
-from proofs_check.prover.analysis.partial_sums import PartialSums
 from proofs_check.prover.analysis.plans import (
     SCALAR,
+    Antiderivative,
     Move,
+    PartialSums,
     Plan,
     at,
     ends,
@@ -46,7 +43,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbols import Symbols
+from proofs_check.prover.analysis.symbolic import separated
 from proofs_check.prover.analysis.values import closed, plan_partial_sums
 
 _HEADS = (12, 150)  # terms of a series that are added up one by one
@@ -196,11 +193,7 @@ def _rescaled(term: Bind, points: Points) -> Iterator[Plan]:
         return
     u, unit = op("+", low, op("*", width := tidy(op("-", high, low)), x)), over(term, ZERO, ONE)
 
-    def separated(symbols: Symbols) -> tuple[Term, ...]:
-        body = sympy.expand_power_base(sympy.factor_terms(symbols.expression(op("*", width, at(term, u)))))
-        return tuple(map(symbols.term, body.as_independent(symbols.x, as_Add=False)))
-
-    factor, body = attempted(separated, Symbols(x.name, inside(unit, points))) or (ONE, term.body)
+    factor, body = separated(op("*", width, at(term, u)), x.name, inside(unit, points)) or (ONE, term.body)
     if free_variables(body) == (x.name,) and (unit != term or factor != ONE):
         new = replace(unit, body=op("*", factor, body))
         yield Plan(

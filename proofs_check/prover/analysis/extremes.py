@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import sympy
-
 from proofs_check.expressions.inversion import isolate
-from proofs_check.expressions.statements import ONE, ZERO, compare, op, outside_binders
+from proofs_check.expressions.statements import ONE, ZERO, compare, op
 from proofs_check.kernel.analysis.derivatives import is_explicit
-from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, has, tidy
+from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, tidy
 from proofs_check.kernel.logic.statements import is_infinite
-from proofs_check.kernel.terms import Bind, Op, Term, Var
-from proofs_check.numerics.sympy_calls import attempted
+from proofs_check.kernel.terms import Bind, Term, Var
 from proofs_check.prover.analysis.plans import PROVE, Closer, Plan, at, inside, is_closed_form, links_of, move
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbols import Symbols
+from proofs_check.prover.analysis.symbolic import critical_points, simplified
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,9 @@ def best_candidate(term: Bind, points: Points, closed: Closer) -> Candidate | No
 
 
 def _candidates(term: Bind, points: Points, closed: Closer) -> Iterator[Candidate]:
-    x, symbols = term.variable, Symbols(term.variable, inside(term, points))
+    x = term.variable
     low, high = MINUS_INFINITY, INFINITY
-    places = attempted(critical_points, term.body, symbols) or []
+    places = critical_points(term.body, x, inside(term, points))
     for link in links_of(term.condition):
         for root in isolate(link.sides[0], link.sides[1], x):
             places.append(end := tidy(root.value))
@@ -58,31 +55,12 @@ def _candidates(term: Bind, points: Points, closed: Closer) -> Iterator[Candidat
         strict = [op("-", *test.sides) for test in tests if getattr(test, "relations", "") in (("<",), (">",))]
         is_inside = all(map(points.seems_true, tests)) and all(points.sign(gap) for gap in strict)
         if is_inside and points.has_value(place) and points.has_value(value := at(term, place)):
-            yield Candidate(attempted(_simplified, value, symbols) or value, place)
+            yield Candidate(simplified(value, x, points), place)
     for end, other, side in ((low, high, "from_above"), (high, low, "from_below")):
         domain = op("towards" if is_infinite(end) else side, end)
         if term.kind in ("sup", "inf") and is_closed_form(value := closed(Bind("limit", x, domain, term.body), points)):
             reach = (ZERO if is_infinite(other) else other) if is_infinite(end) else ONE
             yield Candidate(value, reach if is_infinite(end) or is_infinite(other) else op("-", high, low), domain)
-
-
-def _simplified(term: Term, symbols: Symbols) -> Term:
-    return symbols.term(sympy.powsimp(sympy.expand_power_base(sympy.factor_terms(symbols.expression(term)))))
-
-
-def critical_points(body: Term, symbols: Symbols) -> list[Term]:
-    """Where a factor of the derivative is 0, and the corners."""
-    x, found = symbols.name, list[Term]()
-    for part in outside_binders(body):
-        if isinstance(part, Op) and part.name in ("abs", "min", "max") and has(part, x):
-            found += [root.value for root in isolate(part.args[0], (*part.args, ZERO)[1], x)]
-    slope = sympy.factor_terms(sympy.together(sympy.diff(symbols.expression(body), symbols.x)))
-    for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(slope))):
-        base = factor.as_base_exp()[0]
-        if base.has(symbols.x) and not base.is_positive and not base.has(sympy.Heaviside, sympy.sign):
-            roots = [root.value for root in isolate(symbols.term(base), ZERO, x)]
-            found += roots or [symbols.term(root) for root in sympy.solve(base, symbols.x) if not root.has(sympy.I)]
-    return [attempted(_simplified, place, symbols) or place for place in found]
 
 
 def plan_extreme(term: Bind, points: Points, closed: Closer) -> Plan | None:

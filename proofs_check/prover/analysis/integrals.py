@@ -13,8 +13,8 @@ from proofs_check.kernel.analysis.ring import has, normal, tidy
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, rational
-from proofs_check.prover.analysis.antiderivatives import Antiderivative, antiderivative
 from proofs_check.prover.analysis.plans import (
+    Antiderivative,
     Closer,
     Move,
     Plan,
@@ -28,6 +28,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.symbolic import antiderivative
 
 
 def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:

@@ -24,6 +24,23 @@ class Plan:
     moves: tuple[Move, ...]
 
 
+@dataclass(frozen=True)
+class Antiderivative:
+    """`main`, plus c times the integral of v^(s-1)·exp(-v) from 0 to u, for each (c, s, u) in `gammas`."""
+
+    main: Term
+    gammas: tuple[tuple[Term, Term, Term], ...] = ()
+
+
+@dataclass(frozen=True)
+class PartialSums:
+    """The term at k is main(k + 1) - main(k), plus c times the cited series' term at k + shift for each
+    (c, value, shift) in `cited`. A cited series is named by its value, such as exp(z)."""
+
+    main: Term
+    cited: tuple[tuple[Term, Term, Term], ...] = ()
+
+
 #: Puts values for the explicit series, integrals and the like in a term, as far as it can.
 Closer: TypeAlias = Callable[[Term, Points], Term]
 

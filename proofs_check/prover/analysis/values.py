@@ -28,8 +28,8 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.prover.analysis.extremes import plan_extreme
 from proofs_check.prover.analysis.integrals import plan_integral
-from proofs_check.prover.analysis.partial_sums import PartialSums, partial_sums
 from proofs_check.prover.analysis.plans import (
+    PartialSums,
     Plan,
     apart,
     at,
@@ -41,6 +41,7 @@ from proofs_check.prover.analysis.plans import (
     move,
 )
 from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.symbolic import partial_sums
 
 _FAR = 16  # From here on, a sum's closed form is taken to hold on the way to a limit.
 
@@ -161,19 +162,19 @@ def _telescoping(term: Bind) -> PartialSums | None:
     match term.body:
         case Op("-", (a, b)):
             for later, earlier, sign in ((a, b, "+"), (b, a, "-")):
-                if simplified(at(term, op("+", k, 1), earlier)) == simplified(later):
+                if _tidied(at(term, op("+", k, 1), earlier)) == _tidied(later):
                     return PartialSums(op(sign, 0, earlier))
     return None
 
 
-def simplified(term: Term) -> Term:
+def _tidied(term: Term) -> Term:
     """With the arithmetic inside every argument and index carried out."""
-    return map_children(term, lambda part: tidy(simplified(part)) if not isinstance(term, Bind) else part)
+    return map_children(term, lambda part: tidy(_tidied(part)) if not isinstance(term, Bind) else part)
 
 
 def plan_partial_sums(term: Bind, found: PartialSums, direction: Term, points: Points) -> Plan | None:
     k, low = Var(term.variable), ends(term)[0]
-    partial = simplified(at(term, op("+", k, 1), found.main))
+    partial = _tidied(at(term, op("+", k, 1), found.main))
     end = Bind("limit", k.name, op("along_integers"), partial)
     if is_explicit(partial, k.name) and not is_closed_form(end := closed(end, points)):
         return None

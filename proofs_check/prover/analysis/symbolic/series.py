@@ -2,33 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import sympy
 from sympy.concrete.gosper import gosper_term
 
 from proofs_check.kernel.terms import Op, Term, rational
-from proofs_check.numerics.sympy_calls import attempted
-from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbols import Expression, Symbols
+from proofs_check.prover.analysis.plans import PartialSums
+from proofs_check.prover.analysis.symbolic.symbols import Expression, Symbols
 
 _Piece = tuple[Expression, str, Expression, Expression]
 
 
-@dataclass(frozen=True)
-class PartialSums:
-    """The term at k is main(k + 1) - main(k), plus c times the cited series' term at k + shift for each
-    (c, value, shift) in `cited`. A cited series is named by its value, such as exp(z)."""
-
-    main: Term
-    cited: tuple[tuple[Term, Term, Term], ...] = ()
-
-
-def partial_sums(body: Term, k: str, inside: Points) -> PartialSums | None:
-    return attempted(_partial_sums, body, Symbols(k, inside))
-
-
-def _partial_sums(body: Term, symbols: Symbols) -> PartialSums | None:
+def partial_sums(body: Term, symbols: Symbols) -> PartialSums | None:
     t, k = symbols.expression(body), symbols.x
     whole = _summed(t, k)
     pieces = [whole] if whole else [_summed(part, k) for part in sympy.Add.make_args(sympy.expand_mul(t))]

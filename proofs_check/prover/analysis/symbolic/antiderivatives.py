@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -12,9 +11,8 @@ from sympy.integrals.rationaltools import ratint
 from proofs_check.expressions.inversion import isolate
 from proofs_check.kernel.terms import Term
 from proofs_check.notation.sympy_terms import from_sympy, to_sympy
-from proofs_check.numerics.sympy_calls import attempted
-from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbols import Expression, Symbols, flattened
+from proofs_check.prover.analysis.plans import Antiderivative
+from proofs_check.prover.analysis.symbolic.symbols import Expression, Symbols, flattened
 
 #: GAMMA(s, u) is the integral of v^(s-1)·exp(-v) from 0 to u.
 GAMMA: Any = sympy.Function("incomplete_gamma")
@@ -22,20 +20,7 @@ _DEPTH, _STEPS = 4, 40  # The integrals of the textbooks take at most three subs
 _DEGREE = 12
 
 
-@dataclass(frozen=True)
-class Antiderivative:
-    """`main`, plus c times the integral of v^(s-1)·exp(-v) from 0 to u, for each (c, s, u) in `gammas`."""
-
-    main: Term
-    gammas: tuple[tuple[Term, Term, Term], ...] = ()
-
-
-def antiderivative(body: Term, x: str, inside: Points) -> Antiderivative | None:
-    """`inside` has x between the ends of the integral."""
-    return attempted(_antiderivative, body, Symbols(x, inside))
-
-
-def _antiderivative(body: Term, symbols: Symbols) -> Antiderivative | None:
+def antiderivative(body: Term, symbols: Symbols) -> Antiderivative | None:
     search = _Search(symbols)
     if (found := search.integral(symbols.expression(body), symbols.x, _DEPTH)) is None:
         return None
