@@ -126,6 +126,8 @@ def is_assumed(forms: Forms, term: Term) -> bool:
     match term := forms.standard(term):
         case Op("size", (domain,)):
             return _is_unknown_set(domain)
+        case Op("entropy" | "kl" | "total_variation", distributions):
+            return all(isinstance(each, Var | Entry | Call) for each in distributions)
         case Op("expect", (body, *_)):
             return not (forms.names(body) & forms.random) <= _explicitly_random(forms) or _has_unknown(
                 forms, body, None

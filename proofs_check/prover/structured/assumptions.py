@@ -28,6 +28,8 @@ def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]
     if is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
         if is_assumed(forms, size := Op("size", children(term)[:1])):
             yield size, f"{to_unicode(children(shown)[0])} is finite"
+    elif is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
+        yield term, f"{to_unicode(shown)} is of finite distributions, and is finite"
     elif is_op(term, "expect", "variance", "covariance"):
         if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
             yield term, f"{to_unicode(shown)} exists and is finite"

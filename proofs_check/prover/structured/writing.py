@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 
 from proofs_check.expressions.building import add, div, mul, neg, sub
 from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.linear_algebra import joined, letters
 from proofs_check.kernel.logic.statements import compare, op
 from proofs_check.kernel.logic.symbols import OMEGA, Symbol, sort_of, symbols
 from proofs_check.kernel.polynomials import ONE, Monomial, Poly, Rational
@@ -67,10 +68,29 @@ def _atom(a: Symbol) -> Term:
             return op("prob", statement(a.args[1]), *given) if events else op("expect", written(a.args[1]), *given)
         case "linear" | "bind":
             return _binder(a)
+    if (special := _linear_algebra(a)) is not None:
+        return special
     args = tuple(written(arg) for arg in a.args if arg != OMEGA)
-    if a.kind == "op":
+    if a.kind in ("op", "carrier"):
         return Op(a.name, args)
     return Var(a.name) if a.kind == "var" else Entry(a.name, args[0]) if a.kind == "entry" else Call(a.name, args)
+
+
+def _linear_algebra(a: Symbol) -> Term | None:
+    """A word, or a number whose first argument lists the ways of naming it."""
+    if a.kind not in ("op", "carrier"):
+        return None
+    if a.name == "word":
+        return reduce(lambda right, left: op("*", left, right), map(written, reversed(a.args)))
+    if a.name == "inner":
+        first, *others = letters(a.args[0].atoms[0])
+        return op("inner", written(joined((first,))), written(joined(tuple(others))))
+    if a.name == "trace":
+        return op("trace", _atom(symbols(a.args[0])[0]))
+    if a.name in ("norm", "some_norm", "operator_norm"):
+        signed = max((each.args[0] for each in a.args[0].atoms), key=lambda p: p.primitive[0])
+        return op(a.name, written(signed), *map(written, a.args[1:]))
+    return None
 
 
 def _binder(a: Symbol) -> Term:
