@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from proofs_check.kernel.analysis.orders import is_given_orders, orders
 from proofs_check.kernel.terms import Claim, Term
 from proofs_check.notation import reading, to_latex, to_plain
 
@@ -64,6 +65,21 @@ class Result:
         return [*self.claim.assumes, *self.existence]
 
     @property
+    def constants(self) -> dict[str, str]:
+        """Of a proved asymptotic claim: `upper` for O and ≲, `lower` for Ω, and the large variables' `threshold`."""
+        if not self.certificate or "constants" not in self.certificate:
+            return {}
+        upper, lower, threshold, power, _ = self.certificate["constants"]
+        kinds = {order.name for order in orders(self.claim.conclusion)}
+        scale = "" if not is_given_orders(self.claim) else "K" if power == "1" else f"K^{power}"
+        found = {
+            "upper": kinds & {"big_o", "big_theta", "lesssim"} and upper + (scale and f"*{scale}"),
+            "lower": kinds & {"big_omega", "big_theta"} and lower + (scale and f"/{scale}"),
+            "threshold": self.claim.large and threshold + (scale and f"*{scale}"),
+        }
+        return {name: value for name, value in found.items() if isinstance(value, str)}
+
+    @property
     def warnings(self) -> list[str]:
         return list(self.claim.warnings)
 
@@ -85,7 +101,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         keys = ("verdict", "evidence", "reading", "witness", "reason", "scope", "cases", "tightest", "example")
-        data = {key: getattr(self, key) for key in (*keys, "assumes", "warnings")}
+        data = {key: getattr(self, key) for key in (*keys, "assumes", "warnings", "constants")}
         return {**data, "sides": self.sides and self.sides.to_json(), "tried": list(self.tried)}
 
     def __bool__(self) -> bool:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from proofs_check.deadline import Deadline
+from proofs_check.kernel.analysis.orders import is_asymptotic
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Claim, subterms
 from proofs_check.prover.outcomes import Attempt
@@ -20,9 +22,11 @@ def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt
     A further call on the same claim goes on from where the last stopped.
     """
     deadline = Deadline.after(seconds)
-    from proofs_check.prover import attempts
+    from proofs_check.prover import asymptotics, attempts
     from proofs_check.prover.structured import attempts as structured
 
+    if is_asymptotic(claim):
+        return asymptotics.attempt(claim, deadline, partial(find_proof, strict=strict))
     if not is_scalar(claim):
         return structured.attempt(claim, deadline, strict)
     if not any(isinstance(node, Bind) for term in (claim.conclusion, *claim.given) for node in subterms(term)):

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from fractions import Fraction
+from typing import Any, Literal
 
 from proofs_check.deadline import Deadline
+from proofs_check.kernel.analysis.orders import Constants, is_asymptotic, links, orders, plain
+from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.evaluation import Judgement
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, rational, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, free_variables, rational, subterms
 from proofs_check.notation import to_plain
 from proofs_check.prover import find_proof
+from proofs_check.prover.asymptotics import PathSearch, Refutation
 from proofs_check.refute.models.refuter import Counterexample, ModelRefuter
 from proofs_check.refute.refuter import Refuter
 from proofs_check.results import Sides, Values, written_point
+from proofs_check.runtime.explicit import ExplicitSearch, is_explicit
 from proofs_check.runtime.sides import sides_at
 
 ABSURD = Compare((rational(0), rational(1)), (">",))
+_FAR_ENOUGH = 1000  # An example has its large variables beyond any threshold that a proof takes.
 _EXAMPLE_SHRINKING = 20_000  # An example need not be as simple as a counterexample.
 
 
@@ -30,6 +36,7 @@ class Witness:
     model: Mapping[str, str] = field(default_factory=dict)
     sides: Sides | None = None
     reason: str | None = None
+    certificate: dict[str, Any] | None = None
 
     @staticmethod
     def at(claim: Claim, point: Values, judgement: Judgement, final: bool = False) -> Witness:
@@ -47,6 +54,14 @@ class Witness:
             if values and values.relation not in _ALLOWED[closed.relations[0]]:
                 sides = sides or replace(values, link=link)
         return Witness("refuted", found.description.numbers, found.description.others, sides)
+
+    @staticmethod
+    def along(claim: Claim, found: Refutation) -> Witness:
+        values, t = found.path.values, parameter(claim)
+        moves = any(t in free_variables(value) for value in values.values())
+        what = "no constant serves" if orders(list(links(claim.conclusion))[found.path.link]) else "it fails"
+        reason = f"{what} as {t} tends to infinity" if moves else f"{what} there"
+        return Witness("refuted", values, reason=reason, certificate=found.certificate)
 
     def written(self) -> dict[str, str]:
         return written_point(self.point, self.model) or {}
@@ -75,6 +90,13 @@ class WitnessSearch:
         self.best: Witness | None = None
         self.points: Refuter | None = None
         self.models: ModelRefuter | None = None
+        self.paths: PathSearch | None = None
+        self.explicit: ExplicitSearch | None = None
+        if is_asymptotic(claim):
+            self.paths = PathSearch(claim, deadline, find_proof)
+            return
+        if is_explicit(claim):
+            self.explicit = ExplicitSearch(claim, deadline)
         if is_scalar(claim):
             self.points = Refuter(claim, deadline, lambda f: self._found(f.point, f.judgement), shrinking=shrinking)
         if not self.points or _calls_under_a_binder(claim):  # Tables of a function soon outgrow the scalar refuter.
@@ -86,14 +108,21 @@ class WitnessSearch:
 
     @property
     def exhausted(self) -> bool:
-        return all(search.exhausted for search in (self.points, self.models) if search)
+        return all(search.exhausted for search in (self.points, self.models, self.paths, self.explicit) if search)
 
     def stop(self) -> None:
-        self.points = self.models = None
+        self.points = self.models = self.paths = self.explicit = None
 
     def run(self, seconds: float) -> Witness | None:
-        share = seconds / 2 if self.points and self.models else seconds
-        if self.points and (finding := self.points.run(share)):
+        share = seconds / 2 if self.models and (self.points or self.explicit) else seconds
+        if self.paths and (refutation := self.paths.run(seconds)):
+            self.best = Witness.along(self.claim, refutation)
+        elif self.explicit and (finding := self.explicit.run(share)):
+            sides = self.explicit.simpler and sides_at(self.explicit.simpler.conclusion, finding.point)
+            is_whole = sides and isinstance(self.claim.conclusion, Compare) and len(self.claim.conclusion.sides) == 2
+            sides = replace(sides, link=self.claim.conclusion) if sides and is_whole else None
+            self.best = Witness("refuted", finding.point, sides=sides)
+        elif self.points and (finding := self.points.run(share)):
             self._found(finding.point, finding.judgement, final=True)
         elif self.models and (found := self.models.run(share)):
             self.best = Witness.on(found)
@@ -112,6 +141,8 @@ class WitnessSearch:
 
 def example_search(claim: Claim, deadline: Deadline) -> WitnessSearch:
     """For a point that meets the hypotheses. On a model, what the conclusion writes has a value there too."""
+    if is_asymptotic(claim):
+        claim = plain(replace(claim, conclusion=ABSURD), Constants(threshold=Fraction(_FAR_ENOUGH)))
     listable = not is_scalar(claim) and not any(map(_may_be_unlistable, subterms(claim.conclusion)))
     conclusion = Op("not", (claim.conclusion,)) if listable else ABSURD
     return WitnessSearch(replace(claim, conclusion=conclusion), deadline, shrinking=_EXAMPLE_SHRINKING)
@@ -119,8 +150,7 @@ def example_search(claim: Claim, deadline: Deadline) -> WitnessSearch:
 
 def _may_be_unlistable(part: Term) -> bool:
     endless = ("reals", "integers", "vectors", "infinity", "between", "at", "towards", "from_above", "from_below")
-    orders = ("big_o", "big_omega", "big_theta", "little_o", "lesssim", "along_integers", "matrices")
-    return isinstance(part, Op) and part.name in (*endless, *orders)
+    return isinstance(part, Op) and part.name in (*endless, "along_integers", "matrices")
 
 
 def find_witness(claim: Claim, seconds: float) -> Witness | None:

@@ -82,6 +82,8 @@ def grounds(result: Result) -> Iterator[str]:
     if result.sides and result.sides.link != result.claim.conclusion:
         yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link)}"
     match result.verdict:
+        case "refuted" if result.reason:
+            yield from _at("along", result.point or {}, result.reason)
         case "refuted":
             yield from _at("at", result.point or {}, sides, result.model)
         case "undefined":
@@ -92,6 +94,7 @@ def grounds(result: Result) -> Iterator[str]:
             yield basis
         case "proved":
             yield basis
+            yield from wrapped(_constants(result.constants))
             yield from _at("the hypotheses hold at", result.example_point or {}, "", result.model)
             yield from wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
         case "checked" if not free_variables(result.claim.conclusion, *result.claim.given):
@@ -107,6 +110,12 @@ def grounds(result: Result) -> Iterator[str]:
             yield from wrapped(_advice(result.claim))
     for assumption in result.assumes:
         yield from wrapped(f"it assumes that {assumption}")
+
+
+def _constants(constants: Mapping[str, str]) -> str:
+    words = {"upper": "with the constant {}", "lower": "with the lower constant {}", "threshold": "from {} on"}
+    text = ", ".join(words[name].format(value) for name, value in constants.items())
+    return f"it holds {text}" + (", if K >= 1 serves the orders that are given" if "K" in text else "") if text else ""
 
 
 def _cases(count: int) -> str:

@@ -61,6 +61,16 @@ def links(statement: Term) -> Iterator[Term]:
         yield from statement.links() if isinstance(statement, Compare) else (statement,)
 
 
+def is_asymptotic(claim: Claim) -> bool:
+    terms = (claim.conclusion, *claim.given)
+    return bool(orders(*terms)) or not set(claim.large).isdisjoint(free_variables(*terms))
+
+
+def is_given_orders(claim: Claim) -> bool:
+    """Whether an order stands in a hypothesis or on the left of a relation."""
+    return bool(orders(*claim.given, *(a.sides[0] for a in links(claim.conclusion) if isinstance(a, Compare))))
+
+
 def unused(claim: Claim, name: str) -> str:
     """A name that the claim does not have, nor any that begins with it."""
     parts = [part for term in (claim.conclusion, *claim.given) for part in subterms(term)]
@@ -96,10 +106,10 @@ def _joined(statements: Sequence[Term]) -> Term:
 
 def plain(claim: Claim, constants: Constants) -> Claim:
     """A claim without orders that implies this one."""
-    if min(constants.upper, constants.lower) <= 0 or min(constants.threshold, constants.power) < 1:
+    if min(constants.upper, constants.lower) <= 0 or constants.threshold < 1 or not 1 <= constants.power <= 8:
         raise Rejected("a constant is out of its range")
     k, witnesses, unknowns = Var(unused(claim, "K")), iter(constants.witnesses), list[str]()
-    is_given = bool(orders(*claim.given, *(a.sides[0] for a in links(claim.conclusion) if isinstance(a, Compare))))
+    is_given = is_given_orders(claim)
     upper, lower, threshold = (
         op(how, number, op("^", k, constants.power)) if is_given else rational(number)
         for how, number in (("*", constants.upper), ("/", constants.lower), ("*", constants.threshold))

@@ -71,7 +71,8 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
 
     def estimated(term: Term) -> Term:
         if term in path.estimates:
-            return op("+", path.estimates[term][0], op("big_o", path.estimates[term][1]))
+            value, error = path.estimates[term]
+            return value if error == rational(0) else op("+", value, op("big_o", error))
         return term if isinstance(term, Bind) else map_children(term, estimated)
 
     for key, value in path.values.items():
@@ -81,7 +82,12 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
                 approach.demand_whole(value)
     if any(approach.limit(along(Var(name), path.values)) != INFINITY for name in claim.large):
         raise Rejected("a large variable does not tend to infinity")
-    left = [relate(op("abs", op("-", part, value)), "<=", error) for part, (value, error) in path.estimates.items()]
+    left = [
+        relate(part, "==", value)
+        if error == rational(0)
+        else Compare((op("-", value, error), part, op("+", value, error)), ("<=", "<="))
+        for part, (value, error) in path.estimates.items()
+    ]
     for link in (along(link, path.values) for hypothesis in claim.given for link in links(hypothesis)):
         if not orders(link) and any(isinstance(part, Bind) for part in subterms(link)):
             left.append(link)
@@ -89,13 +95,16 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
             raise Rejected("a hypothesis fails on the path")
     failing = list(links(claim.conclusion))[path.link]
     moving = {key for key, value in path.values.items() if has(value, t)}
-    if any(order.name == "little_o" for order in orders(failing)) and moving != set(map(Var, claim.large)):
-        raise Rejected("the threshold of an o(...) may depend on the variables that are not large")
+    has_orders = bool(orders(failing))
+    is_uniform = has_orders and all(order.name != "little_o" for order in orders(failing))
+    if not is_uniform and moving != set(map(Var, claim.large)):
+        raise Rejected("the threshold may depend on the variables that are not large")
     failing = along(failing, path.values)
     if isinstance(failing, Compare):  # An order on the left may be any term of its size.
         chosen = filled(failing.sides[0], lambda order: rational(0) if order.name == "little_o" else order.args[0])
         failing = Compare((chosen, failing.sides[1]), failing.relations)
-    if not _fails(approach, estimated(failing)) or not all(map(_closed_truth, set(duties))):
+    fails = _fails(approach, estimated(failing)) if has_orders else not approach.holds(estimated(failing))
+    if not fails or not all(map(_closed_truth, set(duties))):
         raise Rejected("a constant may serve on the path")
     if orders(*left):
         raise Rejected("an estimate has an order in it")

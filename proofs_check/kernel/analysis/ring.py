@@ -69,11 +69,11 @@ def normal(term: Term) -> Poly:
 def written(p: Poly) -> Term:
     result: Term | None = None
     for monomial, c in sorted(p, key=lambda item: (item[1] < 0, item[0])):
-        above, below = ([rational(n)] if n != 1 else [] for n in (abs(c.numerator), c.denominator))
+        above, below = ([rational(n)] * (n != 1) for n in (abs(c.numerator), c.denominator))
         for factor, e in monomial:
             assert factor.body is not None
-            (above if e > 0 else below).append(factor.body if abs(e) == 1 else op("^", factor.body, abs(e)))
-        part = _product(above) if not below else op("/", _product(above), _product(below))
+            (above if e > 0 else below).append(factor.body if abs(e) == 1 else op("^", factor.body, max(e, -e)))
+        part = op("/", _product(above), _product(below)) if below else _product(above)
         result = op("+" if c > 0 else "-", result, part) if result else part if c > 0 else op("neg", part)
     return result or rational(0)
 

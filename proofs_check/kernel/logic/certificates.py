@@ -8,9 +8,12 @@ from typing import Any
 
 from proofs_check.kernel import certificates as scalar
 from proofs_check.kernel import terms
+from proofs_check.kernel.analysis.orders import Constants, plain
+from proofs_check.kernel.analysis.paths import Path, check_path
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic.steps import Apply, Choose, Linear, Scalar, Step, Within, opening, run
 from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var
 
 FORMAT = 2
@@ -40,6 +43,15 @@ NODES: Mapping[str, tuple[type[Term], tuple[object, ...]]] = {
     "compare": (Compare, (["term"], ["text"])),
     "bind": (Bind, ("text", "text", "term", "term", {"term"})),
 }
+#: What a certificate about an asymptotic claim has in place of steps.
+BY_CONSTANTS: Mapping[str, object] = {"constants": (*["number"] * 4, ["term"]), "proof": "json"}
+BY_PATH: Mapping[str, object] = {
+    "path": [("term", "term")],
+    "link": "number",
+    "estimates": [("term", "term", "term")],
+    "start": "number",
+    "proof": "json",
+}
 _MALFORMED = (RecursionError, OverflowError, ValueError, IndexError, ZeroDivisionError)
 
 
@@ -50,6 +62,10 @@ def is_structured(certificate: object) -> bool:
 def check(claim: Claim, certificate: object) -> tuple[int, ...]:
     """Return only if the certificate proves the claim: the numbers of the hypotheses that the proof draws on."""
     try:
+        if isinstance(certificate, dict) and "constants" in certificate:
+            _, ((*numbers, power, witnesses), proof) = _fields(certificate, "proof", BY_CONSTANTS)
+            _check_either(plain(claim, Constants(*numbers, int(power), witnesses)), proof)
+            return tuple(range(len(claim.given)))
         steps, context = read(certificate)[1], opening(claim)
         run(context, steps)
         context.demand(claim.conclusion)
@@ -58,10 +74,38 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
     return tuple(sorted({origin for origin in context.trail if isinstance(origin, int)}))
 
 
+def check_refutation(claim: Claim, certificate: object) -> Path:
+    """Return only if the certificate refutes the asymptotic claim: the path along which it does."""
+    try:
+        _, (values, link, estimates, start, proof) = _fields(certificate, "path", BY_PATH)
+        path = Path(dict(values), int(link), {part: (value, error) for part, value, error in estimates}, int(start))
+        if (duty := check_path(claim, path)) is not None:
+            _check_either(duty, proof)
+    except _MALFORMED:
+        raise Rejected("the certificate is nested too deeply, or holds a term that is malformed or too large") from None
+    return path
+
+
+def _check_either(claim: Claim, certificate: object) -> None:
+    if is_structured(certificate):
+        check(claim, certificate)
+    elif is_scalar(claim):
+        scalar.check(claim, certificate)
+    else:
+        raise Rejected("a proof of format 1 is about numbers alone")
+
+
 def read(certificate: object) -> tuple[Claim, tuple[Step, ...]]:
-    """The claim that a certificate says it proves, and its steps."""
+    """The claim that a certificate is about, and its steps. One about an asymptotic claim has none of its own."""
+    if isinstance(certificate, dict) and (certificate.get("kind") == "path" or "constants" in certificate):
+        return _fields(certificate, "path" if certificate.get("kind") == "path" else "proof", {})[0], ()
+    claim, (steps,) = _fields(certificate, "proof", {"steps": ["step"]})
+    return claim, steps
+
+
+def _fields(certificate: Any, kind: str, shapes: Mapping[str, object]) -> tuple[Claim, list[Any]]:
     match certificate:
-        case {"kind": "proof", "claim": dict(stated), "terms": list(rows), "steps": steps} if is_structured(
+        case {"kind": found, "claim": dict(stated), "terms": list(rows)} if found == kind and is_structured(
             certificate
         ):
             table: list[Term] = []
@@ -72,8 +116,8 @@ def read(certificate: object) -> tuple[Claim, tuple[Step, ...]]:
                 if sizes[id(term)] > MAX_NODES:
                     raise Rejected("a term is too large when written out")
             fields = {key: _read(shape, stated.get(key, []), table) for key, shape in CLAIM.items()}
-            return Claim(**fields), _read(["step"], steps, table)
-    raise Rejected(f'it is not a JSON object with "kind": "proof", "format": {FORMAT}, a claim, terms and steps')
+            return Claim(**fields), [_read(shape, certificate.get(key), table) for key, shape in shapes.items()]
+    raise Rejected(f'it is not a JSON object with "kind": "{kind}", "format": {FORMAT}, a claim and terms')
 
 
 def _read(shape: object, data: Any, table: list[Term]) -> Any:

@@ -9,7 +9,17 @@ from fractions import Fraction
 
 from proofs_check.expressions.building import mentions
 from proofs_check.expressions.statements import ZERO, compare, op
-from proofs_check.kernel.analysis.orders import Constants, filled, isolated, links, orders, plain, tied, unused
+from proofs_check.kernel.analysis.orders import (
+    Constants,
+    filled,
+    is_given_orders,
+    isolated,
+    links,
+    orders,
+    plain,
+    tied,
+    unused,
+)
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, rational
 from proofs_check.prover.analysis.points import Points
@@ -38,7 +48,7 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
     points = Points((*hypotheses, compare(k, ">=", rational(1))), claim.integers)
     count = sum(len(orders(link)) for h in claim.given for link in links(h) if isinstance(link, Compare))
     sized: list[tuple[Term, list[tuple[Term, str, Op]]]] = []
-    scale = op("^", k, start.power) if orders(*claim.given) or _has_left_orders(claim) else rational(1)
+    scale = op("^", k, start.power) if is_given_orders(claim) else rational(1)
 
     def any_term(order: Op) -> Term:
         nonlocal count, points
@@ -69,10 +79,6 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
         bounds = op("*", upper, scale), op("/", lower, scale)
         witnesses = [w for link, _ in sized for w in _witnesses(claim, link, points, bounds, decay)]
         yield replace(start, upper=upper, lower=lower, witnesses=tuple(witnesses))
-
-
-def _has_left_orders(claim: Claim) -> bool:
-    return any(orders(link.sides[0]) for link in links(claim.conclusion) if isinstance(link, Compare))
 
 
 def _total(terms: list[Term]) -> Term:
@@ -141,7 +147,7 @@ def _decay(claim: Claim, ratio: Term, exponent: Fraction | None) -> Term:
         raise Rejected("an o(...) needs a variable that tends to infinity")
     n = Var(next((name for name in claim.large if name in moving), claim.large[0]))
     k = Var(unused(claim, "K"))
-    return op("/", op("*", 100, k) if orders(*claim.given) else 100, op("^", n, exponent or 1))
+    return op("/", op("*", 100, k) if is_given_orders(claim) else 100, op("^", n, exponent or 1))
 
 
 def _first_replaced(term: Term, w: Term) -> Term:

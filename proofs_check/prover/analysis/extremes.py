@@ -10,7 +10,7 @@ from proofs_check.expressions.statements import ONE, ZERO, compare, op
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, tidy
 from proofs_check.kernel.logic.statements import is_infinite
-from proofs_check.kernel.terms import Bind, Term, Var
+from proofs_check.kernel.terms import Bind, Compare, Term, Var
 from proofs_check.prover.analysis.plans import PROVE, Closer, Plan, at, inside, is_closed_form, links_of, move
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.symbolic import critical_points, simplified
@@ -43,7 +43,8 @@ def best_candidate(term: Bind, points: Points, closed: Closer) -> Candidate | No
 
 def _candidates(term: Bind, points: Points, closed: Closer) -> Iterator[Candidate]:
     x = term.variable
-    low, high = MINUS_INFINITY, INFINITY
+    low: Term = MINUS_INFINITY
+    high: Term = INFINITY
     places = critical_points(term.body, x, inside(term, points))
     for link in links_of(term.condition):
         for root in isolate(link.sides[0], link.sides[1], x):
@@ -52,7 +53,7 @@ def _candidates(term: Bind, points: Points, closed: Closer) -> Iterator[Candidat
             low, high = (end, high) if is_low else (low, end)
     for place in dict.fromkeys(places):
         tests = [at(term, place, link) for link in links_of(term.condition)]
-        strict = [op("-", *test.sides) for test in tests if getattr(test, "relations", "") in (("<",), (">",))]
+        strict = [op("-", *t.sides) for t in tests if isinstance(t, Compare) and t.relations[0] in ("<", ">")]
         is_inside = all(map(points.seems_true, tests)) and all(points.sign(gap) for gap in strict)
         if is_inside and points.has_value(place) and points.has_value(value := at(term, place)):
             yield Candidate(simplified(value, x, points), place)

@@ -33,6 +33,7 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
+from proofs_check.prover.analysis.points import Points
 
 _TIMES = (2**6, 2**8, 2**64)  # A hypothesis is tested at the first, and a ratio compared at the other two.
 _BITS = 600
@@ -43,13 +44,15 @@ _MOST_FUNCTIONS = 12
 Values = Mapping[Term, Term]
 
 
-def candidates(claim: Claim, estimate: Callable[[Term], Term], deadline: Deadline) -> Iterator[tuple[int, Values]]:
+def candidates(
+    claim: Claim, estimate: Callable[[Term, Points], Term], deadline: Deadline
+) -> Iterator[tuple[int, Values]]:
     """Each a link's place and a path on which it seems to fail, the simplest first."""
     for functions in itertools.islice(_functions(claim), _MOST_FUNCTIONS):
         given = [link for h in claim.given for link in links(along(h, functions))]
         for place, link in enumerate(links(claim.conclusion)):
             try:
-                ratios = _ratios(estimate(along(link, functions))) if orders(link) else []
+                ratios = _ratios(estimate(along(link, functions), Points(tuple(given), claim.integers)))
             except Rejected:
                 continue
             names = free_variables(along(claim.conclusion, functions), *given, *map(Var, claim.large))
@@ -94,6 +97,9 @@ def _ratios(link: Term) -> list[tuple[Term, Term, bool]]:
         return [(link.args[0], link.args[1], False)]
     if not isinstance(link, Compare):
         return []
+    if not orders(link):  # What stays above a multiple of its own size is positive in the end.
+        gaps = [op("-", *link.sides[::step]) for step, other in ((1, ">"), (-1, "<")) if other not in link.relations[0]]
+        return [(gap, op("abs", gap), True) for gap in gaps]
     left = filled(link.sides[0], lambda order: ZERO if order.name == "little_o" else order.args[0])
     w, relation, order = isolated(Compare((left, link.sides[1]), link.relations), lambda _: 1)
     w, h = filled(w, lambda _: ZERO), _total(orders(link.sides[1]))

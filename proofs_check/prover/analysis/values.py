@@ -154,7 +154,7 @@ def _plan_series(term: Bind, points: Points) -> Plan | None:
     within = inside(term, points)
     body = closed(term.body, within)
     found = partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
-    return found and plan_partial_sums(term, found, ZERO, points)
+    return plan_partial_sums(term, found, ZERO, points) if found else None
 
 
 def _telescoping(term: Bind) -> PartialSums | None:
@@ -175,7 +175,7 @@ def _tidied(term: Term) -> Term:
 def plan_partial_sums(term: Bind, found: PartialSums, direction: Term, points: Points) -> Plan | None:
     k, low = Var(term.variable), ends(term)[0]
     partial = _tidied(at(term, op("+", k, 1), found.main))
-    end = Bind("limit", k.name, op("along_integers"), partial)
+    end: Term = Bind("limit", k.name, op("along_integers"), partial)
     if is_explicit(partial, k.name) and not is_closed_form(end := closed(end, points)):
         return None
     value, cited = op("-", end, at(term, low, found.main)), list[Term]()

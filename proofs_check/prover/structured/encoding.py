@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from proofs_check.kernel.logic.certificates import CLAIM, FORMAT, NODES, STEPS
+from proofs_check.kernel.analysis.orders import Constants
+from proofs_check.kernel.analysis.paths import Path
+from proofs_check.kernel.logic.certificates import BY_CONSTANTS, BY_PATH, CLAIM, FORMAT, NODES, STEPS
 from proofs_check.kernel.logic.steps import Step
 from proofs_check.kernel.polynomials import number_text
 from proofs_check.kernel.terms import Claim
@@ -16,10 +18,23 @@ _ROWS = {kind: (name, shapes) for name, (kind, shapes) in (*STEPS.items(), *NODE
 
 
 def certificate(claim: Claim, steps: Sequence[Step]) -> dict[str, Any]:
+    return _written(claim, "proof", {"steps": ["step"]}, [steps])
+
+
+def with_constants(claim: Claim, constants: Constants, proof: dict[str, Any]) -> dict[str, Any]:
+    return _written(claim, "proof", BY_CONSTANTS, [vars(constants).values(), proof])
+
+
+def with_path(claim: Claim, path: Path, proof: dict[str, Any] | None) -> dict[str, Any]:
+    estimates = [(part, *estimate) for part, estimate in path.estimates.items()]
+    return _written(claim, "path", BY_PATH, [path.values.items(), path.link, estimates, path.start, proof])
+
+
+def _written(claim: Claim, kind: str, shapes: Mapping[str, object], values: Sequence[object]) -> dict[str, Any]:
     table = _Table()
     stated = {key: table.write(shape, getattr(claim, key)) for key, shape in CLAIM.items() if getattr(claim, key)}
-    written = table.write(["step"], steps)
-    return {"kind": "proof", "format": FORMAT, "claim": stated, "terms": table.rows, "steps": written}
+    own = {key: table.write(shape, value) for (key, shape), value in zip(shapes.items(), values, strict=True)}
+    return {"kind": kind, "format": FORMAT, "claim": stated, "terms": table.rows, **own}
 
 
 class _Table:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs_check.kernel.analysis.derivatives import MAX_ORDER, continuity, is_explicit
+from proofs_check.kernel.analysis.derivatives import continuity, is_explicit
 from proofs_check.kernel.analysis.quadrature import enclose_integral
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
@@ -13,7 +13,7 @@ from proofs_check.kernel.logic.existence import is_assumed
 from proofs_check.kernel.logic.laws.limits import of_numbers, slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
-from proofs_check.kernel.terms import Bind, Op, Term, Var, children, rational, subterms
+from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, rational, subterms
 
 MINUS_INFINITY = op("neg", INFINITY)
 
@@ -195,9 +195,8 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     x = Var(one.variable)
     rate = value_at(c, inner, x)
     require(isinstance(rate, Bind) and rate.kind == "derivative" and is_assumed(c.forms, rate), "an unknown derivative")
-    require(
-        getattr(rate, "domain", None) in (op("at", x, rational(n)) for n in range(1, MAX_ORDER)), "the variable itself"
-    )
+    point, order = operands(children(rate)[0], "at")
+    require(point == x and isinstance(order, Num), "a derivative at the variable itself")
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
     orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))

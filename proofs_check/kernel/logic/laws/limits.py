@@ -90,7 +90,7 @@ def _nearby(one: Bind, reach: Term, statement: Term) -> list[Term]:
         case Op(_, (end,)) if st.is_infinite(end):
             inside = compare(x, ">" if end == st.INFINITY else "<", reach)
             return [defined(reach), Bind("all", x.name, st.REALS, statement, inside)]
-    (end,), premises = children(one.domain), [compare(reach, ">", ZERO)]
+    (end,), premises = children(one.domain), list[Term]([compare(reach, ">", ZERO)])
     for name, low, high in (("from_below", end, op("+", end, reach)), ("from_above", op("-", end, reach), end)):
         if one.domain != op(name, end):
             premises.append(Bind("all", x.name, st.REALS, statement, st.both(*st.between(low, "<", x, high))))

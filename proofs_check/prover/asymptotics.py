@@ -1,0 +1,108 @@
+"""Deciding a claim with O, Ω, Θ, o or ≲: by proving it with explicit constants, or by a path on which none serves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from proofs_check.deadline import Deadline
+from proofs_check.expressions.finite_scope import is_closed
+from proofs_check.expressions.statements import ZERO, compare, outside_binders
+from proofs_check.kernel.analysis.orders import Constants, links, plain
+from proofs_check.kernel.analysis.paths import Path, along, check_path, parameter
+from proofs_check.kernel.logic import certificates
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Claim, Term, Var, map_children, rational
+from proofs_check.prover.analysis import constants, paths
+from proofs_check.prover.analysis.plans import is_analytic
+from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.values import closed, estimate
+from proofs_check.prover.outcomes import Attempt
+from proofs_check.prover.structured import encoding
+
+Prove: TypeAlias = Callable[[Claim, float], Attempt]
+_START = 16  # The estimates on a path are proved from here on.
+_MOST_PATHS = 60
+_TIGHT_SHARE = 0.25  # of the time, for each choice of constants but the last
+
+
+@lru_cache(maxsize=4)
+def _constants(claim: Claim) -> list[Constants]:
+    points = Points(claim.given, claim.integers)
+    return list(dict.fromkeys(constants.proposals(claim, lambda term: closed(term, points))))
+
+
+def attempt(claim: Claim, deadline: Deadline, prove: Prove) -> Attempt:
+    choices, tried = _constants(claim), dict.fromkeys(["explicit constants"])
+    for choice in choices:
+        if (left := deadline.left()) <= 0:
+            break
+        try:
+            found = prove(plain(claim, choice), left * (1 if choice is choices[-1] else _TIGHT_SHARE))
+        except Rejected:
+            continue
+        tried.update(dict.fromkeys(found.tried))
+        if found.verdict == "proved":
+            certificate = found.certificate and encoding.with_constants(claim, choice, found.certificate)
+            if certificate:
+                certificates.check(claim, certificate)
+                return replace(found, certificate=certificate, used=None)
+    return Attempt("unknown", tried=tuple(tried))
+
+
+@dataclass(frozen=True)
+class Refutation:
+    path: Path
+    certificate: dict[str, Any]
+
+
+class PathSearch:
+    """It can be run for a while and taken up again."""
+
+    def __init__(self, claim: Claim, deadline: Deadline, prove: Prove) -> None:
+        self.claim, self.deadline, self.prove, self.exhausted = claim, deadline, prove, False
+        self._paths = self._candidates()
+        self._waiting: list[tuple[Path, Claim]] = []  # those that rest on a claim which is not yet proved
+
+    def _candidates(self) -> Iterator[Path]:
+        claim = self.claim
+        far = Points((compare(Var(parameter(claim)), ">=", rational(_START)),), (parameter(claim),))
+        found = paths.candidates(claim, _estimated, self.deadline)
+        for _, (link, values) in zip(range(_MOST_PATHS), found, strict=False):
+            failing = along(list(links(claim.conclusion))[link], values)
+            parts = [
+                p for p in outside_binders(failing) if isinstance(p, Bind) and (is_analytic(p) or not is_closed(p))
+            ]
+            estimates = {part: each for part in parts if (each := estimate(part, far))}
+            yield Path(values, link, estimates, _START)
+
+    def run(self, seconds: float) -> Refutation | None:
+        stop = min(Deadline.after(seconds), self.deadline)
+        while not self._waiting and not self.exhausted and stop.left() > 0:
+            self.exhausted = (path := next(self._paths, None)) is None
+            with suppress(Rejected, ArithmeticError):
+                if path and (duty := check_path(self.claim, path)):
+                    self._waiting.append((path, duty))
+                elif path:
+                    return self._checked(path, None)
+        if self._waiting and (left := stop.left()) > 0:
+            path, duty = self._waiting[0]
+            if certificate := self.prove(duty, left).certificate:
+                return self._checked(path, certificate)
+            if stop.left() > 0:  # The prover gave up with time to spare.
+                self._waiting.pop()
+        return None
+
+    def _checked(self, path: Path, proof: dict[str, Any] | None) -> Refutation:
+        certificate = encoding.with_path(self.claim, path, proof)
+        certificates.check_refutation(self.claim, certificate)
+        return Refutation(path, certificate)
+
+
+def _estimated(term: Term, points: Points) -> Term:
+    if isinstance(term, Bind):
+        return (estimate(term, points) or (term, ZERO))[0]
+    return map_children(term, lambda part: _estimated(part, points))
