@@ -76,7 +76,7 @@ class PathSearch:
             parts = [
                 p for p in outside_binders(failing) if isinstance(p, Bind) and (is_analytic(p) or not is_closed(p))
             ]
-            estimates = {part: each for part in parts if (each := estimate(part, far))}
+            estimates: dict[Term, tuple[Term, Term]] = {part: each for part in parts if (each := estimate(part, far))}
             yield Path(values, link, estimates, _START)
 
     def run(self, seconds: float) -> Refutation | None:

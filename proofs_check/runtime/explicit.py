@@ -78,6 +78,6 @@ class ExplicitSearch:
         failure = all_of([*_conditions(there), negation(there.conclusion)])
         attempt = find_proof(replace(there, conclusion=failure, given=tuple(_laws(there)), integers=()), stop.left())
         if attempt.verdict == "proved":
-            return replace(self._finding, point={**point})
+            return replace(self._finding, point=dict[Term, Term](point.items()))
         self.exhausted = stop.left() > 0  # The prover gave up with time to spare.
         return None

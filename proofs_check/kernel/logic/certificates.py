@@ -63,8 +63,8 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
     """Return only if the certificate proves the claim: the numbers of the hypotheses that the proof draws on."""
     try:
         if isinstance(certificate, dict) and "constants" in certificate:
-            _, ((*numbers, power, witnesses), proof) = _fields(certificate, "proof", BY_CONSTANTS)
-            _check_either(plain(claim, Constants(*numbers, int(power), witnesses)), proof)
+            _, ((upper, lower, threshold, power, witnesses), proof) = _fields(certificate, "proof", BY_CONSTANTS)
+            _check_either(plain(claim, Constants(upper, lower, threshold, int(power), witnesses)), proof)
             return tuple(range(len(claim.given)))
         steps, context = read(certificate)[1], opening(claim)
         run(context, steps)
