@@ -10,11 +10,12 @@ from typing import Any, Literal
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.analysis.orders import Constants, is_asymptotic, links, orders, plain
 from proofs_check.kernel.analysis.paths import parameter
-from proofs_check.kernel.evaluation import Judgement
+from proofs_check.kernel.evaluation import Judgement, judge
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, free_variables, rational, subterms
 from proofs_check.notation import to_plain
 from proofs_check.prover import find_proof
+from proofs_check.prover.analysis.values import closed_forms
 from proofs_check.prover.asymptotics import PathSearch, Refutation
 from proofs_check.refute.models.refuter import Counterexample, ModelRefuter
 from proofs_check.refute.refuter import Refuter
@@ -47,12 +48,9 @@ class Witness:
         return Witness("refuted", point, sides=sides_at(claim.conclusion, point) if final else None)
 
     @staticmethod
-    def on(found: Counterexample) -> Witness:
-        sides = None
-        for link, closed in found.links:
-            values = sides_at(closed, {})
-            if values and values.relation not in _ALLOWED[closed.relations[0]]:
-                sides = sides or replace(values, link=link)
+    def on(claim: Claim, found: Counterexample) -> Witness:
+        links = claim.conclusion.links() if isinstance(claim.conclusion, Compare) else ()
+        sides = next(filter(None, (_failing_sides(link, found) for link in links)), None)
         return Witness("refuted", found.description.numbers, found.description.others, sides)
 
     @staticmethod
@@ -67,7 +65,19 @@ class Witness:
         return written_point(self.point, self.model) or {}
 
 
-_ALLOWED = {"<": ("<",), "<=": ("<", "=="), ">": (">",), ">=": (">", "=="), "==": ("==",), "!=": ("<", ">")}
+def _failing_sides(link: Compare, found: Counterexample) -> Sides | None:
+    left, right = map(found.value, link.sides)
+    if (
+        left is None
+        or right is None
+        or judge(Claim(closed := replace(link, sides=(left, right))), {}).outcome != "fails"
+    ):
+        return None
+    return (sides := sides_at(closed, {})) and replace(sides, link=link)
+
+
+def _closed_form(term: Term) -> Term:
+    return closed_forms(Claim(term)).conclusion
 
 
 def _is_proved(statement: Term, seconds: float) -> bool:
@@ -100,7 +110,7 @@ class WitnessSearch:
         if is_scalar(claim):
             self.points = Refuter(claim, deadline, lambda f: self._found(f.point, f.judgement), shrinking=shrinking)
         if not self.points or _calls_under_a_binder(claim):  # Tables of a function soon outgrow the scalar refuter.
-            self.models = ModelRefuter(claim, deadline, _is_proved)
+            self.models = ModelRefuter(claim, deadline, _is_proved, _closed_form)
 
     def _found(self, point: Values, judgement: Judgement, final: bool = False) -> None:
         self.best = Witness.at(self.claim, point, judgement, final)
@@ -125,7 +135,7 @@ class WitnessSearch:
         elif self.points and (finding := self.points.run(share)):
             self._found(finding.point, finding.judgement, final=True)
         elif self.models and (found := self.models.run(share)):
-            self.best = Witness.on(found)
+            self.best = Witness.on(self.claim, found)
         return self.best
 
     def has_seen_admissible(self) -> bool:

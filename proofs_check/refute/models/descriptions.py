@@ -8,7 +8,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from proofs_check.expressions.building import fold, tidy
-from proofs_check.kernel.terms import Call, Entry, Num, Op, Term, Var, free_sequences, map_children, rational
+from proofs_check.kernel.terms import (
+    Call,
+    Entry,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    free_sequences,
+    free_variables,
+    map_children,
+    rational,
+)
 from proofs_check.notation import to_plain
 from proofs_check.refute.models.chance import Chance
 from proofs_check.refute.models.circuits import NoModel
@@ -86,6 +98,8 @@ class _Describer:
         numbers: dict[Term, Term] = {}
         others = dict(self.laws())
         rows = [row for table in self.model.unknowns.tables.values() for row in table if " " not in row.name]
+        labels = self.labels()
+        rows = [row for row in rows if row.name not in labels]
         for row in (row for row in rows if not self.model.unknowns.is_random(row.name)):
             if isinstance(key := self.key(row), str) or isinstance(row.value, tuple):
                 others.setdefault(self.name(row), self.text(row.value))
@@ -98,6 +112,17 @@ class _Describer:
         others.update(self.formulas())
         others.update(self.random([row for row in rows if self.model.unknowns.is_random(row.name)]))
         return Description(numbers, others)
+
+    def labels(self) -> set[str]:
+        """The names that only tell one law from another."""
+
+        def used(term: Term) -> Iterator[str]:
+            if term not in self.model.laws:
+                yield from [term.name] if isinstance(term, Var | Entry | Call) else []
+                yield from (name for child in children(term) for name in used(child))
+
+        named = {name for law in self.model.laws for name in free_variables(law)}
+        return named.difference(*map(used, (self.claim.conclusion, *self.claim.given)))
 
     def laws(self) -> Iterator[tuple[str, str]]:
         for law, atoms in self.model.laws.items():

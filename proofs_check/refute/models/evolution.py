@@ -83,10 +83,10 @@ class Evolution:
                 best = self._simplest(good[:, good.sum(axis=0).argmin()], deadline)
                 yield {name: values[i] for name, values, i in zip(self.names, self.values, best, strict=True)}
                 points = self._draw(size)
-                continue
-            # A little noise lets the population drift across a plateau.
-            survivors = points[:, np.argsort(costs + 1e-6 * self.rng.random(size))[:_SURVIVORS]]
-            points = self._offspring(survivors, size)
+            elif self.names:
+                # A little noise lets the population drift across a plateau.
+                survivors = points[:, np.argsort(costs + 1e-6 * self.rng.random(size))[:_SURVIVORS]]
+                points = self._offspring(survivors, size)
 
     def _offspring(self, survivors: Array, size: int) -> Array:
         count, rng = len(self.names), self.rng

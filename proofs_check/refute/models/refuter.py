@@ -6,11 +6,11 @@ import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel.evaluation import judge
-from proofs_check.kernel.terms import Claim, Compare, Op, Term, is_statement
+from proofs_check.kernel.terms import Claim, Compare, Op, Term
 from proofs_check.refute.models.chance import Chance
 from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.descriptions import Description, describe
@@ -22,11 +22,14 @@ from proofs_check.refute.refuter import find_counterexample
 
 #: Whether a statement with no unknowns was proved within so many seconds.
 Prove = Callable[[Term, float], bool]
+#: The likely value of a term with no unknowns, such as an integral, in a closed form.
+Guess = Callable[[Term], Term]
 
 _PASSES = 8  # of writing a claim out, until nothing more has to be fixed
 _FIRST_GENERATIONS, _MOST_GENERATIONS = 6, 40
 _FALSE_LEADS = 2  # from one model, before the next gets its turn
-_PROOF_SECONDS = 1.5
+#: Sampled binders give false leads, so the proof that confirms one gets little time while the turns are short.
+_LEAST_PROOF_SECONDS, _MOST_PROOF_SECONDS = 0.15, 2.0
 #: A model with so few parameters also goes to the scalar refuter, which reaches extreme and irrational values.
 _FEW_PARAMETERS, _SCALAR_SECONDS, _SCALAR_FROM = 7, 0.15, 24
 _HOPELESS = 12  # models in a row on which the claim has no meaning
@@ -34,24 +37,25 @@ _HOPELESS = 12  # models in a row on which the claim has no meaning
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A model that meets the hypotheses and not the conclusion. `links` pairs each link with its closed form there."""
+    """A model that meets the hypotheses and not the conclusion. `value` gives there a number that is not random."""
 
     description: Description
-    links: tuple[tuple[Compare, Compare], ...]
     value: Callable[[Term], Term | None]
 
 
 class ModelRefuter:
     """A search that can be run for a while and taken up again. `prove` settles what still has a binder."""
 
-    def __init__(self, claim: Claim, deadline: Deadline, prove: Prove) -> None:
+    def __init__(self, claim: Claim, deadline: Deadline, prove: Prove, guess: Guess) -> None:
         self.claim, self.deadline, self.prove = with_exceptions_named(claim), deadline, prove
+        self.guess, self.proof_seconds = guess, _LEAST_PROOF_SECONDS
         self.definitions = definitions(self.claim)
         self.models, self.exhausted = 0, False
         self._turns = self._search()
 
     def run(self, seconds: float) -> Counterexample | None:
         stop = time.monotonic() + seconds
+        self.proof_seconds = min(max(seconds, _LEAST_PROOF_SECONDS), _MOST_PROOF_SECONDS)
         try:
             for found in self._turns:
                 if found or time.monotonic() >= stop:
@@ -109,6 +113,7 @@ class ModelRefuter:
         for point in points:
             free = {name: point.get(name, c.one) for name in model.parameters.labels if name not in evolution.solved}
             values = {**free, **dict(zip(evolution.solved, c.substitute(evolution.solved.values(), free), strict=True))}
+            values = {name: self._plain(c, value) for name, value in values.items()}
             whole = [c.compare(values[name], "==", c.op("floor", values[name])) for name in integers]
             *met, failed = c.substitute([*whole, *given, conclusion], values)
             if all(self._holds(c, part) for part in (*met, _negation(c, failed))):
@@ -122,6 +127,9 @@ class ModelRefuter:
         if found and found.verdict == "refuted":
             yield {name: c.adopt(value) for key, value in found.point.items() for name in c.names(c.adopt(key))}
 
+    def _plain(self, c: Circuit, term: Term) -> Term:
+        return c.adopt(self.guess(term)) if c.has_binder(term) else term
+
     def _holds(self, c: Circuit, statement: Term) -> bool:
         if statement is c.true or statement is c.false:
             return statement is c.true
@@ -129,27 +137,18 @@ class ModelRefuter:
             return judge(Claim(statement), {}, poll=self.deadline.check).outcome == "holds"
         if isinstance(statement, Op) and statement.name in ("and", "or"):
             return (all if statement.name == "and" else any)(self._holds(c, part) for part in statement.args)
-        return self.prove(statement, min(_PROOF_SECONDS, self.deadline.check()))
+        return self.prove(statement, min(self.proof_seconds, self.deadline.check()))
 
     def _counterexample(self, model: Chance, values: Mapping[str, Term]) -> Counterexample:
-        def closed(terms: list[Term]) -> list[Term]:
-            return model.c.substitute(terms, values)
-
         def value(term: Term) -> Term | None:
             with contextlib.suppress(NoModel):
                 found = model.everywhere(term, model.start)
-                if len(found) == 1 and not isinstance(found[0], tuple) and not model.c.names(closed(found)[0]):
-                    return closed(found)[0]
+                if len(found) == 1 and not isinstance(found[0], tuple):
+                    (closed,) = model.c.substitute(found, values)
+                    return None if model.c.names(closed) else self._plain(model.c, closed)
             return None
 
-        conclusion = self.claim.conclusion
-        links = conclusion.links() if isinstance(conclusion, Compare) else ()
-        pairs = []
-        for link in links:
-            sides = [value(side) for side in link.sides]
-            if not any(side is None or is_statement(side) or model.c.has_binder(side) for side in sides):
-                pairs.append((link, replace(link, sides=tuple(side for side in sides if side is not None))))
-        return Counterexample(describe(model, values), tuple(pairs), value)
+        return Counterexample(describe(model, values), value)
 
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

@@ -22,7 +22,8 @@ _STYLES: tuple[Style, ...] = (
 )
 #: Outcomes, dimension and length of the first shapes tried, the simplest first.
 _FIRST = ((1, 1, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (2, 2, 1), (3, 2, 3))
-_LONG_EVERY, _LONGEST = 5, 12
+#: Now and then a shape has long ranges, or is large in every way.
+_LONG_EVERY, _LONGEST, _WIDE_EVERY, _WIDEST = 5, 12, 11, 6
 
 
 @dataclass
@@ -59,4 +60,6 @@ def shapes() -> Iterator[Shape]:
     for seed in itertools.count(1):
         length = dice.choice((1, 2, 2, 3)) if seed % _LONG_EVERY else dice.randint(4, _LONGEST)
         outcomes, dimension = dice.choice((2, 2, 2, 3, 4)), dice.choice((1, 1, 2, 2, 2, 3))
+        if seed % _WIDE_EVERY == 0:
+            outcomes = dimension = length = dice.randint(4, _WIDEST)
         yield Shape(outcomes, dimension, length, seed, seed % 3 == 0, dice.random() < 0.5, dice.choice(_STYLES))

@@ -15,6 +15,7 @@ from proofs_check.refute.models.spaces import Outcome, Parameters, Space
 _FIRST_MEMBERS = tuple(map(Fraction, (1, 2, 3, 4)))
 _OTHER_MEMBERS = tuple(map(Fraction, ("-2", "-1", "0", "1/2", "1", "2")))
 _COORDINATES = (-1, 0, 0, 1, 1, 2)
+_LARGEST_MATRIX = 3  # Determinants are expanded by minors.
 _SHAPED = ("increasing", "decreasing", "convex", "concave", "metric")
 
 
@@ -50,6 +51,8 @@ class Unknowns:
         """A number, vector or matrix, as the name's sort demands, each entry of which has its own label."""
         places = range(self.shape.dimension)
         if name in self.claim.matrices:
+            if self.shape.dimension > _LARGEST_MATRIX:
+                raise NoModel
             return tuple(tuple(entry(f"{label}.{i}.{j}") for j in places) for i in places)
         return tuple(entry(f"{label}.{i}") for i in places) if name in self.claim.vectors else entry(label)
 
@@ -140,7 +143,7 @@ class Unknowns:
 
     def atoms(self, vectors: bool) -> list[Value]:
         """The distinct points on which every unnamed law and measure lives."""
-        dice, count = self.shape.dice("atoms"), self.shape.outcomes
+        dice, count = self.shape.dice("atoms"), min(self.shape.outcomes, len(_FIRST_MEMBERS))
         if vectors:
             points = list(itertools.product((-1, 0, 1, 2), repeat=self.shape.dimension))
             return [tuple(map(self.c.number, point)) for point in dice.sample(points, count)]
