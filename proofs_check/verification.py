@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from typing import Any
 from proofs_check.errors import InputError
 from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, Var, subterms
-from proofs_check.notation import read_claim, reading
+from proofs_check.notation import flattened, read_claim, reading
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
 from proofs_check.runtime import worker
 
@@ -43,11 +44,12 @@ def verify(
     functions: Any = (),
     log_base: str | None = None,
     timeout: float = _SECONDS,
+    **sorts: Any,
 ) -> Verification:
     """Replay a certificate, given as JSON data or as a file. With a claim, demand that it proves that claim."""
-    if claim is None and (given or integers or let or functions):
+    if claim is None and (given or integers or let or functions or sorts):
         raise InputError("hypotheses and declarations belong to a claim; give the claim too")
-    demanded = None if claim is None else read_claim(claim, given, integers, let, functions, log_base)
+    demanded = None if claim is None else read_claim(claim, given, integers, let, functions, log_base, **sorts)
     if isinstance(certificate, str | PathLike):
         try:
             with Path(certificate).open("rb") as stream:
@@ -75,7 +77,7 @@ def _replay(text: bytes, demanded: Claim | None) -> Verification:
         stated = certificates.stated_claim(certificate)
         _demand_honest_names(stated)
         worker.report(shown := reading(stated))
-        if demanded is not None and _statement(demanded) != _statement(stated):
+        if demanded is not None and not _is_about(stated, demanded):
             return Verification(False, shown, f"it is about another claim than {reading(demanded)}")
         certificates.check(stated, certificate)
     except Rejected as error:
@@ -100,10 +102,18 @@ def _demand_honest_names(claim: Claim) -> None:
         raise Rejected("its claim declares a function twice, or as something other than increasing or decreasing")
 
 
+def _is_about(stated: Claim, demanded: Claim) -> bool:
+    """A claim about numbers in which `E_X` is any number says all that one with the expectation does."""
+    return _statement(stated) == _statement(demanded) or (
+        is_scalar(stated) and _statement(stated) == _statement(replace(flattened(demanded), random=(), independent=()))
+    )
+
+
 def _statement(claim: Claim) -> tuple[object, ...]:
     """What a claim says, whatever the order of its hypotheses, the way round of each, and the cuts in their chains."""
     given = {_rising(link) for h in claim.given for link in (h.links() if isinstance(h, Compare) else (h,))}
-    return claim.conclusion, given, set(claim.integers), dict(claim.functions)
+    sorts = (claim.integers, claim.random, claim.events, claim.vectors, claim.matrices, claim.sets, claim.large)
+    return claim.conclusion, given, dict(claim.functions), {*map(frozenset, claim.independent)}, *map(set, sorts)
 
 
 def _rising(link: Term) -> Term:

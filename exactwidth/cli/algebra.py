@@ -21,6 +21,7 @@ def _finish(answer: Any, as_json: bool) -> None:
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)
+@options.with_sorts
 def simplify(
     expression: Annotated[str, options.formula("EXPR", "In plain text, Unicode or LaTeX.")],
     upper: Annotated[bool, typer.Option("--upper", help="Find a tidy upper bound with the same growth.")] = False,
@@ -32,17 +33,26 @@ def simplify(
     log_base: options.LogBase = None,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
+    *,
+    sorts: options.Sorts,
 ) -> None:
     """Find a simpler equal expression, or a tidy bound, and prove it."""
     from proofs_check import algebra
 
-    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    reading: dict[str, Any] = {
+        "let": let or (),
+        "functions": functions or (),
+        "log_base": log_base,
+        "warn": warn,
+        **sorts,
+    }
     _finish(
         algebra.simplify(expression, given or (), integers or (), timeout, upper=upper, lower=lower, **reading), as_json
     )
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)
+@options.with_sorts
 def solve(
     claim: Annotated[str, options.formula("CLAIM", "In plain text, Unicode or LaTeX.")],
     variable: Annotated[str | None, typer.Option("--for", metavar="NAME", help="The variable to solve for.")] = None,
@@ -53,15 +63,24 @@ def solve(
     log_base: options.LogBase = None,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
+    *,
+    sorts: options.Sorts,
 ) -> None:
     """Find where a claim holds, and prove it."""
     from proofs_check import algebra
 
-    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    reading: dict[str, Any] = {
+        "let": let or (),
+        "functions": functions or (),
+        "log_base": log_base,
+        "warn": warn,
+        **sorts,
+    }
     _finish(algebra.solve(claim, variable, given or (), integers or (), timeout, **reading), as_json)
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)
+@options.with_sorts
 def sharpen(
     claim: Annotated[str, options.formula("CLAIM", "With a name in the place of the constant.")],
     variable: Annotated[str | None, typer.Option("--for", metavar="NAME", help="The name of the constant.")] = None,
@@ -72,9 +91,17 @@ def sharpen(
     log_base: options.LogBase = None,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
+    *,
+    sorts: options.Sorts,
 ) -> None:
     """Find the best constant in a claim, and prove that it is the best."""
     from proofs_check import algebra
 
-    reading: dict[str, Any] = {"let": let or (), "functions": functions or (), "log_base": log_base, "warn": warn}
+    reading: dict[str, Any] = {
+        "let": let or (),
+        "functions": functions or (),
+        "log_base": log_base,
+        "warn": warn,
+        **sorts,
+    }
     _finish(algebra.sharpen(claim, variable, given or (), integers or (), timeout, **reading), as_json)

@@ -15,6 +15,7 @@ commands = typer.Typer()
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)
+@options.with_sorts
 def prove(
     claim: Annotated[str, options.formula("CLAIM", "In plain text, Unicode or LaTeX.")],
     given: options.Given = None,
@@ -31,6 +32,8 @@ def prove(
     explain: Annotated[bool, typer.Option("--explain", help="Show the proof in words.")] = False,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
+    *,
+    sorts: options.Sorts,
 ) -> None:
     """Prove or refute a claim about numbers."""
     from exactwidth.certificates import write_certificate
@@ -40,7 +43,7 @@ def prove(
     from proofs_check.runtime.decide import decide
 
     check_outputs({"--certificate": certificate}, force=force)
-    read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
+    read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn, **sorts)
     began, result = time.monotonic(), decide(read, timeout, up_to)
     data, more = result.to_json(), list[str]()
     if result.verdict in ("refuted", "undefined"):
@@ -67,6 +70,7 @@ def prove(
 
 
 @commands.command()
+@options.with_sorts
 @with_space_options
 def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The certificate of a proof or of a cover.")],
@@ -83,6 +87,7 @@ def verify(
     as_json: options.Json = False,
     *,
     reading: SpaceOptions,
+    sorts: options.Sorts,
 ) -> None:
     """Replay a certificate, and print what it establishes."""
     from exactwidth import certificates
@@ -96,6 +101,7 @@ def verify(
         let=let or (),
         functions=functions or (),
         log_base=log_base,
+        **sorts,
         space=reading.load(space) if space else None,
         timeout=timeout,
     )
@@ -112,6 +118,7 @@ def verify(
 
 
 @commands.command(context_settings=options.FORMULA_SETTINGS)
+@options.with_sorts
 def read(
     text: Annotated[str, options.formula("TEXT", "A statement or an expression.")],
     given: options.Given = None,
@@ -120,26 +127,33 @@ def read(
     functions: options.Functions = None,
     log_base: options.LogBase = None,
     as_json: options.Json = False,
+    *,
+    sorts: options.Sorts,
 ) -> None:
     """Show how a formula is understood."""
     from exactwidth.report.terminal.numbers import show_reading
     from proofs_check import notation
     from proofs_check.errors import InputError
+    from proofs_check.kernel.terms import is_statement
 
     def as_claim() -> tuple[str, str, str]:
-        claim = notation.read_claim(text, given or (), integers or (), let or (), functions or (), log_base, warn=warn)
+        claim = notation.read_claim(
+            text, given or (), integers or (), let or (), functions or (), log_base, warn=warn, **sorts
+        )
         return notation.reading(claim), notation.reading(claim, "unicode"), notation.reading(claim, "latex")
 
     warnings, term = list[str](), None
     try:
-        term = notation.parse(text, functions=functions or (), let=let or (), log_base=log_base, warn=warnings.append)
+        term = notation.parse(
+            text, functions=functions or (), let=let or (), log_base=log_base, warn=warnings.append, **sorts
+        )
     except InputError as error:
         try:
             plain, unicode, latex = as_claim()  # It may carry conditions of its own, as in "x > 0 for x > 1".
         except InputError:
             raise error from None
     else:
-        if given or integers:
+        if given or integers or sorts or is_statement(term):
             plain, unicode, latex = as_claim()
         else:
             plain, unicode, latex = notation.to_plain(term), notation.to_unicode(term), notation.to_latex(term)

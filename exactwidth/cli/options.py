@@ -1,7 +1,10 @@
 """The options that several commands share, so that each has one name, one check and one line of help."""
 
+import functools
+import inspect
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,7 +50,11 @@ Let = Annotated[
 ]
 Functions = Annotated[
     list[str] | None,
-    typer.Option("--function", metavar="NAME", help="An unknown function: N, N:increasing or N:decreasing."),
+    typer.Option(
+        "--function",
+        metavar="NAME",
+        help="An unknown function, as N or N:KIND. The kinds are increasing, decreasing, convex, concave and metric.",
+    ),
 ]
 LogBase = Annotated[
     str | None, typer.Option("--log-base", metavar="e|2|10", help="What a bare log means.", callback=_known_base)
@@ -56,6 +63,42 @@ Certificate = Annotated[
     Path | None, typer.Option("--certificate", metavar="FILE", help="Write the certificate here, if there is a proof.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Let an output replace a source file, though never an input.")]
+
+
+#: The keyword argument of each flag that declares a sort, with the flag, an example and its help.
+_SORTS = {
+    "random": ("--random", "X,Y", "Random variables on one space."),
+    "events": ("--event", "A,B", "Events."),
+    "vectors": ("--vector", "x,g", "Real vectors of one dimension."),
+    "matrices": ("--matrix", "A,B", "Real square matrices."),
+    "sets": ("--set", "S,H", "Non-empty sets."),
+    "independent": ("--independent", "X,Y", "Mutually independent; or one family. Repeatable."),
+    "large": ("--large", "n", "What an asymptotic claim sends to infinity."),
+}
+Sorts = dict[str, Any]
+
+
+def with_sorts(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags that declare sorts. It receives those given in its keyword parameter `sorts`."""
+    own = [each for each in inspect.signature(command, eval_str=True).parameters.values() if each.name != "sorts"]
+    flags = [
+        inspect.Parameter(
+            keyword,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[list[str] | None, typer.Option(flag, metavar=example, help=text)],
+        )
+        for keyword, (flag, example, text) in _SORTS.items()
+    ]
+
+    @functools.wraps(command)
+    def expanded(**arguments: Any) -> None:
+        sorts = {keyword: values for keyword in _SORTS if (values := arguments.pop(keyword))}
+        command(**arguments, sorts=sorts)
+
+    expanded.__dict__["__signature__"] = inspect.Signature([*own, *flags])
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
+    return expanded
 
 
 def names(values: list[str] | None) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from exactwidth.report.figures import number
 from proofs_check.kernel.terms import Call, Compare, Term, Var, rational
 from proofs_check.notation import parse
-from proofs_check.notation.text import UNICODE_SIGNS
+from proofs_check.notation.printers.text import UNICODE_SIGNS
 from proofs_check.results import Result
 
 if TYPE_CHECKING:

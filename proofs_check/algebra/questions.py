@@ -10,10 +10,10 @@ from typing import Any, TypeVar, cast
 
 from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplification, Solution
 from proofs_check.errors import InputError
-from proofs_check.expressions.statements import ZERO, compare, variables
-from proofs_check.kernel.terms import Claim, free_variables, is_statement
-from proofs_check.notation import parse, read_claim, to_plain
-from proofs_check.notation.claims import read_names, refuse_split_names
+from proofs_check.expressions.statements import variables
+from proofs_check.kernel.terms import Claim, children, free_variables
+from proofs_check.notation import read_claim, read_expression
+from proofs_check.notation.claims import read_names
 from proofs_check.results import Result
 from proofs_check.runtime import worker
 
@@ -36,6 +36,7 @@ def simplify(
     functions: Any = (),
     log_base: str | None = None,
     warn: Warn = None,
+    **sorts: Any,
 ) -> Simplification:
     """A simpler expression that is equal under the hypotheses; or, with `upper` or `lower`, a tidy bound.
 
@@ -46,18 +47,10 @@ def simplify(
     """
     if upper and lower:
         raise InputError("both an upper and a lower bound were asked for; ask for one at a time")
-    term = parse(expression, functions=functions, let=let, log_base=log_base, warn=warn)
-    if is_statement(term):
-        raise InputError(
-            f"`{to_plain(term)}` is a statement; simplify takes an expression, so give one side, or use solve"
-        )
-    claim = read_claim(compare(term, "==", ZERO), given, integers, let, functions, log_base, warn=warn)
-    refuse_split_names((expression, None), ((term,), claim.given))
-    if hasattr(expression, "free_symbols"):
-        from proofs_check.notation.sympy_terms import assumptions
-
-        signs, whole = assumptions([expression])
-        claim = read_claim(claim, [sign for sign in signs if sign not in claim.given], sorted(whole))
+    claim = read_expression(
+        expression, given, integers, let=let, functions=functions, log_base=log_base, warn=warn, **sorts
+    )
+    term = children(claim.conclusion)[0]
     relation = "<=" if upper else ">=" if lower else "=="
     blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=worker.OUT_OF_TIME)
     return _ask("simplifying.simplify", blank, timeout, expression, given)
@@ -74,13 +67,14 @@ def solve(
     functions: Any = (),
     log_base: str | None = None,
     warn: Warn = None,
+    **sorts: Any,
 ) -> Solution:
     """The values of `variable` at which the claim holds. It may be left out if the claim has only one.
 
     >>> solve("n^10 <= 2^n", "n", given="n >= 2", integers="n").condition
     'n >= 59'
     """
-    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
+    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn, fixed=_named(variable), **sorts)
     name = _chosen(variable, free_variables(read.conclusion), "solve for")
     return _ask(
         "solving.solve", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout, claim, variable, given
@@ -98,13 +92,14 @@ def sharpen(
     functions: Any = (),
     log_base: str | None = None,
     warn: Warn = None,
+    **sorts: Any,
 ) -> Sharpening:
     """The best value of the constant `variable` with which the claim holds. It may stand in the hypotheses too.
 
     >>> sharpen("ln(x) <= c*x", "c", given="x > 0")
     <proved: c = 1/e, sharp>
     """
-    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn)
+    read = read_claim(claim, given, integers, let, functions, log_base, warn=warn, fixed=_named(variable), **sorts)
     name = _chosen(variable, variables(read), "sharpen")
     return _ask(
         "sharpening.sharpen",
@@ -124,6 +119,11 @@ def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
         return cast(Repair | None, _in_worker("repairs", seconds, claim, result))
     except worker.Stopped as stop:
         return stop.latest if isinstance(stop.latest, Repair) else None
+
+
+def _named(variable: Any) -> list[str]:
+    """What is solved for is no random variable, and stays visible inside a probability."""
+    return [] if variable is None else [str(variable)]
 
 
 def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:

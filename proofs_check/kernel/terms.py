@@ -93,7 +93,8 @@ class Claim:
     mathematics which is not built in: a proof may treat them as any function, but no counterexample may.
 
     `spellings` gives the author's LaTeX for a name, with `#1`, `#2`, ... for its arguments. `assumes` says in
-    words what the reader took for granted, and `warnings` what it found doubtful. These three mean nothing.
+    words what the reader took for granted, and `warnings` what it found doubtful. `aliases` pairs each flat
+    name, such as `E_X`, with its term. These four mean nothing.
     """
 
     conclusion: Term
@@ -109,6 +110,7 @@ class Claim:
     large: tuple[str, ...] = ()
     standard: tuple[str, ...] = ()
     spellings: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
+    aliases: tuple[tuple[str, Term], ...] = field(default=(), compare=False, repr=False)
     assumes: tuple[str, ...] = field(default=(), compare=False, repr=False)
     warnings: tuple[str, ...] = field(default=(), compare=False, repr=False)
 

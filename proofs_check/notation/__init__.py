@@ -1,14 +1,25 @@
 """Plain, Unicode and LaTeX text to terms and back. The reader is trusted, so it never drops or guesses a token."""
 
-from proofs_check.notation.claims import parse, read_claim, read_definitions, reading
-from proofs_check.notation.latex import to_latex
-from proofs_check.notation.mathml import to_mathml
-from proofs_check.notation.text import to_plain, to_unicode
+from proofs_check.notation.claims import (
+    flat_names,
+    flattened,
+    parse,
+    read_claim,
+    read_definitions,
+    read_expression,
+    reading,
+)
+from proofs_check.notation.printers.latex import to_latex
+from proofs_check.notation.printers.mathml import to_mathml
+from proofs_check.notation.printers.text import to_plain, to_unicode
 
 __all__ = [
+    "flat_names",
+    "flattened",
     "parse",
     "read_claim",
     "read_definitions",
+    "read_expression",
     "reading",
     "to_latex",
     "to_mathml",

@@ -9,6 +9,7 @@ from proofs_check.kernel.terms import (
     Bind,
     Call,
     Entry,
+    Op,
     Term,
     Var,
     children,
@@ -19,6 +20,7 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.notation import limits
+from proofs_check.notation.forms import is_marked
 
 
 class MisusedName(InputError):
@@ -35,11 +37,26 @@ class Definition:
 
     parameters: tuple[str, ...]
     body: Term
+    family: str = ""  # the `eta` of `eta_t = 1/t`, whose subscript is the parameter
+
+    @cached_property
+    def used_names(self) -> frozenset[str]:
+        """The outer names that a definition could replace: `x_1` is no use of `x`."""
+        return frozenset(free_names(_without_heads(self.body)) - set(self.parameters))
 
     @cached_property
     def outer_names(self) -> frozenset[str]:
         """The variables and sequences that the body takes from the claim."""
         return frozenset(free_names(self.body) - set(self.parameters))
+
+
+def _is_member(term: Term) -> bool:
+    return isinstance(term, Op) and is_marked(term) and isinstance(term.args[0], Var) and term.name[1] in "_^"
+
+
+def _without_heads(term: Term) -> Term:
+    parts = map_children(term, _without_heads)
+    return Op("", children(parts)[1:]) if _is_member(term) else parts
 
 
 def free_names(*terms: Term) -> set[str]:
@@ -90,6 +107,8 @@ class _Expansion:
             (variable,), scope = self.set_apart((term.variable,), children(term)[1:], bound)
             parts = (self.expand(part, bound | {variable}) for part in scope)
             return Bind(term.kind, variable, self.expand(term.domain, bound), *parts)
+        if isinstance(term, Op) and _is_member(term):
+            return Op(term.name, (term.args[0], *(self.expand(part, bound) for part in term.args[1:])))
         term = map_children(term, lambda child: self.expand(child, bound))
         if not isinstance(term, Var | Call | Entry) or term.name not in self.definitions:
             return term

@@ -1,7 +1,7 @@
 """The words and signs of the notation, shared by the readers and the printers."""
 
-from proofs_check.kernel.functions import ARITY
-from proofs_check.kernel.terms import BINDERS
+from proofs_check.kernel import functions, vocabulary
+from proofs_check.kernel.terms import RELATIONS
 
 
 def table(text: str) -> dict[str, str]:
@@ -22,14 +22,20 @@ ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar",
 
 CONSTANTS = ("e", "pi")
 KEYWORDS = ("and", "or", "not", "for", "in", "if")
+#: Words that name nothing else.
 FUNCTIONS = frozenset(
-    {*filter(str.isalnum, ARITY), *BINDERS, "log", "lg", "tuples"} - {*CONSTANTS, "neg", "if", "Gamma"}
+    {"sqrt", "exp", "ln", "log", "lg", "log2", "log10", "ceil", "floor", "abs", "factorial", "binomial"}
+    | {"sinh", "cosh", "tanh", "min", "max", "sum", "prod", "all", "any", "tuples"}
 )
-#: Functions that the checker does not know. Read as variables, they would turn `sin x` into a product.
-FOREIGN = frozenset(
-    {"sin", "cos", "tan", "cot", "arcsin", "arccos", "arctan", "coth", "sech", "erf", "erfc", "sgn", "sign", "loglog"}
-)
-ASYMPTOTIC = frozenset({"O", "o", "Omega", "omega", "Theta", "poly", "polylog"})
+#: The other functions, by each of their names. Such a word is a variable where no argument follows it.
+SOFT_FUNCTIONS = {
+    word: name
+    for name, record in functions.FUNCTIONS.items()
+    for word in (name, *record.aliases)
+    if record.arity and word not in FUNCTIONS
+}
+#: The operators and binders beyond arithmetic. Each is its notion only straight before a round bracket.
+NOTIONS = frozenset({*vocabulary.OPERATORS, *vocabulary.BINDERS} - FUNCTIONS - {"in"})
 NAME_THE_CONSTANT = "hides a constant, so there is nothing to check; name the constant, as in f <= C*g"
 
 #: The kind of token that each sign gives, in any notation.
@@ -38,9 +44,19 @@ SIGNS = table("""
     + + - - − - – - ‐ - ‑ - * * · * ⋅ * × * ∗ * ∙ * / / ∕ / ⁄ / ÷ / ** ^ ^ ^ ! ! ' ' ′ ' ’ ' _ _
     ( ( ) ) [ [ ] ] ⌈ ⌈ ⌉ ⌉ ⌊ ⌊ ⌋ ⌋ ⟨ ⟨ ⟩ ⟩ | | ∣ | ‖ ‖ ∥ ‖ , , ; ; : : . . .. .. ... … … … ⋯ …
     √ √ ∛ ∛ ∜ ∜ ∑ ∑ ∏ ∏ ∞ ∞ ∈ in ∀ ∀ ∃ ∃ ¬ not ∧ and ∨ or
-    => implies ==> implies ⇒ implies ⟹ implies <=> iff ⇔ iff ⟺ iff
+    => implies ==> implies ⇒ implies ⟹ implies <=> iff ⇔ iff ⟺ iff ⇐ impliedby ⟸ impliedby
+    ∫ ∫ ∂ ∂ ∇ ∇ → to ∪ cup ∩ cap ∖ setminus ⋃ ⋃ ⋂ ⋂ ∅ ∅ ⊤ ⊤ ∉ notin ⊂ subset ⊆ subset ⊃ supset ⊇ supset
+    ⪰ succeq ≽ succeq ⪯ preceq ≼ preceq ≻ succ ≺ prec ∼ sim ~ sim ≲ lesssim ⪅ lesssim ≳ gtrsim ⪆ gtrsim ≍ asymp ≕ =:
+    ∘ odd ⊗ odd ⊕ odd ⊙ odd △ odd
 """)
-BRACKETS = table(r"( ) [ ] { } \{ \} ⌈ ⌉ ⌊ ⌋ ⟨ ⟩ left| right| cases endcases")
+BRACKETS = table(r"( ) [ ] { } \{ \} ⌈ ⌉ ⌊ ⌋ ⟨ ⟩ cases endcases matrix endmatrix")
+#: The kinds of token that join two sides into a statement. A "related" sign has no mathematics here.
+RELATION_SIGNS = frozenset(
+    {*RELATIONS, ":=", "=:", "in", "notin", "subset", "supset", "succeq", "preceq", "succ", "prec", "sim", "to"}
+    | {"lesssim", "gtrsim", "asymp", "approx", "related"}
+)
+#: The fonts that tell one letter from another, and the suffix that each may add to a name.
+FONT_SUFFIXES = table("cal cal scr scr bb bb frak frak bold bf roman rm operator rm variant var")
 SUPERSCRIPTS = dict(
     zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᐟᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᵋᶿ",
         "0123456789+-=()/abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVWαβγδεθ", strict=True)
@@ -51,16 +67,15 @@ SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢ
 REFUSED = {
     sign: reason
     for signs, reason in (
-        ("≲ ≳ ≪ ≫ ≍ ∝ ⪅ ⪆ << >>", NAME_THE_CONSTANT),
-        ("≈ ≃ ≅ ∼ ~", "is not an exact relation; state the error, as in abs(a - b) <= 0.01"),
+        ("≪ ≫ ∝ << >>", NAME_THE_CONSTANT),
+        ("≈ ≃ ≅", "is not an exact relation; state the error, as in abs(a - b) <= 0.01"),
         ("± ∓", "stands for two formulas; check each sign on its own"),
         ("% mod ≡", "is not supported; write the remainder of a by b as a - b*floor(a/b)"),
         ("//", "is not supported; write floor(a/b)"),
         ("& &&", "is not an operator here; write `and`"),
         ("=<", "is not a relation; write <="),
         ("<> /= ~=", "is not a relation; write !="),
-        ("∫ ∂ ∇", "is not supported; give its value a name, and state what is known of it as a hypothesis"),
-        ("→ ->", "is not supported; state a limit as an inequality, and an implication with =>"),
+        ("->", "is not supported; write an implication with =>, and a limit with \\lim"),
     )
     for sign in signs.split()
 }

@@ -11,9 +11,9 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import limits
-from proofs_check.notation.claims import read_names
+from proofs_check.notation.parser.name_lists import read_names
+from proofs_check.notation.printers.text import to_plain
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
-from proofs_check.notation.text import to_plain
 
 _FUNCTIONS = {
     "exp": sympy.exp,

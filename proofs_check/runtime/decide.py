@@ -27,15 +27,17 @@ def prove(
     functions: Any = (),
     log_base: str | None = None,
     up_to: UpTo = None,
+    **sorts: Any,
 ) -> Result:
     """Prove or refute a claim, given as text or as a SymPy expression, within `timeout` seconds.
 
-    `up_to`, such as `{"m": 40}` or `"m=40"`, allows the verdict `checked`.
+    `up_to`, such as `{"m": 40}` or `"m=40"`, allows the verdict `checked`. The `sorts` are those of
+    `read_claim`, such as `random="X,Y"`.
 
     >>> prove("ceil(x) < 2*x", given=["x >= 1/2"]).witness
     {'x': '1/2'}
     """
-    return decide(read_claim(claim, given, integers, let, functions, log_base), timeout, up_to)
+    return decide(read_claim(claim, given, integers, let, functions, log_base, **sorts), timeout, up_to)
 
 
 def decide(claim: Claim, timeout: float = 10, up_to: UpTo = None) -> Result:

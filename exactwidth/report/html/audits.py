@@ -23,7 +23,7 @@ from exactwidth.report.plots.sides import side_plot
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_mathml
-from proofs_check.notation.text import UNICODE_SIGNS
+from proofs_check.notation.printers.text import UNICODE_SIGNS
 from proofs_check.results import Result
 
 

@@ -26,7 +26,9 @@ def formula(term: Term) -> str:
 
 def statement(claim: Claim) -> tuple[str, str]:
     """The conclusion, and the words from "for" onwards."""
-    conclusion = formula(claim.conclusion)
+    conclusion = reading(
+        Claim(claim.conclusion, spellings=claim.spellings), "unicode" if can_show_unicode() else "plain"
+    )
     return conclusion, reading(claim, "unicode" if can_show_unicode() else "plain").removeprefix(conclusion).strip()
 
 

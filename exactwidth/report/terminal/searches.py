@@ -14,7 +14,7 @@ from exactwidth.conjectures.values import Value, enclosure
 from exactwidth.report import console
 from finite_spaces.literals import counted
 from proofs_check.notation import to_plain, to_unicode
-from proofs_check.notation.text import UNICODE_SIGNS
+from proofs_check.notation.printers.text import UNICODE_SIGNS
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.running.executors import Progress

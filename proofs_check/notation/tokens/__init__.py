@@ -1,1 +1,1 @@
-"""Text to tokens: `tex` cuts as TeX does, and `plain` cuts the plain and Unicode notation."""
+"""Text to trees of tokens: `tex` cuts as TeX does, `latex` and `plain` make tokens, and `tree` nests them."""

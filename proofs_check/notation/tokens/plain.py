@@ -59,6 +59,8 @@ class Token:
 
     A name's `style` is "" for one letter, "variant" for a Greek letter's second shape, "word" for a longer plain name,
     or else its font. The `style` of a "refused" or "prose" token is the cause that it would be refused with.
+
+    In a tree, a pair of brackets is one token: `kind` opens, `text` closes, and `items` stand between them.
     """
 
     kind: str
@@ -66,6 +68,7 @@ class Token:
     start: int
     end: int
     style: str = ""
+    items: tuple["Token", ...] = ()
 
 
 def word_token(word: str, start: int, end: int, style: str) -> Token:
@@ -167,6 +170,11 @@ def scan_plain(text: str) -> list[Token]:
                 tokens.append(Token("number" if tail[0][1:].isdigit() else "name", tail[0][1:], *tail.span()))
         at = tokens[-1].end
     return tokens[:-1] if tokens and tokens[-1].kind in (".", ",", ";") else tokens
+
+
+def refused(cause: str, start: int, end: int) -> Token:
+    """Trouble that costs only the formula in which the parser meets it."""
+    return Token("refused", "", start, end, cause)
 
 
 def check_letters(tokens: list[Token]) -> None:

@@ -67,7 +67,7 @@ def test_the_preamble_s_hypotheses_are_not_repeated(read):
 
 
 def test_an_unreadable_display_gets_the_reason(read):
-    suggestions = suggest(read(r"\def\a{\a} \[ f = O(n) \] \[ \a \] \[ x > 0 \] \[ y > 0 \]"))
+    suggestions = suggest(read(r"\def\a{\a} \[ f \ll n \] \[ \a \] \[ x > 0 \] \[ y > 0 \]"))
     assert "name the constant" in suggestions[0].reason
     assert "expansion of macros" in suggestions[1].reason
     assert [each.marker for each in suggestions] == ["", "", "% exactwidth: id line-1", "% exactwidth: id line-1-2"]

@@ -54,11 +54,10 @@ def test_reading(claim, options, expected):
         ("N(1) > N", {"functions": ["N"]}, "both as a function and as a variable"),
         ("N(1) > N(1, 2)", {"functions": ["N"]}, "with 1 and with 2 arguments"),
         ("N(1, 2) > 0", {"functions": ["N:decreasing"]}, "takes one argument"),
-        ("N(1) > 0", {"functions": ["N:convex"]}, "increasing or decreasing"),
+        ("N(1) > 0", {"functions": ["N:smooth"]}, "increasing or decreasing"),
         ("x > 0", {"functions": ["ln"]}, "built in"),
         ("x > 0", {"integers": ["e"]}, "built in"),
         ("x > 0", {"log_base": 3}, "e, 2 or 10"),
-        ("sum(i for i in k) > 0", {}, "not a range"),
         ("t > 0", {"let": ["t = 2*x"], "integers": ["t"]}, "is a definition"),
         ("t > 0", {"let": ["t = t + 1"]}, "in terms of itself"),
         ("t > 0", {"let": ["t = u", "u = 1"]}, "before it is defined"),
@@ -68,7 +67,6 @@ def test_reading(claim, options, expected):
         ("h(1) > 0", {"let": ["h(u, u) = u"]}, "two parameters"),
         ("s(2) > 0", {"let": ["s(a) = a[1]"]}, "takes a sequence"),
         ("ok + 1 > 0", {"let": ["ok = x > 0"]}, "where a number is needed"),
-        ("h(1) > 0", {"let": [r"h(u) = \mathcal{N}(u)"]}, "varies with u"),
     ],
 )
 def test_refusal(claim, options, cause):

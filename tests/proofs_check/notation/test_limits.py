@@ -118,7 +118,7 @@ def test_nesting_up_to_the_limit_is_read_and_printed(wrap):
 def test_the_longest_chain_is_read_and_printed():
     claim = read_claim("+".join(["t"] * 150) + " > 0", let=["t = x"])
     assert all(reading(claim, style).count("+") == 149 for style in ("plain", "unicode", "latex"))
-    assert to_mathml(claim.conclusion).count("+</mo>") == 149
+    assert to_mathml(claim.conclusion).count(">+</mo>") == 149
 
 
 def test_a_tower_is_read_without_being_worked_out():

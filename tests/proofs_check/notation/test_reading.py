@@ -64,8 +64,8 @@ READ = rows(r"""
     \mathcal{N}(X,\gamma/6,d) - \mathcal N\left(X,\frac{\gamma}{6},d\right)  ~~  N_X_gamma_over_6_d - N_X_gamma_over_6_d
     L_D(h) + \Pi_{\mathcal H}(2m) + p_1(1 - p_1)  ~~  L_D_h + Pi_H_2_times_m + p_1*(1 - p_1)
     \operatorname{VC-dim}(H) + D_{\mathrm{KL}}(p \| q)  ~~  VC_dim_H + D_KL_p_norm_q
-    \mathbb{E}[X^2] \ge \mathbb{E}[X]^2  ~~  E_X_pow_2 >= E_X^2
-    \Pr_{S\sim D}(\text{bad event}) + \|w\|_2^2 + {\rm diam}(X)  ~~  Pr_S_sim_D_badevent + norm_w_2^2 + diam_X
+    \mathbb{E}[X^2] \ge \mathbb{E}[X]^2  ~~  expect(X^2) >= expect(X)^2
+    \Pr_{S\sim D}(\text{bad event}) + \|w\|_2^2 + {\rm diam}(X)  ~~  prob(occurs(happens(S))) + norm(w, 2)^2 + diam_X
     \mathbb{1}\{x>0\} + \mathbf{1}_{x>1}  ~~  if(x > 0, 1, 0) + if(x > 1, 1, 0)
     \begin{cases} x, & x \ge 0,\\ -x, & x<0. \end{cases}  ~~  if(x >= 0, x, -x)
     x \not= 0 \text{ and } y \nleq 0  ~~  x != 0 and y > 0
@@ -87,8 +87,6 @@ REFUSED = rows(r"""
     \ln m \ln n  ~~  can be read as
     \ln 1/\delta  ~~  ln(1/...) or ln(1)/...
     \ln m/\delta  ~~  can be read as
-    \max_{0 \le x \le 1} x(1-x)  ~~  an interval or over its integers
-    \max_{x \in [0, 1]} x  ~~  not over an interval
     \ln|H|/\delta  ~~  can be read as
     ln(m)²  ~~  can be read as
     √x²  ~~  can be read as
@@ -99,7 +97,6 @@ REFUSED = rows(r"""
     \frac{df}{dx}  ~~  derivative
     \alpha^23  ~~  takes only `2`
     \alpha^-1  ~~  takes only `-`
-    \alpha^{(t+1)}  ~~  may be an index
     \alpha^2^3  ~~  double superscript
     e^2x  ~~  belong to the exponent
     2e-3 \le x  ~~  power of 10
@@ -116,30 +113,18 @@ REFUSED = rows(r"""
     2{a+b}  ~~  braces do not show
     \ln{a+b}  ~~  braces do not show
     \phi + \varphi  ~~  both shapes
-    \mathcal{H} \ne H  ~~  both be named H
     ln(x) \le x  ~~  write \ln
     alpha \le 1  ~~  write \alpha
     \Sigma_{i=1}^n x_i  ~~  write \sum
     \sum_{i=1}^n a_i + b_i  ~~  after the end of the sum
     \prod_{i=1}^k a_i b  ~~  inside or outside
-    \sum_i a_i  ~~  both ends
-    \sum_{i=1}^\infty 2^{-i}  ~~  infinity
-    \sum_{i=1}^k \mathcal{N}(\gamma_i)  ~~  varies with i
-    \sum_{i=1}^k\sum_{j=1}^k a_{ij}  ~~  varies with j
     sum(x_i for i in 1..k)  ~~  write x[i]
     1 + 2 + \cdots + n  ~~  dots
-    O(\sqrt{n})  ~~  name the constant
     \tilde{\mathcal{O}}\left(n\right)  ~~  name the constant
-    Ω(n)  ~~  name the constant
-    a \lesssim b  ~~  name the constant
     a \approx b  ~~  not an exact relation
     a \pm b  ~~  two formulas
-    \mathbf{w}^T x  ~~  transpose
-    \mathcal{N}^2(x)  ~~  in brackets
-    sin x  ~~  --function sin
     gamma(x)  ~~  --function gamma
     Sqrt(x)  ~~  did you mean `sqrt`
-    f(x, y)  ~~  --function
     binomial(n)  ~~  takes 2 arguments
     sqrt(x, y)  ~~  takes one argument
     \eps > 0  ~~  if it is a macro

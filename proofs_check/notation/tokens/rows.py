@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import accumulate
 
-from proofs_check.kernel.terms import RELATIONS
 from proofs_check.notation.latex_commands import CONDITION_WORDS, REASONS
-from proofs_check.notation.symbols import BRACKETS
+from proofs_check.notation.symbols import BRACKETS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
 
-_LINKS = {*RELATIONS, ":=", "in", "and", "or", "implies", "iff", "for", "if", "*", "/"}
+_LINKS = {*RELATION_SIGNS, "and", "or", "implies", "iff", "for", "if", "*", "/"}
 _SIGNS = {*_LINKS, "+", "-"}
 _PUNCTUATION = {".", ",", ";"}
-_CLOSING = set(BRACKETS.values())
+_OPENING = {*BRACKETS, "left|", "left‖"}
+_CLOSING = {*BRACKETS.values(), "right|", "right‖"}
 _SPACE = {"&", "gap"}
 
 
@@ -36,7 +36,7 @@ def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str
             if (closed and cells[0].kind not in _LINKS) or not _continues(joined[-1], row, cells[0], related, layouts):
                 joined.append(replace(cells[0], kind="row", end=cells[0].start))
                 related = False
-        elif joined and joined[-1].kind not in _SIGNS and cells[0].kind not in (*_SIGNS, *BRACKETS.values()):
+        elif joined and joined[-1].kind not in _SIGNS and cells[0].kind not in (*_SIGNS, *_CLOSING):
             raise NotationError(
                 "this row continues inside brackets with no sign; start it with one", offset=cells[0].start
             )
@@ -48,14 +48,14 @@ def join_rows(tokens: list[Token], layouts: Collection[str], warn: Callable[[str
 
 
 def _depth(tokens: list[Token]) -> int:
-    return sum((token.kind in BRACKETS) - (token.kind in _CLOSING) for token in tokens)
+    return sum((token.kind in _OPENING) - (token.kind in _CLOSING) for token in tokens)
 
 
 def _rows(tokens: list[Token]) -> list[list[Token]]:
     rows: list[list[Token]] = [[]]
     cases = 0
     for token in tokens:
-        cases += (token.kind == "cases") - (token.kind == "endcases")
+        cases += (token.kind in ("cases", "matrix")) - (token.kind in ("endcases", "endmatrix"))
         if token.kind == "\\\\" and not cases:
             rows.append([])
         elif token.kind == "&" and cases:
@@ -106,7 +106,11 @@ def _is_all_remark(tokens: list[Token]) -> bool:
 def _relations(row: list[Token]) -> list[int]:
     """The positions of the relations that no bracket of this row encloses."""
     depths = accumulate(_depth([token]) for token in row)
-    return [position for position, depth in enumerate(depths) if depth <= 0 and row[position].kind in RELATIONS]
+    return [
+        position
+        for position, depth in enumerate(depths)
+        if depth <= 0 and row[position].kind in RELATION_SIGNS - {"in", ":="}
+    ]
 
 
 def _continues(last: Token, row: list[Token], first: Token, related: bool, layouts: Collection[str]) -> bool:
@@ -138,8 +142,8 @@ def _without_columns(row: list[Token]) -> list[Token]:
         if token.kind in _SPACE:
             waiting = token if waiting is None or token.kind == "&" else waiting
             continue
-        if waiting and kept and kept[-1].kind not in (*_SIGNS, *BRACKETS, ":", "∀"):
-            beside = token.kind in (*_LINKS, *BRACKETS.values(), *_PUNCTUATION, "+", ":")
+        if waiting and kept and kept[-1].kind not in (*_SIGNS, *_OPENING, ":", "∀"):
+            beside = token.kind in (*_LINKS, *_CLOSING, *_PUNCTUATION, "+", ":")
             related = bool(relations) and relations[0] < position
             second = token.kind == "-" and related and position < relations[-1]
             if second or not (beside or token.kind == "-" or (waiting.kind == "&" and not related)):

@@ -1,15 +1,22 @@
 """Prints terms as plain or Unicode text, with only the brackets that reading them back needs."""
 
+import re
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
+from proofs_check.kernel.functions import ARITY, FUNCTIONS
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, rational, subterms
 from proofs_check.notation.symbols import GREEK, SUPERSCRIPTS, table
 
 OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
+_LEVELS |= {"in": CHAIN}
 UNICODE_SIGNS = table("<= ≤ >= ≥ == = != ≠ - − * ·")
-_CALLED = ("exp", "ln", "log2", "log10", "sinh", "cosh", "tanh")
+_CALLED = [name for name, record in FUNCTIONS.items() if record.latex and record.arity == 1]
+_AVERAGES = table("expect 𝔼 prob ℙ variance Var covariance Cov")
+_NORMS = {Num(Fraction(1)): "₁", Num(Fraction(2)): "₂", Op("infinity"): "_∞"}
+_SIMPLE_NAME = re.compile(r"[A-Za-z]+(_(hat|bar|tilde|prime|star|cal|bf|seq))*(_[A-Za-z0-9]+)?_?")
 _RAISED = {plain: raised for raised, plain in SUPERSCRIPTS.items() if plain.isdigit() or plain == "-"}
 
 
@@ -47,9 +54,24 @@ def to_plain(term: Term) -> str:
     return _Plain().show(term)
 
 
-def to_unicode(term: Term) -> str:
-    """The term for a terminal, such as `2·⌈3·D/α⌉ + 1 ≤ 9·D/α`."""
-    return _Unicode().show(term)
+def to_unicode(term: Term, spellings: Mapping[str, str] | None = None) -> str:
+    """The term for a terminal, such as `2·⌈3·D/α⌉ + 1 ≤ 9·D/α`. A made-up name gives way to the author's spelling."""
+    return _Unicode(spellings or {}).show(term)
+
+
+def filled(spelling: str, args: Sequence[Term], show: Callable[[Term, int], str]) -> str:
+    """A spelling with its arguments in their places, in brackets where nothing else encloses them."""
+
+    def argument(hole: re.Match[str]) -> str:
+        if int(hole[1]) > len(args):
+            return "·" if args else ""
+        before, after = spelling[: hole.start()].rstrip()[-1:], spelling[hole.end() :].lstrip()[:1]
+        enclosed = (before in "({[,;" or before.isalpha()) and (after in ")}],;" or after == "\\") and before + after
+        return show(args[int(hole[1]) - 1], OR if enclosed or spelling == "#1" else ATOM)
+
+    if not args:  # The name of a family or a function, on its own.
+        spelling = re.split(r"[_^]\{\(?#|[(\[]#", spelling)[0]
+    return re.sub(r"#([0-9]+)", argument, spelling)
 
 
 class _Plain:
@@ -101,10 +123,23 @@ class _Plain:
                 return f"{self.show(args[0], ATOM)}^{self.show(args[1], ATOM)}"
             case "range":
                 return f"{self.show(args[0], PRODUCT)}..{self.show(args[1], PRODUCT)}"
-        return f"{name}({self.listed(args)})" if args else self.name(name)
+            case "in":
+                return f"{self.show(args[0], SUM)} {self.sign(name)} {self.show(args[1], SUM)}"
+        return self.name(name) if ARITY.get(name) == 0 else f"{name}({self.listed(args)})"
 
 
 class _Unicode(_Plain):
+    def __init__(self, spellings: Mapping[str, str]) -> None:
+        self.spellings = spellings
+
+    def show(self, term: Term, least: int = OR) -> str:
+        name = term.name if isinstance(term, Var | Call | Entry) else ""
+        spelling = self.spellings.get(name, "")
+        made_up = not _SIMPLE_NAME.fullmatch(name) or name.partition("_")[0] not in spelling.replace("var", "")
+        if spelling and (made_up or name.endswith("_of") or re.search(r"\\mid|\\parallel", spelling)):
+            return filled(spelling, children(term), self.show)
+        return super().show(term, least)
+
     def name(self, name: str) -> str:
         letter, _, subscript = name.partition("_")
         if name in GREEK or (letter in GREEK and subscript.isdigit()):
@@ -112,7 +147,7 @@ class _Unicode(_Plain):
         return name
 
     def sign(self, sign: str) -> str:
-        return UNICODE_SIGNS.get(sign, sign)
+        return "∈" if sign == "in" else UNICODE_SIGNS.get(sign, sign)
 
     def operation(self, name: str, args: tuple[Term, ...]) -> str:
         match name, args:
@@ -122,6 +157,18 @@ class _Unicode(_Plain):
                 return f"⌊{self.show(inside)}⌋"
             case "abs", (inside,) if not any(isinstance(node, Op) and node.name == "abs" for node in subterms(inside)):
                 return f"|{self.show(inside)}|"
+            case _, (*subjects, Op("given", conditions)) if name in _AVERAGES:
+                return f"{_AVERAGES[name]}[{self.listed(tuple(subjects))} | {self.listed(conditions)}]"
+            case _ if name in _AVERAGES:
+                return f"{_AVERAGES[name]}[{self.listed(args)}]"
+            case "infinity", ():
+                return "∞"
+            case "norm", (inside, order) if order in _NORMS and "‖" not in (text := self.show(inside)):
+                return f"‖{text}‖{_NORMS[order]}"
+            case "inner", _:
+                return f"⟨{self.listed(args)}⟩"
+            case "Gamma", _:
+                return f"Γ({self.listed(args)})"
             case "sqrt", (inside,):
                 return f"√({self.show(inside)})"
             case "^", (base, exponent):

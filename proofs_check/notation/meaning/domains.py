@@ -1,0 +1,171 @@
+"""Builds binders and their domains, and finds the ranges that the text leaves unsaid."""
+
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, substitute
+from proofs_check.kernel.vocabulary import BINDERS
+from proofs_check.notation.forms import INFINITY, ONE, REALS, is_op, letter, mentioned
+from proofs_check.notation.meaning.inference import VALUES, Inference
+from proofs_check.notation.meaning.naming import Naming
+from proofs_check.notation.meaning.products import Sorted
+from proofs_check.notation.meaning.symbols import Symbols
+from proofs_check.notation.meaning.walking import Bound, use_of
+
+_SPACES = {"number": REALS, "vector": Op("vectors"), "matrix": Op("matrices")}
+_INTERCHANGEABLE = ("i", "j", "k")
+
+
+class Domains(Symbols):
+    def __init__(self, inference: Inference, naming: Naming) -> None:
+        super().__init__(inference, naming)
+        self.dimensions: dict[Term, None] = {}
+        self.extra: dict[Term, None] = {}  # hypotheses that the notation implies
+        self.binders = [(node, bound) for node, bound in inference.nodes if isinstance(node, Bind)]
+        tags = [children(node)[1] for node, _ in inference.nodes if is_op(node, "some_norm")]
+        self.has_other_norms = any(isinstance(tag, Op) and "ast" in tag.name for tag in tags)
+
+    def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
+        kind, variable = form.kind, form.variable
+        inner = {**bound, variable: form.domain}
+        member = self.variable_sort(variable, inner)
+        if kind[0] == "?":
+            if "set" in (hint, self.inference.known(form.body, inner)):
+                return self._opaque_binder(form, bound, "set")
+            kind = "any" if kind == "?union" else "all"
+        record = BINDERS[kind]
+        if is_op(form.domain, "tuples") and "tuples" not in record.over:
+            return self._opaque_binder(form, bound, hint)
+        domain = self.domain(form.domain, member, bound, kind)
+        condition = None if form.condition is None else self.demand(form.condition, "statement", inner)
+        self.averaging += kind == "expect"
+        if record.body == "value":
+            body = self.build(form.body, inner, None if kind in ("derivative", "set") else hint)
+        else:
+            body = Sorted(self.demand(form.body, record.body, inner), record.body)
+        self.averaging -= kind == "expect"
+        if record.body == "value" and (body.sort not in (*VALUES, "row") or (kind, body.sort) == ("prod", "vector")):
+            body = Sorted(self.coerce(body, "number", form.body), "number")
+        term = Bind(kind, variable, domain, body.term, condition)
+        if record.gives == "any":
+            higher = kind == "derivative" and member != "number" and children(form.domain)[1] != ONE
+            if member != "number" and (body.sort != "number" or higher):
+                return self._opaque(term, "matrix", bound)
+            return Sorted(term, body.sort if member == "number" else member)
+        return Sorted(term, body.sort if record.gives == "value" else record.gives)
+
+    def _opaque_binder(self, form: Bind, bound: Bound, sort: str | None) -> Sorted:
+        inner = {**bound, form.variable: form.domain}
+        parts = [self.argument(part, inner) for part in children(form)[1:]]
+        domain = self.domain(form.domain, "number", bound, "sum")
+        return self._opaque(Bind(form.kind, form.variable, domain, *parts), sort, bound)
+
+    def _opaque(self, term: Bind, sort: str | None, bound: Bound) -> Sorted:
+        """An unknown function of the free variables, which the rest of the term identifies."""
+        variables = free_variables(term)
+        shape = substitute(term, {name: Var(f"#{at}") for at, name in enumerate(variables)})
+        words = f"\\operatorname{{{term.kind.lstrip('?')}}}({','.join('#' * len(variables))})"
+        built = self.unknown(words, sort, [Var(name) for name in variables], f"{term.kind.lstrip('?')}_of", shape)
+        bases = [base for name in mentioned(term) for base in self.naming.bases.get(name, ())]
+        self.naming.note(getattr(built.term, "name", ""), built.sort, *bases)
+        return built
+
+    def domain(self, form: Term, member: str | None, bound: Bound, kind: str = "") -> Term:
+        if isinstance(form, Op) and form.name == "?space":
+            for length in form.args:
+                if mentioned(length) & bound.keys():
+                    self.dimensions[INFINITY] = None  # No one dimension serves.
+                else:
+                    self.count_with([length], bound)
+                    self.dimensions[self.demand(length, "number", bound)] = None
+            return _SPACES["vector" if len(form.args) == 1 else "matrix"]
+        if isinstance(form, Op) and form.name == "?usual":
+            return self._usual(form, member or "number", bound, kind)
+        if kind == "expect":
+            return self.law(form, member or "number", bound)
+        built = self.build(form, bound, "set")
+        if built.sort == "domain":
+            return built.term
+        domain = self.coerce(built, "set", form)
+        if member in ("vector", "matrix") and not isinstance(domain, Op | Bind):
+            self.naming.members.setdefault(getattr(domain, "name", ""), member)
+        return domain
+
+    def law(self, form: Term, member: str, bound: Bound) -> Term:
+        if not isinstance(form, Op):
+            form = Op("law", (form,))
+        sorts = {self.inference.known(arg, bound) or "number" for arg in form.args}
+        if form.name not in ("law", "vector_law") and member == "number" and sorts <= {"number"}:
+            return self.build(form, bound).term
+        args = [self.argument(arg, bound) for arg in form.args]
+        if form.name not in ("law", "vector_law"):
+            args = [self.naming.unknown(f"\\operatorname{{{form.name}}}({','.join('#' * len(args))})", "number", args)]
+        return Op("law" if member == "number" else "vector_law", tuple(args))
+
+    def membership(self, member: Term, domain: Term, bound: Bound) -> Term:
+        built = self.build(member, bound, self.inference.members(domain, bound))
+        if built.sort not in VALUES:
+            built = Sorted(self.coerce(built, "number", member), "number")
+        wanted = self.inference.members(domain, bound)
+        term = self.coerce(built, wanted, member) if wanted else built.term
+        inside = self.domain(domain, wanted or built.sort, bound)
+        if is_op(inside, "tuples"):
+            return self.unknown("# \\in \\operatorname{tuples}(#,#)", "statement", [term, *children(inside)]).term
+        return Op("in", (term, inside))
+
+    def share_members(self, one: Term, other: Term) -> None:
+        names = [getattr(term, "name", "") for term in (one, other) if not isinstance(term, Op | Bind)]
+        for sort in {self.naming.members[name] for name in names if name in self.naming.members}:
+            self.naming.members |= dict.fromkeys(names, sort)
+
+    def _usual(self, form: Op, member: str, bound: Bound, kind: str) -> Term:
+        """The range of a variable that has none: the one that its letter has elsewhere, or else some set."""
+        label, counted = form.args
+        assert isinstance(label, Op)
+        variable, *partner = label.name[1:].split()
+        shown = self.scope.spellings.get(variable, variable)
+        if partner and partner[0] in bound and not is_op(bound[partner[0]], "?usual"):
+            return self.domain(bound[partner[0]], member, bound)
+        if (stated := self._stated_range([*partner, variable], bound)) is not None:
+            self.scope.assume(f"{shown} has the same range wherever it stands")
+            return self.domain(stated, member, bound)
+        if counted != ONE:
+            if kind not in ("all", "any"):
+                self.scope.assume(f"{shown} runs over all {'reals' if member == 'number' else member + 's'}")
+            return _SPACES[member]
+        stem = letter(partner[0] if partner else variable)
+        nested = any(
+            letter(node.variable) != letter(name) and {letter(node.variable), letter(name)} <= {*_INTERCHANGEABLE}
+            for node, outer in self.binders
+            for name in outer
+            if not (is_op(node.domain, "?usual") and " " in getattr(children(node.domain)[0], "name", ""))
+        )
+        stem = "i" if stem in _INTERCHANGEABLE and not nested else stem
+        name = self.scope.name(
+            f"range_{stem}", ("range", stem, member), f"\\mathcal{{R}}_{{{self.scope.spellings.get(stem, stem)}}}"
+        )
+        self.scope.assume(f"{shown} runs over one finite set wherever no range is given")
+        self.scope.guess(f"the range of {shown} is any set")
+        self.naming.note(name, "set")
+        self.naming.members[name] = member
+        if member == "number" and self.naming.has_integers(form, variable):
+            self.naming.integers.add(name)
+        if partner and partner[0] not in bound:
+            self.extra[Op("in", (Var(partner[0]), Var(name)))] = None
+        return Var(name)
+
+    def _stated_range(self, variables: list[str], bound: Bound) -> Term | None:
+        for variable in variables:
+            domains = {
+                node.domain: None
+                for node, outer in self.binders
+                if letter(node.variable) == letter(variable)
+                and (use_of(node.domain) or is_op(node.domain, "range", "?space"))
+                and not mentioned(node.domain) & {*outer, *bound}
+            }
+            for form in self.inference.forms[1:]:
+                match form:
+                    case Compare((low, Var(name), high), ("<=", "<=")) if (
+                        name == variable == variables[0] != variables[-1]
+                    ):
+                        domains[Op("range", (low, high))] = None
+            if len(domains) == 1:
+                return next(iter(domains))
+        return None

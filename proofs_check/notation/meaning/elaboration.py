@@ -1,0 +1,230 @@
+"""Builds the well-sorted term of each form."""
+
+from collections.abc import Sequence
+
+from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var
+from proofs_check.kernel.vocabulary import OPERATORS
+from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication
+from proofs_check.notation.meaning.domains import Domains
+from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
+from proofs_check.notation.meaning.products import Sorted
+from proofs_check.notation.meaning.walking import Bound, use_of
+
+_MINUS_ONE = Op("neg", (ONE,))
+_COMPLEMENTS = (Var("c"), Var("C"), Var("c_rm"), Var("C_rm"))
+_EVENTS = ("event", "statement")
+
+
+class Elaboration(Domains):
+    def build(self, form: Term, bound: Bound, hint: str | None = None) -> Sorted:
+        if use := use_of(form):
+            return self.named(form, use, bound, hint)
+        match form:
+            case Num():
+                return Sorted(form, "number")
+            case Compare():
+                return Sorted(self._comparison(form, bound), "statement")
+            case Bind():
+                return self.binder(form, bound, hint)
+        assert isinstance(form, Op)
+        name, args = form.name, form.args
+        match name[0], name:
+            case "#", _:
+                return self.unknown(name[1:], hint, [self.argument(arg, bound) for arg in args])
+            case "@", _:
+                return self.compound(form, bound, hint)
+            case _, "*" | "?dot":
+                return self.product(form, bound, hint)
+            case _, "+" | "-" | "neg" | "if":
+                built = self._alike(args[name == "if" :], bound, hint)
+                condition = [self.demand(args[0], "statement", bound)] if name == "if" else []
+                if name == "-" and built[0].sort == "set":
+                    return Sorted(Op("difference", (built[0].term, built[1].term)), "set")
+                sort = built[0].sort if built[0].sort in (*VALUES, "row") or name == "if" else "number"
+                terms = [self.coerce(each, sort, arg) for each, arg in zip(built, args[name == "if" :], strict=True)]
+                return Sorted(Op(name, (*condition, *terms)), sort)
+            case _, "/":
+                top = self._value(args[0], bound, hint)
+                return Sorted(Op(name, (top.term, self.demand(args[1], "number", bound))), top.sort)
+            case _, "^":
+                return self._power(args[0], args[1], bound, hint)
+            case _, "transpose" | "?T":
+                return self._transpose(form, bound, hint)
+            case _, "abs" | "norm" | "some_norm":
+                return Sorted(self._magnitude(form, bound), "number")
+            case _, "?event":
+                return Sorted(self.demand(args[0], "statement", bound), "statement")
+            case _, "in":
+                return Sorted(self.membership(args[0], args[1], bound), "statement")
+            case _, "?space" | "?usual":
+                return Sorted(self.domain(form, None, bound), "set")
+        if name in (*SET_SIGNS, "subset"):
+            return self._of_sets(name, args, bound, hint)
+        if name in AVERAGES:
+            return self._average(form, bound, hint)
+        if name in ARITY or name in CONNECTIVES:
+            sort = "statement" if name in CONNECTIVES else "number"
+            return Sorted(Op(name, tuple(self.demand(arg, sort, bound) for arg in args)), sort)
+        return self._operator(form, bound, hint)
+
+    def _value(self, form: Term, bound: Bound, hint: str | None) -> Sorted:
+        built = self.build(form, bound, hint if hint in (*VALUES, "row") else None)
+        return built if built.sort in (*VALUES, "row") else Sorted(self.coerce(built, "number", form), "number")
+
+    def _alike(self, forms: Sequence[Term], bound: Bound, hint: str | None) -> list[Sorted]:
+        """The terms of forms that must share a sort."""
+        known = [sort for form in forms if (sort := self.inference.known(form, bound))]
+        hint = next((sort for sort in known if sort != "number"), known[0] if known else hint)
+        built = [self.build(form, bound, hint) for form in forms]
+        sort = next((each.sort for each in built if each.sort != "number"), "number")
+        sort = "statement" if sort in _EVENTS else sort
+        return [Sorted(self.coerce(each, sort, form), sort) for each, form in zip(built, forms, strict=True)]
+
+    def _comparison(self, form: Compare, bound: Bound) -> Term:
+        if not set(form.relations) <= {"==", "!="}:
+            return Compare(tuple(self.demand(side, "number", bound) for side in form.sides), form.relations)
+        built = self._alike(form.sides, bound, None)
+        chain, sort = Compare(tuple(each.term for each in built), form.relations), built[0].sort
+        if sort not in ("set", "statement"):
+            return chain if sort in (*VALUES, "row") else self.refuse(form.sides[0], sort, "number")
+        parts = []
+        for link in chain.links():
+            one, other = link.sides
+            within = [
+                Op("subset", pair) if sort == "set" else implication(*pair) for pair in ((one, other), (other, one))
+            ]
+            parts.append(conjunction(within) if link.relations == ("==",) else Op("not", (conjunction(within),)))
+        return conjunction(parts)
+
+    def _power(self, base: Term, exponent: Term, bound: Bound, hint: str | None) -> Sorted:
+        built = self.build(base, bound, hint if hint in (*_EVENTS, "set", "matrix") else None)
+        if built.sort in _EVENTS and exponent in _COMPLEMENTS:
+            return Sorted(Op("not", (self.coerce(built, "statement", base),)), "statement")
+        if built.sort == "matrix" and exponent == _MINUS_ONE:
+            return Sorted(Op("inverse", (built.term,)), "matrix")
+        whole = isinstance(exponent, Num) and exponent.value.denominator == 1
+        if built.sort == "number" or (built.sort == "matrix" and (whole or self.naming.is_whole(exponent, bound))):
+            if self.scope.lenient and use_of(base) and use_of(exponent) and built.sort == "number":
+                self.scope.guess("a letter as a superscript is a power, and no label")
+            return Sorted(Op("^", (built.term, self.demand(exponent, "number", bound))), built.sort)
+        if not self.scope.lenient and built.sort not in ("matrix", "set"):
+            self.refuse(base, built.sort, "number")
+        sort = "number" if built.sort == "vector" and exponent == TWO and hint != "vector" else built.sort
+        return self.unknown("{#}^{#}", sort, [built.term, self.argument(exponent, bound)], "raised", built.sort)
+
+    def _transpose(self, form: Op, bound: Bound, hint: str | None) -> Sorted:
+        definite = form.name == "transpose" or self.inference.is_transposed(form)
+        built = self._value(
+            form.args[0], bound, TRANSPOSED.get(hint or "") if hint == "matrix" else "vector" if definite else None
+        )
+        if built.sort == "matrix":
+            return Sorted(Op("transpose", (built.term,)), "matrix")
+        if built.sort != "number":
+            return Sorted(built.term, TRANSPOSED[built.sort])
+        if form.name == "?T":
+            return Sorted(Op("^", (built.term, self.demand(form.args[1], "number", bound))), "number")
+        return Sorted(self.coerce(built, "vector", form.args[0]), "row")
+
+    def _magnitude(self, form: Op, bound: Bound) -> Term:
+        """Single or double bars, around a number, a vector, a matrix or a set."""
+        name, (inside, *rest) = form.name, form.args
+        term, sort = self.build(inside, bound, None if name == "abs" else "vector")
+        if name == "some_norm" and sort in (*VALUES, "row"):
+            return Op(name, (term, *(self.argument(each, bound) for each in rest)))
+        order = self.demand(rest[0], "number", bound) if rest and name == "norm" else None
+        if sort in ("vector", "row"):
+            if order is None and self.has_other_norms:
+                return Op("some_norm", (term, ZERO))
+            if order is None:
+                self.scope.assume("a norm with no subscript is Euclidean")
+            return Op("norm", (term, order or TWO))
+        if sort == "number" and (name == "abs" or not self.scope.lenient):
+            return Op("abs", (term,))
+        if sort == "set" and name == "abs":
+            return Op("size", (term,))
+        if sort == "matrix" and name == "norm" and order in (None, TWO):
+            self.scope.assume("the norm of a matrix is its operator norm")
+            return Op("operator_norm", (term,))
+        if sort == "matrix" and name == "abs":
+            self.scope.guess("bars around a matrix are its determinant")
+            return Op("determinant", (term,))
+        if sort in VALUES:
+            tag = self.naming.unknown("{#}" if order else "{}", "number", [order] if order else [], "kind")
+            return Op("some_norm", (term, tag))
+        return self.unknown("\\lvert #\\rvert", "number", [self.coerce(Sorted(term, sort), "number", inside)]).term
+
+    def _of_sets(self, name: str, args: tuple[Term, ...], bound: Bound, hint: str | None) -> Sorted:
+        """The algebra of sets, or that of events, which is the algebra of statements."""
+        sorts = {self.inference.known(arg, bound) for arg in args}
+        eventful = sorts & {*_EVENTS} or (hint in _EVENTS and name != "subset" and "set" not in sorts)
+        one, other = (self.demand(arg, "statement" if eventful else "set", bound) for arg in args)
+        if not eventful:
+            self.share_members(one, other)
+            return Sorted(Op(name, (one, other)), "statement" if name == "subset" else "set")
+        if name == "subset":
+            return Sorted(implication(one, other), "statement")
+        other = Op("not", (other,)) if name == "difference" else other
+        return Sorted(Op("or" if name == "union" else "and", (one, other)), "statement")
+
+    def _average(self, form: Op, bound: Bound, hint: str | None) -> Sorted:
+        self.averaging += 1
+        conditions = [arg for arg in form.args if isinstance(arg, Op) and arg.name == "given"]
+        subjects = form.args[: len(form.args) - len(conditions)]
+        if form.name == "prob":
+            built = [Sorted(self.demand(subjects[0], "statement", bound), "number")]
+        else:
+            built = [self._value(subject, bound, hint if form.name == "expect" else None) for subject in subjects]
+        given = [self._given(each.args, bound) for each in conditions]
+        self.averaging -= 1
+        term = Op(form.name, (*(each.term for each in built), *given))
+        if form.name == "expect" or all(each.sort == "number" for each in built):
+            return Sorted(term, built[0].sort)
+        if not self.scope.lenient:
+            self.refuse(subjects[0], next(each.sort for each in built if each.sort != "number"), "number")
+        return self.unknown(f"\\operatorname{{{form.name}}}(#)", hint, term.args, form.name[:3])
+
+    def _given(self, forms: Sequence[Term], bound: Bound) -> Term:
+        built = [self.build(form, bound) for form in forms]
+        statements = [
+            self.coerce(each, "statement", form)
+            for each, form in zip(built, forms, strict=True)
+            if each.sort in _EVENTS
+        ]
+        quantities = [each.term for each in built if each.sort not in _EVENTS]
+        if statements and quantities:
+            # Given the quantities and the event's indicator, the expectation agrees with this one only on the event.
+            self.refuse(forms[0], "condition of events and quantities", "condition of one kind")
+        return Op("given", (conjunction(statements),) if statements else tuple(quantities))
+
+    def _operator(self, form: Op, bound: Bound, hint: str | None) -> Sorted:
+        name, args = form.name, form.args
+        if name not in OPERATORS:
+            self.refuse(form, f"name `{name}`", "known operator")
+        record = OPERATORS[name]
+        if name == "distributed":
+            value = self._value(args[0], bound, None)
+            return Sorted(Op(name, (value.term, self.law(args[1], value.sort, bound))), "statement")
+        if name == "inner" and "matrix" in {self.inference.known(arg, bound) for arg in args}:
+            one, other = (self.demand(arg, "matrix", bound) for arg in args)
+            return Sorted(Op("trace", (Op("*", (Op("transpose", (one,)), other)),)), "number")
+        if name == "trace" and self.inference.known(args[0], bound) == "number":
+            return self.build(args[0], bound)
+        if name in ("big_o", "little_o") and hint in ("vector", "matrix"):
+            return self.unknown(
+                f"{'O' if name == 'big_o' else 'o'}(#)", hint, [self.argument(args[0], bound)], key=id(form)
+            )
+        if name == "listed" and args:
+            return Sorted(Op(name, tuple(each.term for each in self._alike(args, bound, None))), "set")
+        if name == "tuples":
+            return Sorted(
+                Op(name, (self.demand(args[0], "set", bound), self.demand(args[1], "number", bound))), "domain"
+            )
+        if name == "range":
+            self.count_with(args, bound)
+        places = [*record.takes, *record.takes[-1:] * len(args)]
+        terms = [
+            self.argument(arg, bound) if place in ("any", "value") else self.demand(arg, place, bound)
+            for arg, place in zip(args, places, strict=False)
+        ]
+        return Sorted(Op(name, tuple(terms)), record.gives)

@@ -1,0 +1,306 @@
+"""Infers the sort of each name from its use. Firmer evidence is applied first, and what is left over is a number."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+
+from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
+from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
+from proofs_check.notation.forms import HIDDEN, ONE, ZERO, head_name, is_call, is_op, letter
+from proofs_check.notation.meaning.walking import Bound, Use, factors_of, parts_of, use_of, walk
+from proofs_check.notation.parser.scope import Scope
+
+VALUES = ("number", "vector", "matrix")
+SET_SIGNS = ("union", "intersection", "difference")
+TRANSPOSED = {"vector": "row", "row": "vector", "matrix": "matrix", "number": "number"}
+#: Letters that seldom name a vector or a matrix.
+SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
+_NUMBER_DOMAINS = ("range", "tuples", "between", "reals", "integers", "towards", "from_above", "from_below")
+_DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
+_DOMAIN_MEMBERS |= {"matrices": "matrix", "vector_law": "vector"}
+_PASSED_ON = ("+", "-", "neg", "/", "expect")
+
+
+class Rank(IntEnum):
+    CERTAIN = 0  # the place admits one sort
+    ALIKE = 1  # it is added to, or compared with, something of a known sort
+    TOLD = 2  # the document says so elsewhere
+    FACTOR = 3  # it is a factor of a number
+    SHAPE = 4  # some factor of a vector must be a vector
+    CUSTOM = 5  # only habit speaks for it
+
+
+def member_use(use: Use) -> Use:
+    """The key under which the sort of a set's members is kept."""
+    return use[0], f"∈{use[1]}"
+
+
+def fold(sorts: Sequence[str | None]) -> str | None:
+    """The sort of a product, as far as the known sorts of its factors settle it."""
+    shaped = [sort for sort in sorts if sort != "number"]
+    result: str | None = "number"
+    for sort in shaped:
+        if sort is None:
+            result = "number" if result == "row" and shaped[-1] != "matrix" else result if result == "vector" else None
+        elif (result, sort) in (("row", "vector"), ("vector", "vector")):
+            result = "number"
+        elif (result, sort) == ("vector", "row"):
+            result = "matrix"
+        elif result not in ("row", "vector"):
+            result = sort
+    return None if None in shaped and "row" in shaped and shaped[-1] == "matrix" else result
+
+
+def is_capital(form: Term) -> bool:
+    while is_op(form, "neg", "^", "transpose", "?T", "/", "+", "-"):
+        form = children(form)[0]
+    return head_name(form)[:1].isupper()
+
+
+class Inference:
+    """`sorts` has the sort of each use of a name that anything speaks for, and `ranks` how firmly."""
+
+    def __init__(self, forms: Sequence[Term], scope: Scope, declared: Mapping[Use, str]) -> None:
+        self.forms, self.scope = forms, scope
+        self.sorts, self.ranks = dict(declared), dict.fromkeys(declared, Rank.CERTAIN)
+        self.nodes = list(walk(forms))
+        self.uses = {use: None for node, _ in self.nodes if (use := use_of(node))}
+        self.uses |= {(node.variable, ""): None for node, _ in self.nodes if isinstance(node, Bind)}
+        powers = sum(is_op(node, "?T") for node, _ in self.nodes)
+        self.has_horizon = sum(node == Var("T") for node, _ in self.nodes) > powers or scope.context.has("T", "integer")
+        self.transposes = any(is_op(node, "?T") and children(node)[2] == ONE for node, _ in self.nodes)
+        self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
+        self._known: dict[int, tuple[Term, str | None]] = {}
+        self._wishes: list[tuple[Rank, Use, str]] = []
+
+    def run(self) -> "Inference":
+        while True:
+            self._known.clear()
+            self._wishes = []
+            for node, bound in self.nodes:
+                self._constrain(node, bound)
+            self._consult()
+            if not self._wishes:
+                return self
+            best = min(rank for rank, _, _ in self._wishes)
+            for rank, use, sort in self._wishes:
+                if rank == best and use not in self.sorts:
+                    self.sorts[use], self.ranks[use] = sort, rank
+
+    def _consult(self) -> None:
+        matrices = "matrix" in self.sorts.values()
+        for use in self.uses:
+            name, role = use
+            if told := self.scope.context.sort(name, role.rstrip(HIDDEN)):
+                self._wish(use, told, Rank.TOLD)
+            if name in ("I", "I_bf", "I_bb", "Id") and matrices and not is_call(role):
+                self._wish(use, "matrix", Rank.SHAPE)
+            sibling = self.sorts.get((letter(name) if name.endswith(("_star", "_prime", "_hat", "_bar")) else name, ""))
+            if sibling in ("vector", "matrix") and not role and self.scope.lenient:
+                self._wish(use, sibling, Rank.CUSTOM)
+
+    def _wish(self, use: Use, sort: str, rank: Rank) -> None:
+        if use not in self.sorts:
+            self._wishes.append((rank, use, sort))
+
+    def known(self, form: Term, bound: Bound) -> str | None:
+        if id(form) not in self._known:
+            self._known[id(form)] = form, self._sort(form, bound)
+        return self._known[id(form)][1]
+
+    def _sort(self, form: Term, bound: Bound) -> str | None:
+        if use := use_of(form):
+            fixed = self.members(bound[use[0]], bound) if use[0] in bound and not use[1] else None
+            return fixed or self.sorts.get(use)
+        match form:
+            case Num():
+                return None if form == ZERO else "number"
+            case Compare():
+                return "statement"
+            case Bind(kind, variable, domain, body, _):
+                inner = {**bound, variable: domain}
+                if kind in ("argmin", "argmax", "derivative"):
+                    own = self.known(Var(variable), inner)
+                    return own if own != "number" or kind != "derivative" else self.known(body, inner)
+                gives = BINDERS[kind].gives if kind in BINDERS else "value"
+                return self.known(body, inner) if gives == "value" else gives
+        assert isinstance(form, Op)
+        name, args = form.name, form.args
+        if name in ("*", "?dot"):
+            return fold([self.known(factor, bound) for factor in factors_of(form)])
+        if name in ("+", "-", "if", *SET_SIGNS):
+            sorts = [sort for arg in args[name == "if" :] if (sort := self.known(arg, bound))]
+            return next((sort for sort in sorts if sort != "number"), sorts[0] if sorts else None)
+        if name in ("transpose", "?T"):
+            return TRANSPOSED.get(self.known(args[0], bound) or "")
+        if name in (*_PASSED_ON, "^"):
+            return self.known(args[0], bound)
+        if name in OPERATORS:
+            return None if name in ("big_o", "little_o") and self.scope.lenient else OPERATORS[name].gives
+        if name in ("?event", *CONNECTIVES):
+            return "statement"
+        return "number" if name in ARITY else "set" if name in ("?space", "?usual") else None
+
+    def members(self, domain: Term, bound: Bound) -> str | None:
+        """The sort of a variable that runs over the domain."""
+        if use := use_of(domain):
+            return self.sorts.get(member_use(use))
+        outer = {name: each for name, each in bound.items() if each is not domain}
+        match domain:
+            case Op("?space", lengths):
+                return "vector" if len(lengths) == 1 else "matrix"
+            case Op("?usual", (_, counted)):
+                return "number" if counted == ONE and not self.scope.lenient else None
+            case Op("at" | "listed", (first, *_)):
+                return self.known(first, outer)
+            case Op(name, (first, _)) if name in SET_SIGNS:
+                return self.members(first, outer)
+            case Bind("set", variable, inner, body, _):
+                return self.known(body, {**outer, variable: inner})
+        return _DOMAIN_MEMBERS.get(domain.name) if isinstance(domain, Op) else None
+
+    def _want(self, form: Term, sort: str | None, rank: Rank, bound: Bound) -> None:
+        """Wish for what would give the form this sort."""
+        if sort is None or self.known(form, bound) is not None:
+            return
+        if use := use_of(form):
+            self._wish(use, "event" if sort == "statement" else "vector" if sort == "row" else sort, rank)
+        elif isinstance(form, Bind):
+            inner = {**bound, form.variable: form.domain}
+            by_variable = form.kind in ("argmin", "argmax", "derivative")
+            self._want(Var(form.variable) if by_variable else form.body, sort, rank, inner)
+        elif not isinstance(form, Op):
+            return
+        elif form.name in ("*", "?dot"):
+            self._want_product(factors_of(form), sort, rank, bound)
+        elif form.name in ("transpose", "?T"):
+            self._want(form.args[0], TRANSPOSED.get(sort), max(rank, Rank.ALIKE), bound)
+        elif form.name in (*_PASSED_ON, *SET_SIGNS, "^", "if"):
+            args = form.args[:1] if form.name in ("/", "^", "expect") else form.args[form.name == "if" :]
+            for arg in args:
+                self._want(arg, sort, rank, bound)
+
+    def _want_product(self, factors: list[Term], sort: str, rank: Rank, bound: Bound) -> None:
+        sorts = [self.known(factor, bound) for factor in factors]
+        unknown = [factor for factor, each in zip(factors, sorts, strict=True) if each is None]
+        if sort == "number":
+            if set(sorts) <= {None, "number"} and not any(map(self.is_transposed, unknown)):
+                for factor in unknown:
+                    self._want(factor, sort, max(rank, Rank.FACTOR), bound)
+            return
+        likely = [factor for factor in unknown if letter(head_name(factor)) not in SCALAR_LETTERS] or unknown
+        rank = max(rank, Rank.ALIKE if len(unknown) == 1 else Rank.SHAPE)
+        if sort == "matrix" and any(map(self.is_transposed, unknown)) and not all(map(is_capital, likely)):
+            return
+        capitals = [factor for factor in likely if is_capital(factor)]
+        for factor in (capitals or likely[-1:]) if sort == "matrix" else likely[-1:]:
+            self._want(factor, sort, rank, bound)
+
+    def is_transposed(self, form: Term) -> bool:
+        while is_op(form, "neg"):
+            form = children(form)[0]
+        if not is_op(form, "?T"):
+            return is_op(form, "transpose")
+        base, _, followed = children(form)
+        if not self.has_horizon:
+            return self.transposes and (not self.scope.lenient or letter(head_name(base)) not in SCALAR_LETTERS)
+        scalar = letter(head_name(base)) in (*SCALAR_LETTERS, "q")
+        return followed == ONE and not scalar and (self.scope.lenient or bool(parts_of(base) and use_of(base)))
+
+    def _alike(self, forms: Sequence[Term], bound: Bound) -> None:
+        sorts = [sort for form in forms if (sort := self.known(form, bound))]
+        for form in forms if sorts else ():
+            self._want(form, next((sort for sort in sorts if sort != "number"), "number"), Rank.ALIKE, bound)
+
+    def _constrain(self, node: Term, bound: Bound) -> None:
+        match node:
+            case Compare(sides, relations):
+                if set(relations) <= {"==", "!="}:
+                    self._alike(sides, bound)
+                for side in sides if not set(relations) <= {"==", "!="} else ():
+                    self._want(side, "number", Rank.FACTOR if self.scope.lenient else Rank.ALIKE, bound)
+            case Bind():
+                self._constrain_binder(node, bound)
+            case Op(name, args) if name[0] not in "@#":
+                self._constrain_operator(node, name, args, bound)
+        if (use := use_of(node)) and (use[1] == "call" or is_call(use[1])):
+            self._constrain_arguments(use, parts_of(node), bound)
+
+    def _constrain_arguments(self, use: Use, parts: Sequence[Term], bound: Bound) -> None:
+        """A function takes arguments of one sort wherever it stands."""
+        for position, part in enumerate(parts):
+            place = use[0], f"{use[1]}@{position}"
+            if (sort := self.known(part, bound)) in ("vector", "matrix"):
+                self._wish(place, sort, Rank.SHAPE)
+            self._want(part, self.sorts.get(place), Rank.SHAPE, bound)
+
+    def _constrain_binder(self, node: Bind, bound: Bound) -> None:
+        inner, variable = {**bound, node.variable: node.domain}, Var(node.variable)
+        wanted = BINDERS[node.kind].body if node.kind in BINDERS else "value"
+        self._want(node.body, None if wanted == "value" else wanted, Rank.CERTAIN, inner)
+        if node.condition is not None:
+            self._want(node.condition, "statement", Rank.CERTAIN, inner)
+        if is_op(node.domain, "at"):
+            point = children(node.domain)[0]
+            self._want(point, self.sorts.get((node.variable, "")) if point == variable else None, Rank.ALIKE, bound)
+        elif use_of(node.domain) or is_op(node.domain, *SET_SIGNS, "^"):
+            self._constrain_member(self.sorts.get((node.variable, "")), node.domain, bound)
+
+    def _constrain_member(self, sort: str | None, domain: Term, bound: Bound) -> None:
+        if is_op(domain, "^"):
+            return
+        self._want(domain, "set", Rank.CERTAIN, bound)
+        for part in children(domain) if is_op(domain, *SET_SIGNS) else [domain]:
+            if (use := use_of(part)) and sort in ("vector", "matrix"):
+                self._wish(member_use(use), sort, Rank.ALIKE)
+
+    def _constrain_operator(self, node: Op, name: str, args: tuple[Term, ...], bound: Bound) -> None:
+        if name in ("+", "-", "if", "subset", *SET_SIGNS):
+            self._alike(args[name == "if" :], bound)
+            if name == "if":
+                self._want(args[0], "statement", Rank.CERTAIN, bound)
+            for arg in args if name in ("subset", *SET_SIGNS) else ():
+                self._want(arg, "set", Rank.CUSTOM, bound)
+        elif name in ("*", "?dot"):
+            if id(node) not in self._partial:
+                self._constrain_product(factors_of(node), name == "?dot", bound)
+        elif name in ("/", "^"):
+            complement = name == "^" and args[1] in (Var("c"), Var("C"))
+            self._want(args[1], None if complement else "number", Rank.FACTOR, bound)
+            if name == "^" and isinstance(args[1], Num) and not is_capital(args[0]):
+                self._want(args[0], "number", Rank.FACTOR, bound)
+        elif name in ("transpose", "?T"):
+            if self.is_transposed(node):
+                self._want(args[0], "matrix" if is_capital(args[0]) else "vector", Rank.SHAPE, bound)
+        elif name == "in":
+            self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
+            self._constrain_member(self.known(args[0], bound), args[1], bound)
+        elif name in ("norm", "some_norm"):
+            self._want(args[0], "vector", Rank.CUSTOM if is_capital(args[0]) else Rank.CERTAIN, bound)
+        elif name in CONNECTIVES or (name in ARITY and name not in ("neg", "abs")):
+            for arg in args:
+                self._want(arg, "statement" if name in CONNECTIVES else "number", Rank.CERTAIN, bound)
+        elif name in OPERATORS:
+            for arg, place in zip(args, OPERATORS[name].takes, strict=False):
+                firm = (
+                    Rank.TOLD if name in ("variance", "covariance", "gaussian", "inner") and is_capital(arg) else None
+                )
+                if place in (*VALUES, "statement", "event", "set"):
+                    self._want(arg, place, Rank.FACTOR if firm else Rank.CERTAIN, bound)
+
+    def _constrain_product(self, factors: list[Term], dotted: bool, bound: Bound) -> None:
+        """After a row comes a vector; and a capital before a vector or beside a matrix is a matrix."""
+        sorts = [self.known(factor, bound) for factor in factors]
+        if "row" in sorts:
+            after = len(sorts) - sorts[::-1].index("row")
+            if "vector" not in sorts[after:] and "vector" not in sorts[after - 2 : after - 1]:
+                self._want_product(factors[after:], "vector", Rank.ALIKE, bound)
+        if is_op(factors[-1], "transpose") and sorts[-1] == "row" and len(factors) > 1 and "vector" not in sorts:
+            self._want(factors[-2], "vector", Rank.CUSTOM, bound)
+        for at, factor in enumerate(factors):
+            beside = "vector" in sorts[at + 1 : at + 2] or "matrix" in sorts[max(at - 1, 0) : at + 2]
+            if sorts[at] is None and beside and is_capital(factor) and not dotted:
+                self._want(factor, "matrix", Rank.CUSTOM if at + 1 == len(factors) else Rank.SHAPE, bound)
+            elif sorts[at] is None and at and sorts[at - 1] == "matrix" and "vector" not in sorts and not dotted:
+                if letter(head_name(factor)) not in SCALAR_LETTERS:
+                    self._want(factor, "vector", Rank.CUSTOM, bound)

@@ -1,0 +1,193 @@
+"""From the forms of a conclusion and its hypotheses to a well-sorted claim."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    substitute,
+    subterms,
+)
+from proofs_check.notation.forms import INFINITY, ONE, is_op, mentioned
+from proofs_check.notation.meaning.elaboration import Elaboration
+from proofs_check.notation.meaning.inference import Inference, member_use
+from proofs_check.notation.meaning.naming import Declarations, Naming
+from proofs_check.notation.meaning.randomness import Randomness
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
+from proofs_check.notation.parser.scope import Scope
+
+_DIMENSION = Op("dimension")
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """`terms` has one term for each form, or None for a hypothesis that only gives a sort."""
+
+    claim: Claim
+    terms: tuple[Term | None, ...]
+
+
+def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement: bool = True) -> Interpretation:
+    """The first form is the conclusion, which need be no `statement`."""
+    flat: dict[Term, str] = {}
+    forms = [_without_flat_names(form, scope, flat, frozenset()) for form in forms]
+    if words := {name: form for form, name in flat.items() if {(name, "word"), (name, "italic")} & scope.usage.letters}:
+        forms = [substitute(form, words) for form in forms]
+    for form in forms[1:]:
+        match form:
+            case Op("subset", (Var(name), Op("range", _))):
+                said.integers.add(name)
+    declared_random = said.random | {name for group in said.independent for name in group if said.random}
+    randomness = Randomness(forms, scope, declared_random, said.fixed)
+    random = randomness.random | {name for group in said.independent for name in group}
+    count, forms = len(forms), [*randomness.forms, *randomness.laws]
+    inference = Inference(forms, scope, _declared_sorts(forms, said)).run()
+    naming = Naming(forms, scope, said, flat, random)
+    builder = Elaboration(inference, naming)
+    built = [
+        builder.demand(form, "statement", {}) if at or statement else builder.argument(form, {})
+        for at, form in enumerate(forms)
+    ]
+    terms = [None if at and _only_gives_a_sort(term) else term for at, term in enumerate(built)]
+    given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]
+    claim = _claim(built[0], given, builder, random, _aliases(flat, builder, built))
+    return Interpretation(claim, tuple(terms[:count]))
+
+
+def _without_flat_names(form: Term, scope: Scope, flat: dict[Term, str], bound: frozenset[str]) -> Term:
+    """The form with its flat names moved to `flat`. One that a flag declares stands for itself."""
+    inner = bound | {form.variable} if isinstance(form, Bind) else bound
+    form = map_children(form, lambda child: _without_flat_names(child, scope, flat, inner))
+    if not (isinstance(form, Op) and form.name[0] == "="):
+        return form
+    name, meant = form.name[1:], form.args[0]
+    if name in scope.declared and not mentioned(meant) & bound:
+        return Var(name)
+    flat.setdefault(meant, name)
+    return meant
+
+
+def _declared_sorts(forms: Sequence[Term], said: Declarations) -> dict[Use, str]:
+    uses = {use for node, _ in walk(forms) if (use := use_of(node))}
+    uses |= {(node.variable, "") for node, _ in walk(forms) if isinstance(node, Bind)}
+    sorts: dict[Use, str] = {}
+    for use in sorted(uses):
+        name, template = use
+        stem, _, subscript = name.rpartition("_")
+        for sort, names in (
+            ("set", said.sets),
+            ("event", said.events),
+            ("vector", said.vectors),
+            ("matrix", said.matrices),
+        ):
+            # Beside the whole vector, a subscript may pick a coordinate.
+            part = template[:1] == "_" and ((name, "") in uses or (template != SUBSCRIPT and (name, SUBSCRIPT) in uses))
+            part = part or (template[:1] == "_" and (name, template.removeprefix(SUBSCRIPT)) in uses)
+            if name not in names and not (stem in names and (subscript.isdigit() or len(subscript) == 1)):
+                continue
+            if sorts.get(use) == "set" and sort in ("vector", "matrix"):
+                sorts[member_use(use)] = sort
+            elif use in sorts:
+                raise InputError(f"{name} is declared both a {sorts[use]} and a {sort}; keep one")
+            elif not (part and sort in ("vector", "matrix")):
+                sorts[use] = sort
+        if name in said.integers and not template:
+            sorts.setdefault(use, "number")
+    return sorts
+
+
+def _only_gives_a_sort(hypothesis: Term) -> bool:
+    return is_op(hypothesis, "in") and is_op(children(hypothesis)[1], "vectors", "matrices")
+
+
+def _dimension(builder: Elaboration) -> list[Term]:
+    """What the claim says of the one dimension of its vectors."""
+    scope, lengths = builder.scope, list(builder.dimensions)
+    if (len(lengths) > 1 and not scope.lenient) or (INFINITY in lengths and not scope.lenient):
+        raise InputError("the vectors and matrices of a claim have one dimension; give them all the same, or none")
+    if scope.lenient and not lengths:
+        domains = [bound.get(index.name) if isinstance(index, Var) else None for index, bound in builder.coordinates]
+        ends = {children(domain) for domain in domains if domain is not None and is_op(domain, "range")}
+        if len(ends) == 1 and (end := ends.pop())[0] == ONE and isinstance(end[1], Var):
+            if end[1].name not in builder.naming.binders:
+                scope.assume(f"the vectors have {scope.spellings.get(end[1].name, end[1].name)} coordinates")
+                lengths = [end[1]]
+    if len(lengths) > 1:
+        scope.guess("vectors of several dimensions are padded to one")
+    if len(lengths) != 1 or lengths == [INFINITY]:
+        return []
+    builder.naming.integers.update(name for name in free_variables(lengths[0]) if lengths[0] == Var(name))
+    return [Compare((_DIMENSION, lengths[0]), ("==",))]
+
+
+def _aliases(flat: Mapping[Term, str], builder: Elaboration, built: Sequence[Term]) -> dict[str, Term]:
+    """The numbers that have a flat name and kept their structure."""
+    present = {node for term in built for node in subterms(term)} if flat else set()
+    free = {node for node, bound in builder.inference.nodes if node in flat and not mentioned(node) & bound.keys()}
+    aliases: dict[str, Term] = {}
+    for form in (form for form in flat if form in free):
+        term, sort = builder.build(form, {})
+        if sort == "number" and term in present and not isinstance(term, Var | Entry):
+            aliases[flat[form]] = term
+    return aliases
+
+
+def _claim(
+    conclusion: Term, given: Sequence[Term], builder: Elaboration, random: Collection[str], aliases: Mapping[str, Term]
+) -> Claim:
+    naming, scope, said = builder.naming, builder.scope, builder.naming.said
+    nodes = list(walk([conclusion, *given]))
+    called = {node.name for node, _ in nodes if isinstance(node, Call)}
+    present = called | {node.name for node, bound in nodes if isinstance(node, Var | Entry) and node.name not in bound}
+
+    def having(sort: str) -> tuple[str, ...]:
+        return tuple(sorted(name for name in present if sort in (naming.sorts.get(name), naming.members.get(name))))
+
+    def derived(bases: Iterable[str]) -> tuple[str, ...]:
+        wanted = set(bases)
+        return tuple(sorted(name for name in present if wanted & {name, *naming.bases.get(name, ()), _family(name)}))
+
+    standard = sorted(naming.standard & present)
+    spellings = {name: scope.spellings.get(f"{name}#") or scope.spellings.get(name, "") for name in sorted(present)}
+    spellings |= {node.variable: scope.spellings.get(node.variable, "") for node, _ in nodes if isinstance(node, Bind)}
+    if scope.guesses and not scope.lenient:
+        standard.append(name := scope.name("guess", "guess"))
+        spellings[name] = f"\\text{{the guess that {next(iter(scope.guesses))}}}"
+    averaged = any(is_op(node, "expect", "prob", "variance", "covariance", "distributed") for node, _ in nodes)
+    return Claim(
+        conclusion,
+        tuple(given),
+        integers=tuple(sorted(naming.integers & present)),
+        functions=tuple((name, said.directions.get(name, "")) for name in sorted(called)),
+        random=tuple(name for name in derived(random) if naming.sorts.get(name) != "event")
+        if averaged or said.random
+        else (),
+        events=having("event"),
+        vectors=having("vector"),
+        matrices=having("matrix"),
+        sets=having("set"),
+        independent=tuple(group for names in said.independent if (group := derived(names))),
+        large=tuple(sorted(said.large & present)),
+        standard=tuple(standard),
+        spellings=tuple((name, shown) for name, shown in spellings.items() if shown and shown != name),
+        aliases=tuple(aliases.items()),
+        assumes=tuple(scope.assumes),
+        warnings=tuple(scope.warnings),
+    )
+
+
+def _family(name: str) -> str:
+    """The family of a flat name such as `X_1`."""
+    stem, _, subscript = name.rpartition("_")
+    return stem if subscript.isdigit() or len(subscript) == 1 else name

@@ -1,0 +1,168 @@
+"""Gives each use of a name its term: a flat variable, an entry of a sequence, or a call."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children, free_variables
+from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, ONE, head_name, is_call, is_op, letter, mentioned
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of, walk
+from proofs_check.notation.parser.scope import Scope
+from proofs_check.notation.symbols import NOTIONS
+
+#: The letters that a document uses for whole numbers, where they stand as indices.
+_COUNTS = (*INDEX_LETTERS, "t", "s", "T", "N", "K", "M", "H", "d", "r", "h", "tau")
+#: Standard mathematics that is not built in. No counterexample may give it a value.
+_STANDARD = re.compile(
+    r"(?i:kl|tv|rank|diag|dim|deg|gcd|lcm|ker|conv|span|supp|vol|card|re|im|cot|sec|csc|coth|sech|arcsin|arccos|erfc"
+    r"|softmax|sigmoid|relu|proj|prox|ent|corr|median|vec|bin|ber|bern|bernoulli|grad_.*)(_|$).*"
+    r"|[dD]_(rm_)?(KL|kl|TV|tv|H)|(lambda|sigma)_(max|min)|Phi|zeta|[EPHI](_(bb|bf|rm))?"
+)
+
+
+@dataclass(slots=True)
+class Declarations:
+    """What flags say. A family is declared by its base name. `fixed` names are no random variables."""
+
+    integers: set[str] = field(default_factory=set)
+    directions: dict[str, str] = field(default_factory=dict)
+    random: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    vectors: set[str] = field(default_factory=set)
+    matrices: set[str] = field(default_factory=set)
+    sets: set[str] = field(default_factory=set)
+    independent: list[tuple[str, ...]] = field(default_factory=list)
+    large: set[str] = field(default_factory=set)
+    fixed: set[str] = field(default_factory=set)
+
+
+def numbered(template: str, first: int = 1) -> str:
+    """The template with `#1`, `#2`, ... for its holes."""
+    count = iter(range(first, first + len(template)))
+    return re.sub(f"[#{HIDDEN}]", lambda hole: f"#{(at := next(count))}"[: 9 * (hole[0] == "#" and at > 0)], template)
+
+
+class Naming:
+    """`flat` has the flat name of each form that has one."""
+
+    def __init__(
+        self, forms: Sequence[Term], scope: Scope, said: Declarations, flat: Mapping[Term, str], random: Collection[str]
+    ) -> None:
+        self.scope, self.said, self.flat, self.random = scope, said, flat, random
+        self.sorts: dict[str, str] = {}  # of each name in the terms
+        self.members: dict[str, str] = {}  # the sort of a set's members
+        self.bases: dict[str, set[str]] = {}  # the names on the page that each name in the terms comes from
+        self.integers = set(said.integers)
+        self.standard: set[str] = set()
+        self.names: dict[Use, str] = {}
+        self.occurrences = [(use, node, bound) for node, bound in walk(forms) if (use := use_of(node))]
+        self.binders = {node.variable for node, _ in walk(forms) if isinstance(node, Bind)}
+        self.applied = {use[1] for use, _, bound in self.occurrences if use[1] and use[0] in bound}
+        self.families = {use for use, node, bound in self.occurrences if use[1] and not self._may_flatten(node, bound)}
+        self.families |= {use for use, _, _ in self.occurrences if any(use[0] in group for group in said.independent)}
+        self.applications = Counter(use for use, _ in {(use, node) for use, node, _ in self.occurrences})
+        inside = Counter(
+            name
+            for _, node, bound in self.occurrences
+            if self._may_flatten(node, bound)
+            for name in _bare_names(parts_of(node))
+        )
+        self.bare = set(Counter(use[0] for use, _, _ in self.occurrences if not use[1]) - inside)
+        self.explicit = {use for use, node, _ in self.occurrences if isinstance(node, Entry | Call)}
+
+    def _may_flatten(self, form: Term, bound: Bound) -> bool:
+        return isinstance(form, Op) and form in self.flat and not mentioned(form) & bound.keys()
+
+    def flat_name(self, form: Term, use: Use, bound: Bound) -> str | None:
+        """The one variable that the form is, if nothing is lost by forgetting its parts."""
+        if not self._may_flatten(form, bound):
+            return None
+        name, inside = self.flat[form], mentioned(*parts_of(form))
+        if is_call(use[1]):
+            lone = self.applications[use] == 1 and use not in self.families
+            if not lone or inside & {*self.random, *self.said.fixed}:
+                return None
+            shown = self.scope.spellings.get(name, name)
+            self.scope.warn(f"{name} stands for {shown}, an opaque quantity: a witness may not be realisable")
+            return name
+        if use not in self.families:
+            return name
+        if set(free_variables(*parts_of(form))) <= self.bare:
+            return None
+        self.scope.warn(f"{name} is read as a variable of its own, and not as an entry of {use[0]}")
+        return name
+
+    def is_whole(self, form: Term, bound: Bound) -> bool:
+        """Whether an index is an integer, or may be taken for one."""
+        if isinstance(form, Num):
+            return form.value.denominator == 1
+        if is_op(form, "+", "-", "*", "neg", "min", "max"):
+            return all(self.is_whole(arg, bound) for arg in children(form))
+        if (use := use_of(form)) is None:
+            return is_op(form, "floor", "ceil")
+        if use[0] in bound:
+            return self.has_integers(bound[use[0]], use[0])
+        return use[0] in self.integers or (self.scope.lenient and letter(use[0]) in _COUNTS)
+
+    def has_integers(self, domain: Term, variable: str) -> bool:
+        if is_op(domain, "?usual"):
+            return children(domain)[1] == ONE and (not self.scope.lenient or letter(variable) in _COUNTS)
+        if isinstance(domain, Bind) or is_op(domain, "difference", "intersection", "tuples"):
+            return self.has_integers(children(domain)[0], variable)
+        named = head_name(domain) in {*self.integers, *self.scope.names} if use_of(domain) else False
+        return named or is_op(domain, "range", "integers", "along_integers")
+
+    def is_sequence(self, use: Use) -> bool:
+        """Whether the family has one index, which is always an integer."""
+        if use in self.explicit or is_call(use[1]) or use[1].count("#") != 1 or HIDDEN in use[1]:
+            return use in self.explicit
+        indices = [(parts_of(node)[0], bound) for each, node, bound in self.occurrences if each == use]
+        if self.scope.lenient or not any(mentioned(index) & bound.keys() for index, bound in indices):
+            return all(self.is_whole(index, bound) for index, bound in indices) or (
+                not self.scope.lenient and use[1] == SUBSCRIPT and all(isinstance(index, Num) for index, _ in indices)
+            )
+        varying = [(name, bound[name]) for index, bound in indices for name in mentioned(index) if name in bound]
+        return all(self.has_integers(domain, name) for name, domain in varying)
+
+    def name(self, use: Use) -> str:
+        """The name of a family or function. The bare name is a variable's, if there is one."""
+        base, template = use
+        if use in self.explicit or not template or (base in self.scope.functions and template == SUBSCRIPT):
+            return base
+        if use not in self.names:
+            rivals = {*self.bare, *self.binders, *self.names.values(), *(name for name, _ in self.explicit)}
+            shown = self.scope.spellings.get(base, base)
+            twice = (template[0] == "^" and re.search(r"['^]", shown)) or (template[0] == "_" and "_{" in shown)
+            spelling = (f"{{{shown}}}" if twice else shown) + numbered(template)
+            if base in rivals or base in NOTIONS:
+                suffix = "of" if is_call(template) else "seq"
+                self.names[use] = self.scope.name(f"{base.rstrip('_')}_{suffix}", use, spelling)
+                if suffix == "seq" and base in self.bare and not self.scope.lenient:
+                    self.scope.warn(f"{base} is also a variable, so the sequence {base} is named {self.names[use]}")
+            else:
+                self.names[use] = base
+                self.scope.spellings[f"{base}#"] = spelling
+        return self.names[use]
+
+    def note(self, name: str, sort: str, *bases: str) -> str:
+        self.sorts.setdefault(name, sort)
+        self.bases.setdefault(name, set()).update(bases)
+        return name
+
+    def note_standard(self, name: str, use: Use) -> None:
+        conditional = "\\mid" in use[1] or "\\parallel" in use[1]
+        primed = "_prime" in use[0] and use[0] not in self.scope.functions
+        known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
+        if is_call(use[1]) and (conditional or primed or known):
+            self.standard.add(name)
+
+    def unknown(self, shape: str, sort: str, args: Sequence[Term], stem: str = "term", key: Hashable = None) -> Term:
+        """Notation with no mathematics here, as an unknown of this sort."""
+        name = self.scope.name(stem, (shape, sort, len(args), key), numbered(shape))
+        self.standard.add(self.note(name, sort))
+        return Call(name, tuple(args)) if args else Var(name)
+
+
+def _bare_names(forms: Sequence[Term]) -> list[str]:
+    return [node.name for node, _ in walk(forms) if isinstance(node, Var)]

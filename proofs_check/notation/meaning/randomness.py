@@ -1,0 +1,277 @@
+r"""Settles what is random, and what the subscript of an expectation means.
+
+A name inside E, Pr, Var or Cov is random unless the conclusion also has it outside them all, or it is an index. What
+stands under a subscript may depend on what is drawn without showing it, as in `\mathbb{E}_S[\hat L(h)]`, so it is
+never read as a constant.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    subterms,
+)
+from proofs_check.notation.forms import (
+    AVERAGES,
+    HIDDEN,
+    REALS,
+    TWO,
+    head_name,
+    indicator,
+    is_call,
+    is_marked,
+    is_op,
+    marked,
+    mentioned,
+    shaped,
+)
+from proofs_check.notation.meaning.walking import parts_of, use_of, walk
+from proofs_check.notation.parser.scope import Scope
+
+_COUNTERS = ("i", "j", "k", "t", "n", "s", "h")
+
+
+@dataclass
+class _Names:
+    """The free names of a form: those that may be random, and the functions, which seldom are."""
+
+    values: dict[str, None] = field(default_factory=dict)
+    functions: dict[str, None] = field(default_factory=dict)
+    indices: set[str] = field(default_factory=set)
+
+
+def _names(forms: Sequence[Term], bound: Collection[str] = ()) -> _Names:
+    found = _Names()
+    for node, inner in walk(forms):
+        if is_op(node, "range", "between", "at"):
+            found.indices.update(free_variables(*children(node)[is_op(node, "at") :]))
+        elif is_op(node, "?T"):
+            found.indices.add("T")
+        if (use := use_of(node)) is None or use[0] in inner or use[0] in bound:
+            continue
+        (found.functions if use[1] == "call" or is_call(use[1]) else found.values)[use[0]] = None
+        if use[1] != "call":
+            scripts = parts_of(node)[: use[1].partition("}(")[0].count("#")] if use[1][:1] in "_^" else ()
+            found.indices.update(name for part in scripts for name in _bare(part) if name[0].islower() or name in "TN")
+    return found
+
+
+def _bare(index: Term) -> list[str]:
+    if isinstance(index, Op) and not is_marked(index):
+        return [name for part in index.args for name in _bare(part)]
+    return [index.name] if isinstance(index, Var) else []
+
+
+def _outside(form: Term) -> Term:
+    """The form without its expectations and probabilities."""
+    return TWO if is_op(form, "?under", *AVERAGES) else map_children(form, _outside)
+
+
+def _is_estimate(name: str) -> bool:
+    return "_hat" in name or "_tilde" in name or "_bar" in name
+
+
+def _suspects(names: _Names, constant: Collection[str]) -> list[str]:
+    """The names on which a body that shows no randomness is likeliest to depend."""
+    values = [name for name in names.values if name not in names.indices]
+    unsettled = [name for name in (*values, *names.functions) if name not in constant]
+    customary = [name for name in values if name[0].isupper() or _is_estimate(name)]
+    customary += [name for name in names.functions if _is_estimate(name)]
+    return unsettled or customary or values or [*names.functions]
+
+
+class Randomness:
+    """`forms` are the conclusion and the hypotheses, with no subscript left on an expectation."""
+
+    def __init__(self, forms: Sequence[Term], scope: Scope, declared: Collection[str], fixed: Collection[str]) -> None:
+        self.scope, self.forms = scope, list(forms)
+        self.random: set[str] = set(declared)
+        self.laws: list[Term] = []  # what the subscripts say of the laws
+        nodes = [node for node, _ in walk(forms) if is_op(node, "?under", "distributed", *AVERAGES)]
+        if not nodes:
+            return
+        self.constant = {*mentioned(_outside(forms[0])), *fixed}
+        self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
+        self._outcomes: dict[Term, str] = {}
+        subscripted = any(is_op(node, "?under") for node in nodes)
+        if subscripted:
+            self._resolve_subscripts()
+        self.random.update(head_name(children(node)[0]) for node in nodes if is_op(node, "distributed"))
+        if not declared or scope.lenient:
+            self._infer(insist=subscripted or scope.lenient)
+
+    def _averages(self) -> Iterator[tuple[Op, Collection[str]]]:
+        for node, bound in walk(self.forms):
+            if isinstance(node, Op) and node.name in AVERAGES:
+                yield node, bound
+
+    def _infer(self, insist: bool) -> None:
+        indices, context = _names(self.forms).indices, self.scope.context
+        bodies = []
+        for node, bound in self._averages():
+            names = _names(node.args, bound)
+            bodies.append((_names(node.args[:1], bound), node))
+            self.random.update(name for name in names.values if name not in self.constant and name not in indices)
+            self.random.update(name for name in names.values if context.has(name, "random") and name not in indices)
+            self.random.update(name for name in names.functions if _is_estimate(name) and name not in self.constant)
+            if is_op(node.args[-1], "given"):
+                quantities = [each for each in children(node.args[-1]) if use_of(each)]
+                self.random.update(set(_names(quantities, bound).values) - indices)
+        for names, node in bodies:
+            if not self.random.intersection((*names.values, *names.functions)) and (
+                suspects := _suspects(names, self.constant)
+            ):
+                if insist or not self.constant.issuperset(suspects):
+                    self.random.update(suspects)
+                elif node.name != "prob" or isinstance(node.args[0], Compare):
+                    listed = ",".join(suspects)
+                    self.scope.warn(
+                        f"{listed} also stands outside every expectation and probability, so it is read as a constant; "
+                        f"if it is random, add --random {listed}"
+                    )
+        self._spread()
+        for names, _ in bodies:
+            for name in names.values:
+                if name not in self.random and name not in indices and self.scope.lenient:
+                    self.scope.assume(f"{self.scope.spellings.get(name, name)} is not random")
+
+    def _spread(self) -> None:
+        """A name that a hypothesis equates with something random is random."""
+        equations = [_outside(form) for form in self.forms[1:]]
+        links = [node for form in equations for node in subterms(form) if isinstance(node, Compare)]
+        pairs = [link.sides for chain in links for link in chain.links() if link.relations == ("==",)]
+        for _ in pairs:
+            count = len(self.random)
+            for one, other in (pair[::step] for pair in pairs for step in (1, -1)):
+                name = head_name(one) if use_of(one) and not is_call((use_of(one) or "  ")[1]) else ""
+                free = name and (self.scope.lenient or name not in self.constant) and not isinstance(one, Call)
+                if free and self.random & mentioned(other):
+                    self.random.add(name)
+            if len(self.random) == count:
+                return
+
+    def _resolve_subscripts(self) -> None:
+        unders = [(node, bound) for node, bound in walk(self.forms) if isinstance(node, Op) and node.name == "?under"]
+        labels = {node.args[2] for node, _ in unders}
+        drawn = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw)}
+        said = mentioned(*labels)
+        varies = any(said & bound.keys() for _, bound in unders) or (self.scope.lenient and said & {*_COUNTERS} - drawn)
+        shared = len(labels) == 1 and sum(1 for _ in self._averages()) == len(unders)
+        lawful = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw, lawful=True)}
+        if shared and not varies and not lawful & self.constant:
+            self.random |= drawn - self.constant
+            for draw in unders[0][0].args[3:]:
+                pattern, *law = children(draw)
+                if law and isinstance(pattern, Var) and isinstance(law[0], Op) and law[0].name[0] not in "#l":
+                    self.laws.append(Op("distributed", (pattern, law[0])))
+            self.forms = [_without_subscripts(form) for form in self.forms]
+            return
+        self._nested = any(is_op(each, "?under") for node, _ in unders for each in subterms(node.args[0]))
+        self.scope.assume("what each subscript of an expectation names is drawn afresh, with all else held fixed")
+        self.forms = [self._bound(form, frozenset()) for form in self.forms]
+        self.forms = [self._shown(form, frozenset()) for form in self.forms]
+        for at, form in enumerate(self.forms[1:], 1):
+            for outcome in sorted({*self._outcomes.values()} & {*free_variables(form)}):
+                self.forms[at] = Bind("all", outcome, REALS, self.forms[at])
+
+    def _drawn_names(self, draw: Term, lawful: bool = False) -> set[str]:
+        pattern, *law = children(draw)
+        members = [node for node in (pattern, *children(pattern)) if use_of(node)] if not use_of(pattern) else [pattern]
+        return {head_name(member) for member in members} if law or not lawful else set()
+
+    def _bound(self, form: Term, bound: frozenset[str]) -> Term:
+        """The form with each subscripted expectation as a binder over a law."""
+        if isinstance(form, Bind):
+            scope = (self._bound(part, bound | {form.variable}) for part in children(form)[1:])
+            return Bind(form.kind, form.variable, self._bound(form.domain, bound), *scope)
+        if not (isinstance(form, Op) and form.name == "?under"):
+            return map_children(form, lambda child: self._bound(child, bound))
+        average, stand_in, label, *draws = form.args
+        assert isinstance(average, Op)
+        if len(average.args) > 1:
+            return stand_in
+        variables = self._variables(draws, label, average.args[0], bound)
+        body = self._bound(average.args[0], bound | {name for name, _ in variables})
+        self._hide(body, variables, draws, bound)
+
+        def mean(inner: Term) -> Term:
+            for name, law in reversed(variables):
+                inner = Bind("expect", name, law, inner)
+            return inner
+
+        if average.name == "variance":
+            return Op("-", (mean(Op("^", (body, TWO))), Op("^", (mean(body), TWO))))
+        return mean(indicator(body) if average.name == "prob" else body)
+
+    def _variables(
+        self, draws: Sequence[Term], label: Term, body: Term, bound: frozenset[str]
+    ) -> list[tuple[str, Term]]:
+        """What is drawn, with its law. If the subscript names no plain variable, that is an outcome of its own."""
+        variables, names = list[tuple[str, Term]](), _names([body])
+        for draw in draws:
+            pattern, *law = children(draw)
+            if not isinstance(pattern, Var):
+                break
+            parameter = pattern.name in {*bound, *self.constant, *names.indices, *names.functions}
+            if not law and (parameter or pattern.name not in names.values):
+                break
+            known = law[0] if law else shaped(f"P_{{{self.scope.spellings.get(pattern.name, pattern.name)}}}")
+            variables.append(
+                (pattern.name, known if isinstance(known, Op) and known.name[0] != "#" else Op("law", (known,)))
+            )
+        else:
+            if variables:
+                return variables
+        key = label if self._nested else TWO
+        if key not in self._outcomes:
+            self._outcomes[key] = self.scope.name("outcome", ("outcome", key), "\\omega")
+        return [(self._outcomes[key], Op("law", (label,)))]
+
+    def _hide(
+        self, body: Term, variables: list[tuple[str, Term]], draws: Sequence[Term], bound: frozenset[str]
+    ) -> None:
+        names = _names([body], bound | {name for name, _ in variables})
+        everything = [*names.values, *names.functions]
+        for variable, _ in variables:
+            dependent = [name for name in everything if _is_estimate(name) and name not in self.constant]
+            dependent += [name for name in names.values if self.scope.context.has(name, "random")]
+            if variable not in mentioned(body):
+                drawn = {name for draw in draws for name in self._drawn_names(draw)}
+                shown = [name for name in names.values if name in drawn and name not in names.indices]
+                unsettled = [name for name in names.values if name not in {*self.constant, *names.indices}]
+                lawful = any(len(children(draw)) > 1 for draw in draws)
+                dependent += shown if shown and lawful else [*shown, *unsettled]
+                dependent = dependent or _suspects(names, self.constant)
+            for name in dependent:
+                self._hidden.setdefault(name, {})[variable] = None
+
+    def _shown(self, form: Term, bound: frozenset[str]) -> Term:
+        """The form with the drawn variables as further arguments of the names that depend on them."""
+        if isinstance(form, Bind):
+            scope = (self._shown(part, bound | {form.variable}) for part in children(form)[1:])
+            return Bind(form.kind, form.variable, self._shown(form.domain, bound), *scope)
+        if is_op(form, "law") and isinstance(children(form)[0], Op):
+            return form
+        if (use := use_of(form)) is None:
+            return map_children(form, lambda child: self._shown(child, bound))
+        (name, template), parts = use, [self._shown(part, bound) for part in parts_of(form)]
+        extra = [] if name in bound else [Var(each) for each in self._hidden.get(name, ()) if each != name]
+        if isinstance(form, Call):
+            return Call(name, (*parts, *extra))
+        if isinstance(form, Entry) and not extra:
+            return Entry(name, parts[0])
+        return marked(Var(name), template + HIDDEN * len(extra), [*parts, *extra]) if template or extra else form
+
+
+def _without_subscripts(form: Term) -> Term:
+    return map_children(children(form)[0] if is_op(form, "?under") else form, _without_subscripts)

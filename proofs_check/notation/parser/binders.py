@@ -1,0 +1,167 @@
+"""Reads sums, products, extrema and quantifiers, in the plain form and with limits as in print."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
+
+from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables
+from proofs_check.kernel.vocabulary import BINDERS
+from proofs_check.notation import limits
+from proofs_check.notation.forms import head_name, mentioned
+from proofs_check.notation.parser.ranges import RANGE, Clause, Ranges, is_pattern, joined_pieces
+from proofs_check.notation.parser.usage import free_letters
+from proofs_check.notation.symbols import RELATION_SIGNS
+from proofs_check.notation.tokens.plain import Token
+from proofs_check.notation.tokens.tree import Row, has, spell, split
+
+Factors = Sequence[tuple[str, Term]]
+_ADDEND_ENDS = ("+", "-", ",", "and", "or", "mid", "dmid", *RELATION_SIGNS)
+_QUANTIFIER_ENDS = (":", ".", "∀", "∃", "implies")
+
+
+def product_of(factors: Factors) -> Term:
+    return reduce(lambda left, right: Op(right[0], (left, right[1])), factors[1:], factors[0][1])
+
+
+def quantified_length(row: Row) -> int:
+    r"""How many tokens at the start of the row name variables and their range, as in `i, j \in [n]`."""
+    end = 0
+    for piece in joined_pieces(split(row, (*_QUANTIFIER_ENDS, "for", "if", "row"))[0][0]):
+        if end and not is_pattern(piece) and not is_pattern(split(piece, RELATION_SIGNS)[0][0]):
+            break
+        end = row.index(piece[-1]) + 1
+        if not is_pattern(piece):
+            break
+    return end
+
+
+class Binders(Ranges):
+    def comprehension(self, kind: str, body: Term, first: Token) -> Term:
+        """Read `for i in 1..k if condition`, once or more, after the body."""
+        body = self.as_statement(body, first) if BINDERS[kind].body == "statement" else self.as_value(body, first)
+        clauses = []
+        while self.accept("for"):
+            symbol = self.symbol()
+            if symbol.first.text in ("e", "pi") and symbol.name == f"{symbol.first.text}_":
+                self.fail(f"`{symbol.first.text}` cannot name a variable here; choose another letter", symbol.first)
+            self.expect("in", "`in` and a range, as in `for i in 1..k`")
+            name = self.scope.name(symbol.flat, symbol.form) if symbol.template else symbol.name
+            clause = self._over(symbol.form, name, self.nested(self.a_set))
+            clauses.append(clause.also(self.statement(self.formula) if self.accept("if") else None))
+        if len(clauses) > 1 and kind not in ("sum", "prod", "all", "any"):
+            self.fail(f"`{kind}` takes one `for`; write {kind}({kind}(... for j in ...) for i in ...)", first)
+        return self.bind_all(kind, clauses, body, first)
+
+    def bind_all(self, kind: str, clauses: Sequence[Clause], body: Term, first: Token) -> Term:
+        for clause in reversed(clauses):
+            body = self.bind(kind, clause, body, first)
+        return body
+
+    def big_operator(self, kind: str, first: Token) -> Term:
+        r"""Read `\sum_{i=1}^k body` after its sign. The body runs to the next plus, minus or relation."""
+        if (below := self.script("_")) is None:
+            self.fail(RANGE, first)
+        above = self._upper_limit()
+        outer = self.bound[:]
+        try:
+            clauses = self.clauses(kind, below, above)
+            if len(clauses) > 1 and kind in ("argmin", "argmax"):
+                self.fail(f"`{kind}` takes one variable", first)
+            variables = {name for clause in clauses for name in (clause.variable, head_name(clause.pattern))}
+            variables |= {
+                name for clause in clauses if not head_name(clause.pattern) for name in mentioned(clause.pattern)
+            }
+            body, after = self.reach(kind, variables, first)
+        finally:
+            self.bound = outer
+        self.loose += [clause.variable for clause in clauses]
+        return product_of([("", self.bind_all(kind, clauses, body, first)), *after])
+
+    def _upper_limit(self) -> Row | None:
+        if self.latex or not self.sees("^") or self.peek(1).kind in ("{", "("):
+            return self.script("^")
+        self.take()
+        start = self.at
+        self.nested(self.signed)
+        return tuple(self.row[start : self.at])
+
+    def reach(
+        self, kind: str, variables: Collection[str], first: Token, stop: Callable[[], bool] | None = None
+    ) -> tuple[Term, Factors]:
+        """The body of an operator whose end no bracket marks, and the factors after it that stand outside."""
+        start, shadows = self.at, bool(self.free.intersection(variables))
+        factors = self.nested(lambda: self.factors(stop))
+        body = self.as_value(product_of(factors), first)
+        limits.checked_size(body)
+        if self.lenient and not shadows and self._continues(variables, self.row[start : self.at]):
+            self.scope.guess(f"the {kind.lstrip('?')} covers the terms after it that hold its variable")
+            while self._continues(variables, ()):
+                body = Op(self.take().kind, (body, product_of(self.nested(self.factors))))
+            return body, ()
+        varying = [at for at, (_, factor) in enumerate(factors) if set(variables) & set(free_variables(factor))]
+        if len(factors) == 1 or varying[-1:] == [len(factors) - 1] or kind in ("expect", "limit", "derivative"):
+            return body, ()
+        if kind == "sum":  # Of two sums side by side, either grouping has the same value.
+            return (product_of(factors[:-1]), factors[-1:]) if isinstance(factors[-1][1], Bind) else (body, ())
+        last = factors[-1][1]
+        if kind != "prod" and (self.lenient or kind not in ("min", "max")) and getattr(last, "kind", "sum") == "sum":
+            return body, ()
+        name = min(variables, key=len, default="") or max(variables)
+        cause = f"the last factor has no {name}, so it may be inside or outside the {kind}"
+        self.doubt(f"the {kind} ends with its variable", f"{cause}; put brackets around what it covers", first)
+        cut = varying[-1] + 1 if varying else len(factors)
+        return product_of(factors[:cut]), factors[cut:]
+
+    def _continues(self, variables: Collection[str], body: Sequence[Token]) -> bool:
+        """Whether the next addend holds a variable that would be unbound there."""
+        if self.peek().kind not in ("+", "-"):
+            return False
+        addend = split(self.rest()[1:], _ADDEND_ENDS)[0][0]
+        names = {token.text for token in self._free_tokens(addend)}
+        own = [name for name in variables if self.bound.count(name) <= 1]
+        return bool(names.intersection(own)) and spell(addend) != spell(body)
+
+    def _free_tokens(self, addend: Row) -> list[Token]:
+        averaged = any(token.style == "bb" and token.text in "EP" for token in addend) and has(addend, ("_",))
+        return [] if averaged else [Token("name", text, 0, 0) for text in free_letters(addend)]
+
+    def quantifier(self) -> Term:
+        r"""Read `\forall i \in D, filter: statement`."""
+        sign = self.take()
+        kind, rest = "all" if sign.kind == "∀" else "any", self.rest()
+        (head, *_), ends = split(rest, _QUANTIFIER_ENDS)
+        typed = bool(ends) and ends[0].kind == ":" and len(ends) > 1 and has(split(rest, (":",))[0][1], ("to",))
+        if typed:
+            head = rest[: rest.index(ends[1])]
+        elif not ends or ends[0].kind == "implies" or (ends[0].kind in "∀∃" and len(joined_pieces(head)) > 2):
+            head = rest[: quantified_length(rest)]
+        self.at += len(head)
+        while self.accept(":", ",", ".", "gap"):
+            pass
+        outer = self.bound[:]
+        try:
+            clauses = self.clauses(kind, head)
+            body = self.statement(self.formula)
+        finally:
+            self.bound = outer
+        return self.bind_all(kind, clauses, body, sign)
+
+    def set_builder(self, row: Row) -> Bind:
+        r"""`\{r \in S : condition\}` or `\{f(x) : x \in S\}`."""
+        head = split(row, (":", "mid"))[0][0]
+        tail, outer = row[len(head) + 1 :], self.bound[:]
+        try:
+            if is_pattern(split(head, RELATION_SIGNS)[0][0]) and not self._is_image(head, tail):
+                (clause, *others) = self.clauses("set", row)
+                body = clause.pattern
+            else:
+                (clause, *others) = self.clauses("set", tail)
+                body = self.value(head)
+        finally:
+            self.bound = outer
+        if others or (not isinstance(clause.pattern, Var) and body is clause.pattern):
+            self.fail("a set is built over one variable", row[0])
+        return self.bind("set", clause, body, row[0])
+
+    def _is_image(self, head: Row, tail: Row) -> bool:
+        r"""Whether the head is a member that the condition indexes, as in `\{x_i : i \in S\}`."""
+        return has(head, ("_",)) and not has(head, RELATION_SIGNS) and bool(tail) and tail[0].text != head[0].text

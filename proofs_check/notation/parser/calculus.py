@@ -1,0 +1,220 @@
+"""Reads integrals, limits, derivatives and gradients."""
+
+from collections.abc import Callable
+
+from proofs_check.kernel.terms import Bind, Call, Op, Term, Var, children, rational
+from proofs_check.notation.forms import (
+    INFINITY,
+    ONE,
+    REALS,
+    fresh,
+    head_name,
+    is_marked,
+    marked,
+    mentioned,
+    shaped,
+    unnamed,
+)
+from proofs_check.notation.parser.names import CALL_BRACKETS, Symbol
+from proofs_check.notation.parser.probability import Probability
+from proofs_check.notation.parser.ranges import Clause
+from proofs_check.notation.parser.usage import is_one_symbol, past_marks
+from proofs_check.notation.symbols import RELATION_SIGNS
+from proofs_check.notation.tokens.plain import Token
+from proofs_check.notation.tokens.tree import Row, has, spell, split
+
+_SIDES = {"\\downarrow": "from_above", "\\searrow": "from_above", "\\uparrow": "from_below", "\\nearrow": "from_below"}
+_COUNTS = ("i", "j", "k", "m", "n", "N", "K", "M")
+
+
+def _is_d(token: Token) -> bool:
+    return token.kind == "∂" or (token.kind, token.text) == ("name", "d")
+
+
+class Calculus(Probability):
+    def integral(self) -> Term:
+        first = self.take()
+        below, above = self.script("_"), self.script("^")
+        start, end = self._differential(first)
+        body, variable = tuple(self.row[self.at : start]), tuple(self.row[start + 1 : end])
+        body = body[:-1] if body and body[-1].kind in ("*", "gap") else body
+        self.at, measure = end, list[Term]()
+        if variable[-1].kind == "(":
+            variable, measure = variable[-1].items, [self.anything(variable[:-1])]
+        if below is not None and above is not None and not measure:
+            domain = Op("between", (self.value(below), self.value(above)))
+        else:
+            region = [self.anything(script, in_set=True) for script in (below, above) if script]
+            whole = region == [REALS] and not measure
+            name = f"\\int{'_{#}' * bool(below)}{'^{#}' * bool(above)}{' d#' * len(measure)}"
+            domain = Op("measure", (shaped(name, [*region, *measure]),))
+            domain = Op("between", (Op("neg", (INFINITY,)), INFINITY)) if whole else domain
+        outer = self.bound[:]
+        try:
+            pattern, name = self.pattern(variable)
+            integrand = self.value(body) if body else ONE
+        finally:
+            self.bound = outer
+        if domain.name == "measure" and body and head_name(pattern) not in mentioned(integrand):
+            self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,d\\mu(x)", first)
+        return self.bind("integral", Clause(pattern, name, domain), integrand, first)
+
+    def _differential(self, first: Token) -> tuple[int, int]:
+        """Where the `dx` of this integral starts and ends."""
+        row, inner, at = self.row, 0, self.at
+        while at + 1 < len(row) and row[at].kind not in RELATION_SIGNS:
+            inner += row[at].kind == "∫"
+            if row[at].text == "d" and row[at].kind == row[at + 1].kind == "name":
+                end = past_marks(row, at + 2)
+                end += end < len(row) and row[end].kind == "(" and is_one_symbol(row[end].items)
+                after = row[end] if end < len(row) else first
+                if row[at].style or after.kind not in ("name", "^", "(", "frac", "function") or after.text == "d":
+                    if not inner:
+                        return at, end
+                    inner -= 1
+            at += 1
+        self.fail("this integral does not end in its differential; add one, as in \\int_0^1 f(x) \\,dx", first)
+
+    def limit(self) -> Term:
+        first = self.take()
+        sides, arrows = split(self.script("_") or (), ("to", "related"))
+        if len(sides) != 2 or not is_one_symbol(sides[0]) or not sides[1]:
+            self.fail("say what tends to what, as in \\lim_{n \\to \\infty}", first)
+        target, kind = sides[1], "towards" if arrows[0].kind == "to" else _SIDES.get(arrows[0].text, "towards")
+        sign = target[-1].items if len(target) > 2 and target[-2].kind in "^_" else target[-1:]
+        if len(target) > 1 and [token.kind for token in sign] in (["+"], ["-"]):
+            kind = "from_above" if sign[0].kind == "+" else "from_below"
+            target = target[: -2 if target[-1].items else -1]
+        point, outer = self.value(target), self.bound[:]
+        try:
+            pattern, name = self.pattern(sides[0])
+            body, _ = self.reach("limit", {name}, first)
+        finally:
+            self.bound = outer
+        self.loose.append(name)
+        self._demand_variable(body, pattern, first)
+        counted = name in _COUNTS or name in self.scope.usage.indices or name in self.scope.declared
+        domain = Op("towards" if point == INFINITY else kind, (point,))
+        domain = Op("along_integers") if point == INFINITY and counted else domain
+        return self.bind("limit", Clause(pattern, name, domain), body, first)
+
+    def _demand_variable(self, body: Term, pattern: Term, first: Token) -> None:
+        """What does not show the variable may depend on it all the same, so it is never taken for a constant."""
+        if head_name(pattern) not in mentioned(body) and mentioned(body):
+            self.fail(f"this does not show how it depends on {head_name(pattern)}; write its argument out", first)
+
+    def sees_derivative(self) -> bool:
+        above, below = self.peek(1).items, self.peek(2).items
+        if not (self.sees("frac") and above and len(below) > 1 and _is_d(above[0]) and _is_d(below[0])):
+            return False
+        if above[0].kind == "∂" or above[0].style or below[0].style:
+            return True
+        alone = len(above) == 1 or (above[1].kind == "^" and len(above) == 3)
+        usage = self.scope.usage
+        return below[1].kind == "name" and (alone or self.lenient or bool(usage.called)) and not self.scope.knows("d")
+
+    def derivative(self) -> Term:
+        r"""`\frac{d}{dx} body`, `\frac{d^2 f(x)}{dx^2}` or `\frac{df}{dx}(a)`."""
+        first, above, below = self.take(), self.take().items[1:], self.take().items[1:]
+        order = above[1].items if has(above[:1], ("^",)) and len(above) > 1 else ()
+        above = above[2:] if order else above
+        if order and not (len(below) > 2 and below[-2].kind == "^" and spell(below[-1].items) == spell(order)):
+            self.fail("a mixed derivative is not supported; write one derivative after the other", first)
+        variable = below[:-2] if order else below
+        if not is_one_symbol(variable):
+            self.fail("this can be read as a derivative or as a quotient; write it out, or put \\cdot after d", first)
+        count = self.value(order) if order else ONE
+        if is_one_symbol(above) and self.sees("(") and not has(self.peek().items, (",", ";")):
+            function = self.within(above, self.symbol)
+            return self._derivative_at(lambda at: self.applied(function, at), self.value(self.take().items), count)
+        body = self.value(above) if above else self._differentiated(variable, first)
+        return self._by(variable, body, count, first)
+
+    def _differentiated(self, variable: Row, first: Token) -> Term:
+        if self.peek().kind in CALL_BRACKETS and self.peek(1).kind != "^" and not self._follows(variable):
+            return self.number(self.operand)
+        return self.reach("derivative", (), first, lambda: self.sees_derivative() or self.sees("∇"))[0]
+
+    def _follows(self, variable: Row) -> bool:
+        """Whether a factor that holds the variable comes after the brackets here."""
+        later = split(self.rest()[1:], ("+", "-", ",", *RELATION_SIGNS))[0][0]
+        if found := f" {variable[0].text} " in f" {spell(later).replace(chr(92), ' ')} ":
+            self.scope.guess("a derivative covers the whole product after it")
+        return found
+
+    def _by(self, variable: Row, body: Term, order: Term, first: Token) -> Term:
+        point = self.within(variable, lambda: self.member(self.symbol()))
+        outer = self.bound[:]
+        pattern, name = self.pattern(variable)
+        self.bound = outer
+        self._demand_variable(body, pattern, first)
+        if self.lenient and len(mentioned(body)) > 1:
+            self.scope.assume(f"only what shows {spell(variable)} depends on it")
+        return self.bind("derivative", Clause(pattern, name, Op("at", (point, order))), body, first)
+
+    def _derivative_at(self, function: Callable[[Term], Term], point: Term, order: Term) -> Term:
+        variable = fresh("z", function(ONE))
+        return Bind("derivative", variable.name, Op("at", (point, order)), function(variable))
+
+    def applied(self, function: Symbol, argument: Term) -> Term:
+        if self.scope.is_function(function.name):
+            return Call(function.name, (*function.parts, argument))
+        return marked(Var(function.name), f"{function.template}(#)", [*function.parts, argument])
+
+    def primed_call(self) -> Term | None:
+        """`f'(x)` as a derivative, where `f` is a function and `f'` is no name of its own."""
+        end, scope = past_marks(self.row, self.at + 1), self.scope
+        primed = any(token.kind == "'" or has(token.items, ("'",)) for token in self.row[self.at + 1 : end])
+        if (
+            not primed
+            or end == len(self.row)
+            or self.row[end].kind != "("
+            or has(self.row[end].items, (",", ";", "mid"))
+        ):
+            return None
+        start, row, symbol = self.at, self.row, self.symbol()
+        key = symbol.key.replace("'", "").replace("^", "")
+        known = scope.is_function(symbol.stem) or key in scope.usage.called or scope.context.is_function(key)
+        rival = self.lenient and symbol.primes == 1 and symbol.stem in ("h", "p", "q", "pi_", "P", "Q", "V")
+        customary = symbol.stem in ("f", "g", "phi", "psi") and symbol.key not in scope.usage.computed
+        own = scope.knows(symbol.name) or symbol.key in scope.usage.mentioned or symbol.name in self.bound
+        if not symbol.primes or own or rival or not (known or customary or symbol.primes > 1):
+            self.at, self.row = start, row
+            return None
+        if not scope.is_function(symbol.stem):
+            scope.assume(f"{scope.spellings.get(symbol.name, symbol.name)} is a derivative")
+        symbol.name = symbol.stem
+        point = self.value(self.take().items)
+        return self._derivative_at(lambda at: self.applied(symbol, at), point, rational(symbol.primes))
+
+    def gradient(self) -> Term:
+        r"""`\nabla f(x)` or `\nabla_w body`."""
+        start, first = self.at, self.take()
+        below, above = self.script("_"), self.script("^")
+        if above or (below and not is_one_symbol(below)) or not self.starts_operand():
+            self.fail("of the derivatives of a function of vectors, only the gradient is supported", first)
+        end = past_marks(self.row, self.at + 1)
+        if self.sees("name") and not self.average_here() and has(self.row[end : end + 1], ("(",)):
+            at, row, function = self.at, self.row, self.symbol()
+            if not has(self.peek().items, (",", ";", "mid")) and not (below and has(row[at:end], ("_",))):
+                shown = spell(self.peek().items)
+                if below is None or shown == spell(below) or below[0].text not in shown:
+                    point = self.value(self.take().items)
+                    return self._derivative_at(lambda at: self.applied(function, at), point, ONE)
+            self.at, self.row = at, row
+        if below is None:
+            # Of f(w, z), only the author knows the variable: the gradient is some function of the arguments.
+            inner = unnamed(self.nested(self.operand))
+            if not (isinstance(inner, Op) and is_marked(inner)) or not self.lenient:
+                self.fail("say what this gradient is taken by, as in \\nabla_w f(w, z)", first)
+            head = head_name(inner)
+            name = self.scope.name(f"grad_{head}", ("∇", head), f"\\nabla {self.scope.spellings.get(head, head)}")
+            self.scope.guess(f"{spell(self.row[start : self.at])} is some vector")
+            if head in self.bound:
+                return shaped(f"\\nabla #{inner.name[1:]}", children(inner))
+            return Op(inner.name, (Var(name), *children(inner)[1:]))
+        if self.sees("function") or (self.sees("name") and not self.average_here()):
+            body = self.nested(self.operand)
+        else:
+            body = self._differentiated(below, first)
+        return self._by(below, body, ONE, first)

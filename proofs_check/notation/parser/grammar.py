@@ -1,0 +1,314 @@
+"""The operators of the notation, from the loosest (implication) to the tightest (powers and factorials)."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from proofs_check.kernel.terms import RELATIONS, Bind, Compare, Num, Op, Term, Var, free_variables
+from proofs_check.notation import limits
+from proofs_check.notation.forms import (
+    ONE,
+    ZERO,
+    conjunction,
+    head_name,
+    implication,
+    is_op,
+    marked,
+    mentioned,
+    shaped,
+)
+from proofs_check.notation.parser.binders import product_of
+from proofs_check.notation.parser.operands import Operands
+from proofs_check.notation.parser.scope import Place, Scope
+from proofs_check.notation.parser.sets import membership
+from proofs_check.notation.parser.usage import is_argument_list
+from proofs_check.notation.symbols import REFUSED, RELATION_SIGNS, table
+from proofs_check.notation.tokens.plain import Token
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, spell, split
+
+_SET_SIGNS = table("cup union cap intersection setminus difference")
+_REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
+_MEMBERSHIP = ("in", "notin", "subset", "supset")
+
+
+class Grammar(Operands):
+    def __init__(self, row: Row, scope: Scope, latex: bool, place: Place) -> None:
+        super().__init__(row, scope, latex, place)
+        self.links: list[int] = []  # where each relation outside all brackets stands
+        self.comparing = 0  # how many relations stand around this place, so that `∧` in an event is a minimum
+
+    def formula(self) -> Term:
+        first, term = self.peek(), self._connected()
+        if sign := self.accept("over", "choose"):
+            parts = (self.as_value(term, first), self.number(self.side))
+            return Op("/" if sign.kind == "over" else "binomial", parts)
+        if not (sign := self.accept("implies", "iff", "impliedby")):
+            return term
+        left, right = self.as_statement(term, first), self.statement(self._connected)
+        if self.peek().kind in ("implies", "iff", "impliedby"):
+            self.fail("a chain of implications can be grouped in two ways; add brackets, or check each on its own")
+        forward = implication(right, left) if sign.kind == "impliedby" else implication(left, right)
+        limits.checked_size(forward)  # `iff` holds each side twice, so nesting it doubles the term.
+        return Op("and", (forward, implication(right, left))) if sign.kind == "iff" else forward
+
+    def _connected(self) -> Term:
+        """Comparisons between `and`, which binds tighter, and `or`."""
+        groups, signs = [[(self.peek(), self._comparison())]], dict[str, set[str]]()
+        while sign := self.accept("and", "or"):
+            signs.setdefault(sign.kind, set()).add(sign.text)
+            groups += [[]] if sign.kind == "or" else []
+            groups[-1].append((self.peek(), self._comparison()))
+        joined = [(group[0][0], self._joined("and", group, signs)) for group in groups]
+        return self._joined("or", joined, signs)
+
+    def _joined(self, word: str, parts: list[tuple[Token, Term]], signs: dict[str, set[str]]) -> Term:
+        if len(parts) == 1:
+            return parts[0][1]
+        stated = [self.is_statement(part) or is_op(part, "?event") for _, part in parts]
+        if signs[word] <= {"∧", "∨"} and not all(stated) and not (self.in_event and not self.comparing):
+            name = "max" if word == "or" else "min"
+            # Between numbers the sign has no agreed precedence, so it must stand alone in its brackets.
+            for (first, part), is_stated in zip(parts, stated, strict=True):
+                if is_stated or (is_op(part, "+", "-", "min", "max") and first.kind != "("):
+                    self.fail(f"the reach of this {name}imum is unclear; write {name}(a, b)", first)
+            return Op(name, tuple(part for _, part in parts))
+        return reduce(lambda left, right: Op(word, (left, right)), (self.as_statement(p, f) for f, p in parts))
+
+    def _comparison(self) -> Term:
+        if self.accept("not"):
+            return Op("not", (self.statement(lambda: self.nested(self._comparison)),))
+        if self.peek().kind in ("∀", "∃"):
+            return self.nested(self.quantifier)
+        clause = split(self.rest(), ("and", "or", ",", "for", "if"))[0][0] if self.depth else self.row
+        related, outer = has(clause, RELATION_SIGNS), self.in_set
+        self.in_set = outer or (related and split(self.rest(), RELATION_SIGNS)[1][:1] != [] and self._starts_with_set())
+        self.comparing += related
+        try:
+            first, term = self.peek(), self.side()
+            self.in_set = outer
+            goes_on = self.peek().kind in RELATION_SIGNS or self.sees("not", "in")
+            return self.relations(self.as_value(term, first)) if goes_on else term
+        finally:
+            self.comparing -= related
+            self.in_set = outer
+
+    def _starts_with_set(self) -> bool:
+        return next(token.kind for token in self.rest() if token.kind in RELATION_SIGNS) in ("subset", "supset")
+
+    def relations(self, left: Term) -> Term:
+        """The rest of a chain after its first side."""
+        parts: list[Term] = []
+        while sign := self._negated_in() or self.accept(*RELATION_SIGNS):
+            kind = self._relation(sign)
+            right = self.nested(self.a_set) if kind in _MEMBERSHIP else self.law() if kind == "sim" else None
+            right = self.number(self.side) if right is None else right
+            if not self.depth and kind in RELATIONS:
+                self.links.append(sign.start)
+            last = parts[-1] if parts else None
+            if kind in RELATIONS and isinstance(last, Compare) and last.sides[-1] is left:
+                parts[-1] = Compare((*last.sides, right), (*last.relations, kind))
+            else:
+                parts.append(_stated(left, kind, right, spell([sign])))
+                if kind not in RELATIONS:
+                    limits.checked_size(parts[-1])
+            left = right
+        return conjunction(parts)
+
+    def _negated_in(self) -> Token | None:
+        return Token("notin", "∉", self.take().start, self.take().end) if self.sees("not", "in") else None
+
+    def _relation(self, sign: Token) -> str:
+        if sign.text == "!=" and self._may_be_factorial(sign):
+            self.fail("this can be read as `≠` or as a factorial and `=`; write `a != b` or `n! = b`", sign)
+        if sign.kind in (":=", "=:") and not self.lenient:
+            self.fail("this is a definition, with nothing to check; give it with --let, or write `=`", sign)
+        if sign.kind == "approx":
+            self.fail(f"`{spell([sign])}` {REFUSED['≈'].partition(';')[0]}", sign)
+        if sign.kind in ("to", "related") and not (self.lenient or self.in_event):
+            self.fail(f"`{spell([sign])}` is not supported; write a limit with \\lim, and an implication with =>", sign)
+        return "==" if sign.kind in (":=", "=:") else sign.kind
+
+    def _may_be_factorial(self, relation: Token) -> bool:
+        touching = self.row[self.at - 2].end == relation.start
+        return touching and (self.latex or has(self.row, ("!",)))
+
+    def side(self) -> Term:
+        first, term = self.peek(), self._sum()
+        if self.peek().kind not in _SET_SIGNS:
+            return term
+        outer, self.in_set, signs = self.in_set, True, set[str]()
+        while sign := self.accept(*_SET_SIGNS):
+            term = Op(_SET_SIGNS[sign.kind], (term, self._sum()))
+            if len(signs := signs | {sign.kind}) > 1:
+                self.doubt("signs of sets group from the left", "these signs have no agreed order; add brackets", first)
+        self.in_set = outer
+        limits.checked_size(term)
+        return term
+
+    def _sum(self) -> Term:
+        outer, addends = len(self.loose), 1
+        first, term = self.peek(), product_of(self.factors())
+        while self.peek().kind in ("+", "-") or self.peek().text in ("\\pm", "\\mp", "⊕"):
+            sign = self.take()
+            if (addends := addends + 1) > limits.DEPTH:
+                self.fail(limits.TOO_DEEP, sign)
+            loose, start = self.loose[outer:], self.peek()
+            addend = self.as_value(product_of(self.factors()), start)
+            for variable in dict.fromkeys(loose) if not self.lenient else ():
+                limits.checked_size(addend)
+                if variable not in self.bound and variable in free_variables(addend):
+                    mend = "put brackets around all that it covers"
+                    self.fail(f"{variable} occurs after the end of the sum or product that binds it; {mend}", start)
+            args = (self.as_value(term, first), addend)
+            term = Op(sign.kind, args) if sign.kind != "odd" else shaped(f"# {spell([sign])} #", args)
+        del self.loose[outer:]
+        return term
+
+    def factors(self, stop: Callable[[], bool] | None = None) -> list[tuple[str, Term]]:
+        first = start = self.peek()
+        factors = [("", self.signed())]
+        barred = 0  # how many juxtaposed factors back the last `|...|` stands
+        while self._sees_factor() and not (stop and stop()):
+            sign = self.accept("*", "/", "odd")
+            barred = 0 if sign else 1 if (start.kind, start.style) == ("|", "") else barred and barred + 1
+            self.as_value(factors[0][1], first)
+            if not sign:
+                self._check_juxtaposition(factors[-1], start, barred)
+            elif self.peek().kind in "+-" and self.row[self.at - 2].end == sign.start < sign.end < self.peek().start:
+                if not self.lenient:
+                    self.fail("this can be read as a star on a name or as a product; write x_star, or x*(-y)", sign)
+            start, factor = self.peek(), self.number(self.signed)
+            if sign and sign.kind == "/" and start.kind == "∑" and not isinstance(factor, Bind):
+                self.doubt(
+                    "how far a divisor runs", "it is unclear how far this divisor runs; put it in brackets", start
+                )
+            if sign and (sign.kind == "odd" or (self.lenient and sign.text in ("*", "∗") and self._convolves(factors))):
+                factors = [("", shaped(f"# {spell([sign])} #", (product_of(factors), factor)))]
+            elif not sign and factors[-1][0] == "/" and start.kind not in ("function", *BIG_SIGNS):
+                factors[-1] = ("/", Op("*", (factors[-1][1], factor)))  # A document's 1/2m.
+            else:
+                factors.append(("*" if not sign else "?dot" if sign.text in "·⋅∙" else sign.kind, factor))
+            if len(factors) > limits.DEPTH:
+                self.fail(limits.TOO_DEEP, start)
+        return factors
+
+    def _convolves(self, factors: list[tuple[str, Term]]) -> bool:
+        return head_name(factors[-1][1]) in ("f", "g", "h", "p", "q", "mu", "nu", "phi", "psi", "K")
+
+    def _sees_factor(self) -> bool:
+        token = self.peek()
+        if token.kind == "odd":
+            return token.text not in ("\\pm", "\\mp", "⊕")
+        return token.kind in ("*", "/") or self.starts_operand() or (self.lenient and token.kind == "…")
+
+    def _check_juxtaposition(self, last: tuple[str, Term], start: Token, barred: int) -> None:
+        """Refuse a product with no sign wherever people would read it in two ways."""
+        token, before, factor = self.peek(), self.previous, last[1]
+        touching = before.end == token.start
+        if last[0] == "/":
+            divisor = self.source(start)
+            cause = f"this can be read as .../({divisor}*...) or (.../{divisor})*...; add brackets or write `*`"
+            self.doubt("the factors after a slash all divide", cause)
+        if token.kind == "number":
+            if before.kind == "number" and (start is before or touching or self.peek(1).kind != "^"):
+                self.fail("two numbers stand side by side; join them, or put an operator between them")
+            if not self.latex and self.peek(1).kind != "^":
+                self.fail("a number after a factor may be an exponent or a subscript lost in pasting; write `^` or `*`")
+        numerals = [[each.kind for each in self.peek(ahead).items] for ahead in (1, 2)] == [["number"]] * 2
+        if isinstance(factor, Num) and token.kind == "frac" and numerals:
+            cause = "this can be read as a mixed number or as a product; write `+` or `*` before the fraction"
+            self.doubt("a numeral before a fraction multiplies it", cause)
+        if barred > 1 and (token.kind, token.style) == ("|", ""):
+            self.doubt("how bars pair", "these bars can be paired in two ways; write abs(...), or \\lvert and \\rvert")
+        numbered = self.sees("(", "end") and [each.kind for each in token.items] == ["number"] and not self.depth
+        if not touching and numbered:
+            self.doubt(
+                "a last numeral is a factor", "this may be the equation's number or a factor; remove it, or write `*`"
+            )
+        base = factor.args[0] if isinstance(factor, Op) and factor.name == "^" else None
+        if self.lenient:
+            return
+        if self.sees("(") and start.kind == "name" and isinstance(base, Var):
+            self.warn_of_product(base.name)
+        if touching and before.kind in ("number", "name") and (base == Op("e") or isinstance(base, Num)):
+            self.fail("this factor may belong to the exponent; put the exponent in brackets, or write `*`")
+
+    def signed(self) -> Term:
+        if sign := self.accept("-", "+"):
+            term = self.number(lambda: self.nested(self.signed))
+            return Op("neg", (term,)) if sign.kind == "-" else term
+        if self.lenient and self.peek().text in ("\\pm", "\\mp"):
+            return shaped(f"{self.take().text} #", [self.nested(self.signed)])
+        first, term = self.peek(), self.operand()
+        if first.kind == "frac" and self.peek().kind in ("^", "!"):
+            cause = "this may apply to the whole fraction or to its numerator; put the fraction in brackets"
+            self.doubt("a power after a fraction is that of the whole", cause)
+        raised = False
+        while True:
+            script = [token.kind for token in self.peek(1).items] if self.peek(1).kind == "{" else [self.peek(1).kind]
+            bracketed = self.previous.kind in ("(", "[", "\\{") and first.kind != "name"
+            if self.peek().kind in "^_" and script == ["+"] and bracketed and (self.latex or self.sees("_")):
+                self.at += 2
+                term = Op("max", (self.as_value(term, first), ZERO))
+            elif self.sees("!") or self.sees("^"):
+                sign = self.take()
+                term = self._raised(self.as_value(term, first), sign, raised and not self.lenient, first)
+                raised = sign.kind == "^"
+            elif self.lenient and self.sees("_"):
+                term = self.indexed(term)
+            elif self.lenient and self.accept("'"):
+                term = shaped("(#)'", [term])
+            elif self.lenient and self.sees("(") and self._is_applied(term):
+                template, parts = self.parts(self.take().items)
+                term = marked(term, f"({template})", parts)
+            else:
+                return term
+            limits.checked_size(term)
+
+    def _is_applied(self, term: Term) -> bool:
+        r"""Whether the brackets here hold the arguments of a compound function, as in `(f \circ g)(x)`."""
+        compound = self.previous.kind in ("(", "[") or (isinstance(term, Op) and term.name[0] == "#")
+        return compound and is_argument_list(self.row, self.at, lenient=False)
+
+    def _raised(self, base: Term, sign: Token, raised: bool, first: Token) -> Term:
+        if sign.kind == "!":
+            if self.sees("!") or raised:
+                self.fail("it is unclear what this factorial applies to; write factorial(...)", sign)
+            return Op("factorial", (base,))
+        if raised:
+            self.fail("a double superscript can be grouped in two ways; add brackets", sign)
+        row = self.peek().items if self.sees("{") else (self.peek(),)
+        if row and (row[-1].kind == "⊤" or row[-1].text == "T") and [each.kind for each in row[:-1]] in ([], ["-"]):
+            definite = row[-1].kind == "⊤" or row[-1].style in ("roman", "operator") or first.style == "bold"
+            if definite or (len(row) == 1 and self._may_transpose(base, row[0])):
+                self.take()
+                if not definite:
+                    return Op("?T", (base, self.variable(row[0]), ONE if self.starts_operand() else ZERO))
+                return Op("transpose", (base if len(row) == 1 else Op("^", (base, Op("neg", (ONE,)))),))
+        if is_op(base, "range", "listed") and self.sees("{"):
+            return self.tuples(base, self.value(self.take().items))
+        if not self.sees("{"):
+            return Op("^", (base, self.number(lambda: self.nested(self.signed))))
+        self.take()
+        marks = bool(row) and (row[0].kind in ("*", "'", "odd", "related") or row[0].style == "symbol")
+        if self.lenient and (marks or [token.kind for token in row] in (["+"], ["-"], ["prose"], ["function"])):
+            return shaped("(#)^{#}", [base, self.opaque(row)])
+        return Op("^", (base, self.value(row)))
+
+    def _may_transpose(self, base: Term, letter: Token) -> bool:
+        plain = letter.kind == "name" and letter.style == "" and (self.latex or self.peek(1).kind not in "_([")
+        defined = self.scope.knows("T") or "T" in self.bound
+        return plain and not defined and bool(mentioned(base))
+
+
+def _stated(left: Term, kind: str, right: Term, sign: str) -> Term:
+    if kind in RELATIONS:
+        return Compare((left, right), (kind,))
+    if kind in ("in", "notin"):
+        return membership(left, right) if kind == "in" else Op("not", (membership(left, right),))
+    if kind == "asymp":
+        return Op("and", (Op("lesssim", (left, right)), Op("lesssim", (right, left))))
+    if kind in ("to", "related"):
+        return Compare((shaped(f"[# {sign.replace('#', '')} #]", (left, right)), ONE), ("==",))
+    if kind in _REVERSED:
+        return Op(_REVERSED[kind], (right, left))
+    return Op("distributed" if kind == "sim" else kind, (left, right))

@@ -1,0 +1,281 @@
+"""Reads what operators act on: numbers, brackets, fractions, norms and cases."""
+
+from proofs_check.kernel.terms import Compare, Num, Op, Term, Var
+from proofs_check.notation import limits
+from proofs_check.notation.forms import INFINITY, ONE, TWO, conjunction, is_op, marked, shaped
+from proofs_check.notation.parser.flat_names import flat
+from proofs_check.notation.parser.functions import INVISIBLE, Functions
+from proofs_check.notation.parser.names import CALL_BRACKETS
+from proofs_check.notation.parser.usage import EXTREMA
+from proofs_check.notation.symbols import RELATION_SIGNS, table
+from proofs_check.notation.tokens.plain import NotationError, Token, number_value
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, split
+
+_ENCLOSING = table("⌈ ceil ⌊ floor | abs")
+_BIG = table("∑ sum ∏ prod ⋃ ?union ⋂ ?intersection")
+_NEGATIONS = table("< >= >= < > <= <= > == != != ==")
+#: What may stand on each side of braces, which are invisible in print, when they hold a sum.
+_BEFORE_SUM = {"end", ",", "+", "and", "or", "row", *_NEGATIONS}
+_AFTER_SUM = {*_BEFORE_SUM, "-"}
+_MATRIX_NORMS = table("F frobenius_norm Frob frobenius_norm fro frobenius_norm op operator_norm")
+_REACHING = (*EXTREMA, "arg", "lim", "limsup", "liminf", "esssup", "essinf")
+_FACTOR_ENDS = ("+", "-", ",", ";", "mid", "dmid", "gap", "prose", "for", "if", "∀", "and", "or", *RELATION_SIGNS)
+
+
+class Operands(Functions):
+    def operand(self) -> Term:
+        """One operand. In a document, an operator that cannot be read is opaque, together with what it covers."""
+        start, row, token = self.at, self.row, self.peek()
+        reaches = token.kind in BIG_SIGNS or (token.text in _REACHING and token.style != "")
+        reaches = reaches or (token.kind == "function" and token.text in EXTREMA)
+        if not self.lenient or not (reaches or token.kind in ("∇", "∂", "\\{", "⟨", "cases") or self.sees_derivative()):
+            return self._operand()
+        loose = self.loose[:]
+        try:
+            return self._operand()
+        except NotationError as error:
+            if error.cause == limits.TOO_NESTED:
+                raise
+        self.row, self.at, self.loose = row, start + 1, loose
+        if reaches or token.kind == "frac":
+            self.at += len(split(self.rest(), _FACTOR_ENDS)[0][0])
+        elif token.kind in "∇∂":
+            self._skip_derived()
+        return self.opaque(row[start : self.at])
+
+    def _skip_derived(self) -> None:
+        """Pass what a `∇` or `∂` acts on: one operand, with its scripts and arguments."""
+        for _ in range(2):
+            while self.peek().kind in ("_", "^", "'"):
+                self.at += 1 if self.sees("'") else 2
+            if _ == 0 and self.starts_operand():
+                while self.accept("function", "∇", "∂"):
+                    pass
+                if self.take().kind != "name":
+                    return
+        self.accept("(", "[")
+
+    def _operand(self) -> Term:
+        token = self.peek()
+        match token.kind:
+            case "number" if not self.sees_indicator():
+                return Num(number_value(self.take()))
+            case "name" | "number":
+                return self._named()
+            case "(" | "[":
+                return self.bracketed_set() or self._group()
+            case "\\{":
+                return self._curly()
+            case "{":
+                return self._braces()
+            case "⌈" | "⌊" | "|":
+                return Op(_ENCLOSING[token.kind], (self._enclosed(self.take().items),))
+            case "‖":
+                return self._norm()
+            case "⟨":
+                return self._inner_product()
+            case "frac" if self.sees_derivative():
+                return self.derivative()
+            case "frac" | "binom":
+                self._refuse_derivative(self.take())
+                parts = self._enclosed(self.take().items), self._enclosed(self.take().items)
+                return Op("/" if token.kind == "frac" else "binomial", parts)
+            case "√" | "∛" | "∜":
+                return self.root()
+            case "∑" | "∏" | "⋃" | "⋂":
+                return self.big_operator(_BIG[token.kind], self.take())
+            case "∫":
+                return self.integral()
+            case "∇":
+                return self.gradient()
+            case "function":
+                return self.function()
+            case "if" if self.peek(1).kind == "(":
+                return self._conditional()
+            case "cases":
+                return self._cases()
+            case "∞":
+                self.take()
+                return Var("inf") if "inf" in self.scope.names else INFINITY
+            case "∅":
+                self.take()
+                return Op("listed")
+            case "accent":
+                return shaped(f"\\{self.take().text}{{#}}", [self.anything(self.take().items)])
+            case "matrix":
+                return self.opaque([self.take()])
+            case "*" if self.peek(1).kind in ("end", ","):
+                return self.placeholder()
+            case "…" if self.lenient:
+                self.take()
+                return self.opaque(self._clause_around())
+            case "…":
+                self.fail("dots leave the pattern to the reader; write the sum or product with an index")
+            case "prose" if self.lenient and not self.in_event and self.peek(1).kind not in ("name", "number"):
+                return self.opaque([self.take()])
+        self.fail(f"expected a number, a name or a bracket, but found {self.found()}")
+
+    def _clause_around(self) -> Row:
+        """The side of a relation in which the last token stands."""
+        before, after = split(self.row[: self.at], RELATION_SIGNS)[0][-1], split(self.rest(), RELATION_SIGNS)[0][0]
+        if len(before) == 1 and not after:
+            self.fail("dots stand for steps that are left out", self.previous)
+        return (*before, *after)
+
+    def _named(self) -> Term:
+        token = self.peek()
+        if self.sees_indicator():
+            return self.indicator()
+        if token.style == "bb" and token.text in ("R", "Z", "N") and (self.in_set or self.lenient):
+            return self.number_system()
+        if token.text == "1":
+            self.doubt("a bold 1 is some vector", "an indicator needs a condition, as in \\mathbb{1}[x > 0]")
+            self.take()
+            return shaped("\\mathbf{1}")
+        if name := self.average_here():
+            return self.average(name)
+        return self.word() or self.primed_call() or self.name()
+
+    def _enclosed(self, row: Row) -> Term:
+        outer, self.in_event = self.in_event, False
+        try:
+            return self.value(row)
+        finally:
+            self.in_event = outer
+
+    def _group(self) -> Term:
+        group = self.take()
+        self.demand_match(group)
+        if self.lenient and has(group.items, (",", ";", "mid", ":")) and not has(group.items[:1], ("∀", "∃")):
+            template, parts = self.parts(group.items)
+            return shaped(f"{group.kind}{template}{group.text}", parts)
+        if has(group.items, (",",)) and not has(group.items, ("∀", "∃")):
+            for piece in split(group.items, (",",))[0][:1]:
+                self.within(piece, self.formula)
+            comma = next(token for token in group.items if token.kind == ",")
+            self.fail("a comma has no meaning in these brackets; to call a function, declare it with --function", comma)
+        return self.within(group.items, self.formula, self.in_set and self.peek().kind != "..")
+
+    def _curly(self) -> Term:
+        r"""`\{ \}` hold a set, an event, or just a part of a formula."""
+        group = self.take()
+        row = group.items
+        if has(row, (":", "mid")) and not has(row[:1], ("∀", "∃")):
+            return self.set_builder(row)
+        if has(row, ("∀", "∃", *RELATION_SIGNS)) or has(row, ("prose",)):
+            return Op("?event", (self.event(row),))
+        beside = {self.peek().kind, self.row[self.at - 2].kind if self.at > 1 else ""}
+        if self.in_set or not row or has(row, (",", "…")) or beside & {"cup", "cap", "setminus"}:
+            return self.listed_set(row)
+        if self.lenient and self.sees("_") and self.peek(1).items[:1] and self.peek(1).items[0].kind != "+":
+            return self.opaque([group])
+        return self.within(row, self.formula)
+
+    def _refuse_derivative(self, fraction: Token) -> None:
+        above, below = self.peek().items, self.peek(1).items
+        lettered = [token.text for token in (*above[:1], *below[:1])] == ["d", "d"]
+        if fraction.kind == "frac" and lettered and has(below[1:2], ("name",)) and not self.scope.knows("d"):
+            cause = "this can be read as a derivative or as a quotient; write it out, or put \\cdot after d"
+            self.fail(cause, fraction)
+
+    def _braces(self) -> Term:
+        """Braces that are no command's argument. They must group as the printed page does."""
+        before, group = self.previous, self.take()
+        term = self.within(group.items, self.formula, self.in_set)
+        kinds = {token.kind for token in group.items}
+        if kinds & {"over", "choose"} or self.lenient:
+            misleading = False
+        elif kinds & {"+", "-"}:
+            misleading = before.kind not in _BEFORE_SUM or self.peek().kind not in _AFTER_SUM
+        else:
+            several = is_op(term, "*", "/", "?dot") and kinds != {"frac", "{"} and not kinds <= {*CALL_BRACKETS}
+            misleading = several and (self.peek().kind in ("^", "!") or before.kind == "/")
+        if misleading:
+            self.fail(INVISIBLE, group)
+        return term
+
+    def _norm(self) -> Term:
+        group = self.take()
+        inside = self.anything(group.items) if self.lenient else self._enclosed(group.items)
+        below = self.script("_")
+        label = "".join(token.text for token in below or ())
+        if self.lenient and self.sees("^") and [token.kind for token in self.peek(1).items] == ["*"]:
+            below, label = (*(below or ()), *(self.script("^") or ())), "*"
+        if below is None:
+            form: Term = Op("norm", (inside,))
+        elif label in _MATRIX_NORMS:
+            form = Op(_MATRIX_NORMS[label], (inside,))
+        elif label in ("p", "q", "r", "∞") or (below[0].kind in ("number", "frac") and not has(below, (",", "to"))):
+            form = Op("norm", (inside, self.value(below)))
+            if not is_op(form.args[1], "infinity") and form.args[1] not in (ONE, TWO):
+                below_one = isinstance(form.args[1], Num) and form.args[1].value < 1
+                form = shaped("\\lVert #\\rVert_{#}", form.args) if below_one else form
+        else:
+            form = Op("some_norm", (inside, self.opaque(below)))
+        if self.lenient:
+            return form
+        return self.named(
+            form, f"norm_{self.flat_arguments(group.items, [inside])}{'_' * bool(below)}{flat(below or ())}", group
+        )
+
+    def _inner_product(self) -> Term:
+        group = self.take()
+        pieces = split(group.items, (",", "mid", ";"))[0]
+        if len(pieces) != 2 or self.sees("_"):
+            below = self.script("_") or ()
+            template, parts = self.parts(group.items)
+            shape = f"\\langle {template}\\rangle{'_{#}' * bool(below)}"
+            return shaped(shape, [*parts, *([self.opaque(below)] if below else [])])
+        args = [self.anything(piece) if self.lenient else self._enclosed(piece) for piece in pieces]
+        form = Op("inner", tuple(args))
+        return form if self.lenient else self.named(form, f"inner_{self.flat_arguments(group.items, args)}", group)
+
+    def _conditional(self) -> Term:
+        self.take()
+        group = self.take()
+        if len(pieces := split(group.items, (",",))[0]) != 3:
+            self.fail("expected two commas, as in if(condition, a, b)", group)
+        return Op("if", (self.condition(pieces[0]), self.value(pieces[1]), self.value(pieces[2])))
+
+    def _cases(self) -> Term:
+        group = self.take()
+        rows: list[tuple[Term, Term]] = []
+        otherwise = None
+        for line in split([token for token in group.items if token.kind not in ("gap", "remark")], ("\\\\",))[0]:
+            if not line:
+                continue
+            cells = [_trimmed(cell) for cell in split(line, ("&",))[0] if _trimmed(cell)]
+            if len(cells) != 2 or otherwise is not None:
+                self.fail("expected `&` and the condition of this case", line[-1])
+            value, condition = self.value(cells[0]), cells[1][cells[1][0].kind in ("if", "for") :]
+            if rows and [token.kind for token in condition] == ["otherwise"]:
+                otherwise = value
+            else:
+                pieces = split(condition, (",",))[0] if self.lenient else [condition]
+                rows.append((conjunction([self.condition(piece) for piece in pieces]), value))
+        if otherwise is None and len(rows) == 2 and _complementary(rows[0][0], rows[1][0]):
+            otherwise = rows.pop()[1]
+        if otherwise is None and self.lenient and rows:
+            otherwise = self.opaque([group])  # Whatever it is where no case applies.
+        if otherwise is None:
+            self.fail("these cases may not cover every point; make the last one \\text{otherwise}", group)
+        for condition_met, value in reversed(rows):
+            otherwise = Op("if", (condition_met, value, otherwise))
+        return otherwise
+
+    def indexed(self, term: Term) -> Term:
+        """`(Ax)_i` or `[v]_j` in a document."""
+        template, parts = self.parts(self.script("_") or ())
+        return marked(term, f"_{{{template}}}", parts)
+
+
+def _trimmed(cell: Row) -> Row:
+    while cell and cell[-1].kind in (",", ".", ";"):
+        cell = cell[:-1]
+    return cell[1:] if cell and cell[0].kind in (",", ":") else cell
+
+
+def _complementary(one: Term, other: Term) -> bool:
+    if not (isinstance(one, Compare) and len(one.relations) == 1):
+        return False
+    return other == Compare(one.sides, (_NEGATIONS[one.relations[0]],))

@@ -1,0 +1,267 @@
+"""Reads expectations, probabilities, variances, indicators and laws."""
+
+from collections.abc import Sequence
+
+from proofs_check.kernel.terms import Op, Term, Var, free_variables
+from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, mentioned, shaped
+from proofs_check.notation.parser.binders import Binders, product_of
+from proofs_check.notation.parser.flat_names import flat
+from proofs_check.notation.parser.names import CALL_BRACKETS
+from proofs_check.notation.parser.ranges import is_pattern
+from proofs_check.notation.parser.sets import membership
+from proofs_check.notation.parser.usage import is_one_symbol, past_marks, use_key
+from proofs_check.notation.symbols import RELATION_SIGNS, table
+from proofs_check.notation.tokens.plain import NotationError, Token
+from proofs_check.notation.tokens.tree import Row, has, leaves, spell, split
+
+_WORDS = table("""
+    Pr prob Prob prob prob prob Proba prob Var variance var variance Cov covariance cov covariance Exp expect
+""")
+_LETTERS = table("E expect P prob V variance")
+_LAWS = table("""
+    N gaussian Normal gaussian Gaussian gaussian Bernoulli bernoulli Bern bernoulli Ber bernoulli Poisson poisson
+    Poi poisson Pois poisson Uniform uniform Unif uniform U uniform Rademacher rademacher Rad rademacher
+""")
+_LAW_ARITY = {"gaussian": 2, "bernoulli": 1, "poisson": 1, "uniform": 2, "rademacher": 0}
+_EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
+
+
+class Probability(Binders):
+    def average_here(self) -> str:
+        """Which of "expect", "prob", "variance" and "covariance" the next name is, if any."""
+        token, scope = self.peek(), self.scope
+        if token.kind != "name" or scope.knows(token.text) or token.text in self.bound:
+            return ""
+        after = self.row[past_marks(self.row, self.at + 1) :]
+        if has(self.row[self.at + 1 : len(self.row) - len(after)], ("'",)):
+            return ""
+        after = after[2:] if after and after[0].kind == "^" and self.lenient else after
+        group = after[0] if after and after[0].kind in CALL_BRACKETS else None
+        if token.text in _WORDS:
+            plain = token.style == "word"
+            return _WORDS[token.text] if not plain or (group and token.text[0].isupper()) else ""
+        name = _LETTERS.get(token.text, "")
+        if token.style == "bb" or not name:
+            return name
+        if group is None or (name == "variance" and token.style not in ("bold", "roman")):
+            upright = token.style in ("operator", "roman") and name == "expect"
+            return name if upright and after and after[0].kind in ("name", "‖", "|", "∑", "frac", "function") else ""
+        computed = use_key(self.row, self.at) in scope.usage.computed
+        if name == "prob":
+            stated = has(group.items, _EVENT_SIGNS) and not (group.kind == "[" and token.style == "" and computed)
+            return name if stated or (token.style in ("operator", "roman") and not self.lenient) else ""
+        if token.style in ("cal", "scr", "frak") or has(split(group.items, ("mid",))[0][0], (",", ";")):
+            return ""
+        capital = any(each.kind == "name" and each.text[0].isupper() for each in leaves(group.items))
+        squared = group.kind == "[" and self.latex and (self.lenient or len(group.items) > 1)
+        return name if token.style or ((capital or squared) and not computed) else ""
+
+    def average(self, name: str) -> Term:
+        start, first = self.at, self.take()
+        below, above = self.script("_") or (), self.script("^") or ()
+        if above and not self.lenient:
+            self.fail(f"put the argument of `{spell([first])}` in brackets, straight after it", first)
+        drawn, outer = self._drawn(below), self.bound[:]
+        self.bound += [head_name(each) for pattern, _ in drawn for each in members(pattern)]
+        variables = set(self.bound[len(outer) :])
+        group = self.peek() if self._is_bracketed(name) else None
+        try:
+            if group is not None:
+                args = self._averaged(name, self.take())
+            elif not self.starts_operand():
+                return self._bare_sign(start, first)
+            elif name == "prob":
+                args = [self.nested(self.signed)]
+            else:
+                args = [self._unbracketed(first, below, variables)]
+        finally:
+            self.bound = outer
+        if name == "covariance" and len(args) == 1:
+            return self.opaque(self.row[start : self.at])
+        form: Term = Op(name, tuple(args))
+        if below or above:
+            form = self._under(form, self.row[start : self.at], drawn, (*below, *above) if above else below, not above)
+        if group is None or self.lenient:
+            return form
+        label = f"_{flat(below)}" if below else ""
+        return self.named(form, f"{first.text}{label}_{self.flat_arguments(group.items, args)}", first)
+
+    def _bare_sign(self, start: int, first: Token) -> Term:
+        if not self.lenient:
+            self.fail(f"put the argument of `{spell([first])}` in brackets, straight after it", first)
+        return self.opaque(self.row[start : self.at])
+
+    def _is_bracketed(self, name: str) -> bool:
+        r"""Whether the brackets here hold the whole argument. In `\mathbb{E}(X - \mu)^2` they do not."""
+        group = self.peek()
+        if group.kind not in CALL_BRACKETS:
+            return False
+        after = self.peek(1)
+        goes_on = after.kind in ("^", "(", "_") or (self.lenient and after.kind == "name" and after.style != "bb")
+        if name != "expect" or not goes_on or has(group.items, ("mid",)) or not has(group.items[1:], ("+", "-")):
+            return True
+        if group.kind != "(":
+            if after.kind == "^":
+                self.scope.guess("a power after the square brackets of an expectation stands outside it")
+            return True
+        self.scope.guess("an expectation covers what follows its round brackets")
+        self.scope.warn("the expectation is read as covering what follows its round brackets; write E[...] to end it")
+        return False
+
+    def _unbracketed(self, first: Token, below: Row, variables: set[str]) -> Term:
+        def another() -> bool:
+            """An expectation of the same kind starts a new factor."""
+            at = self.at + (self.peek().kind in ("*", "/"))
+            later = self.row[at + 2].items if at + 2 < len(self.row) and self.row[at + 1].kind == "_" else ()
+            same = at < len(self.row) and self.row[at].style in ("bb", "operator") and self.row[at].text in "EPr"
+            return same and spell(later) == spell(below)
+
+        body, after = self.reach("expect", variables, first, another)
+        return product_of([("", body), *after])
+
+    def _averaged(self, name: str, group: Token) -> list[Term]:
+        self.demand_match(group)
+        row = group.items
+        quantified = bool(row) and row[0].kind in ("∀", "∃")
+        subject = row if quantified else split(row, ("mid",))[0][0]
+        if name == "prob":
+            args = [self.event(subject)]
+        else:
+            pieces = split(subject, (",",))[0] if name == "covariance" else [subject]
+            args = [self._quantity(piece) for piece in pieces]
+        if len(args) > 2:
+            self.fail("a covariance takes two arguments", group)
+        if len(subject) == len(row):
+            return args
+        pieces = split(row[len(subject) + 1 :], (",", ";"))[0]
+        given = [self._member_of_list(piece, row) for piece in pieces]
+        return [*args, Op("given", tuple(given))]
+
+    def _quantity(self, row: Row) -> Term:
+        form = self.anything(row) if self.lenient or has(row, ("prose",)) else self.value(row)
+        return self.opaque(row) if self.is_statement(form) else form
+
+    def _member_of_list(self, piece: Row, whole: Row) -> Term:
+        if [token.kind for token in piece] == ["…"]:
+            return self.opaque(whole)
+        outer, self.in_event = self.in_event, True
+        try:
+            return self.anything(piece) if self.lenient or has(piece, ("prose",)) else self.within(piece, self.formula)
+        finally:
+            self.in_event = outer
+
+    def event(self, row: Row) -> Term:
+        """What a probability or an indicator holds. Commas join its parts."""
+        whole = bool(row) and (row[0].kind in ("∀", "∃") or has(row, ("prose", "for", "∀", ":")))
+        pieces = [row] if whole else split(row, (",",))[0]
+        if len(pieces) > 1 and not all(has(piece, (*_EVENT_SIGNS, "…")) for piece in pieces):
+            if any(has(piece, RELATION_SIGNS) for piece in pieces):
+                return self.opaque(row)  # It may be a list that shares one relation.
+        try:
+            return conjunction([self._member_of_list(piece, row) for piece in pieces])
+        except NotationError:
+            if len(pieces) > 1 or not row or row[0].kind not in "([":
+                raise
+            return self.opaque(row)
+
+    def _drawn(self, below: Row) -> list[tuple[Term, Term | None]]:
+        """What a subscript says is drawn, each with its law if it names one."""
+        drawn: list[tuple[Term, Term | None]] = []
+        waiting: list[Term] = []
+        outer, free = self.bound[:], set(self.free)
+        for piece in split(below, (",", ";"))[0] if below else ():
+            (left, *right), signs = split(piece, ("sim", "in", "related"))
+            if len(right) <= 1 and is_pattern(left):
+                waiting.append(self.pattern(left)[0])
+                self.bound = outer[:]
+            elif [token.kind for token in piece] == ["…"] and waiting:
+                waiting.append(shaped("\\dots"))
+            else:
+                drawn, waiting = [], []
+                break
+            if right and right[0]:
+                law = self.within(right[0], self.law) if signs[0].kind == "sim" else self.opaque(piece[len(left) :])
+                drawn, waiting = [*drawn, *((each, law) for each in waiting)], []
+        self.bound, self.free = outer, free
+        return [*drawn, *((each, None) for each in waiting)]
+
+    def _under(
+        self, form: Term, written: Sequence[Token], drawn: list[tuple[Term, Term | None]], below: Row, own: bool
+    ) -> Term:
+        stand_in = self.opaque(written) if len(getattr(form, "args", ())) > 1 else ZERO
+        draws = [Op("?draw", (pattern, *([] if law is None else [law]))) for pattern, law in drawn] if own else []
+        return Op("?under", (form, stand_in, self.opaque(below), *draws))
+
+    def law(self) -> Term:
+        r"""What follows `\sim`."""
+        token, group, start = self.peek(), self.peek(1), self.at
+        name = _LAWS.get(token.text, "") if token.kind == "name" and not self.scope.knows(token.text) else ""
+        if token.text in _LAW_ARITY and token.style in ("word", "typewriter"):
+            name = token.text
+        pieces = [piece for piece in split(group.items, (",",))[0] if piece] if group.kind in CALL_BRACKETS else []
+        pieces = split(pieces[0][0].items, (",",))[0] if name == "uniform" and _is_interval(pieces) else pieces
+        length = 1 + (group.kind in CALL_BRACKETS)
+        ended = self.peek(length).kind not in ("^", "_", "odd", "*")
+        if name and len(pieces) == _LAW_ARITY[name] and group.kind != "\\{" and ended:
+            self.at += length
+            return Op(name, tuple(self.value(piece) for piece in pieces))
+        if not self.lenient:
+            inner = self.number(self.side)
+            if is_op(inner, "law", "vector_law"):
+                return inner
+            if not (
+                token.text[0].isupper() or (token.kind == "name" and token.text in ("mu", "nu", "pi", "rho", "p", "q"))
+            ):
+                self.fail("`∼` is read as `is drawn from`, and this is no law; for an estimate, state its error", token)
+            return Op("law", (inner,))
+        self.at += len(row := split(self.rest(), (",", "gap", "for", "if", "∀", "and", "prose", *RELATION_SIGNS))[0][0])
+        if not row:
+            self.fail("expected a law", self.row[start - 1])
+        return Op("law", (self.anything(row),))
+
+    def sees_indicator(self) -> bool:
+        token = self.peek()
+        after = self.row[past_marks(self.row, self.at + 1) :]
+        inside = self.peek(2).items if self.peek(1).kind == "_" else after[0].items if after else ()
+        inside = inside[0].items if len(inside) == 1 and inside[0].items else inside
+        if token.text == "1" and token.kind == "name":
+            return (
+                self.peek(1).kind == "_"
+                or (self.peek(1).kind in CALL_BRACKETS and not has(inside, ("+", "-")))
+                or has(inside, RELATION_SIGNS)
+            )
+        if (token.text, token.style) == ("I", "bb") and (self.peek(1).kind in CALL_BRACKETS or inside):
+            return self.peek(1).kind != "_" or has(inside, RELATION_SIGNS) or inside[0].text[0].isupper()
+        named = token.text in ("1", "I", "chi", "Ind", "ind", "ind_") and not self.scope.knows(token.text)
+        return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)
+
+    def indicator(self) -> Term:
+        start, first = self.at, self.take()
+        below = self.script("_")
+        if below is not None and self.sees("(") and is_one_symbol(self.peek().items):
+            point = self.value(self.take().items)
+            stated = has(below[0].items if len(below) == 1 and below[0].items else below, RELATION_SIGNS)
+            if not stated:
+                return indicator(membership(point, self.anything(below, in_set=True)))
+            # The condition names its own variable, or else the point.
+            holds = self.event(below[0].items if len(below) == 1 and below[0].items else below)
+            if isinstance(point, Var) and point.name in mentioned(holds):
+                return indicator(holds)
+            return indicator(shaped(spell(self.row[start : self.at]), map(Var, free_variables(holds, point))))
+        row = self.take().items if below is None else below
+        while len(row) == 1 and row[0].kind in CALL_BRACKETS and not has(row[0].items, (":",)):
+            row = row[0].items
+        if below is not None and len(row) == 1 and row[0].text in ("n", "m", "d", "k") and first.text == "1":
+            return self.opaque(self.row[start : self.at])  # The vector of ones.
+        return indicator(self.event(row))
+
+
+def members(pattern: Term) -> list[Term]:
+    tupled = isinstance(pattern, Op) and pattern.name[0] == "#"
+    return (
+        [each for part in pattern.args for each in members(part)] if isinstance(pattern, Op) and tupled else [pattern]
+    )
+
+
+def _is_interval(pieces: list[Row]) -> bool:
+    return len(pieces) == 1 and [token.kind for token in pieces[0]] in (["["], ["("])

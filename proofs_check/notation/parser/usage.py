@@ -1,0 +1,119 @@
+"""How formulas use their letters, judged from the tokens alone: as functions, as numbers, or as indices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from proofs_check.notation.symbols import FONT_SUFFIXES, RELATION_SIGNS
+from proofs_check.notation.tokens.plain import Token
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell
+
+DIVIDERS = (",", ";", "mid", "dmid")
+EXTREMA = ("min", "max", "sup", "inf", "argmin", "argmax")
+#: Beside these a letter is only mentioned, which a function may be as well as a number.
+_NEUTRAL = {"", *DIVIDERS, ":", "in", "notin", "sim", "to", "subset", "∀", "∃", "odd", "∇", "∂", "gap", "for"}
+_ARITHMETIC = ("frac", "binom", "√", "^", "function")
+
+
+def past_marks(row: Sequence[Token], at: int) -> int:
+    """The position after the primes, stars and subscripts that start here."""
+    while at < len(row):
+        script = row[at + 1] if at + 1 < len(row) else row[at]
+        starred = script.kind == "*" or (script.items and all(mark.kind in ("*", "'") for mark in script.items))
+        if row[at].kind == "'":
+            at += 1
+        elif row[at].kind == "_" or (row[at].kind == "^" and starred):
+            at += 2
+        else:
+            break
+    return min(at, len(row))
+
+
+def use_key(row: Sequence[Token], at: int) -> str:
+    """What the symbol here shares with the others of its family: `x_t^*` and `x_1^*` give the same."""
+    marks = [token.kind for token in row[at + 1 : past_marks(row, at + 1)] if token.kind in ("'", "^", "_")]
+    font = "" if row[at].style == "variant" else FONT_SUFFIXES.get(row[at].style, "")
+    return f"{row[at].text}/{font}/{''.join(sorted(marks))}"
+
+
+def is_one_symbol(row: Sequence[Token]) -> bool:
+    """Whether the row is a name with its marks, or with a bracketed superscript too."""
+    if not row or row[0].kind != "name":
+        return False
+    rest = row[past_marks(row, 1) :]
+    return not rest or (len(rest) == 2 and rest[0].kind == "^" and [each.kind for each in rest[1].items] == ["("])
+
+
+def is_argument_list(row: Sequence[Token], at: int, lenient: bool) -> bool:
+    """Whether the brackets here would be needless, or meaningless, around a factor."""
+    inside, after = row[at].items, row[at + 1].kind if at + 1 < len(row) else ""
+    if row[at].text != ")":
+        return False
+    if has(inside, (*DIVIDERS, *RELATION_SIGNS)) or is_one_symbol(inside) or [each.kind for each in inside] == ["*"]:
+        return True
+    if not lenient:
+        return False
+    ungrouped = not has(inside, ("+", "-", "/", "*", "odd", "frac", "and", "or", *BIG_SIGNS))
+    return ungrouped and (after not in ("^", "!") or len(inside) == 1)
+
+
+def is_big_operator(row: Sequence[Token], at: int) -> bool:
+    scripted = at + 1 < len(row) and row[at + 1].kind == "_"
+    return row[at].kind in BIG_SIGNS or (scripted and row[at].text in EXTREMA)
+
+
+def free_letters(row: Row) -> set[str]:
+    """The names that surely stand outside every big operator."""
+    found: set[str] = set()
+    inside = False
+    for at, token in enumerate(row):
+        inside = is_big_operator(row, at) or (inside and token.kind not in ("+", "-", *RELATION_SIGNS))
+        if not inside:
+            found |= {token.text} if token.kind == "name" else free_letters(token.items)
+    return found
+
+
+@dataclass
+class Usage:
+    """Each set but `indices` and `letters` holds the keys of `use_key`."""
+
+    arguments: dict[str, set[str]] = field(default_factory=dict)  # what stands in brackets straight after it
+    called: set[str] = field(default_factory=set)  # before brackets that only a function would need
+    computed: set[str] = field(default_factory=set)  # an operand of arithmetic, with no brackets after it
+    mentioned: set[str] = field(default_factory=set)  # anywhere with no brackets after it
+    indices: set[str] = field(default_factory=set)  # the names in the subscripts of names
+    letters: set[tuple[str, str]] = field(default_factory=set)  # each name with its style
+
+    def add(self, row: Row, lenient: bool, arithmetic: bool = False) -> None:
+        for at, token in enumerate(row):
+            before = row[at - 1].kind if at else ""
+            if token.kind == "name":
+                self._add_name(row, at, lenient, arithmetic)
+            elif token.items and token.kind != "prose":
+                below = at > 1 and row[at - 2].kind == "frac"
+                self.add(token.items, lenient, before in _ARITHMETIC or below or token.kind in "⌈⌊")
+
+    def _add_name(self, row: Row, at: int, lenient: bool, arithmetic: bool) -> None:
+        key, end = use_key(row, at), past_marks(row, at + 1)
+        self.letters.add((row[at].text, row[at].style))
+        if at + 2 < len(row) and row[at + 1].kind == "_" and row[at].style != "operator":
+            self.indices.update(each.text for each in leaves(row[at + 2 : at + 3]) if each.kind == "name")
+        raised = [token.kind for token in row[end : end + 3 : 2]] == ["^", "("]
+        if (bracket := end + 2 * raised) < len(row) and row[bracket].kind in ("(", "[", "\\{"):
+            if row[bracket].kind == "(":
+                self.arguments.setdefault(key, set()).add(spell(row[bracket].items))
+                if is_argument_list(row, bracket, lenient):
+                    self.called.add(key)
+            return
+        self.mentioned.add(key)
+        before, after = row[at - 1].kind if at else "", row[end].kind if end < len(row) else ""
+        if (arithmetic or not {before, after} <= _NEUTRAL) and before not in ("∇", "∂") and after != "odd":
+            self.computed.add(key)
+
+    def update(self, other: "Usage") -> None:
+        for key, arguments in other.arguments.items():
+            self.arguments.setdefault(key, set()).update(arguments)
+        self.called |= other.called
+        self.computed |= other.computed
+        self.mentioned |= other.mentioned
+        self.indices |= other.indices
+        self.letters |= other.letters

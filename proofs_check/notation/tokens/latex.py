@@ -1,0 +1,347 @@
+"""Cuts LaTeX into the tokens of the plain notation. Every argument of a command comes out in braces."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from proofs_check.notation import latex_commands as commands
+from proofs_check.notation import limits
+from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS, RELATION_SIGNS
+from proofs_check.notation.tokens.lettering import Lettering, is_one_name
+from proofs_check.notation.tokens.plain import NotationError, Token, refused, scan_glyph, word_token
+from proofs_check.notation.tokens.rows import join_rows
+from proofs_check.notation.tokens.tex import is_command, token_at
+
+_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:(?:\\,|\{,\})[0-9]{3})+(?![0-9])|1[eE][-+]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+")
+_SCIENTIFIC = re.compile(r"[eE][-+]?[0-9]")
+_WORD = re.compile(r"[A-Za-z]+(?:_[A-Za-z]{2,})*")
+_FONT_SWITCH = re.compile(rf"\{{\s*\\({'|'.join(commands.FONT_SWITCHES)})(?![A-Za-z])")
+_RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text\w*\s*\{\s*[A-Z]).*", re.DOTALL)
+#: Marks over a relation that make it another relation: in law, almost surely, in doubt.
+_OTHER_RELATION = re.compile(r"(\\[a-z]+|[{}\s])*(d|D|p|P|\?|!|law|dist\.?|a\.s\.|w\.h\.p\.|\+|\\times|\\cdot)[{}\s]*")
+_CONDITION = re.compile(rf"\b({'|'.join(commands.CONDITION_WORDS)}|forall)\b|[<>]|\\[lg]eq?\b")
+_ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
+_PREAMBLE = re.compile(r"(\s|\$|\\\[|\\displaystyle|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
+_EQUATION_NUMBER = re.compile(r"\s*(\([^()]*\)|\{\([^()]*\)\})")
+_KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
+_SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
+_SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
+_NEGATED = {"==": "!=", "in": "notin"}
+_TYPED_WORDS = (
+    "ln",
+    "log",
+    "exp",
+    "min",
+    "max",
+    "argmin",
+    "argmax",
+    "sup",
+    "inf",
+    "Pr",
+    "Var",
+    "Cov",
+    "KL",
+    "tr",
+    "Tr",
+)
+
+
+def scan_latex(text: str, known: Collection[str], warn: Callable[[str], None]) -> list[Token]:
+    """The tokens of one formula. Letters multiply, except in the `known` names."""
+    scanner = _Scanner(text, known, lenient=False)
+    tokens = scanner.until(len(text))
+    return join_rows(tokens, scanner.layouts, warn)
+
+
+def scan_display(text: str) -> list[Token]:
+    """The tokens of a document's formula, with its rows and columns. Trouble becomes a "refused" token in its place."""
+    return _Scanner(text, (), lenient=True).until(len(text))
+
+
+class _Scanner(Lettering):
+    def __init__(self, text: str, known: Collection[str], lenient: bool) -> None:
+        super().__init__(text, lenient)
+        self.known = known
+        self.depth = 0
+        self.in_subscript = False
+        self.layouts: set[str] = set()
+        self.environments: list[tuple[str, str]] = []  # each with the kind of token that opened it
+
+    def until(self, end: int) -> list[Token]:
+        depth, tokens = self.depth, list[Token]()
+        if depth > limits.NESTING + 1:
+            self.fail(limits.TOO_NESTED, self.at)
+        while True:
+            start, self.depth = self.at, depth + 1
+            try:
+                self.skip_blanks()
+                if (start := self.at) >= end:
+                    break
+                tokens += self.piece(tokens[-1] if tokens else None)
+            except NotationError as error:
+                if not self.lenient:
+                    raise
+                self.at = max(self.at, start + len(token_at(self.text, start)))
+                tokens.append(refused(error.cause, start, self.at))
+        self.depth = depth
+        if self.at > end and self.text[end : self.at].strip(" \n\t~$"):
+            self.fail("a command before this brace lacks its argument; add it", end)
+        return tokens
+
+    def inside(self, closing: str = "}") -> list[Token]:
+        """The tokens in the group that opens here."""
+        end = self.group_end(self.at, closing)
+        self.at += 1
+        tokens = self.until(end)
+        self.at = end + 1
+        return tokens
+
+    def argument(self, last: bool = True) -> list[Token]:
+        self.skip_blanks()
+        start, glyph = self.at, self.text[self.at : self.at + 1]
+        if glyph == "{" and not _FONT_SWITCH.match(self.text, start):
+            return self.inside()
+        if glyph in ("", "}", "^", "_", "&"):
+            self.fail("an argument is missing here; add it in braces", start)
+        signed = glyph in "+-" and not self.in_subscript and not self.lenient
+        signed = signed and self.text[start + 1 : start + 2].isalnum()
+        digits = last and not self.lenient and re.match(r"[0-9]\.?[0-9]", self.text[start : start + 3])
+        if glyph in "([" or signed or digits:
+            self.fail(f"LaTeX takes only `{glyph}` as the argument here; put the whole of it in braces", start)
+        if glyph.isascii() and glyph.isalnum():
+            self.at += 1
+            return [Token("number" if glyph.isdigit() else "name", glyph, start, self.at)]
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            self.fail(limits.TOO_NESTED, start)
+        tokens = self.piece(None)
+        self.depth -= 1
+        return tokens
+
+    def braced(self, last: bool = True) -> list[Token]:
+        start, tokens = self.at, self.argument(last)
+        return [Token("{", "{", start, start + 1), *tokens, Token("}", "}", self.at - 1, self.at)]
+
+    def piece(self, previous: Token | None) -> list[Token]:
+        """The tokens of the next character, number, group or command with its arguments."""
+        start, glyph = self.at, token_at(self.text, self.at)
+        if is_command(glyph):
+            self.at += len(glyph)
+            return self.command(glyph[1:], start)
+        if switch := _FONT_SWITCH.match(self.text, start):
+            return self.font(commands.FONTS[commands.FONT_SWITCHES[switch[1]]], start, switch.end())
+        if glyph == "{":
+            return self.group(previous)
+        if glyph == "}":
+            self.fail("this brace closes nothing; remove it, or open it earlier", start)
+        if glyph in ("^", "_"):
+            self.at += 1
+            outer, self.in_subscript = self.in_subscript, glyph == "_"
+            try:
+                script = self.braced()
+            finally:
+                self.in_subscript = outer
+            return [] if self.lenient and len(script) == 2 else [Token(glyph, glyph, start, start + 1), *script]
+        if glyph == "&":
+            self.at += 1
+            return [Token("&", "&", start, self.at)]
+        if glyph == "\ufffd":
+            self.fail("a macro here has a value that hangs on a test which cannot be decided", start)
+        if number := _NUMBER.match(self.text, start):
+            self.at = number.end()
+            if _SCIENTIFIC.match(self.text, self.at):
+                mend = "write \\cdot 10^{...} or \\cdot e"
+                self.fail(f"this can be read as a power of 10 or as a multiple of e; {mend}", start)
+            return [Token("number", re.sub(r"\\,|\{,\}", "", number[0]), start, self.at)]
+        if word := self.whole_word(start):
+            self.at = word.end
+            return [word]
+        tokens = scan_glyph(self.text, start)
+        self.at = tokens[-1].end
+        return tokens
+
+    def group(self, previous: Token | None) -> list[Token]:
+        """Braces that are no command's argument. They do not show, so a document's reader mostly drops them."""
+        tokens = self.braced()
+        inside = tokens[1:-1]
+        if self.lenient:
+            argument = previous is not None and previous.kind == "function" and len(inside) > 1
+            return tokens if argument or any(token.kind in ("over", "choose") for token in inside) else inside
+        sign = len(inside) == 1 and inside[0].kind in (*RELATION_SIGNS, "+", "-", "*", "/", "function")
+        return inside if not inside or sign or is_one_name(inside) else tokens
+
+    def whole_word(self, start: int) -> Token | None:
+        """A known name. Other letters multiply, unless they spell a word that has surely lost its backslash."""
+        match = _WORD.match(self.text, start)
+        if match is None or len(word := match[0]) == 1:
+            return None
+        if start and self.text[start - 1].isalpha():
+            return None
+        if word in self.known and word not in GREEK:
+            return Token("name", word, start, match.end(), "word")
+        word = word.partition("_")[0]
+        if self.lenient:
+            called = len(word) > 3 and word[1:].islower() and re.match(r"\(|\\left\(", self.text[start + len(word) :])
+            return word_token(word, start, start + len(word), "roman") if word in _TYPED_WORDS or called else None
+        if word in KEYWORDS and word not in ("in", "if") and not self.in_subscript:
+            spaced = self.text[start - 1 : start] in ("", " ") and self.text[match.end() : match.end() + 1] == " "
+            if spaced and word != "for":
+                return word_token(word, start, match.end(), "")
+        if not self.in_subscript and (word in ("for", "sum", "prod", "pi") or (word in GREEK and len(word) > 2)):
+            mend = "write \\text{for}" if word == "for" else f"write \\{word}"
+            self.fail(f"in LaTeX the letters of `{word}` would multiply; {mend}, or put spaces between them", start)
+        return None
+
+    def command(self, name: str, start: int) -> list[Token]:
+        def token(kind: str, style: str = "", text: str = name) -> Token:
+            return Token(kind, text, start, start + 1 + len(name), style)
+
+        if name in commands.GLYPHS:
+            return [replace(scan_glyph(commands.GLYPHS[name], 0)[0], start=start, end=self.at)]
+        if name in commands.KINDS:
+            return [token(commands.KINDS[name])]
+        if name in commands.PAIRED:
+            self.take("*")
+            self.raw_option()
+            opening, closing = commands.PAIRED[name]
+            return [token(opening), *self.argument(), Token(closing, closing, self.at - 1, self.at)]
+        if name in commands.FRACTIONS:
+            return [token(commands.FRACTIONS[name]), *self.braced(last=False), *self.braced()]
+        if name == "sqrt":
+            degree = [token("["), *self.inside("]"), token("]")] if self.next_is("[") else []
+            return [token("√", "command"), *degree, *self.braced()]
+        if name in FUNCTIONS and name not in ("all", "any", "factorial", "binomial", "tuples"):
+            return [token("function")]
+        if name in commands.OPERATORS:
+            return [token("name", "operator")]
+        if kind := commands.UNINTERPRETED.get(name) or (self.lenient and commands.DOUBTFUL.get(name)):
+            if kind == "symbol":
+                return [token("name", "operator", "card") if name == "#" else token("name", "symbol")]
+            return [token(kind, text=f"\\{name}")]
+        return self.lettering(name, start) or self.layout(name, start)
+
+    def layout(self, name: str, start: int) -> list[Token]:
+        """A command that arranges or labels the mathematics."""
+        if name in commands.SILENT or name in commands.WRAPPERS:
+            count = commands.SILENT.get(name) or commands.WRAPPERS.get(name, 0)
+            if name in ("smash", "color", "textcolor"):
+                self.raw_option()
+            for _ in range(count):
+                self.take("*")
+                text = self.raw_argument()
+                if name == "tag":
+                    return self.label(text, start)
+            if name in commands.WRAPPERS and self.lenient:
+                return []  # What follows is read as it stands, be it a bracket.
+            return self.argument() if name in commands.WRAPPERS else []
+        if name in commands.SIZES:
+            return self.sized(name, start)
+        if name in ("\\", "cr", "newline"):
+            self.skip(_ROW_SPACE)
+            return [Token("\\\\", "\\\\", start, self.at)]
+        if name in ("kern", "mkern", "hskip", "mskip") and self.skip(_KERN):
+            return []
+        if name in ("eqno", "leqno") and self.skip(_EQUATION_NUMBER):
+            return self.label(self.text[start + 1 + len(name) : self.at], start)
+        if name in ("begin", "end"):
+            return self.environment(name == "begin", start)
+        if name in ("intertext", "shortintertext", "footnote"):
+            return [Token("remark", self.raw_argument(), start, self.at)]
+        if name in ("ref", "eqref", "cite") and self.lenient:
+            self.raw_argument()
+            return [self.prose(self.text[start : self.at], start)]
+        if name in ("boxed", "underbrace", "overbrace", "underbracket", "overbracket"):
+            tokens = self.argument() if name == "boxed" or self.lenient else self.braced()
+            if name != "boxed" and (self.take("_") or self.take("^")):
+                label = self.at
+                text = self.raw_argument() if self.next_is("{") else ""
+                if self.at == label:
+                    self.argument()
+                tokens.append(Token("remark", text, label, self.at))
+            return tokens
+        if name in ("overset", "underset", "stackrel"):
+            return self.stacked(name, start)
+        if name in ("xrightarrow", "xleftarrow") and self.lenient:
+            self.raw_option()
+            self.raw_argument()
+            return [Token("related", self.text[start : self.at], start, self.at)]
+        if name == "substack":
+            return [replace(token, kind=",") if token.kind == "\\\\" else token for token in self.argument()]
+        if name == "not":
+            sign, *rest = self.argument() or [refused("", start, start)]
+            if not rest and sign.kind in RELATION_SIGNS:
+                kind = _NEGATED.get(sign.kind, "related")
+                return [Token(kind, self.text[start : self.at] if kind == "related" else kind, start, self.at)]
+        if name in commands.REFUSED_COMMANDS:
+            return [Token("refused", name, start, self.at, f"`\\{name}` {commands.REFUSED_COMMANDS[name]}")]
+        mend = "" if self.lenient else "; if it is a macro, write it out, or audit the file that defines it"
+        self.fail(f"`\\{name}` is not known here{mend}", start)
+
+    def sized(self, size: str, start: int) -> list[Token]:
+        """A delimiter after `\\left` or its kin, which also tell whether a bar opens or closes."""
+        if self.take("."):
+            return []
+        self.skip_blanks()
+        if (glyph := token_at(self.text, self.at)) in ("(", ")", "[", "]", "|", "<", ">"):
+            self.at += 1
+            kinds = [{"<": "⟨", ">": "⟩"}.get(glyph, glyph)]
+        else:
+            kinds = [] if glyph[1:] in commands.SIZES else [token.kind for token in self.argument()]
+        if len(kinds) != 1 or (kind := kinds[0]) not in _SIZED:
+            self.fail(f"`\\{size}` must be followed by a bracket; add one", start)
+        if kind in ("|", "‖") and size.endswith(("left", "l", "right", "r")):
+            kind = ("left" if size.endswith(("left", "l")) else "right") + kind
+        elif kind in ("|", "‖") and size.endswith(("middle", "m")):
+            kind = "mid" if kind == "|" else "dmid"
+        return [Token(kind, kind, start, self.at, "sized")]
+
+    def environment(self, begins: bool, start: int) -> list[Token]:
+        name = self.raw_argument().strip().removesuffix("*")
+        if not begins:
+            if not self.environments or self.environments[-1][0] != name:
+                self.fail(f"`{name}` ends here but was not begun; add \\begin{{{name}}}", start)
+            kind = self.environments.pop()[1]
+            return [Token(f"end{kind}", name, start, self.at)] if kind else []
+        # An array is mere layout only when it holds the whole formula; in brackets it is a matrix.
+        if name in (*commands.LAYOUTS, "subarray") or (name == "array" and _PREAMBLE.fullmatch(self.text[:start])):
+            kind = ""
+            self.layouts.add(name)
+        elif name in ("cases", "dcases") or (name in commands.MATRICES and self.lenient):
+            kind = "matrix" if name in commands.MATRICES else "cases"
+        else:
+            self.fail(f"the environment `{name[:30]}` is not supported; use align, or cases for a choice", start)
+        self.environments.append((name, kind))
+        if re.match(r"\[[tbc]\]", self.text[self.at : self.at + 3]):
+            self.at += 3
+        columns = ("array", "subarray") if self.lenient else ("alignat", "alignedat", "IEEEeqnarray", "array")
+        if name in columns or (name in ("alignat", "alignedat") and re.match(r"\{[0-9]\}", self.text[self.at :])):
+            self.raw_argument()
+        return [Token(kind, name, start, self.at, commands.MATRICES.get(name, ""))] if kind else []
+
+    def stacked(self, name: str, start: int) -> list[Token]:
+        """A relation with a label such as (a), or `\\min` with its range underneath."""
+        mark = self.at
+        label = self.raw_argument()
+        tokens = self.argument()
+        kinds = [token.kind for token in tokens]
+        if name == "underset" and kinds and set(kinds) <= {"function", "name", "∑", "∏"}:
+            end, self.at = self.at, mark
+            tokens += [Token("_", "_", start, start + 1), *self.braced()]
+            self.at = end
+        elif kinds == ["=="] and re.search(r"\b[dD]ef\b|\\triangle|\\Delta", label) and "\\ref" not in label:
+            return [Token(":=", ":=", start, self.at)]
+        elif kinds == ["sim"] and re.search(r"i\.?i\.?d", label):
+            pass
+        elif len(kinds) != 1 or kinds[0] not in (*RELATION_SIGNS, "implies", "iff"):
+            self.fail("this mark may change the sign under it; remove it, or make it a label such as (a)", start)
+        elif _RELATION_LABEL.fullmatch(label) or (self.lenient and not _OTHER_RELATION.fullmatch(label)):
+            tokens += self.label(label, start)
+        elif self.lenient:
+            return [Token("related", self.text[start : self.at], start, self.at)]
+        else:
+            self.fail("this mark may change the sign under it; remove it, or make it a label such as (a)", start)
+        return tokens
+
+    def label(self, text: str, start: int) -> list[Token]:
+        """A tag or label that may state a condition counts as a remark, so that the user hears of it."""
+        return [Token("remark", text, start, self.at)] if self.lenient or _CONDITION.search(text) else []
