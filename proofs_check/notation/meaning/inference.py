@@ -6,7 +6,7 @@ from enum import IntEnum
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
-from proofs_check.notation.forms import HIDDEN, ONE, ZERO, head_name, is_call, is_op, letter
+from proofs_check.notation.forms import HIDDEN, ONE, ZERO, head_name, is_call, is_op, letter, mentioned
 from proofs_check.notation.meaning.walking import Bound, Use, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
@@ -69,6 +69,11 @@ class Inference:
         powers = sum(is_op(node, "?T") for node, _ in self.nodes)
         self.has_horizon = sum(node == Var("T") for node, _ in self.nodes) > powers or scope.context.has("T", "integer")
         self.transposes = any(is_op(node, "?T") and children(node)[2] == ONE for node, _ in self.nodes)
+        self._iterates = {
+            use
+            for node, _ in self.nodes
+            if (use := use_of(node)) and (use[1][:1] == "^" or mentioned(*parts_of(node)) & {"t", "s", "T", "tau"})
+        }
         self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
@@ -96,6 +101,10 @@ class Inference:
             if name in ("I", "I_bf", "I_bb", "Id") and matrices and not is_call(role):
                 self._wish(use, "matrix", Rank.SHAPE)
             sibling = self.sorts.get((letter(name) if name.endswith(("_star", "_prime", "_hat", "_bar")) else name, ""))
+            if role in ("_{#}", "^{(#)}") and use in self._iterates and self.scope.lenient:
+                whole = self.sorts.get((name, "")) or self.scope.context.sort(name, "")
+                if whole in ("vector", "matrix"):
+                    self._wish(use, whole, Rank.CUSTOM)
             if sibling in ("vector", "matrix") and not role and self.scope.lenient:
                 self._wish(use, sibling, Rank.CUSTOM)
 
@@ -301,6 +310,12 @@ class Inference:
             beside = "vector" in sorts[at + 1 : at + 2] or "matrix" in sorts[max(at - 1, 0) : at + 2]
             if sorts[at] is None and beside and is_capital(factor) and not dotted:
                 self._want(factor, "matrix", Rank.CUSTOM if at + 1 == len(factors) else Rank.SHAPE, bound)
-            elif sorts[at] is None and at and sorts[at - 1] == "matrix" and "vector" not in sorts and not dotted:
-                if letter(head_name(factor)) not in SCALAR_LETTERS:
-                    self._want(factor, "vector", Rank.CUSTOM, bound)
+            elif (
+                sorts[at] is None
+                and at
+                and sorts[at - 1] == "matrix"
+                and "vector" not in sorts
+                and not dotted
+                and letter(head_name(factor)) not in SCALAR_LETTERS
+            ):
+                self._want(factor, "vector", Rank.CUSTOM, bound)

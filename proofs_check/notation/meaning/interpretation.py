@@ -119,10 +119,14 @@ def _dimension(builder: Elaboration) -> list[Term]:
     if scope.lenient and not lengths:
         domains = [bound.get(index.name) if isinstance(index, Var) else None for index, bound in builder.coordinates]
         ends = {children(domain) for domain in domains if domain is not None and is_op(domain, "range")}
-        if len(ends) == 1 and (end := ends.pop())[0] == ONE and isinstance(end[1], Var):
-            if end[1].name not in builder.naming.binders:
-                scope.assume(f"the vectors have {scope.spellings.get(end[1].name, end[1].name)} coordinates")
-                lengths = [end[1]]
+        if (
+            len(ends) == 1
+            and (end := ends.pop())[0] == ONE
+            and isinstance(end[1], Var)
+            and end[1].name not in builder.naming.binders
+        ):
+            scope.assume(f"the vectors have {scope.spellings.get(end[1].name, end[1].name)} coordinates")
+            lengths = [end[1]]
     if len(lengths) > 1:
         scope.guess("vectors of several dimensions are padded to one")
     if len(lengths) != 1 or lengths == [INFINITY]:

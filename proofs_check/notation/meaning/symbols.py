@@ -30,9 +30,16 @@ class Symbols(Products):
     def named(self, form: Term, use: Use, bound: Bound, hint: str | None) -> Sorted:
         (base, template), naming = use, self.naming
         sort = self.sort(form, use, bound)
-        if base in _IDENTITIES and sort == "matrix" and template in ("", SUBSCRIPT) and base not in bound:
-            if not template or (self.scope.lenient and head_name(parts_of(form)[0]) in ("d", "n", "m", "p", "N", "D")):
-                return Sorted(Op("identity"), sort)
+        if (
+            base in _IDENTITIES
+            and sort == "matrix"
+            and template in ("", SUBSCRIPT)
+            and base not in bound
+            and (
+                not template or (self.scope.lenient and head_name(parts_of(form)[0]) in ("d", "n", "m", "p", "N", "D"))
+            )
+        ):
+            return Sorted(Op("identity"), sort)
         if not template:
             if base in bound:
                 return Sorted(form, self.variable_sort(base, bound))
@@ -71,9 +78,14 @@ class Symbols(Products):
             return None
         if base == "P" and template in ("(#)", "[#]") and sorts == ["event"]:
             return self.build(Op("prob", parts), bound)
-        if base in _OF_LAWS and is_call(template) and set(sorts) == {"vector"} and not self.scope.lenient:
-            if len(parts) == 1 + (base != "H"):
-                return self.build(Op(_OF_LAWS[base], parts), bound)
+        if (
+            base in _OF_LAWS
+            and is_call(template)
+            and set(sorts) == {"vector"}
+            and not self.scope.lenient
+            and len(parts) == 1 + (base != "H")
+        ):
+            return self.build(Op(_OF_LAWS[base], parts), bound)
         if whole == "matrix" and template == "(#)" and sorts[0] in ("vector", "matrix"):
             return self.build(Op("*", (Var(base), parts[0])), bound)
         as_value = base in naming.bare and base in naming.binders and template in naming.applied
@@ -83,11 +95,16 @@ class Symbols(Products):
         if base in naming.bare and is_call(template):
             self.scope.guess(f"{self.scope.spellings.get(base, base)} and its values are unrelated")
         shorter = _without_last_index(template)
-        if shorter and sort == "number" and self.inference.sorts.get((base, shorter[0])) == "vector":
-            if (base, shorter[0]) in self.inference.uses and self._is_coordinate(parts[shorter[1]], bound):
-                rest = [part for at, part in enumerate(parts) if at != shorter[1]]
-                vector = self.build(Op(f"@{shorter[0]}", (Var(base), *rest)), bound)
-                return self._coordinate(vector.term, parts[shorter[1]], bound)
+        if (
+            shorter
+            and sort == "number"
+            and self.inference.sorts.get((base, shorter[0])) == "vector"
+            and (base, shorter[0]) in self.inference.uses
+            and self._is_coordinate(parts[shorter[1]], bound)
+        ):
+            rest = [part for at, part in enumerate(parts) if at != shorter[1]]
+            vector = self.build(Op(f"@{shorter[0]}", (Var(base), *rest)), bound)
+            return self._coordinate(vector.term, parts[shorter[1]], bound)
         return None
 
     def _is_coordinate(self, index: Term, bound: Bound) -> bool:
@@ -106,9 +123,13 @@ class Symbols(Products):
         (base, template), parts = use, parts_of(form)
         if base in bound and template == SUBSCRIPT and (is_op(bound[base], "tuples") or isinstance(form, Entry)):
             return Sorted(Entry(base, self.demand(parts[0], "number", bound)), "number")
-        if head.sort == "vector" and sort == "number" and template in (SUBSCRIPT, "[#]"):
-            if self._is_coordinate(parts[0], bound):
-                return self._coordinate(head.term, parts[0], bound)
+        if (
+            head.sort == "vector"
+            and sort == "number"
+            and template in (SUBSCRIPT, "[#]")
+            and self._is_coordinate(parts[0], bound)
+        ):
+            return self._coordinate(head.term, parts[0], bound)
         template = f"({','.join('#' * len(parts))})" if template == "call" else template
         shape = "#" + template
         name = self.scope.name("at", (template, sort, head.sort), numbered(shape))

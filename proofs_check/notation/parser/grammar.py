@@ -173,9 +173,12 @@ class Grammar(Operands):
             self.as_value(factors[0][1], first)
             if not sign:
                 self._check_juxtaposition(factors[-1], start, barred)
-            elif self.peek().kind in "+-" and self.row[self.at - 2].end == sign.start < sign.end < self.peek().start:
-                if not self.lenient:
-                    self.fail("this can be read as a star on a name or as a product; write x_star, or x*(-y)", sign)
+            elif (
+                self.peek().kind in "+-"
+                and self.row[self.at - 2].end == sign.start < sign.end < self.peek().start
+                and not self.lenient
+            ):
+                self.fail("this can be read as a star on a name or as a product; write x_star, or x*(-y)", sign)
             start, factor = self.peek(), self.number(self.signed)
             if sign and sign.kind == "/" and start.kind == "∑" and not isinstance(factor, Bind):
                 self.doubt(

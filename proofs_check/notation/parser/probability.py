@@ -154,9 +154,12 @@ class Probability(Binders):
         """What a probability or an indicator holds. Commas join its parts."""
         whole = bool(row) and (row[0].kind in ("∀", "∃") or has(row, ("prose", "for", "∀", ":")))
         pieces = [row] if whole else split(row, (",",))[0]
-        if len(pieces) > 1 and not all(has(piece, (*_EVENT_SIGNS, "…")) for piece in pieces):
-            if any(has(piece, RELATION_SIGNS) for piece in pieces):
-                return self.opaque(row)  # It may be a list that shares one relation.
+        if (
+            len(pieces) > 1
+            and not all(has(piece, (*_EVENT_SIGNS, "…")) for piece in pieces)
+            and any(has(piece, RELATION_SIGNS) for piece in pieces)
+        ):
+            return self.opaque(row)  # It may be a list that shares one relation.
         try:
             return conjunction([self._member_of_list(piece, row) for piece in pieces])
         except NotationError:

@@ -62,6 +62,10 @@ class Sentences(Grammar):
         links = tuple(self.links)
         return Sentence((self._for_each(term, only_indices=True),), links=links)
 
+    def link(self) -> Sentence:
+        """One statement of a document."""
+        return Sentence((self._for_each(self.statement(self.formula), only_indices=False),))
+
     def quantity(self) -> Sentence:
         """One formula that is no statement."""
         first, term = self.peek(), self.formula()
@@ -229,9 +233,13 @@ class Sentences(Grammar):
         family = symbol.name
         if first.style == "word" and not parameters and len(words := symbol.name.split("_")) == 2:
             family, index = words[0], Var(words[1])
-        if isinstance(index, Var) and index.name in free_variables(body) and index.name not in self.scope.definitions:
-            if not any(is_marked(node) and head_name(node) == family for node in subterms(body)):
-                return symbol.flat, Definition((index.name,), _varying(body, [index.name]), family)
+        if (
+            isinstance(index, Var)
+            and index.name in free_variables(body)
+            and index.name not in self.scope.definitions
+            and not any(is_marked(node) and head_name(node) == family for node in subterms(body))
+        ):
+            return symbol.flat, Definition((index.name,), _varying(body, [index.name]), family)
         body = substitute(body, self._indexed_words(body, parameters))
         for at, parameter in enumerate(parameters):
             parameters[at], (body,) = apart_from_family(parameter, [body], False)

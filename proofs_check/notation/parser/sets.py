@@ -39,9 +39,12 @@ def as_range(domain: Term) -> Term:
     if isinstance(domain, Op) and domain.name == "listed" and len(domain.args) > 1:
         first = domain.args[0]
         steps = range(len(domain.args))
-        if isinstance(first, Num) and first.value.denominator == 1:
-            if domain.args == tuple(Num(first.value + step) for step in steps):
-                return Op("range", (first, domain.args[-1]))
+        if (
+            isinstance(first, Num)
+            and first.value.denominator == 1
+            and domain.args == tuple(Num(first.value + step) for step in steps)
+        ):
+            return Op("range", (first, domain.args[-1]))
     return domain
 
 
@@ -96,9 +99,13 @@ class Sets(Names):
             following = Num(first.value + step) if isinstance(first, Num) else Op("+", (first, Num(ONE.value * step)))  # type: ignore[union-attr]
             if step and member != following:
                 self.fail("a range goes up in steps of 1; rewrite it with such an index", piece[0])
-        if has(before[0], ("_",)) and has(after[0] if after else before[0], ("_",)) and before[0][0].kind == "name":
-            if not after or before[0][0].text == after[0][0].text:
-                self.fail("dots between the members of a family are no range; write \\{x_i : i \\in [k]\\}", row[0])
+        if (
+            has(before[0], ("_",))
+            and has(after[0] if after else before[0], ("_",))
+            and before[0][0].kind == "name"
+            and (not after or before[0][0].text == after[0][0].text)
+        ):
+            self.fail("dots between the members of a family are no range; write \\{x_i : i \\in [k]\\}", row[0])
         return Op("range", (first, high))
 
     def listed_set(self, row: Row) -> Term:

@@ -77,6 +77,8 @@ def _is_kept(layout: Token, items: list[Token]) -> bool:
 def _unclosed(opening: Token, items: list[Token]) -> list[Token]:
     if opening.kind == "\\{" and items and items[0].kind == "matrix":
         return [replace(items[0], kind="cases", text="endcases", start=opening.start, style=""), *items[1:]]
+    if opening.kind == "\\{" and has(items, ("\\\\",)) and has(items, RELATION_SIGNS):
+        return items  # A brace beside a system of statements.
     cause = f"this bracket is never closed; add `{BRACKETS[opening.kind]}`"
     return [refused(cause, opening.start, opening.end), *items]
 
@@ -117,7 +119,7 @@ def _unpaired(items: list[Token]) -> int:
     return sum(item.kind in ("mid", "dmid") for item in leaves(items))
 
 
-def _ends_operand(row: list[Token]) -> bool:
+def ends_operand(row: Sequence[Token]) -> bool:
     at = len(row) - 1
     while at > 1 and row[at - 1].kind in ("^", "_") and row[at].kind == "{":
         at -= 2
@@ -146,7 +148,7 @@ def _paired(items: list[Token], eager: bool) -> list[Token]:
                 give_up()
         last = opened[-1].kind if opened else ""
         divider = item.kind in ("mid", "dmid")
-        may_close = _BARS.get(last) == bar and _ends_operand(rows[-1]) and (last in ("mid", "dmid")) == divider
+        may_close = _BARS.get(last) == bar and ends_operand(rows[-1]) and (last in ("mid", "dmid")) == divider
         may_open = at + 1 < len(items) and items[at + 1].kind in _STARTS
         if item.kind.startswith("right"):
             closes = _BARS.get(last) == bar
@@ -156,7 +158,7 @@ def _paired(items: list[Token], eager: bool) -> list[Token]:
             first, inside = opened.pop(), [each for each in rows.pop() if each.kind not in _LAYOUT]
             sized = "sized" if first.kind != bar else ""
             rows[-1].append(Token(bar, bar, first.start, item.end, sized, _subscripts_first(inside)))
-        elif item.kind.startswith("right") or (divider and _ends_operand(rows[-1])):
+        elif item.kind.startswith("right") or (divider and ends_operand(rows[-1])):
             rows[-1].append(replace(item, kind=_DIVIDERS[bar]))
         elif len(opened) > limits.NESTING:
             return [refused(limits.TOO_NESTED, item.start, item.end)]

@@ -1,0 +1,99 @@
+"""Reads a link of a document, together with a few facts, as a claim."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from proofs_check.errors import InputError
+from proofs_check.kernel.sorts import SortError, check_sorts
+from proofs_check.kernel.terms import Claim, Term
+from proofs_check.notation import limits
+from proofs_check.notation.documents.formulas import Formula, as_formula
+from proofs_check.notation.meaning.interpretation import interpret
+from proofs_check.notation.meaning.naming import Declarations
+from proofs_check.notation.parser.scope import Context, Place, Scope
+from proofs_check.notation.parser.sentences import Sentence, Sentences
+from proofs_check.notation.tokens.plain import NotationError
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`facts` has the hypotheses that each fact gave, which are none if it cannot be read or only gives a sort.
+
+    A proof holds under what the reading `assumes`. Nothing may be refuted through one of its `guesses`.
+    """
+
+    claim: Claim
+    facts: tuple[tuple[Term, ...], ...]
+    assumes: tuple[str, ...]
+    guesses: tuple[str, ...]
+
+
+def read_link(
+    link: Formula | str,
+    facts: Iterable[Formula | str] = (),
+    context: Context | None = None,
+    log_base: str | int | None = None,
+) -> Reading:
+    r"""The link as the conclusion, and the facts as hypotheses. A link that cannot be read raises NotationError.
+
+    >>> from proofs_check.notation import reading
+    >>> reading(read_link(r"\|x_t\|^2 \le G^2", [r"\|x_t\| \le G"]).claim)
+    'norm(x[t], 2)^2 <= G^2 for norm(x[t], 2) <= G, integer t, vector x'
+    """
+    formulas = [as_formula(each) for each in (link, *facts)]
+    try:
+        return _read(formulas, context or Context(), log_base)
+    except NotationError:
+        if len(formulas) == 1:
+            raise
+    reading = _read(formulas[:1], context or Context(), log_base)
+    kept = formulas[:1]
+    for fact in formulas[1:]:  # Some fact has no meaning beside the others, and costs only itself.
+        try:
+            reading = _read([*kept, fact], context or Context(), log_base)
+            kept.append(fact)
+        except NotationError:
+            reading = _read(kept := [*kept, as_formula("")], context or Context(), log_base)
+    return reading
+
+
+def parsed(formula: Formula, scope: Scope, is_fact: bool) -> Sentence:
+    parser = Sentences(formula.row, scope, True, Place("the formula", formula.text, formula.start))
+    if not formula.row:
+        raise NotationError("it is empty", formula.text, formula.start)
+    sentence = parser.hypotheses(bare=True) if is_fact else parser.link()
+    parser.finish()
+    for part in sentence.parts:
+        limits.checked_size(part)
+    return sentence
+
+
+def _read(formulas: list[Formula], context: Context, log_base: str | int | None) -> Reading:
+    link = formulas[0]
+    scope = Scope(lenient=True, log_base=None if log_base is None else str(log_base), context=context)
+    for formula in formulas:
+        scope.usage.update(formula.usage)
+    try:
+        sentences = [parsed(link, scope, False), *(_fact(formula, scope) for formula in formulas[1:])]
+        said = Declarations(integers={name for sentence in sentences for name in sentence.integers})
+        meaning = interpret([part for sentence in sentences for part in sentence.parts], scope, said)
+        check_sorts(meaning.claim)
+    except NotationError as error:
+        raise NotationError(error.cause, link.text, error.offset) from None
+    except (InputError, SortError) as error:
+        raise NotationError(str(error), link.text, link.start) from None
+    except RecursionError:
+        raise NotationError(limits.TOO_NESTED, link.text, link.start) from None
+    terms = iter(meaning.terms[1:])
+    facts = [[next(terms) for _ in sentence.parts] for sentence in sentences[1:]]
+    given = tuple(tuple(term for term in fact if term is not None) for fact in facts)
+    return Reading(meaning.claim, given, tuple(scope.assumes), tuple(scope.guesses))
+
+
+def _fact(formula: Formula, scope: Scope) -> Sentence:
+    notes = dict(scope.assumes), dict(scope.guesses)
+    try:
+        return parsed(formula, scope, True)
+    except InputError:
+        scope.assumes, scope.guesses = notes
+        return Sentence(())

@@ -1,0 +1,150 @@
+"""Sets the remarks of a display aside, and cuts the rest into clauses, joining the rows that continue one another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from proofs_check.notation.documents.formulas import PUNCTUATION
+from proofs_check.notation.latex_commands import REASONS
+from proofs_check.notation.symbols import RELATION_SIGNS
+from proofs_check.notation.tokens.plain import Token
+from proofs_check.notation.tokens.tree import Row, ends_operand, has, leaves, split
+
+SPACE = ("&", "gap")
+JOINTS = ("iff", "implies", "impliedby", "for", "if", "otherwise")
+_OPERATORS = ("+", "-", "*", "/", "odd", "cup", "cap", "setminus")
+_REASONS = (*REASONS, "(", "[", "see ", "as ", "\\ref", "\\eqref", "\\cite", "def", "lemma", "theorem")
+
+
+@dataclass(slots=True)
+class Clause:
+    """A run of mathematics. `before` holds what parts it from the last one: signs, spaces, words and row ends."""
+
+    before: list[Token] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
+
+    def follows(self, *kinds: str) -> bool:
+        return has(self.before, kinds)
+
+
+def without_remarks(row: Row) -> tuple[list[Token], list[Row]]:
+    """The mathematics of one row, and the remarks in it."""
+    remarks: list[Row] = [(token,) for token in row if token.kind == "remark" and token.text.strip()]
+    kept: list[Token] = []
+    tokens = [token for token in row if token.kind != "remark"]
+    for at, token in enumerate(tokens):
+        written = [each for each in kept if each.kind not in SPACE]
+        later = [each for each in tokens[at + 1 :] if each.kind not in (*SPACE, *PUNCTUATION)]
+        complete = bool(written) and (ends_operand(written) or written[-1].kind in PUNCTUATION)
+        apart = bool(kept) and kept[-1].kind in SPACE and complete
+        if not _is_remark(
+            token,
+            apart,
+            complete or not written,
+            (not later and has(written, RELATION_SIGNS)) or (not later and _continues(written)),
+        ):
+            kept.append(token)
+        elif token.kind != "prose" or _is_closed(token.text) or not written:
+            remarks.append((token,))
+        else:
+            return kept, [*remarks, tuple(tokens[at:])]
+    return kept, remarks
+
+
+def _continues(row: Sequence[Token]) -> bool:
+    return bool(row) and row[0].kind in _OPERATORS
+
+
+def _is_closed(words: str) -> bool:
+    return words[0] in "([" and words.rstrip(".,")[-1] in ")]" and words.count("(") == words.count(")")
+
+
+def _is_remark(token: Token, apart: bool, no_operand: bool, last: bool) -> bool:
+    if token.kind == "prose":
+        return no_operand and f"{token.text.lower()} ".startswith(_REASONS)
+    if token.kind in ("(", "[") and token.items:
+        worded = has(token.items, ("prose",)) or token.items[0].kind in ("for", "if", "refused")
+        label = not has(token.items, ("+", "-", "frac", "^", "/")) and len(token.items) < 4
+        label = label and (len(token.items) == 1 or token.items[0].style == "roman")
+        return (worded and no_operand and token.items[0].kind in ("prose", "for", "if")) or (
+            apart and last and (worded or label or has(token.items, RELATION_SIGNS))
+        )
+    return apart and last and token.kind == "name" and token.style == "roman" and len(token.text) > 2
+
+
+def clauses(rows: Sequence[Sequence[Token]]) -> list[Clause]:
+    found = [Clause()]
+
+    def part(token: Token) -> None:
+        if found[-1].tokens:
+            found.append(Clause())
+        found[-1].before.append(token)
+
+    for row in rows:
+        cells = [token for token in row if token.kind not in SPACE]
+        if not cells:
+            continue
+        last = found[-1] if found[-1].tokens or len(found) == 1 else found[-2]
+        if _goes_on(last.tokens, row, cells, closed=last is not found[-1]) and not found[-1].follows("prose", *JOINTS):
+            del found[found.index(last) + 1 if last is found[-1] else -1 :]
+            repeated = cells[0].kind in ("+", "*") and last.tokens[-1].kind == cells[0].kind
+            del last.tokens[len(last.tokens) - repeated :]
+        else:
+            part(Token("row", "", cells[0].start, cells[0].start))
+        for token, parts in _parted(row, found):
+            if parts:
+                part(token)
+            else:
+                found[-1].tokens.append(token)
+    return found
+
+
+def _goes_on(above: list[Token], row: Sequence[Token], cells: list[Token], closed: bool) -> bool:
+    """Whether the row continues the clause above it."""
+    if not above or cells[0].kind in (*JOINTS, "∀", "∃", "prose", "and", "or"):
+        return False
+    if cells[0].kind in RELATION_SIGNS:
+        return True
+    if closed:
+        return False
+    if above[-1].kind in (*RELATION_SIGNS, *_OPERATORS) or cells[0].kind in set(_OPERATORS) - {"-"}:
+        return True
+    aligned_after = has(split(row, RELATION_SIGNS)[0][0][:1], SPACE) or not has(row, ("&",))
+    return cells[0].kind == "-" and (
+        not has(row, RELATION_SIGNS) or not has(above, RELATION_SIGNS) or (aligned_after and has(row, ("&",)))
+    )
+
+
+def _parted(row: Sequence[Token], found: list[Clause]) -> Iterator[tuple[Token, bool]]:
+    """Each token that counts, and whether it parts two clauses. `found` grows as the caller takes them."""
+    started = False
+    for at, token in enumerate(row):
+        own, kind = found[-1].tokens, token.kind
+        later = [each for each in row[at + 1 :] if each.kind not in SPACE]
+        following = later[0].kind if later else "end"
+        if kind in SPACE:
+            operand = following not in (*RELATION_SIGNS, *_OPERATORS, *PUNCTUATION, "^", "_", "end")
+            operand = operand or (
+                following == "-" and kind == "&" and has(own, RELATION_SIGNS) and has(later, RELATION_SIGNS)
+            )
+            if started and operand and ends_operand(own) and (kind == "gap" or has(own, RELATION_SIGNS)):
+                yield token, True
+            continue
+        started = True
+        if kind in (*PUNCTUATION, *JOINTS) or kind in ("∀", "∃"):
+            yield token, True
+        elif kind == ":":
+            yield token, token.text[0].isalpha() or found[-1].follows("∀", "∃", "for") or has(own, RELATION_SIGNS)
+        elif kind in ("and", "or"):
+            stated = has(own, RELATION_SIGNS) and has(split(later, (*PUNCTUATION, *JOINTS))[0][0], RELATION_SIGNS)
+            yield token, token.text not in "∧∨" or stated
+        elif kind == "prose":
+            expected = own[-1].kind in (*RELATION_SIGNS, *_OPERATORS) if own else following in (*RELATION_SIGNS, "(")
+            linking = token.text.lower().rstrip(":,") in ("then", "so", "thus", "hence", "where", "with")
+            yield token, linking or not expected
+        else:
+            yield token, False
+
+
+def words(tokens: Sequence[Token]) -> str:
+    worded = [token for token in leaves(tokens) if token.kind == "prose" or (token.kind == ":" and token.text != ":")]
+    return " ".join(token.text for token in worded)

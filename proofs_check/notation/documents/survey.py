@@ -1,0 +1,182 @@
+"""What a document says of its symbols: which are functions, vectors, matrices, sets or random. The nearest wins."""
+
+from bisect import bisect, insort
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
+
+from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Compare, Op, children, subterms
+from proofs_check.notation.documents.displays import Link, split_display
+from proofs_check.notation.documents.formulas import CACHED, Formula, as_formula, compare
+from proofs_check.notation.documents.links import parsed
+from proofs_check.notation.forms import head_name, is_call, is_op
+from proofs_check.notation.meaning.inference import Inference, Rank
+from proofs_check.notation.meaning.walking import Use, use_of
+from proofs_check.notation.parser.scope import Context, Scope
+from proofs_check.notation.parser.usage import past_marks, use_key
+from proofs_check.notation.symbols import RELATION_SIGNS
+from proofs_check.notation.tokens.tree import has, leaves, spell
+
+_Found = TypeVar("_Found")
+#: How many of the nearest mentions of a letter are consulted. Further off, it is often another thing.
+_MENTIONS = 40
+#: A quality that nothing can contradict is taken from fewer.
+_CLOSE_MENTIONS = 12
+#: A sort that is only suggested counts as if it stood this many times as far away.
+_WEAK = 5
+
+
+@dataclass
+class _Evidence:
+    functions: dict[str, bool] = field(default_factory=dict)  # by `use_key`
+    sorts: dict[Use, tuple[str, bool]] = field(default_factory=dict)  # each with whether it is firm
+    qualities: set[tuple[str, str]] = field(default_factory=set)
+
+
+@lru_cache(CACHED)
+def _evidence(formula: Formula) -> _Evidence:
+    found, usage, row = _Evidence(), formula.usage, formula.row
+    found.functions = dict.fromkeys(usage.computed, False) | dict.fromkeys(usage.called, True)
+    if row and row[0].kind == "name" and has(row[past_marks(row, 1) :][:1], (":",)) and has(row, ("to", "related")):
+        found.functions[use_key(row, 0)] = True
+    for constant in ("e", "pi"):
+        if _names_a_variable(formula, constant):
+            found.qualities.add((f"{constant}_", "variable"))
+    scope = Scope(lenient=True, usage=usage)
+    try:
+        sentence = (
+            parsed(formula, scope, is_fact=True)
+            if has(row, RELATION_SIGNS)
+            else parsed(compare(formula, "==", formula), scope, False)
+        )
+    except (InputError, RecursionError):
+        return found
+    found.qualities.update((name, "integer") for name in sentence.integers)
+    inference = Inference(sentence.parts, scope, {}).run()
+    for use, sort in inference.sorts.items():
+        if inference.ranks[use] <= (Rank.FACTOR if sort == "number" else Rank.SHAPE):
+            found.sorts[use] = sort, inference.ranks[use] == Rank.CERTAIN
+    for node in (node for part in sentence.parts for node in subterms(part)):
+        subject = children(node)[0] if is_op(node, "distributed", "expect", "variance") else None
+        if subject is not None and (use := use_of(subject)) and not is_call(use[1]):
+            found.qualities.add((use[0], "random"))
+        elif isinstance(node, Op) and node.name == "range":
+            found.qualities.add((head_name(node.args[1]), "integer"))
+    strict = [part for part in sentence.parts if isinstance(part, Compare) and {"<", ">"} & set(part.relations)]
+    for use in (use_of(side) for part in strict for side in part.sides):
+        if use is not None and use in found.sorts:  # Vectors are compared by ≤ at times, but seldom by <.
+            found.sorts[use] = found.sorts[use][0], True
+    return found
+
+
+def _names_a_variable(formula: Formula, constant: str) -> bool:
+    row, usage = formula.row, formula.usage
+    introduced = bool(row) and row[0].text == constant and (len(row) == 1 or row[1].kind in ("in", ":", "sim", ":="))
+    return introduced or f"{constant}//" in usage.called or constant in usage.indices
+
+
+class Survey:
+    r"""The formulas of a document, each at a position such as its offset. Each is read when first asked about.
+
+    >>> survey = Survey()
+    >>> survey.add(r"w \in \mathbb{R}^d", 10)
+    >>> survey.near(50).sort("w", "")
+    'vector'
+    """
+
+    def __init__(self) -> None:
+        self._mentions: dict[str, list[tuple[int, int]]] = {}  # of each letter: its positions, with entries' numbers
+        self._entries: list[Formula | _Evidence] = []
+
+    def add(self, written: Formula | str, position: int) -> None:
+        if isinstance(written, Formula):
+            formulas = [written]
+        else:
+            statements = split_display(str(written)).statements
+            formulas = [
+                part for each in statements for part in (*_short_parts(each.formula, each.links), *each.conditions)
+            ]
+        for formula in formulas:
+            self._enter(formula, formula, position)
+
+    def declare(self, name: Formula | str, sort: str, position: int) -> None:
+        """Note that the prose calls a symbol a number, integer, vector, matrix, set, event, function or random."""
+        formula, evidence = as_formula(name), _Evidence()
+        if not formula.row or formula.row[0].kind != "name":
+            return
+        try:
+            (form,) = parsed(as_formula(f"{_leading_symbol(formula)} = 0"), Scope(lenient=True), is_fact=False).parts
+        except InputError:
+            return
+        if use := use_of(children(form)[0]):
+            if sort != "random":
+                evidence.functions[use_key(formula.row, 0)] = sort == "function"
+            if sort in ("random", "integer"):
+                evidence.qualities.add((use[0], sort))
+            if sort not in ("random", "function"):
+                evidence.sorts[use] = "number" if sort == "integer" else sort, True
+            self._enter(evidence, formula, position)
+
+    def _enter(self, entry: Formula | _Evidence, formula: Formula, position: int) -> None:
+        for letter in {token.text.partition("_")[0] for token in leaves(formula.row) if token.kind == "name"}:
+            insort(self._mentions.setdefault(letter, []), (position, len(self._entries)))
+        self._entries.append(entry)
+
+    def near(self, position: int) -> Context:
+        return _Near(self, position)
+
+    def around(self, letter: str, position: int) -> Iterator[tuple[int, _Evidence]]:
+        """The evidence of the formulas with this letter, nearest first. What comes later is twice as far."""
+        mentions = self._mentions.get(letter, [])
+        after = bisect(mentions, (position, len(self._entries)))
+        nearby = mentions[max(after - _MENTIONS, 0) : after + _MENTIONS]
+        for distance, number in sorted((max(position - at, 2 * (at - position)), number) for at, number in nearby):
+            entry = self._entries[number]
+            yield distance, entry if isinstance(entry, _Evidence) else _evidence(entry)
+
+
+def _leading_symbol(formula: Formula) -> str:
+    return spell(formula.row[: past_marks(formula.row, 1)])
+
+
+def _short_parts(whole: Formula, links: tuple[Link, ...]) -> list[Formula]:
+    """A long chain link by link, so that one unreadable side costs little."""
+    return [link.formula for link in links] if len(links) > 2 else [whole]
+
+
+class _Near(Context):
+    def __init__(self, survey: Survey, position: int) -> None:
+        self.survey, self.position = survey, position
+        self._answers: dict[object, object] = {}
+
+    def _remembered(self, question: object, answer: Callable[[], _Found]) -> _Found:
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return self._answers[question]  # type: ignore[return-value]
+
+    def _around(self, name: str, count: int = _MENTIONS) -> Iterator[tuple[int, _Evidence]]:
+        return islice(self.survey.around(name.partition("/")[0].partition("_")[0], self.position), count)
+
+    def is_function(self, key: str) -> bool | None:
+        told = (found.functions[key] for _, found in self._around(key) if key in found.functions)
+        return self._remembered(key, lambda: next(told, None))
+
+    def sort(self, name: str, role: str) -> str | None:
+        return self._remembered((name, role), lambda: self._nearest_sort((name, role)))
+
+    def _nearest_sort(self, use: Use) -> str | None:
+        best: tuple[int, str] | None = None
+        for distance, found in self._around(use[0]):
+            if best is not None and best[0] <= distance + 1:
+                break
+            if use in found.sorts:
+                sort, firm = found.sorts[use]
+                best = min(filter(None, (best, ((distance + 1) * (1 if firm else _WEAK), sort))))
+        return best and best[1]
+
+    def has(self, name: str, quality: str) -> bool:
+        told = ((name, quality) in found.qualities for _, found in self._around(name, _CLOSE_MENTIONS))
+        return self._remembered((name, quality, True), lambda: any(told))
