@@ -21,6 +21,7 @@ from proofs_check.kernel.analysis.orders import (
     unused,
 )
 from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, rational
 from proofs_check.prover.analysis.points import Points
 
@@ -71,6 +72,8 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
             highs += [abs(r) if relation == "==" else r if "<" in relation else -r for r in ratios]
         if order.name in ("big_omega", "big_theta") and "<" not in relation:
             lows += [abs(r) for r in ratios]
+    if not is_scalar(replace(claim, conclusion=ZERO, given=hypotheses, large=())):  # The samples may be inadmissible.
+        highs, lows = [0.0], [math.inf]
     if max(highs) > _LARGEST or min(lows) < 1 / _LARGEST:
         return
     upper = _round_up(max(highs) * slack if max(highs) > 0 else 2.0 * slack)

@@ -29,6 +29,8 @@ from proofs_check.kernel.terms import (
 from proofs_check.prover.analysis.extremes import plan_extreme
 from proofs_check.prover.analysis.integrals import plan_integral
 from proofs_check.prover.analysis.plans import (
+    SCALAR,
+    Move,
     PartialSums,
     Plan,
     apart,
@@ -106,10 +108,10 @@ def _plan_limit(term: Bind, points: Points) -> Plan | None:
 
 def _plan_inner_limit(term: Bind, points: Points) -> Plan | None:
     """Far out, the body is a closed form; or it lies between two that have one limit."""
-    if term.domain not in (op("along_integers"), op("towards", st.INFINITY)):
+    if term.domain not in (Op("along_integers"), op("towards", st.INFINITY)):
         return None
     x = term.variable
-    far = points.assuming(relate(Var(x), ">=", _FAR), integers=[x] * (term.domain == op("along_integers")))
+    far = points.assuming(relate(Var(x), ">=", _FAR), integers=[x] * (term.domain == Op("along_integers")))
     if (bounds := _between(closed(term.body, far), far)) is None or not all(is_explicit(b, x) for b in bounds):
         return None
     low, high = (replace(term, body=bound) for bound in bounds)
@@ -175,20 +177,22 @@ def _tidied(term: Term) -> Term:
 def plan_partial_sums(term: Bind, found: PartialSums, direction: Term, points: Points) -> Plan | None:
     k, low = Var(term.variable), ends(term)[0]
     partial = _tidied(at(term, op("+", k, 1), found.main))
-    end: Term = Bind("limit", k.name, op("along_integers"), partial)
+    end: Term = Bind("limit", k.name, Op("along_integers"), partial)
     if is_explicit(partial, k.name) and not is_closed_form(end := closed(end, points)):
         return None
     value, cited = op("-", end, at(term, low, found.main)), list[Term]()
+    heads: list[Move] = []
     for weight, total, shift in found.cited:
-        x = children(total)[0] if total != op("pi") else ONE
+        x = children(total)[0] if total != Op("pi") else ONE
         x = children(x)[1] if isinstance(total, Op) and total.name == "ln" else x
         first, text, condition = next(row for key, row in CITED.items() if applied(key, x) == total)
         if not points.seems_true(applied(condition, x)):
             return None
         head = Bind("sum", k.name, op("range", first, tidy(op("-", op("+", low, shift), 1))), applied(text, x, k))
         value = op("+", value, op("*", weight, op("-", total, _unrolled(head))))
+        heads += [move(SCALAR, relate(head, "==", _unrolled(head)))] * (_unrolled(head) not in (head, ZERO))
         cited += [weight, total, x, shift]
-    return Plan(tidy(value), (move("partial_sums", term, function(k.name, partial), direction, *cited),))
+    return Plan(tidy(value), (*heads, move("partial_sums", term, function(k.name, partial), direction, *cited)))
 
 
 def _unrolled(term: Bind) -> Term:

@@ -13,6 +13,7 @@ from proofs_check.prover.analysis.integrals import corners, is_regular, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
+from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op
 from proofs_check.prover.structured.writing import written
@@ -31,12 +32,16 @@ def points_of(proof: Proof) -> Points:
     return Points(tuple(filter(is_usable, proof.facts)), tuple(sorted(forms.integers & proof.context.scope)))
 
 
+def _bearing_on(proof: Proof, statement: Term) -> list[Term]:
+    return relevant(proof, statement, deep=True) if proof.forms.names(statement) else []
+
+
 def follow(proof: Proof, found: Plan, goal: Term) -> bool:
     """Make the plan's moves, and keep only the goal."""
 
     def run(inner: Proof, _: Term) -> bool:
         for law, args in found.moves:
-            if law == SCALAR and not inner.scalar(args[0], [], deep=True):
+            if law == SCALAR and not (inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)):
                 return False
             if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else inner.apply(law, *args)):
                 return False
