@@ -16,6 +16,7 @@ from proofs_check.kernel.analysis.orders import filled, isolated, links, orders
 from proofs_check.kernel.analysis.paths import along, parameter
 from proofs_check.kernel.analysis.ring import has, tidy
 from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -55,6 +56,7 @@ def candidates(
                 ratios = _ratios(estimate(along(link, functions), Points(tuple(given), claim.integers)))
             except Rejected:
                 continue
+            ratios = [ratio for ratio in ratios if is_scalar(Claim(op("+", *ratio[:2])))]
             names = free_variables(along(claim.conclusion, functions), *given, *map(Var, claim.large))
             for values in _Search(claim, names, given, ratios, deadline).run() if ratios else ():
                 yield (

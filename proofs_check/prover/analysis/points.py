@@ -5,22 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 from flint import arb
 
 from proofs_check.expressions.statements import parts
-from proofs_check.kernel.logic.statements import AVERAGES
+from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.scopes import Scope
-from proofs_check.kernel.signs import ANY
-from proofs_check.kernel.terms import Bind, Call, Claim, Entry, Term, Var, free_variables, subterms
+from proofs_check.kernel.signs import ANY, NONZERO
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 from proofs_check.kernel.translation import Translator
+from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
 from proofs_check.prover.context.samples import draw
 
+_SMALLEST = 1e-12  # Beyond such sizes, balls of the usual precision tell little.
 _MOST = 80  # points; a wrong guess costs only a failed proof
 
 
@@ -61,9 +64,8 @@ class Points:
 
 
 def _is_plain(term: Term) -> bool:
-    return not any(
-        isinstance(part, Call | Entry | Bind) or getattr(part, "name", "") in AVERAGES for part in subterms(term)
-    )
+    parts = list(subterms(term))
+    return not any(isinstance(p, Call | Entry | Bind) or (isinstance(p, Op) and p.name in OPERATORS) for p in parts)
 
 
 def _is_blurred(value: balls.Ball) -> bool:
@@ -78,8 +80,18 @@ def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[
         reader.assume(statement, {})
     variables = {name: reader.value(Var(name), {}).atoms[0] for name in names}
     facts = [(p, sign) for p, sign in scope.facts.items() if sign != ANY]
+    # A variable is drawn only if some fact mentions it, so each of the others gets one that is all but empty.
+    unbound = sorted(set(variables.values()).difference(*(p.variables for p, _ in facts)))
     with np.errstate(all="ignore"):
-        columns = draw([*facts, *((lift(x), ANY) for x in sorted(variables.values()))]).columns
+        columns = draw([*facts, *((lift(x) - Fraction(1, 7), NONZERO) for x in unbound)]).columns
     rows = zip(*(columns[x].tolist() for x in variables.values()), strict=True) if names else [()]
-    finite = [row for row in rows if all(map(math.isfinite, row))]
-    return [dict(zip(variables, map(arb, row), strict=True)) for row in finite[:_MOST]]
+    points = [dict(zip(variables, map(arb, row), strict=True)) for row in rows if all(map(_is_moderate, row))]
+    for link in (link for statement in given for link in links(statement) if isinstance(link, Compare)):
+        if link.relations != ("==",) and _is_plain(link):  # Rounding may have put a point on the wrong side.
+            test = balls.compile_term(link, Meter())
+            points = [point for point in points if not test(point) == 0]
+    return points[:_MOST]
+
+
+def _is_moderate(x: float) -> bool:
+    return x == 0 or _SMALLEST < abs(x) < 1 / _SMALLEST

@@ -200,7 +200,9 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
     orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))
-    fact = Bind("all", x.name, st.REALS, defined(rate), inside)
+    n = c.forms.form(order).number or 0
+    lower = [replace(binder(c, rate, "derivative"), domain=op("at", x, rational(n - 1)))] if n > 1 else []
+    fact = Bind("all", x.name, st.REALS, st.both(*map(defined, (rate, *lower))), inside)
     ends = [defined(end) for end in (low, high) if not st.is_infinite(end)]
     return Instance(ends, fact, [fact])
 
