@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,7 +14,7 @@ from proofs_check.expressions.statements import parts
 from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.scopes import Scope
-from proofs_check.kernel.signs import ANY, NONZERO
+from proofs_check.kernel.signs import ANY, NONZERO, POSITIVE, flip
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 from proofs_check.kernel.translation import Translator
 from proofs_check.kernel.vocabulary import OPERATORS
@@ -79,7 +78,7 @@ def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[
     for statement in (part for each in given * 2 for part in parts("and", each)):  # A sign may settle an earlier case.
         reader.assume(statement, {})
     variables = {name: reader.value(Var(name), {}).atoms[0] for name in names}
-    facts = [(p, sign) for p, sign in scope.facts.items() if sign != ANY]
+    facts = [(p, sign) if sign & POSITIVE else (-p, flip(sign)) for p, sign in scope.facts.items() if sign != ANY]
     # A variable is drawn only if some fact mentions it, so each of the others gets one that is all but empty.
     unbound = sorted(set(variables.values()).difference(*(p.variables for p, _ in facts)))
     with np.errstate(all="ignore"):

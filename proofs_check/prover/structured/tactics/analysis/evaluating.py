@@ -41,7 +41,9 @@ def follow(proof: Proof, found: Plan, goal: Term) -> bool:
 
     def run(inner: Proof, _: Term) -> bool:
         for law, args in found.moves:
-            if law == SCALAR and not (inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)):
+            if law == SCALAR and not (
+                inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)
+            ):
                 return False
             if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else inner.apply(law, *args)):
                 return False
