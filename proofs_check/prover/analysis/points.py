@@ -88,7 +88,7 @@ def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[
     for link in (link for statement in given for link in links(statement) if isinstance(link, Compare)):
         if link.relations != ("==",) and _is_plain(link):  # Rounding may have put a point on the wrong side.
             test = balls.compile_term(link, Meter())
-            points = [point for point in points if not test(point) == 0]
+            points = [point for point in points if not test(point).is_zero()]
     return points[:_MOST]
 
 
