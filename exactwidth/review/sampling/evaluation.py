@@ -1,0 +1,285 @@
+"""The value of any term in the samples. A statement is 1 or 0, and whatever has no value is NaN."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import TypeAlias
+
+import numpy as np
+from scipy import special
+
+from exactwidth.review.sampling.domains import Points, TooLarge, holds_point, points_of
+from exactwidth.review.sampling.unknowns import (
+    DIMENSION,
+    OUTCOMES,
+    Array,
+    Bounds,
+    Unknowns,
+    constant,
+    noise,
+    wave,
+)
+from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, free_variables
+
+Scope: TypeAlias = Mapping[str, Array]
+
+_EXACT, _ROUGH = 1e-9, 2e-3
+#: Differences below this are rounding errors, whatever the size of the sides.
+_NEGLIGIBLE = 1e-3
+_MOST_POINTS = 3000
+_DIFFERENCE_STEP = 1e-3
+_COMPONENTS = (-2, -1)
+_CHANCES = np.exp(noise("chances", OUTCOMES))
+_CHANCES = _CHANCES / _CHANCES.sum(axis=-3, keepdims=True)
+
+
+def _total(x: Array) -> Array:
+    return np.asarray(x.sum(axis=_COMPONENTS, keepdims=True))
+
+
+def _times(left: Array, right: Array) -> Array:
+    return left @ right if left.shape[-1] > 1 and right.shape[-2] > 1 else left * right
+
+
+def _power(base: Array, exponent: Array) -> Array:
+    if base.shape[-1] == 1:
+        return np.asarray(base**exponent)
+    values, vectors = np.linalg.eig(np.nan_to_num(base))
+    powers = values[..., None, :].astype(complex) ** exponent
+    return np.asarray(((vectors * powers) @ np.linalg.pinv(vectors)).real)
+
+
+def _norm(vector: Array, p: Array) -> Array:
+    largest = abs(vector).max(axis=_COMPONENTS, keepdims=True)
+    return np.where(np.isinf(p), largest, _total(abs(vector) ** p) ** (1 / p))
+
+
+def _coordinate(vector: Array, index: Array) -> Array:
+    return _total(vector * (np.arange(DIMENSION).reshape(-1, 1) == (np.round(index) - 1) % DIMENSION))
+
+
+def _definite(left: Array, right: Array) -> Array:
+    gap = np.nan_to_num(left - right)
+    symmetric = abs(gap - gap.swapaxes(-2, -1)).max(axis=_COMPONENTS) < _EXACT
+    return np.asarray((symmetric & (np.linalg.eigvalsh(gap)[..., 0] > -_EXACT))[..., None, None], dtype=float)
+
+
+def _of_matrix(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    return lambda matrix: function(np.nan_to_num(matrix))[..., None, None] + 0 * _total(matrix)
+
+
+def _either(*cases: Array) -> Array:
+    return np.where(reduce(np.fmax, cases) == 1, 1.0, reduce(np.maximum, cases))
+
+
+_OPERATIONS: Mapping[str, Callable[..., Array]] = {
+    **{"+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative},
+    **{name: getattr(np, name) for name in "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign".split()},
+    **{"ln": np.log, "erf": special.erf, "gamma": special.gamma, "binomial": special.binom},
+    "ceil": lambda x: np.ceil(x - _EXACT),
+    "floor": lambda x: np.floor(x + _EXACT),
+    "factorial": lambda x: special.gamma(x + 1),
+    "e": lambda: constant(math.e),
+    "pi": lambda: constant(math.pi),
+    "infinity": lambda: constant(math.inf),
+    "min": lambda *xs: reduce(np.minimum, xs),
+    "max": lambda *xs: reduce(np.maximum, xs),
+    "if": lambda test, yes, no: np.where(test == 1, yes, no) + 0 * test,
+    "not": lambda x: 1 - x,
+    "or": _either,
+    "and": lambda *xs: 1 - _either(*(1 - x for x in xs)),
+    "occurs": lambda event: (event > 0).astype(float),
+    "dimension": lambda: constant(DIMENSION),
+    "zero_vector": lambda: np.zeros((1, 1, DIMENSION, 1)),
+    "zero_matrix": lambda: np.zeros((1, 1, DIMENSION, DIMENSION)),
+    "identity": lambda: np.eye(DIMENSION)[None, None],
+    "coordinate": _coordinate,
+    "inner": lambda x, y: _total(x * y),
+    "norm": _norm,
+    "some_norm": lambda x, *names: _norm(x, 1 + np.exp(wave("norm", names))),
+    "outer": lambda x, y: x * y.swapaxes(-2, -1),
+    "transpose": lambda matrix: matrix.swapaxes(-2, -1),
+    "inverse": lambda matrix: np.linalg.pinv(np.nan_to_num(matrix)) + 0 * matrix,
+    "trace": _of_matrix(lambda matrix: np.trace(matrix, axis1=-2, axis2=-1)),
+    "determinant": _of_matrix(np.linalg.det),
+    "operator_norm": _of_matrix(lambda matrix: np.linalg.norm(matrix, 2, axis=_COMPONENTS)),
+    "frobenius_norm": lambda matrix: np.sqrt(_total(matrix**2)),
+    "succeq": _definite,
+    "succ": _definite,
+}
+
+
+class Model(Unknowns):
+    """`faithful` turns False once something is evaluated that a small model cannot stand for, such as a limit.
+
+    A claim may then fail here and be true. `tolerance` grows once something is approximated, such as an integral.
+    """
+
+    def __init__(self, sorts: Claim, bounds: Mapping[str, Bounds]) -> None:
+        super().__init__(sorts, bounds)
+        self.faithful, self.tolerance = True, _EXACT
+        self._points = 1
+
+    def evaluate(self, term: Term, scope: Scope, depth: int = 0) -> Array:
+        """`scope` has the values of bound variables, and `depth` counts the binders around the term."""
+        if isinstance(term, Op):
+            if (operation := _OPERATIONS.get(term.name)) is None:
+                return self._special(term, scope, depth)
+            return operation(*[self.evaluate(argument, scope, depth) for argument in term.args])
+        if isinstance(term, Var):
+            return scope[term.name] if term.name in scope else self.value(term.name)
+        if isinstance(term, Num):
+            return constant(float(term.value))
+        if isinstance(term, Bind):
+            return self._bound(term, scope, depth)
+        parts = [self.evaluate(part, scope, depth) for part in children(term)]
+        if isinstance(term, Compare):
+            links = zip(parts, term.relations, parts[1:], strict=False)
+            return reduce(np.minimum, (self.compare(*link) for link in links))
+        if term.name in scope:  # A bound name that is used as a family or a function.
+            return wave("member", [scope[term.name], *parts], self.shape(term.name))
+        return self.value(term.name, parts)
+
+    def compare(self, left: Array, relation: str, right: Array) -> Array:
+        gap = left - right
+        slack = self.tolerance * (abs(left) + abs(right) + _NEGLIGIBLE)
+        if relation in ("==", "!="):
+            holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
+        else:
+            gap = gap if ">" in relation else -gap
+            holds = gap >= -slack if "=" in relation or self.tolerance > _EXACT else gap > slack
+        return np.where(np.isfinite(_total(gap)), holds, np.nan)
+
+    def members(self, domain: Term, scope: Scope, depth: int) -> Points:
+        if isinstance(domain, Bind) and domain.kind == "set":
+            found, inner = self._range_of(domain, scope, depth)
+            return Points(self.evaluate(domain.body, inner, depth + 1) + 0 * found.points, found.weights, found.fidelity)
+        return points_of(domain, depth, self.sorts, lambda term: self.evaluate(term, scope, depth))
+
+    def _special(self, term: Op, scope: Scope, depth: int) -> Array:
+        def value(part: Term) -> Array:
+            return self.evaluate(part, scope, depth)
+
+        def mean(x: Array) -> Array:
+            chances = _CHANCES * self._condition(term.args[-1], scope, depth)
+            return np.asarray((x * chances).sum(axis=-3, keepdims=True) / chances.sum(axis=-3, keepdims=True))
+
+        match term.name, term.args:
+            case "expect" | "prob", (body, *_):
+                return mean(value(body))
+            case "variance", (body, *_):
+                return mean(((x := value(body)) - mean(x)) ** 2)
+            case "covariance", (first, second, *_):
+                return mean(((x := value(first)) - mean(x)) * ((y := value(second)) - mean(y)))
+            case "in", (member, Op("reals" | "vectors" | "matrices")):
+                return 1 + 0 * _total(value(member))
+            case "in", (member, Op("integers")):
+                return self.compare(x := value(member), "==", np.round(x))
+            case "in", (member, domain):
+                found = self.members(domain, scope, depth)
+                self.faithful &= found.fidelity == "exact"
+                return holds_point(found, value(member))
+            case "size", (domain,):
+                found = self.members(domain, scope, depth)
+                return np.asarray((found.weights + 0 * _total(found.points)).sum(axis=0))
+        self.faithful = False
+        known = [wave("opaque", [value(Var(name)) for name in free_variables(term)])] if _has_domain(term) else None
+        drawn = wave(term.name, known or [value(argument) for argument in term.args])
+        return (drawn > 0).astype(float) if term.name in ("subset", "distributed", "lesssim") else np.exp(drawn)
+
+    def _condition(self, last: Term, scope: Scope, depth: int) -> Array:
+        if not (isinstance(last, Op) and last.name == "given"):
+            return constant(1)
+        parts = [self.evaluate(part, scope, depth) for part in last.args]
+        if len(parts) == 1 and np.isin(parts[0], (0, 1)).all():
+            return parts[0]
+        self.faithful = False
+        return np.exp(wave("given", parts, (OUTCOMES, 1, 1)))
+
+    def _range_of(self, binder: Bind, scope: Scope, depth: int) -> tuple[Points, Scope]:
+        found = self.members(binder.domain, scope, depth)
+        if found.fidelity == "grid":
+            self.faithful = False
+        elif found.fidelity != "exact":
+            self.tolerance = _ROUGH
+        inner = {**scope, binder.variable: found.points}
+        weights = found.weights + 0 * _total(found.points)
+        if binder.condition is not None:
+            met = self.evaluate(binder.condition, inner, depth + 1)
+            if found.fidelity == "grid":  # A few points may all miss the condition.
+                met = np.where((met == 1).any(axis=0, keepdims=True), met == 1, 1)
+            weights = np.where(weights == 0, 0, weights * met)
+        return Points(found.points, weights, found.fidelity), inner
+
+    def _bound(self, binder: Bind, scope: Scope, depth: int) -> Array:
+        if binder.kind == "derivative":
+            return self._derivative(binder, scope, depth)
+        if binder.kind in ("limit", "set"):
+            self.faithful = False
+            near = {**scope, binder.variable: wave("near", [self.evaluate(x, scope, depth) for x in children(binder.domain)])}
+            return self.evaluate(binder.body, {**near, binder.variable: np.exp(near[binder.variable])}, depth)
+        found, inner = self._range_of(binder, scope, depth)
+        outer, self._points = self._points, self._points * len(found.weights)
+        try:
+            if self._points > _MOST_POINTS:
+                raise TooLarge
+            return _aggregate(binder.kind, self.evaluate(binder.body, inner, depth + 1), found)
+        finally:
+            self._points = outer
+
+    def _derivative(self, binder: Bind, scope: Scope, depth: int) -> Array:
+        """By central differences."""
+        point, order = (self.evaluate(part, scope, depth) for part in children(binder.domain))
+        self.tolerance = _ROUGH
+        times = int(order.max()) if order.size == 1 else 1
+        self.faithful &= order.size == 1 and times <= 2
+
+        def difference(direction: Array) -> Array:
+            step = _DIFFERENCE_STEP * direction
+            values = (
+                (-1) ** k
+                * math.comb(times, k)
+                * self.evaluate(binder.body, {**scope, binder.variable: point + (times / 2 - k) * step}, depth)
+                for k in range(times + 1)
+            )
+            return sum(values, constant(0)) / _DIFFERENCE_STEP**times
+
+        shape = point.shape[-2:]
+        directions = np.eye(math.prod(shape)).reshape(-1, *shape)
+        return sum((direction * difference(direction) for direction in directions), constant(0))
+
+
+def _has_domain(term: Op) -> bool:
+    return term.name in ("subset", "distributed") or not term.args
+
+
+def _aggregate(kind: str, body: Array, found: Points) -> Array:
+    weights = found.weights
+    present = weights != 0
+    if kind in ("sum", "expect", "integral"):
+        parts = np.where(present, body * weights, 0)
+        if found.fidelity == "exact" or found.fidelity == "grid":
+            return np.asarray(parts.sum(axis=0))
+        edge = np.zeros((len(parts),) + (1,) * (parts.ndim - 1), dtype=bool)
+        edge[len(parts) // 2 :] = edge[: 4 * (found.fidelity == "nodes")] = True
+        edge[len(parts) // 2 : -8] &= found.fidelity == "series"
+        parts = np.where(edge & ~np.isfinite(parts), 0, parts)  # Far out, terms overflow although they are tiny.
+        total = parts.sum(axis=0)
+        tail = abs(parts[-1]) + (abs(parts[0]) if found.fidelity == "nodes" else 0)
+        return np.where(tail * len(parts) <= _ROUGH / 10 * abs(total) + _EXACT, total, np.nan)
+    body = body + 0 * weights
+    if kind == "prod":
+        return reduce(_times, np.where(present, body, np.eye(body.shape[-1])))
+    sign = -1 if kind in ("min", "inf", "argmin", "all") else 1
+    signed = np.where(present, sign * body, -np.inf)
+    if found.fidelity == "grid":
+        signed = np.where(np.isnan(signed), -np.inf, signed)
+    best = signed.max(axis=0)
+    if kind in ("argmin", "argmax"):
+        chosen = signed == best
+        return np.asarray((found.points * chosen).sum(axis=0) / chosen.sum(axis=0))
+    return np.asarray(np.where(np.isinf(best), {"all": 1, "any": 0}.get(kind, np.nan), sign * best))
+
+
