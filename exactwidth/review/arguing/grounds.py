@@ -1,0 +1,99 @@
+"""What a proof may rest on, and the claim that a choice of such grounds makes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from exactwidth.review.arguing.matching import names, replace_all
+from exactwidth.review.arguing.side_conditions import definedness, positivity
+from proofs_check.kernel.terms import Claim, Term
+
+
+@dataclass(frozen=True)
+class Rewriting:
+    """`old` equals `new`, for all values of their variables but the `fixed` ones."""
+
+    old: Term
+    new: Term
+    fixed: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Positive:
+    """The side condition that a name is positive, wherever the claim has it."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Property:
+    """That a function is convex, a metric and so on, or with the `kind` "independent" that variables are."""
+
+    kind: str
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ground:
+    """`source` is the position of the fact that it comes from. `assumes` is what its use takes for granted.
+
+    A "range" bounds one unknown or gives it a property, and is cheap to carry. A "line" is any other statement.
+    """
+
+    content: Term | Rewriting | Positive | Property
+    kind: Literal["range", "definition", "line", "side condition"]
+    source: int | None = None
+    assumes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A claim, and those of its hypotheses that the text does not state."""
+
+    claim: Claim
+    side_conditions: tuple[Term, ...]
+
+
+def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
+    """The claim that the goal follows from the grounds. `sorts.given` is what the reading itself supposes."""
+    contents = [ground.content for ground in grounds]
+    rules = [content for content in contents if isinstance(content, Rewriting)]
+
+    def unfolded(term: Term) -> Term:
+        for rule in rules + rules[:-1]:  # A later rule may bring in what an earlier one replaces.
+            if not names(rule.old) - rule.fixed or names(rule.old) & names(term):
+                term = replace_all(term, rule.old, rule.new, rule.fixed)
+        return term
+
+    goal = unfolded(goal)
+    stated = [unfolded(each) for each in contents if not isinstance(each, Rewriting | Positive | Property)]
+    present = names(goal, *stated)
+    stated += [each for each in sorts.given if names(each) <= present]
+    properties = [each for each in contents if isinstance(each, Property)]
+    positive = {each.name for each in contents if isinstance(each, Positive)} & present
+    side = positivity(positive, [goal, *stated], sorts)
+    side = [each for each in side + definedness(goal, positive, sorts) if each not in stated]
+
+    def kept(declared: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in declared if name in present)
+
+    functions = dict(sorts.functions) | {each.names[0]: each.kind for each in properties if each.kind != "independent"}
+    groups = (*sorts.independent, *(each.names for each in properties if each.kind == "independent"))
+    claim = replace(
+        sorts,
+        conclusion=goal,
+        given=tuple(dict.fromkeys((*side, *stated))),
+        functions=tuple((name, kind) for name, kind in functions.items() if name in present),
+        independent=tuple(dict.fromkeys(filter(None, map(kept, groups)))),
+        integers=kept(sorts.integers),
+        random=kept(sorts.random),
+        events=kept(sorts.events),
+        vectors=kept(sorts.vectors),
+        matrices=kept(sorts.matrices),
+        sets=kept(sorts.sets),
+        large=kept(sorts.large),
+        standard=kept(sorts.standard),
+    )
+    return Argument(claim, tuple(side))

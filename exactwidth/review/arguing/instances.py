@@ -1,0 +1,333 @@
+"""The instances of a link's facts that bear on it. Proofs trust this module.
+
+A variable of a fact takes another value only if the text quantifies it, or it is a parameter of a definition. An index
+that the text leaves free is also taken through the range of a sum, and the proof then says that it assumes so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from exactwidth.review.arguing.grounds import Ground, Property, Rewriting
+from exactwidth.review.arguing.matching import (
+    Atom,
+    Binders,
+    Binding,
+    atoms,
+    instantiate,
+    match,
+    names,
+    occurrences,
+    same,
+    same_statement,
+    shifted,
+    throughout,
+)
+from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import all_of, negation, size
+from proofs_check.kernel.sorts import SortError, member_sort, sort_of
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
+
+_ROUNDS = 3
+_MOST_LINES = 12
+_MOST_DEFINITIONS = 14
+_INSTANCES_OF_A_FACT = 6
+_LARGEST_UNFOLDING = 150
+_ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
+
+
+@dataclass(frozen=True)
+class Known:
+    """A fact as terms: `statement` holds for all values of the `general` names that meet the `guards`.
+
+    The guards of a `lemma` are its hypotheses. Those that an instance leaves as they are, it assumes and says so.
+    """
+
+    source: int
+    statement: Term | Property
+    general: frozenset[str] = frozenset()
+    guards: tuple[Term, ...] = ()
+    defines: bool = False
+    cited: bool = False
+    lemma: bool = False
+
+
+@dataclass
+class Gathered:
+    """`restated` is the fact that says just what the link says. It is no ground."""
+
+    grounds: list[Ground] = field(default_factory=list)
+    restated: int | None = None
+
+
+def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Term], str]) -> Gathered:
+    """Facts come nearest first, and so do their instances within each round of symbols that they bring in."""
+    gatherer = _Gatherer(goal, sorts, show)
+    singles = [single for fact in facts for single in _singles(fact)]
+    for round_ in range(_ROUNDS):
+        gatherer.extend(singles, round_)
+    return gatherer.found
+
+
+def _singles(fact: Known) -> Iterator[Known]:
+    """One fact for each link, with its leading quantifiers as general variables."""
+    if isinstance(fact.statement, Property):
+        yield fact
+        return
+    for link in links(fact.statement):
+        general, guards = fact.general, fact.guards
+        if isinstance(link, Bind) and link.kind == "all" and link.variable not in names(*guards):
+            guards += (Op("in", (Var(link.variable), link.domain)), *([link.condition] if link.condition else []))
+            inner = Known(fact.source, link.body, general | {link.variable}, guards, fact.defines, fact.cited, fact.lemma)
+            yield from _singles(inner)
+            continue
+        defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
+        if defines:
+            general |= _parameters(*children(link))
+        yield Known(fact.source, link, general, tuple(links(*guards)), defines, fact.cited, fact.lemma)
+
+
+def _parameters(defined: Term, body: Term) -> set[str]:
+    """The variables among the arguments of what is defined. `V[H](s) = 0` says nothing of other H, nor of other s."""
+    if not isinstance(defined, Entry | Call):
+        return set()
+    bases = [shifted(argument)[0] for argument in children(defined)]
+    return {base.name for base in bases if isinstance(base, Var)} & names(body)
+
+
+def _indices(statement: Term, sorts: Claim) -> set[str]:
+    """The free variables that number the members of a family, and are no count."""
+    ends = names(*(part for part in subterms(statement) if isinstance(part, Op) and part.name == "range"))
+    found = {
+        base.name
+        for atom, _ in atoms(statement)
+        for base, _ in map(shifted, children(atom))
+        if isinstance(base, Var) and (isinstance(atom, Entry) or base.name in sorts.integers)
+    }
+    return {name for name in found & names(statement) if name not in ends or name.islower()}
+
+
+def is_range(statement: Term) -> bool:
+    """Whether it only confines one unknown, or its size."""
+    while isinstance(statement, Bind) and statement.kind == "all":
+        statement = statement.body
+    if isinstance(statement, Op) and statement.name in ("in", "distributed"):
+        return isinstance(statement.args[0], Atom)
+    if not isinstance(statement, Compare) or statement.relations == ("==",):
+        return False
+    unknown = [side for side in statement.sides if names(side)]
+    return len(unknown) == 1 and isinstance(unknown[0], Atom)
+
+
+class _Gatherer:
+    def __init__(self, goal: Term, sorts: Claim, show: Callable[[Term], str]) -> None:
+        self.goal, self.sorts, self.show, self.found = goal, sorts, show, Gathered()
+        self.pool: list[tuple[Term, Binders]] = []
+        self.fresh: list[Term] = [goal]
+
+    def count(self, kind: str) -> int:
+        return sum(ground.kind == kind for ground in self.found.grounds)
+
+    def extend(self, facts: Sequence[Known], round_: int) -> None:
+        if not self.fresh:
+            return
+        self.pool = list(dict.fromkeys([*self.pool, *(each for term in self.fresh for each in occurrences(term))]))
+        self.fresh = []
+        self.atoms = {part for part, _ in self.pool if isinstance(part, Atom)}
+        self.names = {atom.name for atom in self.atoms}
+        lines: list[tuple[tuple[bool, int], Ground, Term]] = []
+        for fact in facts:
+            if isinstance(fact.statement, Property):
+                if self.names & set(fact.statement.names):
+                    self.add(Ground(fact.statement, "range", fact.source))
+                continue
+            for ground, term in islice(self.instances(fact, fact.statement), _INSTANCES_OF_A_FACT):
+                if ground.kind == "line":
+                    foreign = {atom for atom, _ in atoms(term) if atom not in self.atoms}
+                    if round_ < _ROUNDS - 1 or not foreign:
+                        lines.append(((not fact.cited, min(len(foreign), 3)), ground, term))
+                elif ground.kind == "range" or self.count("definition") < _MOST_DEFINITIONS:
+                    self.add(ground, term if ground.kind == "definition" else None)
+        for _, ground, term in sorted(lines, key=lambda line: line[0]):
+            if self.count("line") < _MOST_LINES * (round_ + 2) // (_ROUNDS + 1):
+                self.add(ground, term)
+
+    def add(self, ground: Ground, brings: Term | None = None) -> None:
+        if all(ground.content != other.content for other in self.found.grounds):
+            self.found.grounds.append(ground)
+            self.fresh += [] if brings is None else [brings]
+
+    def instances(self, fact: Known, statement: Term) -> Iterator[tuple[Ground, Term]]:
+        """Each with the term whose symbols it brings in."""
+        own = names(statement)
+        if not (own - fact.general) & self.names and not (fact.general and (fact.cited or own & self.names)):
+            return
+        if not fact.defines and same_statement(statement, self.goal):
+            self.found.restated = fact.source if self.found.restated is None else self.found.restated
+            return
+        loose = set() if fact.defines else _indices(statement, self.sorts) - fact.general
+        seen: list[Term] = []
+        for binding, binders in self.bindings(fact, statement, loose):
+            instance = instantiate(statement, binding)
+            if instance is None or instance in seen or not self.is_admissible(fact, statement, binding, binders):
+                continue
+            seen.append(instance)
+            fixed = frozenset(names(statement, *fact.guards) - binding.keys())
+            if fixed & {binder.variable for binder in binders} & names(*binding.values()):
+                continue  # One name would stand for a fixed quantity and for a bound variable.
+            binders = tuple(binder for binder in binders if binder.variable not in fixed)
+            if (conditions := self.conditions(fact, binding)) is None:
+                continue
+            obligations, assumes = conditions
+            assumes += tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(loose & binding.keys()))
+            if not obligations and (rule := self.rewriting(fact, instance, fixed)):
+                kind = "definition" if fact.defines else "line"
+                yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
+            elif not (fact.defines and not obligations and self.is_idle(instance)):
+                guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
+                whole = throughout(guarded, binders, self.sorts)
+                yield Ground(whole, "range" if is_range(whole) else "line", fact.source, assumes), whole
+
+    def bindings(self, fact: Known, statement: Term, loose: set[str]) -> Iterator[tuple[Binding, Binders]]:
+        general = (fact.general | loose) & names(statement)
+        sides = children(statement) if isinstance(statement, Compare) else ()
+        if general:
+            parts = [part for part, binders in occurrences(statement) if not binders and not isinstance(part, Var | Num)]
+            patterns = sides[:1] if fact.defines else sorted(parts, key=lambda part: -len(names(part) & general))
+            partial: list[tuple[Binding, Binders]] = []
+            for pattern in patterns:
+                if not names(pattern) & general or not _is_telling(pattern, general, pattern in sides or pattern is statement):
+                    continue
+                for term, binders in self.pool:
+                    if type(term) is not type(pattern) or not (binding := match(pattern, term, general)):
+                        continue
+                    bound = {Var(binder.variable) for binder in binders}
+                    if any(name in loose and value not in bound for name, value in binding.items()):
+                        continue
+                    if binding.keys() >= general - loose or fact.defines:
+                        yield binding, binders
+                    elif (binding, binders) not in partial:
+                        partial.append((binding, binders))
+            yield from _combined(partial[:8], general - loose)
+            if fact.defines and len(sides) == 2:  # A definition is also used from right to left.
+                for term, binders in self.pool:
+                    if size(sides[1]) > 3 and (binding := match(sides[1], term, general)):
+                        yield binding, binders
+        free = {part for part, binders in self.pool if isinstance(part, Atom) and not _depends(part, binders)}
+        shared = [atom for atom, _ in atoms(statement) if atom in free]
+        compound = any(same(side, term) for side in sides if names(side) for term, _ in self.pool)
+        if compound or any(not _is_index(atom, statement) for atom in shared):
+            yield {}, ()
+
+    def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
+        """Whether each value is of its variable's sort, whole if that is, and fixed if an expectation needs it so."""
+        sorts = self.sorts
+        averages = any(isinstance(x, Op) and x.name in ("expect", "prob", "variance", "covariance") for x in subterms(statement))
+        integers = {*sorts.integers, *whole_variables(binders)}
+        try:
+            bound = {binder.variable: member_sort(binder.domain, sorts) for binder in binders}
+            domains = {g.args[0]: g.args[1] for g in fact.guards if isinstance(g, Op) and g.name == "in"}
+            for name, value in binding.items():
+                domain = domains.get(Var(name))
+                wanted = sort_of(Var(name), sorts) if domain is None else member_sort(domain, sorts)
+                whole = name in sorts.integers or (isinstance(domain, Op) and domain.name in ("range", "integers"))
+                if sort_of(value, sorts, bound) != wanted or (whole and not is_whole(value, integers)):
+                    return False
+                if averages and name not in sorts.random and names(value) & set(sorts.random):
+                    return False
+        except SortError:
+            return False
+        return True
+
+    def conditions(self, fact: Known, binding: Binding) -> tuple[list[Term], tuple[str, ...]] | None:
+        """The guards that the proof must establish, and in words those that it takes for granted."""
+        obligations, assumes = [], []
+        for guard in fact.guards:
+            if (instance := instantiate(guard, binding)) is None:
+                return None
+            if isinstance(guard, Op) and guard.name == "in" and not _is_listed(guard.args[1]):
+                domain = guard.args[1]
+                assumes += [] if isinstance(domain, Op) and not domain.args else [self.show(instance)]
+            elif fact.lemma and instance == guard:
+                assumes.append(self.show(instance))
+            else:
+                obligations.append(instance)
+        if fact.lemma:
+            assumes.append("the hypotheses of the cited statement hold here")
+        return obligations, tuple(assumes)
+
+    def rewriting(self, fact: Known, instance: Term, fixed: frozenset[str]) -> Rewriting | None:
+        """An equation is used to replace a name or an aggregate, unless another already replaces that."""
+        if not (isinstance(instance, Compare) and instance.relations == ("==",)):
+            return None
+        rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
+        for old, new in (instance.sides, instance.sides[::-1])[: 1 if fact.defines else 2]:
+            rule = Rewriting(old, new, fixed)
+            if rule in rules:
+                return rule
+            plain = isinstance(old, Num) or (isinstance(old, Op) and old.name in _ARITHMETIC and not fact.defines)
+            if plain or not names(old) or size(new) > _LARGEST_UNFOLDING or any(same(old, x) for x in subterms(new)):
+                continue
+            if any(same(old, term) for term, _ in self.pool) and not self.recedes(old, new):
+                if not any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules):
+                    return rule
+        return None
+
+    def recedes(self, old: Term, new: Term) -> bool:
+        """Whether a recurrence would go back to a member that nothing speaks of, and that may not exist."""
+        earlier = [atom for atom, _ in atoms(new) if isinstance(old, Atom) and atom.name == old.name]
+        return any(atom not in self.atoms and _goes_back(atom) for atom in earlier)
+
+    def is_idle(self, definition: Term) -> bool:
+        """A definition says nothing about the rest, unless what it defines or all of its body is there."""
+        defined, body = children(definition)
+        present = any(same(side, term) for side in (defined, body) for term, _ in self.pool)
+        return not present or self.recedes(defined, body)
+
+
+def _goes_back(atom: Term) -> bool:
+    return any(offset < 0 or base is None for base, offset in map(shifted, children(atom)))
+
+
+def _within(term: Term, binders: Binders) -> Term:
+    for binder in reversed(binders):
+        term = Bind(binder.kind, binder.variable, binder.domain, term, binder.condition)
+    return term
+
+
+def _depends(term: Term, binders: Binders) -> bool:
+    return bool(binders) and not names(term).isdisjoint(binder.variable for binder in binders)
+
+
+def _is_index(atom: Term, statement: Term) -> bool:
+    """Whether the statement has this variable only as an argument of unknowns."""
+
+    def outside(term: Term) -> bool:
+        return term == atom or (not isinstance(term, Atom) and any(map(outside, children(term))))
+
+    return not outside(statement)
+
+
+def _is_listed(domain: Term) -> bool:
+    return isinstance(domain, Bind) or (isinstance(domain, Op) and domain.name in ("listed", "difference"))
+
+
+def _is_telling(pattern: Term, general: frozenset[str] | set[str], whole_side: bool) -> bool:
+    """Whether a match says something: `a + b` and `2*x` would match nearly anything."""
+    if isinstance(pattern, Op) and pattern.name in _ARITHMETIC:
+        return whole_side and size(pattern) > 3
+    return not (isinstance(pattern, Entry | Call) and pattern.name in general and not whole_side)
+
+
+def _combined(partial: Sequence[tuple[Binding, Binders]], general: frozenset[str] | set[str]) -> Iterator[tuple[Binding, Binders]]:
+    """Matches that each give some of the variables, joined in pairs where they agree, and then each alone."""
+    for position, (one, binders) in enumerate(partial):
+        for other, others in partial[position + 1 :]:
+            agree = all(other.get(name, value) == value for name, value in one.items())
+            distinct = len(set((one | other).values())) == len(one | other)
+            if agree and distinct and binders == others and (one | other).keys() >= general:
+                yield one | other, binders
+    yield from partial

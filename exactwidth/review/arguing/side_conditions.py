@@ -1,0 +1,126 @@
+"""The closed list of what papers leave unsaid: a quantity is positive, a count is whole, what is written has a value."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+from exactwidth.review.arguing.matching import Atom, atoms, names, occurrences, throughout
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, as_fraction, compare, needs, outside_binders
+from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, subterms
+
+
+def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], sorts: Claim) -> list[str]:
+    """The names in the terms of which a proof may suppose that they are positive.
+
+    Not those whose range the text states, nor those that the formulas treat as having either sign, as `|x|` does.
+    """
+    barred = {*sorts.vectors, *sorts.matrices, *sorts.sets, *sorts.events}
+    barred |= {name for statement in stated for name in _with_stated_range(statement)}
+    for part in (part for term in (goal, *terms) for part in subterms(term)):
+        match part:
+            case Op("abs" | "sign", (inner,)):
+                barred |= _factors(inner)
+            case Op("max" | "min", (first, second)) if ZERO in (first, second):
+                barred |= _factors(first) | _factors(second)
+            case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in stated):
+                barred |= _factors(left) | _factors(right)
+    return [name for name in dict.fromkeys(atom.name for atom, _ in atoms(goal, *terms)) if name not in barred]
+
+
+def _factors(term: Term) -> set[str]:
+    if isinstance(term, Op) and term.name in ("*", "/", "neg"):
+        return {name for argument in term.args for name in _factors(argument)}
+    if isinstance(term, Bind) and term.kind == "sum":
+        return _factors(term.body)
+    return {term.name} if isinstance(term, Atom) else set()
+
+
+def _with_stated_range(statement: Term) -> Iterator[str]:
+    for link in links(statement):
+        match link:
+            case Bind("all", _, _, body, _):
+                yield from _with_stated_range(body)
+            case Op("in", (member, Op())) | Op("distributed", (member, _)) if isinstance(member, Atom):
+                yield member.name
+            case Compare((left, right), (relation,)):
+                for unknown, way, bound in ((left, relation, right), (right, MIRRORED[relation], left)):
+                    number = as_fraction(bound)
+                    negative = isinstance(bound, Op) and bound.name == "neg"
+                    if isinstance(unknown, Atom) and (negative or (number is not None and (">" in way or number <= 0))):
+                        yield unknown.name
+
+
+def positivity(positive: Collection[str], terms: Sequence[Term], sorts: Claim) -> list[Term]:
+    """That each occurrence of these names is positive, in the terms that compute with it."""
+    found: dict[Term, None] = {}
+    for atom, binders in atoms(*terms):
+        if atom.name in positive:
+            statement = compare(atom, ">=", ONE) if atom.name in sorts.integers else compare(atom, ">", ZERO)
+            found[throughout(statement, binders, sorts)] = None
+    return list(found)
+
+
+def definedness(goal: Term, positive: Collection[str], sorts: Claim) -> list[Term]:
+    """That the divisors, logarithms and powers in the goal have values, where positivity does not make that plain."""
+    found: dict[Term, None] = {}
+    for part, binders in occurrences(goal):
+        if part is not goal and not (binders and part is binders[-1].body):
+            continue
+        counters = {binder.variable for binder in binders if _counts_from_one(binder)}
+        bases = [
+            compare(power.args[0], ">", ZERO)
+            for power in outside_binders(part)
+            if isinstance(power, Op) and power.name == "^" and not _is_whole(power.args[1], sorts, binders)
+            if as_fraction(power.args[1]) is None and names(power.args[0])
+        ]
+        for need in needs(part) + bases:
+            assert isinstance(need, Compare)
+            if not _is_plainly(need.sides[0], need.relations[0] != ">=", {*positive, *counters}):
+                found[throughout(need, binders, sorts)] = None
+    return list(found)
+
+
+def _counts_from_one(binder: Bind) -> bool:
+    domain = binder.domain
+    return isinstance(domain, Op) and domain.name == "range" and (as_fraction(domain.args[0]) or 0) >= 1
+
+
+def is_whole(term: Term, integers: Collection[str]) -> bool:
+    match term:
+        case Num(value):
+            return value.denominator == 1
+        case Op("+" | "-" | "*" | "neg", parts):
+            return all(is_whole(part, integers) for part in parts)
+        case Op(name, _):
+            return name in ("floor", "ceil", "size", "dimension")
+    return isinstance(term, Atom) and term.name in integers
+
+
+def whole_variables(binders: Sequence[Bind]) -> set[str]:
+    return {each.variable for each in binders if isinstance(each.domain, Op) and each.domain.name in ("range", "integers")}
+
+
+def _is_whole(term: Term, sorts: Claim, binders: Sequence[Bind]) -> bool:
+    return is_whole(term, {*sorts.integers, *whole_variables(binders)})
+
+
+def _is_plainly(term: Term, strictly: bool, positive: Collection[str]) -> bool:
+    """Whether the term is positive, or if not `strictly` at least not negative, by its shape alone."""
+    match term:
+        case Num(value):
+            return value > 0 or not strictly
+        case Op("+", parts):
+            return all(_is_plainly(x, False, positive) for x in parts) and any(_is_plainly(x, strictly, positive) for x in parts)
+        case Op("*" | "/" | "sqrt" | "min" | "max", parts):
+            return all(_is_plainly(part, strictly, positive) for part in parts)
+        case Op("^", (base, exponent)):
+            return _is_plainly(base, strictly, positive) or (not strictly and as_fraction(exponent) == 2)
+        case Op(name, _):
+            return name in ("exp", "e", "pi", "cosh", "factorial") or (not strictly and name in _NEVER_NEGATIVE)
+        case Bind("sum", _, _, body, _):
+            return not strictly and _is_plainly(body, False, positive)
+    return isinstance(term, Atom) and term.name in positive
+
+
+_NEVER_NEGATIVE = ("abs", "norm", "some_norm", "operator_norm", "frobenius_norm", "prob", "variance", "size")
