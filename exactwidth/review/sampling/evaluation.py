@@ -77,10 +77,11 @@ def _either(*cases: Array) -> Array:
 _OPERATIONS: Mapping[str, Callable[..., Array]] = {
     **{"+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative},
     **{name: getattr(np, name) for name in "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign".split()},
-    **{"ln": np.log, "erf": special.erf, "gamma": special.gamma, "binomial": special.binom},
+    **{"ln": np.log, "erf": special.erf, "Gamma": special.gamma, "digamma": special.digamma, "binomial": special.binom},
     "ceil": lambda x: np.ceil(x - _EXACT),
     "floor": lambda x: np.floor(x + _EXACT),
     "factorial": lambda x: special.gamma(x + 1),
+    "trigamma": lambda x: special.polygamma(1, x),
     "e": lambda: constant(math.e),
     "pi": lambda: constant(math.pi),
     "infinity": lambda: constant(math.inf),

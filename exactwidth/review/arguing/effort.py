@@ -1,0 +1,24 @@
+"""The time that one link may take. Searches are allotted processor time, so that a busy machine decides the same."""
+
+from __future__ import annotations
+
+import time
+
+from proofs_check.deadline import Deadline
+
+#: Of a link's time limit, the share that one search may spend computing.
+_SEARCH_SHARE = 0.08
+#: The limit is kept by killing the worker, which costs a restart. Stop this much of the way there.
+_SAFE_SHARE = 0.85
+
+
+class Effort:
+    def __init__(self, timeout: float) -> None:
+        self.timeout, self.deadline = timeout, Deadline.after(_SAFE_SHARE * timeout)
+        self._began = time.monotonic(), time.process_time()
+
+    def seconds(self, weight: float = 1) -> float:
+        """The seconds on the clock for a search, at the pace at which this link has been running."""
+        wall, processor = time.monotonic() - self._began[0], time.process_time() - self._began[1]
+        pace = max(1, wall / max(processor, 1e-3))
+        return min(weight * _SEARCH_SHARE * self.timeout * pace, self.deadline.check())

@@ -1,0 +1,187 @@
+"""Choosing the fewest grounds from which a link follows, and having the prover show that it does.
+
+The samples do the choosing, at a few milliseconds a try. Only a choice that passes goes to the prover.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from exactwidth.review.arguing.effort import Effort
+from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, Rewriting, argument
+from exactwidth.review.arguing.matching import names
+from exactwidth.review.arguing.side_conditions import may_be_positive
+from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
+from proofs_check.deadline import OutOfTime
+from proofs_check.kernel.sorts import SortError, check_sorts
+from proofs_check.kernel.terms import Claim, Term
+from proofs_check.prover import Attempt, find_proof
+from proofs_check.runtime.witnesses import find_example
+
+Choice = tuple[Ground, ...]
+
+_MOST_SEARCHES = 3
+_MOST_SINGLES = 8
+#: The weights of a search for which the samples cannot vouch, and of one that only tries to do without a ground.
+_BLIND, _TRIMMING = 0.3, 0.3
+
+
+@dataclass(frozen=True)
+class Proof:
+    grounds: Choice
+    argument: Argument
+    attempt: Attempt
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A choice of grounds, with samples that meet them and what the goal does there."""
+
+    grounds: Choice
+    argument: Argument
+    samples: Samples
+    tally: Tally
+
+
+class Reasoner:
+    """`grounds` come most promising first."""
+
+    def __init__(self, goal: Term, grounds: Sequence[Ground], sorts: Claim, effort: Effort) -> None:
+        self.goal, self.sorts, self.effort = goal, sorts, effort
+        contents = [ground.content for ground in grounds]
+        stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
+        terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
+        concave = {each.names[0] for each in contents if isinstance(each, Property) and each.kind != "independent"}
+        allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in concave]
+        self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
+        self._trials: dict[Choice, Trial] = {}
+        self._searched: set[Claim] = set()
+
+    def of_kind(self, *kinds: str) -> Choice:
+        return tuple(ground for ground in self.grounds if ground.kind in kinds)
+
+    def trial(self, grounds: Choice) -> Trial:
+        if (known := self._trials.get(grounds)) is None:
+            self.effort.deadline.check()
+            made = argument(self.goal, grounds, self.sorts)
+            samples = Samples(made.claim, made.claim.given)
+            known = self._trials[grounds] = Trial(grounds, made, samples, samples.tally(made.claim.conclusion))
+        return known
+
+    @cached_property
+    def whole(self) -> Trial:
+        """With all the grounds at once."""
+        return self.trial(self.choice(self.grounds))
+
+    def choice(self, chosen: Sequence[Ground]) -> Choice:
+        """The chosen grounds, with the ranges and side conditions of the names that they and the goal have."""
+        main = [ground for ground in self.grounds if ground in chosen and ground.kind in ("definition", "line")]
+        present = names(self.goal).union(*map(_names_in, main))
+        cheap = [ground for ground in self.of_kind("range", "side condition") if _names_in(ground) & present]
+        return tuple(main + cheap)
+
+    def prove(self) -> Proof | None:
+        searches = 0
+        for trial in self._promising():
+            lean = self._leanest(trial)
+            padded = self.choice(lean.grounds)
+            for each in (lean, self.trial(padded)):
+                if each.argument.claim in self._searched:
+                    continue
+                searches += 1
+                if proof := self._search(each, 1 if each is lean else _BLIND):
+                    return self._trimmed(proof, lean.grounds)
+                if searches >= _MOST_SEARCHES:
+                    return None
+        return None if searches else self._blindly()
+
+    def _promising(self) -> Iterator[Trial]:
+        """Choices in whose samples the goal holds, the smallest first."""
+        definitions, lines = self.of_kind("definition"), self.of_kind("line")
+        for chosen in ((), definitions, definitions + lines):
+            if (trial := self.trial(self.choice(chosen))).tally.holds:
+                yield trial
+        replaces = any(isinstance(line.content, Rewriting) for line in lines)
+        if self.whole.tally.fails and not replaces:
+            return
+        # The grounds could not all be met at once, or one equation hid what another would show.
+        for line in lines[:_MOST_SINGLES]:
+            for chosen in dict.fromkeys(((line,), (*definitions, line))):
+                if (trial := self.trial(self.choice(chosen))).tally.holds:
+                    yield trial
+                    break
+
+    def _leanest(self, trial: Trial) -> Trial:
+        """Drop each ground that the samples can do without: whole kinds first, then one at a time from the last."""
+        groups = [[g for g in trial.grounds if g.kind == kind] for kind in ("line", "side condition", "range")]
+        order = sorted(reversed(trial.grounds), key=lambda g: ("line", "definition", "side condition", "range").index(g.kind))
+        for dropped in [group for group in groups if len(group) > 1] + [[ground] for ground in order]:
+            rest = tuple(ground for ground in trial.grounds if ground not in dropped)
+            if len(rest) == len(trial.grounds):
+                continue
+            made = argument(self.goal, rest, self.sorts)
+            if made == trial.argument:
+                trial = Trial(rest, made, trial.samples, trial.tally)
+            elif (other := self.trial(rest)).tally.holds and _is_as_plain(other, trial, dropped):
+                trial = other
+        return trial
+
+    def _blindly(self) -> Proof | None:
+        """Where a small model cannot stand for the claim, try the prover on the plainest choices."""
+        definitions, lines = self.of_kind("definition"), self.of_kind("line")
+        for chosen in ((), (*definitions, *lines[:3])):
+            trial = self.trial(self.choice(chosen))
+            if not trial.tally.fails and trial.argument.claim not in self._searched:
+                if proof := self._search(trial, _BLIND):
+                    return self._trimmed(proof, ())
+        return None
+
+    def _trimmed(self, proof: Proof, needed: Choice) -> Proof:
+        """Ask the prover to do without each fact that the samples did not show to be needed."""
+        spare = [ground for ground in reversed(proof.grounds) if ground not in needed]
+        try:
+            for dropped in [spare] * (len(spare) > 1) + [[each] for each in spare if each.source is not None]:
+                trial = self.trial(tuple(ground for ground in proof.grounds if ground not in dropped))
+                if trial.argument == proof.argument:
+                    proof = Proof(trial.grounds, proof.argument, proof.attempt)
+                elif not trial.tally.fails and trial.argument.claim not in self._searched:
+                    proof = self._search(trial, _TRIMMING) or proof
+        except OutOfTime:
+            pass
+        return proof
+
+    def _search(self, trial: Trial, weight: float) -> Proof | None:
+        claim = trial.argument.claim
+        self._searched.add(claim)
+        try:
+            check_sorts(claim)
+        except SortError:
+            return None
+        attempt = find_proof(claim, self.effort.seconds(weight))
+        if attempt.verdict != "proved" or attempt.certificate is None:
+            return None
+        sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
+        if claim.given and not sampled and find_example(claim, self.effort.seconds()) is None:
+            return None  # The grounds may contradict each other.
+        return Proof(trial.grounds, trial.argument, attempt)
+
+
+def _is_as_plain(lean: Trial, full: Trial, dropped: Sequence[Ground]) -> bool:
+    """A range is worth keeping where without it the claim needs further conditions to have a value."""
+    if dropped[0].kind not in ("range", "side condition"):
+        return True
+    added = set(lean.argument.side_conditions) - set(full.argument.side_conditions)
+    return not added and 4 * lean.tally.holding >= 3 * full.tally.holding
+
+
+def _names_in(ground: Ground) -> set[str]:
+    match content := ground.content:
+        case Rewriting():
+            return names(content.old, content.new)
+        case Positive():
+            return {content.name}
+        case Property():
+            return set(content.names)
+    return names(content)

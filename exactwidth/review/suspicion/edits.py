@@ -1,0 +1,144 @@
+"""The small edits that might mend a link, as terms. What the two sides have in common is left as it is."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift
+from proofs_check.expressions.building import summands
+from proofs_check.expressions.statements import MIRRORED, as_fraction, size
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, map_children, rational, subterms
+
+Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "index", "variable", "term"]
+#: The likelier slips come first, and so do those that a missed fact would least well explain.
+_ORDER: tuple[Kind, ...] = ("sign", "constant", "exponent", "range", "index", "relation", "variable", "term")
+_OPPOSITES = {"sup": "inf", "inf": "sup", "min": "max", "max": "min", "ceil": "floor", "floor": "ceil", "+": "-", "-": "+"}
+_WRAPPERS = ("ln", "exp", "abs", "sqrt")
+_MOST_STRANGERS = 6
+_TWO = rational(2)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`link` is the whole link after the edit, and `side` the side that changed, or None for the relation."""
+
+    kind: Kind
+    link: Compare
+    side: int | None
+
+
+def edits(link: Compare) -> list[Edit]:
+    found: dict[Term, Edit] = {}
+    if link.relations[0] not in ("==", "!="):
+        flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
+        found[flipped] = Edit("relation", flipped, None)
+    for side in (1, 0):
+        other = link.sides[1 - side]
+        for kind, new in _Editor(link.sides[side], other).within(link.sides[side], None, ()):
+            mended = Compare((other, new) if side else (new, other), link.relations)
+            if mended != link and not same(new, other):  # A link that says nothing is not what its author meant.
+                found.setdefault(mended, Edit(kind, mended, side))
+    return sorted(found.values(), key=lambda edit: _ORDER.index(edit.kind))
+
+
+class _Editor:
+    def __init__(self, side: Term, other: Term) -> None:
+        own, theirs = set(subterms(side)), list(dict.fromkeys(subterms(other)))
+        self.shared = own.intersection(theirs)
+        self.numbers = [part for part in theirs if isinstance(part, Num)]
+        self.atoms = list(dict.fromkeys(atom for atom, _ in atoms(other, side)))
+        self.wrappers = [name for name in _WRAPPERS if any(isinstance(x, Op) and x.name == name for x in theirs)]
+        pieces = [piece for part in theirs if isinstance(part, Op) and part.name in "+-*/" for piece in part.args]
+        pieces = [piece for piece in dict.fromkeys(pieces) if isinstance(piece, Atom | Num) or piece not in own]
+        self.pieces = sorted(pieces, key=lambda piece: (piece in own, size(piece)))[: 2 * _MOST_STRANGERS]
+        self.pieces += [term for _, term in summands(other) if term not in own and term not in self.pieces]
+
+    def within(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
+        yield from self.of(term, parent, bound)
+        if term in self.shared and size(term) > 3:
+            return
+        for position, child in enumerate(children(term)):
+            inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
+            for kind, new in self.within(child, term, inner):
+                yield kind, _with_child(term, position, new)
+
+    def of(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
+        above = parent.name if isinstance(parent, Op) else ""
+        if isinstance(term, Op) and term.name in ("range", "between", "at", "given"):
+            if term.name == "between":
+                yield "range", Op(term.name, term.args[::-1])
+            return
+        if above == "range" or (isinstance(parent, Entry | Call) and isinstance(term, Var | Num | Op) and size(term) <= 3):
+            yield from ((("range" if above else "index"), shift(term, step)) for step in (1, -1))
+        if isinstance(term, Atom):
+            kin = [atom for atom in self.atoms if type(atom) is type(term)] + [atom for atom in self.atoms if isinstance(atom, Var)]
+            yield from (("variable", other) for other in [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]])
+            if not isinstance(term, Var):
+                heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))
+                yield from (("variable", _renamed(term, name)) for name in heads)
+        if isinstance(term, Compare):
+            yield "sign", Compare(term.sides, tuple(MIRRORED[relation] for relation in term.relations))
+        elif above != "range" and not isinstance(parent, Entry):
+            yield from self.of_shape(term)
+            yield from self.of_value(term, parent)
+
+    def of_shape(self, term: Term) -> Iterator[tuple[Kind, Term]]:
+        match term:
+            case Num(value):
+                changed = [value + 1, value - 1, 2 * value, value / 2, *(each.value for each in self.numbers)]
+                yield from (("constant", rational(new)) for new in dict.fromkeys(changed) if new.denominator <= 2 or value.denominator > 1)
+            case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
+                yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
+            case Op("neg", (inner,)):
+                yield "sign", inner
+            case Op("^", (base, _)) | Op("sqrt", (base,)):
+                yield "exponent", base
+            case Op(name, (inner,)) if name in _WRAPPERS:
+                yield "term", inner
+        if isinstance(term, Op) and term.name in _OPPOSITES:
+            yield "sign", Op(_OPPOSITES[term.name], term.args)
+        if isinstance(term, Op) and term.name in ("+", "-", "*", "/"):
+            left, right = term.args
+            yield ("term" if names(right) else "constant"), left
+            if term.name in "+*":
+                yield ("term" if names(left) else "constant"), right
+            else:
+                yield ("sign" if term.name == "-" else "exponent"), Op(term.name, (right, left))
+        if isinstance(term, Call) and len(term.args) == 2:
+            yield "variable", Call(term.name, term.args[::-1])
+
+    def of_value(self, term: Term, parent: Term | None) -> Iterator[tuple[Kind, Term]]:
+        above = parent.name if isinstance(parent, Op) else ""
+        if isinstance(parent, Bind) and term is not parent.body:
+            return
+        if above not in ("*", "/", "neg"):  # A factor of a product may as well stand before all of it.
+            yield "sign", Op("neg", (term,))
+            for number in dict.fromkeys((_TWO, *(each for each in self.numbers if each.value not in (0, 1)))):
+                yield "constant", Op("*", (number, term))
+                yield "constant", Op("/", (term, number))
+            for piece in self.pieces:
+                if as_fraction(piece) is None and size(piece) <= 5:
+                    yield "term", Op("*", (piece, term))
+                    yield "term", Op("/", (term, piece))
+            yield from (("term", Op(name, (term,))) for name in self.wrappers)
+        if above not in ("+", "-", "^") and (above not in ("*", "/") or len(summands(term)) > 1):
+            for piece, sign in itertools.product(dict.fromkeys((rational(1), *self.pieces)), "+-"):
+                yield ("term" if names(piece) else "constant"), Op(sign, (term, piece))
+        if above != "^" and as_fraction(term) is None:
+            yield "exponent", Op("^", (term, _TWO))
+            yield "exponent", Op("sqrt", (term,))
+            if isinstance(term, Atom):
+                yield "exponent", Op("^", (term, rational(Fraction(-1))))
+
+
+def _with_child(term: Term, position: int, new: Term) -> Term:
+    positions = itertools.count()
+    return map_children(term, lambda child: new if next(positions) == position else child)
+
+
+def _renamed(atom: Entry | Call, name: str) -> Term:
+    return Entry(name, atom.index) if isinstance(atom, Entry) else Call(name, atom.args)
