@@ -1,0 +1,113 @@
+"""What prose says of a name in words: "let $f$ be convex", "the matrix $A$", "$f$ is $L$-Lipschitz"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exactwidth.manuscripts.document import Inline
+from exactwidth.review.context.sentences import Sentence
+
+_SORTS = {
+    "integer": r"integers?|natural numbers?",
+    "vector": r"vectors?(?! space)",
+    "matrix": r"matri(?:x|ces)",
+    "random": r"random (?:variables?|vectors?|matri(?:x|ces))|r\.v\.",
+    "event": r"events?",
+    "function": r"functions?(?! class| space)",
+    "number": r"constants?|scalars?|real numbers?",
+}
+_KINDS = {
+    "convex": r"(?<!non-)(?<!quasi-)(?<!log-)convex(?! (?:set|hull|comb|domain|body|cone|subset|conj|and compact|and closed))",
+    "concave": r"(?<!non-)(?<!log-)(?<!exp-)(?<!quasi-)concave",
+    "increasing": r"(?<!non-)(?<!non )increasing|non-? ?decreasing",
+    "decreasing": r"(?<!non-)(?<!non )decreasing|non-? ?increasing",
+    "metric": r"(?:pseudo-?)?metric(?! space| entropy)",
+    "independent": r"(?<!pairwise )(?<!conditionally )(?:independent(?! of)|i\.i\.d\.?|iid)",
+}
+#: Each with the statements that it makes about the name F, with the constant C, for all values of the two points.
+_POINTS = (r"\xi", r"\zeta")
+_TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
+_LAWS = {
+    r"\$-lipschitz(?! (?:continuous )?gradient)": (r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|", r"\|\nabla F(\xi)\| \le C"),
+    r"\$-smooth": (
+        rf"F(\zeta) \le {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",
+        r"\|\nabla F(\xi) - \nabla F(\zeta)\| \le (C) \cdot \|\xi - \zeta\|",
+    ),
+    r"\$-strongly[ -]convex": (rf"F(\zeta) \ge {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",),
+}
+_SIGNS = {r"positive(?! (?:semi|def))": "F > 0", r"non-?negative(?! def)": r"F \ge 0"}
+_ADJECTIVES = r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
+_AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
+_BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
+_HEAD = re.compile(r"(.+?)\s*(?::|\\colon|\\in\b|\\sim\b|=|\(|$)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Said:
+    """About the name `subject`, in LaTeX: its `sort`, or a property of some `kind`, or a `statement` for all `points`."""
+
+    subject: str
+    part: Inline
+    offset: int
+    sort: str = ""
+    kind: str = ""
+    statement: str = ""
+    points: tuple[str, ...] = ()
+
+
+def properties(sentence: Sentence) -> Iterator[Said]:
+    text, formulas = sentence.text, {offset: part for offset, part in sentence.parts if isinstance(part, Inline)}
+    for offset, part in formulas.items():
+        latex = part.formula.latex.strip()
+        if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
+            continue
+        if text[:offset].endswith("metric space ") or re.match(r" (?:is|be) a (?:\w+ )?metric space", text[offset + 1 :]):
+            if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
+                yield Said(pair[1].strip(), part, offset, kind="metric")
+            continue
+        after = _AFTER.match(text, offset + 1)
+        before = _BEFORE.search(text, max(0, offset - 80), offset)
+        partner = [formulas[offset - 6].formula.latex] if text[:offset].endswith("$ and ") and after else []
+        subjects = [name for each in (*partner, head[1]) for name in _listed(each)]
+        for phrase in filter(None, (before, after)):
+            yield from _said_in(phrase, subjects, part, offset, formulas)
+
+
+def _said_in(phrase: re.Match[str], subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]) -> Iterator[Said]:
+    def find(words: str) -> re.Match[str] | None:
+        found = re.compile(rf"(?<![\w]){words}(?!\w)").search(phrase.string, phrase.start())
+        return found if found and found.end() <= phrase.end() else None
+
+    if not any(word in phrase[0] for word in "abcdefghijklmnopqrstuvwxyz"):
+        return
+    if find(f"(?:{_KINDS['independent']})") and subjects:
+        yield Said(",".join(subjects), part, offset, kind="independent")
+    for subject in subjects:
+        for sort, words in _SORTS.items():
+            if find(f"(?:{words})"):
+                yield Said(subject, part, offset, sort=sort)
+        for kind, words in _KINDS.items():
+            if kind != "independent" and find(f"(?:{words})"):
+                yield Said(subject, part, offset, kind=kind)
+        for words, law in _SIGNS.items():
+            if find(words):
+                yield Said(subject, part, offset, statement=law.replace("F", subject))
+        for words, laws in _LAWS.items():
+            if (found := find(words)) and (constant := formulas.get(found.start())):
+                values = {"F": subject, "C": constant.formula.latex}
+                if not any(point in value for point in _POINTS for value in values.values()):
+                    for law in laws:
+                        statement = re.sub("[FC]", lambda letter, values=values: values[letter[0]], law)  # type: ignore[misc]
+                        yield Said(subject, part, offset, statement=statement, points=("xi", "zeta"))
+
+
+def _listed(latex: str) -> list[str]:
+    r"""The names in `X_1, \dots, X_n` or `f, g`."""
+    flat = latex
+    while (shorter := re.sub(r"\{[^{}]*\}", lambda group: "." * len(group[0]), flat)) != flat:
+        flat = shorter
+    cuts = [-1, *(comma.start() for comma in re.finditer(r"(?<!\\),", flat)), len(latex)]
+    pieces = [(latex[a + 1 : b].strip(), flat[a + 1 : b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [piece for piece, outline in pieces if piece and "dots" not in piece and not re.search(r"[-+<>|/]|\\[lg]e", outline)]
