@@ -1,0 +1,85 @@
+"""What the walk through a manuscript notes down: scopes, facts with their lifetimes, and links."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from exactwidth.manuscripts.document import Display
+from exactwidth.review.results import Status, Use
+from exactwidth.review.tasks import Fact
+from proofs_check.notation.documents import Link
+
+
+@dataclass(eq=False)
+class Scope:
+    """A stretch of the text, which ends at the position `end`. A proof has the `theorem` that it proves."""
+
+    kind: str
+    parent: Scope | None
+    end: int = sys.maxsize
+    theorem: Scope | None = None
+    records: list[Record] = field(default_factory=list)
+    #: The labels that it refers to, and for a theorem those that its proofs do.
+    cites: set[str] = field(default_factory=set)
+
+    def outwards(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.parent
+
+    def within(self, *kinds: str) -> Scope | None:
+        return next((scope for scope in self.outwards() if scope.kind in kinds), None)
+
+
+@dataclass(eq=False)
+class Record:
+    """A fact that is in force from the position `since` until its `scope` ends. With no `fact`, it introduces names.
+
+    It hides older records with the same `topic`. If it `introduces` a name, it also hides those that define or confine
+    that name. `links` are the links of which it is made, and `chain` the position of the statement that has them.
+    """
+
+    fact: Fact | None
+    use: Use
+    names: frozenset[str]
+    since: int
+    scope: Scope
+    chain: int = -1
+    links: tuple[Site, ...] = ()
+    topic: str = ""
+    subjects: frozenset[str] = frozenset()
+    introduces: frozenset[str] = frozenset()
+    #: A theorem's conclusion, or a statement in a definition, is used only where it is cited.
+    on_request: bool = False
+
+
+@dataclass(eq=False)
+class Site:
+    """A link in its place. `role` is None for a step of the argument, and otherwise the status that it has."""
+
+    display: Display
+    number: int
+    link: Link
+    position: int
+    scope: Scope
+    role: Status | None = None
+    reason: str | None = None
+    reading: str | None = None
+    announced: bool = False
+    explained: bool = False
+    cites: set[str] = field(default_factory=set)
+    #: Facts for this link alone: its conditions, the statement from which it follows, and what markers give.
+    own: list[Record] = field(default_factory=list)
+    before: Link | None = None
+    after: Link | None = None
+
+
+@dataclass
+class Outline:
+    sites: list[Site] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    labelled: dict[str, list[Record]] = field(default_factory=dict)
+    scopes: dict[str, Scope] = field(default_factory=dict)

@@ -1,0 +1,104 @@
+"""The scopes that are open as the walk goes on, and how long each kind of fact lives."""
+
+from __future__ import annotations
+
+import re
+
+from exactwidth.manuscripts.document import Begin, Reference, Section, text_of
+from exactwidth.review.context.records import Scope
+
+#: What a section with such a title lays down holds for the sections that follow.
+_SETTING = re.compile(r"prelim|notation|setting|set-?up|problem|model|assumption|definition|background|formulation", re.IGNORECASE)
+_ENVIRONMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark", "footnote", "float", "abstract")
+STATEMENTS = ("theorem", "definition", "assumption")
+
+
+class Scopes:
+    """`labelled` gains the label of each environment. A "case" is what follows a supposition or an "if"."""
+
+    def __init__(self, labelled: dict[str, Scope]) -> None:
+        self.labelled = labelled
+        self.document = Scope("document", None)
+        self.chapter = Scope("chapter", self.document)
+        self.section = self.current = Scope("section", self.chapter)
+        self.is_setting = False
+        self._begun: list[Scope | None] = []
+        self._unproved: Scope | None = None
+
+    def enter_section(self, section: Section, position: int) -> None:
+        if section.level > 2 or self._begun:
+            return
+        self.close(self.section if section.level == 1 else self.chapter if section.level < 1 else None, position)
+        while self.current.kind in ("case", "if"):
+            self.close(self.current, position)
+        if section.level < 1:
+            self.chapter = Scope("chapter", self.document)
+        if section.level <= 1:
+            self.section = self.current = Scope("section", self.chapter)
+        self.is_setting = bool(_SETTING.search(text_of(section.title))) or (self.is_setting and section.level > 1)
+
+    def begin(self, begin: Begin, position: int) -> None:
+        listed = begin.kind == "item" and not (self.environment and self.environment.kind in STATEMENTS)
+        if begin.kind not in _ENVIRONMENTS and not listed:
+            self._begun.append(None)
+            return
+        if begin.kind != "footnote" and not listed:
+            self.leave("if", position)
+        scope = self.open(begin.kind)
+        self._begun.append(scope)
+        self.labelled.update(dict.fromkeys(begin.labels, scope))
+        if begin.kind == "theorem":
+            self._unproved = scope
+        elif begin.kind == "proof":
+            keys = [key for item in begin.title if isinstance(item, Reference) for key in item.keys]
+            named = [self.labelled[key] for key in keys if key in self.labelled]
+            scope.theorem = named[0] if named else None if keys else self._unproved
+            scope.cites = scope.theorem.cites if scope.theorem else scope.cites
+
+    def end(self, position: int) -> None:
+        if self._begun and (scope := self._begun.pop()):
+            self.close(scope, position)
+
+    def open(self, kind: str) -> Scope:
+        self.current = Scope(kind, self.current)
+        return self.current
+
+    def close(self, scope: Scope | None, position: int) -> None:
+        if scope is None or scope not in self.current.outwards():
+            return
+        for inner in self.current.outwards():
+            inner.end = position
+            if inner is scope:
+                break
+        self.current = scope.parent or self.document
+
+    def leave(self, kind: str, position: int) -> None:
+        """End the last open case of this kind, if it is of the present environment."""
+        for scope in self.current.outwards():
+            if scope.kind == kind:
+                self.close(scope, position)
+            if scope.kind == kind or scope.kind not in ("case", "if"):
+                return
+
+    @property
+    def environment(self) -> Scope | None:
+        return self.current.within(*_ENVIRONMENTS)
+
+    def for_hypothesis(self, lasting: bool) -> Scope:
+        environment = self.environment
+        if environment and environment.kind == "assumption":
+            return self.chapter
+        if not environment and self.current.kind != "if" and (lasting or self.is_setting):
+            return self.chapter
+        return self.current
+
+    def for_definition(self, distinctive: bool) -> Scope:
+        """A `distinctive` name, unlike a plain letter, is seldom used again for something else."""
+        environment = self.environment
+        if self.current.kind == "if" and not (environment and environment.kind == "definition"):
+            return self.current
+        if environment and environment.kind in ("definition", "assumption"):
+            return self.document if distinctive else self.chapter
+        if environment and not (environment.kind == "theorem" and distinctive):
+            return self.current.within("item", *_ENVIRONMENTS) or environment
+        return self.chapter if distinctive or self.is_setting else self.section

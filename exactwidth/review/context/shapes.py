@@ -1,0 +1,62 @@
+"""What the form of a statement says of its purpose: what it could define, and which names it is about."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from exactwidth.review.arguing.instances import is_range
+from exactwidth.review.arguing.matching import Atom, names, shifted
+from proofs_check.expressions.conjunctions import conjuncts
+from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
+
+_PLAIN_LETTER = re.compile(r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`defined` is the name that it would define as an equation. Statements with one `topic` replace each other.
+
+    `subjects` are the names whose range it gives, and `ranged` those over which a "for all" before it would run.
+    """
+
+    defined: str = ""
+    topic: str = ""
+    subjects: frozenset[str] = frozenset()
+    ranged: frozenset[str] = frozenset()
+
+
+def shape_of(statement: Term, backwards: bool = False) -> Shape:
+    """With `backwards`, what an equation defines is on its right."""
+    parts = conjuncts(statement)
+    ranged = frozenset(name for part in parts for name in _ranged(part))
+    if isinstance(statement, Compare) and statement.relations[0] == "==":
+        head = statement.sides[1 if backwards else 0]
+        if isinstance(head, Atom):
+            return Shape(head.name, f"= {_outline(head)}", frozenset([head.name]), ranged)
+    links = [link for part in parts for link in (part.links() if isinstance(part, Compare) else [part])]
+    subjects = frozenset(name for link in links if is_range(link) for name in _ranged(link))
+    sides = sorted(map(repr, statement.sides)) if isinstance(statement, Compare) else [repr(statement)]
+    return Shape("", " ".join(sides), subjects, ranged)
+
+
+def _outline(head: Term) -> str:
+    """The same for `f(x)` and `f(y)`, and for `x[t+1]` and `x[s]`, but not for `x[1]`."""
+    assert isinstance(head, Atom)
+    arguments = [(base, offset) for base, offset in map(shifted, children(head))]
+    return head.name + "".join("," if isinstance(base, Var) else f"{base}{offset}," for base, offset in arguments)
+
+
+def _ranged(statement: Term) -> list[str]:
+    if isinstance(statement, Op) and statement.name in ("in", "subset", "distributed"):
+        candidates = statement.args[:1]
+    elif isinstance(statement, Compare):
+        candidates = statement.sides[1:-1] or tuple(side for side in statement.sides if names(side))[:1]
+    else:
+        candidates = ()
+    return [each.name for each in candidates if isinstance(each, Var | Entry | Call)]
+
+
+def is_distinctive(latex: str) -> bool:
+    """Whether the name that a formula begins with is more than a plain letter."""
+    return not _PLAIN_LETTER.match(latex) or bool(re.match(r"\s*(?:[A-Z]|\\[A-Z]\w+)\s*[_(]", latex))

@@ -1,0 +1,63 @@
+"""One link with its facts: all that deciding it needs, and nothing of where it stands."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from proofs_check.notation.documents import Context
+
+DEFAULT_TIMEOUT = 10.0
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A statement in LaTeX, which holds for all values of the `general` names that meet the `conditions`.
+
+    A "property" is a list of names, which have the property `word`. A "lemma" comes from a statement that was made
+    elsewhere under hypotheses of its own. A fact that is only `likely` holds with some probability.
+    """
+
+    latex: str
+    kind: Literal["definition", "hypothesis", "line", "lemma", "property"]
+    conditions: tuple[str, ...] = ()
+    general: tuple[str, ...] = ()
+    word: str = ""
+    cited: bool = False
+    likely: bool = False
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A link as its author typed it. Each of the `origins` is an offset of `expanded`, and the stretch of `text` behind it."""
+
+    text: str
+    expanded: str
+    origins: tuple[tuple[int, int, int], ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """`link` is LaTeX with its macros expanded, and so are `before` and `after`, its neighbours in the chain.
+
+    A link that is `announced` has its proof elsewhere, so it is a premise unless it is proved here. `explained` says
+    that the text gives a reason for it. `checked` is the author's reason why it is no slip.
+    """
+
+    link: str
+    typed: Typed
+    facts: tuple[Fact, ...]
+    context: Context
+    before: str | None = None
+    after: str | None = None
+    announced: bool = False
+    explained: bool = False
+    checked: str | None = None
+    log_base: str | None = None
+    timeout: float = DEFAULT_TIMEOUT
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()
