@@ -75,6 +75,8 @@ class Site:
     own: list[Record] = field(default_factory=list)
     before: Link | None = None
     after: Link | None = None
+    #: The number of its sentence, which says what evidence of sorts is near.
+    sentence: int = 0
 
 
 @dataclass

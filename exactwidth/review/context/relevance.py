@@ -1,0 +1,144 @@
+"""The facts that are in force at a link and may bear on it, the cited and the nearest first."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactwidth.review.context.records import Outline, Record, Scope, Site
+from exactwidth.review.tasks import Fact
+from proofs_check.notation.documents import names
+
+_MOST_FACTS = 36
+_MOST_LINES = 14
+#: How far back among the records of one name to look, so that a book costs no more for each link than a paper.
+_REACH = 150
+
+
+class Facts:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.by_name: dict[str, list[Record]] = {}
+        for record in sorted(outline.records, key=lambda record: record.since):
+            for name in record.names:
+                self.by_name.setdefault(name, []).append(record)
+
+    def of(self, site: Site) -> list[tuple[Fact, Record]]:
+        own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
+        chosen = own + list(self.cited(site))
+        taken = {id(record) for _, record in chosen}
+        wanted = set(names(site.link.formula))
+        frontier = wanted.union(*(record.names for _, record in chosen))
+        lines, hidden = 0, _Hiding(self, site)
+        for _ in range(3):
+            found = {id(record): record for name in frontier for record in hidden.in_force(name)}
+            wanted, frontier = wanted | frontier, set()
+            for record in sorted(found.values(), key=lambda record: (-record.since, record.use.line, record.use.latex)):
+                fact = record.fact
+                if id(record) in taken or fact is None or len(chosen) >= _MOST_FACTS or not _bears(record, wanted):
+                    continue
+                if fact.kind == "line" and (lines := lines + 1) > _MOST_LINES:
+                    continue
+                taken.add(id(record))
+                chosen.append((fact, record))
+                frontier |= record.names - wanted if fact.kind == "definition" or lines <= 3 else set()
+        return chosen
+
+    def cited(self, site: Site) -> Iterator[tuple[Fact, Record]]:
+        for key in sorted(site.cites):
+            scope = self.outline.scopes.get(key)
+            for record in scope.records if scope else self.outline.labelled.get(key, ()):
+                home = record.scope.within("theorem", "definition")
+                if record.fact is None or record.chain == site.position or (home and self.is_circular(home, site)):
+                    continue
+                if record.on_request and home:
+                    yield _as_lemma(record.fact, home), record
+                elif record.since <= site.position and not (home and record.fact.kind != "definition"):
+                    in_force = site.position < record.scope.end or record.fact.kind == "definition"
+                    yield replace(record.fact, cited=True, kind=record.fact.kind if in_force else "lemma"), record
+
+    def is_circular(self, theorem: Scope, site: Site) -> bool:
+        """Whether the theorem is the one that the link helps to state or prove, or rests on that by what it cites."""
+        own = {scope.theorem or scope for scope in site.scope.outwards()}
+        pending, seen = [theorem], set[Scope]()
+        while pending:
+            if (scope := pending.pop()) in own:
+                return True
+            seen.add(scope)
+            cited = [self.outline.scopes.get(key) for key in scope.cites]
+            cited += [record.scope.within("theorem") for key in scope.cites for record in self.outline.labelled.get(key, ())]
+            pending += [each for each in cited if each and each not in seen]
+        proving = any(scope.kind == "proof" and scope.theorem for scope in site.scope.outwards())
+        return theorem.end > site.position and not proving
+
+
+class _Hiding:
+    """Which records a link can see. A proof that comes later also sees what its theorem saw."""
+
+    def __init__(self, facts: Facts, site: Site) -> None:
+        self.facts, self.site = facts, site
+        proofs = [scope for scope in site.scope.outwards() if scope.theorem and scope.theorem.end <= site.position]
+        self.moments = [site.position, *(scope.theorem.end - 1 for scope in proofs if scope.theorem)]
+        self.unit = {*site.scope.outwards(), *(scope.theorem for scope in proofs)}
+        self._known: dict[str, tuple[list[Record], int]] = {}
+
+    def in_force(self, name: str) -> Iterator[Record]:
+        for record in self._of(name)[0]:
+            free = record.names - set(record.fact.general if record.fact else ())
+            if all(record.since >= self._of(other)[1] for other in free) and all(record in self._of(each)[0] for each in record.subjects & record.names):
+                yield record
+
+    def _of(self, name: str) -> tuple[list[Record], int]:
+        """The records of a name that nothing hides, and the position before which it meant something else."""
+        if name in self._known:
+            return self._known[name]
+        records, kept, since = self.facts.by_name.get(name, []), [], 0
+        topics: dict[str, Record] = {}
+        introduced: Record | None = None
+        for record in self._visible(records):
+            if record.fact is None:
+                introduced = introduced or record
+                continue
+            about = name in record.subjects
+            if (newer := topics.setdefault(record.topic, record)) is not record and record.topic:
+                if about and record.fact.kind == "definition" and newer.fact and newer.fact.latex != record.fact.latex:
+                    since = since or newer.since
+                continue
+            if introduced and about and record.since < introduced.since and not self._is_of_this_result(record):
+                since = since or (introduced.since if record.fact.kind == "definition" else 0)
+                continue
+            kept.append(record)
+        self._known[name] = kept, since
+        return kept, since
+
+    def _is_of_this_result(self, record: Record) -> bool:
+        """A proof's "fix x" does not take back what its theorem supposes of x."""
+        home = record.scope.within("theorem", "proof")
+        return home is not None and home in self.unit and not (record.fact and record.fact.kind == "definition")
+
+    def _visible(self, records: list[Record]) -> list[Record]:
+        found: dict[int, Record] = {}
+        for moment in self.moments:
+            stop = bisect_right(records, moment, key=lambda record: record.since)
+            for record in reversed(records[max(0, stop - _REACH) : stop]):
+                if moment < record.scope.end and not record.on_request and record.chain != self.site.position:
+                    found[id(record)] = record
+        return sorted(found.values(), key=lambda record: -record.since)
+
+
+def _bears(record: Record, wanted: set[str]) -> bool:
+    assert record.fact is not None
+    if record.subjects and (record.fact.kind != "definition" or record.subjects & wanted):
+        return bool(record.subjects & wanted)
+    free = record.names - set(record.fact.general)
+    return 2 * len(free & wanted) >= len(free) + (record.fact.kind == "definition")
+
+
+def _as_lemma(fact: Fact, theorem: Scope) -> Fact:
+    """A conclusion holds for all that its statement introduces, under all that its statement supposes or defines."""
+    supposed = [record for record in theorem.records if not record.on_request]
+    introduced = {name for record in supposed for name in record.introduces}
+    hypotheses = [each.fact.latex for each in supposed if each.fact and each.fact.kind != "property" and not each.fact.general]
+    general = tuple(sorted({*fact.general, *introduced}))
+    return replace(fact, kind="lemma", cited=True, general=general, conditions=tuple(dict.fromkeys((*fact.conditions, *hypotheses))))
