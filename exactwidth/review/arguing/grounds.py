@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -56,17 +56,21 @@ class Argument:
     side_conditions: tuple[Term, ...]
 
 
+def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
+    """Applies the rules in order, and then again, since a later rule may bring in what an earlier one replaces."""
+
+    def unfolded(term: Term) -> Term:
+        for rule in (*rules, *rules[:-1]):
+            term = replace_all(term, rule.old, rule.new, rule.fixed)
+        return term
+
+    return unfolded
+
+
 def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     """The claim that the goal follows from the grounds. `sorts.given` is what the reading itself supposes."""
     contents = [ground.content for ground in grounds]
-    rules = [content for content in contents if isinstance(content, Rewriting)]
-
-    def unfolded(term: Term) -> Term:
-        for rule in rules + rules[:-1]:  # A later rule may bring in what an earlier one replaces.
-            if not names(rule.old) - rule.fixed or names(rule.old) & names(term):
-                term = replace_all(term, rule.old, rule.new, rule.fixed)
-        return term
-
+    unfolded = unfolding([content for content in contents if isinstance(content, Rewriting)])
     goal = unfolded(goal)
     stated = [unfolded(each) for each in contents if not isinstance(each, Rewriting | Positive | Property)]
     present = names(goal, *stated)
