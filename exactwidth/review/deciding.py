@@ -1,0 +1,27 @@
+"""Deciding one task, in the calling thread's worker and within its time limit."""
+
+from __future__ import annotations
+
+from exactwidth.review.results import Outcome
+from exactwidth.review.tasks import Task
+from proofs_check.runtime import worker
+
+_PRELOAD = ("exactwidth.review.judging", "proofs_check.prover.attempts")
+
+
+def decide_task(task: Task) -> Outcome:
+    """A link that runs out of time or memory is open."""
+    try:
+        return worker.call(_work, task, seconds=task.timeout, preload=_PRELOAD)
+    except worker.Stopped as stop:
+        if isinstance(stop.latest, Outcome):
+            return stop.latest
+        late = isinstance(stop, worker.OutOfTime)
+        reason = worker.OUT_OF_TIME if late else "the search ran out of memory, or stopped inside a library"
+        return Outcome("premise" if task.announced else "open", reason=reason, cut_short=late)
+
+
+def _work(task: Task) -> Outcome:
+    from exactwidth.review.judging import judge  # Only the worker loads the searches.
+
+    return judge(task)

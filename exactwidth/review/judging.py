@@ -1,0 +1,104 @@
+"""The status of one link: read it with its facts, try to prove it, and failing that look for evidence of a slip."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+
+from exactwidth.review.arguing.effort import Effort
+from exactwidth.review.arguing.grounds import Rewriting
+from exactwidth.review.arguing.instances import gather
+from exactwidth.review.arguing.proving import Proof, Reasoner
+from exactwidth.review.arguing.reading import Problem, read_task
+from exactwidth.review.results import Outcome, Repair
+from exactwidth.review.suspicion.edits import Edit
+from exactwidth.review.suspicion.evidence import Surroundings, evidence
+from exactwidth.review.suspicion.missing import missing_fact
+from exactwidth.review.suspicion.source_edits import source_edit
+from exactwidth.review.tasks import Task
+from proofs_check.deadline import OutOfTime
+from proofs_check.errors import InputError
+from proofs_check.expressions.statements import assuming, compare
+from proofs_check.kernel.terms import Call, Entry, Term, Var
+from proofs_check.runtime import worker
+from proofs_check.runtime.witnesses import find_witness
+
+
+def judge(task: Task) -> Outcome:
+    """It runs in this process, and may overrun the time limit."""
+    effort = Effort(task.timeout)
+    try:
+        problem = read_task(task)
+    except InputError as error:
+        return Outcome("unread", reason=str(error))
+    undecided = Outcome("premise" if task.announced else "open", problem.reading)
+    late = replace(undecided, reason=worker.OUT_OF_TIME, cut_short=True)
+    worker.report(late)
+    try:
+        return _Judge(task, problem, effort, undecided).outcome()
+    except OutOfTime:
+        return late
+    except MemoryError:
+        raise
+    except Exception as error:  # A fault in an untrusted search costs its link, and no more.
+        return replace(undecided, reason=f"the search broke off with {type(error).__name__}")
+
+
+class _Judge:
+    def __init__(self, task: Task, problem: Problem, effort: Effort, undecided: Outcome) -> None:
+        self.task, self.problem, self.effort, self.undecided = task, problem, effort, undecided
+        self.gathered = cache(lambda goal: gather(goal, problem.facts, problem.sorts, problem.show))
+        self.reasoner = cache(lambda goal: Reasoner(goal, self.gathered(goal).grounds, problem.sorts, effort))
+
+    def outcome(self) -> Outcome:
+        goal = self.problem.goal
+        reasoner = self.reasoner(goal)
+        if proof := reasoner.prove():
+            return self.with_proof(replace(self.undecided, status="proved"), proof)
+        if (restated := self.gathered(goal).restated) is not None:
+            return replace(self.undecided, status="premise", uses=(restated,), reason="it repeats an earlier statement")
+        if self.task.announced:
+            return replace(self.undecided, reason="it is stated here, and not derived")
+        if self.task.checked is not None:
+            return replace(self.undecided, reason=f"a marker says that it was checked: {self.task.checked}")
+        return self.suspect(reasoner) or self.open(reasoner)
+
+    def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
+        problem = self.problem
+        uses = sorted({ground.source for ground in proof.grounds if ground.source is not None})
+        assumes = [problem.show(each) for each in proof.argument.side_conditions]
+        assumes += [each for ground in proof.grounds for each in ground.assumes]
+        assumes += [*problem.assumes(proof.argument.claim), *getattr(proof.attempt, "assumes", ())]
+        certificate = proof.attempt.certificate if outcome.status == "proved" else None
+        return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
+
+    def suspect(self, reasoner: Reasoner) -> Outcome | None:
+        problem, whole = self.problem, reasoner.whole
+        around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact)
+        if problem.is_guessed or not (found := evidence(reasoner, around, self.reasoner)):
+            return None
+        # An equation that replaced more than a name is still a fact about what is inside it.
+        rules = [each.content for each in whole.grounds if isinstance(each.content, Rewriting)]
+        equations = [compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Var | Entry | Call)]
+        witness = find_witness(assuming(whole.argument.claim, *equations), self.effort.seconds(2))
+        if witness is None or witness.verdict != "refuted":
+            return None
+        outcome = Outcome("suspect", problem.reading, witness=witness.written(), reason=found.reason, suspicion=found.weight)
+        if found.edit is None or found.proof is None:
+            return outcome
+        return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)
+
+    def repair(self, edit: Edit) -> Repair:
+        def is_mended(latex: str) -> bool:
+            link: Term | None = self.problem.reread(latex)
+            return link is not None and link == edit.link
+
+        show = self.problem.show
+        return source_edit(self.task.typed, show(self.problem.goal), show(edit.link), is_mended)
+
+    def open(self, reasoner: Reasoner) -> Outcome:
+        if not reasoner.whole.tally.fails:
+            return replace(self.undecided, reason="no proof and no counterexample was found")
+        fact = missing_fact(reasoner)
+        marker = None if fact is None else f"% exactwidth: given {self.problem.show(fact)}"
+        return replace(self.undecided, reason="it does not follow from the facts that were found", marker=marker)

@@ -1,0 +1,94 @@
+"""From a loaded manuscript to one task for each link that needs deciding."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from exactwidth.manuscripts.document import Document, Marker
+from exactwidth.review.context.formulas import Formulas
+from exactwidth.review.context.outline import outline
+from exactwidth.review.context.records import Record, Site
+from exactwidth.review.context.relevance import Facts
+from exactwidth.review.context.sentences import sentences
+from exactwidth.review.results import Outcome, Use
+from exactwidth.review.tasks import Fact, Task, Typed
+from proofs_check.errors import InputError
+from proofs_check.notation import reading
+from proofs_check.notation.documents import read_link
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A task with the record of each of its facts, or the outcome of a link that needs no deciding."""
+
+    work: Task | Outcome
+    records: tuple[Record, ...] = ()
+
+
+class Plan:
+    def __init__(self, document: Document, timeout: float) -> None:
+        self.document, self.timeout = document, timeout
+        pieces = list(sentences(document.items))
+        self.formulas = Formulas(pieces)
+        found = outline(pieces, self.formulas)
+        self.sites, self.facts = found.sites, Facts(found)
+
+    def of(self, site: Site, suspects: Collection[Site] = ()) -> Planned:
+        """No fact is made of one of the `suspects`."""
+        link, markers = site.link, [each for each in (self.document.shared, site.display.marker) if each]
+        options: Mapping[str, tuple[str, ...]] = {key: values for marker in markers for key, values in marker.options.items()}
+        log_base = options.get("log_base", (None,))[0]
+        if fault := site.display.formula.fault(link.left.start, link.right.end):
+            return Planned(Outcome("unread", reason=fault))
+        context = self.formulas.context(site.sentence)
+        try:
+            alone = reading(read_link(link.formula, context=context, log_base=log_base).claim)
+        except InputError as error:
+            return Planned(Outcome("unread", reason=str(error)))
+        if site.role:
+            return Planned(Outcome(site.role, alone, reason=site.reason))
+        if word := next((key for key in ("cited", "argued") if key in options), None):
+            return Planned(Outcome("premise", alone, reason=f"a marker says that it is {word}: {options[word][0]}"))
+        facts = [pair for marker in markers for pair in _given(marker, site)] + self.facts.of(site)
+        facts = [(fact, record) for fact, record in facts if not any(each in suspects for each in record.links)]
+        task = Task(
+            link.formula.latex,
+            _typed(site),
+            tuple(fact for fact, _ in facts),
+            context,
+            site.before and site.before.formula.latex,
+            site.after and site.after.formula.latex,
+            site.announced,
+            site.explained,
+            options.get("checked", (None,))[0],
+            log_base,
+            self.timeout,
+        )
+        return Planned(task, tuple(record for _, record in facts))
+
+
+def _given(marker: Marker, site: Site) -> Iterator[tuple[Fact, Record]]:
+    for key in ("given", "let", "int", "function", "independent"):
+        for value, place in zip(marker.options.get(key, ()), marker.places.get(key, ()), strict=True):
+            name, _, word = value.partition(":")
+            if key in ("given", "let"):
+                fact = Fact(value, "definition" if key == "let" else "hypothesis", cited=True)
+            elif key == "int":
+                fact = Fact(rf"{value} \in \mathbb{{Z}}", "hypothesis", cited=True)
+            elif word or key == "independent":
+                fact = Fact(name, "property", word=word.strip() or key, cited=True)
+            else:
+                continue
+            yield fact, Record(fact, Use(place.file, place.line, value), frozenset(), site.position, site.scope)
+
+
+def _typed(site: Site) -> Typed:
+    formula, start, end = site.display.formula, site.link.left.start, site.link.right.end
+    span = formula.span(start, end)
+    origins = tuple(
+        (offset - start, origin.start - span.start, origin.end - span.start)
+        for offset, origin in zip(formula.starts, formula.origins, strict=True)
+        if start <= offset < end and origin.source is span.source
+    )
+    return Typed(span.text, formula.latex[start:end], origins)
