@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from exactwidth.review.arguing.matching import names, replace_all
-from exactwidth.review.arguing.side_conditions import definedness, positivity
+from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
 from proofs_check.kernel.terms import Claim, Term
 
 
@@ -78,7 +78,7 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     properties = [each for each in contents if isinstance(each, Property)]
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
-    side = [each for each in side + definedness(goal, positive, sorts) if each not in stated]
+    side = [each for each in side + definedness(goal, positive | stated_positive(stated), sorts) if each not in stated]
 
     def kept(declared: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in declared if name in present)

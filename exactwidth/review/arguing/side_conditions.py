@@ -51,6 +51,18 @@ def _with_stated_range(statement: Term) -> Iterator[str]:
                         yield unknown.name
 
 
+def stated_positive(stated: Sequence[Term]) -> set[str]:
+    """The variables that these statements put above a number that is not negative."""
+    found = set()
+    for link in links(*stated):
+        if isinstance(link, Compare):
+            (left, right), way = link.sides, link.relations[0]
+            for unknown, relation, bound in ((left, way, as_fraction(right)), (right, MIRRORED[way], as_fraction(left))):
+                if isinstance(unknown, Var) and bound is not None and ">" in relation and (bound > 0 or (bound, relation) == (0, ">")):
+                    found.add(unknown.name)
+    return found
+
+
 def positivity(positive: Collection[str], terms: Sequence[Term], sorts: Claim) -> list[Term]:
     """That each occurrence of these names is positive, in the terms that compute with it."""
     found: dict[Term, None] = {}

@@ -25,7 +25,8 @@ from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, 
 
 Scope: TypeAlias = Mapping[str, Array]
 
-_EXACT, _ROUGH = 1e-9, 2e-3
+#: Relative tolerances. A hypothesis is met more closely than a goal need be, so that what follows from it passes.
+CLOSELY, EXACT, _ROUGH = 1e-11, 1e-8, 2e-3
 #: Differences below this are rounding errors, whatever the size of the sides.
 _NEGLIGIBLE = 1e-3
 _MOST_POINTS = 3000
@@ -62,8 +63,8 @@ def _coordinate(vector: Array, index: Array) -> Array:
 
 def _definite(left: Array, right: Array) -> Array:
     gap = np.nan_to_num(left - right)
-    symmetric = abs(gap - gap.swapaxes(-2, -1)).max(axis=_COMPONENTS) < _EXACT
-    return np.asarray((symmetric & (np.linalg.eigvalsh(gap)[..., 0] > -_EXACT))[..., None, None], dtype=float)
+    symmetric = abs(gap - gap.swapaxes(-2, -1)).max(axis=_COMPONENTS) < EXACT
+    return np.asarray((symmetric & (np.linalg.eigvalsh(gap)[..., 0] > -EXACT))[..., None, None], dtype=float)
 
 
 def _of_matrix(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
@@ -78,8 +79,8 @@ _OPERATIONS: Mapping[str, Callable[..., Array]] = {
     **{"+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative},
     **{name: getattr(np, name) for name in "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign".split()},
     **{"ln": np.log, "erf": special.erf, "Gamma": special.gamma, "digamma": special.digamma, "binomial": special.binom},
-    "ceil": lambda x: np.ceil(x - _EXACT),
-    "floor": lambda x: np.floor(x + _EXACT),
+    "ceil": lambda x: np.ceil(x - EXACT),
+    "floor": lambda x: np.floor(x + EXACT),
     "factorial": lambda x: special.gamma(x + 1),
     "trigamma": lambda x: special.polygamma(1, x),
     "e": lambda: constant(math.e),
@@ -120,7 +121,7 @@ class Model(Unknowns):
 
     def __init__(self, sorts: Claim, bounds: Mapping[str, Bounds]) -> None:
         super().__init__(sorts, bounds)
-        self.faithful, self.tolerance = True, _EXACT
+        self.faithful, self.tolerance = True, CLOSELY
         self._points = 1
 
     def evaluate(self, term: Term, scope: Scope, depth: int = 0) -> Array:
@@ -150,7 +151,7 @@ class Model(Unknowns):
             holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
         else:
             gap = gap if ">" in relation else -gap
-            holds = gap >= -slack if "=" in relation or self.tolerance > _EXACT else gap > slack
+            holds = gap >= -slack if "=" in relation or self.tolerance > EXACT else gap > slack * (EXACT / self.tolerance) ** 2
         return np.where(np.isfinite(_total(gap)), holds, np.nan)
 
     def members(self, domain: Term, scope: Scope, depth: int) -> Points:
@@ -269,7 +270,7 @@ def _aggregate(kind: str, body: Array, found: Points) -> Array:
         parts = np.where(edge & ~np.isfinite(parts), 0, parts)  # Far out, terms overflow although they are tiny.
         total = parts.sum(axis=0)
         tail = abs(parts[-1]) + (abs(parts[0]) if found.fidelity == "nodes" else 0)
-        return np.where(tail * len(parts) <= _ROUGH / 10 * abs(total) + _EXACT, total, np.nan)
+        return np.where(tail * len(parts) <= _ROUGH / 10 * abs(total) + EXACT, total, np.nan)
     body = body + 0 * weights
     if kind == "prod":
         return reduce(_times, np.where(present, body, np.eye(body.shape[-1])))

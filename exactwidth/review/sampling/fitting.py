@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactwidth.review.sampling.domains import TooLarge, some_member
-from exactwidth.review.sampling.evaluation import Model, Scope
+from exactwidth.review.sampling.evaluation import EXACT, Model, Scope
 from exactwidth.review.sampling.unknowns import SAMPLES, UNBOUNDED, Adjustment, Array, Bounds, digest, noise
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 
@@ -62,7 +62,7 @@ class Samples:
             for hypothesis in hypotheses:
                 self._impose(hypothesis)
         self._faithful = self.model.faithful and not self.unmet and not sorts.independent
-        self._tolerance = self.model.tolerance
+        self._tolerance = max(self.model.tolerance, EXACT)
 
     def tally(self, statement: Term) -> Tally:
         self.model.faithful, self.model.tolerance = self._faithful, self._tolerance
@@ -175,7 +175,7 @@ class Samples:
                 np.where(lost, error, now),
                 np.where(lost, (last + move.amount) / 2, move.amount - step),
             )
-            if not (abs(step) > 1e-12).any():
+            if not (abs(step) > 1e-13).any():
                 break
         good = wanted & (self._truth(link, constraint.scope) == 1)
         for other in self._met:
