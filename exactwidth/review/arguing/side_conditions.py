@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from exactwidth.review.arguing.matching import Atom, atoms, names, occurrences, throughout
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, as_fraction, compare, needs, outside_binders
-from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, subterms
+from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, subterms
 
 
 def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], sorts: Claim) -> list[str]:

@@ -24,13 +24,14 @@ _WORDS: dict[Mood, str] = {
     ),
     "supposed": r"assum\w+|suppos\w+|fix|consider|given(?= \$| an? )|such that|s\.t\.|subject to|satisf\w+|for some|exists?|case(?= \w+[:.])",
     "stated": (
-        r"then|hence|thus|therefore|so|we (?:\w+ ){0,2}(?:have|get|obtain|find|see|know|conclude|deduce|arrive|compute|derive|write|bound|use|used)"
+        r"then|hence|thus|therefore|so|we (?:(?!\w*not |never )\w+ ){0,2}(?:have|get|obtain|find|see|know|conclude|deduce|arrive|compute|derive|write|bound|use|used)"
         r"|one (?:\w+ )?(?:has|gets|obtains)|follows|holds|gives?|yields?|impl(?:y|ies)|leads? to|shows|becomes|note|notice|observe|recall"
-        r"|since|because|using|fact that|as(?= \$)"
+        r"|since|because|using|fact that|(?<=[,(#] )as(?= \$)|to (?:have|get|obtain)|rewrit\w+"
     ),
 }
 _CUE = re.compile("|".join(rf"\b(?P<{mood}>{words})(?!\w)" for mood, words in _WORDS.items()))
 _WEAK = re.compile(r"such that|s\.t\.|satisf\w+|with|where|as|for.*|and .*|given by|the form|or|either")
+_REACHES_DISPLAY = re.compile(r"defin|denot|assum|suppos|introduc")
 _CLOSED_BY_COMMA: tuple[Mood, ...] = ("quantifier", "condition")
 _CONSEQUENCE = re.compile(
     r"\b(hence|thus|therefore|so|which (?!follows|holds|is (?:true|due|valid))|impl\w+|i\.e|that is|giv(?:es|ing)|yield\w*|leads?"
@@ -55,12 +56,20 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
     if re.match(r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if|iff\b|is equivalent)", after):
         return "mentioned"
     found: Mood = "stated"
-    for cue in _CUE.finditer(before):
+    for cue in _CUE.finditer(before + ("#" if display else "$")):
         kind: Mood = cue.lastgroup  # type: ignore[assignment]
         since = before[cue.end() :]
         if kind in _CLOSED_BY_COMMA and (re.search(r"[$#][^$#]*[,:;]\s*(?!\s*(?:and )?[$#][,\s]*(?:and|[$#]))", since) and not _is_list(since, after, display)):
             continue
         if kind == "quantifier" and (display or re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since):
+            continue
+        if display and kind in ("defined", "supposed") and "$" in since and not _REACHES_DISPLAY.match(cue[0]):
+            found = "stated"  # The cue was spent on the inline formula, as in "choosing $, #".
+            continue
+        if kind == "mentioned" and cue[0].startswith("to ") and re.search(r"[@$],", since):
+            continue
+        if cue[0].startswith("satisf") and (found != "supposed" or "," in before[-30:]) and found not in _CLOSED_BY_COMMA and display:
+            found = "mentioned" if found == "mentioned" else "stated"
             continue
         if found == "mentioned" and (_WEAK.fullmatch(cue[0]) or cue[0] in ("then", "holds", "we have")) and kind != "quantifier" and cue[0] != "where":
             continue

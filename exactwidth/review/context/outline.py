@@ -136,7 +136,7 @@ class _Walk:
 
     def inline(self, formula: Formula, setting: _Setting) -> None:
         statements = [each for each in split_display(formula.latex).statements if each.links]
-        if formula.faults:
+        if formula.faults or self.scopes.current.within("float", "abstract"):
             return
         if _INTRODUCES.search(setting.before) or setting.mood == "quantifier":
             shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
@@ -216,7 +216,8 @@ class _Walk:
             site.role, site.reason = "premise", "it is assumed"
         elif leads and setting.mood == "defined" and shape and not shape.defined and not setting.before.rstrip().endswith("where"):
             site.announced = True
-        site.announced |= stated in STATEMENTS or setting.mood == "mentioned"
+        if stated in STATEMENTS or setting.mood == "mentioned":
+            site.announced = leads or stated in STATEMENTS
         return site
 
     def defines(self, statement: Statement, shape: Shape | None, setting: _Setting) -> bool:

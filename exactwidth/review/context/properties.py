@@ -20,7 +20,7 @@ _SORTS = {
 }
 _KINDS = {
     "convex": r"(?<!non-)(?<!quasi-)(?<!log-)convex(?! (?:set|hull|comb|domain|body|cone|subset|conj|and compact|and closed))",
-    "concave": r"(?<!non-)(?<!log-)(?<!exp-)(?<!quasi-)concave",
+    "concave": r"(?<!non-)(?<!log-)(?<!ically )(?<!exp-)(?<!quasi-)concave",
     "increasing": r"(?<!non-)(?<!non )increasing|non-? ?decreasing",
     "decreasing": r"(?<!non-)(?<!non )decreasing|non-? ?increasing",
     "metric": r"(?:pseudo-?)?metric(?! space| entropy)",
@@ -41,7 +41,7 @@ _SIGNS = {r"positive(?! (?:semi|def))": "F > 0", r"non-?negative(?! def)": r"F \
 _ADJECTIVES = r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
 _AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
-_HEAD = re.compile(r"(.+?)\s*(?::|\\colon|\\in\b|\\sim\b|=|\(|$)", re.DOTALL)
+_HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ def properties(sentence: Sentence) -> Iterator[Said]:
     text, formulas = sentence.text, {offset: part for offset, part in sentence.parts if isinstance(part, Inline)}
     for offset, part in formulas.items():
         latex = part.formula.latex.strip()
-        if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
-            continue
         if text[:offset].endswith("metric space ") or re.match(r" (?:is|be) a (?:\w+ )?metric space", text[offset + 1 :]):
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
                 yield Said(pair[1].strip(), part, offset, kind="metric")
+            continue
+        if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
             continue
         after = _AFTER.match(text, offset + 1)
         before = _BEFORE.search(text, max(0, offset - 80), offset)
@@ -86,7 +86,7 @@ def _said_in(phrase: re.Match[str], subjects: list[str], part: Inline, offset: i
         yield Said(",".join(subjects), part, offset, kind="independent")
     for subject in subjects:
         for sort, words in _SORTS.items():
-            if find(f"(?:{words})"):
+            if (found := find(f"(?:{words})")) and (phrase.start() > offset or found.end() + 1 == offset):
                 yield Said(subject, part, offset, sort=sort)
         for kind, words in _KINDS.items():
             if kind != "independent" and find(f"(?:{words})"):
