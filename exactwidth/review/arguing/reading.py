@@ -1,0 +1,71 @@
+"""A task as terms: its link and its facts are read together, so that a name has one sort in all of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from exactwidth.review.arguing.grounds import Property
+from exactwidth.review.arguing.instances import Known
+from exactwidth.review.arguing.matching import names
+from exactwidth.review.tasks import Task
+from proofs_check.errors import InputError
+from proofs_check.expressions.statements import all_of
+from proofs_check.kernel.terms import Claim, Compare, Op, Term, subterms
+from proofs_check.notation import documents, reading, to_latex
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`sorts.given` is what the reading itself supposes. `neighbours` each have the side of the goal that they share."""
+
+    task: Task
+    goal: Term
+    sorts: Claim
+    facts: tuple[Known, ...]
+    neighbours: tuple[tuple[Compare, int], ...]
+    reading: str
+    has_unread_fact: bool
+    is_guessed: bool
+
+    def show(self, term: Term) -> str:
+        return to_latex(term)
+
+    def assumes(self, claim: Claim) -> tuple[str, ...]:
+        return ()
+
+    def reread(self, latex: str) -> Term | None:
+        try:
+            return _read(self.task, latex)[0].claim.conclusion
+        except InputError:
+            return None
+
+
+def _read(task: Task, link: str) -> tuple[documents.Reading, dict[str, tuple[Term, ...]]]:
+    stated = [text for fact in task.facts if fact.kind != "property" for text in (fact.latex, *fact.conditions)]
+    texts = list(dict.fromkeys((*filter(None, (task.before, task.after)), *stated)))
+    read = documents.read_link(link, tuple(texts), task.context, task.log_base)
+    return read, dict(zip(texts, read.facts, strict=True))
+
+
+def read_task(task: Task) -> Problem:
+    read, terms = _read(task, task.link)
+    goal, stated = read.claim.conclusion, {term for each in terms.values() for term in each}
+    sorts = replace(read.claim, given=tuple(each for each in read.claim.given if each not in stated))
+    averages = any(isinstance(part, Op) and part.name in ("expect", "prob", "variance") for part in subterms(goal))
+    facts, unread = [], False
+    for source, fact in enumerate(task.facts):
+        if fact.kind == "property":
+            facts.append(Known(source, Property(fact.word, tuple(sorted(documents.names(fact.latex))))))
+        elif not terms[fact.latex] or not (fact.kind == "lemma" or all(terms[each] for each in fact.conditions)):
+            unread |= fact.cited or len(documents.names(fact.latex) & names(goal)) > 1
+        elif not (fact.likely and averages):  # What holds on an event is no fact under an expectation.
+            guards = tuple(term for each in fact.conditions for term in terms[each])
+            statement, kind = all_of(terms[fact.latex]), fact.kind
+            facts.append(Known(source, statement, frozenset(fact.general), guards, kind == "definition", fact.cited, kind == "lemma"))
+    neighbours = tuple(
+        (link, side)
+        for side, text in enumerate((task.before, task.after))
+        for link in terms.get(text or "", ())
+        if isinstance(link, Compare) and len(link.sides) == 2
+    )
+    return Problem(task, goal, sorts, tuple(facts), neighbours, reading(replace(sorts, given=())), unread, bool(read.guesses))

@@ -1,0 +1,67 @@
+import pickle
+
+import pytest
+
+from exactwidth.review.deciding import decide_task
+from exactwidth.review.planning import Plan
+from exactwidth.review.results import Outcome
+
+
+@pytest.mark.parametrize(
+    ("slip", "mended"),
+    [
+        (r"(a + b)^2 = a^2 - 2ab + b^2", r"(a + b)^2 = a^2 + 2ab + b^2"),
+        (r"\half (4x + 2) = 3x + 1", r"\half (4x + 2) = 2x + 1"),
+        (r"x^3 \cdot x^2 = x^6", r"x^3 \cdot x^2 = x^5"),
+        (r"1 + x \geq e^x", r"1 + x \leq e^x"),
+    ],
+)
+def test_a_slip_is_suspect_and_its_repair_is_an_edit_of_the_source(links, slip, mended):
+    (link,) = links(rf"We have \[ {slip}. \]")
+    assert link.status == "suspect"
+    assert link.witness
+    assert link.repair.latex == mended == slip.replace(link.repair.old, link.repair.new)
+    assert links(rf"We have \[ {mended}. \]")[0].status == "proved"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [r"f(x) + 1 = f(y) + 1", r"x^2 \le x", r"2 a + b = 2 a", r"x^2 = 2x + 3", r"\ln 2 = 0.693"],
+)
+def test_a_link_that_a_missed_fact_would_explain_is_only_open(links, step):
+    assert links(rf"We have \[ {step}. \]")[0].status == "open"
+
+
+def test_an_open_link_has_a_marker_that_settles_it(links):
+    step = r"\[ c + \exp(a + b) \le c + \exp(a + d). \]"
+    marker = links(f"We have {step}")[0].marker
+    assert links(f"We have\n{marker}\n{step}")[0].status == "proved"
+
+
+def test_a_marker_silences_a_suspect(links):
+    assert links("We have\n% exactwidth: checked modulo 4\n\\[ (a + b)^2 = a^2 - 2ab + b^2. \\]")[0].status == "open"
+
+
+SLIP_THEN_USE = "We have \\[ (a + b)^2 = a^2 + 3ab + b^2. \\]\nHence \\[ (a + b)^2 + c \\ge 3ab + c + a^2. \\]"
+
+
+def test_no_proof_rests_on_a_suspect_link(links):
+    slip, later = links(SLIP_THEN_USE)
+    assert slip.status == "suspect"
+    assert later.status != "proved"
+
+
+def test_one_line_gets_the_status_that_it_has_in_the_whole(links):
+    assert links(SLIP_THEN_USE, at=[("paper.tex", 3)]) == links(SLIP_THEN_USE)[1:]
+
+
+def test_a_task_keeps_its_key_when_lines_move_and_loses_it_when_a_fact_changes(manuscript):
+    def task(text):
+        plan = Plan(manuscript(text + r" Then \[ a + 1 \le 3. \]"), 60)
+        return plan.of(plan.sites[-1]).work
+
+    first = task(r"Let $a \le 2$.")
+    assert first.key == task("Some words.\n\n" + r"Let $a \le 2$.").key != task(r"Let $a \le 4$.").key
+    outcome = decide_task(pickle.loads(pickle.dumps(first)))  # noqa: S301
+    assert outcome.status == "proved"
+    assert Outcome.from_json(outcome.to_json()) == outcome
