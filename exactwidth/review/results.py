@@ -65,8 +65,8 @@ class Outcome:
 class ReviewedLink:
     """One relation between two neighbouring expressions of a display, with its status.
 
-    `line` and `column` locate the relation, from 1. `display` is the position of its display among the document's.
-    The other fields are those of `Outcome`.
+    `line` and `column` locate the relation, from 1. `display` is the position of its display among the document's,
+    and `offset` that of the relation in the display's expanded LaTeX. The other fields are those of `Outcome`.
     """
 
     file: str
@@ -75,6 +75,7 @@ class ReviewedLink:
     latex: str
     display: int
     status: Status
+    offset: int = 0
     reading: str | None = None
     uses: tuple[Use, ...] = ()
     assumes: tuple[str, ...] = ()
