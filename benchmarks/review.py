@@ -114,7 +114,9 @@ def labelled(runner: Runner, data: Path, mains: dict[str, str], cases: list[Case
             for case in (case for case in own if slips and case.get("slip")):
                 with planted(copy, case) as column:
                     file = copy / case["file"]
-                    slipped.append(found(runner.review(copy / main, [(file, case["line"])]), file, case["line"], column))
+                    slipped.append(
+                        found(runner.review(copy / main, [(file, case["line"])]), file, case["line"], column)
+                    )
                 show(f"{case['id']} slip", slipped[-1])
     true = [(case, link) for case, link in printed if case["truth"] == "true"]
     false = [link for case, link in printed if case["truth"] == "false"]
@@ -145,7 +147,9 @@ def median_scalar_claim() -> float:
     costs = []
     for line in SCALAR_CLAIMS.read_text().splitlines():
         case = json.loads(line)
-        claim = read_claim(case["claim"], case.get("given", ()), case.get("int", ()), case.get("let", ()), case.get("function", ()))
+        claim = read_claim(
+            case["claim"], case.get("given", ()), case.get("int", ()), case.get("let", ()), case.get("function", ())
+        )
         began = time.process_time()
         Schedule(claim, 2, {}).run()  # The median is far below this limit.
         costs.append(time.process_time() - began)
@@ -158,7 +162,9 @@ def mutate(runner: Runner, each: int) -> None:
     for task in [task for task, outcome in runner.decided.values() if outcome.status == "proved"]:
         places = [(match, new) for pattern, new in MUTATIONS for match in re.finditer(pattern, task.link)]
         for match, new in chance.sample(places, min(each, len(places))):
-            outcome = judge(replace(task, link=task.link[: match.start()] + new + task.link[match.end() :], before=None, after=None))
+            outcome = judge(
+                replace(task, link=task.link[: match.start()] + new + task.link[match.end() :], before=None, after=None)
+            )
             statuses[outcome.status] += 1
             if outcome.status == "proved":
                 used = [task.facts[position].latex for position in outcome.uses]
@@ -173,7 +179,9 @@ def main() -> None:
     parser.add_argument("cases", type=Path)
     parser.add_argument("--only", default="", help="a pattern for the names of manuscripts, or of labelled links")
     parser.add_argument("--no-slips", action="store_true")
-    parser.add_argument("--whole", action="store_true", help="review all links, and compare their cost with a scalar claim's")
+    parser.add_argument(
+        "--whole", action="store_true", help="review all links, and compare their cost with a scalar claim's"
+    )
     parser.add_argument("--mutants", type=int, default=0, help="for each proved link")
     parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT)
     options = parser.parse_args()
@@ -185,7 +193,9 @@ def main() -> None:
         print(f"A link costs {cost:.3f} s, and the median scalar claim {scalar:.3f} s: {cost / scalar:.1f} times")
     else:
         cases = [json.loads(line) for line in (options.cases / "links.jsonl").read_text().splitlines()]
-        labelled(runner, data, mains, [case for case in cases if re.search(options.only, case["id"])], not options.no_slips)
+        labelled(
+            runner, data, mains, [case for case in cases if re.search(options.only, case["id"])], not options.no_slips
+        )
     if options.mutants:
         mutate(runner, options.mutants)
 

@@ -48,6 +48,12 @@ def _rests_on(planned: Planned, outcome: Outcome) -> list[Site]:
 def _placed(site: Site, records: Sequence[Record], outcome: Outcome) -> ReviewedLink:
     formula, link = site.display.formula, site.link
     uses = tuple(dict.fromkeys(records[used].use for used in outcome.uses))
-    placed = ReviewedLink(*formula.place(link.start), formula.source(link.left.start, link.right.end), site.number, outcome.status, link.start)
+    placed = ReviewedLink(
+        *formula.place(link.start),
+        formula.source(link.left.start, link.right.end),
+        site.number,
+        outcome.status,
+        link.start,
+    )
     shared = {key: value for key, value in vars(outcome).items() if key in vars(placed)}
     return replace(placed, **{**shared, "uses": uses})

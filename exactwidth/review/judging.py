@@ -68,22 +68,26 @@ class _Judge:
         uses = sorted({ground.source for ground in proof.grounds if ground.source is not None})
         assumes = [problem.show(each) for each in proof.argument.side_conditions]
         assumes += [each for ground in proof.grounds for each in ground.assumes]
-        assumes += [*problem.assumes(proof.argument.claim), *getattr(proof.attempt, "assumes", ())]
+        assumes += [*problem.notes(uses).assumes, *proof.attempt.assumes]
         certificate = proof.attempt.certificate if outcome.status == "proved" else None
         return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
 
     def suspect(self, reasoner: Reasoner) -> Outcome | None:
         problem, whole = self.problem, reasoner.whole
         around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact)
-        if problem.is_guessed or not (found := evidence(reasoner, around, self.reasoner)):
+        if not (found := evidence(reasoner, around, self.reasoner)) or problem.notes(()).guesses:
             return None
         # An equation that replaced more than a name is still a fact about what is inside it.
         rules = [each.content for each in whole.grounds if isinstance(each.content, Rewriting)]
-        equations = [compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Var | Entry | Call)]
+        equations = [
+            compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Var | Entry | Call)
+        ]
         witness = find_witness(assuming(whole.argument.claim, *equations), self.effort.seconds(2))
         if witness is None or witness.verdict != "refuted":
             return None
-        outcome = Outcome("suspect", problem.reading, witness=witness.written(), reason=found.reason, suspicion=found.weight)
+        outcome = Outcome(
+            "suspect", problem.reading, witness=witness.written(), reason=found.reason, suspicion=found.weight
+        )
         if found.edit is None or found.proof is None:
             return outcome
         return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)

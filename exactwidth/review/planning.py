@@ -15,7 +15,6 @@ from exactwidth.review.results import Outcome, Use
 from exactwidth.review.tasks import Fact, Task, Typed
 from proofs_check.errors import InputError
 from proofs_check.notation import reading
-from proofs_check.notation.documents import read_link
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,14 @@ class Plan:
     def of(self, site: Site, suspects: Collection[Site] = ()) -> Planned:
         """No fact is made of one of the `suspects`."""
         link, markers = site.link, [each for each in (self.document.shared, site.display.marker) if each]
-        options: Mapping[str, tuple[str, ...]] = {key: values for marker in markers for key, values in marker.options.items()}
+        options: Mapping[str, tuple[str, ...]] = {
+            key: values for marker in markers for key, values in marker.options.items()
+        }
         log_base = options.get("log_base", (None,))[0]
         if fault := site.display.formula.fault(link.left.start, link.right.end):
             return Planned(Outcome("unread", reason=fault))
-        context = self.formulas.context(site.sentence)
         try:
-            alone = reading(read_link(link.formula, context=context, log_base=log_base).claim)
+            alone = reading(self.formulas.read(link.formula, site.sentence, log_base))
         except InputError as error:
             return Planned(Outcome("unread", reason=str(error)))
         if site.role:
@@ -52,13 +52,15 @@ class Plan:
             return Planned(Outcome("premise", alone, reason=f"a marker says that it is {word}: {options[word][0]}"))
         facts = [pair for marker in markers for pair in _given(marker, site)] + self.facts.of(site)
         facts = [(fact, record) for fact, record in facts if not any(each in suspects for each in record.links)]
+        before, after = (each.formula.latex if each else None for each in (site.before, site.after))
+        stated = [text for fact, _ in facts if fact.kind != "property" for text in (fact.latex, *fact.conditions)]
         task = Task(
             link.formula.latex,
             _typed(site),
             tuple(fact for fact, _ in facts),
-            context,
-            site.before and site.before.formula.latex,
-            site.after and site.after.formula.latex,
+            self.formulas.sorts(filter(None, (link.formula.latex, before, after, *stated)), site.sentence),
+            before,
+            after,
             site.announced,
             site.explained,
             options.get("checked", (None,))[0],

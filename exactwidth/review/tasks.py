@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from proofs_check.notation.documents import Context
 
@@ -39,6 +39,26 @@ class Typed:
 
 
 @dataclass(frozen=True)
+class Sorts(Context):
+    """What the text near a link says of its symbols, as the answers to the questions that the reader will ask."""
+
+    answers: tuple[tuple[tuple[str, ...], str | bool], ...] = ()
+
+    @cached_property
+    def _table(self) -> dict[tuple[str, ...], Any]:
+        return dict(self.answers)
+
+    def is_function(self, key: str) -> bool | None:
+        return self._table.get(("is_function", key))
+
+    def sort(self, name: str, role: str) -> str | None:
+        return self._table.get(("sort", name, role))
+
+    def has(self, name: str, quality: str) -> bool:
+        return ("has", name, quality) in self._table
+
+
+@dataclass(frozen=True)
 class Task:
     """`link` is LaTeX with its macros expanded, and so are `before` and `after`, its neighbours in the chain.
 
@@ -49,7 +69,7 @@ class Task:
     link: str
     typed: Typed
     facts: tuple[Fact, ...]
-    context: Context
+    context: Sorts
     before: str | None = None
     after: str | None = None
     announced: bool = False

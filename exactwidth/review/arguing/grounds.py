@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from exactwidth.review.arguing.matching import names, replace_all
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
 from proofs_check.kernel.terms import Claim, Term
+
+_DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
 
 
 @dataclass(frozen=True)
@@ -79,25 +81,25 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
     side = [each for each in side + definedness(goal, positive | stated_positive(stated), sorts) if each not in stated]
+    kinds = {name: each.kind for each in properties if each.kind != "independent" for name in each.names}
+    functions = tuple((name, kinds.get(name, kind)) for name, kind in sorts.functions)
+    groups = (*sorts.independent, *(each.names for each in properties if each.kind == "independent"))
+    return Argument(about(goal, (*side, *stated), replace(sorts, functions=functions, independent=groups)), tuple(side))
 
-    def kept(declared: tuple[str, ...]) -> tuple[str, ...]:
+
+def about(goal: Term, given: Sequence[Term], sorts: Claim) -> Claim:
+    """The claim, with the sorts of its own names only."""
+    present = names(goal, *given)
+
+    def kept(declared: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in declared if name in present)
 
-    functions = dict(sorts.functions) | {each.names[0]: each.kind for each in properties if each.kind != "independent"}
-    groups = (*sorts.independent, *(each.names for each in properties if each.kind == "independent"))
-    claim = replace(
-        sorts,
-        conclusion=goal,
-        given=tuple(dict.fromkeys((*side, *stated))),
-        functions=tuple((name, kind) for name, kind in functions.items() if name in present),
-        independent=tuple(dict.fromkeys(filter(None, map(kept, groups)))),
-        integers=kept(sorts.integers),
-        random=kept(sorts.random),
-        events=kept(sorts.events),
-        vectors=kept(sorts.vectors),
-        matrices=kept(sorts.matrices),
-        sets=kept(sorts.sets),
-        large=kept(sorts.large),
-        standard=kept(sorts.standard),
+    groups = (kept(name for name in group if name in sorts.random) for group in sorts.independent)
+    return Claim(
+        goal,
+        tuple(dict.fromkeys(given)),
+        functions=tuple(pair for pair in sorts.functions if pair[0] in present),
+        independent=tuple(dict.fromkeys(filter(None, groups))),
+        spellings=sorts.spellings,
+        **{key: kept(getattr(sorts, key)) for key in _DECLARED},  # type: ignore[arg-type]
     )
-    return Argument(claim, tuple(side))

@@ -81,7 +81,9 @@ def _singles(fact: Known) -> Iterator[Known]:
         general, guards = fact.general, fact.guards
         if isinstance(link, Bind) and link.kind == "all" and link.variable not in names(*guards):
             guards += (Op("in", (Var(link.variable), link.domain)), *([link.condition] if link.condition else []))
-            inner = Known(fact.source, link.body, general | {link.variable}, guards, fact.defines, fact.cited, fact.lemma)
+            inner = Known(
+                fact.source, link.body, general | {link.variable}, guards, fact.defines, fact.cited, fact.lemma
+            )
             yield from _singles(inner)
             continue
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
@@ -182,7 +184,9 @@ class _Gatherer:
             if (conditions := self.conditions(fact, binding)) is None:
                 continue
             obligations, assumes = conditions
-            assumes += tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(loose & binding.keys()))
+            assumes += tuple(
+                f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(loose & binding.keys())
+            )
             if not obligations and (rule := self.rewriting(fact, instance, fixed)):
                 kind = "definition" if fact.defines else "line"
                 yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
@@ -195,11 +199,15 @@ class _Gatherer:
         general = (fact.general | loose) & names(statement)
         sides = children(statement) if isinstance(statement, Compare) else ()
         if general:
-            parts = [part for part, binders in occurrences(statement) if not binders and not isinstance(part, Var | Num)]
+            parts = [
+                part for part, binders in occurrences(statement) if not binders and not isinstance(part, Var | Num)
+            ]
             patterns = sides[:1] if fact.defines else sorted(parts, key=lambda part: -len(names(part) & general))
             partial: list[tuple[Binding, Binders]] = []
             for pattern in patterns:
-                if not names(pattern) & general or not _is_telling(pattern, general, pattern in sides or pattern is statement):
+                if not names(pattern) & general or not _is_telling(
+                    pattern, general, pattern in sides or pattern is statement
+                ):
                     continue
                 for term, binders in self.pool:
                     if type(term) is not type(pattern) or not (binding := match(pattern, term, general)):
@@ -225,7 +233,9 @@ class _Gatherer:
     def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
         """Whether each value is of its variable's sort, whole if that is, and fixed if an expectation needs it so."""
         sorts = self.sorts
-        averages = any(isinstance(x, Op) and x.name in ("expect", "prob", "variance", "covariance") for x in subterms(statement))
+        averages = any(
+            isinstance(x, Op) and x.name in ("expect", "prob", "variance", "covariance") for x in subterms(statement)
+        )
         integers = {*sorts.integers, *whole_variables(binders)}
         try:
             bound = {binder.variable: member_sort(binder.domain, sorts) for binder in binders}
@@ -322,7 +332,9 @@ def _is_telling(pattern: Term, general: frozenset[str] | set[str], whole_side: b
     return not (isinstance(pattern, Entry | Call) and pattern.name in general and not whole_side)
 
 
-def _combined(partial: Sequence[tuple[Binding, Binders]], general: frozenset[str] | set[str]) -> Iterator[tuple[Binding, Binders]]:
+def _combined(
+    partial: Sequence[tuple[Binding, Binders]], general: frozenset[str] | set[str]
+) -> Iterator[tuple[Binding, Binders]]:
     """Matches that each give some of the variables, joined in pairs where they agree, and then each alone."""
     for position, (one, binders) in enumerate(partial):
         for other, others in partial[position + 1 :]:

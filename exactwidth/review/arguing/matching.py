@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -48,6 +49,19 @@ def atoms(*terms: Term) -> Iterator[tuple[Atom, Binders]]:
 def names(*terms: Term) -> set[str]:
     """The free names, whether of variables, families or functions."""
     return {atom.name for atom, _ in atoms(*terms)}
+
+
+def bases(derived: Iterable[str], letters: Collection[str]) -> set[str]:
+    """The letters from which these names come, as `x_star` and `x_seq` come from `x`."""
+    stems = {
+        "_".join(words[:count]) for words in (name.split("_") for name in derived) for count in range(len(words) + 1)
+    }
+    return {stem + ending for stem in stems for ending in ("", "_") if stem + ending in letters}
+
+
+def is_use_of(name: str, variable: str) -> bool:
+    """Whether the reader gave this name to the variable where it has an index or an argument."""
+    return re.fullmatch(rf"{re.escape(variable.rstrip('_'))}_(?:seq|of)_?\d*", name) is not None
 
 
 def shifted(term: Term) -> tuple[Term | None, Fraction]:
@@ -123,13 +137,19 @@ def same_statement(one: Term, other: Term) -> bool:
 def instantiate(term: Term, binding: Mapping[str, Term]) -> Term | None:
     """The term at these values. It is None if a family or a function would have to be replaced by an expression."""
     binding = {name: value for name, value in binding.items() if value != Var(name)}
+    if any(is_use_of(name, variable) for name in names(term) for variable in binding):
+        return None
     heads = {atom.name for atom, _ in atoms(term) if not isinstance(atom, Var)} & binding.keys()
     renamed = {name: value.name for name in heads if isinstance(value := binding[name], Var)}
     bound = {part.variable for part in subterms(term) if isinstance(part, Bind)}
     called = {part.name for part in subterms(term) if isinstance(part, Call)}
     # `substitute` knows nothing of the names of functions, so it can neither protect them nor keep them apart.
     incoming = {part.name for value in binding.values() for part in subterms(value) if isinstance(part, Call)}
-    if len(renamed) < len(heads) or bound & (heads | incoming | set(renamed.values())) or bound & called & names(*binding.values()):
+    if (
+        len(renamed) < len(heads)
+        or bound & (heads | incoming | set(renamed.values()))
+        or bound & called & names(*binding.values())
+    ):
         return None
 
     def rename(part: Term) -> Term:
@@ -165,7 +185,10 @@ def throughout(statement: Term, binders: Binders, sorts: Claim) -> Term:
             ends = [end for end in domain.args if Op("infinity") not in subterms(end)]
             variable = Var(binder.variable)
             if len(ends) == 2:
-                conditions += [compare(Op("min", domain.args), "<", variable), compare(variable, "<", Op("max", domain.args))]
+                conditions += [
+                    compare(Op("min", domain.args), "<", variable),
+                    compare(variable, "<", Op("max", domain.args)),
+                ]
             elif ends:
                 conditions.append(compare(variable, ">" if ends[0] is domain.args[0] else "<", ends[0]))
         if binder.kind in ("expect", "integral", "limit", "derivative"):

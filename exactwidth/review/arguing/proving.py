@@ -53,7 +53,12 @@ class Reasoner:
         contents = [ground.content for ground in grounds]
         stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
         terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
-        concave = {each.names[0] for each in contents if isinstance(each, Property) and each.kind != "independent"}
+        concave = {
+            name
+            for each in contents
+            if isinstance(each, Property) and each.kind != "independent"
+            for name in each.names
+        }
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in concave]
         self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
         self._trials: dict[Choice, Trial] = {}
@@ -116,7 +121,9 @@ class Reasoner:
     def _leanest(self, trial: Trial) -> Trial:
         """Drop each ground that the samples can do without: whole kinds first, then one at a time from the last."""
         groups = [[g for g in trial.grounds if g.kind == kind] for kind in ("line", "side condition", "range")]
-        order = sorted(reversed(trial.grounds), key=lambda g: ("line", "definition", "side condition", "range").index(g.kind))
+        order = sorted(
+            reversed(trial.grounds), key=lambda g: ("line", "definition", "side condition", "range").index(g.kind)
+        )
         for dropped in [group for group in groups if len(group) > 1] + [[ground] for ground in order]:
             rest = tuple(ground for ground in trial.grounds if ground not in dropped)
             if len(rest) == len(trial.grounds):

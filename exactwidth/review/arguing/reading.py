@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from exactwidth.review.arguing.grounds import Property
+from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
-from exactwidth.review.arguing.matching import names
+from exactwidth.review.arguing.matching import is_use_of, names
 from exactwidth.review.tasks import Task
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import all_of
@@ -25,13 +27,15 @@ class Problem:
     neighbours: tuple[tuple[Compare, int], ...]
     reading: str
     has_unread_fact: bool
-    is_guessed: bool
 
     def show(self, term: Term) -> str:
-        return to_latex(term)
+        return to_latex(term, dict(self.sorts.spellings))
 
-    def assumes(self, claim: Claim) -> tuple[str, ...]:
-        return ()
+    def notes(self, uses: Iterable[int]) -> documents.Reading:
+        """The reading of the link with these facts alone, for what it assumes and guesses."""
+        facts = [self.task.facts[used] for used in uses]
+        texts = [text for fact in facts if fact.kind != "property" for text in (fact.latex, *fact.conditions)]
+        return documents.read_link(self.task.link, texts, self.task.context, self.task.log_base)
 
     def reread(self, latex: str) -> Term | None:
         try:
@@ -47,6 +51,16 @@ def _read(task: Task, link: str) -> tuple[documents.Reading, dict[str, tuple[Ter
     return read, dict(zip(texts, read.facts, strict=True))
 
 
+def _named(latex: str, claim: Claim) -> tuple[str, ...]:
+    """The claim's names for the letters in a list such as `X_1, Y`. One with a prime or a star is left out."""
+    letters = (
+        set[str]() if re.search(r"['*]|\\star", latex) else documents.names(re.sub(r"_(\{[^{}]*\}|\w)", "", latex))
+    )
+    present = sorted(names(claim.conclusion, *claim.given))
+    derived = [name for name in present if any(is_use_of(name, letter) for letter in letters)]
+    return tuple(derived or [name for name in present if name in letters])
+
+
 def read_task(task: Task) -> Problem:
     read, terms = _read(task, task.link)
     goal, stated = read.claim.conclusion, {term for each in terms.values() for term in each}
@@ -55,17 +69,27 @@ def read_task(task: Task) -> Problem:
     facts, unread = [], False
     for source, fact in enumerate(task.facts):
         if fact.kind == "property":
-            facts.append(Known(source, Property(fact.word, tuple(sorted(documents.names(fact.latex))))))
+            facts.append(Known(source, Property(fact.word, _named(fact.latex, read.claim))))
         elif not terms[fact.latex] or not (fact.kind == "lemma" or all(terms[each] for each in fact.conditions)):
             unread |= fact.cited or len(documents.names(fact.latex) & names(goal)) > 1
         elif not (fact.likely and averages):  # What holds on an event is no fact under an expectation.
             guards = tuple(term for each in fact.conditions for term in terms[each])
             statement, kind = all_of(terms[fact.latex]), fact.kind
-            facts.append(Known(source, statement, frozenset(fact.general), guards, kind == "definition", fact.cited, kind == "lemma"))
+            facts.append(
+                Known(
+                    source,
+                    statement,
+                    frozenset(fact.general),
+                    guards,
+                    kind == "definition",
+                    fact.cited,
+                    kind == "lemma",
+                )
+            )
     neighbours = tuple(
         (link, side)
         for side, text in enumerate((task.before, task.after))
         for link in terms.get(text or "", ())
         if isinstance(link, Compare) and len(link.sides) == 2
     )
-    return Problem(task, goal, sorts, tuple(facts), neighbours, reading(replace(sorts, given=())), unread, bool(read.guesses))
+    return Problem(task, goal, sorts, tuple(facts), neighbours, reading(about(goal, (), sorts)), unread)

@@ -57,8 +57,16 @@ def stated_positive(stated: Sequence[Term]) -> set[str]:
     for link in links(*stated):
         if isinstance(link, Compare):
             (left, right), way = link.sides, link.relations[0]
-            for unknown, relation, bound in ((left, way, as_fraction(right)), (right, MIRRORED[way], as_fraction(left))):
-                if isinstance(unknown, Var) and bound is not None and ">" in relation and (bound > 0 or (bound, relation) == (0, ">")):
+            for unknown, relation, bound in (
+                (left, way, as_fraction(right)),
+                (right, MIRRORED[way], as_fraction(left)),
+            ):
+                if (
+                    isinstance(unknown, Var)
+                    and bound is not None
+                    and ">" in relation
+                    and (bound > 0 or (bound, relation) == (0, ">"))
+                ):
                     found.add(unknown.name)
     return found
 
@@ -110,7 +118,9 @@ def is_whole(term: Term, integers: Collection[str]) -> bool:
 
 
 def whole_variables(binders: Sequence[Bind]) -> set[str]:
-    return {each.variable for each in binders if isinstance(each.domain, Op) and each.domain.name in ("range", "integers")}
+    return {
+        each.variable for each in binders if isinstance(each.domain, Op) and each.domain.name in ("range", "integers")
+    }
 
 
 def _is_whole(term: Term, sorts: Claim, binders: Sequence[Bind]) -> bool:
@@ -123,7 +133,9 @@ def _is_plainly(term: Term, strictly: bool, positive: Collection[str]) -> bool:
         case Num(value):
             return value > 0 or not strictly
         case Op("+", parts):
-            return all(_is_plainly(x, False, positive) for x in parts) and any(_is_plainly(x, strictly, positive) for x in parts)
+            return all(_is_plainly(x, False, positive) for x in parts) and any(
+                _is_plainly(x, strictly, positive) for x in parts
+            )
         case Op("*" | "/" | "sqrt" | "min" | "max", parts):
             return all(_is_plainly(part, strictly, positive) for part in parts)
         case Op("^", (base, exponent)):

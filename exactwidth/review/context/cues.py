@@ -46,32 +46,54 @@ _REASON = re.compile(
     r"\b(by|since|because|us(?:e|es|ed|ing)|from|due to|thanks to|appl\w+|substitut\w+|plug\w+|combin\w+|recall\w*|according to"
     r"|where (?:the|in|we)|lemma|theorem|assumption|definition|property|symmetry)\b|@"
 )
-_NEXT_CASE = re.compile(r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case|(?:now|next|finally),? (?:suppose|assume|consider|if))")
-_GOES_ON = re.compile(r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies|yields))\b(?!.*\b(?:both|all|either|any) case)")
+_NEXT_CASE = re.compile(
+    r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case|(?:now|next|finally),? (?:suppose|assume|consider|if))"
+)
+_GOES_ON = re.compile(
+    r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies|yields))\b(?!.*\b(?:both|all|either|any) case)"
+)
 _LIKELY = re.compile(r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|that) event")
 
 
 def mood(before: str, after: str = "", display: bool = False) -> Mood:
     """Of a formula, from the rest of its sentence. The last cue decides: "Let $ be large; then #" states `#`."""
-    if re.match(r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if|iff\b|is equivalent)", after):
+    if re.match(
+        r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if|iff\b|is equivalent)",
+        after,
+    ):
         return "mentioned"
     found: Mood = "stated"
     for cue in _CUE.finditer(before + ("#" if display else "$")):
         kind: Mood = cue.lastgroup  # type: ignore[assignment]
         since = before[cue.end() :]
-        if kind in _CLOSED_BY_COMMA and (re.search(r"[$#][^$#]*[,:;]\s*(?!\s*(?:and )?[$#][,\s]*(?:and|[$#]))", since) and not _is_list(since, after, display)):
+        if kind in _CLOSED_BY_COMMA and (
+            re.search(r"[$#][^$#]*[,:;]\s*(?!\s*(?:and )?[$#][,\s]*(?:and|[$#]))", since)
+            and not _is_list(since, after, display)
+        ):
             continue
-        if kind == "quantifier" and (display or re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since):
+        if kind == "quantifier" and (
+            display or (re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since)
+        ):
             continue
         if display and kind in ("defined", "supposed") and "$" in since and not _REACHES_DISPLAY.match(cue[0]):
             found = "stated"  # The cue was spent on the inline formula, as in "choosing $, #".
             continue
         if kind == "mentioned" and cue[0].startswith("to ") and re.search(r"[@$],", since):
             continue
-        if cue[0].startswith("satisf") and (found != "supposed" or "," in before[-30:]) and found not in _CLOSED_BY_COMMA and display:
+        if (
+            cue[0].startswith("satisf")
+            and (found != "supposed" or "," in before[-30:])
+            and found not in _CLOSED_BY_COMMA
+            and display
+        ):
             found = "mentioned" if found == "mentioned" else "stated"
             continue
-        if found == "mentioned" and (_WEAK.fullmatch(cue[0]) or cue[0] in ("then", "holds", "we have")) and kind != "quantifier" and cue[0] != "where":
+        if (
+            found == "mentioned"
+            and (_WEAK.fullmatch(cue[0]) or cue[0] in ("then", "holds", "we have"))
+            and kind != "quantifier"
+            and cue[0] != "where"
+        ):
             continue
         if found in _CLOSED_BY_COMMA and cue[0] in ("such that", "s.t.", "with", "satisfying", "satisfies"):
             continue

@@ -6,7 +6,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from exactwidth.manuscripts.document import Begin, Display, End, Formula, Inline, Item, ParagraphBreak, Reference, Section
+from exactwidth.manuscripts.document import (
+    Begin,
+    Display,
+    End,
+    Formula,
+    Inline,
+    Item,
+    ParagraphBreak,
+    Reference,
+    Section,
+)
+from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context import cues
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
@@ -21,7 +32,9 @@ from proofs_check.notation.documents import Link, Statement, compare, names, spl
 
 _DEFINING = (":=", "=:")
 _COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
-_INTRODUCES = re.compile(r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)")
+_INTRODUCES = re.compile(
+    r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -106,7 +119,15 @@ class _Walk:
                 position = self.position
                 sites = self.display(part, replace(setting, since=since if mood == "defined" else None))
                 self.explaining, words, last = (sites, position), text[last:offset], offset
-                self.explain(words, [key for at, ref in sentence.parts if at < offset and isinstance(ref, Reference) for key in ref.keys])
+                self.explain(
+                    words,
+                    [
+                        key
+                        for at, ref in sentence.parts
+                        if at < offset and isinstance(ref, Reference)
+                        for key in ref.keys
+                    ],
+                )
         if self.explaining and not cues.draws_consequence(text[last:]):
             self.explain(text[last:], ())
         elif self.explaining:
@@ -122,7 +143,10 @@ class _Walk:
         ranges: list[str] = []
         general: set[str] = set()
         for offset, part in sentence.parts:
-            if not isinstance(part, Inline) or cues.mood(sentence.text[:offset], sentence.text[offset + 1 :]) != "quantifier":
+            if (
+                not isinstance(part, Inline)
+                or cues.mood(sentence.text[:offset], sentence.text[offset + 1 :]) != "quantifier"
+            ):
                 continue
             statements = split_display(part.formula.latex).statements
             for statement in statements:
@@ -130,7 +154,9 @@ class _Walk:
                 if statement.links:
                     ranges.append(statement.formula.latex)
                 general |= shape.ranged if shape and statement.links and not shape.defined else set()
-            if not any(statement.links for statement in statements) and re.fullmatch(r"[\w\\,'\s]+", part.formula.latex):
+            if not any(statement.links for statement in statements) and re.fullmatch(
+                r"[a-zA-Z\\,\s]+", part.formula.latex
+            ):
                 general |= names(part.formula.latex)
         return tuple(ranges), tuple(sorted(general))
 
@@ -141,18 +167,38 @@ class _Walk:
         if _INTRODUCES.search(setting.before) or setting.mood == "quantifier":
             shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
             head = re.split(r":(?!=)|\\colon", formula.latex)[0]
-            fresh = frozenset().union(*(shape.subjects for shape in shapes if not shape.defined)) if statements else names(head)
-            if fresh and (statements or re.fullmatch(r"[\w\\,'{}\s]+", head)):
-                self.note(Record(None, _use(formula, 0, len(formula.latex)), fresh, self.position, self.scopes.current, introduces=fresh))
+            fresh = (
+                frozenset().union(*(shape.subjects for shape in shapes if not shape.defined))
+                if statements
+                else names(head)
+            )
+            if fresh and (statements or re.fullmatch(r"[a-zA-Z\\,{}\s]+", head)):
+                self.note(
+                    Record(
+                        None,
+                        _use(formula, 0, len(formula.latex)),
+                        fresh,
+                        self.position,
+                        self.scopes.current,
+                        introduces=fresh,
+                    )
+                )
         for statement in statements:
             if statement.joint in ("or", "iff") or any(other.joint in ("or", "iff", "implies") for other in statements):
                 break
             self.statement(statement, formula, setting, [])
         self.seen |= names(formula.latex)
 
-    def worded(self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting) -> None:
+    def worded(
+        self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting
+    ) -> None:
         environment = self.scopes.environment
-        if environment and environment.kind == "theorem" and setting.mood == "stated" and "then" in setting.before + "then" * (not setting.before.strip()):
+        if (
+            environment
+            and environment.kind == "theorem"
+            and setting.mood == "stated"
+            and "then" in setting.before + "then" * (not setting.before.strip())
+        ):
             return  # It is what the theorem claims.
         fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", general=points)
         scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting, False)
@@ -160,13 +206,20 @@ class _Walk:
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
         own = names(subject)
-        self.note(Record(fact, use, own if kind else names(statement) - set(points), since, scope, topic=repr(fact), subjects=own))
+        self.note(
+            Record(
+                fact, use, own if kind else names(statement) - set(points), since, scope, topic=repr(fact), subjects=own
+            )
+        )
 
     def display(self, display: Display, setting: _Setting) -> list[Site]:
         formula, split = display.formula, split_display(display.formula.latex)
         sites: list[Site] = []
         first, previous, mood = self.position, list[Record](), setting.mood
         for count, statement in enumerate(split.statements):
+            if statement.joint == "beside":
+                sites += [self.condition(display, link) for link in statement.links]
+                continue
             self.position += 1
             mood = _mood_in_display(statement, setting.mood, mood)
             following = split.statements[count + 1 : count + 2]
@@ -180,14 +233,16 @@ class _Walk:
             for site in chain:
                 site.own = conditions + (previous if statement.joint in ("iff", "implies") else [])
                 site.announced &= not (statement.joint in ("iff", "implies") and bool(previous))
-            sites += chain + list(self.conditions(display, statement))
+            sites += chain
             if statement.links and not formula.fault(statement.start, statement.end):
                 kept = [] if alternative else self.statement(statement, formula, own, chain)
                 for label in display.labels:
-                    if label.row[0] < statement.end and statement.start < label.row[1] or len(display.labels) == 1:
+                    if (label.row[0] < statement.end and statement.start < label.row[1]) or len(display.labels) == 1:
                         self.found.labelled.setdefault(label.name, []).extend(kept)
                 whole = self.local(statement.formula.latex, formula, statement.start, statement.end)
-                previous = [replace(whole, fact=replace(whole.fact, kind="line"), links=tuple(chain))] if whole.fact else []
+                previous = (
+                    [replace(whole, fact=replace(whole.fact, kind="line"), links=tuple(chain))] if whole.fact else []
+                )
         _add_reasons(display, sites, [(remark.text, remark.start) for remark in split.remarks])
         self.found.sites += sorted(sites, key=lambda site: site.link.start)
         self.displays += 1
@@ -195,15 +250,15 @@ class _Walk:
         return sites
 
     def local(self, latex: str, formula: Formula, start: int, end: int) -> Record:
-        return Record(Fact(latex, "hypothesis"), _use(formula, start, end), names(latex), self.position, self.scopes.current)
+        return Record(
+            Fact(latex, "hypothesis"), _use(formula, start, end), names(latex), self.position, self.scopes.current
+        )
 
-    def conditions(self, display: Display, statement: Statement) -> Iterator[Site]:
-        for condition in statement.conditions:
-            padded = " " * condition.start + display.formula.latex[condition.start : condition.end]
-            for link in (link for each in split_display(padded).statements for link in each.links):
-                site = Site(display, self.displays, link, self.position, self.scopes.current, "premise", sentence=self.number)
-                site.reason = "it is a condition on the statement beside it"
-                yield site
+    def condition(self, display: Display, link: Link) -> Site:
+        reason = "it is a condition on the statement beside it"
+        return Site(
+            display, self.displays, link, self.position, self.scopes.current, "premise", reason, sentence=self.number
+        )
 
     def site(self, display: Display, link: Link, statement: Statement, setting: _Setting) -> Site:
         site = Site(display, self.displays, link, self.position, self.scopes.current, sentence=self.number)
@@ -212,9 +267,17 @@ class _Walk:
         shape = self.formulas.shape(statement, self.number)
         if link.relation in _DEFINING or (leads and self.defines(statement, shape, setting)):
             site.role = "definition"
-        elif setting.mood in ("supposed", "condition", "quantifier") or (leads and stated in ("definition", "assumption")):
+        elif setting.mood in ("supposed", "condition", "quantifier") or (
+            leads and stated in ("definition", "assumption")
+        ):
             site.role, site.reason = "premise", "it is assumed"
-        elif leads and setting.mood == "defined" and shape and not shape.defined and not setting.before.rstrip().endswith("where"):
+        elif (
+            leads
+            and setting.mood == "defined"
+            and shape
+            and not shape.defined
+            and not setting.before.rstrip().endswith("where")
+        ):
             site.announced = True
         if stated in STATEMENTS or setting.mood == "mentioned":
             site.announced = leads or stated in STATEMENTS
@@ -227,10 +290,12 @@ class _Walk:
         if shape is None:
             return statement.links[0].relation == "==" and setting.mood == "defined" and "defin" in setting.before
         stated = environment is not None and environment.kind in ("definition", "algorithm")
-        new = shape.defined not in self.seen and setting.mood != "mentioned"
+        new = not bases([shape.defined], self.seen) and setting.mood != "mentioned"
         return bool(shape.defined) and (setting.mood == "defined" or stated or new)
 
-    def statement(self, statement: Statement, formula: Formula, setting: _Setting, chain: Sequence[Site]) -> list[Record]:
+    def statement(
+        self, statement: Statement, formula: Formula, setting: _Setting, chain: Sequence[Site]
+    ) -> list[Record]:
         """Note the facts that a statement gives."""
         shape = self.formulas.shape(statement, self.number)
         defines = self.defines(statement, shape, setting)
@@ -242,8 +307,10 @@ class _Walk:
         requested &= not supposed or (environment is not None and environment.kind == "definition" and bool(chain))
         quantified = setting.mood != "quantifier"
         conditions = (*(each.latex for each in statement.conditions), *(setting.ranges if quantified else ()))
-        general = (*statement.variables, *(setting.general if quantified else ()))
-        scope = self.scope_of("supposed" if supposed and setting.mood in ("defined", "stated") else setting.mood, setting, bool(chain))
+        general = (*(() if statement.existential else statement.variables), *(setting.general if quantified else ()))
+        scope = self.scope_of(
+            "supposed" if supposed and setting.mood in ("defined", "stated") else setting.mood, setting, bool(chain)
+        )
         since = self.position if setting.since is None else setting.since
         records = []
         for count, (latex, first, last) in enumerate(_consequences(statement, whole=not chain and not defines)):
@@ -253,9 +320,17 @@ class _Walk:
             own = self.formulas.shape_of_latex(latex, self.number) if defining else shape if not count else None
             own = own or Shape()
             relevant = tuple(each for each in conditions if names(each) & names(latex))
-            fact = Fact(latex, kind, relevant, tuple(name for name in general if name in names(latex)), likely=setting.likely)  # type: ignore[arg-type]
+            fact = Fact(
+                latex,
+                kind,
+                relevant,
+                tuple(name for name in general if bases([name], names(latex))),
+                likely=setting.likely,
+            )  # type: ignore[arg-type]
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
-            life = self.scopes.for_definition(is_distinctive(latex)) if defining and setting.mood != "condition" else scope
+            life = (
+                self.scopes.for_definition(is_distinctive(latex)) if defining and setting.mood != "condition" else scope
+            )
             record = Record(fact, use, names(latex), since, life, self.position, tuple(chain[first : last + 1]))
             record.topic, record.subjects = (own.topic if kind != "line" else ""), own.subjects
             record.on_request = requested and not defining
@@ -268,7 +343,11 @@ class _Walk:
             return scopes.current
         if mood == "condition" or (mood == "quantifier" and not cues.is_universal(setting.before)):
             return scopes.current if scopes.current.kind == "if" or self.in_statement() else scopes.open("if")
-        if re.search(r"\b(?:suppos|assum|case)", setting.before) and scopes.current.within("proof") and scopes.current.kind != "if":
+        if (
+            re.search(r"\b(?:suppos|assum|case)", setting.before)
+            and scopes.current.within("proof")
+            and scopes.current.kind != "if"
+        ):
             return scopes.open("case")
         return scopes.for_hypothesis(setting.lasting)
 

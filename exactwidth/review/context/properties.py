@@ -30,7 +30,10 @@ _KINDS = {
 _POINTS = (r"\xi", r"\zeta")
 _TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
 _LAWS = {
-    r"\$-lipschitz(?! (?:continuous )?gradient)": (r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|", r"\|\nabla F(\xi)\| \le C"),
+    r"\$-lipschitz(?! (?:continuous )?gradient)": (
+        r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|",
+        r"\|\nabla F(\xi)\| \le C",
+    ),
     r"\$-smooth": (
         rf"F(\zeta) \le {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",
         r"\|\nabla F(\xi) - \nabla F(\zeta)\| \le (C) \cdot \|\xi - \zeta\|",
@@ -61,7 +64,9 @@ def properties(sentence: Sentence) -> Iterator[Said]:
     text, formulas = sentence.text, {offset: part for offset, part in sentence.parts if isinstance(part, Inline)}
     for offset, part in formulas.items():
         latex = part.formula.latex.strip()
-        if text[:offset].endswith("metric space ") or re.match(r" (?:is|be) a (?:\w+ )?metric space", text[offset + 1 :]):
+        if text[:offset].endswith("metric space ") or re.match(
+            r" (?:is|be) a (?:\w+ )?metric space", text[offset + 1 :]
+        ):
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
                 yield Said(pair[1].strip(), part, offset, kind="metric")
             continue
@@ -75,7 +80,9 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             yield from _said_in(phrase, subjects, part, offset, formulas)
 
 
-def _said_in(phrase: re.Match[str], subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]) -> Iterator[Said]:
+def _said_in(
+    phrase: re.Match[str], subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]
+) -> Iterator[Said]:
     def find(words: str) -> re.Match[str] | None:
         found = re.compile(rf"(?<![\w]){words}(?!\w)").search(phrase.string, phrase.start())
         return found if found and found.end() <= phrase.end() else None
@@ -110,4 +117,8 @@ def _listed(latex: str) -> list[str]:
         flat = shorter
     cuts = [-1, *(comma.start() for comma in re.finditer(r"(?<!\\),", flat)), len(latex)]
     pieces = [(latex[a + 1 : b].strip(), flat[a + 1 : b]) for a, b in zip(cuts, cuts[1:], strict=False)]
-    return [piece for piece, outline in pieces if piece and "dots" not in piece and not re.search(r"[-+<>|/]|\\[lg]e", outline)]
+    return [
+        piece
+        for piece, outline in pieces
+        if piece and "dots" not in piece and not re.search(r"[-+<>|/]|\\[lg]e", outline)
+    ]

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
+from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.tasks import Fact
 from proofs_check.notation.documents import names
@@ -67,7 +68,9 @@ class Facts:
                 return True
             seen.add(scope)
             cited = [self.outline.scopes.get(key) for key in scope.cites]
-            cited += [record.scope.within("theorem") for key in scope.cites for record in self.outline.labelled.get(key, ())]
+            cited += [
+                record.scope.within("theorem") for key in scope.cites for record in self.outline.labelled.get(key, ())
+            ]
             pending += [each for each in cited if each and each not in seen]
         proving = any(scope.kind == "proof" and scope.theorem for scope in site.scope.outwards())
         return theorem.end > site.position and not proving
@@ -86,7 +89,9 @@ class _Hiding:
     def in_force(self, name: str) -> Iterator[Record]:
         for record in self._of(name)[0]:
             free = record.names - set(record.fact.general if record.fact else ())
-            if all(record.since >= self._of(other)[1] for other in free) and all(record in self._of(each)[0] for each in record.subjects & record.names):
+            if all(record.since >= self._of(other)[1] for other in free) and all(
+                record in self._of(each)[0] for each in record.subjects & record.names
+            ):
                 yield record
 
     def _of(self, name: str) -> tuple[list[Record], int]:
@@ -129,8 +134,9 @@ class _Hiding:
 
 def _bears(record: Record, wanted: set[str]) -> bool:
     assert record.fact is not None
-    if record.subjects and (record.fact.kind != "definition" or record.subjects & wanted):
-        return bool(record.subjects & wanted)
+    about = bool(bases(record.subjects, record.names & wanted))
+    if record.subjects and (record.fact.kind != "definition" or about):
+        return about
     free = record.names - set(record.fact.general)
     return 2 * len(free & wanted) >= len(free) + (record.fact.kind == "definition")
 
@@ -139,6 +145,14 @@ def _as_lemma(fact: Fact, theorem: Scope) -> Fact:
     """A conclusion holds for all that its statement introduces, under all that its statement supposes or defines."""
     supposed = [record for record in theorem.records if not record.on_request]
     introduced = {name for record in supposed for name in record.introduces}
-    hypotheses = [each.fact.latex for each in supposed if each.fact and each.fact.kind != "property" and not each.fact.general]
+    hypotheses = [
+        each.fact.latex for each in supposed if each.fact and each.fact.kind != "property" and not each.fact.general
+    ]
     general = tuple(sorted({*fact.general, *introduced}))
-    return replace(fact, kind="lemma", cited=True, general=general, conditions=tuple(dict.fromkeys((*fact.conditions, *hypotheses))))
+    return replace(
+        fact,
+        kind="lemma",
+        cited=True,
+        general=general,
+        conditions=tuple(dict.fromkeys((*fact.conditions, *hypotheses))),
+    )

@@ -8,7 +8,9 @@ from exactwidth.manuscripts.document import Begin, Reference, Section, text_of
 from exactwidth.review.context.records import Scope
 
 #: What a section with such a title lays down holds for the sections that follow.
-_SETTING = re.compile(r"prelim|notation|setting|set-?up|problem|model|assumption|definition|background|formulation", re.IGNORECASE)
+_SETTING = re.compile(
+    r"prelim|notation|setting|set-?up|problem|model|assumption|definition|background|formulation", re.IGNORECASE
+)
 _ENVIRONMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark", "footnote", "float", "abstract")
 STATEMENTS = ("theorem", "definition", "assumption")
 

@@ -12,7 +12,9 @@ from exactwidth.manuscripts.document import Display, Inline, Item, Prose, Refere
 INLINE, DISPLAY, REFERENCE = "$", "#", "@"
 _SIGNS = {Inline: INLINE, Display: DISPLAY, Reference: REFERENCE}
 _WITHOUT_SIGNS = str.maketrans(dict.fromkeys(_SIGNS.values(), " "))
-_ABBREVIATIONS = r"i\.e|e\.g|i\.i\.d|a\.s|s\.t|w\.r\.t|w\.p|w\.l\.o\.g|r\.v|cf|resp|eqs?|eqn|thm|lem|prop|def|sec|fig|al|vs"
+_ABBREVIATIONS = (
+    r"i\.e|e\.g|i\.i\.d|a\.s|s\.t|w\.r\.t|w\.p|w\.l\.o\.g|r\.v|cf|resp|eqs?|eqn|thm|lem|prop|def|sec|fig|al|vs"
+)
 _STOP = re.compile(rf"(?i:\b(?:{_ABBREVIATIONS})\.)|(?P<stop>[.?!]['\")]*(?=\s|$))")
 _ENDS_WITH_STOP = re.compile(r"(?<!\\right)(?<!\\)\.(?:\s|[}&~]|\\[,;! \\]|\\q?quad|\\qedhere|\\end\s*\{\w+\*?\})*$")
 #: A longer run of text with no full stop is cut, so that the work on a sentence stays bounded.
@@ -29,7 +31,9 @@ class Sentence:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         """The labels that it refers to."""
-        return tuple(key for _, part in self.parts if isinstance(part, Reference) and part.kind == "ref" for key in part.keys)
+        return tuple(
+            key for _, part in self.parts if isinstance(part, Reference) and part.kind == "ref" for key in part.keys
+        )
 
 
 def sentences(items: Iterable[Item]) -> Iterator[Sentence | Item]:
@@ -54,7 +58,9 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence | Item]:
         elif isinstance(item, Inline | Display | Reference):
             parts.append((len(text), item))
             text += _SIGNS[type(item)]
-            if len(text) > _LONGEST or (not isinstance(item, Reference) and _ENDS_WITH_STOP.search(item.formula.latex[-80:])):
+            if len(text) > _LONGEST or (
+                not isinstance(item, Reference) and _ENDS_WITH_STOP.search(item.formula.latex[-80:])
+            ):
                 yield from finished()
         else:
             yield from finished()

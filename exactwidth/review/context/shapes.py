@@ -10,7 +10,9 @@ from exactwidth.review.arguing.matching import Atom, names, shifted
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
 
-_PLAIN_LETTER = re.compile(r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)")
+_PLAIN_LETTER = re.compile(
+    r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)"
+)
 
 
 @dataclass(frozen=True)

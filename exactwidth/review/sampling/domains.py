@@ -82,7 +82,9 @@ def points_of(domain: Term, depth: int, sorts: Claim, value: Callable[[Term], Ar
             one, other = points_of(left, depth, sorts, value), points_of(right, depth, sorts, value)
             inside = holds_point(other, one.points[None])[0] if one.points.ndim == other.points.ndim else constant(0)
             if kind != "union":
-                return Points(one.points, one.weights * (inside if kind == "intersection" else 1 - inside), one.fidelity)
+                return Points(
+                    one.points, one.weights * (inside if kind == "intersection" else 1 - inside), one.fidelity
+                )
             if all(isinstance(part, Var | Entry | Call) for part in (left, right)):
                 return Points(one.points, np.maximum(one.weights, other.weights))
         case Var(name) | Entry(name, _) | Call(name, _):

@@ -76,9 +76,9 @@ def _either(*cases: Array) -> Array:
 
 
 _OPERATIONS: Mapping[str, Callable[..., Array]] = {
-    **{"+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative},
-    **{name: getattr(np, name) for name in "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign".split()},
-    **{"ln": np.log, "erf": special.erf, "Gamma": special.gamma, "digamma": special.digamma, "binomial": special.binom},
+    "+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative,
+    **{name: getattr(np, name) for name in ["sqrt", "exp", "log2", "log10", "abs", "sinh", "cosh", "tanh", "sin", "cos", "tan", "arctan", "sign"]},
+    "ln": np.log, "erf": special.erf, "Gamma": special.gamma, "digamma": special.digamma, "binomial": special.binom,
     "ceil": lambda x: np.ceil(x - EXACT),
     "floor": lambda x: np.floor(x + EXACT),
     "factorial": lambda x: special.gamma(x + 1),
@@ -151,13 +151,19 @@ class Model(Unknowns):
             holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
         else:
             gap = gap if ">" in relation else -gap
-            holds = gap >= -slack if "=" in relation or self.tolerance > EXACT else gap > slack * (EXACT / self.tolerance) ** 2
+            holds = (
+                gap >= -slack
+                if "=" in relation or self.tolerance > EXACT
+                else gap > slack * (EXACT / self.tolerance) ** 2
+            )
         return np.where(np.isfinite(_total(gap)), holds, np.nan)
 
     def members(self, domain: Term, scope: Scope, depth: int) -> Points:
         if isinstance(domain, Bind) and domain.kind == "set":
             found, inner = self._range_of(domain, scope, depth)
-            return Points(self.evaluate(domain.body, inner, depth + 1) + 0 * found.points, found.weights, found.fidelity)
+            return Points(
+                self.evaluate(domain.body, inner, depth + 1) + 0 * found.points, found.weights, found.fidelity
+            )
         return points_of(domain, depth, self.sorts, lambda term: self.evaluate(term, scope, depth))
 
     def _special(self, term: Op, scope: Scope, depth: int) -> Array:
@@ -220,7 +226,10 @@ class Model(Unknowns):
             return self._derivative(binder, scope, depth)
         if binder.kind in ("limit", "set"):
             self.faithful = False
-            near = {**scope, binder.variable: wave("near", [self.evaluate(x, scope, depth) for x in children(binder.domain)])}
+            near = {
+                **scope,
+                binder.variable: wave("near", [self.evaluate(x, scope, depth) for x in children(binder.domain)]),
+            }
             return self.evaluate(binder.body, {**near, binder.variable: np.exp(near[binder.variable])}, depth)
         found, inner = self._range_of(binder, scope, depth)
         outer, self._points = self._points, self._points * len(found.weights)
@@ -283,5 +292,3 @@ def _aggregate(kind: str, body: Array, found: Points) -> Array:
         chosen = signed == best
         return np.asarray((found.points * chosen).sum(axis=0) / chosen.sum(axis=0))
     return np.asarray(np.where(np.isinf(best), {"all": 1, "any": 0}.get(kind, np.nan), sign * best))
-
-

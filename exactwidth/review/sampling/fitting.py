@@ -193,7 +193,10 @@ def _per_sample(truth: Array) -> Array:
 
 def _bound_of(link: Compare, model: Model) -> tuple[str, str, float] | None:
     """The link as `name relation number`, if it compares an unknown with a number."""
-    for (unknown, number), relation in ((link.sides, link.relations[0]), (link.sides[::-1], _FLIPPED.get(link.relations[0]))):
+    for (unknown, number), relation in (
+        (link.sides, link.relations[0]),
+        (link.sides[::-1], _FLIPPED.get(link.relations[0])),
+    ):
         closed = not free_variables(number) and not any(isinstance(x, Entry | Call | Bind) for x in subterms(number))
         if isinstance(unknown, Var | Entry | Call) and closed and relation in _FLIPPED:
             return unknown.name, relation, float(model.evaluate(number, {}).flat[0])

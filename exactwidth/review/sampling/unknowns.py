@@ -113,7 +113,9 @@ class Unknowns:
         low, high = self.bounds.get(name, UNBOUNDED)
         kind = self.properties.get(name) if arguments else None
         if kind == "metric" and len(arguments) == 2:
-            return sum((abs(digest(name + k, arguments[:1]) - digest(name + k, arguments[1:])) for k in "12"), constant(0))
+            return sum(
+                (abs(digest(name + k, arguments[:1]) - digest(name + k, arguments[1:])) for k in "12"), constant(0)
+            )
         if kind in ("convex", "concave"):
             return self._convex(name, arguments, low) * (1 if kind == "convex" else -1)
         if kind in ("increasing", "decreasing"):

@@ -11,12 +11,34 @@ from typing import Literal, TypeAlias
 from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift
 from proofs_check.expressions.building import summands
 from proofs_check.expressions.statements import MIRRORED, as_fraction, size
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, map_children, rational, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Compare,
+    Entry,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    map_children,
+    rational,
+    subterms,
+)
 
 Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "index", "variable", "term"]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
 _ORDER: tuple[Kind, ...] = ("sign", "constant", "exponent", "range", "index", "relation", "variable", "term")
-_OPPOSITES = {"sup": "inf", "inf": "sup", "min": "max", "max": "min", "ceil": "floor", "floor": "ceil", "+": "-", "-": "+"}
+_OPPOSITES = {
+    "sup": "inf",
+    "inf": "sup",
+    "min": "max",
+    "max": "min",
+    "ceil": "floor",
+    "floor": "ceil",
+    "+": "-",
+    "-": "+",
+}
 _WRAPPERS = ("ln", "exp", "abs", "sqrt")
 _MOST_STRANGERS = 6
 _TWO = rational(2)
@@ -72,10 +94,14 @@ class _Editor:
             if term.name == "between":
                 yield "range", Op(term.name, term.args[::-1])
             return
-        if above == "range" or (isinstance(parent, Entry | Call) and isinstance(term, Var | Num | Op) and size(term) <= 3):
+        if above == "range" or (
+            isinstance(parent, Entry | Call) and isinstance(term, Var | Num | Op) and size(term) <= 3
+        ):
             yield from ((("range" if above else "index"), shift(term, step)) for step in (1, -1))
         if isinstance(term, Atom):
-            kin = [atom for atom in self.atoms if type(atom) is type(term)] + [atom for atom in self.atoms if isinstance(atom, Var)]
+            kin = [atom for atom in self.atoms if type(atom) is type(term)] + [
+                atom for atom in self.atoms if isinstance(atom, Var)
+            ]
             yield from (("variable", other) for other in [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]])
             if not isinstance(term, Var):
                 heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))
@@ -90,7 +116,11 @@ class _Editor:
         match term:
             case Num(value):
                 changed = [value + 1, value - 1, 2 * value, value / 2, *(each.value for each in self.numbers)]
-                yield from (("constant", rational(new)) for new in dict.fromkeys(changed) if new.denominator <= 2 or value.denominator > 1)
+                yield from (
+                    ("constant", rational(new))
+                    for new in dict.fromkeys(changed)
+                    if new.denominator <= 2 or value.denominator > 1
+                )
             case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
                 yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
             case Op("neg", (inner,)):

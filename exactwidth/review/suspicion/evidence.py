@@ -7,14 +7,14 @@ constant would make no difference, which is absurd; but two names could well be 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from exactwidth.review.arguing.grounds import Rewriting, unfolding
 from exactwidth.review.arguing.matching import atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit, edits
 from proofs_check.expressions.statements import as_fraction, compare
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, rational, subterms
+from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
 
 _MOST_EDITS = 500
 _MOST_REPAIRS = 2
@@ -58,19 +58,30 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
         return Evidence(90, "it is false as a matter of arithmetic")
     if case.everywhere and case.is_mirrored():
         return Evidence(60, "it fails, and so does the link beside it, while the step over both is provable")
-    if case.everywhere and case.is_equation and case.is_closed and around.neighbours and not around.doubtful and tally.fails:
+    if (
+        case.everywhere
+        and case.is_equation
+        and case.is_closed
+        and around.neighbours
+        and not around.doubtful
+        and tally.fails
+    ):
         return Evidence(30, "its sides have the same symbols, and differ almost everywhere")
     return None
 
 
 class _Case:
-    def __init__(self, link: Compare, reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]) -> None:
+    def __init__(
+        self, link: Compare, reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]
+    ) -> None:
         self.link, self.whole, self.around, self.reason_about = link, reasoner.whole, around, reason_about
         self.unfolded = unfolding([each.content for each in self.whole.grounds if isinstance(each.content, Rewriting)])
         tally = self.whole.tally
         self.everywhere = tally.failing >= _NEARLY_ALL * (tally.failing + tally.holding)
         self.is_equation = link.relations == ("==",)
-        self.is_closed = any(_unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link))))
+        self.is_closed = any(
+            _unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link)))
+        )
         self._mirrored: bool | None = None
 
     def holds(self, statement: Term) -> bool:
@@ -113,7 +124,11 @@ class _Case:
             if side == edit.side:
                 sides = (edit.link.sides[1], neighbour.sides[1]) if side else (neighbour.sides[0], edit.link.sides[0])
                 mended = self.reason_about(Compare(sides, neighbour.relations))
-                if sides[0] != sides[1] and mended.whole.tally.holds and not self.reason_about(neighbour).whole.tally.holds:
+                if (
+                    sides[0] != sides[1]
+                    and mended.whole.tally.holds
+                    and not self.reason_about(neighbour).whole.tally.holds
+                ):
                     return True
         return False
 
@@ -144,8 +159,20 @@ def _is_rounding(link: Compare, reasoner: Reasoner) -> bool:
     """Whether a decimal on one side of an equation is the other side to its last digit."""
     for side, other in (link.sides, link.sides[::-1]):
         value = as_fraction(side)
-        if link.relations == ("==",) and value is not None and value.denominator > 1 and not (isinstance(side, Op) and side.name == "/"):
-            unit = next((rational(value / value / 10**digits) for digits in range(1, 30) if (value * 10**digits).denominator == 1), rational(0))
+        if (
+            link.relations == ("==",)
+            and value is not None
+            and value.denominator > 1
+            and not (isinstance(side, Op) and side.name == "/")
+        ):
+            unit = next(
+                (
+                    rational(value / value / 10**digits)
+                    for digits in range(1, 30)
+                    if (value * 10**digits).denominator == 1
+                ),
+                rational(0),
+            )
             close = compare(Op("abs", (Op("-", (side, other)),)), "<", unit)
             rules = [each.content for each in reasoner.whole.grounds if isinstance(each.content, Rewriting)]
             return reasoner.whole.samples.tally(unfolding(rules)(close)).holds

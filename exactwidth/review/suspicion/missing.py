@@ -45,7 +45,9 @@ def _differing(left: Term, right: Term) -> tuple[Term, Term]:
                 ours.remove(term)
                 theirs.remove(term)
         return _differing(_sum(ours), _sum(theirs))
-    alike = isinstance(left, Op) and isinstance(right, Op) and left.name == right.name and len(left.args) == len(right.args)
+    alike = (
+        isinstance(left, Op) and isinstance(right, Op) and left.name == right.name and len(left.args) == len(right.args)
+    )
     pairs = [pair for pair in zip(children(left), children(right), strict=False) if not same(*pair)]
     return _differing(*pairs[0]) if alike and len(pairs) == 1 and not isinstance(left, Bind) else (left, right)
 

@@ -35,7 +35,9 @@ def source_edit(typed: Typed, printed: str, mended: str, is_mended: Callable[[st
 
 def _replacements(tokens: list[re.Match[str]], printed: str, mended: str) -> Iterator[tuple[int, int, str]]:
     before, after = ([token for token in _TOKEN.findall(text) if token not in _LAYOUT] for text in (printed, mended))
-    changes = [change for change in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if change[0] != "equal"]
+    changes = [
+        change for change in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if change[0] != "equal"
+    ]
     if not changes:
         return
     old, new = before[changes[0][1] : changes[-1][2]], after[changes[0][3] : changes[-1][4]]
@@ -78,7 +80,9 @@ def _typed_stretch(typed: Typed, start: int, end: int) -> tuple[int, int] | None
     inside = [(first, last) for offset, first, last in typed.origins if start <= offset < end]
     if not inside:
         earlier = [(first, last) for offset, first, last in typed.origins if offset < start]
-        shared = earlier and any(offset >= start and (first, last) == earlier[-1] for offset, first, last in typed.origins)
+        shared = earlier and any(
+            offset >= start and (first, last) == earlier[-1] for offset, first, last in typed.origins
+        )
         return (earlier[-1][1],) * 2 if earlier and not shared else None
     low, high = min(first for first, _ in inside), max(last for _, last in inside)
     leaks = any(low <= first and last <= high for offset, first, last in typed.origins if not start <= offset < end)
@@ -91,4 +95,6 @@ def _in_context(text: str, start: int, end: int, new: str) -> Repair:
     while (high - low < 3 or text.count(text[low:high]) > 1) and (low > 0 or high < len(text)):
         low = max((token.start() for token in tokens if token.start() < low), default=0)
         high = min((token.end() for token in tokens if token.end() > high), default=len(text))
-    return Repair(text[low:high], _spliced(text[low:high], start - low, end - low, new), _spliced(text, start, end, new))
+    return Repair(
+        text[low:high], _spliced(text[low:high], start - low, end - low, new), _spliced(text, start, end, new)
+    )

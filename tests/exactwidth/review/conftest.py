@@ -22,4 +22,6 @@ def manuscript(tmp_path, monkeypatch):
 @pytest.fixture
 def links(manuscript):
     """Reviews a body of LaTeX in this process."""
-    return lambda body, **options: follow(manuscript(body), lambda tasks: list(map(judge, tasks)), timeout=60, **options).links
+    return lambda body, **options: (
+        follow(manuscript(body), lambda tasks: list(map(judge, tasks)), timeout=60, **options).links
+    )
