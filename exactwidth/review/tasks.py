@@ -31,7 +31,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class Typed:
-    """A link as its author typed it. Each of the `origins` is an offset of `expanded`, and the stretch of `text` behind it."""
+    """A link as its author typed it. An origin is an offset of `expanded`, and the stretch of `text` behind it."""
 
     text: str
     expanded: str

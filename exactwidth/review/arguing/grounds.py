@@ -8,7 +8,7 @@ from typing import Literal
 
 from exactwidth.review.arguing.matching import names, replace_all
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
-from proofs_check.kernel.terms import Claim, Term
+from proofs_check.kernel.terms import Claim, Op, Term
 
 _DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
 
@@ -75,6 +75,9 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     unfolded = unfolding([content for content in contents if isinstance(content, Rewriting)])
     goal = unfolded(goal)
     stated = [unfolded(each) for each in contents if not isinstance(each, Rewriting | Positive | Property)]
+    stated = [
+        each for each in stated if not (isinstance(each, Op) and each.name == "in" and each.args[1] == Op("reals"))
+    ]
     present = names(goal, *stated)
     stated += [each for each in sorts.given if names(each) <= present]
     properties = [each for each in contents if isinstance(each, Property)]

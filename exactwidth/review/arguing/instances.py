@@ -89,7 +89,7 @@ def _singles(fact: Known) -> Iterator[Known]:
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
         if defines:
             general |= _parameters(*children(link))
-        yield Known(fact.source, link, general, tuple(links(*guards)), defines, fact.cited, fact.lemma)
+        yield Known(fact.source, link, general, guards, defines, fact.cited, fact.lemma)
 
 
 def _parameters(defined: Term, body: Term) -> set[str]:
@@ -261,13 +261,18 @@ class _Gatherer:
             if isinstance(guard, Op) and guard.name == "in" and not _is_listed(guard.args[1]):
                 domain = guard.args[1]
                 assumes += [] if isinstance(domain, Op) and not domain.args else [self.show(instance)]
-            elif fact.lemma and instance == guard:
+            elif instance == guard and (fact.lemma or self.is_index_range(guard)):
                 assumes.append(self.show(instance))
             else:
                 obligations.append(instance)
         if fact.lemma:
             assumes.append("the hypotheses of the cited statement hold here")
         return obligations, tuple(assumes)
+
+    def is_index_range(self, guard: Term) -> bool:
+        """Such as `1 <= t <= T`. A free index is taken to be within the range of its family."""
+        sides = children(guard) if isinstance(guard, Compare) else ()
+        return len(sides) == 3 and isinstance(sides[1], Var) and sides[1].name in self.sorts.integers
 
     def rewriting(self, fact: Known, instance: Term, fixed: frozenset[str]) -> Rewriting | None:
         """An equation is used to replace a name or an aggregate, unless another already replaces that."""
@@ -281,9 +286,9 @@ class _Gatherer:
             plain = isinstance(old, Num) or (isinstance(old, Op) and old.name in _ARITHMETIC and not fact.defines)
             if plain or not names(old) or size(new) > _LARGEST_UNFOLDING or any(same(old, x) for x in subterms(new)):
                 continue
-            if any(same(old, term) for term, _ in self.pool) and not self.recedes(old, new):
-                if not any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules):
-                    return rule
+            taken = any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules)
+            if not taken and any(same(old, term) for term, _ in self.pool) and not self.recedes(old, new):
+                return rule
         return None
 
     def recedes(self, old: Term, new: Term) -> bool:

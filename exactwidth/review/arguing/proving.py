@@ -122,8 +122,8 @@ class Reasoner:
         """Drop each ground that the samples can do without: whole kinds first, then one at a time from the last."""
         groups = [[g for g in trial.grounds if g.kind == kind] for kind in ("line", "side condition", "range")]
         order = sorted(
-            reversed(trial.grounds), key=lambda g: ("line", "definition", "side condition", "range").index(g.kind)
-        )
+            trial.grounds, key=lambda g: ("range", "side condition", "definition", "line").index(g.kind)
+        )[::-1]
         for dropped in [group for group in groups if len(group) > 1] + [[ground] for ground in order]:
             rest = tuple(ground for ground in trial.grounds if ground not in dropped)
             if len(rest) == len(trial.grounds):
@@ -140,9 +140,9 @@ class Reasoner:
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
         for chosen in ((), (*definitions, *lines[:3])):
             trial = self.trial(self.choice(chosen))
-            if not trial.tally.fails and trial.argument.claim not in self._searched:
-                if proof := self._search(trial, _BLIND):
-                    return self._trimmed(proof, ())
+            worth = not trial.tally.fails and trial.argument.claim not in self._searched
+            if worth and (proof := self._search(trial, _BLIND)):
+                return self._trimmed(proof, ())
         return None
 
     def _trimmed(self, proof: Proof, needed: Choice) -> Proof:

@@ -12,13 +12,16 @@ from exactwidth.review.arguing.matching import is_use_of, names
 from exactwidth.review.tasks import Task
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import all_of
-from proofs_check.kernel.terms import Claim, Compare, Op, Term, subterms
+from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, subterms
 from proofs_check.notation import documents, reading, to_latex
+
+#: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
+_SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`sorts.given` is what the reading itself supposes. `neighbours` each have the side of the goal that they share."""
+    """`sorts.given` is what the reading supposes. Each neighbour has the side that it shares with the goal."""
 
     task: Task
     goal: Term
@@ -67,10 +70,17 @@ def read_task(task: Task) -> Problem:
     sorts = replace(read.claim, given=tuple(each for each in read.claim.given if each not in stated))
     averages = any(isinstance(part, Op) and part.name in ("expect", "prob", "variance") for part in subterms(goal))
     facts, unread = [], False
+
+    def is_read(condition: str) -> bool:
+        return bool(terms[condition] or _SPACE.search(condition))
+
     for source, fact in enumerate(task.facts):
         if fact.kind == "property":
             facts.append(Known(source, Property(fact.word, _named(fact.latex, read.claim))))
-        elif not terms[fact.latex] or not (fact.kind == "lemma" or all(terms[each] for each in fact.conditions)):
+        elif not terms[fact.latex] and _SPACE.search(fact.latex):
+            real = _named(re.split(r"\\in\b", fact.latex)[0], read.claim)
+            facts += [Known(source, Op("in", (Var(name), Op("reals")))) for name in real if fact.latex.endswith("R}")]
+        elif not terms[fact.latex] or not (fact.kind == "lemma" or all(map(is_read, fact.conditions))):
             unread |= fact.cited or len(documents.names(fact.latex) & names(goal)) > 1
         elif not (fact.likely and averages):  # What holds on an event is no fact under an expectation.
             guards = tuple(term for each in fact.conditions for term in terms[each])

@@ -1,4 +1,4 @@
-"""The closed list of what papers leave unsaid: a quantity is positive, a count is whole, what is written has a value."""
+"""The closed list of what papers leave unsaid: a quantity is positive, a count is whole, a term has a value."""
 
 from __future__ import annotations
 

@@ -13,19 +13,27 @@ _WORDS: dict[Mood, str] = {
         r"(?:to|we|will|shall|must|us|now|first|next|then) (?:show|prove|verify|establish|claim|argue)|claim that"
         r"|suffic\w+|enough to|remains to|our goal|goal is|we (?:want|need|wish|would like|hope|expect|seek)|whether"
         r"|if and only if|iff|only if|equivalent to|unless|conjecture|solv(?:e|ing)|show that|prove that"
-        r"|(?:event|probability) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have|hold|true|imply|case|satisfy|assume)"
+        r"|(?:event|probability) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have"
+        r"|hold|true|imply|case|satisfy|assume)"
         r"|contradict\w*(?= \$)|instead of|rather than|either|or(?= [$#])"
     ),
     "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?= \$)|(?:and|over) (?:all|any|every|each)",
     "condition": r"if|when|whenever|provided|as long as|in (?:the )?case",
     "defined": (
-        r"defin(?:e|es|ed|ing)|denot\w+|let|letting|set(?= [$#])|setting|put|putting|where|with(?= [$#])|writing|write(?= \$)"
-        r"|choos\w+|choice|tak(?:e|ing)(?= [$#])|pick\w*|update(?:s| rule)?(?= (?:is|as|by|[$#])|:)|given by|the form|introduc\w+"
+        r"defin(?:e|es|ed|ing)|denot\w+|let|letting|set(?= [$#])|setting|put|putting|where|with(?= [$#])"
+        r"|writing|write(?= \$)"
+        r"|choos\w+|choice|tak(?:e|ing)(?= [$#])|pick\w*|update(?:s| rule)?(?= (?:is|as|by|[$#])|:)"
+        r"|given by|the form|introduc\w+"
     ),
-    "supposed": r"assum\w+|suppos\w+|fix|consider|given(?= \$| an? )|such that|s\.t\.|subject to|satisf\w+|for some|exists?|case(?= \w+[:.])",
+    "supposed": (
+        r"assum\w+|suppos\w+|fix|consider|given(?= \$| an? )|such that|s\.t\.|subject to|satisf\w+"
+        r"|for some|exists?|case(?= \w+[:.])"
+    ),
     "stated": (
-        r"then|hence|thus|therefore|so|we (?:(?!\w*not |never )\w+ ){0,2}(?:have|get|obtain|find|see|know|conclude|deduce|arrive|compute|derive|write|bound|use|used)"
-        r"|one (?:\w+ )?(?:has|gets|obtains)|follows|holds|gives?|yields?|impl(?:y|ies)|leads? to|shows|becomes|note|notice|observe|recall"
+        r"then|hence|thus|therefore|so|we (?:(?!\w*not |never )\w+ ){0,2}(?:have|get|obtain|find|see"
+        r"|know|conclude|deduce|arrive|compute|derive|write|bound|use|used)"
+        r"|one (?:\w+ )?(?:has|gets|obtains)|follows|holds|gives?|yields?|impl(?:y|ies)|leads? to|shows"
+        r"|becomes|note|notice|observe|recall"
         r"|since|because|using|fact that|(?<=[,(#] )as(?= \$)|to (?:have|get|obtain)|rewrit\w+"
     ),
 }
@@ -34,23 +42,29 @@ _WEAK = re.compile(r"such that|s\.t\.|satisf\w+|with|where|as|for.*|and .*|given
 _REACHES_DISPLAY = re.compile(r"defin|denot|assum|suppos|introduc")
 _CLOSED_BY_COMMA: tuple[Mood, ...] = ("quantifier", "condition")
 _CONSEQUENCE = re.compile(
-    r"\b(hence|thus|therefore|so|which (?!follows|holds|is (?:true|due|valid))|impl\w+|i\.e|that is|giv(?:es|ing)|yield\w*|leads?"
-    r"|we (?:get|obtain|conclude|deduce)|in other words|equivalently|and then|consequently|it follows that|proving|showing)"
+    r"\b(hence|thus|therefore|so|which (?!follows|holds|is (?:true|due|valid))|impl\w+|i\.e|that is"
+    r"|giv(?:es|ing)|yield\w*|leads?"
+    r"|we (?:get|obtain|conclude|deduce)|in other words|equivalently|and then|consequently"
+    r"|it follows that|proving|showing)"
 )
 _STEP = r"(?:in)?equalit(?:y|ies)|steps?|lines?|equations?|bound|identity|transition"
 _EXPLAINS = re.compile(
-    rf"\W*(?:here|where|(?:in |for )?(?:the|this|that) (?:\w+ ){{0,3}}(?:{_STEP})\b|(?:this|it) (?:follows|holds|uses|is because)"
+    rf"\W*(?:here|where|(?:in |for )?(?:the|this|that) (?:\w+ ){{0,3}}(?:{_STEP})\b|(?:this"
+    rf"|it) (?:follows|holds|uses|is because)"
     r"|(?:above,? )?we (?:have )?used|indeed|\(?[a-z@$]\)? (?:follows|holds|uses|is))"
 )
 _REASON = re.compile(
-    r"\b(by|since|because|us(?:e|es|ed|ing)|from|due to|thanks to|appl\w+|substitut\w+|plug\w+|combin\w+|recall\w*|according to"
+    r"\b(by|since|because|us(?:e|es|ed|ing)|from|due to|thanks to|appl\w+|substitut\w+|plug\w+"
+    r"|combin\w+|recall\w*|according to"
     r"|where (?:the|in|we)|lemma|theorem|assumption|definition|property|symmetry)\b|@"
 )
 _NEXT_CASE = re.compile(
-    r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case|(?:now|next|finally),? (?:suppose|assume|consider|if))"
+    r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case"
+    r"|(?:now|next|finally),? (?:suppose|assume|consider|if))"
 )
 _GOES_ON = re.compile(
-    r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies|yields))\b(?!.*\b(?:both|all|either|any) case)"
+    r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies"
+    r"|yields))\b(?!.*\b(?:both|all|either|any) case)"
 )
 _LIKELY = re.compile(r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|that) event")
 
@@ -58,7 +72,8 @@ _LIKELY = re.compile(r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|t
 def mood(before: str, after: str = "", display: bool = False) -> Mood:
     """Of a formula, from the rest of its sentence. The last cue decides: "Let $ be large; then #" states `#`."""
     if re.match(
-        r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if|iff\b|is equivalent)",
+        r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if"
+        r"|iff\b|is equivalent)",
         after,
     ):
         return "mentioned"

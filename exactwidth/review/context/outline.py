@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -227,7 +228,7 @@ class _Walk:
             since = first if mood in ("defined", "condition") and count else setting.since
             own = replace(setting, mood="condition" if alternative else mood, since=since)
             chain = [self.site(display, link, statement, own) for link in statement.links]
-            for before, after in zip(chain, chain[1:], strict=False):
+            for before, after in itertools.pairwise(chain):
                 before.after, after.before = after.link, before.link
             conditions = [self.local(each.latex, formula, each.start, each.end) for each in statement.conditions]
             for site in chain:

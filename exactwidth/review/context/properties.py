@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +20,10 @@ _SORTS = {
     "number": r"constants?|scalars?|real numbers?",
 }
 _KINDS = {
-    "convex": r"(?<!non-)(?<!quasi-)(?<!log-)convex(?! (?:set|hull|comb|domain|body|cone|subset|conj|and compact|and closed))",
+    "convex": (
+        r"(?<!non-)(?<!quasi-)(?<!log-)convex(?! (?:set|hull|comb|domain|body|cone|subset|conj"
+        r"|and compact|and closed))"
+    ),
     "concave": r"(?<!non-)(?<!log-)(?<!ically )(?<!exp-)(?<!quasi-)concave",
     "increasing": r"(?<!non-)(?<!non )increasing|non-? ?decreasing",
     "decreasing": r"(?<!non-)(?<!non )decreasing|non-? ?increasing",
@@ -41,7 +45,10 @@ _LAWS = {
     r"\$-strongly[ -]convex": (rf"F(\zeta) \ge {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",),
 }
 _SIGNS = {r"positive(?! (?:semi|def))": "F > 0", r"non-?negative(?! def)": r"F \ge 0"}
-_ADJECTIVES = r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
+_ADJECTIVES = (
+    r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
+    r"|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
+)
 _AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
@@ -49,7 +56,7 @@ _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\
 
 @dataclass(frozen=True)
 class Said:
-    """About the name `subject`, in LaTeX: its `sort`, or a property of some `kind`, or a `statement` for all `points`."""
+    """Of `subject`, in LaTeX: its `sort`, a property of some `kind`, or a `statement` for all `points`."""
 
     subject: str
     part: Inline
@@ -116,7 +123,7 @@ def _listed(latex: str) -> list[str]:
     while (shorter := re.sub(r"\{[^{}]*\}", lambda group: "." * len(group[0]), flat)) != flat:
         flat = shorter
     cuts = [-1, *(comma.start() for comma in re.finditer(r"(?<!\\),", flat)), len(latex)]
-    pieces = [(latex[a + 1 : b].strip(), flat[a + 1 : b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    pieces = [(latex[a + 1 : b].strip(), flat[a + 1 : b]) for a, b in itertools.pairwise(cuts)]
     return [
         piece
         for piece, outline in pieces

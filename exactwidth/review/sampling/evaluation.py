@@ -32,6 +32,7 @@ _NEGLIGIBLE = 1e-3
 _MOST_POINTS = 3000
 _DIFFERENCE_STEP = 1e-3
 _COMPONENTS = (-2, -1)
+_IN_NUMPY = "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign"
 _CHANCES = np.exp(noise("chances", OUTCOMES))
 _CHANCES = _CHANCES / _CHANCES.sum(axis=-3, keepdims=True)
 
@@ -76,9 +77,18 @@ def _either(*cases: Array) -> Array:
 
 
 _OPERATIONS: Mapping[str, Callable[..., Array]] = {
-    "+": np.add, "-": np.subtract, "*": _times, "/": np.divide, "^": _power, "neg": np.negative,
-    **{name: getattr(np, name) for name in ["sqrt", "exp", "log2", "log10", "abs", "sinh", "cosh", "tanh", "sin", "cos", "tan", "arctan", "sign"]},
-    "ln": np.log, "erf": special.erf, "Gamma": special.gamma, "digamma": special.digamma, "binomial": special.binom,
+    "+": np.add,
+    "-": np.subtract,
+    "*": _times,
+    "/": np.divide,
+    "^": _power,
+    "neg": np.negative,
+    **{name: getattr(np, name) for name in _IN_NUMPY.split()},
+    "ln": np.log,
+    "erf": special.erf,
+    "Gamma": special.gamma,
+    "digamma": special.digamma,
+    "binomial": special.binom,
     "ceil": lambda x: np.ceil(x - EXACT),
     "floor": lambda x: np.floor(x + EXACT),
     "factorial": lambda x: special.gamma(x + 1),
