@@ -129,7 +129,7 @@ def is_statement(term: Term) -> bool:
     return (
         isinstance(term, Compare)
         or (isinstance(term, Op) and term.name in CONNECTIVES + PREDICATES)
-        or (isinstance(term, Bind) and vocabulary.BINDERS[term.kind].gives == "statement")
+        or (isinstance(term, Bind) and getattr(vocabulary.BINDERS.get(term.kind), "gives", "") == "statement")
     )
 
 

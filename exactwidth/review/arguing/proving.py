@@ -121,9 +121,9 @@ class Reasoner:
     def _leanest(self, trial: Trial) -> Trial:
         """Drop each ground that the samples can do without: whole kinds first, then one at a time from the last."""
         groups = [[g for g in trial.grounds if g.kind == kind] for kind in ("line", "side condition", "range")]
-        order = sorted(
-            trial.grounds, key=lambda g: ("range", "side condition", "definition", "line").index(g.kind)
-        )[::-1]
+        order = sorted(trial.grounds, key=lambda g: ("range", "side condition", "definition", "line").index(g.kind))[
+            ::-1
+        ]
         for dropped in [group for group in groups if len(group) > 1] + [[ground] for ground in order]:
             rest = tuple(ground for ground in trial.grounds if ground not in dropped)
             if len(rest) == len(trial.grounds):
