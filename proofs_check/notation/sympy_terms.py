@@ -9,6 +9,8 @@ import sympy
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from proofs_check.errors import InputError
+from proofs_check.kernel.functions import FUNCTIONS as RECORDS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import limits
 from proofs_check.notation.parser.name_lists import read_names
@@ -16,18 +18,7 @@ from proofs_check.notation.printers.text import to_plain
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
 
 _FUNCTIONS = {
-    "exp": sympy.exp,
-    "ln": sympy.log,
-    "ceil": sympy.ceiling,
-    "floor": sympy.floor,
-    "abs": sympy.Abs,
-    "factorial": sympy.factorial,
-    "binomial": sympy.binomial,
-    "sinh": sympy.sinh,
-    "cosh": sympy.cosh,
-    "tanh": sympy.tanh,
-    "min": sympy.Min,
-    "max": sympy.Max,
+    **{name: getattr(sympy, record.sympy) for name, record in RECORDS.items() if record.sympy},
     "and": sympy.And,
     "or": sympy.Or,
     "not": sympy.Not,
@@ -91,8 +82,6 @@ def _built(term: Term, build: Any) -> Any:
 
 def _operation(name: str, args: list[Any]) -> Any:
     match name, args:
-        case "e" | "pi", []:
-            return sympy.E if name == "e" else sympy.pi
         case "+", _:
             return sympy.Add(*args)
         case "*", _:
@@ -103,10 +92,6 @@ def _operation(name: str, args: list[Any]) -> Any:
             return left / right
         case "neg", [value]:
             return -value
-        case "sqrt", [value]:
-            return sympy.sqrt(value)
-        case "log2" | "log10", [value]:
-            return sympy.log(value) / sympy.log(int(name[3:]))
         case "if", [condition, then, otherwise]:
             return sympy.Piecewise((then, condition), (otherwise, True))
         case "^", [base, exponent]:
@@ -114,9 +99,13 @@ def _operation(name: str, args: list[Any]) -> Any:
             if exponent.is_Rational and height > 1 and height * abs(exponent) > _LARGEST_BITS:
                 raise OverflowError
             return base**exponent
-        case "factorial" | "binomial", _ if args[-1].is_Integer and abs(args[-1]) > _LARGEST_BITS // 10:
+    if record := RECORDS.get(name):
+        if not record.sympy:
+            return to_sympy(formula(record.definition), symbols=dict(zip("xy", args, strict=False)))
+        grows = record.takes_integers or record.elsewhere  # SymPy writes n! and Γ(n) out in full.
+        if grows and args[-1].is_Rational and abs(args[-1]) > _LARGEST_BITS // 10:
             raise OverflowError
-    return _FUNCTIONS[name](*args)
+    return _FUNCTIONS[name](*args) if args else _FUNCTIONS[name]
 
 
 def _binder_to_sympy(term: Bind, integers: Collection[str], symbols: Mapping[str, Any]) -> Any:
@@ -211,6 +200,8 @@ def _term(node: Any) -> Term:
         return Op("/", tuple(Op("ln", (_term(arg),)) for arg in node.args))
     if name is not None:
         return Op(name, tuple(map(_term, node.args)))
+    if node.func is sympy.polygamma and node.args[0] in (0, 1):  # SymPy's own form of these two
+        return Op(("digamma", "trigamma")[node.args[0]], (_term(node.args[1]),))
     raise InputError(f"SymPy's {type(node).__name__} has no counterpart in the notation; rewrite `{str(node)[:60]}`")
 
 

@@ -160,6 +160,8 @@ class Oracle:
         mp, (a, b, *_) = self.mp, (*xs, None, None)
         if any(abs(x) > (40 if name in ("exp", "sinh", "cosh", "tanh") else 1e18) for x in xs):
             raise Unclear
+        if name == "Gamma":
+            self.need(a > 0 or not mp.isint(a))
         if name in ("ln", "log2", "log10"):
             self.need(self.sign(a) > 0)
         if name in ("factorial", "binomial"):

@@ -19,6 +19,8 @@ from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.terms import Bind, Claim, Num, Op, Var, rational
 from proofs_check.kernel.translation import Translator
 from proofs_check.kernel.vocabulary import BINDERS
+from proofs_check.notation import parse, to_latex, to_plain, to_unicode
+from proofs_check.notation.sympy_terms import from_sympy, to_sympy
 from proofs_check.numerics.balls import ball, compile_term
 from proofs_check.numerics.effort import Meter
 
@@ -210,3 +212,18 @@ def test_every_pass_raises_on_a_name_that_has_no_record(term):
         evaluation.value(term)
     with pytest.raises(Rejected):
         Translator(CLAIM, Scope(), True).value(term, {})
+
+
+@having("arity")
+@pytest.mark.parametrize("printer", [to_plain, to_unicode, to_latex])
+def test_every_printer_reads_back(f, printer):
+    call = Op(f.name, (formula("x + 1"), Var("y"))[: f.arity])
+    for term in (call, Op("^", (call, rational(2))), Op("*", (call, Var("y")))):
+        assert parse(printer(term)) == term
+
+
+@having("arity")
+def test_the_bridge_to_sympy_keeps_the_value_both_ways(f):
+    term = Op(f.name, (Var("x"), Var("y"))[: f.arity])
+    for converted in (to_sympy(term), symbolic(from_sympy(to_sympy(term)))):
+        assert agree(converted.subs({X: 3, Y: 2}), symbolic(term).subs({X: 3, Y: 2}))

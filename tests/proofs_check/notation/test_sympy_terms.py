@@ -60,7 +60,7 @@ def test_assumptions_become_hypotheses():
 
 @pytest.mark.parametrize(
     "expression",
-    [sympy.sin(x), sympy.oo * x, sympy.I * x, sympy.true, x + sympy.Symbol("x"), sympy.Symbol("__import__('os')")],
+    [sympy.zeta(x), sympy.oo * x, sympy.I * x, sympy.true, x + sympy.Symbol("x"), sympy.Symbol("__import__('os')")],
 )
 def test_what_has_no_term_is_refused(expression):
     with pytest.raises(InputError):

@@ -22,6 +22,10 @@ PAIRS = [
     ("abs(arctan(x) - x/(1 + 0.28*x^2)) <= 0.005", "abs(arctan(x) - x/(1 + 0.28*x^2)) <= 0.0048", ["-1 <= x <= 1"]),
     ("1 - erf(x) <= exp(-x^2)", "1 - erf(x) <= exp(-1.1*x^2)", ["x >= 0"]),
     ("sign(x)*x == abs(x)", "sign(x)^2 == 1", []),
+    ("Gamma(x) <= 3*x^x", "Gamma(x) <= 2*x^x", ["x >= 1/2"]),
+    ("Gamma(x) <= 1/x", "Gamma(x) < 1/x", ["0 < x <= 1"]),
+    ("Gamma(x + 1) == x*Gamma(x)", "Gamma(x + 1) == (x + 1)*Gamma(x)", ["x > 0"]),
+    ("Gamma(-1/2) == -2*sqrt(pi)", "Gamma(-1/2) > 0", []),
 ]
 
 
@@ -35,6 +39,8 @@ def test_the_claim_has_a_certificate_and_its_twin_a_witness(true, false, given):
     assert find_counterexample(twin, 120).verdict == "refuted"
 
 
-@pytest.mark.parametrize(("claim", "given"), [("tan(x)^2 >= 0", ["0 <= x <= pi/2"])])
+@pytest.mark.parametrize(
+    ("claim", "given"), [("tan(x)^2 >= 0", ["0 <= x <= pi/2"]), ("Gamma(x)^2 >= 0", ["-1 < x < 1"])]
+)
 def test_a_pole_is_a_point_with_no_value(claim, given):
     assert find_counterexample(read_claim(claim, given), 120).verdict == "undefined"
