@@ -1,6 +1,6 @@
 """Reads a link of a document, together with a few facts, as a claim."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from proofs_check.errors import InputError
@@ -19,13 +19,15 @@ from proofs_check.notation.tokens.plain import NotationError
 class Reading:
     """`facts` has the hypotheses that each fact gave, which are none if it cannot be read or only gives a sort.
 
-    A proof holds under what the reading `assumes`. Nothing may be refuted through one of its `guesses`.
+    A proof holds under what the reading `assumes`. Nothing may be refuted through one of its `guesses`. `bases` has
+    the names on the page that each name in the claim comes from, such as `x` for `x_seq`.
     """
 
     claim: Claim
     facts: tuple[tuple[Term, ...], ...]
     assumes: tuple[str, ...]
     guesses: tuple[str, ...]
+    bases: Mapping[str, frozenset[str]]
 
 
 def read_link(
@@ -87,7 +89,7 @@ def _read(formulas: list[Formula], context: Context, log_base: str | int | None)
     terms = iter(meaning.terms[1:])
     facts = [[next(terms) for _ in sentence.parts] for sentence in sentences[1:]]
     given = tuple(tuple(term for term in fact if term is not None) for fact in facts)
-    return Reading(meaning.claim, given, tuple(scope.assumes), tuple(scope.guesses))
+    return Reading(meaning.claim, given, tuple(scope.assumes), tuple(scope.guesses), meaning.bases)
 
 
 def _fact(formula: Formula, scope: Scope) -> Sentence:

@@ -1,18 +1,17 @@
 """What a document says of its symbols: which are functions, vectors, matrices, sets or random. The nearest wins."""
 
 from bisect import bisect, insort
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from itertools import islice
-from typing import TypeVar
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Compare, Op, children, subterms
 from proofs_check.notation.documents.displays import Link, split_display
 from proofs_check.notation.documents.formulas import CACHED, Formula, as_formula, compare
 from proofs_check.notation.documents.links import parsed
-from proofs_check.notation.forms import head_name, is_call, is_op
+from proofs_check.notation.forms import head_name, is_call, is_op, letter
 from proofs_check.notation.meaning.inference import Inference, Rank
 from proofs_check.notation.meaning.walking import Use, use_of
 from proofs_check.notation.parser.scope import Context, Scope
@@ -20,7 +19,6 @@ from proofs_check.notation.parser.usage import past_marks, use_key
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.tree import has, leaves, spell
 
-_Found = TypeVar("_Found")
 #: How many of the nearest mentions of a letter are consulted. Further off, it is often another thing.
 _MENTIONS = 40
 #: A quality that nothing can contradict is taken from fewer.
@@ -121,16 +119,16 @@ class Survey:
             self._enter(evidence, formula, position)
 
     def _enter(self, entry: Formula | _Evidence, formula: Formula, position: int) -> None:
-        for letter in {token.text.partition("_")[0] for token in leaves(formula.row) if token.kind == "name"}:
-            insort(self._mentions.setdefault(letter, []), (position, len(self._entries)))
+        for stem in {letter(token.text) for token in leaves(formula.row) if token.kind == "name"}:
+            insort(self._mentions.setdefault(stem, []), (position, len(self._entries)))
         self._entries.append(entry)
 
     def near(self, position: int) -> Context:
         return _Near(self, position)
 
-    def around(self, letter: str, position: int) -> Iterator[tuple[int, _Evidence]]:
+    def around(self, stem: str, position: int) -> Iterator[tuple[int, _Evidence]]:
         """The evidence of the formulas with this letter, nearest first. What comes later is twice as far."""
-        mentions = self._mentions.get(letter, [])
+        mentions = self._mentions.get(stem, [])
         after = bisect(mentions, (position, len(self._entries)))
         nearby = mentions[max(after - _MENTIONS, 0) : after + _MENTIONS]
         for distance, number in sorted((max(position - at, 2 * (at - position)), number) for at, number in nearby):
@@ -148,35 +146,43 @@ def _short_parts(whole: Formula, links: tuple[Link, ...]) -> list[Formula]:
 
 
 class _Near(Context):
+    """The context at one position, worked out letter by letter as it is asked for."""
+
     def __init__(self, survey: Survey, position: int) -> None:
+        super().__init__()
         self.survey, self.position = survey, position
-        self._answers: dict[object, object] = {}
+        self._letters: dict[str, Context] = {}
 
-    def _remembered(self, question: object, answer: Callable[[], _Found]) -> _Found:
-        if question not in self._answers:
-            self._answers[question] = answer()
-        return self._answers[question]  # type: ignore[return-value]
+    def _of(self, name: str) -> Context:
+        if (stem := letter(name.partition("/")[0])) not in self._letters:
+            self._letters[stem] = _nearest(stem, self.survey.around(stem, self.position))
+        return self._letters[stem]
 
-    def _around(self, name: str, count: int = _MENTIONS) -> Iterator[tuple[int, _Evidence]]:
-        return islice(self.survey.around(name.partition("/")[0].partition("_")[0], self.position), count)
+    def about(self, names: Iterable[str]) -> Context:
+        parts = [self._of(stem) for stem in sorted({letter(name) for name in names})]
+        return Context(
+            *(tuple(entry for part in parts for entry in getattr(part, each.name)) for each in fields(Context))
+        )
 
     def is_function(self, key: str) -> bool | None:
-        told = (found.functions[key] for _, found in self._around(key) if key in found.functions)
-        return self._remembered(key, lambda: next(told, None))
+        return self._of(key).is_function(key)
 
     def sort(self, name: str, role: str) -> str | None:
-        return self._remembered((name, role), lambda: self._nearest_sort((name, role)))
-
-    def _nearest_sort(self, use: Use) -> str | None:
-        best: tuple[int, str] | None = None
-        for distance, found in self._around(use[0]):
-            if best is not None and best[0] <= distance + 1:
-                break
-            if use in found.sorts:
-                sort, firm = found.sorts[use]
-                best = min(filter(None, (best, ((distance + 1) * (1 if firm else _WEAK), sort))))
-        return best and best[1]
+        return self._of(name).sort(name, role)
 
     def has(self, name: str, quality: str) -> bool:
-        told = ((name, quality) in found.qualities for _, found in self._around(name, _CLOSE_MENTIONS))
-        return self._remembered((name, quality, True), lambda: any(told))
+        return self._of(name).has(name, quality)
+
+
+def _nearest(stem: str, evidence: Iterable[tuple[int, _Evidence]]) -> Context:
+    functions: dict[str, bool] = {}
+    sorts: dict[Use, tuple[int, str]] = {}
+    qualities: set[tuple[str, str]] = set()
+    for rank, (distance, found) in enumerate(islice(evidence, _MENTIONS)):
+        functions = found.functions | functions
+        for use, (sort, firm) in found.sorts.items():
+            weighed = (distance + 1) * (1 if firm else _WEAK), sort
+            sorts[use] = min(sorts.get(use, weighed), weighed)
+        qualities |= found.qualities if rank < _CLOSE_MENTIONS else set()
+    told = sorted((use, sort) for use, (_, sort) in sorts.items())
+    return Context(tuple(sorted(functions.items())), tuple(told), tuple(sorted(qualities))).about([stem])

@@ -36,6 +36,7 @@ class Interpretation:
 
     claim: Claim
     terms: tuple[Term | None, ...]
+    bases: Mapping[str, frozenset[str]]
 
 
 def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement: bool = True) -> Interpretation:
@@ -62,7 +63,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     terms = [None if at and _only_gives_a_sort(term) else term for at, term in enumerate(built)]
     given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]
     claim = _claim(built[0], given, builder, random, _aliases(flat, builder, built))
-    return Interpretation(claim, tuple(terms[:count]))
+    return Interpretation(claim, tuple(terms[:count]), {name: frozenset(bases) for name, bases in naming.bases.items()})
 
 
 def _without_flat_names(form: Term, scope: Scope, flat: dict[Term, str], bound: frozenset[str]) -> Term:

@@ -270,10 +270,8 @@ class Names(Cursor):
             told = scope.context.is_function(symbol.key)
             if computed or told is not None:
                 return bool(told) and not computed
-        estimator = first.text[0].isupper() and first.text.endswith(("_hat", "_tilde", "_bar"))
-        several = len(usage.arguments.get(symbol.key, ())) > 1 and not self.lenient
-        customary = first.text.partition("_")[0] in _FUNCTION_LETTERS or estimator
-        return symbol.key in usage.called or customary or several
+        several = len(usage.arguments.get(symbol.key, ())) > 1 and first.text[0].isupper() and not self.lenient
+        return symbol.key in usage.called or _is_customary(first) or several
 
     def call(self, symbol: Symbol) -> Term:
         evident = is_argument_list(self.row, self.at, self.lenient) or symbol.key in self.scope.usage.called
@@ -287,6 +285,8 @@ class Names(Cursor):
             return self.named(form, f"{symbol.flat}_{self.flat_arguments(group.items, parts)}", first)
         if not self.lenient and len(parts) == 1:
             name = symbol.flat
+            if not _is_customary(first):
+                self.scope.guess(f"{name}(...) is a call")
             self.scope.warn(
                 f"{name}(...) is read as a call of an unknown function; confirm it with --function {name}, "
                 f"or write {name}*(...) for a product"
@@ -339,6 +339,12 @@ class Names(Cursor):
     def placeholder(self) -> Term:
         """The dot in `p(· | x)`."""
         return shaped(spell([self.take()]))
+
+
+def _is_customary(name: Token) -> bool:
+    """Whether authors keep the name for functions."""
+    estimate = name.text[0].isupper() and name.text.endswith(("_hat", "_tilde", "_bar"))
+    return estimate or name.text.partition("_")[0] in _FUNCTION_LETTERS
 
 
 def _star(mark: Token) -> tuple[str, str]:

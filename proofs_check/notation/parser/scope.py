@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from proofs_check.notation.definitions import Definition
+from proofs_check.notation.forms import letter
 from proofs_check.notation.parser.usage import Usage
 from proofs_check.notation.symbols import CONSTANTS, FONT_SUFFIXES, FUNCTIONS, KEYWORDS, NOTIONS
 from proofs_check.notation.tokens.plain import Token
@@ -21,20 +22,34 @@ class Place:
     offset: int
 
 
+@dataclass(frozen=True)
 class Context:
-    """What the rest of a document says of its symbols. This one knows nothing."""
+    """What the rest of a document says of its symbols. Each field is sorted, so the `repr` can be a cache's key."""
+
+    functions: tuple[tuple[str, bool], ...] = ()
+    sorts: tuple[tuple[tuple[str, str], str], ...] = ()
+    qualities: tuple[tuple[str, str], ...] = ()
+
+    def about(self, names: Iterable[str]) -> Context:
+        """What it says of the symbols that have the letters of these names."""
+        letters = {letter(name) for name in names}
+        return Context(
+            tuple(entry for entry in self.functions if letter(entry[0].partition("/")[0]) in letters),
+            tuple(entry for entry in self.sorts if letter(entry[0][0]) in letters),
+            tuple(entry for entry in self.qualities if letter(entry[0]) in letters),
+        )
 
     def is_function(self, key: str) -> bool | None:
         """Whether the symbol with this `use_key` is a function, if the document tells."""
-        return None
+        return dict(self.functions).get(key)
 
     def sort(self, name: str, role: str) -> str | None:
         """The sort of the name when it is used with this template."""
-        return None
+        return dict(self.sorts).get((name, role))
 
     def has(self, name: str, quality: str) -> bool:
         """Whether the name is "random", an "integer", or a "variable" although it is spelt like a constant."""
-        return False
+        return (name, quality) in self.qualities
 
 
 @dataclass(slots=True)
