@@ -69,7 +69,7 @@ class Result:
         """Of a proved asymptotic claim: `upper` for O and ≲, `lower` for Ω, and the large variables' `threshold`."""
         if not self.certificate or "constants" not in self.certificate:
             return {}
-        upper, lower, threshold, power, _ = self.certificate["constants"]
+        upper, lower, threshold, power, *_ = self.certificate["constants"]
         kinds = {order.name for order in orders(self.claim.conclusion)}
         scale = "" if not is_given_orders(self.claim) else "K" if power == "1" else f"K^{power}"
         found = {

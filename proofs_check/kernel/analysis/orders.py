@@ -38,6 +38,7 @@ class Constants:
     """`upper` serves O and ≲, `lower` serves Ω, and the large variables are at least `threshold`.
 
     If the claim is given orders, whose own constant is some K ≥ 1, each of the three is worse by the factor K^`power`.
+    With `signed`, an O(h) is shown to lie between ±C·h, which is more than is claimed but has no absolute value.
     `witnesses` has a term for each order on the right; for an o(h), then a ρ that tends to 0, with |o(h)| ≤ ρ|h|.
     """
 
@@ -45,6 +46,7 @@ class Constants:
     lower: Fraction = Fraction(1)
     threshold: Fraction = Fraction(1)
     power: int = 1
+    signed: bool = False
     witnesses: tuple[Term, ...] = ()
 
 
@@ -93,10 +95,12 @@ def filled(term: Term, fill: Callable[[Op], Term]) -> Term:
     return map_children(term, lambda part: filled(part, fill))
 
 
-def _sized(order: Op, w: Term, upper: Term, lower: Term) -> list[Term]:
+def _sized(order: Op, w: Term, upper: Term, lower: Term, signed: bool = False) -> list[Term]:
     """That w is of this order. Each statement grows weaker as `upper` rises and `lower` falls."""
     (h,) = order.args
     above, below = relate(op("abs", w), "<=", op("*", upper, op("abs", h))), relate(w, ">=", op("*", lower, h))
+    if signed:
+        above = op("and", relate(w, "<=", op("*", upper, h)), relate(op("neg", w), "<=", op("*", upper, h)))
     return {"big_omega": [below], "big_theta": [above, below]}.get(order.name, [above])
 
 
@@ -125,7 +129,10 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         w, rho = next(witnesses, None), next(witnesses, None) if order.name == "little_o" else upper
         if w is None or rho is None or orders(w, rho):
             raise Rejected("an order has no witness")
-        sizes += [*_sized(order, w, rho, lower), *([_vanishing(claim, rho, k.name)] if rho is not upper else [])]
+        sizes += [
+            *_sized(order, w, rho, lower, constants.signed),
+            *([_vanishing(claim, rho, k.name)] if rho is not upper else []),
+        ]
         return w
 
     given: list[Term] = [relate(k, ">=", 1)] * is_given + [relate(Var(n), ">=", threshold) for n in claim.large]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 
 from proofs_check.kernel import evaluation
-from proofs_check.kernel.polynomials import Poly, atom, constant, lift
+from proofs_check.kernel.polynomials import Poly, atom, constant, lift, product
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, free_variables, rational, subterms
 
 MAX_EXPANDED = 4  # A sum to a higher power stays whole.
@@ -54,6 +54,10 @@ def normal(term: Term) -> Poly:
             return normal(a) * normal(b)
         case Op("/", (a, b)):
             return normal(a) * normal(op("^", b, -1))
+        case Op("^", (Op("*", factors), b)) if normal(b).number == -1:
+            return product(normal(op("^", factor, -1)) for factor in factors)
+        case Op("^", (Op("^", (a, n)), b)) if normal(b).number == -1 and type(k := normal(n).number) is int and k > 0:
+            return normal(op("^", a, -k))
         case Op("^", (a, b)) if type(n := normal(b).number) is int and abs(n) <= _MAX_EXPONENT:
             if len(base := normal(a)) == 1:
                 ((monomial, c),) = base

@@ -44,7 +44,7 @@ NODES: Mapping[str, tuple[type[Term], tuple[object, ...]]] = {
     "bind": (Bind, ("text", "text", "term", "term", {"term"})),
 }
 #: What a certificate about an asymptotic claim has in place of steps.
-BY_CONSTANTS: Mapping[str, object] = {"constants": (*["number"] * 4, ["term"]), "proof": "json"}
+BY_CONSTANTS: Mapping[str, object] = {"constants": (*["number"] * 4, "flag", ["term"]), "proof": "json"}
 BY_PATH: Mapping[str, object] = {
     "path": [("term", "term")],
     "link": "number",
@@ -63,8 +63,10 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
     """Return only if the certificate proves the claim: the numbers of the hypotheses that the proof draws on."""
     try:
         if isinstance(certificate, dict) and "constants" in certificate:
-            _, ((upper, lower, threshold, power, witnesses), proof) = _fields(certificate, "proof", BY_CONSTANTS)
-            _check_either(plain(claim, Constants(upper, lower, threshold, int(power), witnesses)), proof)
+            _, ((upper, lower, threshold, power, signed, witnesses), proof) = _fields(
+                certificate, "proof", BY_CONSTANTS
+            )
+            _check_either(plain(claim, Constants(upper, lower, threshold, int(power), signed, witnesses)), proof)
             return tuple(range(len(claim.given)))
         steps, context = read(certificate)[1], opening(claim)
         run(context, steps)

@@ -78,10 +78,15 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
         return
     upper = _round_up(max(highs) * slack if max(highs) > 0 else 2.0 * slack)
     lower = 1 / _round_up(slack / min(lows) if min(lows) < math.inf else 2.0 * slack)
+    scales = [order.args[-1] for order in orders(claim.conclusion)]
+    has_aggregates = not all(is_scalar(Claim(w)) for _, gaps in sized for w, _, _ in gaps) or not is_scalar(
+        Claim(_total(scales or [ZERO]))
+    )
+    signed = has_aggregates and not any(-1 in points.signs(estimate(h)) for h in scales)
     for decay in (None, *_DECAYS) if any(order.name == "little_o" for order in orders(claim.conclusion)) else (None,):
         bounds = op("*", upper, scale), op("/", lower, scale)
-        witnesses = [w for link, _ in sized for w in _witnesses(claim, link, points, bounds, decay)]
-        yield replace(start, upper=upper, lower=lower, witnesses=tuple(witnesses))
+        witnesses = [w for link, _ in sized for w in _witnesses(claim, link, points, bounds, decay, signed)]
+        yield replace(start, upper=upper, lower=lower, signed=signed, witnesses=tuple(witnesses))
 
 
 def _total(terms: list[Term]) -> Term:
@@ -120,7 +125,7 @@ def _strict_sign(term: Term, points: Points) -> int:
 
 
 def _witnesses(
-    claim: Claim, link: Term, points: Points, bounds: tuple[Term, Term], decay: Fraction | None
+    claim: Claim, link: Term, points: Points, bounds: tuple[Term, Term], decay: Fraction | None, signed: bool
 ) -> Iterator[Term]:
     """In an inequality each order is as large as it may be. In an equation each takes what it can of the gap."""
     while isinstance(link, Compare) and (remaining := orders(link.sides[1])):
@@ -130,7 +135,7 @@ def _witnesses(
         (h,), factor = order.args, bounds[0]
         if order.name == "little_o":
             factor = _decay(claim, op("abs", op("/", gap, h)), decay)
-        most = op("*", factor, op("abs", h))
+        most = op("*", factor, h if signed else op("abs", h))
         if relation == "==":
             w = gap if len(remaining) == 1 else op("max", op("neg", most), op("min", gap, most))
         elif order.name in ("big_omega", "big_theta") and ">" in relation:

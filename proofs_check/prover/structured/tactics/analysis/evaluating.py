@@ -7,15 +7,17 @@ from __future__ import annotations
 
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.statements import op, same
-from proofs_check.kernel.terms import Bind, Term, children, subterms
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Term, Var, children, subterms
 from proofs_check.prover.analysis.integrals import corners, is_regular, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op
+from proofs_check.prover.structured.shapes import is_aggregate, is_arithmetic, is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.writing import written
 
 
@@ -36,6 +38,30 @@ def _bearing_on(proof: Proof, statement: Term) -> list[Term]:
     return relevant(proof, statement, deep=True) if proof.forms.names(statement) else []
 
 
+def _is_plain(term: Term) -> bool:
+    return all(isinstance(part, Var) or is_arithmetic(part) for part in outer_parts(term))
+
+
+def _at_once(proof: Proof, goal: Term) -> bool:
+    """A statement about plain numbers, in one call of the scalar prover. Its parts would crowd the facts."""
+    if proof.knows(goal):
+        return True
+    if is_binder(goal, "all") or (is_op(goal, "or") and is_op(goal.args[0], "not")):
+        return proof.inside(goal, _at_once)
+    return proof.scalar(goal, relevant(proof, goal))
+
+
+def apply(proof: Proof, law: str, *args: Term) -> bool:
+    try:
+        premises = LAWS[law].instance(proof.context, args).premises
+    except Rejected:
+        return False
+    for premise in (premise for premise in premises if is_binder(premise, "all")):
+        if _is_plain(premise.body) and not _at_once(proof, premise) and all(map(_is_plain, proof.forms.claim.given)):
+            return False
+    return proof.apply(law, *args) is not None
+
+
 def follow(proof: Proof, found: Plan, goal: Term) -> bool:
     """Make the plan's moves, and keep only the goal."""
 
@@ -45,7 +71,7 @@ def follow(proof: Proof, found: Plan, goal: Term) -> bool:
                 inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)
             ):
                 return False
-            if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else inner.apply(law, *args)):
+            if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else apply(inner, law, *args)):
                 return False
         return inner.exists(goal) and inner.prove(goal)
 
@@ -99,6 +125,16 @@ def describe(proof: Proof, part: Term) -> None:
         proof.apply("support", part)
 
 
+def establish(proof: Proof, term: Term) -> None:
+    """Give values to the explicit series and the like in a term, before their parts are asked to have any."""
+    for part in outer_parts(term):
+        if isinstance(part, Bind) and is_analytic(part) and not proof.has_value(part) and not evaluate(proof, part):
+            if is_explicit(part.body, part.variable) and proof.first_time(
+                "tried", proof.forms.shape(part), "converges"
+            ):
+                proof.have(st.defined(part), lambda inner, goal: converges(inner, children(goal)[0]))
+
+
 def converges(proof: Proof, term: Term) -> bool:
     """An explicit series or integral without a closed form; or one that is a part of another, which exists."""
     if not isinstance(term, Bind) or not ends(term) or not is_analytic(term):
@@ -108,12 +144,12 @@ def converges(proof: Proof, term: Term) -> bool:
     if not is_explicit(one.body, one.variable):
         return _as_part(proof, one, points)
     if term.kind == "sum":
-        return bool(proof.apply("series_converges", term))
+        return apply(proof, "series_converges", term)
     if is_regular(one, one.body, points):
-        return bool(proof.apply("integral_exists", term, *span(one, points)))
+        return apply(proof, "integral_exists", term, *span(one, points))
     if not is_ordered(low, high, points):
         return bool(proof.apply("reverse_integral", term))
-    if proof.apply("integral_converges", term):
+    if apply(proof, "integral_converges", term):
         return True
     return any(proof.apply("join_integrals", term, cut) for cut in corners(one, points))
 
