@@ -127,11 +127,11 @@ class WitnessSearch:
         share = seconds / 2 if self.models and (self.points or self.explicit) else seconds
         if self.paths and (refutation := self.paths.run(seconds)):
             self.best = Witness.along(self.claim, refutation)
-        elif self.explicit and (finding := self.explicit.run(share)):
-            sides = self.explicit.simpler and sides_at(self.explicit.simpler.conclusion, finding.point)
+        elif self.explicit and (failure := self.explicit.run(share)):
+            sides = sides_at(failure.simpler, {})
             is_whole = sides and isinstance(self.claim.conclusion, Compare) and len(self.claim.conclusion.sides) == 2
             sides = replace(sides, link=self.claim.conclusion) if sides and is_whole else None
-            self.best = Witness("refuted", finding.point, sides=sides)
+            self.best = Witness("refuted", failure.point, sides=sides)
         elif self.points and (finding := self.points.run(share)):
             self._found(finding.point, finding.judgement, final=True)
         elif self.models and (found := self.models.run(share)):

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from flint import arb, ctx
 
 from proofs_check.deadline import Deadline
 from proofs_check.expressions.inversion import isolate
-from proofs_check.expressions.statements import ONE, ZERO, op
+from proofs_check.expressions.statements import ZERO, op
 from proofs_check.kernel.analysis.orders import filled, isolated, links, orders
 from proofs_check.kernel.analysis.paths import along, parameter
 from proofs_check.kernel.analysis.ring import has, tidy
+from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (
@@ -49,28 +50,30 @@ def candidates(
     claim: Claim, estimate: Callable[[Term, Points], Term], deadline: Deadline
 ) -> Iterator[tuple[int, Values]]:
     """Each a link's place and a path on which it seems to fail, the simplest first."""
-    for functions in itertools.islice(_functions(claim), _MOST_FUNCTIONS):
-        given = [link for h in claim.given for link in links(along(h, functions))]
+    for chosen in functions(claim):
+        given = [link for h in claim.given for link in links(along(h, chosen))]
         for place, link in enumerate(links(claim.conclusion)):
             try:
-                ratios = _ratios(estimate(along(link, functions), Points(tuple(given), claim.integers)))
+                ratios = _ratios(estimate(along(link, chosen), Points(tuple(given), claim.integers)))
             except Rejected:
                 continue
             ratios = [ratio for ratio in ratios if is_scalar(Claim(op("+", *ratio[:2])))]
-            names = free_variables(along(claim.conclusion, functions), *given, *map(Var, claim.large))
+            names = free_variables(along(claim.conclusion, chosen), *given, *map(Var, claim.large))
             for values in _Search(claim, names, given, ratios, deadline).run() if ratios else ():
-                yield (
-                    place,
-                    {**values, **{key: along(value, _outside(values, key)) for key, value in functions.items()}},
-                )
+                yield place, on_path(chosen, values)
+
+
+def on_path(functions: Values, values: Values) -> dict[Term, Term]:
+    """The values, and the functions with those values for their parameters."""
+    return {**values, **{key: along(value, _outside(values, key)) for key, value in functions.items()}}
 
 
 def _outside(values: Values, key: Term) -> Values:
     return {name: value for name, value in values.items() if name not in children(key)}
 
 
-def _functions(claim: Claim) -> Iterator[dict[Term, Term]]:
-    """Each sequence and function as a bound that the hypotheses give it, or else as something simple."""
+def functions(claim: Claim, simple: Sequence[str] = ("1", "x", "0")) -> Iterator[dict[Term, Term]]:
+    """Each sequence and function as a bound that the hypotheses give it, or else as a `simple` formula in x."""
     options: dict[tuple[type, str], list[tuple[Term, Term]]] = {}
     parts = [part for term in (*claim.given, claim.conclusion) for part in subterms(term)]
     for link in (link for h in claim.given for part in subterms(h) for link in _comparisons(part)):
@@ -83,8 +86,8 @@ def _functions(claim: Claim) -> Iterator[dict[Term, Term]]:
         places = tuple(Var(f"{parameter(claim)}{i + 1}") for i in range(len(children(part))))
         key = Entry(part.name, places[0]) if isinstance(part, Entry) else Call(part.name, places)
         known = options.setdefault((type(part), part.name), [])
-        known += [pair for pair in ((key, ONE), (key, places[0]), (key, ZERO)) if pair not in known]
-    return (dict(choice) for choice in itertools.product(*options.values()))
+        known += [pair for pair in ((key, applied(text, places[0])) for text in simple) if pair not in known]
+    return map(dict, itertools.islice(itertools.product(*options.values()), _MOST_FUNCTIONS))
 
 
 def _comparisons(part: Term) -> list[Compare]:

@@ -15,6 +15,7 @@ from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.analysis.bounds import bounds, dominating
+from proofs_check.prover.analysis.extremes import plan_value_at, sampled_places
 from proofs_check.prover.analysis.plans import Plan, apart, ends, is_analytic, links_of, move
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import closed, replaced
@@ -45,6 +46,8 @@ def _targets(proof: Proof, goal: Compare) -> list[tuple[Term, int]]:
         if is_op(term, "expect") and len(children(term)) == 1:
             return any(is_binder(f, "all") and any(is_op(p, "prob") for p in subterms(f)) for f in proof.facts)
         is_plain = isinstance(term, Bind) and is_explicit(term.body, term.variable)
+        if is_binder(term, "sup", "inf", "max", "min"):
+            return is_plain and is_analytic(term)
         return bool(ends(term)) and (is_analytic(term) or has_integral or is_plain)
 
     return [
@@ -61,6 +64,10 @@ def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -
             yield Plan(area, (move("tail_integral", area, st.ONE),))
         return
     one, name = apart(term, points), proof.context.fresh("S", st.REALS)
+    if not ends(one):
+        if (side < 0) == (one.kind in ("sup", "max")):
+            yield from (plan_value_at(one, place) for place in sampled_places(one, points)[:_MOST_VARIANTS])
+        return
     if not is_explicit(one.body, one.variable) and is_analytic(term):
         for body in _variants(proof, one):
             yield from dominating(one, body, side, points)

@@ -11,6 +11,7 @@ from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Term, Var, children, subterms
+from proofs_check.prover.analysis.extremes import plans_to_exist
 from proofs_check.prover.analysis.integrals import corners, is_regular, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
@@ -128,18 +129,21 @@ def describe(proof: Proof, part: Term) -> None:
 def establish(proof: Proof, term: Term) -> None:
     """Give values to the explicit series and the like in a term, before their parts are asked to have any."""
     for part in outer_parts(term):
-        if isinstance(part, Bind) and is_analytic(part) and not proof.has_value(part) and not evaluate(proof, part):
-            if is_explicit(part.body, part.variable) and proof.first_time(
-                "tried", proof.forms.shape(part), "converges"
-            ):
-                proof.have(st.defined(part), lambda inner, goal: converges(inner, children(goal)[0]))
+        if not (isinstance(part, Bind) and is_analytic(part)) or proof.has_value(part) or evaluate(proof, part):
+            continue
+        if is_explicit(part.body, part.variable) and proof.first_time("tried", proof.forms.shape(part), "converges"):
+            proof.have(st.defined(part), lambda inner, goal: converges(inner, children(goal)[0]))
 
 
 def converges(proof: Proof, term: Term) -> bool:
-    """An explicit series or integral without a closed form; or one that is a part of another, which exists."""
-    if not isinstance(term, Bind) or not ends(term) or not is_analytic(term):
+    """An explicit series, integral or supremum without a closed form; or a part of one that exists."""
+    if not isinstance(term, Bind) or not is_analytic(term):
         return False
     points = points_of(proof)
+    if term.kind in ("sup", "inf") and is_explicit(term.body, term.variable):
+        return any(follow(proof, found, st.defined(term)) for found in plans_to_exist(apart(term, points), points))
+    if not ends(term):
+        return False
     one, (low, high) = apart(term, points), ends(term)
     if not is_explicit(one.body, one.variable):
         return _as_part(proof, one, points)
