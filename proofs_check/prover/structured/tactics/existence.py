@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import reduce
 
-from proofs_check.expressions.building import add, mul
+from proofs_check.expressions.building import add, mul, neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.forms import is_determined
-from proofs_check.kernel.logic.statements import ONE, defined, with_body
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, defined, with_body
 from proofs_check.kernel.polynomials import Monomial, Poly
 from proofs_check.kernel.terms import Bind, Term, Var, children
 from proofs_check.prover.structured.arithmetic import by_scalar
-from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import body_at, frame, is_arithmetic
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.shapes import body_at, frame, head, is_arithmetic, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.writing import written
+
+_MOST_MAJORANTS = 3
 
 
 def by_scalar_domain(proof: Proof, term: Term) -> bool:
@@ -72,3 +75,88 @@ def _size(monomial: Monomial) -> tuple[float, Monomial]:
 
 def _degree(coefficients: dict[Monomial, Poly]) -> float:
     return max((_size(monomial)[0] for monomial in coefficients), default=0)
+
+
+def as_term_of(proof: Proof, term: Term) -> bool:
+    """E[X[j]] exists if the sum of the E[X[i]] does."""
+    forms, found = proof.forms, False
+    for whole in [marked for (status, _), (marked, _) in proof.context.marks.items() if status != "true"]:
+        if isinstance(whole, Bind) and whole.kind != "all" and any(head(part) == head(term) for part in outer_parts(whole.body)):
+            fits = forms.names(whole) & forms.names(term) and proof.has_value(whole)
+            found |= bool(fits and proof.apply("has_terms", whole, budget=GLANCE))
+    if found or any(isinstance(fact, Bind) for fact in proof.facts):
+        proof.prover.gather(proof, term)
+    return proof.has_value(term) or as_combination(proof, term)
+
+
+def is_finite(proof: Proof, term: Term) -> bool:
+    """A set is finite if it lies in the union of two that are."""
+    if not is_op(term, "size"):
+        return False
+    domain = term.args[0]
+    if is_op(domain, "union") and all(proof.exists(st.op("size", part)) for part in domain.args):
+        return proof.apply("finite_part", domain, *domain.args) is not None
+    sizes = [marked for marked, _ in proof.context.marks.values() if is_op(marked, "size")]
+    larger = [*children(domain), *(f.args[1] for f in proof.facts if is_op(f, "subset")), *(s.args[0] for s in sizes)]
+    finite = (each for each in larger if proof.forms.names(each) <= proof.context.scope and proof.forms.sort(each) == "set" and proof.has_value(st.op("size", each)))
+    return any(proof.apply("finite_part", domain, each, each, budget=QUICK) for each in finite)
+
+
+def bounds_of(proof: Proof, x: Term) -> tuple[Term, Term] | None:
+    """Constants between which a hypothesis puts a random term."""
+    proof.prover.gather(proof, x)
+    forms, lows, highs = proof.forms, list[Term](), list[Term]()
+    p = forms.form(x)
+    for fact in proof.facts:
+        for link in fact.args if is_op(fact, "or") else [fact]:
+            if is_link(link) and link.relations != ("!=",) and forms.is_random(link):
+                low, relation, high = rising(link)
+                if is_op(low, "abs") and forms.form(low.args[0]) == p:
+                    lows, highs = [*lows, neg(high)], [*highs, high]
+                lows += [low] if forms.form(high) == p else [high] if relation == "==" and forms.form(low) == p else []
+                highs += [high] if forms.form(low) == p else [low] if relation == "==" and forms.form(high) == p else []
+    lower = (b for b in lows if not forms.is_random(b) and proof.prove(st.surely(compare(b, "<=", x)), QUICK))
+    upper = (b for b in highs if not forms.is_random(b) and proof.prove(st.surely(compare(x, "<=", b)), QUICK))
+    least, most = next(lower, None), next(upper, None)
+    return None if least is None or most is None else (least, most)
+
+
+def _majorants(proof: Proof, model: Term) -> Iterator[Term]:
+    """Guesses at a body that is at least the absolute value of the model's."""
+    forms, body = proof.forms, st.body_of(model)
+    is_mean = not isinstance(model, Bind) or model.kind == "expect"
+    if not isinstance(model, Bind) and (bound := _size_bound(proof, body)) is not None:
+        yield bound
+    alike = [each for each in existing(proof, model) if forms.sort(each) == "number" and forms.names(each) & forms.names(body)]
+    if alike:
+        sizes = [st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each for each in alike[:_MOST_MAJORANTS]]
+        yield mul(st.TWO, reduce(add, sizes, ONE if is_mean else ZERO))
+
+
+def _size_bound(proof: Proof, term: Term) -> Term | None:
+    """A constant that is at least the term's absolute value, by interval arithmetic on the hypotheses' bounds."""
+    if proof.forms.sort(term) != "number":
+        return None
+    if not proof.forms.is_random(term):
+        return st.op("abs", term)
+    if is_op(term, "+", "-", "*", "neg", "abs", "max", "min", "exp", "if"):
+        parts = [_size_bound(proof, part) for part in term.args[term.name == "if" :]]
+        if len(known := [part for part in parts if part]) == len(parts):
+            return st.op("exp", known[0]) if term.name == "exp" else reduce(mul if term.name == "*" else add, known)
+    if is_op(term, "^", "/") and not proof.forms.is_random(term.args[1]) and (top := _size_bound(proof, term.args[0])):
+        return st.op(term.name, top, st.op("abs", term.args[1]) if term.name == "/" else term.args[1])
+    if is_op(term, "^") and term.args[0] == st.op("e"):
+        return _size_bound(proof, st.op("exp", term.args[1]))
+    ends = bounds_of(proof, term)
+    return ends and add(*(st.op("abs", end) for end in ends))
+
+
+def is_dominated(proof: Proof, term: Term) -> bool:
+    """E[X*Y] exists if X and Y are bounded, or if E[X^2] and E[Y^2] exist."""
+    if not st.is_linear(term) or proof.forms.sort(term) != "number":
+        return False
+    model = proof.context.apart(term) if isinstance(term, Bind) else term
+    return any(
+        proof.apply("dominated", with_body(model, neg(bound)), model, with_body(model, bound), budget=QUICK)
+        for bound in _majorants(proof, model)
+    )

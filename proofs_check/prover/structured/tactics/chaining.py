@@ -1,0 +1,185 @@
+"""Use a fact about an aggregate: subtract the multiple of it that cancels a term of the goal.
+
+It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here: cases, signs and definitions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofs_check.expressions.building import add, mul, sub
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.statements import ZERO, compare, same
+from proofs_check.kernel.polynomials import Monomial, Poly
+from proofs_check.kernel.sorts import is_scalar
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, Var, children, map_children, subterms
+from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
+
+_MOST_CHAINS = 4
+
+
+def aggregates(proof: Proof, term: Term) -> list[Term]:
+    found = (part for part in outer_parts(term) if is_aggregate(part) and proof.forms.sort(part) == "number")
+    return list({proof.forms.form(part): part for part in found}.values())
+
+
+def _multipliers(gap: Poly, own: Poly) -> Iterator[tuple[int, Poly]]:
+    """Each q such that a term of q·own is one of the gap's, with a rank: those that cancel an aggregate come first."""
+    for m, d in own:
+        for n, c in gap:
+            if set(m) <= set(n) and (m or not n or not _has_aggregate(n)):
+                quotient = Poly([(tuple(item for item in n if item not in m), c)]) * symbols.power(Poly([((), d)]), -1)
+                yield (0 if _has_aggregate(m) else 1 if m else 2), quotient
+
+
+def _has_aggregate(monomial: Monomial) -> bool:
+    return any(a.kind in ("expect", "linear", "bind") for a, _ in monomial)
+
+
+def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
+    forms = proof.forms
+    left, relation, right = rising(goal)
+    gap, found = forms.form(right) - forms.form(left), []
+    for fact in relevant(proof, goal, True):
+        if not is_link(fact) or fact.relations == ("!=",) or not aggregates(proof, fact):
+            continue
+        low, own, high = rising(fact)
+        is_routine = is_op(low, "prob") and high == st.ONE or low == ZERO and is_op(high, "prob")
+        if is_routine or (relation == "==" and own != "==") or ("chained", forms.shape(fact)) in proof.done:
+            continue
+        p = forms.form(high) - forms.form(low)
+        if forms.sort(low) == "number":
+            for rank, q in _multipliers(gap, p):
+                if own == "==" or q.number is None or q.number > 0:
+                    found.append((rank, len(gap - symbols.times([q, p])), fact, q))
+    return list(dict.fromkeys(entry[2:] for entry in sorted(found, key=lambda entry: entry[:2])))[:_MOST_CHAINS]
+
+
+def _chain(proof: Proof, goal: Compare) -> bool:
+    left, relation, right = rising(goal)
+    for fact, q in _chains(proof, goal):
+        low, own, high = rising(fact)
+        if not proof.has_value(c := written(q)) or (own != "==" and not proof.prove(compare(c, ">=", ZERO), QUICK)):
+            continue
+        proof.done.add(key := ("chained", proof.forms.shape(fact)))
+        rest = compare(add(left, mul(c, high)), "<=" if own == relation == "<" else relation, add(right, mul(c, low)))
+        if proof.prove(rest) and proof.close(goal):
+            return True
+        proof.done.discard(key)
+    return False
+
+
+def substituted(proof: Proof, goal: Compare, fact: Compare) -> bool:
+    """Prove the goal from a new fact: at once, or with the fact's right side in the place of its left."""
+    if proof.close(goal):
+        return True
+    forms, (old, new) = proof.forms, fact.sides
+
+    def change(part: Term) -> Term | None:
+        if not is_aggregate(part):
+            return None
+        return new if forms.form(part) == forms.form(old) else sub(st.ONE, new) if forms.form(part) == 1 - forms.form(old) else None
+
+    other = replaced(goal, change)
+    return other is not goal and proof.prove(other) and proof.close(goal)
+
+
+def _signs(proof: Proof, goal: Compare) -> bool:
+    """The scalar prover knows nothing of an aggregate's sign until it is told."""
+    found = False
+    for part in aggregates(proof, st.both(goal, *relevant(proof, goal))):
+        if proof.first_time("tried", "sign", proof.forms.form(part)):
+            signs = [compare(part, relation, ZERO) for relation in (">=", ">")]
+            new = [sign for sign in signs if not proof.knows(sign)]
+            if new and not any(proof.forms.gap(new[0]) == proof.forms.gap(goal) * k for k in (1, -1)):
+                found |= proof.prove(new[0], 2)
+                _ = proof.knows(signs[0]) and not is_op(part, "prob") and proof.prove(signs[1], 1)
+    return found and proof.close(goal)
+
+
+def _conditions(proof: Proof, goal: Term) -> list[Term]:
+    """Of the goal's `if`s that have aggregates or unknown functions in them, and of facts that are such disjunctions."""
+    found = [part.args[0] for part in outer_parts(goal) if is_op(part, "if") and _has_structure(part)]
+    found += [fact.args[0] for fact in relevant(proof, goal, True) if is_op(fact, "or") and _has_structure(fact)]
+    return [each for each in found if proof.has_value(each) and proof.context.truth(each) is None]
+
+
+def _has_structure(term: Term) -> bool:
+    return any(is_aggregate(part) or isinstance(part, Call) for part in outer_parts(term))
+
+
+def _cases(proof: Proof, goal: Term) -> bool:
+    condition = _conditions(proof, goal)[0]
+    proof.say("by cases on whether {}", condition)
+    return proof.apply("cases", condition, goal) is not None
+
+
+def _decided(proof: Proof, goal: Term) -> Term:
+    """With each `if` whose condition is known replaced by its branch."""
+
+    def branch(part: Term) -> Term | None:
+        if not is_op(part, "if") or not proof.has_value(part.args[0]):
+            return None
+        truth = proof.context.truth(part.args[0])
+        return None if truth is None else _decided(proof, part.args[1 if truth else 2])
+
+    return replaced(goal, branch)
+
+
+def _definitions(proof: Proof, goal: Term) -> dict[str, Term]:
+    """Variables under the goal's aggregates that a fact equates with a compound term."""
+    forms = proof.forms
+    inside = frozenset().union(*(forms.names(part) for part in outer_parts(goal) if is_aggregate(part)))
+    found = {}
+    for fact in proof.facts:
+        for name, value in (fact.sides, fact.sides[::-1]) if is_link(fact) and fact.relations == ("==",) else ():
+            if isinstance(name, Var) and name.name in inside - forms.names(value) and children(value):
+                same_kind = forms.is_random(name) or not forms.is_random(value)
+                found |= {name.name: value} if same_kind and name.name not in found else {}
+    return found
+
+
+def _unfold(proof: Proof, goal: Compare) -> bool:
+    name, value = next(iter(_definitions(proof, goal).items()))
+    proof.say("by putting in {}", same(Var(name), value))
+    new = proof.forms.put(goal, name, value)
+    pairs = zip(goal.sides, children(new), strict=True)
+    return all(proof.prove(same(a, b)) for a, b in pairs if a is not b) and proof.prove(new) and proof.close(goal)
+
+
+def _is_scalar(proof: Proof, goal: Term) -> bool:
+    """Whether the scalar prover would see more of the goal if sums and unknown functions were left in it."""
+    monotone = {name for name, kind in proof.forms.claim.functions if kind in ("increasing", "decreasing")}
+    is_whole_claim = goal is proof.forms.claim.conclusion and is_scalar(proof.forms.claim)
+    parts = list(outer_parts(goal))
+    binders = [part for part in parts if isinstance(part, Bind) and is_scalar(Claim(st.defined(part)))]
+    return not is_whole_claim and (bool(binders) or any(isinstance(p, Call) and p.name in monotone for p in parts))
+
+
+def _induction(proof: Proof, goal: Bind) -> bool:
+    proof.say("by induction")
+    return proof.apply("induction", goal) is not None
+
+
+def _is_over_range(proof: Proof, goal: Term) -> bool:
+    return is_binder(goal, "all") and is_op(goal.domain, "range") and goal.condition is None
+
+
+BRANCH = Tactic(
+    "taking the known branch",
+    1,
+    lambda proof, goal: _has_structure(goal) and _decided(proof, goal) is not goal,
+    lambda proof, goal: proof.prove(_decided(proof, goal)) and proof.close(goal),
+    any_goal=True,
+)
+CHAIN = Tactic("chaining with a hypothesis", 2, lambda proof, goal: aggregates(proof, goal), _chain)
+SIGNS = Tactic("the signs of aggregates", 2, lambda proof, goal: aggregates(proof, goal), _signs)
+CASES = Tactic("cases", 2, _conditions, _cases, any_goal=True)
+UNFOLD = Tactic("putting in a definition", 2, _definitions, _unfold)
+DEEP = Tactic("the methods for scalar sums", 3, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
+INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

@@ -1,0 +1,149 @@
+"""Inequalities between probabilities, or sizes of sets, as a linear program over the cells of a Venn diagram.
+
+It proves `Pr(A and B and C) >= 1 - d` given `Pr(A) >= 1 - d/2`, `Pr(not B) <= d/4` and `Pr(not C) <= d/4`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, with_body
+from proofs_check.kernel.polynomials import lift
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_statement
+from proofs_check.prover.structured.arithmetic import by_linear, relevant
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
+from proofs_check.prover.structured.tactics.chaining import substituted
+from proofs_check.prover.structured.tactics.ranges import extended, sums_in
+from proofs_check.prover.structured.tactics.tactic import Tactic
+
+_MOST_EVENTS = 5
+
+
+def _basic(statement: Term) -> list[Term]:
+    if is_op(statement, "and", "or", "not"):
+        return [event for part in statement.args for event in _basic(part)]
+    return list(statement.links()) if isinstance(statement, Compare) else [statement]
+
+
+def _distinct(proof: Proof, events: list[Term]) -> list[Term]:
+    atoms = {proof.forms.form(event).atoms: event for event in reversed(events)}
+    return [event for key, event in reversed(atoms.items()) if key][:_MOST_EVENTS]
+
+
+def _cells(events: list[Term]) -> list[Term]:
+    return [st.both(*cell) for cell in product(*((event, st.negation(event)) for event in events))]
+
+
+def _venn(proof: Proof, goal: Compare) -> bool:
+    chances = [part for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term) if is_op(part, "prob")]
+    stated = [each for part in chances for each in (part.args[0], *(c for g in part.args[1:] for c in children(g)))]
+    events = _distinct(proof, [event for each in stated if is_statement(each) for event in _basic(each)])
+    if len(events) < 2:
+        return False
+    proof.say("by adding up the cells of a Venn diagram")
+    cells = [op("prob", cell) for cell in _cells(events)]
+    for cell in cells:
+        proof.apply("chance", cell)
+    if proof.close(goal):
+        return True
+    empty = [proof.prove(compare(cell, "<=", ZERO), QUICK + 1) for cell in cells]
+    return any(empty) and proof.close(goal)
+
+
+def _counting(proof: Proof, goal: Compare) -> bool:
+    totals = [total for total in sums_in(proof, st.both(goal, *relevant(proof, goal, True)), ["sum"]) if total.body == ONE]
+    wider = [total for total in extended(proof, totals).values() if isinstance(total, Bind)]
+    if not wider:
+        return False
+    model = proof.context.apart(wider[0])
+    tests = [proof.forms.put(t.condition or st.TRUE, t.variable, Var(model.variable)) for t in wider]
+    proof.say("by counting the cells of a Venn diagram")
+    for cell in _cells(_distinct(proof, [event for test in tests for event in _basic(test)])):
+        size = Bind("sum", model.variable, model.domain, ONE, cell)
+        if proof.apply("lift", with_body(size, ZERO), size):
+            proof.apply("empty", size, budget=QUICK)
+    return proof.close(goal)
+
+
+def _union_bound(proof: Proof, goal: Compare) -> bool:
+    """Pr(some A_i) <= sum of Pr(A_i), also where the event is that a maximum is large or that not all hold."""
+    for part in outer_parts(goal):
+        if is_op(part, "prob") and len(part.args) == 1:
+            for event in (part.args[0], st.negation(part.args[0])):
+                if (some := _as_union(proof, event)) and _bounded_by_sum(proof, goal, event, some):
+                    return True
+    return False
+
+
+def _as_union(proof: Proof, event: Term) -> Bind | None:
+    """An `any` that the event implies."""
+    if is_binder(event, "any"):
+        return proof.context.apart(event)
+    negated = is_op(event, "not")
+    inner = children(event)[0] if negated else event
+    if negated and is_binder(inner, "all"):
+        return proof.context.apart(replace(inner, kind="any", body=st.negation(inner.body)))
+    if not is_link(inner) or inner.relations[0] in ("==", "!="):
+        return None
+    for side, relations in ((0, "><"), (1, "<>")):
+        if is_binder(extreme := inner.sides[side], "max", "sup", "min", "inf"):
+            is_large = (inner.relations[0][0] == relations[0]) != negated
+            if is_large == (extreme.kind in ("max", "sup")):
+                one = proof.context.apart(extreme)
+                link = Compare((one.body, inner.sides[1]) if side == 0 else (inner.sides[0], one.body), inner.relations)
+                return replace(one, kind="any", body=st.negation(link) if negated else link)
+    return None
+
+
+def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> bool:
+    count = replace(some, kind="sum", body=st.indicator(some.body))
+    total = replace(some, kind="sum", body=op("prob", some.body))
+    fact = compare(op("prob", event), "<=", total)
+
+    def where_it_occurs(inner: Proof, enough: Term) -> bool:
+        x = inner.choose(some) if inner.prove(some, QUICK + 1) or _attained(inner, event, some) else None
+        if x is None:
+            return False
+        only = replace(count, body=ONE, condition=compare(Var(some.variable), "==", x))
+        return bool(inner.apply("single", only, x)) and inner.prove(compare(only, "<=", count), 2) and inner.close(enough)
+
+    def at_an_outcome(inner: Proof, enough: Term) -> bool:
+        never_negative = inner.exists(enough) and inner.apply("lift", with_body(count, ZERO), count)
+        occurs = never_negative and inner.inside(st.implies(event, enough), where_it_occurs)
+        return bool(occurs and inner.apply("cases", event, enough))
+
+    def by_counting(inner: Proof, _: Term) -> bool:
+        inner.say("by the union bound")
+        mean, one = op("expect", count), st.indicator(event)
+        shown = inner.inside(st.surely(compare(one, "<=", count)), at_an_outcome)
+        shown = shown and inner.apply("lift", op("expect", one), mean) and inner.apply("exchange", mean)
+        return bool(shown) and inner.close(fact)
+
+    if not (proof.exists(fact) and proof.have(fact, by_counting)):
+        return False
+    return substituted(proof, goal, fact)
+
+
+def _attained(proof: Proof, event: Term, some: Bind) -> bool:
+    for part in outer_parts(event):
+        if is_binder(part, "max", "min") and isinstance(fact := proof.apply("attained", part), Bind):
+            return (x := proof.choose(fact)) is not None and proof.apply("example", some, x) is not None
+    return proof.apply("absurd", some) is not None
+
+
+def _has(name: str) -> Callable[[Proof, Compare], bool]:
+    return lambda proof, goal: any(is_op(part, name) for part in outer_parts(goal))
+
+
+def _has_union(proof: Proof, goal: Compare) -> bool:
+    events = (part.args[0] for part in outer_parts(goal) if is_op(part, "prob"))
+    return any(isinstance(part, Bind) and part.kind != "sum" for event in events for part in outer_parts(event))
+
+
+VENN = Tactic("a Venn diagram", 2, _has("prob"), _venn)
+COUNTING = Tactic("a Venn diagram", 2, _has("size"), _counting)
+UNION_BOUND = Tactic("the union bound", 1, _has_union, _union_bound)

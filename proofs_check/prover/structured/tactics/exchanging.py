@@ -1,0 +1,117 @@
+"""Exchange a finite sum with another sum, an integral or an expectation, so that both sides have the same one outside.
+
+It proves `E[sum(X[i])] == sum(E[X[i]])`, and `sum(sum(a(s, t) for s in 1..t) for t in 1..T)` equal to its transpose.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from proofs_check.expressions.building import add, mul
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.shapes import as_functional, body_at, combination, is_aggregate, is_op, leaves
+from proofs_check.prover.structured.tactics.ranges import rewritten
+from proofs_check.prover.structured.tactics.tactic import Tactic
+
+
+def _kind(proof: Proof, functional: Term) -> str:
+    """It tells functionals apart by their text, since their ranges may mention bound variables."""
+    return repr(functional.domain if isinstance(functional, Bind) else children(functional)[1:])
+
+
+def _inner(proof: Proof, outer: Term) -> list[Term]:
+    """One application of each functional in the body that can change places with the outer one."""
+    found = {_kind(proof, leaf): leaf for leaf in leaves(st.body_of(outer), st.is_linear)}
+    is_finite = st.is_finite_sum(outer)
+    return [leaf for leaf in found.values() if is_finite or st.is_finite_sum(leaf)]
+
+
+def swapped(proof: Proof, outer: Term, position: int = 0) -> Term | None:
+    """An equal term, with a functional of the body outside. That the two are equal becomes a fact."""
+    forms, context = proof.forms, proof.context
+    one = context.apart(outer) if isinstance(outer, Bind) else outer
+    if position >= len(models := _inner(proof, one)):
+        return None
+    model, scope = models[position], context.scope | {getattr(one, "variable", "")}
+    pairs, rest = combination(st.body_of(one), lambda t: st.is_linear(t) and _kind(proof, t) == _kind(proof, model))
+    if isinstance(model, Bind):
+        model = replace(context, scope=scope).apart(replace(model, condition=None))
+    body = reduce(add, (mul(c, body_at(forms, leaf, model)) for c, leaf in pairs), ZERO)
+    if isinstance(one, Bind) and isinstance(model, Bind) and one.variable in forms.names(model.domain):
+        return _triangular(proof, one, model, body, rest)
+    nested = with_body(one, with_body(model, body))
+    if not isinstance(model, Bind) and forms.form(rest):  # A constant goes inside a mean, and needs no mean of its own.
+        nested, rest = with_body(one, with_body(model, add(body, rest))), ZERO
+    if not proof.exists(nested) or (fact := proof.apply("exchange", nested)) is None:
+        return None
+    result = add(children(fact)[1], with_body(one, rest) if forms.form(rest) else ZERO)
+    return result if proof.close(same(outer, result)) else None
+
+
+def _triangular(proof: Proof, outer: Bind, inner: Bind, body: Term, rest: Term) -> Term | None:
+    """An inner range that lies within the outer one becomes a filter on it."""
+    if not (st.is_finite_sum(outer) and st.is_finite_sum(inner)):
+        return None
+    widths = [outer.domain]
+    if is_op(outer.domain, "range") and is_op(inner.domain, "range"):
+        ends = zip(inner.domain.args, outer.domain.args, strict=True)
+        widths.insert(0, op("range", *(proof.forms.put(end, outer.variable, far) for end, far in ends)))
+    for domain in widths:
+        kept = op("if", st.member(Var(inner.variable), inner.domain), body, ZERO)
+        nested = with_body(outer, Bind("sum", inner.variable, domain, kept))
+
+        def at_each(point: Proof, goal: Compare, domain: Term = domain) -> bool:
+            return all(point.apply("extend", side, domain, budget=QUICK) for side in goal.sides[:1]) and point.close(goal)
+
+        narrow = with_body(outer, with_body(inner, body))
+        each = st.pointwise(outer, same(narrow.body, st.body_of(nested))) if isinstance(narrow, Bind) else st.FALSE
+        if _each(proof, each, at_each) and proof.apply("equal_bodies", narrow, nested):
+            fact = proof.apply("exchange", nested)
+            result = fact and add(children(fact)[1], with_body(outer, rest) if proof.forms.form(rest) else ZERO)
+            return result if result and proof.close(same(outer, result)) else None
+    return None
+
+
+def _each(proof: Proof, goal: Term, method: Callable[[Proof, Any], bool]) -> bool:
+    """Run the method under the quantifiers and conditions of a goal."""
+    if st.unwrap(goal) is None:
+        return method(proof, goal)
+    return proof.inside(goal, lambda inner, rest: _each(inner, rest, method))
+
+
+def _candidates(proof: Proof, goal: Compare) -> Iterator[tuple[Term, int]]:
+    """Those first that would bring an expectation outside, since it then exists."""
+    outers = [leaf for side in goal.sides for leaf in leaves(side, st.is_linear)]
+    found = [(outer, k, isinstance(inner, Bind)) for outer in outers for k, inner in enumerate(_inner(proof, outer))]
+    return (entry[:2] for entry in sorted(found, key=lambda entry: entry[2]))
+
+
+def _exchange(proof: Proof, goal: Compare) -> bool:
+    proof.say("by exchanging the order")
+    forms = proof.forms
+    for outer, position in list(_candidates(proof, goal)):
+        if not proof.first_time("exchanged", forms.form(outer)) or (new := swapped(proof, outer, position)) is None:
+            continue
+        proof.done.update(("exchanged", forms.form(leaf)) for leaf in leaves(new, st.is_linear))
+
+        def change(part: Term, outer: Term = outer, new: Term | None = new) -> Term | None:
+            return new if is_aggregate(part) and forms.form(part) == forms.form(outer) else None
+
+        if proof.close(goal) or rewritten(proof, goal, change):
+            return True
+    return False
+
+
+def is_termwise(proof: Proof, term: Term) -> bool:
+    """A functional of a finite sum exists if that of each term does."""
+    return st.is_linear(term) and st.is_finite_sum(st.body_of(term)) and proof.apply("termwise", term) is not None
+
+
+EXCHANGE = Tactic("exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange)

@@ -1,0 +1,160 @@
+"""To bound a supremum from above, solve the goal for it and bound each value. Infima go the other way.
+
+It proves `sup(f(x) + g(x)) <= sup(f(x)) + sup(g(x))`. That each value is at most a supremum is a fact from the start.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+from proofs_check.expressions.building import add, div, neg
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
+from proofs_check.kernel.logic.statements import ZERO, compare, op
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.shapes import combination, is_binder, is_op, outer_parts, rising
+from proofs_check.prover.structured.tactics.congruence import factors
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.turning import turning_points
+from proofs_check.prover.structured.writing import written
+
+
+def extremes_in(term: Term) -> list[Bind]:
+    return [part for part in outer_parts(term) if is_binder(part, *EXTREMES)]
+
+
+def _solved(proof: Proof, goal: Compare, part: Term) -> tuple[Term, Term] | None:
+    """c and r such that the goal says that c·part is below r."""
+    left, _, right = rising(goal)
+    forms = proof.forms
+
+    def is_part(term: Term) -> bool:
+        return type(term) is type(part) and forms.form(term) == forms.form(part)
+
+    pairs, rest = combination(op("-", left, right), is_part)
+    c = reduce(add, (c for c, _ in pairs), ZERO)
+    return (written(forms.form(c)), neg(rest)) if forms.form(c) and proof.has_value(written(forms.form(c))) else None
+
+
+def _carriers(goal: Compare) -> Iterator[Term]:
+    """The largest parts that are no sums or products, and have an extreme value in them."""
+    for each in goal.sides:
+        powers = (part for part in outer_parts(each) if is_op(part, "^") and part.args[1] == st.TWO)
+        yield from (part for part in (*powers, *(part for part, _ in factors(each))) if extremes_in(part))
+
+
+def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
+    """Show `part relation bound`, for <= or >=, by undoing the part's outermost function."""
+    upper, goal = relation == "<=", compare(part, relation, bound)
+    if isinstance(part, Bind):
+        if side(part) != relation:
+            return False
+        proof.say("by bounding each value of {}", part)
+        return proof.apply("least_bound", part, bound) is not None
+    match part:
+        case Op("exp", (a,)):
+            inner = [compare(a, relation, op("ln", bound))]
+        case Op("ln", (a,)):
+            inner = [compare(a, relation, op("exp", bound))]
+        case Op("sqrt", (a,)):
+            inner = [compare(a, relation, op("^", bound, st.TWO))]
+        case Op("abs", (a,)) if upper:
+            inner = [compare(a, "<=", bound), compare(neg(bound), "<=", a)]
+        case Op("^", (a, _)) if upper:
+            inner = [compare(a, "<=", op("sqrt", bound)), compare(neg(op("sqrt", bound)), "<=", a)]
+        case Op("max" | "min" as name, args) if upper == (name == "max"):
+            inner = [compare(a, relation, bound) for a in args]
+        case _:
+            return False
+
+    def undo(inside: Proof, _: Term) -> bool:
+        return all(map(inside.prove, inner)) and inside.close(goal)
+
+    if is_op(part, "exp") and not upper and not proof.prove(is_positive := compare(bound, ">", ZERO), QUICK):
+        cases = (st.implies(is_positive, goal), st.implies(st.negation(is_positive), goal))
+        return proof.inside(cases[0], undo) and proof.apply("cases", is_positive, goal) is not None
+    return undo(proof, goal)
+
+
+def _isolate(proof: Proof, goal: Compare) -> bool:
+    left, relation, right = rising(goal)
+    if relation == "==":
+        return proof.prove(compare(left, "<=", right)) and proof.prove(compare(right, "<=", left))
+    _name_examples(proof, goal, relation == "<")
+    if relation == "<":
+        return proof.close(goal)
+    for part in _carriers(goal):
+        if (found := _solved(proof, goal, part)) is not None and _by_sign(proof, goal, part, *found):
+            return True
+    return proof.close(goal) or _at_turning_points(proof, goal)
+
+
+def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bool:
+    for relation, sign in (("<=", ">"), (">=", "<")):
+        if isinstance(part, Bind) and side(part) != relation:
+            continue
+
+        def divided(inner: Proof, _: Term, relation: str = relation) -> bool:
+            return _bound(inner, part, relation, div(rest, c)) and inner.close(goal)
+
+        if proof.prove(strictly := compare(c, sign, ZERO), QUICK):
+            return divided(proof, goal)
+        if proof.prove(compare(c, sign + "=", ZERO), min(proof.budget, 1)):
+            return proof.inside(st.implies(strictly, goal), divided) and bool(proof.apply("cases", strictly, goal))
+    return False
+
+
+def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
+    """A supremum is at least its value at some point, which is all that a lower bound may need."""
+    for term in (part for each in goal.sides for part in extremes_in(each)):
+        law = "attained" if term.kind in ("max", "min") and (attained or not proof.variables) else "has_values"
+        if law == "has_values" and proof.variables:
+            continue
+        some = proof.apply(law, term) if proof.first_time(law, proof.forms.shape(term)) else None
+        if isinstance(some, Bind) and proof.first_time("opened", proof.forms.shape(some)):
+            x = proof.choose(some)
+            for every in [fact for fact in proof.facts if is_binder(fact, "all") and fact.domain == some.domain]:
+                x and proof.apply("instance", every, x, budget=GLANCE)
+
+
+def _is_explicit(term: Bind) -> bool:
+    return term.domain == st.REALS and not any(isinstance(node, Bind) for node in subterms(term.body))
+
+
+def _at_turning_points(proof: Proof, goal: Compare) -> bool:
+    """An infimum over the reals is at most the value where the derivative vanishes."""
+    found = False
+    for term in (part for each in (*goal.sides, *proof.facts) for part in extremes_in(each) if _is_explicit(part)):
+        every = proof.apply("bounds_values", term)
+        for point in turning_points(term.body, term.variable) if every and proof.budget > QUICK else ():
+            if every and (fact := proof.apply("instance", every, point, budget=QUICK)):
+                found = True
+                _ = term.condition is None or proof.apply("detach", fact, budget=QUICK)
+    return found and proof.close(goal)
+
+
+def is_bounded(proof: Proof, term: Term) -> bool:
+    """A supremum exists if there are finitely many values, or if something bounds them."""
+    if not is_binder(term, *EXTREMES, "argmin", "argmax"):
+        return False
+    if proof.has_value(op("size", term.domain)) and proof.apply("finite_extreme", term):
+        return True
+    if term.kind not in ("sup", "inf"):
+        return False
+    bounds = [ZERO]
+    if _is_explicit(term):
+        bounds += [proof.forms.put(term.body, term.variable, x) for x in turning_points(term.body, term.variable)]
+    for link in subterms(term.condition) if term.condition else ():
+        ends = [each for each in children(link) if isinstance(link, Compare) and each != Var(term.variable)]
+        bounds += [proof.forms.put(term.body, term.variable, end) for end in ends if len(ends) < len(children(link))]
+    usable = (b for b in dict.fromkeys(bounds) if term.variable not in proof.forms.names(b) and proof.exists(b))
+    return any(proof.apply("least_bound", term, bound) for bound in usable)
+
+
+def _has_extreme(proof: Proof, goal: Compare) -> bool:
+    return any(map(extremes_in, goal.sides))
+
+
+ISOLATE = Tactic("bounding each value of a supremum", 1, _has_extreme, _isolate)

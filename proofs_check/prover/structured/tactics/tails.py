@@ -1,0 +1,261 @@
+"""Bounds on Pr(U >= t): by Markov's inequality for a function of U, at the best value of a free parameter.
+
+They are Chernoff's method, Hoeffding's inequality and Cantelli's. One proves `Pr(X >= t) <= exp(-t^2/2)` given `t > 0`
+and `all(E[exp(s*X)] <= exp(s^2/2) for s in reals)`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from proofs_check.expressions.building import add, div, mul, neg, number, sub
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, same, with_body
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.tactics.chaining import substituted
+from proofs_check.prover.structured.tactics.exchanging import swapped
+from proofs_check.prover.structured.tactics.existence import bounds_of, by_points
+from proofs_check.prover.structured.tactics.independence import as_sum, moment_generating
+from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.turning import turning_points
+from proofs_check.prover.structured.writing import written
+
+MEAN = op("expect", ZERO)
+
+
+def _markov(proof: Proof, event: Term, majorant: Term) -> bool:
+    """Pr(event) <= E[majorant]."""
+    with proof.limited(QUICK + 1):
+        return lift(proof, MEAN, st.indicator(event), "<=", majorant)
+
+
+def _exponent(term: Term) -> Term | None:
+    match term:
+        case Op("exp", (u,)) | Op("^", (Op("e"), u)):
+            return u
+    return None
+
+
+def _ratio(proof: Proof, one: Term, other: Term) -> Term | None:
+    """c such that one - c·other is not random."""
+    top, bottom = ({m: c for m, c in by_points(proof, MEAN, term).items() if m} for term in (one, other))
+    if not bottom or set(top) != set(bottom):
+        return None
+    first = next(iter(bottom))
+    return written(symbols.times([top[first], symbols.power(bottom[first], -1)]))
+
+
+def _chernoff(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
+    """From a bound on E exp(s·X) for all s, at the s that makes the result least."""
+    forms = proof.forms
+    for every in [proof.context.apart(fact) for fact in proof.facts if is_binder(fact, "all") and fact.domain == st.REALS]:
+        if not is_link(every.body):
+            continue
+        left, _, bound = rising(every.body)
+        mean, bound = (left.args[0], op("exp", bound)) if is_op(left, "ln") else (left, bound)
+        if not is_op(mean, "expect") or (u := _exponent(mean.args[0])) is None or not (c := _ratio(proof, u, excess)):
+            continue
+        level = written(forms.form(sub(u, mul(c, excess))))  # On the event, u is at least this.
+        for s in turning_points(sub(_exponent(bound) or op("ln", bound), level), every.variable):
+            if (fact := proof.apply("instance", every, s, budget=QUICK)) is None:
+                continue
+            _ = every.condition is None or proof.apply("detach", fact, budget=QUICK)
+            if _markov(proof, event, forms.put(op("exp", sub(u, level)), every.variable, s)):
+                proof.say("by Chernoff's method, with the rate {}", s)
+                yield forms.put(mul(op("exp", neg(level)), bound), every.variable, s)
+
+
+def _term_ranges(proof: Proof, total: Bind) -> tuple[Term, Term, Term, Term] | None:
+    """c, X and bounds on X such that the sum's term is c·X plus a constant; in the sum's variable."""
+    varying = {m: c for m, c in by_points(proof, MEAN, total.body).items() if m}
+    if len(varying) != 1:
+        return None
+    ((monomial, c),) = varying.items()
+    x, found = written(Poly([(monomial, 1)])), []
+
+    def look(inner: Proof, _: Term) -> bool:
+        i = inner.variables[-1]
+        ends = bounds_of(inner, inner.forms.put(x, total.variable, i))
+        found.extend(inner.forms.put(end, i.name, Var(total.variable)) for end in ends or ())
+        return False
+
+    proof.inside(st.pointwise(total, st.FALSE), look)
+    return (written(c), x, found[0], found[1]) if found else None
+
+
+def subgaussian(proof: Proof, total: Bind, rate: Term, ranges: tuple[Term, Term, Term, Term]) -> Compare | None:
+    """E exp(s·sum) <= exp(s·(sum of means) + s²·(sum of squared ranges)/8), for independent bounded terms."""
+    c, x, low, high = ranges
+    scaled = replace(total, body=mul(rate, total.body))
+    spread = div(op("^", mul(mul(rate, c), sub(high, low)), TWO), number(8))
+    exponents = replace(total, body=add(mul(rate, op("expect", total.body)), spread))
+    each = compare(op("expect", op("exp", scaled.body)), "<=", op("exp", exponents.body))
+
+    def by_lemma(inner: Proof, goal: Term) -> bool:
+        args = (inner.forms.put(term, total.variable, inner.variables[-1]) for term in (x, low, high, mul(rate, c)))
+        return inner.apply("hoeffding", *args) is not None and inner.close(goal)
+
+    if not proof.inside(st.pointwise(total, each), by_lemma) or (factored := moment_generating(proof, scaled)) is None:
+        return None
+    bounds = replace(exponents, kind="prod", body=each.sides[1])
+    if proof.apply("lift_product", factored.sides[1], bounds) and proof.apply("exponential_of_sum", exponents):
+        fact = compare(factored.sides[0], "<=", op("exp", exponents))
+        return fact if proof.close(fact) else None
+    return None
+
+
+def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
+    forms = proof.forms
+    if not forms.claim.independent or (found := as_sum(proof, excess)) is None:
+        return
+    total, rest = found
+    if (ranges := _term_ranges(proof, total)) is None:
+        return
+    means, widths = (replace(total, body=b) for b in (op("expect", total.body), op("^", mul(ranges[0], sub(ranges[3], ranges[2])), TWO)))
+    if not proof.exists(means):
+        return
+    margin = _simplest(proof, neg(add(means, rest)))
+    for v in _upper_bounds(proof, widths):
+        rate = div(mul(number(4), margin), v)
+        if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
+            continue
+        fact = subgaussian(proof, total, rate, ranges)
+        if fact and _markov(proof, event, mul(op("exp", mul(rate, rest)), children(fact.sides[0])[0])):
+            exponent, simple = add(children(fact.sides[1])[0], mul(rate, rest)), neg(div(mul(TWO, op("^", margin, TWO)), v))
+            if proof.close(compare(exponent, "<=", simple)) and proof.apply("increasing", op("exp", exponent), op("exp", simple)):
+                proof.say("by Hoeffding's inequality")
+                scale = op("exp", mul(rate, rest))
+                proof.close(compare(mul(scale, fact.sides[0]), "<=", op("exp", simple)))
+                yield op("exp", simple)
+
+
+def _simplest(proof: Proof, term: Term) -> Term:
+    """The term with the sum of means worked out, or cancelled against the mean of the sum."""
+    forms = proof.forms
+    for mean in [part for part in outer_parts(term) if is_op(part, "expect")]:
+        if (new := swapped(proof, mean)) is not None:
+            term = replaced(term, lambda part, old=mean, new=new: new if part is old else None)
+    for factor in forms.form(term).atoms:
+        total = written(Poly([(((factor, 1),), 1)]))
+        if is_binder(total, "sum") and (value := _constant_term(proof, total)) is not None:
+            term = replaced(written(forms.form(term)), lambda part, old=total, new=value: new if part == old else None)
+    p = forms.form(term)
+    for size in [part for part in outer_parts(written(p)) if is_op(part, "size")]:
+        if count := proof.apply("count", size.args[0], budget=QUICK):
+            p = forms.form(replaced(written(p), lambda part, old=size, new=count: children(new)[1] if part == old else None))
+    return written(p)
+
+
+def _constant_term(proof: Proof, total: Bind) -> Term | None:
+    """The sum with the other side of a hypothesis's equation in the place of a mean in its body."""
+    for fact in proof.facts:
+        if is_binder(fact, "all") and is_link(fact.body) and fact.body.relations == ("==",):
+            old, new = (proof.forms.put(side, fact.variable, Var(total.variable)) for side in fact.body.sides)
+            other = replace(total, body=replaced(total.body, lambda part, a=old, b=new: b if part == a else None))
+            if other.body is not total.body and proof.prove(same(total, other), 2):
+                return other
+    return None
+
+
+def _upper_bounds(proof: Proof, widths: Bind) -> Iterator[Term]:
+    """The sum of the squared ranges, and what the hypotheses bound it by."""
+    forms = proof.forms
+    proof.prover.gather(proof, widths)
+    own = _simplest(proof, widths)
+    for fact in proof.facts:
+        if is_link(fact) and (link := rising(fact))[1] != "!=" and is_binder(link[0], "sum"):
+            bound = replaced(own, lambda part, a=link[0], b=link[2]: b if forms.form(part) == forms.form(a) else None)
+            if bound is not own and proof.prove(compare(widths, "<=", bound), QUICK):
+                yield written(forms.form(bound))
+    yield own
+
+
+def _cantelli(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
+    variances = [part for term in (proof.forms.claim.conclusion, *proof.facts) for part in outer_parts(term)]
+    if not any(is_op(part, "variance") or (is_op(part, "expect") and is_op(part.args[0], "^")) for part in variances):
+        return
+    v, mean = op("variance", excess), op("expect", excess)
+    if not (proof.exists(v) and proof.prove(compare(mean, "<", ZERO), QUICK + 1) and proof.prove(compare(v, ">=", ZERO), 1)):
+        return
+    t = neg(mean)
+    shift = add(t, div(v, t))
+    if _markov(proof, event, div(op("^", add(excess, shift), TWO), op("^", shift, TWO))):
+        proof.say("by Cantelli's inequality")
+        yield div(v, add(v, op("^", t, TWO)))
+
+
+def _one_sided(proof: Proof, event: Term) -> Iterator[Term]:
+    """Proved bounds on the probability of a comparison."""
+    if not is_link(event) or event.relations[0] in ("==", "!="):
+        return
+    low, _, high = rising(event)
+    for method in (_chernoff, _hoeffding, _cantelli):
+        for bound in method(proof, event, sub(high, low)):
+            if proof.close(compare(op("prob", event), "<=", bound)):
+                yield bound
+
+
+def _bounds(proof: Proof, event: Term) -> Iterator[Term]:
+    if not is_link(event):
+        return
+    low, relation, high = rising(event)
+    if not is_op(high, "abs"):
+        yield from _one_sided(proof, event)
+        return
+    halves = [compare(low, relation, side) for side in (high.args[0], neg(high.args[0]))]
+    for first, second in zip(*(_one_sided(proof, half) for half in halves), strict=False):
+        both = add(*(st.indicator(half) for half in halves))
+        if _markov(proof, event, both) and proof.close(compare(op("prob", event), "<=", add(first, second))):
+            yield add(first, second)
+
+
+def _tails(proof: Proof, goal: Compare) -> bool:
+    left, _, right = rising(goal)
+    for side, wrap in ((left, st.both), (right, _opposite)):
+        for chance in [part for part in outer_parts(side) if is_op(part, "prob") and len(part.args) == 1]:
+            event = wrap(chance.args[0])
+            if any(substituted(proof, goal, compare(op("prob", event), "<=", bound)) for bound in _bounds(proof, event)):
+                return True
+    return False
+
+
+def _opposite(event: Term) -> Term:
+    if not is_link(event):
+        return st.negation(event)
+    low, relation, high = rising(event)
+    return compare(high, {"<": "<=", "<=": "<", "==": "!=", "!=": "=="}[relation], low)
+
+
+def _moments(proof: Proof, goal: Compare) -> bool:
+    """Hoeffding's lemma, for one bounded term or for a sum of independent ones."""
+    for mean in [part for part in outer_parts(goal) if is_op(part, "expect") and len(part.args) == 1]:
+        if (u := _exponent(mean.args[0])) is None:
+            continue
+        if (found := as_sum(proof, u)) and (ranges := _term_ranges(proof, found[0])):
+            fact = subgaussian(proof, found[0], ONE, ranges)
+            bound = fact and op("exp", add(children(fact.sides[1])[0], found[1]))
+        elif len(varying := [(m, c) for m, c in by_points(proof, MEAN, u).items() if m]) == 1:
+            x, rate = written(Poly([(varying[0][0], 1)])), written(varying[0][1])
+            lemma = (ends := bounds_of(proof, x)) and proof.apply("hoeffding", x, *ends, rate)
+            rest = written(proof.forms.form(sub(u, mul(rate, x))))
+            bound = lemma and op("exp", add(children(children(lemma)[1])[0], rest))
+        else:
+            continue
+        proof.say("by Hoeffding's lemma")
+        if bound and proof.close(link := compare(mean, "<=", bound)) and substituted(proof, goal, link):
+            return True
+    return False
+
+
+def _has_mean_of_exponential(proof: Proof, goal: Compare) -> bool:
+    return any(is_op(part, "expect") and _exponent(part.args[0]) for part in outer_parts(goal))
+
+
+TAILS = Tactic("tail bounds", 3, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
+MOMENTS = Tactic("Hoeffding's lemma", 3, _has_mean_of_exponential, _moments)
