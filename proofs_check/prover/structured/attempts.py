@@ -16,9 +16,9 @@ from proofs_check.prover.structured.assumptions import assumptions
 from proofs_check.prover.structured.proofs import Proof, steps_of
 from proofs_check.prover.structured.search import Search
 
-#: Each round's budget along a branch, the dearest tactic that it tries, and its seconds for one scalar claim. The
+#: Each round's budget along a branch, and its seconds for one scalar claim. The
 #: first only strips what two sides share, which is all that most steps of real proofs need.
-_ROUNDS = ((6, 1, 0.25), (5, 3, 0.5), (8, 4, 1.5), (11, 6, 4.0))
+_ROUNDS = ((1, 0.25), (2, 0.25), (3, 0.5), (4, 0.5), (5, 1.0), (6, 2.0), (8, 4.0))
 
 
 @dataclass
@@ -38,7 +38,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
     search = progress.search
     search.deadline = deadline
     try:
-        for budget, search.dearest, search.patience in _ROUNDS[progress.rounds_done : rounds]:
+        for budget, search.patience in _ROUNDS[progress.rounds_done : rounds]:
             search.cut_short = False
             proof = Proof(opening(claim), search, budget)
             if proof.prove(claim.conclusion):

@@ -16,7 +16,7 @@ from proofs_check.kernel.logic.steps import Abstraction, Apply, Choose, Linear, 
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Claim, Term, Var
 
-#: With this budget a goal gets instances of hypotheses, linear arithmetic and the scalar prover, but no tactic.
+#: With this budget a goal gets instances of hypotheses, linear arithmetic and the scalar prover, and free tactics.
 QUICK = 0
 #: With this one it gets linear arithmetic on the facts that are already there.
 GLANCE = -1

@@ -29,7 +29,6 @@ class Search:
 
     deadline: Deadline = field(default_factory=Deadline)
     patience: float = 0
-    dearest: int = 0
     cut_short: bool = False
     tried: dict[str, None] = field(default_factory=dict)
     scalars: dict[Claim, tuple[float, dict[str, Any] | None]] = field(default_factory=dict)
@@ -98,9 +97,9 @@ class Search:
             case Bind("any"):
                 return self.exists(proof, goal) and proof.have(goal, quantifiers.by_example)
             case Bind("all"):
-                return proof.inside(goal) or self._by_tactics(proof, goal)
-        if st.unwrap(goal) is not None and proof.inside(goal):
-            return True
+                return proof.inside(goal) or (proof.budget >= QUICK and self._by_tactics(proof, goal))
+        if st.unwrap(goal) is not None and (found := proof.inside(goal)) | (goal is not proof.forms.claim.conclusion):
+            return found
         if not self.exists(proof, goal):
             return False
         if proof.budget < QUICK:
@@ -115,9 +114,10 @@ class Search:
         numeric = is_link(goal) and goal.relations != ("!=",) and proof.forms.sort(goal.sides[0]) == "number"
         try:
             for tactic in TACTICS:
-                if (numeric or tactic.any_goal) and tactic.fits(proof, goal):
-                    if tactic.cost > min(proof.budget, self.dearest):
-                        self.cut_short |= proof.budget > QUICK or tactic.cost <= 1
+                too_dear = tactic.cost > proof.budget
+                if (numeric or tactic.any_goal) and not (too_dear and self.cut_short) and tactic.fits(proof, goal):
+                    if too_dear:
+                        self.cut_short = True
                         continue
                     self.tried[tactic.name] = None
                     if proof.have(goal, tactic.run, tactic.cost):

@@ -6,7 +6,21 @@ from collections.abc import Callable
 
 from proofs_check.kernel.terms import Term
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.tactics import congruence, existence, lifting, parts, quantifiers
+from proofs_check.prover.structured.tactics import (
+    chaining,
+    congruence,
+    convexity,
+    events,
+    exchanging,
+    existence,
+    extremes,
+    independence,
+    lifting,
+    parts,
+    quantifiers,
+    ranges,
+    tails,
+)
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -14,17 +28,46 @@ from proofs_check.prover.structured.tactics.tactic import Tactic
 FACTS: tuple[Callable[[Proof, Term], object], ...] = (parts.describe, evaluating.describe)
 
 TACTICS: tuple[Tactic, ...] = (
+    chaining.BRANCH,
     congruence.STRIP,
+    extremes.ISOLATE,
+    events.UNION_BOUND,
     lifting.LIFT,
+    exchanging.EXCHANGE,
+    ranges.ALIGN,
     congruence.PAIR,
+    lifting.LIFT_WITH_REST,
     aligning.ALIGN,
     bounding.BOUND,
     quantifiers.CONTRADICT,
+    independence.INDEPENDENCE,
+    independence.TOWER,
+    chaining.SIGNS,
+    events.VENN,
+    events.COUNTING,
+    chaining.CHAIN,
+    congruence.PAIR_WITH_FACTS,
+    convexity.JENSEN,
+    convexity.CAUCHY_SCHWARZ,
+    chaining.UNFOLD,
+    ranges.EXTEND,
+    ranges.PICK,
+    chaining.CASES,
+    extremes.TURNING,
+    tails.TAILS,
+    tails.MOMENTS,
+    chaining.DEEP,
+    chaining.INDUCTION,
 )
 
 #: Each is given a term whose parts have values, and tries to show that the term has one.
 EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     existence.by_scalar_domain,
+    existence.is_finite,
     existence.as_combination,
+    exchanging.is_termwise,
+    existence.as_term_of,
+    extremes.is_bounded,
     evaluating.converges,
+    existence.is_dominated,
 )

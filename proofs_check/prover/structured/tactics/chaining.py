@@ -13,8 +13,8 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare, same
 from proofs_check.kernel.polynomials import Monomial, Poly
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, Var, children, map_children, subterms
-from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term, Var, children
+from proofs_check.prover.structured.arithmetic import by_scalar, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -49,7 +49,7 @@ def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
         if not is_link(fact) or fact.relations == ("!=",) or not aggregates(proof, fact):
             continue
         low, own, high = rising(fact)
-        is_routine = is_op(low, "prob") and high == st.ONE or low == ZERO and is_op(high, "prob")
+        is_routine = (is_op(low, "prob") and high == st.ONE) or (low == ZERO and is_op(high, "prob"))
         if is_routine or (relation == "==" and own != "==") or ("chained", forms.shape(fact)) in proof.done:
             continue
         p = forms.form(high) - forms.form(low)
@@ -83,7 +83,13 @@ def substituted(proof: Proof, goal: Compare, fact: Compare) -> bool:
     def change(part: Term) -> Term | None:
         if not is_aggregate(part):
             return None
-        return new if forms.form(part) == forms.form(old) else sub(st.ONE, new) if forms.form(part) == 1 - forms.form(old) else None
+        return (
+            new
+            if forms.form(part) == forms.form(old)
+            else sub(st.ONE, new)
+            if forms.form(part) == 1 - forms.form(old)
+            else None
+        )
 
     other = replaced(goal, change)
     return other is not goal and proof.prove(other) and proof.close(goal)
@@ -97,13 +103,13 @@ def _signs(proof: Proof, goal: Compare) -> bool:
             signs = [compare(part, relation, ZERO) for relation in (">=", ">")]
             new = [sign for sign in signs if not proof.knows(sign)]
             if new and not any(proof.forms.gap(new[0]) == proof.forms.gap(goal) * k for k in (1, -1)):
-                found |= proof.prove(new[0], 2)
-                _ = proof.knows(signs[0]) and not is_op(part, "prob") and proof.prove(signs[1], 1)
+                found |= proof.prove(new[0])
+                _ = proof.knows(signs[0]) and not is_op(part, "prob") and proof.prove(signs[1], QUICK)
     return found and proof.close(goal)
 
 
 def _conditions(proof: Proof, goal: Term) -> list[Term]:
-    """Of the goal's `if`s that have aggregates or unknown functions in them, and of facts that are such disjunctions."""
+    """Of the goal's `if`s, and of the disjunctions among the facts, that have aggregates or unknown functions."""
     found = [part.args[0] for part in outer_parts(goal) if is_op(part, "if") and _has_structure(part)]
     found += [fact.args[0] for fact in relevant(proof, goal, True) if is_op(fact, "or") and _has_structure(fact)]
     return [each for each in found if proof.has_value(each) and proof.context.truth(each) is None]
@@ -172,14 +178,14 @@ def _is_over_range(proof: Proof, goal: Term) -> bool:
 
 BRANCH = Tactic(
     "taking the known branch",
-    1,
+    0,
     lambda proof, goal: _has_structure(goal) and _decided(proof, goal) is not goal,
     lambda proof, goal: proof.prove(_decided(proof, goal)) and proof.close(goal),
     any_goal=True,
 )
-CHAIN = Tactic("chaining with a hypothesis", 2, lambda proof, goal: aggregates(proof, goal), _chain)
-SIGNS = Tactic("the signs of aggregates", 2, lambda proof, goal: aggregates(proof, goal), _signs)
-CASES = Tactic("cases", 2, _conditions, _cases, any_goal=True)
-UNFOLD = Tactic("putting in a definition", 2, _definitions, _unfold)
-DEEP = Tactic("the methods for scalar sums", 3, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
+CHAIN = Tactic("chaining with a hypothesis", 1, lambda proof, goal: aggregates(proof, goal), _chain)
+SIGNS = Tactic("the signs of aggregates", 1, lambda proof, goal: aggregates(proof, goal), _signs)
+CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True)
+UNFOLD = Tactic("putting in a definition", 1, _definitions, _unfold)
+DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
 INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

@@ -45,6 +45,8 @@ def _can_strip(proof: Proof, goal: Term) -> bool:
     left, relation, right = _sides(goal)
     if head(left) != head(right) or not children(left) or is_op(left, "+", "-", "neg"):
         return False
+    if is_op(left, *_RING) and all(proof.forms.form(a) != proof.forms.form(b) for a, b in zip(left.args, children(right), strict=True)):
+        return False
     if st.is_linear(left) and proof.forms.sort(left) == "number":
         return False  # Lifting does more.
     return relation == "==" or (relation == "<=" and not is_op(left, *_RING) and not is_aggregate(left))
@@ -165,6 +167,6 @@ def _pair(proof: Proof, goal: Term, with_facts: bool = False) -> bool:
     return False
 
 
-STRIP = Tactic("congruence", 1, _can_strip, _strip, any_goal=True)
+STRIP = Tactic("congruence", 0, _can_strip, _strip, any_goal=True)
 PAIR = Tactic("comparing like parts", 1, lambda proof, goal: not isinstance(goal, Bind), _pair, any_goal=True)
 PAIR_WITH_FACTS = replace(PAIR, cost=2, run=lambda proof, goal: _pair(proof, goal, True))

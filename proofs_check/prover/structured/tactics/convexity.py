@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 from proofs_check.expressions.building import add, div, mul, neg, sub, summands
@@ -17,7 +17,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
 from proofs_check.kernel.polynomials import Poly, Rational
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational, subterms
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, map_children, rational
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts
@@ -115,7 +115,9 @@ def _cofactors(term: Term, part: Term) -> Term | None:
 def _jensen(proof: Proof, goal: Compare) -> bool:
     for model, bodies in families(proof, goal):
         curves = [(body, *curve) for body in bodies for curve in _curves(proof, body)]
-        for body, part, u, tangent, relation in [c for c in curves if not is_steady(proof.forms, model, c[2])][:_MOST_TRIES]:
+        for body, part, u, tangent, relation in [c for c in curves if not is_steady(proof.forms, model, c[2])][
+            :_MOST_TRIES
+        ]:
             if (w := _weight(proof, model, body, part)) is None or not proof.first_time("jensen", body, part):
                 continue
             if (fact := _tangent(proof, model, w, part, u, tangent, relation)) and substituted(proof, goal, fact):

@@ -11,9 +11,8 @@ from itertools import product
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, with_body
-from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_statement
-from proofs_check.prover.structured.arithmetic import by_linear, relevant
+from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.tactics.chaining import substituted
@@ -39,7 +38,9 @@ def _cells(events: list[Term]) -> list[Term]:
 
 
 def _venn(proof: Proof, goal: Compare) -> bool:
-    chances = [part for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term) if is_op(part, "prob")]
+    chances = [
+        part for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term) if is_op(part, "prob")
+    ]
     stated = [each for part in chances for each in (part.args[0], *(c for g in part.args[1:] for c in children(g)))]
     events = _distinct(proof, [event for each in stated if is_statement(each) for event in _basic(each)])
     if len(events) < 2:
@@ -55,7 +56,9 @@ def _venn(proof: Proof, goal: Compare) -> bool:
 
 
 def _counting(proof: Proof, goal: Compare) -> bool:
-    totals = [total for total in sums_in(proof, st.both(goal, *relevant(proof, goal, True)), ["sum"]) if total.body == ONE]
+    totals = [
+        total for total in sums_in(proof, st.both(goal, *relevant(proof, goal, True)), ["sum"]) if total.body == ONE
+    ]
     wider = [total for total in extended(proof, totals).values() if isinstance(total, Bind)]
     if not wider:
         return False
@@ -109,7 +112,9 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
         if x is None:
             return False
         only = replace(count, body=ONE, condition=compare(Var(some.variable), "==", x))
-        return bool(inner.apply("single", only, x)) and inner.prove(compare(only, "<=", count), 2) and inner.close(enough)
+        return (
+            bool(inner.apply("single", only, x)) and inner.prove(compare(only, "<=", count), 2) and inner.close(enough)
+        )
 
     def at_an_outcome(inner: Proof, enough: Term) -> bool:
         never_negative = inner.exists(enough) and inner.apply("lift", with_body(count, ZERO), count)

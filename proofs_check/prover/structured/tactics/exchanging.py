@@ -13,10 +13,9 @@ from typing import Any
 from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
-from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
-from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import as_functional, body_at, combination, is_aggregate, is_op, leaves
+from proofs_check.prover.structured.shapes import body_at, combination, is_aggregate, is_op, leaves
 from proofs_check.prover.structured.tactics.ranges import rewritten
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -68,7 +67,9 @@ def _triangular(proof: Proof, outer: Bind, inner: Bind, body: Term, rest: Term) 
         nested = with_body(outer, Bind("sum", inner.variable, domain, kept))
 
         def at_each(point: Proof, goal: Compare, domain: Term = domain) -> bool:
-            return all(point.apply("extend", side, domain, budget=QUICK) for side in goal.sides[:1]) and point.close(goal)
+            return all(point.apply("extend", side, domain, budget=QUICK) for side in goal.sides[:1]) and point.close(
+                goal
+            )
 
         narrow = with_body(outer, with_body(inner, body))
         each = st.pointwise(outer, same(narrow.body, st.body_of(nested))) if isinstance(narrow, Bind) else st.FALSE

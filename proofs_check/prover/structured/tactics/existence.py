@@ -14,7 +14,16 @@ from proofs_check.kernel.polynomials import Monomial, Poly
 from proofs_check.kernel.terms import Bind, Term, Var, children
 from proofs_check.prover.structured.arithmetic import by_scalar
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import body_at, frame, head, is_arithmetic, is_link, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import (
+    body_at,
+    frame,
+    head,
+    is_arithmetic,
+    is_link,
+    is_op,
+    outer_parts,
+    rising,
+)
 from proofs_check.prover.structured.writing import written
 
 _MOST_MAJORANTS = 3
@@ -81,7 +90,11 @@ def as_term_of(proof: Proof, term: Term) -> bool:
     """E[X[j]] exists if the sum of the E[X[i]] does."""
     forms, found = proof.forms, False
     for whole in [marked for (status, _), (marked, _) in proof.context.marks.items() if status != "true"]:
-        if isinstance(whole, Bind) and whole.kind != "all" and any(head(part) == head(term) for part in outer_parts(whole.body)):
+        if (
+            isinstance(whole, Bind)
+            and whole.kind != "all"
+            and any(head(part) == head(term) for part in outer_parts(whole.body))
+        ):
             fits = forms.names(whole) & forms.names(term) and proof.has_value(whole)
             found |= bool(fits and proof.apply("has_terms", whole, budget=GLANCE))
     if found or any(isinstance(fact, Bind) for fact in proof.facts):
@@ -98,7 +111,13 @@ def is_finite(proof: Proof, term: Term) -> bool:
         return proof.apply("finite_part", domain, *domain.args) is not None
     sizes = [marked for marked, _ in proof.context.marks.values() if is_op(marked, "size")]
     larger = [*children(domain), *(f.args[1] for f in proof.facts if is_op(f, "subset")), *(s.args[0] for s in sizes)]
-    finite = (each for each in larger if proof.forms.names(each) <= proof.context.scope and proof.forms.sort(each) == "set" and proof.has_value(st.op("size", each)))
+    finite = (
+        each
+        for each in larger
+        if proof.forms.names(each) <= proof.context.scope
+        and proof.forms.sort(each) == "set"
+        and proof.has_value(st.op("size", each))
+    )
     return any(proof.apply("finite_part", domain, each, each, budget=QUICK) for each in finite)
 
 
@@ -127,9 +146,16 @@ def _majorants(proof: Proof, model: Term) -> Iterator[Term]:
     is_mean = not isinstance(model, Bind) or model.kind == "expect"
     if not isinstance(model, Bind) and (bound := _size_bound(proof, body)) is not None:
         yield bound
-    alike = [each for each in existing(proof, model) if forms.sort(each) == "number" and forms.names(each) & forms.names(body)]
+    alike = [
+        each
+        for each in existing(proof, model)
+        if forms.sort(each) == "number" and forms.names(each) & forms.names(body)
+    ]
     if alike:
-        sizes = [st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each for each in alike[:_MOST_MAJORANTS]]
+        sizes = [
+            st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each
+            for each in alike[:_MOST_MAJORANTS]
+        ]
         yield mul(st.TWO, reduce(add, sizes, ONE if is_mean else ZERO))
 
 

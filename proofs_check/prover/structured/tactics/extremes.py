@@ -12,7 +12,7 @@ from proofs_check.expressions.building import add, div, neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, subterms
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import combination, is_binder, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.congruence import factors
@@ -88,7 +88,7 @@ def _isolate(proof: Proof, goal: Compare) -> bool:
     for part in _carriers(goal):
         if (found := _solved(proof, goal, part)) is not None and _by_sign(proof, goal, part, *found):
             return True
-    return proof.close(goal) or _at_turning_points(proof, goal)
+    return proof.close(goal)
 
 
 def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bool:
@@ -123,12 +123,16 @@ def _is_explicit(term: Bind) -> bool:
     return term.domain == st.REALS and not any(isinstance(node, Bind) for node in subterms(term.body))
 
 
+def _explicit_extremes(proof: Proof, goal: Compare) -> list[Bind]:
+    return [part for each in (goal, *proof.forms.claim.given) for part in extremes_in(each) if _is_explicit(part)]
+
+
 def _at_turning_points(proof: Proof, goal: Compare) -> bool:
     """An infimum over the reals is at most the value where the derivative vanishes."""
     found = False
-    for term in (part for each in (*goal.sides, *proof.facts) for part in extremes_in(each) if _is_explicit(part)):
+    for term in _explicit_extremes(proof, goal):
         every = proof.apply("bounds_values", term)
-        for point in turning_points(term.body, term.variable) if every and proof.budget > QUICK else ():
+        for point in turning_points(term.body, term.variable) if every else ():
             if every and (fact := proof.apply("instance", every, point, budget=QUICK)):
                 found = True
                 _ = term.condition is None or proof.apply("detach", fact, budget=QUICK)
@@ -143,18 +147,23 @@ def is_bounded(proof: Proof, term: Term) -> bool:
         return True
     if term.kind not in ("sup", "inf"):
         return False
-    bounds = [ZERO]
-    if _is_explicit(term):
-        bounds += [proof.forms.put(term.body, term.variable, x) for x in turning_points(term.body, term.variable)]
-    for link in subterms(term.condition) if term.condition else ():
-        ends = [each for each in children(link) if isinstance(link, Compare) and each != Var(term.variable)]
-        bounds += [proof.forms.put(term.body, term.variable, end) for end in ends if len(ends) < len(children(link))]
-    usable = (b for b in dict.fromkeys(bounds) if term.variable not in proof.forms.names(b) and proof.exists(b))
+    usable = (b for b in _bounds(proof, term) if term.variable not in proof.forms.names(b) and proof.exists(b))
     return any(proof.apply("least_bound", term, bound) for bound in usable)
+
+
+def _bounds(proof: Proof, term: Bind) -> Iterator[Term]:
+    """Zero, and the values at the ends of an interval and where the derivative vanishes."""
+    yield ZERO
+    x, tests = Var(term.variable), subterms(term.condition or st.TRUE)
+    ends = [end for link in tests if isinstance(link, Compare) and x in link.sides for end in link.sides if end != x]
+    yield from (proof.forms.put(term.body, x.name, end) for end in ends)
+    for point in turning_points(term.body, x.name) if _is_explicit(term) else ():
+        yield proof.forms.put(term.body, x.name, point)
 
 
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
     return any(map(extremes_in, goal.sides))
 
 
-ISOLATE = Tactic("bounding each value of a supremum", 1, _has_extreme, _isolate)
+ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
+TURNING = Tactic("a turning point", 2, _explicit_extremes, _at_turning_points)

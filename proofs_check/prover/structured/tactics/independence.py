@@ -14,12 +14,21 @@ from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
-from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, same
-from proofs_check.kernel.polynomials import Poly, lift
+from proofs_check.kernel.logic.statements import ZERO, compare, op, same
+from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import as_functional, body_at, combination, is_binder, is_op, leaves, outer_parts, replaced
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    body_at,
+    combination,
+    is_binder,
+    is_op,
+    leaves,
+    outer_parts,
+    replaced,
+)
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -64,7 +73,9 @@ def moment_generating(proof: Proof, total: Bind) -> Compare | None:
     """E exp(sum) as the product of the means, for independent terms."""
     product = replace(total, kind="prod", body=op("exp", total.body))
     fact = proof.apply("independent_product", product)
-    shown = fact and proof.inside(st.surely(same(product, op("exp", total))), lambda p, _: p.apply("exponential_of_sum", total))
+    shown = fact and proof.inside(
+        st.surely(same(product, op("exp", total))), lambda p, _: p.apply("exponential_of_sum", total)
+    )
     if fact and shown and proof.apply("equal_bodies", op("expect", product), mean := op("expect", op("exp", total))):
         result = compare(mean, "==", children(fact)[1])
         return result if proof.close(result) else None
@@ -77,10 +88,10 @@ def _family_facts(proof: Proof, mean: Term) -> Iterator[Compare]:
         match part:
             case Bind("prod") if isinstance(fact := proof.apply("independent_product", part), Compare):
                 yield fact
-            case Op("exp", (u,)) | Op("^", (Op("e"), u)) if (found := as_sum(proof, u)):
+            case Op("exp", (u,)) | Op("^", (Op("e"), u)) if found := as_sum(proof, u):
                 if (moments := moment_generating(proof, found[0])) is not None:
                     yield moments
-            case Op("^", (u, st.TWO)) if (found := as_sum(proof, u)):
+            case Op("^", (u, st.TWO)) if found := as_sum(proof, u):
                 if isinstance(fact := proof.apply("independent_sum", found[0]), Compare):
                     each = swapped(proof, centre := op("expect", found[0]))
                     _ = each and each != centre and proof.prove(same(each, ZERO), 2)
@@ -121,7 +132,9 @@ def _with(proof: Proof, goal: Compare, fact: Compare) -> bool:
 
 
 def _conditional_means(proof: Proof, goal: Compare) -> list[Op]:
-    nodes = (as_functional(node) for term in (goal, *proof.facts) for node in subterms(term) if is_op(node, *st.AVERAGES))
+    nodes = (
+        as_functional(node) for term in (goal, *proof.facts) for node in subterms(term) if is_op(node, *st.AVERAGES)
+    )
     found = (node for node in nodes if is_op(node, "expect") and len(node.args) > 1 and st.is_linear(node))
     usable = (node for node in found if proof.forms.names(node) <= proof.context.scope)
     return list({proof.forms.form(node): node for node in usable}.values())
@@ -150,5 +163,5 @@ def _tower(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-INDEPENDENCE = Tactic("independence", 2, lambda proof, goal: proof.forms.claim.independent, _independent)
-TOWER = Tactic("the tower rule", 2, _conditional_means, _tower)
+INDEPENDENCE = Tactic("independence", 1, lambda proof, goal: proof.forms.claim.independent, _independent)
+TOWER = Tactic("the tower rule", 1, _conditional_means, _tower)

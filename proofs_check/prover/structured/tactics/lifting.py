@@ -14,6 +14,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, with_body
+from proofs_check.kernel.polynomials import ONE as UNIT
 from proofs_check.kernel.terms import Bind, Compare, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
@@ -91,11 +92,14 @@ def _bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Te
     if is_mean and (isinstance(model, Bind) or is_steady(forms, model, rest)):
         yield model, add(low, below), add(high, above)
         return
+    if goal.relations == ("==",) and any(a.kind == "linear" and a.args[2] != UNIT for a in forms.form(rest).atoms):
+        return
     for weight, mass in _masses(proof, model, goal) if isinstance(model, Bind) else ():
         share = written(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
         if proof.has_value(share) or (proof.prove(compare(mass, ">", ZERO), QUICK) and proof.has_value(share)):
             yield model, low, add(high, mul(share, weight))
-    yield model, low, high
+    if goal.relations != ("==",) or relevant(proof, goal):
+        yield model, low, high
 
 
 def _masses(proof: Proof, model: Bind, goal: Compare) -> Iterator[tuple[Term, Term]]:
@@ -123,6 +127,14 @@ def lift(proof: Proof, model: Term, low: Term, relation: str, high: Term) -> boo
     return proof.apply(law, left, right) is not None
 
 
+def _is_pure(proof: Proof, goal: Compare) -> bool:
+    """Whether nothing is left of the goal but applications of one functional, and a plain constant if it is a mean."""
+    if len(models := functionals(proof, goal)) != 1:
+        return False
+    rest = proof.forms.form(sub(*(gathered(proof, side, models[0])[1] for side in goal.sides)))
+    return not rest or (not isinstance(models[0], Bind) and all(a.kind == "var" for a in rest.atoms))
+
+
 def _lift(proof: Proof, goal: Compare) -> bool:
     relation = rising(goal)[1]
     for version in _versions(proof, goal):
@@ -144,4 +156,5 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[Compare]:
         yield Compare((simpler, ZERO), goal.relations)
 
 
-LIFT = Tactic("comparing point by point", 1, functionals, _lift)
+LIFT = Tactic("comparing point by point", 0, _is_pure, _lift)
+LIFT_WITH_REST = replace(LIFT, cost=1, fits=lambda proof, goal: functionals(proof, goal) and not _is_pure(proof, goal))

@@ -54,4 +54,4 @@ def _is_negative(proof: Proof, goal: Term) -> bool:
     return is_op(goal, "not")
 
 
-CONTRADICT = Tactic("contradiction", 1, _is_negative, _contradict, any_goal=True)
+CONTRADICT = Tactic("contradiction", 0, _is_negative, _contradict, any_goal=True)

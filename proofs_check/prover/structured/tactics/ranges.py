@@ -11,20 +11,17 @@ from functools import reduce
 
 from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.existence import is_steady
-from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, same, with_body
-from proofs_check.kernel.polynomials import Poly, lift
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children, rational, subterms
-from proofs_check.prover.structured.arithmetic import by_linear, relevant, spread
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import by_linear, spread
+from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     body_at,
     combination,
-    frame,
     is_binder,
     is_link,
     is_op,
-    leaves,
     outer_parts,
     replaced,
 )
@@ -114,7 +111,10 @@ def _unfiltered(proof: Proof, total: Bind) -> Bind:
 def _extreme(proof: Proof, ends: Sequence[Poly], relation: str) -> Poly | None:
     """The end that stands in the relation to all the others."""
     distinct = list(dict.fromkeys(ends))
-    return next((a for a in distinct if all(proof.prove(compare(written(a), relation, written(b)), QUICK) for b in distinct)), None)
+    return next(
+        (a for a in distinct if all(proof.prove(compare(written(a), relation, written(b)), QUICK) for b in distinct)),
+        None,
+    )
 
 
 def _ranged(proof: Proof, term: Term) -> list[Bind]:
@@ -213,7 +213,12 @@ def _pick(proof: Proof, goal: Compare) -> bool:
     for total in sums_in(proof, goal, ["sum"]):
         one = proof.context.apart(total)
         tests = (node for part in children(one)[1:] for node in subterms(part) if is_link(node))
-        own = [b for link in tests for a, b in (link.sides, link.sides[::-1]) if a == Var(one.variable) and "=" in link.relations[0]]
+        own = [
+            b
+            for link in tests
+            for a, b in (link.sides, link.sides[::-1])
+            if a == Var(one.variable) and "=" in link.relations[0]
+        ]
         for value in dict.fromkeys(v for v in (*own, *indices) if forms.names(v) <= proof.context.scope):
             if forms.sort(value) != forms.kind_of_members(one.domain)[0]:
                 continue

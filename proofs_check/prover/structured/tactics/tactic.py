@@ -15,7 +15,8 @@ class Tactic:
     False. `fits(proof, goal)` is a quick look at the goal's shape.
 
     The goal has a value. It is one comparison of numbers, other than !=, unless the tactic takes `any_goal`. A cost of
-    1 is for a tactic that makes one smaller goal, 2 or 3 for one with a few choices, and up to 6 for a long shot.
+    0 is for a tactic that makes one smaller goal with nothing guessed, 1 to 3 for one with a few choices, and up to 6
+    for a long shot.
     """
 
     name: str

@@ -12,9 +12,9 @@ from dataclasses import replace
 from proofs_check.expressions.building import add, div, mul, neg, number, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, same, with_body
+from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, same
 from proofs_check.kernel.polynomials import Poly
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.chaining import substituted
@@ -54,7 +54,9 @@ def _ratio(proof: Proof, one: Term, other: Term) -> Term | None:
 def _chernoff(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     """From a bound on E exp(s·X) for all s, at the s that makes the result least."""
     forms = proof.forms
-    for every in [proof.context.apart(fact) for fact in proof.facts if is_binder(fact, "all") and fact.domain == st.REALS]:
+    for every in [
+        proof.context.apart(fact) for fact in proof.facts if is_binder(fact, "all") and fact.domain == st.REALS
+    ]:
         if not is_link(every.body):
             continue
         left, _, bound = rising(every.body)
@@ -117,7 +119,10 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     total, rest = found
     if (ranges := _term_ranges(proof, total)) is None:
         return
-    means, widths = (replace(total, body=b) for b in (op("expect", total.body), op("^", mul(ranges[0], sub(ranges[3], ranges[2])), TWO)))
+    means, widths = (
+        replace(total, body=b)
+        for b in (op("expect", total.body), op("^", mul(ranges[0], sub(ranges[3], ranges[2])), TWO))
+    )
     if not proof.exists(means):
         return
     margin = _simplest(proof, neg(add(means, rest)))
@@ -127,8 +132,13 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
             continue
         fact = subgaussian(proof, total, rate, ranges)
         if fact and _markov(proof, event, mul(op("exp", mul(rate, rest)), children(fact.sides[0])[0])):
-            exponent, simple = add(children(fact.sides[1])[0], mul(rate, rest)), neg(div(mul(TWO, op("^", margin, TWO)), v))
-            if proof.close(compare(exponent, "<=", simple)) and proof.apply("increasing", op("exp", exponent), op("exp", simple)):
+            exponent, simple = (
+                add(children(fact.sides[1])[0], mul(rate, rest)),
+                neg(div(mul(TWO, op("^", margin, TWO)), v)),
+            )
+            if proof.close(compare(exponent, "<=", simple)) and proof.apply(
+                "increasing", op("exp", exponent), op("exp", simple)
+            ):
                 proof.say("by Hoeffding's inequality")
                 scale = op("exp", mul(rate, rest))
                 proof.close(compare(mul(scale, fact.sides[0]), "<=", op("exp", simple)))
@@ -148,7 +158,9 @@ def _simplest(proof: Proof, term: Term) -> Term:
     p = forms.form(term)
     for size in [part for part in outer_parts(written(p)) if is_op(part, "size")]:
         if count := proof.apply("count", size.args[0], budget=QUICK):
-            p = forms.form(replaced(written(p), lambda part, old=size, new=count: children(new)[1] if part == old else None))
+            p = forms.form(
+                replaced(written(p), lambda part, old=size, new=count: children(new)[1] if part == old else None)
+            )
     return written(p)
 
 
@@ -181,7 +193,9 @@ def _cantelli(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     if not any(is_op(part, "variance") or (is_op(part, "expect") and is_op(part.args[0], "^")) for part in variances):
         return
     v, mean = op("variance", excess), op("expect", excess)
-    if not (proof.exists(v) and proof.prove(compare(mean, "<", ZERO), QUICK + 1) and proof.prove(compare(v, ">=", ZERO), 1)):
+    if not (
+        proof.exists(v) and proof.prove(compare(mean, "<", ZERO), QUICK + 1) and proof.prove(compare(v, ">=", ZERO), 1)
+    ):
         return
     t = neg(mean)
     shift = add(t, div(v, t))
@@ -220,7 +234,9 @@ def _tails(proof: Proof, goal: Compare) -> bool:
     for side, wrap in ((left, st.both), (right, _opposite)):
         for chance in [part for part in outer_parts(side) if is_op(part, "prob") and len(part.args) == 1]:
             event = wrap(chance.args[0])
-            if any(substituted(proof, goal, compare(op("prob", event), "<=", bound)) for bound in _bounds(proof, event)):
+            if any(
+                substituted(proof, goal, compare(op("prob", event), "<=", bound)) for bound in _bounds(proof, event)
+            ):
                 return True
     return False
 
@@ -257,5 +273,5 @@ def _has_mean_of_exponential(proof: Proof, goal: Compare) -> bool:
     return any(is_op(part, "expect") and _exponent(part.args[0]) for part in outer_parts(goal))
 
 
-TAILS = Tactic("tail bounds", 3, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
-MOMENTS = Tactic("Hoeffding's lemma", 3, _has_mean_of_exponential, _moments)
+TAILS = Tactic("tail bounds", 2, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
+MOMENTS = Tactic("Hoeffding's lemma", 2, _has_mean_of_exponential, _moments)
