@@ -21,8 +21,9 @@ from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var
 
 #: Where knowledge came from: hypotheses by their numbers, or whatever the caller says. It proves nothing.
 Origins: TypeAlias = frozenset[object]
-#: "written" means that the claim assumes a value to exist wherever its parts have values.
-Status: TypeAlias = Literal["true", "defined", "written"]
+#: "written" means that the claim assumes a value to exist wherever its parts have values. "derived" only saves
+#: showing again that a term has a value, so that the order of the questions makes no difference to the answers.
+Status: TypeAlias = Literal["true", "defined", "written", "derived"]
 
 
 class Missing(Rejected):
@@ -258,7 +259,7 @@ class Context:
 
     def demand_defined(self, term: Term) -> None:
         """Raises Missing with a statement that would bring the term closer to having a value."""
-        if existence.is_total(self.forms, term) or self._is_marked(term, "defined"):
+        if existence.is_total(self.forms, term) or self._is_marked(term, "derived") or self._is_marked(term, "defined"):
             return
         start = len(self.trail)
         if (meaning := st.unfolded(term)) is not None:
@@ -270,7 +271,7 @@ class Context:
                 raise Missing(st.defined(term))
             for guard in guards or ():
                 self.demand(guard)
-        self.learn(term, "defined", frozenset(self.trail[start:]))
+        self.marks["derived", self.forms.shape(term)] = (term, frozenset(self.trail[start:]))
 
     def _demand_defined_at(self, place: Place | None, term: Term) -> None:
         if place is None:
@@ -307,6 +308,7 @@ class Context:
         if self._is_assumed(part := st.with_body(functional, body)):
             with suppress(Missing):
                 self.demand_defined(part)
+                return True
         if self._is_marked(part, "defined"):
             return True
         match body:

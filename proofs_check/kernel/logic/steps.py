@@ -82,6 +82,10 @@ def opening(claim: Claim) -> Context:
                 context.learn(fact, "true", frozenset([number]))
     for written in (claim.conclusion, st.surely(claim.conclusion))[: 1 + forms.is_random(claim.conclusion)]:
         context.learn(written, "written", frozenset())
+    for node in terms.subterms(st.both(claim.conclusion, *claim.given)):
+        match node:  # A named set is finite if it is summed over or counted anywhere.
+            case Bind("sum" | "prod", _, Var(name)) | Op("size", (Var(name),)) if name in claim.sets:
+                context.learn(st.op("size", Var(name)), "written", frozenset())
     return context
 
 

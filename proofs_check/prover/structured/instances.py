@@ -10,7 +10,7 @@ from proofs_check.kernel.logic.statements import op
 from proofs_check.kernel.logic.syntax import remembered
 from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import by_linear
-from proofs_check.prover.structured.proofs import GLANCE, Proof
+from proofs_check.prover.structured.proofs import GLANCE, Proof, Record
 from proofs_check.prover.structured.shapes import head, is_aggregate, is_arithmetic, is_binder, is_link, is_op
 from proofs_check.prover.structured.writing import written
 
@@ -73,12 +73,22 @@ def values_for(proof: Proof, binder: Bind, targets: Sequence[Term]) -> list[Term
     return list(_distinct(proof, binder, found))[:_MOST_VALUES]
 
 
+def _is_iterated(forms: Forms, value: Term) -> bool:
+    """Such as f(f(x)), where the claim has no such thing: instances would breed these without end."""
+
+    def is_nested(term: Term) -> bool:
+        calls = [part for part, _ in applications(forms, term) if isinstance(part, Call | Entry)]
+        return any(head(inner) == head(call) for call in calls for inner, _ in applications(forms, call)[1:])
+
+    return is_nested(value) and not is_nested(forms.claim.conclusion)
+
+
 def _distinct(proof: Proof, binder: Bind, values: Iterable[Term]) -> Iterator[Term]:
     forms, seen = proof.forms, set()
     sort, _ = forms.kind_of_members(binder.domain)
     for value in values:
         fits = forms.names(value) <= proof.context.scope and forms.is_supported(value) and forms.sort(value) == sort
-        if fits and (p := forms.form(value)) not in seen:
+        if fits and not _is_iterated(forms, value) and (p := forms.form(value)) not in seen:
             seen.add(p)
             yield written(p) if is_op(value, "-") and sort == "number" else value
 
@@ -90,7 +100,9 @@ def instantiate(proof: Proof, targets: Sequence[Term]) -> list[Term]:
     for fact in queue:  # The list grows.
         before = len(proof.context.marks)
         if is_binder(fact, "all"):
-            for value in values_for(proof, fact, targets) if left > 0 else ():
+            # A for-all of plain arithmetic that the proof derived is a duty of definedness, and of no further use.
+            is_useful = _has_unknowns(forms, fact) or _is_given(proof, fact)
+            for value in values_for(proof, fact, targets) if left > 0 and is_useful else ():
                 key = ("instance", forms.shape(fact), forms.form(value))
                 if key not in proof.done and proof.apply("instance", fact, value, budget=GLANCE):
                     proof.done.add(key)
@@ -103,6 +115,16 @@ def instantiate(proof: Proof, targets: Sequence[Term]) -> list[Term]:
                 queue += [term] if _is_compound(term) else []
                 new += [] if isinstance(term, Bind) else [term]
     return new
+
+
+def _has_unknowns(forms: Forms, fact: Term) -> bool:
+    return any(not is_op(part, "range") and not is_binder(part, "all") for part, _ in applications(forms, fact))
+
+
+def _is_given(proof: Proof, fact: Term) -> bool:
+    """Whether the fact is a hypothesis or a supposition, or an instance of one."""
+    origins = proof.context.marks["true", proof.forms.shape(fact)][1]
+    return not any(isinstance(origin, Record) and origin.inner for origin in origins)
 
 
 def _is_compound(fact: Term) -> bool:

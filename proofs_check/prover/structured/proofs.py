@@ -15,6 +15,7 @@ from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.steps import Abstraction, Apply, Choose, Linear, Scalar, Step, Within, descend, establish
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Claim, Term, Var
+from proofs_check.prover.structured.sampling import essential
 
 #: With this budget a goal gets instances of hypotheses, linear arithmetic and the scalar prover, and free tactics.
 QUICK = 0
@@ -174,16 +175,19 @@ class Proof:
         return True
 
     def scalar(self, goal: Term, premises: Sequence[Term], deep: bool = False) -> bool:
-        """By the scalar prover, from just these facts. With `deep` it sees unknown functions and scalar sums."""
-        self.context.trail.clear()
+        """By the scalar prover, from some of these facts. With `deep` it sees unknown functions and scalar sums."""
         try:
-            claim = Abstraction(self.context, deep).claim(goal, premises)
+            if (numbers := essential(Abstraction(self.context, deep).claim(goal, premises))) is None:
+                return False
         except Rejected:
             return False
-        if (certificate := self.prover.scalar_certificate(claim)) is None:
-            return False
-        self._keep(Record(Scalar(goal, tuple(premises), deep, certificate)), goal, goal, *premises)
-        return True
+        for chosen in dict.fromkeys((tuple(premises[k] for k in numbers), tuple(premises))):
+            self.context.trail.clear()
+            claim = Abstraction(self.context, deep).claim(goal, chosen)
+            if (certificate := self.prover.scalar_certificate(claim)) is not None:
+                self._keep(Record(Scalar(goal, chosen, deep, certificate)), goal, goal, *chosen)
+                return True
+        return False
 
     def choose(self, statement: Bind) -> Var | None:
         """Name an example of an `any` that is a fact."""
@@ -247,6 +251,13 @@ class Proof:
         record.needs.update(by for name, by in self.choices if any(name in self.forms.names(t) for t in mentioned))
         self.records.append(record)
         self.context.learn(fact, "true", frozenset([record]))
+
+
+def under(proof: Proof, goal: Term, method: Callable[[Proof, Any], bool]) -> bool:
+    """Run the method inside all the quantifiers and conditions of a goal."""
+    if st.unwrap(goal) is None:
+        return method(proof, goal)
+    return proof.inside(goal, lambda inner, rest: under(inner, rest, method))
 
 
 def _lasts(key: object) -> bool:

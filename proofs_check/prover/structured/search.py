@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
@@ -38,9 +39,9 @@ class Search:
         if certificate is None and spent < self.patience:
             limit = Deadline.after(seconds := min(self.patience, self.deadline.check()))
             certificate = attempt(claim, limit, False).certificate
-            spent = seconds if limit.left() <= 0 else float("inf")
+            spent = seconds if limit.left() <= 0 else math.inf
             self.scalars[claim] = spent, certificate
-        self.cut_short |= certificate is None and spent < float("inf")
+        self.cut_short |= certificate is None and spent < math.inf
         return certificate
 
     def exists(self, proof: Proof, term: Term) -> bool:

@@ -45,7 +45,9 @@ def _can_strip(proof: Proof, goal: Term) -> bool:
     left, relation, right = _sides(goal)
     if head(left) != head(right) or not children(left) or is_op(left, "+", "-", "neg"):
         return False
-    if is_op(left, *_RING) and all(proof.forms.form(a) != proof.forms.form(b) for a, b in zip(left.args, children(right), strict=True)):
+    if is_op(left, *_RING) and all(
+        proof.forms.form(a) != proof.forms.form(b) for a, b in zip(left.args, children(right), strict=True)
+    ):
         return False
     if st.is_linear(left) and proof.forms.sort(left) == "number":
         return False  # Lifting does more.

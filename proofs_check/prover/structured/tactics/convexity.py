@@ -17,10 +17,10 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
 from proofs_check.kernel.polynomials import Poly, Rational
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, map_children, rational
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
+from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts, replaced
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.existence import by_points
 from proofs_check.prover.structured.tactics.lifting import lift
@@ -66,6 +66,12 @@ def _curves(proof: Proof, body: Term) -> Iterator[tuple[Term, Term, Curve, str]]
                 yield part, u, partial(_power, Fraction(1, 2)), "<="
             case Op("^", (u, k)) if (q := _number(proof, k)) is not None and q not in (0, 1):
                 yield part, u, partial(_power, Fraction(q)), "<=" if 0 < q < 1 else ">="
+
+
+def _is_curved_everywhere(proof: Proof, part: Term) -> bool:
+    if is_op(part, "^") and (q := _number(proof, part.args[1])) is not None:
+        return q > 0 and q % 2 == 0
+    return is_op(part, "exp", "^", "abs", "max")
 
 
 def _number(proof: Proof, term: Term) -> Rational | None:
@@ -142,7 +148,22 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
         inner.say("by Jensen's inequality, from the tangent at {}", m)
         line, curve = mul(w, add(value, mul(slope, sub(u, m)))), mul(w, part)
         low, high = (line, curve) if relation == ">=" else (curve, line)
-        with inner.limited(QUICK + 1):
+        x = Var(inner.context.fresh("u", st.REALS))
+        plain = replaced(part, lambda each: x if each is u else None)
+        lemma = compare(plain, relation, add(value, mul(slope, sub(x, m))))
+        domain = (
+            None if _is_curved_everywhere(inner, part) else compare(x, ">=" if is_op(part, "sqrt", "^") else ">", ZERO)
+        )
+        every = Bind("all", x.name, st.REALS, lemma, domain)
+
+        def at_a_point(point: Proof, goal: Term) -> bool:
+            there = point.forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
+            instance = point.apply("instance", every, there)
+            return bool(instance and (domain is None or point.apply("detach", instance))) and point.close(goal)
+
+        with inner.limited(QUICK):
+            if inner.exists(slope) and inner.prove(every):
+                under(inner, st.pointwise(model, compare(low, "<=", high)), at_a_point)
             return inner.exists(slope) and lift(inner, model, low, "<=", high) and inner.close(fact)
 
     if not proof.exists(value):
@@ -179,7 +200,7 @@ def _square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
         shown = all(inner.inside(st.implies(case, fact), method) for case, method in cases)
         return shown and inner.apply("cases", is_positive, fact) is not None
 
-    with proof.limited(QUICK + 1):
+    with proof.limited(QUICK):
         known = proof.exists(fact) and lift(proof, model, ZERO, "<=", a) and lift(proof, model, ZERO, "<=", c)
         return known and proof.have(fact, by_discriminant)
 
@@ -218,5 +239,5 @@ def _has_functional(proof: Proof, goal: Compare) -> bool:
     return any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
 
 
-JENSEN = Tactic("Jensen's inequality", 2, _has_functional, _jensen)
-CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 2, _has_functional, _cauchy_schwarz)
+JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
+CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)

@@ -51,7 +51,10 @@ def _venn(proof: Proof, goal: Compare) -> bool:
         proof.apply("chance", cell)
     if proof.close(goal):
         return True
-    empty = [proof.prove(compare(cell, "<=", ZERO), QUICK + 1) for cell in cells]
+    is_arithmetical = not all(is_op(event, "occurs") for event in events) or any(
+        map(proof.forms.is_random, proof.forms.claim.given)
+    )
+    empty = [proof.prove(compare(cell, "<=", ZERO), QUICK) for cell in cells if is_arithmetical]
     return any(empty) and proof.close(goal)
 
 
@@ -149,6 +152,6 @@ def _has_union(proof: Proof, goal: Compare) -> bool:
     return any(isinstance(part, Bind) and part.kind != "sum" for event in events for part in outer_parts(event))
 
 
-VENN = Tactic("a Venn diagram", 2, _has("prob"), _venn)
-COUNTING = Tactic("a Venn diagram", 2, _has("size"), _counting)
+VENN = Tactic("a Venn diagram", 1, _has("prob"), _venn)
+COUNTING = Tactic("a Venn diagram", 1, _has("size"), _counting)
 UNION_BOUND = Tactic("the union bound", 1, _has_union, _union_bound)

@@ -5,16 +5,15 @@ It proves `E[sum(X[i])] == sum(E[X[i]])`, and `sum(sum(a(s, t) for s in 1..t) fo
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
-from typing import Any
 
 from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.proofs import QUICK, Proof, under
 from proofs_check.prover.structured.shapes import body_at, combination, is_aggregate, is_op, leaves
 from proofs_check.prover.structured.tactics.ranges import rewritten
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -73,18 +72,11 @@ def _triangular(proof: Proof, outer: Bind, inner: Bind, body: Term, rest: Term) 
 
         narrow = with_body(outer, with_body(inner, body))
         each = st.pointwise(outer, same(narrow.body, st.body_of(nested))) if isinstance(narrow, Bind) else st.FALSE
-        if _each(proof, each, at_each) and proof.apply("equal_bodies", narrow, nested):
+        if under(proof, each, at_each) and proof.apply("equal_bodies", narrow, nested):
             fact = proof.apply("exchange", nested)
             result = fact and add(children(fact)[1], with_body(outer, rest) if proof.forms.form(rest) else ZERO)
             return result if result and proof.close(same(outer, result)) else None
     return None
-
-
-def _each(proof: Proof, goal: Term, method: Callable[[Proof, Any], bool]) -> bool:
-    """Run the method under the quantifiers and conditions of a goal."""
-    if st.unwrap(goal) is None:
-        return method(proof, goal)
-    return proof.inside(goal, lambda inner, rest: _each(inner, rest, method))
 
 
 def _candidates(proof: Proof, goal: Compare) -> Iterator[tuple[Term, int]]:

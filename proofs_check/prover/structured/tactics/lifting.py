@@ -127,18 +127,20 @@ def lift(proof: Proof, model: Term, low: Term, relation: str, high: Term) -> boo
     return proof.apply(law, left, right) is not None
 
 
-def _is_pure(proof: Proof, goal: Compare) -> bool:
-    """Whether nothing is left of the goal but applications of one functional, and a plain constant if it is a mean."""
-    if len(models := functionals(proof, goal)) != 1:
-        return False
-    rest = proof.forms.form(sub(*(gathered(proof, side, models[0])[1] for side in goal.sides)))
-    return not rest or (not isinstance(models[0], Bind) and all(a.kind == "var" for a in rest.atoms))
+def _pure(proof: Proof, goal: Compare) -> list[Term]:
+    """The functionals whose applications leave nothing of the goal, but for a plain constant if they are means."""
+
+    def is_enough(model: Term) -> bool:
+        rest = proof.forms.form(sub(*(gathered(proof, side, model)[1] for side in goal.sides)))
+        return not rest or (not isinstance(model, Bind) and all(a.kind == "var" for a in rest.atoms))
+
+    return list(filter(is_enough, functionals(proof, goal)))
 
 
 def _lift(proof: Proof, goal: Compare) -> bool:
     relation = rising(goal)[1]
     for version in _versions(proof, goal):
-        for each in functionals(proof, version)[:_MOST_FRAMES]:
+        for each in (_pure(proof, version) or functionals(proof, version))[:_MOST_FRAMES]:
             for model, low, high in _bodies(proof, version, each):
                 for tried in (relation, "<=") if relation == "<" else (relation,):
                     if lift(proof, model, low, tried, high) and proof.close(goal):
@@ -156,5 +158,5 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[Compare]:
         yield Compare((simpler, ZERO), goal.relations)
 
 
-LIFT = Tactic("comparing point by point", 0, _is_pure, _lift)
-LIFT_WITH_REST = replace(LIFT, cost=1, fits=lambda proof, goal: functionals(proof, goal) and not _is_pure(proof, goal))
+LIFT = Tactic("comparing point by point", 0, _pure, _lift)
+LIFT_WITH_REST = replace(LIFT, cost=1, fits=lambda proof, goal: functionals(proof, goal) and not _pure(proof, goal))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.statements import ZERO, op
+from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term
 from proofs_check.prover.structured.proofs import GLANCE, Proof
@@ -31,8 +31,10 @@ def describe(proof: Proof, part: Term) -> None:
                 proof.apply("round_up", low, high)
     if is_aggregate(part):
         for factor in proof.forms.form(part).atoms:
-            if factor.kind == "linear" and is_op(size := written(lift(factor)), "size"):
-                _count(proof, size.args[0])
+            if is_op(simple := written(lift(factor)), "size"):
+                _count(proof, simple.args[0])
+            elif is_op(simple, "prob") and proof.has_value(simple) and not proof.knows(compare(simple, ">=", ZERO)):
+                proof.apply("chance", simple)
 
 
 def _count(proof: Proof, domain: Term) -> None:
