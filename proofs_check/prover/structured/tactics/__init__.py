@@ -53,7 +53,6 @@ TACTICS: tuple[Tactic, ...] = (
     chaining.UNFOLD,
     ranges.PICK,
     chaining.CASES,
-    extremes.TURNING,
     tails.TAILS,
     tails.MOMENTS,
     chaining.DEEP,

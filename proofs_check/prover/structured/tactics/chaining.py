@@ -184,7 +184,9 @@ BRANCH = Tactic(
     any_goal=True,
 )
 CHAIN = Tactic("chaining with a hypothesis", 1, lambda proof, goal: aggregates(proof, goal), _chain)
-SIGNS = Tactic("the signs of aggregates", 1, lambda proof, goal: aggregates(proof, goal), _signs)
+SIGNS = Tactic(
+    "the signs of aggregates", 1, lambda proof, goal: goal.relations != ("==",) and aggregates(proof, goal), _signs
+)
 CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True)
 UNFOLD = Tactic("putting in a definition", 1, _definitions, _unfold)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))

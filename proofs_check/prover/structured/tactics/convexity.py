@@ -236,7 +236,7 @@ def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
 
 
 def _has_functional(proof: Proof, goal: Compare) -> bool:
-    return any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
+    return goal.relations != ("==",) and any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
 
 
 JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)

@@ -17,7 +17,6 @@ from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import combination, is_binder, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.congruence import factors
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.turning import turning_points
 from proofs_check.prover.structured.writing import written
 
 
@@ -119,26 +118,6 @@ def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
                 x and proof.apply("instance", every, x, budget=GLANCE)
 
 
-def _is_explicit(term: Bind) -> bool:
-    return term.domain == st.REALS and not any(isinstance(node, Bind) for node in subterms(term.body))
-
-
-def _explicit_extremes(proof: Proof, goal: Compare) -> list[Bind]:
-    return [part for each in (goal, *proof.forms.claim.given) for part in extremes_in(each) if _is_explicit(part)]
-
-
-def _at_turning_points(proof: Proof, goal: Compare) -> bool:
-    """An infimum over the reals is at most the value where the derivative vanishes."""
-    found = False
-    for term in _explicit_extremes(proof, goal):
-        every = proof.apply("bounds_values", term)
-        for point in turning_points(term.body, term.variable) if every else ():
-            if every and (fact := proof.apply("instance", every, point, budget=QUICK)):
-                found = True
-                _ = term.condition is None or proof.apply("detach", fact, budget=QUICK)
-    return found and proof.close(goal)
-
-
 def is_bounded(proof: Proof, term: Term) -> bool:
     """A supremum exists if there are finitely many values, or if something bounds them."""
     if not is_binder(term, *EXTREMES, "argmin", "argmax"):
@@ -152,13 +131,11 @@ def is_bounded(proof: Proof, term: Term) -> bool:
 
 
 def _bounds(proof: Proof, term: Bind) -> Iterator[Term]:
-    """Zero, and the values at the ends of an interval and where the derivative vanishes."""
+    """Zero, and the values at the ends of an interval."""
     yield ZERO
     x, tests = Var(term.variable), subterms(term.condition or st.TRUE)
     ends = [end for link in tests if isinstance(link, Compare) and x in link.sides for end in link.sides if end != x]
     yield from (proof.forms.put(term.body, x.name, end) for end in ends)
-    for point in turning_points(term.body, x.name) if _is_explicit(term) else ():
-        yield proof.forms.put(term.body, x.name, point)
 
 
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
@@ -166,4 +143,3 @@ def _has_extreme(proof: Proof, goal: Compare) -> bool:
 
 
 ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
-TURNING = Tactic("a turning point", 2, _explicit_extremes, _at_turning_points)
