@@ -6,6 +6,7 @@ These are only suggestions. The checker works out definedness for itself.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from proofs_check.expressions.definedness import domain, gives_integers, integer_arguments, value_sign
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, rational
 from proofs_check.notation.definitions import free_names
 
@@ -50,10 +51,10 @@ def needs(claim: Claim) -> tuple[list[Term], list[str]]:
 
 def _needs(term: Term, binders: tuple[Bind | tuple[Term, bool], ...]) -> Iterator[_Need]:
     match term:
-        case Bind(kind, _, domain, body, condition):
-            yield from _needs(domain, binders)
-            if kind in ("min", "max") and isinstance(domain, Op) and domain.name == "range":
-                yield _Need(Op("-", domain.args[::-1]), ">=", binders)
+        case Bind(kind, _, over, body, condition):
+            yield from _needs(over, binders)
+            if kind in ("min", "max") and isinstance(over, Op) and over.name == "range":
+                yield _Need(Op("-", over.args[::-1]), ">=", binders)
             if condition is not None:
                 yield from _needs(condition, (*binders, replace(term, condition=None)))
             yield from _needs(body, (*binders, term))
@@ -69,19 +70,11 @@ def _needs(term: Term, binders: tuple[Bind | tuple[Term, bool], ...]) -> Iterato
             return
     for child in children(term):
         yield from _needs(child, binders)
+    yield from (_Need(argument, "integer", binders) for argument in integer_arguments(term))
+    yield from (_Need(part, relation, binders) for part, relation in domain(term))
     match term:
-        case Op("/", (_, divisor)):
-            yield _Need(divisor, "!=", binders)
-        case Op("sqrt", (radicand,)):
-            yield _Need(radicand, ">=", binders)
-        case Op("ln" | "log2" | "log10", (argument,)):
-            yield _Need(argument, ">", binders)
         case Op("^", _):
             yield _Need(term, "power", binders)
-        case Op("factorial" | "binomial" | "range" as name, args):
-            yield from (_Need(arg, "integer", binders) for arg in args)
-            if name != "range":
-                yield _Need(args[0], ">=", binders)
         case Op("tuples", (_, whole)) | Entry(_, whole):
             yield _Need(whole, "integer", binders)
 
@@ -107,7 +100,7 @@ def _whole_parts(term: Term) -> list[Term]:
     match term:
         case Num(value) if value.denominator == 1:
             return []
-        case Op("floor" | "ceil" | "factorial" | "binomial", _):
+        case _ if gives_integers(term):
             return []
         case Op("+" | "-" | "*" | "neg" | "abs" | "min" | "max" | "^", args):
             return [part for arg in args for part in _whole_parts(arg)]
@@ -121,9 +114,9 @@ def _has_sign(term: Term, relation: str, known: set[tuple[Term, str]]) -> bool:
     match term:
         case Num(value):
             return value > 0 or relation == ">="
-        case Op("e" | "pi" | "exp" | "cosh" | "factorial", _):
+        case Op("e" | "pi", _):
             return True
-        case Op("sqrt" | "abs" | "binomial", _) if relation == ">=":
+        case _ if value_sign(term) in (">", relation):
             return True
         case Op("*" | "/" | "sqrt" | "min", args) if relation != "!=":
             return all(_has_sign(arg, relation, known) for arg in args)

@@ -108,7 +108,8 @@ class _Typesetting:
         if held := _HELD.fullmatch(text):
             text = self.held[int(held[1])][1].replace(" ", "\u00a0")
         elif text in _BRACKETS:
-            tag, attributes = "mo", {"stretchy": "false", **attributes, "lspace": "0", "rspace": "0"}
+            stretchy = "true" if "minsize" in attributes else "false"
+            tag, attributes = "mo", {"stretchy": stretchy, **attributes, "lspace": "0", "rspace": "0"}
         elif len(text) > 1 and text.isalpha() and tag != "mtext":
             tag, attributes = "mo", {"lspace": "0.1em", "rspace": "0.1em"}
         elif len(text) == 1 and (text == ":" or unicodedata.category(text) == "Sm") and text not in "∇∂∞⊤":
@@ -147,7 +148,7 @@ def _printed(token: str) -> str:
 
 def _in_font(letter: str, font: str) -> str:
     """Browsers have only the upright and italic variants, and take the others from Unicode's alphabets."""
-    name = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    name = re.sub(r"LATIN |GREEK |LETTER |LUNATE ", "", unicodedata.name(letter, ""))
     for full in (f"MATHEMATICAL {font} {name}", f"{font} {name}"):
         with suppress(KeyError):
             return unicodedata.lookup(full)
