@@ -27,7 +27,13 @@ _ATTRIBUTES = words("""
 """)
 _VALUE = re.compile(r"[a-z-]+|[0-9]?\.?[0-9]{1,4}(em|pt)?")
 #: Spellings that the converter lacks.
-_SPELLINGS = {"\\nicefrac": "\\tfrac", "\\sfrac": "\\tfrac", "\\pmb": "\\boldsymbol", "\\hdots": "\\ldots", "\\Vec": "\\vec"}
+_SPELLINGS = {
+    "\\nicefrac": "\\tfrac",
+    "\\sfrac": "\\tfrac",
+    "\\pmb": "\\boldsymbol",
+    "\\hdots": "\\ldots",
+    "\\Vec": "\\vec",
+}
 _SPELLINGS |= dict.fromkeys(("\\lvert", "\\rvert", "\\vert"), "|") | dict.fromkeys(("\\lVert", "\\rVert"), "\\|")
 _SPELLINGS |= {"\\arg": "\\operatorname{arg}", "\\sc": "\\rm", "\\sim": "∼"}
 _DROPPED = commands("""
