@@ -30,7 +30,7 @@ _PIECE = re.compile(
     | (?P<code>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+`|\\[$`])
     | <!--(?P<comment>.*?)(?:-->|\Z)
     | ^[ \t]*(?P<marker>%[%\ \t]*exactwidth\b[^\n]*)
-    | \$\$(?P<display>(?:[^$\\]|\\.|\$(?!\$))*+)\$\$
+    | \$\$(?P<display>\s*+(?:[^$\\\n]|\\(?!\$\$).|\$(?!\$)|\n(?![ \t]*\n(?!\s*\$\$)))*+)\\?\$\$
     | \\\[(?P<bracketed>(?:(?!\\[\[\]]|\n\n)(?:\\.|.))*+)\\\]
     | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(sorted(DISPLAYS))})\*?)\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}})
@@ -54,7 +54,7 @@ _RUN_IN = re.compile(
 )
 _EQUATION_NUMBER = re.compile(rf"(?:\\q?quad|\\eqno|\\hfill)\s*\(({_NUMBER}[a-z]?)\)\s*(?=\\\\|\\end\b|$)")
 _QED = re.compile(r"\s*\\(?:square|blacksquare|qed|Box)\s*")
-_GOES_ON = re.compile(r"[>\s*_]*(?:\$\$|\\\[|\\begin|[a-z(]|[-*+] |\d+[.)] |<!--|%)")
+_GOES_ON = re.compile(r"[>\s*_]*(?:\$\$|\\\[|\\begin|[a-z(]|[-*+•] |\d+[.)] |<!--|%)")
 _EMPHASIS = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)|^[ \t]*>", re.MULTILINE)
 
 

@@ -293,7 +293,9 @@ class Walk:
         self.enter(name)
         if kind == "other" and re.search(r"\bProof\b", body) and "proof" not in wrapped:
             kind = "proof"
-        is_standard = name == "proof" or kind in ("list", "float", "algorithm", "abstract")
+        is_standard = (
+            name == "proof" or (kind != "other" and "@" in body) or kind in ("list", "float", "algorithm", "abstract")
+        )
         if is_standard and not macro.parameters and kind not in wrapped:  # a class has changed its looks
             self.engine.meanings.define(f"\\end{name}", Macro(()))
             self.begin_standard(name, token)

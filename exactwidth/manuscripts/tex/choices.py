@@ -20,11 +20,11 @@ def _name(engine: Engine, token: Token) -> str:
 
 
 def _is_defined(engine: Engine, token: Token) -> bool | None:
-    return engine.meanings.is_defined(_name(engine, token))
+    return engine.is_defined(_name(engine, token))
 
 
 def _is_undefined(engine: Engine, token: Token) -> bool | None:
-    return _not(engine.meanings.is_defined(_name(engine, token), relax_counts=False))
+    return _not(engine.is_defined(_name(engine, token), relax_counts=False))
 
 
 def _is_empty_macro(engine: Engine, token: Token) -> bool | None:

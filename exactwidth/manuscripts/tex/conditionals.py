@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from exactwidth.manuscripts.document import UNREADABLE
 from exactwidth.manuscripts.tex.engine import Engine, Handler
-from exactwidth.manuscripts.tex.meanings import Count, Primitive, Uncertain
+from exactwidth.manuscripts.tex.meanings import Count, Doubt, Primitive, Uncertain
 from exactwidth.manuscripts.tex.numbers import accept, read_number
 from exactwidth.manuscripts.tex.stream import Token, line_of, text_of
 from proofs_check.notation.tokens.tex import is_command, is_word
@@ -33,7 +33,7 @@ def choose(engine: Engine, token: Token, value: bool | None, yes: list[Token], n
 def _open(engine: Engine, token: Token, value: bool | None) -> None:
     engine.tests.append(value is not None)
     if value is None:
-        engine.meanings.doubts.append(line_of(token))
+        engine.meanings.doubts.append(Doubt(line_of(token)))
 
 
 def _branch(engine: Engine, token: Token, value: bool | None) -> None:
@@ -104,6 +104,9 @@ def _else(engine: Engine, token: Token) -> None:
     if engine.tests and engine.tests[-1]:
         _skip(engine, ("\\fi",))
         engine.tests.pop()
+    elif engine.tests and engine.meanings.doubts:
+        test = engine.meanings.doubts[-1]
+        test.branch = test.branch or _primitive_name(engine, token)
 
 
 def _fi(engine: Engine, token: Token) -> None:
@@ -121,7 +124,7 @@ def same_meaning(engine: Engine, first: Token, second: Token) -> bool | None:
         return None
     if values[0] == values[1]:
         return not isinstance(values[0], Count)
-    defined = [meanings.is_defined(token.text) for token in pair]
+    defined = [engine.is_defined(token.text) for token in pair]
     if defined == [False, False]:
         return True
     for token, is_defined, other, other_defined in zip(pair, defined, values[::-1], defined[::-1], strict=True):
@@ -176,7 +179,7 @@ def _ifodd(engine: Engine, token: Token) -> bool | None:
 
 def _ifdefined(engine: Engine, token: Token) -> bool | None:
     name = engine.stream.next(this_file=True)
-    return engine.meanings.is_defined(name.text) if name else None
+    return engine.is_defined(name.text) if name else None
 
 
 def read_csname(engine: Engine, token: Token) -> str:
@@ -197,7 +200,7 @@ TESTS: dict[str, Test] = {
     "\\iftrue": lambda engine, token: True,
     "\\iffalse": lambda engine, token: False,
     "\\ifmmode": lambda engine, token: engine.in_math,
-    "\\ifcsname": lambda engine, token: engine.meanings.is_defined(read_csname(engine, token)),
+    "\\ifcsname": lambda engine, token: engine.is_defined(read_csname(engine, token)),
     "\\ifx": _ifx,
     "\\if": _if,
     "\\ifcat": _if,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from exactwidth.manuscripts.document import UNREADABLE, Span
 from exactwidth.manuscripts.tex.files import Files
-from exactwidth.manuscripts.tex.meanings import Count, Macro, Meaning, Meanings, Parameter, Primitive, Uncertain
+from exactwidth.manuscripts.tex.meanings import Count, Doubt, Macro, Meaning, Meanings, Parameter, Primitive, Uncertain
 from exactwidth.manuscripts.tex.standard import FONT_SWITCHES, STANDARD
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, text_of, unbraced, unreadable
 from proofs_check.errors import InputError
@@ -224,6 +224,12 @@ class Engine:
         if self.loading and self.loading[-1].is_supplied:
             self.supplied[name] = meaning
 
+    def is_defined(self, name: str, relax_counts: bool = True) -> bool | None:
+        """None if only the installed packages could tell. A switch that the author has commented out is theirs alone."""
+        if name not in self.meanings.table and name in self.files.switches and name not in STANDARD:
+            return False
+        return self.meanings.is_defined(name, relax_counts)
+
     def is_supplied(self, name: str) -> bool:
         """Whether the name's meaning is only a stand-in, which the manuscript's own run of TeX may not have."""
         return name in self.supplied and self.supplied[name] == self.meanings.table.get(name)
@@ -232,7 +238,7 @@ class Engine:
         """TeX may stop reading the file here."""
         self.stream.before_end([Token("\\fi", token.origin)])
         self.tests.insert(0, False)
-        self.meanings.doubts.insert(0, line_of(token))
+        self.meanings.doubts.insert(0, Doubt(line_of(token)))
 
     def push(self, tokens: Sequence[Token], asker: Token) -> None:
         """Have these tokens read next."""

@@ -1,6 +1,7 @@
 """Finds and reads the files that a manuscript asks for. A stranger's manuscript may not read what it likes."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ MOST_FILES = 2_000
 #: What may be read from above the manuscript's folders, as projects that share their macros need.
 TEX_SOURCES = (".tex", ".sty", ".cls", ".ltx", ".latex", ".tikz", ".bbl")
 FLAG = "--allow-inputs"
+_SWITCH = re.compile(r"%[ \t]*\\(?:def|newcommand\*?)\{?(\\[A-Za-z]+)\}?\{(?:1|true|yes)?\}")
 
 
 class Files:
@@ -25,6 +27,7 @@ class Files:
         self.main = main
         self.paths: dict[Source, Path] = {}
         self.folders: list[Path] = []  # those that \import and \subfile have added, innermost last
+        self.switches: set[str] = set()  # the names in comments such as `% \def\draft{}`
         self._sources: dict[Path, Source] = {}
         self._roots = [Path(os.path.realpath(folder)) for folder in (Path(), main.parent, *allowed)] if main else []
         self._opened = self._characters = 0
@@ -61,6 +64,7 @@ class Files:
         real = path.resolve()
         if real not in self._sources:
             self._sources[real] = Source(shown_as(path), self._text(path, prefix + shown))
+            self.switches.update(_SWITCH.findall(self._sources[real].text))
             self.paths[self._sources[real]] = Path(shown)
         source = self._sources[real]
         self._opened, self._characters = self._opened + 1, self._characters + len(source.text)

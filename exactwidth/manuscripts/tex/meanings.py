@@ -57,11 +57,20 @@ class Count:
     provisional: bool = field(default=False, compare=False)
 
 
+@dataclass(eq=False)
+class Doubt:
+    """An open test that cannot be decided. `branch` is what started the present one: "", `\\or` or `\\else`."""
+
+    place: str
+    branch: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Uncertain:
-    """`reason` completes a sentence that starts with the command's name."""
+    """`reason` completes a sentence that starts with the command's name. `if_true` is its meaning if that test holds."""
 
     reason: str
+    if_true: "tuple[Doubt, Meaning] | None" = None
     provisional: bool = field(default=False, compare=False)
 
 
@@ -83,7 +92,7 @@ class Meanings:
 
     def __init__(self) -> None:
         self.table: dict[str, Meaning] = {}
-        self.doubts: list[str] = []  # the place of each open test that cannot be decided
+        self.doubts: list[Doubt] = []
         self.moment = 0
         self._groups: list[_Group] = []
         self._history: dict[str, list[tuple[int, Meaning | None]]] = {}
@@ -120,7 +129,7 @@ class Meanings:
     def doubt(self) -> str:
         """Why TeX may never come to this point, or "" if it surely does."""
         if self.doubts:
-            return f"depends on a condition at {self.doubts[-1]} that only TeX can decide"
+            return f"depends on a condition at {self.doubts[-1].place} that only TeX can decide"
         return next((group.leaks for group in self._groups[-_LOOKED_AT:] if group.leaks), "")
 
     def open_group(self, leaks: str = "") -> None:
@@ -148,10 +157,14 @@ class Meanings:
         if name in KEPT or name[0] != "\\":
             return
         old = self.table.get(name)
-        if not doubt and (everywhere or len(self.doubts) > (self._groups[-1].doubts if self._groups else 0)):
-            doubt = self.doubt
-        if doubt:
-            meaning = _either(old or (Primitive(name) if name in STANDARD else None), meaning, doubt)
+        before = old or (Primitive(name) if name in STANDARD else None)
+        if doubt or (everywhere and self.doubt):
+            meaning = _either(before, meaning, Uncertain(doubt or self.doubt))
+        elif len(self.doubts) > (self._groups[-1].doubts if self._groups else 0):
+            test = self.doubts[-1]
+            agrees = test.branch == "\\else" and isinstance(old, Uncertain) and old.if_true == (test, meaning)
+            if not agrees:
+                meaning = _either(before, meaning, Uncertain(self.doubt, None if test.branch else (test, meaning)))
         if everywhere:
             for group in self._groups:
                 group.saved.pop(name, None)
@@ -186,9 +199,9 @@ def _is_standard(name: str) -> bool | None:
     return False if "undefined" in name.lower() else None
 
 
-def _either(old: Meaning | None, new: Meaning, doubt: str) -> Meaning:
+def _either(old: Meaning | None, new: Meaning, uncertain: Uncertain) -> Meaning:
     if old is None or old == UNDEFINED:
         return replace(new, provisional=True)
     if old == new:
         return old
-    return Count(None) if isinstance(old, Count) and isinstance(new, Count) else Uncertain(doubt)
+    return Count(None) if isinstance(old, Count) and isinstance(new, Count) else uncertain

@@ -32,7 +32,7 @@ FONT_SWITCHES = commands("bf it rm sf sl tt sc cal")
 #: Classes and packages rebuild these for their own bookkeeping or looks. Their part in the document stays the same.
 KEPT = frozenset({*SECTIONS, *REFERENCES, *REFERENCE_RANGES, *CITATIONS}) | commands(r"""
     label tag nonumber notag qedhere begin end \ par item footnote caption title maketitle document enddocument
-    input include usepackage RequirePackage documentclass newtheorem relax intertext shortintertext
+    input include usepackage RequirePackage documentclass newtheorem spnewtheorem relax intertext shortintertext
     left right appendix bibliography bibliographystyle tableofcontents and author thanks
     normalsize small footnotesize scriptsize tiny large Large LARGE huge Huge
 """)

@@ -169,6 +169,11 @@ def test_markdown(write, name):
     assert (document.title, second.marker.options) == ("Notes", {"given": ("a > 0",)})
 
 
+def test_a_stray_delimiter_costs_only_its_paragraph(write):
+    write("", **{"notes.md": "$$ a\n\nText.\n\n$$b\\$$\n\n$$\n\nc\n\n$$"})
+    assert [display.formula.latex.strip() for display in load("notes.md").displays] == ["b", "c"]
+
+
 SCRAPS = r"""
     { } [ ] $ $$ % # #1 \ \[ \] \( \) \\ & \def \edef \let \newcommand \renewcommand \newenvironment \begin \end
     \input \iffalse \ifx \ifnum \ifcase \else \or \fi \verb \csname \endcsname \expandafter \noexpand \makeatletter

@@ -56,6 +56,8 @@ def test_a_definition_counts_only_if_it_is_run(name):
         (r"\def\k{2}\AtBeginDocument{\def\k{3}}\def\k{4}", r"\k", "3"),
         (r"\providecommand\ln{L}", r"\ln", r"\ln"),
         (r"\ifdefined\unheard\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
+        (r"\def\k{0}\ifpdf\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
+        ("% \\def\\draft{}\n" + r"\ifdefined\draft\def\k{1}\else\def\k{2}\fi", r"\k", "2"),
         (r"\NewEnviron{half}{\frac{\BODY}2}", r"\begin{half}x\end{half}", r"\frac{x}2"),
         (
             r"\usepackage{physics}",
@@ -144,7 +146,7 @@ class Programs:
         )
 
     def statement(self, depth):
-        rng, digit = self.rng, rf"\out{self.rng.randint(0, 9)}"
+        rng, digit = self.rng, rf"\out{self.rng.randint(0, 2)}"
         a, b = sorted(rng.sample("ABC", 2))  # A macro uses only later ones, so that none uses itself.
         simple = [
             rf"\def\{b}{{{digit}}}",
