@@ -274,7 +274,8 @@ class Walk:
             self.begin_own(name, meaning, token)
         else:
             self.enter(name)
-            self.begin_standard(meaning.name[1:] if isinstance(meaning, Primitive) else name, token)
+            alias = meaning.name[1:] if isinstance(meaning, Primitive) else name
+            self.begin_standard(name if self.kind(alias) == "other" else alias, token)
 
     def pass_over(self, name: str, token: Token) -> None:
         tokens = self.engine.stream

@@ -240,7 +240,7 @@ def _altered(engine: Engine, token: Token) -> None:
 def _forget(engine: Engine, token: Token) -> None:
     """The name becomes a symbol of its own."""
     name = _command_name(engine, token)
-    if name in engine.meanings.table:
+    if name in engine.meanings.table and not engine.is_supplied(name):
         engine.define(name, Primitive(name))
 
 
@@ -279,6 +279,7 @@ COMMANDS: dict[str, Handler] = {
     **_each("NewCommandCopy RenewCommandCopy DeclareCommandCopy LetLtxMacro", _copy),
     **_each("g@addto@macro appto gappto preto gpreto", _extend),
     **_each("DeclareMathSymbol DeclareMathAccent DeclareMathDelimiter mathchardef chardef", _forget),
+    **_each("DeclareMathAlphabet DeclareSymbolFontAlphabet", _forget),
     **_each("global long outer protected", _prefix),
     **dict.fromkeys(_ALTERING, _altered),
     "\\let": _let,

@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 
 from exactwidth.manuscripts.document import UNREADABLE, Span
 from exactwidth.manuscripts.tex.files import Files
-from exactwidth.manuscripts.tex.meanings import Count, Doubt, Macro, Meaning, Meanings, Parameter, Primitive, Uncertain
+from exactwidth.manuscripts.tex.meanings import (
+    Count,
+    Doubt,
+    Macro,
+    Meaning,
+    Meanings,
+    Parameter,
+    Primitive,
+    Uncertain,
+    is_undefined,
+)
 from exactwidth.manuscripts.tex.standard import FONT_SWITCHES, STANDARD
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, text_of, unbraced, unreadable
 from proofs_check.errors import InputError
@@ -95,7 +105,7 @@ class Engine:
                     if isinstance(meaning, Count):
                         self.primitives.assign_count(self, token)
                         continue
-                    if isinstance(meaning, Primitive):
+                    if isinstance(meaning, Primitive) and not is_undefined(meaning.name):
                         token = Token(meaning.name, token.origin)
                     if command := self.primitives.commands.get(token.text):
                         self._unknown = None

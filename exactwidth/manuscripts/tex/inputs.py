@@ -8,6 +8,7 @@ from exactwidth.manuscripts.document import Source
 from exactwidth.manuscripts.tex.conditionals import choose
 from exactwidth.manuscripts.tex.definitions import macro_of
 from exactwidth.manuscripts.tex.engine import Engine, Handler, Loading
+from exactwidth.manuscripts.tex.meanings import Primitive
 from exactwidth.manuscripts.tex.standard import words
 from exactwidth.manuscripts.tex.stream import Token, line_of, split, text_of, tokens_of
 from proofs_check.errors import InputError
@@ -130,6 +131,9 @@ def _use(engine: Engine, token: Token) -> None:
             load(engine, source, options)
         elif is_local and (path := _permitted(engine, token, [name])):
             load(engine, engine.files.read(path, line_of(token)), options)
+        else:  # Authors clear a name with `\let\name\relax` so that the next package can define it.
+            for cleared in [name for name, meaning in engine.meanings.table.items() if meaning == Primitive("\\relax")]:
+                engine.define(cleared, Primitive(cleared))
 
 
 def load(engine: Engine, source: Source, options: list[str]) -> None:

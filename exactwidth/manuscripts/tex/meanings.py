@@ -193,10 +193,15 @@ _LOOKED_AT = 255  # TeX's own limit on nested groups
 
 
 def _is_standard(name: str) -> bool | None:
-    """None for a name that a package may have. By custom, a name such as `\\@undefined` is never defined."""
+    """None for a name that a package may have."""
     if name in STANDARD or not is_word(name):
         return True
-    return False if "undefined" in name.lower() else None
+    return False if is_undefined(name) else None
+
+
+def is_undefined(name: str) -> bool:
+    r"""By custom, a name such as `\@undefined` is never defined."""
+    return "undefined" in name.lower()
 
 
 def _either(old: Meaning | None, new: Meaning, uncertain: Uncertain) -> Meaning:

@@ -58,6 +58,7 @@ def test_a_definition_counts_only_if_it_is_run(name):
         (r"\ifdefined\unheard\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
         (r"\def\k{0}\ifpdf\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
         ("% \\def\\draft{}\n" + r"\ifdefined\draft\def\k{1}\else\def\k{2}\fi", r"\k", "2"),
+        (r"\let\size\relax\usepackage{installed}\let\other\undefined", r"\size{x}\other", r"\size{x}\other"),
         (r"\NewEnviron{half}{\frac{\BODY}2}", r"\begin{half}x\end{half}", r"\frac{x}2"),
         (
             r"\usepackage{physics}",
