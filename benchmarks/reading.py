@@ -86,9 +86,8 @@ def main() -> None:
                 for source in (options.release.resolve(), here)
             )
             seconds, peak = measure(READ, [str(path), str(displays // 2 * 4)], here, options.runs)
-            print(
-                f"| {displays:,} | {before:.2f} s | {now:.2f} s | {seconds:.2f} s | {seconds / before:.2f} | {peak:.0f} MB |"
-            )
+            times = " | ".join(f"{each:.2f} s" for each in (before, now, seconds))
+            print(f"| {displays:,} | {times} | {seconds / before:.2f} | {peak:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -20,10 +20,9 @@ _TOP_KEYS = ("format", "title", "note", *SHARED_KEYS, "step")
 def read_claims_file(path: Path, shown: str) -> Paper:
     """The paper in the file. Messages call the file `shown`."""
     try:
-        text = read_text(path)
+        text = read_text(path, advice="a claims file is TOML text with a [[step]] for each claim")
     except SpaceError as error:
-        cause = str(error).partition(";")[0]
-        raise InputError(f"{shown}: {cause}; a claims file is TOML text with a [[step]] for each claim") from None
+        raise InputError(f"{shown}: {error}") from None
     document, top_lines, step_lines = read_toml(text, shown)
     top = _entry(document, top_lines, shown, "")
     version = document.get("format", FORMAT)

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Claim
 
 #: What people are likely to write for a key, where spelling would not suggest it.
 _SYNONYMS = {
@@ -18,6 +19,10 @@ _SYNONYMS = {
     **dict.fromkeys(("formula", "statement"), "claim"),
     **dict.fromkeys(("depends", "depends_on"), "uses"),
     **dict.fromkeys(("comment", "description"), "note"),
+    "vectors": "vector",
+    "matrices": "matrix",
+    "events": "event",
+    "sets": "set",
     "name": "id",
     "version": "format",
 }
@@ -35,6 +40,9 @@ class Entry:
     source: str
     label: str = ""
     places: Mapping[str, str] = field(default_factory=dict)
+    #: What a manuscript's reader has already made of the formulas, or why it could make nothing of them.
+    claim: Claim | None = None
+    fault: str = ""
 
     def __contains__(self, key: str) -> bool:
         return key in self.values

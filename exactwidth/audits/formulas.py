@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.entries import Entry
+from exactwidth.manuscripts.markers import SORTS
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 _PLAIN = re.compile(r"[^\\{}'\x7f-\U0010ffff]*")
 _OPTION = re.compile(
-    r"(?<![\w-])--(given|int|let|function|log-base|up-to|point|class|classes|over|\w+-classes|\w+-points)\b"
+    r"(?<![\w-])--(given|int|let|function|log-base|up-to|point|class|classes|over|\w+-classes|\w+-points"
+    rf"|{'|'.join(SORTS)})\b"
 )
 
 
@@ -41,10 +43,13 @@ def check_definitions(top: Entry, entries: Sequence[Entry]) -> None:
 
 
 def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Claim:
+    if entry.claim is not None:
+        return entry.claim
+    sorts: dict[str, Any] = {key: texts for key in SORTS if (texts := _both(top, entry, key))}
     claim, let, base = entry.text("claim"), _definitions(top, entry), _log_base(top, entry)
     given, integers, functions = (_both(top, entry, key) for key in ("given", "int", "function"))
     with blamed(top, entry):
-        return read_claim(claim, given, integers, let, functions, base, warn=warn)
+        return read_claim(claim, given, integers, let, functions, base, warn=warn, **sorts)
 
 
 def read_about_spaces(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Conjecture:
@@ -110,7 +115,7 @@ def blamed(top: Entry, entry: Entry, usual: str = "claim") -> Iterator[None]:
     except (InputError, SpaceError) as error:
         message, text = with_keys(str(error)), getattr(error, "text", None)
         for holder in (entry, top):
-            for key in ("given", "let", "int", "function"):
+            for key in ("given", "let", "int", "function", *SORTS):
                 if text in holder.texts(key):
                     raise InputError(f"{holder.places.get(key, holder.source)}{entry.naming}: {message}") from None
         about = re.match(r"`(\w+)`|.{0,16}(hypothesis|definition)", message)

@@ -14,11 +14,13 @@ from exactwidth.audits.entries import Entry, nearest
 from exactwidth.audits.formulas import blamed, check_definitions, read_about_numbers, read_about_spaces, with_keys
 from exactwidth.audits.steps import KINDS, SPACE_SECONDS, TRUSTED, VERDICTS, Step
 from exactwidth.audits.support import dependencies
+from exactwidth.manuscripts.markers import SORTS
 from proofs_check.errors import InputError
 from proofs_check.expressions.finite_scope import read_limits
 
 #: The keys that may also stand at the top of a file, for every step.
-SHARED_KEYS = ("given", "int", "let", "function", "log_base")
+SHARED_KEYS = ("given", "int", "let", "function", "log_base", *SORTS)
+_MOST_FAULTS = 100
 _SPACE_KEYS = ("over", "max_points", "min_points", "point", "class", "classes", "empty_classes")
 STEP_KEYS = (
     *("id", "where", "claim", *SHARED_KEYS, "up_to", "timeout", "note", "kind", "expect", "repairs", "uses"),
@@ -30,15 +32,23 @@ STEP_KEYS = (
 def read_steps(top: Entry, entries: Sequence[Entry], folder: Path) -> tuple[Step, ...]:
     """The steps, with the shared keys of `top` applied to each. A file of spaces is looked for in `folder`."""
     check_definitions(top, entries)
-    steps = tuple(_read_step(top, entry, folder) for entry in entries)
+    steps, faults = [], []
+    for entry in entries:
+        try:
+            steps.append(_read_step(top, entry, folder))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        more = [f"There are {len(faults) - _MOST_FAULTS:,} more errors."] * (len(faults) > _MOST_FAULTS)
+        raise InputError("\n".join((*faults[:_MOST_FAULTS], *more)))
     _check_ids(steps, entries)
-    return steps
+    return tuple(steps)
 
 
 def _read_step(top: Entry, entry: Entry, folder: Path) -> Step:
     if not entry.text("id"):
         raise entry.error("id", 'it has no id; give it a short name, as in id = "union-bound"')
-    trusted = _trusted(entry)
+    trusted = None if entry.fault else _trusted(entry)
     step = Step(
         id=entry.text("id"),
         where=entry.text("where") or entry.source,
@@ -51,6 +61,7 @@ def _read_step(top: Entry, entry: Entry, folder: Path) -> Step:
         note=entry.text("note"),
         trusted=trusted,
         reason=entry.text(trusted) if trusted else "",
+        fault=entry.fault,
     )
     if "claim" not in entry:
         return step
@@ -100,7 +111,7 @@ def _about_spaces(step: Step, top: Entry, entry: Entry, folder: Path, warn: Call
     for key, example in (("over", '"integer:3"'), ("max_points", "5")):
         if key not in entry:
             raise entry.error(present, f"{present} makes this a claim about spaces; add {key}, as in {key} = {example}")
-    for key in ("function", "up_to"):
+    for key in ("function", "up_to", *SORTS):
         if key in entry:
             raise entry.error(key, f"{key} is for claims about numbers; remove it, or remove over and max_points")
     conjecture = read_about_spaces(top, entry, warn)

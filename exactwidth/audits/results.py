@@ -28,6 +28,8 @@ class Link:
     statement: Term
     where: str
     answer: Answer
+    number: int = 0  # in its chain, from 1
+    latex: str = ""  # as a manuscript's author typed it
 
     @property
     def verdict(self) -> str:
@@ -36,12 +38,12 @@ class Link:
     def to_json(self) -> dict[str, Any]:
         answer = self.answer.to_json()
         shared = {key: answer.get(key) for key in ("verdict", "evidence", "witness", "sides")}
-        return {"reading": to_plain(self.statement), "where": self.where, **shared}
+        return {"reading": to_plain(self.statement), "where": self.where, "latex": self.latex or None, **shared}
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of a step. `answer` gave the verdict, and is None if the step is cited or argued.
+    """What became of a step. `answer` gave the verdict, and is None if the step is cited, argued or unread.
 
     `ends` is what came of the two ends of a chain in which a link fails. `proposed_repair` mends the whole claim.
     """
@@ -58,7 +60,7 @@ class Outcome:
 
     @property
     def verdict(self) -> str:
-        return str(self.step.trusted) if self.answer is None else self.answer.verdict
+        return (self.step.trusted or "unknown") if self.answer is None else self.answer.verdict
 
     @property
     def evidence(self) -> str | None:
@@ -86,7 +88,7 @@ class Outcome:
         whole = getattr(self.answer, "certificate", None)
         if whole is not None and (self.verdict == "vacuous" or all(link.answer is self.answer for link in self.links)):
             return {"": whole}
-        parts = {f"link-{number}": link for number, link in enumerate(self.links, 1)} | {"ends": self.ends}
+        parts = {f"link-{link.number}": link for link in self.links} | {"ends": self.ends}
         found = {name: getattr(part.answer, "certificate", None) for name, part in parts.items() if part}
         return {name: certificate for name, certificate in found.items() if certificate is not None}
 
@@ -103,7 +105,9 @@ class Outcome:
             "witness": None,
             **({step.trusted: step.reason} if step.trusted else {}),
             **({} if self.answer is None else self.answer.to_json()),
+            **({"reason": step.fault} if step.fault else {}),
             "reading": self.reading,
+            "latex": step.latex or None,
             "links": [link.to_json() for link in self.links],
             "ends": self.ends and self.ends.to_json(),
             "repairs": step.repairs,
@@ -202,7 +206,9 @@ class Audit:
 
     @property
     def exit_code(self) -> int:
-        """1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0."""
+        """2 if a step is unread, else 1 if a verdict differs from its `expect`, else 3 if one is unknown, else 0."""
+        if any(outcome.step.fault for outcome in self):
+            return 2
         if any(outcome.differs for outcome in self):
             return 1
         return 3 if any(outcome.verdict == "unknown" for outcome in self) else 0

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from exactwidth.audits.formulas import with_keys
 from exactwidth.audits.results import Answer, Link, Outcome
 from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends
+from exactwidth.manuscripts.contents import WrittenLink
 from finite_spaces.errors import SpaceError
 from proofs_check.errors import InputError
 from proofs_check.expressions.conjunctions import links
@@ -100,7 +101,9 @@ def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
         return _about_numbers(replace(claim, conclusion=statement), step.up_to, seconds)
 
     whole, parts = answer(claim.conclusion), links(claim.conclusion)
-    places = step.link_places if len(step.link_places) == len(parts) else (step.where,) * len(parts)
+    written = (
+        step.links if len(step.links) == len(parts) else [WrittenLink(n + 1, step.where, "") for n in range(len(parts))]
+    )
 
     def about_link(part: Term) -> Answer:
         if len(parts) == 1 or whole.verdict in ("proved", "vacuous"):
@@ -112,7 +115,10 @@ def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
             return whole if alone.verdict == "unknown" else alone
         return answer(part)
 
-    found = tuple(Link(part, place, about_link(part)) for part, place in zip(parts, places, strict=True))
+    found = tuple(
+        Link(part, each.where, about_link(part), each.number, each.latex)
+        for part, each in zip(parts, written, strict=True)
+    )
     worst = min((link.answer for link in found), key=_rank)
     if worst.verdict == "vacuous":
         whole = worst

@@ -11,6 +11,7 @@ from proofs_check.kernel.terms import Claim, Compare, Term
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.language.conjecture import Conjecture
+    from exactwidth.manuscripts.contents import WrittenLink
 
 KINDS = ("step", "theorem", "misprint")
 #: The verdicts of a step that is run, worst first. A chain takes the worst of its links.
@@ -29,7 +30,8 @@ class Step:
 
     A step that is not run has `trusted` ("cited" or "argued") and the reference or argument in `reason`; its `claim`
     is only shown, and may be missing or be mere `wording`. A claim about spaces has a `conjecture`, and in `spaces` the
-    family and the sizes to search. In a manuscript, `link_places` has the FILE:LINE of each link.
+    family and the sizes to search. In a manuscript, `latex` and `links` are as the author typed them, and `fault`
+    says why the step could not be read.
     """
 
     id: str
@@ -48,7 +50,9 @@ class Step:
     trusted: str | None = None
     reason: str = ""
     wording: str = ""
-    link_places: tuple[str, ...] = ()
+    latex: str = ""
+    links: tuple[WrittenLink, ...] = ()
+    fault: str = ""
     warnings: tuple[str, ...] = ()
 
     @property

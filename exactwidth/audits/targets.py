@@ -17,6 +17,7 @@ from proofs_check.errors import InputError
 
 DEFAULT_PAPERS = ("sample-width", "boolean-combinations")
 _BUNDLED = Path(__file__).parent.parent / "papers"
+_FROM_THE_DISPLAY = ("claim", "where")
 _SUFFIX = ".claims.toml"
 
 
@@ -43,14 +44,22 @@ def _read_marked(path: Path, allow_inputs: Iterable[str | os.PathLike[str]]) -> 
     from exactwidth.manuscripts.manuscript import read_manuscript
 
     manuscript = read_manuscript(path, allow_inputs)
-    entries = [Entry(marked.table, marked.marker_place, repr(marked.table["id"])) for marked in manuscript.steps]
+    entries = [
+        Entry(marked.table, marked.marker_place, repr(marked.table["id"]), claim=marked.claim, fault=marked.fault)
+        for marked in manuscript.steps
+    ]
     for entry in entries:
-        entry.allow(STEP_KEYS)
+        supplied = {key: value for key, value in entry.values.items() if key not in _FROM_THE_DISPLAY}
+        replace(entry, values=supplied).allow(
+            [*(key for key in STEP_KEYS if key not in _FROM_THE_DISPLAY), "link", "checked"]
+        )
     steps = tuple(
-        replace(step, link_places=marked.link_places, warnings=tuple(dict.fromkeys(marked.warnings + step.warnings)))
+        replace(
+            step, latex=marked.latex, links=marked.links, warnings=tuple(dict.fromkeys(marked.warnings + step.warnings))
+        )
         for step, marked in zip(read_steps(Entry({}, str(path)), entries, path.parent), manuscript.steps, strict=True)
     )
-    unmarked = tuple(Unmarked(display.where, " ".join(display.text.split())) for display in manuscript.unmarked)
+    unmarked = tuple(Unmarked(display.where, display.text) for display in manuscript.unmarked)
     return Paper(
         path.stem,
         manuscript.title or path.stem,

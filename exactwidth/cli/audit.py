@@ -35,7 +35,8 @@ def audit(
 ) -> None:
     """Check each step of a paper, and report the findings first.
 
-    The exit code is 1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0.
+    The exit code is 1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0. A row
+    that cannot be read gives 2, after the others have been checked.
     """
     if suggest:
         if html or latex or certificates or only:
@@ -76,6 +77,8 @@ def audit(
     else:
         show_audit(result, in_full)
         console.show(*written)
+    if faults := [outcome.step.fault for outcome in result if outcome.step.fault]:
+        raise InputError("\n".join(faults))
     raise typer.Exit(result.exit_code)
 
 

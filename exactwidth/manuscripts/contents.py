@@ -4,20 +4,34 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from proofs_check.kernel.terms import Claim
+
+
+@dataclass(frozen=True)
+class WrittenLink:
+    """A link's position in its display, from 1, its FILE:LINE, and its LaTeX as the author typed it."""
+
+    number: int
+    where: str
+    latex: str
+
 
 @dataclass(frozen=True)
 class MarkedStep:
     """A display with its marker. Every place is FILE:LINE.
 
     `table` is the step as a claims file would hold it, with `id`, `where` and `claim`. Its values are texts or lists of
-    texts, and its formulas are in the plain notation. `link_places` has one place for each link of the claim.
+    texts, and its formulas are in the plain notation. `fault` says why there is no `claim`, where one was wanted.
     """
 
     table: Mapping[str, str | list[str]]
     where: str
     marker_place: str
-    link_places: tuple[str, ...] = ()
+    latex: str = ""
+    claim: Claim | None = None
+    links: tuple[WrittenLink, ...] = ()
     warnings: tuple[str, ...] = ()
+    fault: str = ""
 
 
 @dataclass(frozen=True)

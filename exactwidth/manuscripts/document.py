@@ -249,3 +249,8 @@ def text_of(items: tuple[Item, ...]) -> str:
         elif isinstance(item, Reference):
             parts.append(f"[{', '.join(item.keys)}]")
     return " ".join("".join(parts).split())
+
+
+def one_line(latex: str) -> str:
+    """The author's LaTeX without its comments and line breaks."""
+    return " ".join(re.sub(r"(\\.)|%.*", r"\1", latex).split())

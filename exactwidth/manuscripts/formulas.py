@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
+from exactwidth.manuscripts.markers import SORTS
 from proofs_check.kernel.terms import Claim, Compare, Var
 from proofs_check.notation.claims import parse_linked, read_linked_claim, read_names
 from proofs_check.notation.reader import Latex, is_latex
@@ -13,7 +15,7 @@ Options = Mapping[str, Sequence[str]]
 _PLAIN_WORDS = {*FUNCTIONS, *KEYWORDS, "pi", "integer", *(name for name in GREEK if len(name) > 2)}
 _PLAIN_SIGNS = re.compile(r"\*\*|\.\.|_\w\w|\^[-(]|\^[0-9]{2}")
 _LONG_HEAD = re.compile(r"\s*[A-Za-z]{2}")
-_OPTION = re.compile(r"--(given|let|int|function|log-base)\b")
+_OPTION = re.compile(r"--(given|let|int|function|log-base|random|event|vector|matrix|set|independent|large)\b")
 
 
 def in_manuscript(text: str, is_definition: bool = False) -> str:
@@ -26,6 +28,7 @@ def in_manuscript(text: str, is_definition: bool = False) -> str:
 def read_display(formula: str, options: Options, warn: Callable[[str], object]) -> tuple[Claim, tuple[int, ...]]:
     """The claim, and the offset of each of its links in the formula."""
     warnings: list[str] = []
+    sorts: dict[str, Any] = {key: options[key] for key in SORTS if key in options}
     claim, links = read_linked_claim(
         Latex(formula),
         [in_manuscript(hypothesis) for hypothesis in options.get("given", ())],
@@ -34,6 +37,7 @@ def read_display(formula: str, options: Options, warn: Callable[[str], object]) 
         options.get("function", ()),
         _log_base(options),
         warn=warnings.append,
+        **sorts,
     )
     # A letter that the marker bounds or declares an integer is a number, so `m(...)` needs no warning.
     sides = [side for hypothesis in claim.given if isinstance(hypothesis, Compare) for side in hypothesis.sides]

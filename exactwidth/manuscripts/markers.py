@@ -10,7 +10,7 @@ SORTS = ("random", "event", "vector", "matrix", "set", "independent", "large")
 #: The options that a marker in the preamble gives to every step.
 SHARED = ("given", "int", "let", "function", "log_base", *SORTS)
 #: The options that may be repeated.
-LISTS = ("given", "int", "let", "function", "uses", "up_to", "point", "class", *SORTS)
+LISTS = ("given", "int", "let", "function", "uses", "up_to", "point", "class", "link", *SORTS)
 _FORMULAS = ("given", "int", "let", "function", "up_to", *SORTS)
 
 _MARKER = re.compile(r"%[%\s]*exactwidth\s*(?::(.*)|$)", re.IGNORECASE | re.DOTALL)
@@ -68,6 +68,14 @@ def for_every_step(marker: Marker) -> Marker:
             cause = f"a marker in the preamble is for every step, and takes only {', '.join(SHARED)}"
             raise InputError(f"{line(marker.places[key][0])}: {cause}; move `{key}` to the marker of a display")
     return marker
+
+
+def link_numbers(marker: Marker) -> set[int]:
+    """The links, counted from 1, to which the marker's `cited`, `argued` or `checked` is confined."""
+    words = [word.strip() for value in marker.options.get("link", ()) for word in value.split(",")]
+    if not all(re.fullmatch("[1-9][0-9]{0,5}", word) for word in words):
+        raise InputError(f"{line(marker.places['link'][0])}: `link` takes numbers from 1, as in `link 2, 3`")
+    return set(map(int, words))
 
 
 def needs_display(marker: Marker) -> bool:

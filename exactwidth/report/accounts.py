@@ -92,10 +92,9 @@ def _declared(one: str, many: str, names: Sequence[str]) -> Phrase:
 
 def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
     """The links, numbered from 1, that were tried alone and did not hold."""
-    numbered = enumerate(outcome.links, 1)
     return [
-        (n, link)
-        for n, link in numbered
+        (link.number, link)
+        for link in outcome.links
         if link.verdict not in (*HOLDING, "vacuous") and link.answer is not outcome.answer
     ]
 
@@ -110,6 +109,10 @@ def statement(step: Step) -> Iterator[Fact]:
 def facts(outcome: Outcome) -> Iterator[Fact]:
     """Labelled phrases that follow the statement: the grounds of the verdict, then the author's remarks."""
     step, answer = outcome.step, outcome.answer
+    if step.latex and not faulty_links(outcome):
+        yield "source", (step.latex,)
+    if step.fault:
+        yield "unread", (step.fault.partition("\n")[0],)
     if step.reason:
         yield outcome.verdict, (step.reason,)
     if faulty := faulty_links(outcome):
@@ -133,9 +136,10 @@ def _about_links(outcome: Outcome, faulty: list[tuple[int, Link]]) -> Iterator[F
     for number, link in faulty:
         place = "" if link.where == outcome.step.where else f" at {link.where}"
         yield f"link {number}", (f"{link.verdict}{place}: ", link.statement)
+        yield from [("source", (link.latex,))] if link.latex else []
         yield from grounds(link.answer, link.statement)
     for verdict in HOLDING[::-1]:
-        if numbers := [str(number) for number, link in enumerate(outcome.links, 1) if link.verdict == verdict]:
+        if numbers := [str(link.number) for link in outcome.links if link.verdict == verdict]:
             yield verdict, (f"link{'s' * (len(numbers) > 1)} {', '.join(numbers)}",)
 
 

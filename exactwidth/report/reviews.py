@@ -1,7 +1,5 @@
 """What there is to say about a review, in words that the terminal, HTML and LaTeX share."""
 
-import re
-
 from exactwidth.review.results import Review, Status
 
 #: The order in which statuses are reported: findings first.
@@ -30,8 +28,3 @@ def tally(review: Review) -> str:
         if counts[status] or status == "suspect"
     ]
     return f"{counted(len(review.links), 'link')}: {', '.join(parts)}" if review.links else "no links"
-
-
-def one_line(latex: str) -> str:
-    """The author's LaTeX without its comments and line breaks."""
-    return " ".join(re.sub(r"(\\.)|%.*", r"\1", latex).split())

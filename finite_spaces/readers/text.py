@@ -29,8 +29,11 @@ def decode(raw: bytes) -> str:
     return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: str | PathLike[str]) -> str:
-    """The file's text, unzipped if it is gzip, with composed accents and with lines that end in a line feed."""
+def read_text(path: str | PathLike[str], advice: str = "") -> str:
+    """The file's text, unzipped if it is gzip, with composed accents and with lines that end in a line feed.
+
+    `advice` replaces what an error would say to someone who is reading a space.
+    """
     try:
         with Path(path).open("rb") as stream:
             raw = b"".join(block for _, block in zip(range(513), iter(lambda: stream.read(1024**2), b""), strict=False))
@@ -39,17 +42,19 @@ def read_text(path: str | PathLike[str]) -> str:
     except (OSError, zlib.error) as error:
         raise SpaceError(f"cannot read the file: {getattr(error, 'strerror', None) or error}") from None
     if len(raw) > MAX_FILE_BYTES:
-        raise SpaceError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB; use a part of the space")
+        raise SpaceError(
+            f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB; {advice or 'use a part of the space'}"
+        )
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise SpaceError("this is a workbook or an archive, not text; save the sheet as CSV")
+        raise SpaceError(f"this is a workbook or an archive, not text; {advice or 'save the sheet as CSV'}")
     text = decode(raw)
     if "\0" in text or raw.startswith(b"%PDF"):
-        raise SpaceError("this is a binary file, not text; export the data as CSV")
+        raise SpaceError(f"this is a binary file, not text; {advice or 'export the data as CSV'}")
     text = text.rstrip("\x1a")
     if "```" in text[:200]:  # pasted with its code fence
         text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
     if not text or text.isspace():
-        raise SpaceError("the file is empty")
+        raise SpaceError(f"the file is empty; {advice}" if advice else "the file is empty")
     return unicodedata.normalize("NFC", text)
 
 

@@ -235,7 +235,7 @@ class Engine:
             self.supplied[name] = meaning
 
     def is_defined(self, name: str, relax_counts: bool = True) -> bool | None:
-        """None if only the installed packages could tell. A switch that the author has commented out is theirs alone."""
+        """None if only the installed packages could tell. A switch that the author commented out is undefined."""
         if name not in self.meanings.table and name in self.files.switches and name not in STANDARD:
             return False
         return self.meanings.is_defined(name, relax_counts)

@@ -67,7 +67,7 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Uncertain:
-    """`reason` completes a sentence that starts with the command's name. `if_true` is its meaning if that test holds."""
+    """`reason` completes a sentence that starts with the command's name. `if_true` is its meaning if a test holds."""
 
     reason: str
     if_true: "tuple[Doubt, Meaning] | None" = None

@@ -20,6 +20,7 @@ from exactwidth.manuscripts.document import (
     Prose,
     Reference,
     Section,
+    one_line,
 )
 from exactwidth.report import reviews
 from exactwidth.report.console import printable
@@ -71,6 +72,7 @@ def review_page(document: Document, review: Review) -> str:
             parts=parts,
             theorems=[theorem for theorem in theorems if theorem.links],
             words=reviews,
+            one_line=one_line,
             formula=formula,
             anchors=anchors,
             script=Markup(script),
@@ -163,7 +165,7 @@ def _items(items: Sequence[Item]) -> Markup:
 
 
 def _inline(latex: str, typed: str) -> Markup:
-    return typeset(latex) or Markup("<code>{}</code>").format(printable(reviews.one_line(typed)))
+    return typeset(latex) or Markup("<code>{}</code>").format(printable(one_line(typed)))
 
 
 def _display(formula: Formula, links: Sequence[tuple[int, ReviewedLink]]) -> Markup:

@@ -126,7 +126,7 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) 
 
 def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
     differing = [f"{outcome.id} ({outcome.verdict})" for outcome in audit if outcome.differs]
-    unknown = [outcome.id for outcome in audit if outcome.verdict == "unknown"]
+    unknown = [outcome.id for outcome in audit if outcome.verdict == "unknown" and not outcome.step.fault]
     for paper in (paper for paper in audit.papers if len(paper.steps) > accounts.FEW_STEPS):
         # The findings of a long audit have scrolled out of sight by now.
         names = f" ({accounts.some([outcome.id for outcome in paper.findings])})" if paper.findings else ""
@@ -137,10 +137,12 @@ def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
         yield from _paragraph(accounts.CAVEAT, width, "dim")
     if differing:
         yield from _paragraph(f"Not as expected: {accounts.some(differing)}.", width, "bold red")
+    if unread := [outcome.id for outcome in audit if outcome.step.fault]:
+        yield from _paragraph(f"Not read: {accounts.some(unread)}.", width, "bold red")
     if unknown:
         advice = "Try smaller steps, up_to, or a longer --timeout."
         yield from _paragraph(f"Unknown: {accounts.some(unknown)}. {advice}", width, "bold yellow")
-    if not differing and not unknown:
+    if not (differing or unknown or unread):
         ran = any(outcome.answer is not None for outcome in audit)
         yield Text("Every step that was run is as expected." if ran else "No step was run.", "bold")
 

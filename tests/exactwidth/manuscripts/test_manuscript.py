@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from exactwidth.audits.targets import read_target
 from exactwidth.manuscripts.manuscript import read_manuscript
 from exactwidth.manuscripts.suggestions import suggest
 from proofs_check.errors import InputError
@@ -23,7 +24,7 @@ def claims(manuscript):
 def test_each_link_of_the_example_has_its_line():
     manuscript = read_manuscript(EXAMPLE)
     lines = EXAMPLE.read_text().splitlines()
-    rows = [lines[int(place.rpartition(":")[2]) - 1].split()[0] for place in manuscript.steps[0].link_places]
+    rows = [lines[int(link.where.rpartition(":")[2]) - 1].split()[0] for link in manuscript.steps[0].links]
     assert rows == ["&\\le", "&=", "&\\le", "&\\le", "&\\le"]
     assert manuscript.title == "Counting the cells of a grid"
     assert (len(manuscript.steps), len(manuscript.unmarked)) == (2, 2)
@@ -103,7 +104,7 @@ def test_inputs_and_local_packages_are_followed(read, tmp_path):
         two=MARK + "\\[ \\half\n< 1 \\]",
     )
     (step,) = manuscript.steps
-    assert (step.table["claim"], step.where, step.link_places) == ("1/2 < 1", "two.tex:3", ("two.tex:4",))
+    assert (step.table["claim"], step.where, step.links[0].where) == ("1/2 < 1", "two.tex:3", "two.tex:4")
     assert manuscript.unmarked == ()
     assert "absent" in manuscript.warnings[0]
 
@@ -140,7 +141,7 @@ def test_steps_that_are_not_run_need_no_readable_display(read):
 def test_a_claim_about_spaces(read):
     marker = "% exactwidth: over graphs; max_points 4; point x,y\n"
     (step,) = read(marker + r"\[ f_k(x) \le d(x,y) + \operatorname{diam} \]").steps
-    assert (step.table["claim"], step.link_places) == ("f(k, x) <= d(x, y) + diam", ("paper.tex:2",))
+    assert (step.table["claim"], step.links[0].where) == ("f(k, x) <= d(x, y) + diam", "paper.tex:2")
 
 
 def test_a_misspelt_hypothesis_warns(read):
@@ -171,7 +172,7 @@ def test_a_title_is_text(read):
     ("text", "message"),
     [
         (
-            MARK + "\\begin{align} a &< b \\\\\n &< 1/2m \\end{align}",
+            MARK + "\\begin{align} a \\\\\n &< 1/2m \\end{align}",
             r"paper.tex:4, step 'a': .*\n  &< 1/2m .*\n {8}\^",
         ),
         ("% exactwidth: given x >\n\n\\[ x > 0 \\]", "paper.tex:1, step 'line-3': cannot read the hypothesis"),
@@ -217,3 +218,69 @@ def test_damaged_manuscripts_are_read_or_refused(read):
         except InputError as error:
             outcomes.add(str(error).partition(":")[0])
     assert outcomes == {"read", "paper.tex"}
+
+
+CHAIN = "\\begin{align} x &\\le x + 1 \\\\\n &\\le %s \\\\\n &\\le y^2 + 7 \\\\\n &\\le y^2 + 8 \\end{align}\n"
+
+
+def test_an_unreadable_row_costs_only_its_links_and_every_fault_is_listed(write, cli):
+    paper = write(MARK + CHAIN % "1/2m" + "\n% exactwidth: id b\n\\[ 1 + \\]\n\n% exactwidth: id c\n\\[ 1 < 2 \\]")
+    run = cli("audit", paper, "--json")
+    steps = {step["id"]: step for step in run.json["papers"][0]["steps"]}
+    verdicts = {"a": "proved", "a.2": "unknown", "a.3": "unknown", "b": "unknown", "c": "proved"}
+    assert {name: step["verdict"] for name, step in steps.items()} == verdicts
+    assert [(link["where"], link["latex"]) for link in steps["a"]["links"]] == [
+        ("paper.tex:3", r"x &\le x + 1"),
+        ("paper.tex:6", r"y^2 + 7 \\ &\le y^2 + 8"),
+    ]
+    assert (run.code, re.findall(r"paper.tex:(\d+)", run.err)) == (2, ["4", "5", "9"])
+
+
+def test_a_marker_can_cite_one_link(write, cli):
+    paper = write(
+        "% exactwidth: id a; cited Markov; link 2\n" + CHAIN % "y^2" + "\n% exactwidth: id t; kind theorem; uses a\n"
+    )
+    run = cli("audit", paper, "--json")
+    (report,) = run.json["papers"]
+    assert [(step["id"], step["verdict"], len(step["links"])) for step in report["steps"][:2]] == [
+        ("a", "proved", 3),
+        ("a.2", "cited", 0),
+    ]
+    assert (run.code, report["theorems"][0]["status"], "a.2" in report["theorems"][0]["trusted"]) == (0, "relies", True)
+
+
+@pytest.mark.parametrize(
+    ("marker", "message"),
+    [("link 2", "add one of those"), ("cited X; link 9", "has 4 links"), ("cited X; link two", "numbers from 1")],
+)
+def test_a_wrong_link_is_refused(read, marker, message):
+    with pytest.raises(InputError, match=message):
+        read(f"% exactwidth: {marker}\n" + CHAIN % "y")
+
+
+def test_links_that_hang_on_one_another_are_not_checked_apart(read):
+    with pytest.raises(InputError, match=r"paper\.tex:3"):
+        read(MARK + r"\[ 1/2m > 1 \iff x > 1 \]")
+
+
+def test_sorts_in_markers_and_claims_files(write, read):
+    (step,) = read("% exactwidth: vector u; random X, Y; independent X, Y\n\\[ u^T u + X Y \\ge 0 \\]").steps
+    claims = (
+        """vector = "u"\n[[step]]\nid = "a"\nrandom = "X, Y"\nindependent = ["X, Y"]\nclaim = 'u^T u + X Y \\ge 0' """
+    )
+    write("", **{"a.claims.toml": claims})
+    for claim in (step.claim, read_target("a.claims.toml").steps[0].claim):
+        assert (claim.vectors, claim.random, claim.independent) == (("u",), ("X", "Y"), (("X", "Y"),))
+
+
+def test_an_unknown_key_is_not_answered_with_one_that_a_marker_refuses(write, cli):
+    for key in ("formula", "clam", "zzz"):
+        error = cli("audit", write(f"% exactwidth: {key} x\n\\[ 1 < 2 \\]")).err
+        assert "unknown key" in error and not re.search(r"\b(claim|where)\b", error)
+
+
+@pytest.mark.parametrize("command", ["audit", "review"])
+def test_no_report_replaces_an_input(write, cli, command):
+    paper = write(r"\input{proof}", proof=MARK + r"\[ 1 < 2 \]")
+    run = cli(command, paper, "--latex", "proof.tex", "--force")
+    assert (run.code, "which this run reads" in run.err, Path("proof.tex").read_text()[:2]) == (2, True, "\n%")

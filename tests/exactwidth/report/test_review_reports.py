@@ -88,9 +88,12 @@ def test_both_reports_may_be_written_again(reviewed):
 
 DRIVER = """<iframe src="review.html" width=900 height=900></iframe><pre></pre><script>
 onload = () => {
-  const page = frames[0].document, shown = (what) => [...page.querySelectorAll(what)].filter((each) => each.checkVisibility());
-  const click = (what) => page.querySelector(what).dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
-  const say = () => document.querySelector("pre").append(`${shown("article").length} ${shown(".link").map((l) => l.id)};`);
+  const page = frames[0].document;
+  const shown = (what) => [...page.querySelectorAll(what)].filter((each) => each.checkVisibility());
+  const click = (what) =>
+    page.querySelector(what).dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
+  const say = () =>
+    document.querySelector("pre").append(`${shown("article").length} ${shown(".link").map((l) => l.id)};`);
   say(); click(".relation.proved mo"); say(); click("[data-filter=premise]"); say(); click("#suspects a"); say();
 };
 </script>"""
@@ -135,11 +138,12 @@ def test_the_referee_report_compiles_without_the_author_s_macros(reviewed, tmp_p
 @needs_pdflatex
 def test_any_formula_that_is_set_as_mathematics_compiles(tmp_path):
     rng = random.Random(0)
-    parts = r"""x x 1 + ( ] { } {a} {b^2} ^ _ ' & \\ \left \right . \frac \sqrt \hat \bar \mathbf \boldsymbol \mathcal \mathbb
-        \sum \limits \operatorname * \text{a_b} \underbrace \overset \binom \dots \, ~ α \lVert \max \mathop \bmod \dot""".split(
-        " "
-    )
-    formulas = [" ".join(rng.choices(parts, k=rng.randint(1, 9))) for _ in range(3000)]
+    parts = r"""
+        x x 1 + ( ] { } {a} {b^2} ^ _ ' & \\ \left \right . \frac \sqrt \hat \bar \mathbf \boldsymbol \mathcal \mathbb
+        \sum \limits \operatorname * \text{a_b} \underbrace \overset \binom \dots \, ~ α \lVert \max \mathop \bmod
+        \dot
+    """
+    formulas = [" ".join(rng.choices(parts.split(), k=rng.randint(1, 9))) for _ in range(3000)]
     safe = [text for formula in formulas if (text := mathematics(formula))]
     assert len(safe) > 1000 and mathematics(r"x \write18{a}") is None
     compiles("\n\n".join((OPENING, *(f"\\({text}\\)" for text in safe), r"\end{document}")), tmp_path)
