@@ -11,6 +11,12 @@ import pytest
 pytest_plugins = ["pytester"]
 
 
+@pytest.fixture(autouse=True)
+def _own_cache(monkeypatch, tmp_path_factory, request):
+    """No test reads or writes the user's cache of reviews, or another test's."""
+    monkeypatch.setenv("EXACTWIDTH_CACHE", str(tmp_path_factory.getbasetemp() / f"cache-{hash(request.node.nodeid)}"))
+
+
 @dataclass(frozen=True)
 class Run:
     code: int

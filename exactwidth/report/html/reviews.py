@@ -20,7 +20,6 @@ from exactwidth.manuscripts.document import (
     Prose,
     Reference,
     Section,
-    one_line,
 )
 from exactwidth.report import reviews
 from exactwidth.report.console import printable
@@ -72,7 +71,6 @@ def review_page(document: Document, review: Review) -> str:
             parts=parts,
             theorems=[theorem for theorem in theorems if theorem.links],
             words=reviews,
-            one_line=one_line,
             formula=formula,
             anchors=anchors,
             script=Markup(script),
@@ -165,7 +163,7 @@ def _items(items: Sequence[Item]) -> Markup:
 
 
 def _inline(latex: str, typed: str) -> Markup:
-    return typeset(latex) or Markup("<code>{}</code>").format(printable(one_line(typed)))
+    return typeset(latex) or Markup("<code>{}</code>").format(printable(reviews.quoted(typed)))
 
 
 def _display(formula: Formula, links: Sequence[tuple[int, ReviewedLink]]) -> Markup:

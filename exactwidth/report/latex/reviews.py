@@ -1,9 +1,9 @@
 """A review's suspects as paragraphs for a referee report, in a whole document for pdflatex."""
 
-from exactwidth.manuscripts.document import Document, one_line
+from exactwidth.manuscripts.document import Document
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_text, sentence
-from exactwidth.report.reviews import CAVEAT, tally
+from exactwidth.report.reviews import CAVEAT, quoted, tally
 from exactwidth.review.results import Review, ReviewedLink
 
 
@@ -24,7 +24,7 @@ def _suspect(document: Document, link: ReviewedLink) -> str:
     def formula(latex: str, style: str = "") -> str:
         """The author's macros are expanded. What cannot be set safely is quoted as source."""
         safe = mathematics(expand(latex))
-        return f"\\({style}{safe}\\)" if safe else f"\\texttt{{{latex_text(one_line(latex))}}}"
+        return f"\\({style}{safe}\\)" if safe else f"\\texttt{{{latex_text(quoted(latex))}}}"
 
     def displayed(latex: str) -> str:
         content = formula(latex, "\\displaystyle ")

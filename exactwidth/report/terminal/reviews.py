@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from exactwidth.manuscripts.document import one_line
 from exactwidth.report.console import printable, show
-from exactwidth.report.reviews import CAVEAT, tally
+from exactwidth.report.reviews import CAVEAT, quoted, tally
 from exactwidth.review.results import Review, ReviewedLink
 
 _SILENCING = "To silence one that is right, put above its display: % exactwidth: checked REASON"
@@ -36,7 +35,7 @@ def suspects_as_text(review: Review) -> str:
 def _heading(link: ReviewedLink) -> Text:
     status = (f"{link.status}:", _STYLES.get(link.status, "dim"))
     place = printable(f"{link.file}:{link.line}:{link.column}: ")
-    return Text.assemble(place, status, printable(f" {one_line(link.latex)}"))
+    return Text.assemble(place, status, printable(f" {quoted(link.latex)}"))
 
 
 def _details(link: ReviewedLink) -> Iterator[str]:
@@ -44,8 +43,8 @@ def _details(link: ReviewedLink) -> Iterator[str]:
     if link.witness:
         rows.append(("fails at", ", ".join(f"{name} = {value}" for name, value in link.witness.items())))
     if link.repair:
-        rows.append(("repair", one_line(link.repair.latex)))
-    rows += [("uses", f"{use.file}:{use.line}: {one_line(use.latex)}") for use in link.uses]
+        rows.append(("repair", quoted(link.repair.latex)))
+    rows += [("uses", f"{use.file}:{use.line}: {quoted(use.latex)}") for use in link.uses]
     rows += [("assumes", "; ".join(link.assumes)), ("marker", link.marker)]
     for label, text in rows:
         if text:
