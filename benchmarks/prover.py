@@ -30,6 +30,10 @@ from proofs_check.notation import read_claim
 
 FORMAT = 1
 TOOLS = ("exactwidth", "exactwidth-1s", *PEERS)
+#: The keys of a claim's row that are keyword arguments of `prove`.
+KEYWORDS = {"function": "functions"} | {
+    key: key for key in ("let", "random", "event", "vector", "matrix", "set", "independent", "large")
+}
 PEER_MEMORY = 4 << 30
 HOLDS = {"proved": True, "vacuous": True, "refuted": False, "undefined": False}
 
@@ -60,8 +64,9 @@ def read_cases(path: Path) -> list[Case]:
             continue
         try:
             row = json.loads(line)
-            statement = [row["claim"], row.get("given", []), row.get("int", []), row.get("function", [])]
-            claim = read_claim(statement[0], statement[1], statement[2], functions=statement[3])
+            options = {keyword: row[key] for key, keyword in KEYWORDS.items() if row.get(key)}
+            statement = [row["claim"], row.get("given", []), row.get("int", []), options]
+            claim = read_claim(*statement[:3], **options)
             digest = hashlib.sha256(json.dumps(statement).encode()).hexdigest()[:12]
             if row["expect"] not in HOLDS:
                 raise ValueError(f"expect must be one of {', '.join(HOLDS)}")

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil  # type: ignore[import-untyped]
 
-from proofs_check import prove
+from proofs_check import prove, verify
 
 MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)  # in the units of ru_maxrss
 
@@ -25,11 +25,15 @@ def cpu_with_workers() -> float:
 
 def measure(statement: str, seconds: float) -> list[Any]:
     """The verdict, the CPU seconds, the peak megabytes and the evidence."""
-    claim, given, integers, functions = json.loads(statement)
+    claim, given, integers, options = json.loads(statement)
     prove("x < x^2 + 1")  # starts the worker
     start = cpu_with_workers()
-    result = prove(claim, given, integers, seconds, functions=functions)
+    result = prove(claim, given, integers, seconds, **options)
     spent = cpu_with_workers() - start
+    if result.verdict == "proved" and result.certificate:
+        replayed = verify(result.certificate, claim, given, integers, **options)
+        if not replayed.valid:
+            raise AssertionError(f"the certificate does not replay against the claim: {replayed.reason}")
     for worker in psutil.Process().children():  # a worker's peak is reported only once it has been reaped
         with suppress(psutil.NoSuchProcess):
             worker.kill()

@@ -42,7 +42,8 @@ class Result:
     a point. An unknown claim has `tried`, and the `tightest_point` seen, to which `sides` then belongs.
 
     `model` is the rest of a witness or an example, in words: its vectors, sets, functions and random variables.
-    `existence` lists what a proof takes to exist because the claim writes it.
+    `quantities` has the values there of what also goes by one word, such as `E_X`. `existence` lists what a proof
+    takes to exist because the claim writes it.
     """
 
     verdict: Verdict
@@ -58,6 +59,7 @@ class Result:
     tightest_point: Values | None = None
     example_point: Values | None = None
     model: Mapping[str, str] = field(default_factory=dict)
+    quantities: Mapping[str, str] = field(default_factory=dict)
     existence: tuple[str, ...] = ()
 
     @property
@@ -89,7 +91,7 @@ class Result:
 
     @property
     def witness(self) -> dict[str, str] | None:
-        return written_point(self.point, self.model)
+        return written_point(self.point, {**self.model, **self.quantities})
 
     @property
     def tightest(self) -> dict[str, str] | None:

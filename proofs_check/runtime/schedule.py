@@ -26,6 +26,18 @@ from proofs_check.runtime.witnesses import ABSURD, Witness, WitnessSearch, examp
 
 T = TypeVar("T")
 
+#: Most false claims fall to a glance, in processor seconds, and so never wait for the prover.
+_GLANCE, _GLANCE_TURN, _GLANCE_SHARE = 0.06, 0.015, 1 / 12
+#: The prover's share of the time limit. It gets less of a short one, since the refuter needs a fixed time to warm up.
+_PROVER_SHARE, _PROVER_SHARE_OF_SHORT, _SHORT = 0.72, 0.62, 3
+#: Its first turn, in seconds, settles most true claims. The turns then grow, and a short remainder joins the last.
+_FIRST_TURN, _GROWTH, _LAST_TURN = 0.7, 8, 3
+_REFUTER_SHARE = 0.08  # between two turns of the prover
+_MOST_OF_THE_REST = 0.8  # for any one search, so that the last one has time too
+#: With `up_to`, a proof and a counterexample each get a share, but at most so many seconds, before the cases.
+_BEFORE_CASES = ((0.06, 0.5), (0.02, 0.15))
+_BEYOND_REACH = 1.5  # seconds for a claim with a number that cannot be evaluated
+
 
 def _is_too_large(term: Term) -> bool:
     if not (isinstance(term, Op) and term.name in ("^", "exp", "factorial") and finite_scope.is_closed(term)):
@@ -63,22 +75,22 @@ class Schedule:
         total = self.seconds
         if (is_scalar(self.claim) and (self.evaluate() or self.is_beyond_reach())) or self.glance():
             return self.known
+        proving, refuting = (min(share * total, most) for share, most in _BEFORE_CASES)
         if self.limits and (
-            self.prove(min(0.06 * total, 0.5))
-            or self.refute(min(0.02 * total, 0.15))
-            or self.check_scope(0.8 * self.left())
+            self.prove(proving) or self.refute(refuting) or self.check_scope(_MOST_OF_THE_REST * self.left())
         ):
             return self.known
         if self.known.verdict == "checked":
             if not self.limits:
                 self.prove(self.left())
             return self.known
-        share, turn = min((0.72 if total > 3 else 0.62) * total, 0.8 * self.left()), 0.7
+        share = (_PROVER_SHARE if total > _SHORT else _PROVER_SHARE_OF_SHORT) * total
+        share, turn = min(share, _MOST_OF_THE_REST * self.left()), _FIRST_TURN
         while share > 0:  # Each turn of the prover goes on from where the last stopped.
-            turn = share if share < 3 * turn else turn
-            if self.prove(turn) or (turn < share and self.refute(min(turn, 0.08 * total))):
+            turn = share if share < _LAST_TURN * turn else turn
+            if self.prove(turn) or (turn < share and self.refute(min(turn, _REFUTER_SHARE * total))):
                 return self.known
-            share, turn = share - turn, 8 * turn
+            share, turn = share - turn, _GROWTH * turn
         if not self.refute(self.left() - min(0.03 * total, 0.1)):
             self.give_up()
         return self.known
@@ -101,7 +113,7 @@ class Schedule:
         for n in (0, 1, 2, -1):
             if self.settles({Var(name): rational(n) for name in free_variables(*terms)}):
                 return True
-        self.deadline = min(self.deadline, Deadline.after(1.5))
+        self.deadline = min(self.deadline, Deadline.after(_BEYOND_REACH))
         self.note(replace(self.known, reason=f"{to_plain(giant)} is too large to evaluate"))
         return False
 
@@ -144,9 +156,9 @@ class Schedule:
 
     def glance(self) -> bool:
         """A first look for a witness. It counts processor time, so that a busy machine does not cut it short."""
-        enough, stop = time.process_time() + 0.06, time.monotonic() + self.seconds / 12
+        enough, stop = time.process_time() + _GLANCE, time.monotonic() + _GLANCE_SHARE * self.seconds
         while time.process_time() < enough and time.monotonic() < stop and not self.refuter.exhausted:
-            if self.refute(0.015):
+            if self.refute(_GLANCE_TURN):
                 return True
         return False
 
@@ -166,12 +178,13 @@ class Schedule:
             self.note(Result("vacuous", self.claim, proof.evidence, proof.certificate))
             return True
         proved = Result("proved", self.claim, proof.evidence, proof.certificate, existence=proof.assumes)
-        if not self.claim.given:
+        if not (self.claim.given or proof.assumes):
             self.note(replace(proved, example_point={}))
             return True
         self.note(replace(proved, reason="no point that meets the hypotheses was found"))
-        absurd = replace(self.claim, conclusion=ABSURD)
-        examples = example_search(self.claim, self.deadline)
+        # What the conclusion writes is assumed to exist, and that too may be impossible.
+        absurd = replace(self.claim, conclusion=Op("and", (ABSURD, self.claim.conclusion)) if proof.assumes else ABSURD)
+        examples = example_search(self.claim, self.deadline, with_conclusion=bool(proof.assumes))
         for seconds in (0.03, 0.3, 0.1 * self.seconds):
             if example := self.guarded(partial(examples.run, min(seconds, self.left() / 3))):
                 self.note(replace(proved, example_point=example.point, model=example.model))

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 from proofs_check.deadline import Deadline
+from proofs_check.expressions.building import tidy
 from proofs_check.kernel.analysis.orders import Constants, is_asymptotic, links, orders, plain
 from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.evaluation import Judgement, judge
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, free_variables, rational, subterms
 from proofs_check.notation import to_plain
+from proofs_check.notation.claims import flat_names
 from proofs_check.prover import find_proof
 from proofs_check.prover.analysis.values import closed_forms
 from proofs_check.prover.asymptotics import PathSearch, Refutation
@@ -37,6 +40,7 @@ class Witness:
     model: Mapping[str, str] = field(default_factory=dict)
     sides: Sides | None = None
     reason: str | None = None
+    quantities: Mapping[str, str] = field(default_factory=dict)
     certificate: dict[str, Any] | None = None
 
     @staticmethod
@@ -51,7 +55,12 @@ class Witness:
     def on(claim: Claim, found: Counterexample) -> Witness:
         links = claim.conclusion.links() if isinstance(claim.conclusion, Compare) else ()
         sides = next(filter(None, (_failing_sides(link, found) for link in links)), None)
-        return Witness("refuted", found.description.numbers, found.description.others, sides)
+        quantities = {}
+        for name, term in flat_names(claim).items():
+            with suppress(ArithmeticError):
+                if (value := found.value(term)) is not None:
+                    quantities[name] = to_plain(tidy(value))
+        return Witness("refuted", found.description.numbers, found.description.others, sides, quantities=quantities)
 
     @staticmethod
     def along(claim: Claim, found: Refutation) -> Witness:
@@ -149,18 +158,13 @@ class WitnessSearch:
         return self.points.tightest() if self.points else None
 
 
-def example_search(claim: Claim, deadline: Deadline) -> WitnessSearch:
-    """For a point that meets the hypotheses. On a model, what the conclusion writes has a value there too."""
+def example_search(claim: Claim, deadline: Deadline, with_conclusion: bool = False) -> WitnessSearch:
+    """For a point that meets the hypotheses; and perhaps the conclusion, so that all that it writes exists there."""
+    conclusion = Op("not", (claim.conclusion,)) if with_conclusion else ABSURD
     if is_asymptotic(claim):
         claim = plain(replace(claim, conclusion=ABSURD), Constants(threshold=Fraction(_FAR_ENOUGH)))
-    listable = not is_scalar(claim) and not any(map(_may_be_unlistable, subterms(claim.conclusion)))
-    conclusion = Op("not", (claim.conclusion,)) if listable else ABSURD
+        conclusion = ABSURD
     return WitnessSearch(replace(claim, conclusion=conclusion), deadline, shrinking=_EXAMPLE_SHRINKING)
-
-
-def _may_be_unlistable(part: Term) -> bool:
-    endless = ("reals", "integers", "vectors", "infinity", "between", "at", "towards", "from_above", "from_below")
-    return isinstance(part, Op) and part.name in (*endless, "along_integers", "matrices")
 
 
 def find_witness(claim: Claim, seconds: float) -> Witness | None:
