@@ -43,6 +43,10 @@ class Forms(Syntax):
         super().__init__(claim)
         self.by_shape: dict[str, Poly] = {}
 
+    def forget(self, name: str) -> None:
+        super().forget(name)
+        self.by_shape = {shape: p for shape, p in self.by_shape.items() if repr(name) not in shape}
+
     @remembered
     def form(self, term: Term) -> Poly:
         """The form of a statement is that of its indicator."""

@@ -61,9 +61,15 @@ class Syntax:
     def declare(self, name: str, domain: Term) -> Var:
         if not self.can_name(name, domain):
             raise Rejected(f"the name {name[:40]!a} is taken")
+        if name not in self.sorts and not name.startswith("#"):
+            self.forget(name)
         self.sorts[name], is_whole = self.kind_of_members(domain)
         self.integers.update([name] if is_whole else [])
         return Var(name)
+
+    def forget(self, name: str) -> None:
+        """Drop what was computed of a binder's body while its variable had no sort."""
+        self.cache = {key: entry for key, entry in list(self.cache.items()) if name not in self.names(entry[1])}
 
     @remembered
     def sort(self, term: Term) -> Sort:

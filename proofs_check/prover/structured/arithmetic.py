@@ -27,11 +27,19 @@ from proofs_check.kernel.signs import (
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, children
 from proofs_check.prover.context.linear_algebra import solve_exactly
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_link, is_op, replaced, rising, unknowns
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    is_aggregate,
+    is_link,
+    is_op,
+    replaced,
+    rising,
+    unknowns,
+)
 from proofs_check.prover.structured.writing import written
 
 _MOST_ROWS = 150
-_MOST_PREMISES = 16  # The scalar prover slows down sharply with many hypotheses.
+_MOST_PREMISES = 40
 _MOST_LETDOWNS = 12  # hopes that may fail in one linear program
 _TOLERANCE = 1e-9  # It only picks the rows; their weights are then found exactly.
 
@@ -178,6 +186,8 @@ def spread(proof: Proof, term: Term) -> Term:
     def change(part: Term) -> Term | None:
         if not is_aggregate(part) or proof.forms.sort(part) != "number" or proof.forms.form(part).only_atom:
             return None
+        if is_op(ratio := as_functional(part), "/"):
+            return spread(proof, ratio)
         new = written(p := proof.forms.form(part))
         return new if proof.has_value(new) and proof.forms.form(new) == p else None
 

@@ -21,6 +21,7 @@ from proofs_check.prover.structured.sampling import essential
 QUICK = 0
 #: With this one it gets linear arithmetic on the facts that are already there.
 GLANCE = -1
+_MOST_PREMISES = 12  # The scalar prover slows down sharply with many hypotheses.
 
 
 class Prover(Protocol):
@@ -181,7 +182,7 @@ class Proof:
                 return False
         except Rejected:
             return False
-        for chosen in dict.fromkeys((tuple(premises[k] for k in numbers), tuple(premises))):
+        for chosen in dict.fromkeys((tuple(premises[k] for k in numbers), tuple(premises[:_MOST_PREMISES]))):
             self.context.trail.clear()
             claim = Abstraction(self.context, deep).claim(goal, chosen)
             if (certificate := self.prover.scalar_certificate(claim)) is not None:

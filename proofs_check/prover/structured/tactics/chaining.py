@@ -6,6 +6,7 @@ It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
@@ -29,16 +30,21 @@ def aggregates(proof: Proof, term: Term) -> list[Term]:
 
 
 def _multipliers(gap: Poly, own: Poly) -> Iterator[tuple[int, Poly]]:
-    """Each q such that a term of q·own is one of the gap's, with a rank: those that cancel an aggregate come first."""
+    """Each q such that q·own cancels the gap's multiples of one of its terms, with a rank: aggregates come first."""
     for m, d in own:
-        for n, c in gap:
-            if set(m) <= set(n) and (m or not n or not _has_aggregate(n)):
-                quotient = Poly([(tuple(item for item in n if item not in m), c)]) * symbols.power(Poly([((), d)]), -1)
-                yield (0 if _has_aggregate(m) else 1 if m else 2), quotient
+        multiples = [(n, c) for n, c in gap if set(m) <= set(n) and (m or not n)]
+        quotient = Poly((tuple(item for item in n if item not in m), c / Fraction(d)) for n, c in multiples)
+        if quotient:
+            yield (0 if _has_aggregate(m) else 1 if m else 2), quotient
 
 
 def _has_aggregate(monomial: Monomial) -> bool:
     return any(a.kind in ("expect", "linear", "bind") for a, _ in monomial)
+
+
+def _is_product_rule(proof: Proof, fact: Compare) -> bool:
+    """An equation that cannot be solved for any unknown, which the scalar prover makes little of."""
+    return fact.relations == ("==",) and all(len(m) > 1 for m, _ in proof.forms.gap(fact))
 
 
 def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
@@ -46,7 +52,11 @@ def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
     left, relation, right = rising(goal)
     gap, found = forms.form(right) - forms.form(left), []
     for fact in relevant(proof, goal, True):
-        if not is_link(fact) or fact.relations == ("!=",) or not aggregates(proof, fact):
+        if (
+            not is_link(fact)
+            or fact.relations == ("!=",)
+            or not (aggregates(proof, fact) or _is_product_rule(proof, fact))
+        ):
             continue
         low, own, high = rising(fact)
         is_routine = (is_op(low, "prob") and high == st.ONE) or (low == ZERO and is_op(high, "prob"))
@@ -99,12 +109,12 @@ def _signs(proof: Proof, goal: Compare) -> bool:
     """The scalar prover knows nothing of an aggregate's sign until it is told."""
     found = False
     for part in aggregates(proof, st.both(goal, *relevant(proof, goal))):
-        if proof.first_time("tried", "sign", proof.forms.form(part)):
+        if not is_op(part, "prob") and proof.first_time("tried", "sign", proof.forms.form(part)):
             signs = [compare(part, relation, ZERO) for relation in (">=", ">")]
             new = [sign for sign in signs if not proof.knows(sign)]
             if new and not any(proof.forms.gap(new[0]) == proof.forms.gap(goal) * k for k in (1, -1)):
                 found |= proof.prove(new[0])
-                _ = proof.knows(signs[0]) and not is_op(part, "prob") and proof.prove(signs[1], QUICK)
+                _ = proof.knows(signs[0]) and proof.prove(signs[1], QUICK)
     return found and proof.close(goal)
 
 
@@ -183,7 +193,7 @@ BRANCH = Tactic(
     lambda proof, goal: proof.prove(_decided(proof, goal)) and proof.close(goal),
     any_goal=True,
 )
-CHAIN = Tactic("chaining with a hypothesis", 1, lambda proof, goal: aggregates(proof, goal), _chain)
+CHAIN = Tactic("chaining with a hypothesis", 1, _chains, _chain)
 SIGNS = Tactic(
     "the signs of aggregates", 1, lambda proof, goal: goal.relations != ("==",) and aggregates(proof, goal), _signs
 )

@@ -91,13 +91,9 @@ def _power(q: Fraction, m: Term) -> tuple[Term, Term]:
 
 def _weight(proof: Proof, model: Term, body: Term, part: Term) -> Term | None:
     """w, if the body has the term w·part; without any steady factor."""
-    forms = proof.forms
     for _, summand in summands(body):
-        quotient = symbols.times([forms.form(summand), symbols.power(forms.form(part), -1)])
-        cofactors = _cofactors(summand, part)
-        if cofactors is not None or len(quotient) == 1:
-            p = quotient if cofactors is None else forms.form(cofactors)
-            if len(varying := by_points(proof, model, written(p))) == 1:
+        if (cofactors := _cofactors(summand, part)) is not None:
+            if len(varying := by_points(proof, model, cofactors)) == 1:
                 return written(Poly([(next(iter(varying)), 1)]))
             return cofactors
     return None
@@ -113,6 +109,8 @@ def _cofactors(term: Term, part: Term) -> Term | None:
         case Op("*", (a, b)):
             left, right = _cofactors(a, part), _cofactors(b, part)
             return mul(left, b) if left else mul(a, right) if right else None
+        case Op("+" | "-", (a, b)):
+            return _cofactors(a, part) or _cofactors(b, part)
         case Op("/", (a, b)):
             return a if part == div(ONE, b) else (top := _cofactors(a, part)) and div(top, b)
     return None
@@ -216,7 +214,7 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
     forms = proof.forms
     can_count = not isinstance(model, Bind) or model.kind == "expect" or st.is_finite_sum(model)
     outer = [*bodies, *([ONE] if can_count and ONE not in bodies else [])]
-    for b in bodies:
+    for b in (each for each in bodies if not is_op(each, "if")):
         square = symbols.power(forms.form(_without_signs(b)), 2)
         for a, c in combinations([each for each in outer if each is not b], 2):
             product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))

@@ -71,11 +71,13 @@ def as_combination(proof: Proof, term: Term) -> bool:
         if coefficients and (wanted := by_points(proof, model, rest).get(lead := max(coefficients, key=_size))):
             weight = written(symbols.times([wanted, symbols.power(coefficients[lead], -1)]))
             if forms.sort(weight) == "number" and proof.has_value(weight):
-                parts.append(mul(weight, body))
+                parts.append(st.op("*", weight, body))
                 rest = st.op("-", rest, parts[-1])
     if forms.form(rest) or not parts:
         return False
-    return proof.apply("equal_bodies", with_body(model, reduce(add, parts[1:], parts[0])), model) is not None
+    return (
+        proof.apply("equal_bodies", with_body(model, reduce(lambda a, b: st.op("+", a, b), parts)), model) is not None
+    )
 
 
 def _size(monomial: Monomial) -> tuple[float, Monomial]:
