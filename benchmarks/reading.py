@@ -1,7 +1,9 @@
 """What reading a book costs, beside `audit --suggest` of an earlier release. It needs a POSIX system.
 
-Reading is all that `review` does before it decides a link: loading, splitting, reading each link and gathering its
-facts. Each run is a whole process, start-up included, on a generated book in which no two displays are alike.
+Reading is loading the book, and making a claim of each link under the sorts that the text near it shows. Planning is
+all that `review` does before it decides a link, which adds the prose, the inline formulas and each link's facts.
+
+Each run is a whole process, start-up included, on a generated book in which no two displays are alike.
 """
 
 import argparse
@@ -35,6 +37,21 @@ We count the points on one axis, and then round up, as in the proof of Lemma~\re
 \end{proof}
 """
 READ = """
+import sys
+from exactwidth.manuscripts.document import Display, Inline
+from exactwidth.manuscripts.loading import load
+from proofs_check.notation.documents import Survey, read_link, split_display
+survey, claims = Survey(), []
+items = [item for item in load(sys.argv[1]).items if isinstance(item, (Inline, Display))]
+for position, item in enumerate(items):
+    survey.add(item.formula.latex, position)
+for position, item in enumerate(items):
+    if isinstance(item, Display):
+        context = survey.near(position)
+        claims += [read_link(link.formula, context=context) for link in split_display(item.formula.latex).links]
+assert len(claims) == int(sys.argv[2])
+"""
+PLAN = """
 import sys
 from exactwidth.manuscripts.loading import load
 from exactwidth.review.following import follow
@@ -75,7 +92,7 @@ def main() -> None:
     parser.add_argument("--displays", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--runs", type=int, default=3)
     options, here = parser.parse_args(), Path(__file__).resolve().parent.parent
-    print("| Displays | Release's `--suggest` | `--suggest` | Reading | Reading over the release | Peak memory |")
+    print("| Displays | Release's `--suggest` | `--suggest` | Reading | Planning | Peak memory |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for displays in options.displays:
@@ -85,9 +102,11 @@ def main() -> None:
                 measure(SUGGEST, ["audit", str(path), "--suggest"], source, options.runs)[0]
                 for source in (options.release.resolve(), here)
             )
-            seconds, peak = measure(READ, [str(path), str(displays // 2 * 4)], here, options.runs)
-            times = " | ".join(f"{each:.2f} s" for each in (before, now, seconds))
-            print(f"| {displays:,} | {times} | {seconds / before:.2f} | {peak:.0f} MB |")
+            (reading, _), (planning, peak) = (
+                measure(program, [str(path), str(displays // 2 * 4)], here, options.runs) for program in (READ, PLAN)
+            )
+            times = " | ".join(f"{each:.2f} s ({each / before:.1f}×)" for each in (now, reading, planning))
+            print(f"| {displays:,} | {before:.2f} s | {times} | {peak:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -64,4 +64,8 @@ def title_text(tokens: list[Token]) -> str:
         if accent and word.strip():
             word, accent = word + accent, ""
         text += word
-    return " ".join(unicodedata.normalize("NFC", text).replace("---", "—").replace("--", "–").split())
+    return " ".join(with_ligatures(unicodedata.normalize("NFC", text)).split())
+
+
+def with_ligatures(text: str) -> str:
+    return text.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")

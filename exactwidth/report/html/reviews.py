@@ -21,6 +21,7 @@ from exactwidth.manuscripts.document import (
     Reference,
     Section,
 )
+from exactwidth.manuscripts.prose import with_ligatures
 from exactwidth.report import reviews
 from exactwidth.report.console import printable
 from exactwidth.report.html.templating import environment
@@ -154,7 +155,7 @@ def _items(items: Sequence[Item]) -> Markup:
     parts = []
     for item in items:
         if isinstance(item, Prose):
-            parts.append(escape(printable(item.text)))
+            parts.append(escape(printable(with_ligatures(item.text))))
         elif isinstance(item, Inline):
             parts.append(_inline(item.formula.latex, item.formula.typed.text))
         elif isinstance(item, Reference):

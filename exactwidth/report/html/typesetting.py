@@ -47,6 +47,7 @@ _REWRITES = (
     (re.compile(r"(\\\\)\*?\[[-0-9. ]+[a-z]{2}\]"), r"\1"),
     (re.compile(r"\\(begin|end)\{(?:aligned|split|gathered|multlined)\}(?:\[[tbc]\])?"), r"\\\1{align*}"),
     (re.compile(r"\\operatorname\*?(?=\{[^{}]*[\\{])"), r"\\mathrm"),
+    (re.compile(r"\\mid\\mid(?![a-z])"), "‖"),
     (re.compile(r"(?<=\{align\*\})(?=\[)|(?<=\\\\)(?=\[)"), "{}"),
 )
 #: Text and marks pass through the converter as a character for private use and a number, so that it cannot read them.
@@ -120,6 +121,8 @@ class _Typesetting:
             tag, attributes = "mo", {"lspace": "0.1em", "rspace": "0.1em"}
         elif len(text) == 1 and (text == ":" or unicodedata.category(text) == "Sm") and text not in "∇∂∞⊤":
             tag = "mo"
+        elif tag == "mo" and (text in "∇∂∞⊤" or text.isalpha()):
+            tag, attributes = "mi", {"mathvariant": "normal"}
         elif font := _FONTS.get(attributes.get("mathvariant", "")):
             text = "".join(_in_font(letter, font) for letter in text)
         elif "Α" <= text <= "Ω":
@@ -172,7 +175,7 @@ def typeset(latex: str, marks: Mapping[int, str] | None = None, block: bool = Fa
     for pattern, replacement in _REWRITES:
         prepared = pattern.sub(replacement, prepared)
     if "\\begin" not in prepared and "\\substack" not in prepared:
-        prepared = re.sub(r"\\\\|(?<!\\)&", " ", prepared)
+        prepared = re.sub(r"\\\\|&|(\\.)", r"\1", prepared)
     try:
         content = typesetting.markup(convert_to_element(prepared, display="block"))
     except Exception:  # The converter has no one exception for what it cannot read.

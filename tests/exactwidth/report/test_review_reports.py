@@ -121,6 +121,10 @@ def test_fonts_are_unicode_letters_and_references_are_text():
     assert text.split() == ["𝔼𝝐", "by", "[a],", "x"]
 
 
+def test_a_link_alone_has_no_alignment_marks():
+    assert re.sub("<[^>]*>", "", typeset(r"a \\ &= b")) == "a=b"
+
+
 def compiles(text, folder):
     (folder / "report.tex").write_text(text, encoding="ascii")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "report.tex"]
