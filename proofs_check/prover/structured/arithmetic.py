@@ -65,6 +65,10 @@ def by_linear(proof: Proof, goal: Term, hopes: Sequence[Compare] = ()) -> bool:
     if relation == "!=":
         ordered = proof.forms.sort(left) == "number"
         return ordered and any(by_linear(proof, compare(left, each, right), hopes) for each in "<>")
+    if is_op(left, "abs") and relation != "==":
+        sides = [compare(each, relation, right) for each in (left.args[0], Op("neg", left.args))]
+        if all(by_linear(proof, each, hopes) for each in sides) and proof.scalar(goal, sides):
+            return True
     target = proof.forms.form(right) - proof.forms.form(left)
     rows = _rows(proof, target, hopes)
     if relation == "==":

@@ -16,6 +16,7 @@ from proofs_check.prover.structured.tactics import (
     extremes,
     independence,
     lifting,
+    metrics,
     parts,
     quantifiers,
     ranges,
@@ -25,7 +26,7 @@ from proofs_check.prover.structured.tactics.analysis import aligning, bounding, 
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 #: Each is called once on each outer part of a goal and of the facts that bear on it, and adds cheap facts about it.
-FACTS: tuple[Callable[[Proof, Term], object], ...] = (parts.describe, evaluating.describe)
+FACTS: tuple[Callable[[Proof, Term], object], ...] = (parts.describe, evaluating.describe, metrics.describe)
 
 TACTICS: tuple[Tactic, ...] = (
     chaining.BRANCH,
