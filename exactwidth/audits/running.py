@@ -170,6 +170,7 @@ def _search(conjecture: Conjecture, statement: Term, spaces: dict[str, Any], sec
         integers=conjecture.claim.integers,
         empty_classes=conjecture.empty_classes,
         timeout=seconds,
+        proof_timeout=0,
         over=spaces["over"],
         min_points=max(spaces.get("min_points", 2), fewest),
         max_points=spaces["max_points"],

@@ -60,12 +60,17 @@ def search(
     plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the witness, as .svg, .png or .pdf.")] = None,
     force: Force = False,
     timeout: Timeout = 60,
+    proof_timeout: Annotated[
+        float, _option("--proof-timeout", "SECONDS", "Try this long to prove a checked claim in general; 0 skips that.")
+    ] = 3,
     as_json: Json = False,
 ) -> None:
     """Find the smallest counterexample to a claim about finite metric spaces, or say exactly where there is none.
 
     \b
     Spaces:      d(x,y)  diam  size  points  cover(r)  packing(r)
+                 doubling()  vc_balls()
+    Sets:        subsets(points)  ball(x,r)  x in S  size(S)  dist(x,S)
     Classifiers: h(x)  dist(x,k)  width(x)  f(k,x)  class_count  classes
                  function_cover(r)
 
@@ -105,6 +110,7 @@ def search(
                 tries=tries,
                 seed=seed,
                 timeout=timeout,
+                proof_timeout=proof_timeout,
                 jobs=jobs,
                 scheduler=scheduler,
                 checkpoint=checkpoint,

@@ -1,16 +1,17 @@
 """What a search returns."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from exactwidth.conjectures.backends.columns import kind_for
 from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.proofs import GeneralProof, prove_in_general
 from exactwidth.conjectures.values import Value, as_term, in_notation, is_term
 from finite_spaces.enumeration.stacks import essential_edges
 from finite_spaces.space import FiniteSpace
@@ -18,6 +19,8 @@ from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_plain
 
 OUT_OF_TIME = "the time limit was reached"
+#: A set of points, which count from 0.
+Points: TypeAlias = frozenset[Fraction]
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,18 @@ class Comparison:
     """The link of a claim that decides a case, with the values of its sides."""
 
     link: Term
-    left: Value
+    left: Value | Points
     relation: str
-    right: Value
-    #: How the sides really compare: "<", "==" or ">", or None if that is not known.
+    right: Value | Points
+    #: How the sides really compare: "<", "==" or ">", or None if that is not known. Of sets it may also be "!=", "in",
+    #: "not in", "within" or "not within".
     order: str | None = None
     #: Whether the claim has more to it than this link.
     is_part: bool = False
     #: What the variables of the binders around the link stand for.
     bound: tuple[tuple[str, str], ...] = ()
+    #: The same, with points called as a listed space calls them.
+    bound_by_name: tuple[tuple[str, str], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         sides = {"left": written(self.left), "relation": self.order or self.relation, "right": written(self.right)}
@@ -54,7 +60,7 @@ class Witness:
     class_count: int | None = None
     comparison: Comparison | None = None
     #: The values of the claim's distances, widths and covers; and the part that has none, if it is undefined.
-    measures: tuple[tuple[Term, Value], ...] = ()
+    measures: tuple[tuple[Term, Value | Points], ...] = ()
     culprit: Term | None = None
     #: What a listed space calls its points.
     names: tuple[str, ...] | None = None
@@ -95,7 +101,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """The verdict is checked, refuted, undefined or unknown. A search never proves."""
+    """The verdict is checked, refuted, undefined or unknown. A finite search never proves; `proof` may."""
 
     verdict: str
     #: For `checked`: "solver" if the answer rests on Z3, "samples" if a variable was only sampled, else "enumeration".
@@ -111,6 +117,15 @@ class SearchResult:
     note: str | None = None
     #: The claim as it was read, unless it is a Python predicate.
     conjecture: Conjecture | None = None
+    #: The seconds that `proof` may take.
+    proof_timeout: float = field(default=0, compare=False, repr=False)
+
+    @cached_property
+    def proof(self) -> GeneralProof | None:
+        """For a checked claim, the attempt to prove it for every metric space, made when it is first asked for."""
+        if self.verdict != "checked" or self.conjecture is None or not self.proof_timeout:
+            return None
+        return prove_in_general(self.conjecture, self.proof_timeout)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -122,14 +137,17 @@ class SearchResult:
             "witness": self.witness and self.witness.to_json(),
             "tightest": self.tightest and self.tightest.to_json(),
             "note": self.note,
+            "proof": self.proof and self.proof.to_json(),
         }
 
     def __bool__(self) -> bool:
         raise TypeError('a result is neither true nor false; test result.verdict == "checked"')
 
 
-def written(value: Value) -> str:
-    """A value in the plain notation, or inf, -inf or undefined."""
+def written(value: Value | Points, names: Sequence[str] | None = None) -> str:
+    """A value in the plain notation, or inf, -inf or undefined. A set lists its points, by their `names` if given."""
+    if isinstance(value, frozenset):
+        return f"{{{', '.join(names[int(point)] if names else str(point) for point in sorted(value))}}}"
     if isinstance(value, float):
         return "inf" if value == math.inf else "-inf"
     return to_plain(in_notation(as_term(value))) if isinstance(value, Fraction) or is_term(value) else "undefined"

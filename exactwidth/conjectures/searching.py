@@ -1,5 +1,6 @@
 """`search`: from a claim and a scope to a verdict, with an exact account of what was covered."""
 
+import math
 import os
 import time
 import uuid
@@ -49,6 +50,7 @@ def search(
     tries: int = 1000,
     seed: int = 0,
     timeout: float = 60,
+    proof_timeout: float = 3,
     jobs: int = 1,
     scheduler: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -60,6 +62,7 @@ def search(
     The claim is over all spaces of the family `over`, all classifiers with `class_count` classes, all values of the
     named `points` and `classes`, and all its other variables. It may instead be a function that takes a FiniteSpace
     (with `of_graph`, its networkx graph) and returns True or False; then so are the hypotheses in `given`.
+    The result's `proof` spends up to `proof_timeout` seconds on proving a checked claim for every metric space.
 
     >>> result = search("abs(f(k,x) - f(k,y)) <= 1.99*d(x,y)", points="x,y", classes="k")
     >>> result.verdict, result.witness.labels
@@ -88,6 +91,8 @@ def search(
         )
     if not isinstance(jobs, int) or not 1 <= jobs <= _MOST_JOBS:
         raise InputError(f"--jobs is {jobs!r}; give a number of processes from 1 to {_MOST_JOBS}")
+    if not (isinstance(proof_timeout, int | float) and 0 <= proof_timeout < math.inf):
+        raise InputError(f"--proof-timeout is {proof_timeout!r}; give a number of seconds, or 0 for no attempt")
     if scheduler is not None and jobs > 1:
         raise InputError("--jobs and --scheduler are alternatives; drop --jobs, and start more Dask workers instead")
     path = None if checkpoint is None else Path(checkpoint)
@@ -102,7 +107,8 @@ def search(
         task = Task(subject, timeout / 2, uuid.uuid4().hex)
         stop = Run(plan, task, ledger, path, progress).finish(deadline, jobs, scheduler)
         ahead = [ledger.ahead[index][1] for index in sorted(ledger.ahead)] if stop else []
-        return _concluded(plan, sum(ahead, ledger.tally), stop, Deadline(max(deadline.end, Deadline.after(_GRACE).end)))
+        result = _concluded(plan, sum(ahead, ledger.tally), stop, max(deadline, Deadline.after(_GRACE)))
+        return replace(result, proof_timeout=proof_timeout)
 
     start = time.monotonic()
     try:

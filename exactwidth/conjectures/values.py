@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias, TypeGuard
 
 from proofs_check.kernel import evaluation, terms
-from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions import ARITY, FUNCTIONS
 from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import (
     Bind,
@@ -79,6 +79,7 @@ _RATIONAL: Mapping[str, Callable[..., Value]] = {
 _ENDS: Mapping[str, Value] = {"": UNDEFINED, "infinity": INFINITY, "-infinity": -INFINITY}
 #: The limits of a function at -infinity and at +infinity.
 _LIMITS = {name: record.limits for name, record in FUNCTIONS.items() if any(record.limits)}
+_WHOLE = frozenset(name for name, record in FUNCTIONS.items() if record.gives_integers and not record.takes_integers)
 _NEUTRAL: Mapping[str, Value] = {"+": ZERO, "*": ONE, "min": INFINITY, "max": -INFINITY, "all": True, "any": False}
 _INFINITY, _ZERO = Op("inf"), Num(ZERO)
 _TRUE, _FALSE, _NO_NUMBER = Compare((_ZERO, _ZERO), ("==",)), Compare((_ZERO, _ZERO), ("<",)), Op("/", (_ZERO, _ZERO))
@@ -113,6 +114,8 @@ def apply(name: str, *args: Value) -> Value:
         return _guarded(name, *args)
     if name == "inf":
         return INFINITY
+    if name not in _RATIONAL and name not in ARITY:
+        raise ValueError(f"`{name}` is no operation on values")
     if any(arg is UNDEFINED for arg in args):
         return UNDEFINED
     if any(map(is_term, args)):
@@ -156,7 +159,7 @@ def _symbolic(name: str, args: tuple[Value, ...]) -> Value:
         # Beside an infinity, only the sign of a finite number matters.
         signs = [_sign(arg) if is_term(arg) else arg for arg in args]
         return term if any(map(is_term, signs)) else apply(name, *signs)
-    return settle(term) if name in RELATIONS or name in ("floor", "ceil") else term
+    return settle(term) if name in RELATIONS or name in _WHOLE else term
 
 
 def _sign(term: Term) -> Value:
@@ -195,7 +198,7 @@ def settle(term: Term) -> Value:
 
 
 @lru_cache(maxsize=2**14)
-def enclosure(value: Value) -> tuple[Fraction, Fraction] | None:
+def enclosure(value: Value | frozenset[Fraction]) -> tuple[Fraction, Fraction] | None:
     """Close rational bounds on a finite number, or None if there are none of a manageable size."""
     if not is_term(value):
         return (value, value) if isinstance(value, Fraction) else None

@@ -17,7 +17,7 @@ from proofs_check.results import Result
 
 if TYPE_CHECKING:
     from exactwidth.audits.results import Answer
-    from exactwidth.conjectures.results import Comparison, Witness
+    from exactwidth.conjectures.results import Comparison, Points, Witness
     from exactwidth.conjectures.values import Value
 
 _MOST_EDGES = 30
@@ -111,7 +111,7 @@ def _named(name: str) -> Term:
     return parse(name) if "[" in name else Var(name)
 
 
-def _measured(name: Term, value: Value | int) -> Phrase:
+def _measured(name: Term, value: Value | Points | int) -> Phrase:
     from exactwidth.conjectures.values import in_notation, is_term
 
     if isinstance(value, int | Fraction):
@@ -124,7 +124,7 @@ def _compared(sides: Comparison) -> Figures:
     return Figures(f"{_figure(sides.left)}{between}{_figure(sides.right)}")
 
 
-def _figure(value: Value) -> str:
+def _figure(value: Value | Points) -> str:
     from exactwidth.conjectures.results import written
     from exactwidth.conjectures.values import enclosure
 

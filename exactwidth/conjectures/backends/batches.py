@@ -1,26 +1,34 @@
 """The batched back end: a claim evaluated in exact integers over many spaces and labellings at once.
 
 Arrays have one axis for each named point and class, and a last, long one for the pairs of a space and a labelling.
+Inside a binder over subsets they have more axes in front, each of which says whether one point is in the subset.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from exactwidth.conjectures.backends import columns
-from exactwidth.conjectures.backends.columns import Array, Coded, Column, Ratios, kind_for
+from exactwidth.conjectures.backends import balls, columns
+from exactwidth.conjectures.backends.columns import Array, Coded, Column, Ratios, Truths, kind_for
 from exactwidth.conjectures.backends.counts import Steps, integer_function_steps, stack_steps
 from exactwidth.conjectures.backends.interpreter import Bound, Interpreter
-from exactwidth.conjectures.language.sorts import CLASS, FUNCTIONS
+from exactwidth.conjectures.language.sorts import CLASS, SIGNATURES
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, Value, as_statement, as_term, is_integer
 from finite_spaces.enumeration.labellings import labellings
 from finite_spaces.enumeration.stacks import Stack
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Op, Var
+
+#: Choices of points multiply the entries of an array up to this many, which still fit the processor's cache.
+_ENTRIES_WITH_CHOICES = 2**21
+#: NumPy broadcasts over no more.
+_MOST_AXES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +39,7 @@ class Spaces:
     class_count: int
     empty_classes: str
     deadline: Deadline
+    _of_balls: dict[str, Array] = field(default_factory=dict)
 
     @cached_property
     def bound(self) -> int:
@@ -53,6 +62,13 @@ class Spaces:
     @cached_property
     def packings(self) -> Coded:
         return stack_steps("packing", self.stack)
+
+    def of_balls(self, name: str) -> Array:
+        """`doubling` or `vc_balls`, by space."""
+        if name not in self._of_balls:
+            counts = balls.OF_A_STACK[name](self.stack, self.distances, self.deadline)
+            self._of_balls[name] = counts.astype(kind_for(self.stack.size))
+        return self._of_balls[name]
 
     def function_cover(self, place: int) -> Steps:
         labels = labellings(self.stack.size, self.class_count, onto=self.empty_classes == "forbid")
@@ -117,6 +133,22 @@ class Batch(Interpreter[Column]):
         spaces = classifiers.spaces
         super().__init__(spaces.stack.size, spaces.class_count, named, spaces.deadline)
         self.classifiers, self.spaces = classifiers, spaces
+        pairs = len(classifiers.places) * len(classifiers.labellings)
+        self._shape = np.broadcast_shapes((pairs,), *(x.top.shape for x in named.values() if isinstance(x, Ratios)))
+
+    @contextmanager
+    def choices(self, most: int) -> Iterator[Sequence[Column]]:
+        shape = self._shape
+        room = (_ENTRIES_WITH_CHOICES // math.prod(shape)).bit_length() - 1
+        count = max(0, min(most, room, _MOST_AXES - len(shape)))
+        self._shape = (2,) * count + shape
+        try:
+            yield [Truths(np.array([False, True]).reshape(2, *[1] * (len(shape) + i))) for i in range(count)]
+        finally:
+            self._shape = shape
+
+    def outcomes(self, value: Value | Column, choice: Column) -> tuple[Value | Column, Value | Column]:
+        return columns.ends(value, columns.entries(choice).ndim) if isinstance(value, Column) else (value, value)
 
     def apply(self, name: str, *args: Value | Column) -> Value | Column:
         return columns.apply(name, args, self.deadline)
@@ -137,9 +169,11 @@ class Batch(Interpreter[Column]):
         if name in ("cover", "packing", "function_cover"):
             steps: Any = self._function_covers if name == "function_cover" else self._steps(name)
             return columns.tabulate(lambda of, radius: of.at(radius, self.deadline), (steps, *args), self.deadline)
+        if name in balls.OF_A_STACK:
+            return Ratios(each.spread(spaces.of_balls(name)), 1, self.size)
         if name == "diam":
             return Ratios(each.diameters, spaces.stack.denominator, spaces.bound)
-        indices = [_index(arg, first=sort == CLASS) for arg, sort in zip(args, FUNCTIONS[name], strict=True)]
+        indices = [_index(arg, first=sort == CLASS) for arg, sort in zip(args, SIGNATURES[name], strict=True)]
         if name == "h":
             return Ratios(_gather(each.labels, indices), 1, self.class_count)
         if name == "d":

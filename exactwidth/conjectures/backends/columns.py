@@ -7,7 +7,7 @@ codes into a table, and `values.apply` is called once for each combination of en
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -132,6 +132,22 @@ def _distinct(numbers: Array, low: int, span: int) -> tuple[list[int], Array]:
     return (present + low).tolist(), (np.cumsum(seen) - 1).astype(kind_for(len(present))).take(shifted)
 
 
+def entries(column: Column) -> Array:
+    return column.top if isinstance(column, Ratios) else column.mask if isinstance(column, Truths) else column.codes
+
+
+def ends(column: Column, axes: int) -> tuple[Column, Column]:
+    """The column at the two ends of the first of so many axes. With fewer axes it is the same at both."""
+    array = entries(column)
+    if array.ndim < axes:
+        return column, column
+    if isinstance(column, Ratios):
+        return replace(column, top=array[0]), replace(column, top=array[-1])
+    if isinstance(column, Truths):
+        return Truths(array[0]), Truths(array[-1])
+    return Coded(array[0], column.table), Coded(array[-1], column.table)
+
+
 def where(value: Value | Column, wanted: Value) -> Array:
     """The cases in which a statement is True, False or UNDEFINED, whichever is wanted."""
     if isinstance(value, Truths):
@@ -157,6 +173,8 @@ def _logic(name: str, args: Sequence[Value | Column]) -> Value | Column | None:
         return first if first is (name == "or") else args[1]
     if not all(isinstance(arg, Truths | bool) for arg in args):
         return None
+    if name in ("all", "any") and (known := [arg for arg in args if isinstance(arg, bool)]):
+        return known[0] if known[0] is (name == "any") else args[isinstance(first, bool)]
     masks = [arg.mask if isinstance(arg, Truths) else np.array(arg) for arg in args]
     if name == "if":
         return Truths(masks[0] & masks[1] | ~masks[0] & masks[2])

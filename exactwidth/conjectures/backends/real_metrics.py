@@ -3,9 +3,10 @@
 Renaming points changes nothing, so there is one query for each pattern of named points, named classes and labels.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations, combinations_with_replacement, permutations, product
 
 from exactwidth.conjectures.backends.reference import Reference
@@ -14,7 +15,7 @@ from exactwidth.conjectures.backends.smt_terms import Compiler, Pieces, number, 
 from exactwidth.conjectures.backends.variables import simplest_values
 from exactwidth.conjectures.language.cases import Case, Finding, Tally, failure
 from exactwidth.conjectures.language.conjecture import Conjecture
-from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, is_integer
+from exactwidth.conjectures.values import INFINITY, UNDEFINED, ZERO, Value, is_integer
 from proofs_check.deadline import Deadline, OutOfTime
 
 _SHRINKING_EFFORT = 2_000_000
@@ -84,6 +85,8 @@ class Query(Compiler):
             return self.fold("max", map(number, self.pairs.values()), ZERO)
         if name in ("cover", "packing"):
             return self._count(name, args[0])
+        if name in ("doubling", "vc_balls"):
+            return self._doubling if name == "doubling" else self._vc_balls
         if name == "function_cover":
             raise Unsupported("function_cover")
         places, labels = [int(arg) for arg in args if is_integer(arg)], self.pattern.labels or ()
@@ -105,28 +108,68 @@ class Query(Compiler):
         return ZERO if x == y else number(self.pairs[min(x, y), max(x, y)])
 
     def _count(self, name: str, radius: Value | Pieces) -> Value | Pieces:
-        script, points = self.script, range(self.size)
-        near = {
-            (x, y): x == y or self.where(self.apply("<=", self._distance(x, y), radius), True)
-            for x, y in product(points, repeat=2)
-        }
+        script = self.script
+        balls = [self._ball(x, radius) for x in range(self.size)]
 
         def exceeds(count: int) -> Formula:
             if name == "cover":
-                missed = (
-                    script.join("or", (script.negate(script.join("or", (near[c, x] for c in centres))) for x in points))
-                    for centres in self._subsets(count)
-                )
-                return script.join("and", missed)
-            close = (script.join("or", (near[pair] for pair in combinations(s, 2))) for s in self._subsets(count + 1))
-            return script.negate(script.join("and", close))
+                return self._needs_more([True] * self.size, balls, count)
+            pairs = (combinations(subset, 2) for subset in self._subsets(count + 1))
+            return script.negate(script.join("and", (script.join("or", (balls[x][y] for x, y in s)) for s in pairs)))
 
-        value: Value | Pieces = ONE
-        for count in range(1, self.size):
-            value = self.apply("if", statement(exceeds(count)), Fraction(count + 1), value)
-        return self.apply(
-            "if", self.apply("<", radius, ZERO), UNDEFINED if name == "cover" else Fraction(self.size), value
+        below_zero = UNDEFINED if name == "cover" else Fraction(self.size)
+        return self.apply("if", self.apply("<", radius, ZERO), below_zero, self._counted(exceeds, 1, self.size))
+
+    @cached_property
+    def _doubling(self) -> Value | Pieces:
+        covers = []
+        for x, y in permutations(range(self.size), 2):
+            half = self.apply("/", radius := self._distance(x, y), Fraction(2))
+            covers.append((self._ball(x, radius), [self._ball(centre, half) for centre in range(self.size)]))
+        return self._counted(
+            lambda count: self.script.join("or", (self._needs_more(*each, count) for each in covers)), 1, self.size
         )
+
+    @cached_property
+    def _vc_balls(self) -> Value | Pieces:
+        script = self.script
+        balls = [self._ball(x, self._distance(x, y)) for x, y in product(range(self.size), repeat=2)]
+
+        def is_cut_out(points: tuple[int, ...], picks: tuple[bool, ...]) -> Formula:
+            traces = (
+                (ball[x] if pick else script.negate(ball[x]) for x, pick in zip(points, picks, strict=True))
+                for ball in balls
+            )
+            return script.join("or", (script.join("and", trace) for trace in traces))
+
+        def exceeds(count: int) -> Formula:
+            every = list(product((False, True), repeat=count + 1))
+            cuts = ((is_cut_out(points, picks) for picks in every) for points in self._subsets(count + 1))
+            return script.join("or", (script.join("and", each) for each in cuts))
+
+        # No ball misses every point, and each subset of a shattered set needs a ball of its own.
+        return self._counted(exceeds, 0, min(self.size, len(balls).bit_length()) - 1)
+
+    def _ball(self, centre: int, radius: Value | Pieces) -> list[Formula]:
+        """Whether each point is in it, for a radius that is not negative."""
+        distances = (self._distance(centre, y) for y in range(self.size))
+        return [each in (ZERO, radius) or self.where(self.apply("<=", each, radius), True) for each in distances]
+
+    def _needs_more(self, target: Sequence[Formula], balls: Sequence[Sequence[Formula]], count: int) -> Formula:
+        """Whether no `count` of the balls cover the target."""
+        script = self.script
+
+        def is_missed(x: int, centres: tuple[int, ...]) -> Formula:
+            return script.join("and", (target[x], script.negate(script.join("or", (balls[c][x] for c in centres)))))
+
+        misses = ((is_missed(x, centres) for x in range(self.size)) for centres in self._subsets(count))
+        return script.join("and", (script.join("or", each) for each in misses))
+
+    def _counted(self, exceeds: Callable[[int], Formula], least: int, most: int) -> Value | Pieces:
+        value: Value | Pieces = Fraction(least)
+        for count in range(least, most):
+            value = self.apply("if", statement(exceeds(count)), Fraction(count + 1), value)
+        return value
 
     def _subsets(self, count: int) -> Iterator[tuple[int, ...]]:
         for subset in combinations(range(self.size), count):

@@ -3,16 +3,18 @@
 It is slow on purpose: no symmetry, no batches and no identities. The two back ends are tested against it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import product
+from itertools import chain, combinations, product
 from typing import Any
 
+from exactwidth.conjectures.backends.balls import OF_ONE_SPACE
 from exactwidth.conjectures.backends.counts import Steps, function_steps, space_steps
 from exactwidth.conjectures.language.cases import Case
-from exactwidth.conjectures.language.sorts import CLASS, FUNCTIONS
+from exactwidth.conjectures.language.sorts import CLASS, FUNCTIONS, is_set, subsets_of
 from exactwidth.conjectures.values import (
     FOLDS,
     INFINITY,
@@ -30,6 +32,16 @@ from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var
 
 Bound = Mapping[str, Any]
+PointSet = frozenset[Fraction]
+
+_OF_TWO_SETS: Mapping[str, Callable[[PointSet, PointSet], Any]] = {
+    "union": operator.or_,
+    "intersection": operator.and_,
+    "difference": operator.sub,
+    "subset": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 class Reference:
@@ -40,6 +52,7 @@ class Reference:
         self.points, self.classes = range(len(case.distances)), range(1, case.class_count + 1)
         self.defaults: dict[str, Fraction] = {}
         self._steps: dict[str, Steps] = {}
+        self._of_balls: dict[str, Fraction] = {}
 
     def outcome(self, given: Iterable[Term], conclusion: Term) -> str:
         """One of holds, fails, undefined, inadmissible and undecided."""
@@ -75,6 +88,18 @@ class Reference:
                 return so_far
             case Op("min" | "max" as name, args):
                 return _joined(name, [self.value(arg, bound) for arg in args])
+            case Op("size", (target,)):
+                return UNDEFINED if (members := self.point_set(target, bound)) is None else Fraction(len(members))
+            case Op("in" as name, (point, target)) | Call("dist" as name, (point, target)) if is_set(target, bound):
+                x, members = _whole(self.value(point, bound)), self.point_set(target, bound)
+                if x is None or members is None:
+                    return UNDEFINED
+                distances = (self.case.distances[x][int(y)] for y in members)
+                return x in members if name == "in" else min(distances, default=INFINITY)
+            case Op("subset", sides):
+                return self._relate_sets(sides, ("subset",), bound)
+            case Compare(sides, relations) if is_set(sides[0], bound):
+                return self._relate_sets(sides, relations, bound)
             case Op(name, args):
                 return apply(name, *[self.value(arg, bound) for arg in args])
             case Compare(sides, relations):
@@ -89,8 +114,36 @@ class Reference:
                 found = bound[name][place - 1] if name in bound else self._name(entry_name(name, Fraction(place)))
                 return found
             case Bind(kind, _, _, body, _):
-                members = [UNDEFINED if at is None else self.value(body, at) for at in self.instances(term, bound)]
-                return _joined(FOLDS[kind][0], members) if members else FOLDS[kind][1]
+                bodies = [UNDEFINED if at is None else self.value(body, at) for at in self.instances(term, bound)]
+                return _joined(FOLDS[kind][0], bodies) if bodies else FOLDS[kind][1]
+
+    def point_set(self, term: Term, bound: Bound) -> PointSet | None:
+        """The members of a set of points, or None if it is undefined."""
+        match term:
+            case Var(name):
+                return frozenset(bound[name] if name in bound else map(Fraction, self.points))
+            case Call("ball", args):
+                centre, radius = (self.value(arg, bound) for arg in args)
+                inside = {Fraction(y): apply("<=", self._call("d", [centre, Fraction(y)]), radius) for y in self.points}
+                if any(map(is_term, inside.values())):
+                    raise Undecided("a point may or may not be in a ball")
+                return None if UNDEFINED in inside.values() else frozenset(y for y in inside if inside[y])
+            case Op("listed", args):
+                listed = [self.value(arg, bound) for arg in args]
+                return None if None in map(_whole, listed) else frozenset(filter(is_integer, listed))
+            case Op(name, args):
+                first, second = (self.point_set(arg, bound) for arg in args)
+                return None if first is None or second is None else frozenset(_OF_TWO_SETS[name](first, second))
+            case Bind("set", variable):
+                kept = list(self.instances(term, bound))
+                return None if None in kept else frozenset(each[variable] for each in kept if each is not None)
+        raise TypeError(f"{term} is no set of points")
+
+    def _relate_sets(self, sides: tuple[Term, ...], relations: tuple[str, ...], bound: Bound) -> Value:
+        sets = [members for side in sides if (members := self.point_set(side, bound)) is not None]
+        if len(sets) < len(sides):
+            return UNDEFINED
+        return all(_OF_TWO_SETS[relation](*sets[i : i + 2]) for i, relation in enumerate(relations))
 
     def instances(self, term: Bind, bound: Bound) -> Iterator[Bound | None]:
         """The bindings that pass the binder's filter, and None wherever the filter or the domain is undefined."""
@@ -107,8 +160,13 @@ class Reference:
                 yield inner if kept is True else None
 
     def _members(self, domain: Term, bound: Bound) -> Iterable[Any] | None:
+        if is_set(whole := subsets_of(domain) or domain, bound):
+            if (members := self.point_set(whole, bound)) is None:
+                return None
+            by_size = (combinations(sorted(members), size) for size in range(len(members) + 1))
+            return sorted(members) if whole is domain else map(frozenset, chain.from_iterable(by_size))
         if not isinstance(domain, Op):
-            return map(Fraction, self.points if domain == Var("points") else self.classes)
+            return map(Fraction, self.classes)
         last = _whole(self.value(domain.args[1], bound))
         if domain.name == "range":
             first = _whole(self.value(domain.args[0], bound))
@@ -124,6 +182,10 @@ class Reference:
         return self.diameter if name == "diam" else self.defaults.setdefault(name, ZERO)
 
     def _call(self, name: str, args: list[Value]) -> Value:
+        if name in OF_ONE_SPACE:
+            if name not in self._of_balls:
+                self._of_balls[name] = Fraction(OF_ONE_SPACE[name](self.case.distances, self.deadline))
+            return self._of_balls[name]
         if name in ("cover", "packing", "function_cover"):
             if name not in self._steps:
                 self._steps[name] = self._count(name)

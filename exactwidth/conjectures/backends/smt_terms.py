@@ -5,6 +5,7 @@ infinity or an undefined value is never left to the solver, which would give 1/0
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -24,10 +25,14 @@ from exactwidth.conjectures.values import (
     is_term,
 )
 from proofs_check.deadline import Deadline
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import Bind
 
 _MOST_CONSTANTS = 24
 _HIGHEST_POWER = 200
+#: The functions that have formulas of their own here. Any other needs a definition in its record.
+_BUILT_IN = frozenset(("abs", "min", "max", "floor", "ceil", "sqrt"))
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,8 @@ def number(name: str) -> Pieces:
     return Pieces(((True, Symbol(name)),))
 
 
-def statement(formula: Formula) -> bool | Pieces:
-    return formula if isinstance(formula, bool) else Pieces(((True, Symbol(formula, True)),))
+def statement(truth: Formula) -> bool | Pieces:
+    return truth if isinstance(truth, bool) else Pieces(((True, Symbol(truth, True)),))
 
 
 class Compiler(Interpreter[Pieces]):
@@ -93,6 +98,9 @@ class Compiler(Interpreter[Pieces]):
         script = self.script
         if name == "admits":
             return statement(script.join("and", (self.where(arg, True) for arg in args)))
+        unknown = (isinstance(atom, Symbol) for arg in args if isinstance(arg, Pieces) for _, atom in arg.pieces)
+        if name in FUNCTIONS and name not in _BUILT_IN and any(unknown):
+            return self._by_definition(name, args)
         if name in ("and", "or"):
             name, args = "if", (args[0], args[1], False) if name == "and" else (args[0], True, args[1])
         pieces: list[Piece] = []
@@ -106,6 +114,12 @@ class Compiler(Interpreter[Pieces]):
             guards, atoms = zip(*choice, strict=True)
             pieces += [(script.join("and", (*guards, guard)), atom) for guard, atom in self._atomic(name, atoms)]
         return self._merged(pieces)
+
+    def _by_definition(self, name: str, args: Sequence[Value | Pieces]) -> Value | Pieces:
+        if definition := FUNCTIONS[name].definition:
+            with suppress(Unsupported):
+                return self.evaluate(formula(definition), dict(zip("xy", args, strict=False)))
+        raise Unsupported(f"{name} of a distance or a variable")
 
     def _pieces(self, value: Value | Pieces) -> Sequence[Piece]:
         return value.pieces if isinstance(value, Pieces) else [(True, _settled(value))]
@@ -180,7 +194,7 @@ class Compiler(Interpreter[Pieces]):
                 return script.characterised(f"floor {x}", f"(and (<= # {x}) (< {x} (+ # 1.0)))", integer=True)
             case "ceil":
                 return script.characterised(f"ceil {x}", f"(and (<= {x} #) (< # (+ {x} 1.0)))", integer=True)
-        raise Unsupported(f"{name} of a distance or a variable")
+        raise ValueError(f"`{name}` is no operation on numbers")
 
     def _quotient(self, top: str, bottom: Atom) -> Sequence[Piece]:
         script = self.script

@@ -15,13 +15,15 @@ from exactwidth.conjectures.backends.columns import Array, Coded, Column, Ratios
 from exactwidth.conjectures.backends.variables import Decider, Decision, Values
 from exactwidth.conjectures.language.cases import Case, Finding, Tally, failure
 from exactwidth.conjectures.language.costs import operations
-from exactwidth.conjectures.values import UNDEFINED, Value, enclosure, is_term
+from exactwidth.conjectures.values import UNDEFINED, ZERO, Value, enclosure, is_term
 from finite_spaces.enumeration.stacks import Stack
 from proofs_check.deadline import Deadline
 
 #: The most entries in one array, and in all the arrays of one batch.
 _ENTRIES, _ALL_ENTRIES = 2**21, 2**26
 _SHORTEST_RUN = 64
+#: A batch leaves room in its arrays for at least this many subsets of the points.
+_SUBSETS_AT_ONCE = 32
 
 
 def sweep(decider: Decider, stack: Stack, class_count: int, labellings: Array, deadline: Deadline) -> Tally:
@@ -35,7 +37,9 @@ def sweep(decider: Decider, stack: Stack, class_count: int, labellings: Array, d
     spaces = Spaces(stack.simplest_first(), class_count, conjecture.empty_classes, deadline)
     ranges = {name: range(stack.size) for name in conjecture.points}
     ranges |= {name: range(1, class_count + 1) for name in conjecture.classes}
-    entries = max(2**12, min(_ENTRIES, _ALL_ENTRIES // operations(conjecture, stack.size, class_count)))
+    together = _SUBSETS_AT_ONCE if "subsets" in conjecture.vocabulary else 1
+    steps = max(1, operations(conjecture, stack.size, class_count) // together)
+    entries = max(2**12, min(_ENTRIES // together, _ALL_ENTRIES // steps))
     # Names that do not fit into the arrays are looped over.
     axes, run = dict(ranges), min(_SHORTEST_RUN, len(stack) * len(labellings))
     while axes and math.prod(map(len, axes.values())) * run > entries:
@@ -83,8 +87,10 @@ class _Chunk:
         if given is False:
             return Tally()
         conclusion = batch.evaluate(conjecture.claim.conclusion, {})
-        slack = UNDEFINED if conjecture.slack is None else batch.evaluate(conjecture.slack, {})
-        if any(map(_has_terms, (given, conclusion))):
+        has_terms, best = any(map(_has_terms, (given, conclusion))), self.so_far.tightest
+        is_settled = not has_terms and best is not None and best.rank <= (ZERO, ZERO)  # No case that holds is tighter.
+        slack = UNDEFINED if conjecture.slack is None or is_settled else batch.evaluate(conjecture.slack, {})
+        if has_terms:
             return self._with_variables(columns.zipped((given, conclusion, slack)))
         admissible = columns.where(given, True)
         cases = self._count(admissible)

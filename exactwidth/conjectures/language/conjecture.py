@@ -1,13 +1,13 @@
 """A claim about spaces, read and checked, with all that it quantifies over."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from exactwidth.conjectures.language import sorts
-from exactwidth.conjectures.language.slack import slack
+from exactwidth.conjectures.language.slack import finite_slack
 from exactwidth.conjectures.language.sorts import (
     CLASS,
     CONSTANTS,
@@ -15,17 +15,19 @@ from exactwidth.conjectures.language.sorts import (
     FUNCTIONS,
     POINT,
     STATEMENT,
+    UNRESERVED,
     Depends,
     Sort,
     Survey,
 )
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Call, Claim, Num, Term, Var, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Num, Op, Term, Var, map_children, subterms
 from proofs_check.notation import parse, to_latex, to_plain, to_unicode
 from proofs_check.notation.claims import refuse_split_names
 
 EMPTY_CLASSES = ("forbid", "infinite", "diameter")
 MAX_CLASSES = 16
+_ATTAINED = {"sup": "max", "inf": "min"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Conjecture:
     vocabulary: frozenset[str]
     #: Whether renaming the classes leaves the claim as it is.
     symmetric: bool
+    #: The sequences that points index.
+    weightings: tuple[str, ...] = ()
 
     @property
     def has_classifier(self) -> bool:
@@ -62,7 +66,7 @@ class Conjecture:
 
     @cached_property
     def slack(self) -> Term | None:
-        return slack(self.claim.conclusion)
+        return finite_slack(self.claim.conclusion)
 
     def is_integer(self, variable: str) -> bool:
         return variable.partition("[")[0] in self.claim.integers
@@ -107,24 +111,38 @@ def read_conjecture(
         raise InputError(f"--empty-classes is {empty_classes!r}; choose forbid, infinite or diameter")
     definitions = (let,) if isinstance(let, str) else tuple(let)
 
-    def read(formula: Any) -> Term:
-        if isinstance(formula, Term):
-            return formula
-        if not isinstance(formula, str):
-            raise InputError(f"a claim or hypothesis is text, not {type(formula).__name__}; write it in the notation")
-        names = (*CONSTANTS, *DOMAINS, *points, *classes)
-        relay = warn and (lambda message: warn(_for_spaces(message)))
-        try:
-            return parse(
-                formula, functions=tuple(FUNCTIONS), names=names, let=definitions, log_base=log_base, warn=relay
-            )
-        except InputError as error:
-            raise InputError(_for_spaces(str(error))) from None
-
     texts = (claim, *([given] if isinstance(given, str | Term) else given))
-    conclusion, *hypotheses = map(read, texts)
-    refuse_split_names(texts, [(term,) for term in (conclusion, *hypotheses)])
     named = dict.fromkeys(points, Sort(POINT, Depends.CASE)) | dict.fromkeys(classes, Sort(CLASS, Depends.CASE))
+
+    def read(formula: Any, words: tuple[str, ...]) -> tuple[Term, list[str]]:
+        warnings: list[str] = []
+        if isinstance(formula, str):
+            known: dict[str, Any] = {"functions": tuple(FUNCTIONS), "names": (*CONSTANTS, *DOMAINS, *named)}
+            try:
+                formula = parse(formula, **known, words=words, let=definitions, log_base=log_base, warn=warnings.append)
+            except InputError as error:
+                raise InputError(_for_spaces(str(error))) from None
+        if not isinstance(formula, Term):
+            raise InputError(f"a claim or hypothesis is text, not {type(formula).__name__}; write it in the notation")
+        Survey().expect(term := _in_standard_form(formula, {}), STATEMENT, named)
+        return term, warnings
+
+    def read_either_way(formula: Any) -> Term:
+        """`size(S)` counts a set, and `size(size - 1)` is a product."""
+        try:
+            term, warnings = read(formula, (*UNRESERVED, "size"))
+        except InputError as error:
+            try:
+                term, warnings = read(formula, tuple(UNRESERVED))
+            except InputError:
+                raise error from None
+        if warn is not None:
+            for message in warnings:
+                warn(_for_spaces(message))
+        return term
+
+    conclusion, *hypotheses = map(read_either_way, texts)
+    refuse_split_names(texts, [(term,) for term in (conclusion, *hypotheses)])
     survey = Survey()
     for formula in (conclusion, *hypotheses):
         survey.expect(formula, STATEMENT, named)
@@ -142,11 +160,27 @@ def read_conjecture(
         tuple(survey.sequences),
         frozenset(survey.vocabulary),
         survey.symmetric,
+        tuple(name for name, by_points in survey.sequences.items() if by_points),
     )
 
 
+def _in_standard_form(term: Term, bound: Mapping[str, object]) -> Term:
+    """With one spelling for the size of a set, and for an extreme, which over finitely many values is attained."""
+    match term:
+        case Bind(kind, variable, domain, body, condition):
+            inner = {**bound, variable: frozenset() if sorts.subsets_of(domain) else None}
+            body, condition = _in_standard_form(body, inner), condition and _in_standard_form(condition, inner)
+            return Bind(_ATTAINED.get(kind, kind), variable, _in_standard_form(domain, bound), body, condition)
+        case Call("size", (inside,)):
+            return Op("size", (_in_standard_form(inside, bound),))
+        case Op("abs", (inside,)) if sorts.is_set(inside, bound):
+            return Op("size", (_in_standard_form(inside, bound),))
+    return map_children(term, lambda child: _in_standard_form(child, bound))
+
+
 def _for_spaces(message: str) -> str:
-    """The reader's advice, for a search: that has no unknown functions, only defined ones."""
+    """The reader's advice, for a search: that has no unknown functions, only defined ones, and no free sets."""
+    message = re.sub(r"declare it with --set (\w+)", r"bind it with `for \1 in subsets(points)`", message)
     advice = r"(?:declare it with|add) --function(?: (\w+))?"
     return re.sub(advice, lambda found: f'define it with --let "{found[1] or "g"}(x) = ..."', message)
 
@@ -180,7 +214,7 @@ def _class_counts(class_count: int | Iterable[int]) -> tuple[int, ...]:
 
 def _check_class_numbers(formula: Term, class_count: int) -> None:
     for call in subterms(formula):
-        for arg, sort in zip(call.args, FUNCTIONS[call.name], strict=True) if isinstance(call, Call) else ():
+        for arg, sort in zip(call.args, sorts.SIGNATURES[call.name], strict=True) if isinstance(call, Call) else ():
             if sort == CLASS and isinstance(arg, Num) and arg.value not in range(1, class_count + 1):
                 raise InputError(
                     f"in {to_plain(call)}: there is no class {arg.value}; the classes are 1 to {class_count}, "

@@ -4,17 +4,20 @@ import math
 from fractions import Fraction
 
 from exactwidth.conjectures.language.conjecture import Conjecture
+from exactwidth.conjectures.language.sorts import SET_OPERATORS, subsets_of
 from exactwidth.conjectures.values import apply, is_integer
 from finite_spaces.enumeration.labellings import count_labellings
-from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, children, subterms
 
 #: Costs are whole picoseconds, because they can exceed any float.
 SECOND = 10**12
 _ENTRY, _SPACE, _SOLVER_STEP = 120, 40 * 10**6, 3 * 10**7
 #: One operation on one batch, however small.
 STEP = 10**7
-_PLAIN = frozenset(("+", "-", "*", "neg", "abs", "min", "max", "if", "and", "or", "not", "range", "tuples"))
-_UNKNOWN_RANGE = 6
+_PLAIN = frozenset(
+    ("+", "-", "*", "neg", "abs", "min", "max", "if", "and", "or", "not", "range", "tuples", *SET_OPERATORS)
+)
+_UNKNOWN_RANGE, _USUAL_VC_DIMENSION = 6, 3
 
 
 def operations(conjecture: Conjecture, size: int, class_count: int) -> int:
@@ -25,12 +28,33 @@ def operations(conjecture: Conjecture, size: int, class_count: int) -> int:
 
 def _operations(term: Term, sizes: dict[str, int]) -> int:
     inside = sum(_operations(child, sizes) for child in children(term))
-    return 1 + _members(term.domain, sizes) * inside if isinstance(term, Bind) else inside + bool(children(term))
+    if isinstance(term, Bind):
+        return 1 + _members(term.domain, sizes) * inside
+    of_sets = isinstance(term, Op | Call) and term.name in (*SET_OPERATORS, "ball")
+    return inside + (sizes["size"] if of_sets else bool(children(term)))
+
+
+def subset_count(conjecture: Conjecture, size: int) -> int:
+    """About how many subsets of the points one case goes through."""
+    counts = [_subsets(term, size) for term in (conjecture.claim.conclusion, *conjecture.claim.given)]
+    return sum(counts) + ("vc_balls" in conjecture.vocabulary) * _shattering_trials(size)
+
+
+def _subsets(term: Term, size: int) -> int:
+    inside = sum(_subsets(child, size) for child in children(term))
+    return 2**size * max(inside, 1) if isinstance(term, Bind) and subsets_of(term.domain) else inside
+
+
+def _shattering_trials(size: int) -> int:
+    """Balls seldom shatter more than a few points, and only the sets with one more than that are tried."""
+    return sum(math.comb(size, count) for count in range(1, _USUAL_VC_DIMENSION + 2))
 
 
 def _members(domain: Term, sizes: dict[str, int]) -> int:
-    if not isinstance(domain, Op):
-        return sizes[domain.name] if isinstance(domain, Var) else 1
+    if subsets_of(domain) is not None:
+        return int(2 ** sizes["size"])
+    if not isinstance(domain, Op) or domain.name in SET_OPERATORS:
+        return sizes["classes" if domain == Var("classes") else "size"]
     first, last = (_constant(arg, sizes) for arg in domain.args)
     if domain.name == "tuples":
         return int(_members(domain.args[0], sizes) ** min(max(last or 0, 0), 100))
@@ -69,6 +93,10 @@ def space_cost(conjecture: Conjecture, size: int, class_count: int) -> int:
     cost = _SPACE + entries * _ENTRY + steps * STEP // 1000
     if conjecture.vocabulary & {"cover", "packing"}:
         cost += min(2**size * size * 2000, SECOND // 50)
+    if "doubling" in conjecture.vocabulary:
+        cost += min(2**size * size**2 * 2 * _ENTRY, size**4 * STEP // 100)
+    if "vc_balls" in conjecture.vocabulary:
+        cost += _shattering_trials(size) * size**2 * 5 * _ENTRY
     if "function_cover" in conjecture.vocabulary:
         functions = count_labellings(size, class_count, onto=conjecture.empty_classes == "forbid")
         cost += SECOND // 200 + functions**3 * 10**4
@@ -95,4 +123,5 @@ def query_count(conjecture: Conjecture, size: int, class_count: int) -> int:
 
 def query_cost(conjecture: Conjecture, size: int, class_count: int) -> int:
     subsets = 2**size * size if conjecture.vocabulary & {"cover", "packing"} else 0
+    subsets += 2**size * size**2 if conjecture.vocabulary & {"doubling", "vc_balls"} else 0
     return int((operations(conjecture, size, class_count) + subsets**2 // 100 + size**5 // 50 + 100) * _SOLVER_STEP)

@@ -29,3 +29,15 @@ def slack(statement: Term) -> Term | None:
         case Bind(kind, variable, domain, body, condition) if (gap := slack(body)) is not None:
             return Bind("min" if kind == "all" else "max", variable, domain, gap, condition)
     return None
+
+
+def finite_slack(statement: Term) -> Term | None:
+    """The same where that is finite. An outermost `all` leaves out the members that are not tight, which is quicker."""
+    gap = slack(statement)
+    while True:
+        match gap:
+            case Bind("min", variable, domain, Op("if", (alternative, Op("inf"), rest)), condition):
+                tight = Op("not", (alternative,))
+                gap = Bind("min", variable, domain, rest, tight if condition is None else Op("and", (condition, tight)))
+            case _:
+                return gap

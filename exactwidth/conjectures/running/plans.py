@@ -228,7 +228,7 @@ def _for_solver(plan: Plan, asked: bool, timeout: float) -> tuple[Plan, int]:
             ) from None
         return replace(plan, family=IntegerMetrics(3)), 5
     hard = script is not None and (script.nonlinear or script.has_integers or script.loosened)
-    usual = 4 if hard else 5 if conjecture.vocabulary & {"cover", "packing"} else 6
+    usual = 4 if hard else 5 if conjecture.vocabulary & {"cover", "packing", "subsets", "doubling", "vc_balls"} else 6
     return replace(plan, hopeful=hard and not asked), usual
 
 
@@ -273,7 +273,10 @@ def _refuse_if_too_large(plan: Plan, seconds: float) -> None:
     most, class_count = list(plan.levels(plan.sizes))[-1]
     count, rows = plan.units(most, class_count), plan.labellings(most, class_count)
     what = "queries of the solver" if plan.family is None else plan.family_name
-    each = f" with {about(rows)} labellings each" if rows > 1 and plan.family is not None else ""
+    subsets = costs.subset_count(plan.subject, most) if isinstance(plan.subject, Conjecture) else 0
+    parts = [f"{about(rows)} labellings"] * (rows > 1 and plan.family is not None)
+    parts += [f"about {about(subsets)} subsets to try"] * (subsets > 0)
+    each = f", each with {' and '.join(parts)}" if parts else ""
     amount = (
         f"the list has {count:,}"
         if isinstance(plan.family, Listed)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from exactwidth.conjectures.results import OUT_OF_TIME, Comparison, SearchResult, Witness, written
-from exactwidth.conjectures.values import Value, enclosure
+from exactwidth.conjectures.results import OUT_OF_TIME, Comparison, Points, SearchResult, Witness, written
+from exactwidth.conjectures.values import Value, enclosure, is_integer
 from exactwidth.report import console
 from finite_spaces.literals import counted
 from proofs_check.notation import to_plain, to_unicode
@@ -64,6 +64,8 @@ def search_lines(result: SearchResult, unicode: bool = True) -> list[str]:
         lines += [f"tightest{'' if exact else ' seen'} {first}", *rest]
     if result.note is not None and result.verdict != "unknown":
         lines.append(result.note)
+    if (proof := result.proof) is not None and proof.verdict == "proved":
+        lines.append(f"a general proof, {'by Z3' if proof.evidence == 'solver' else 'certified'}: {proof.scope}")
     return lines
 
 
@@ -81,9 +83,11 @@ def witness_lines(witness: Witness, unicode: bool = True) -> list[str]:
     if witness.values:
         details.append("at " + ", ".join(f"{name} = {_named(witness, name)}" for name in witness.values))
     if witness.measures:
-        details.append(", ".join(f"{write(term)} = {_number(value)}" for term, value in witness.measures))
+        details.append(
+            ", ".join(f"{write(term)} = {_number(value, witness.names)}" for term, value in witness.measures)
+        )
     if witness.comparison is not None:
-        details.append(_sides(witness.comparison, unicode))
+        details.append(_sides(witness, witness.comparison, unicode))
     if witness.culprit is not None:
         details.append(f"{write(witness.culprit)} has no value")
     return [f"on {counted(size, 'point')}{_edges(witness)}", *(f"  {line}" for line in details)]
@@ -109,21 +113,24 @@ def _edges(witness: Witness) -> str:
     return f", with edges {', '.join(f'{pair} ({_number(weight)})' for pair, weight in pairs)}{more}"
 
 
-def _sides(comparison: Comparison, unicode: bool) -> str:
+def _sides(witness: Witness, comparison: Comparison, unicode: bool) -> str:
     left, right = enclosure(comparison.left), enclosure(comparison.right)
     sign = comparison.order or comparison.relation
     sign = UNICODE_SIGNS.get(sign, sign) if unicode or sign == "==" else sign
-    text = f"{_number(comparison.left)} {sign} {_number(comparison.right)}"
+    first, second = (_number(side, witness.names) for side in (comparison.left, comparison.right))
+    if comparison.relation == "in" and is_integer(comparison.left):
+        first = _point(witness, int(comparison.left))
+    text = f"{first} {sign} {second}"
     if left and right and min(left[0], right[0]) > 0 and (ratio := max(left[0] / right[0], right[0] / left[0])) >= 10:
         text += f", a factor of {_rounded(ratio)} apart"
-    where = ", ".join(f"{name} = {value}" for name, value in comparison.bound)
+    where = ", ".join(f"{name} = {value}" for name, value in comparison.bound_by_name)
     link = (to_unicode if unicode else to_plain)(comparison.link)
     return f"the sides{f' of {link}' if comparison.is_part else ''}{f' at {where}' if where else ''}: {text}"
 
 
-def _number(value: Value) -> str:
+def _number(value: Value | Points, names: Sequence[str] | None = None) -> str:
     """Exact if that is short. A long or irrational number is followed, or replaced, by its size."""
-    text, bounds = written(value), enclosure(value)
+    text, bounds = written(value, names), enclosure(value)
     if bounds is None or (isinstance(value, Fraction) and len(text) <= 20):
         return text
     return f"{text} (about {_rounded(bounds[0])})" if len(text) <= 40 else f"about {_rounded(bounds[0])}"

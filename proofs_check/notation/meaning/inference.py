@@ -153,7 +153,8 @@ class Inference:
     def members(self, domain: Term, bound: Bound) -> str | None:
         """The sort of a variable that runs over the domain."""
         if use := use_of(domain):
-            return self.sorts.get(member_use(use))
+            is_power_set = use == ("subsets", "call") and "subsets" in self.scope.words
+            return "set" if is_power_set else self.sorts.get(member_use(use))
         outer = {name: each for name, each in bound.items() if each is not domain}
         match domain:
             case Op("?space", lengths):

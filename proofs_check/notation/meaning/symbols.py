@@ -67,6 +67,8 @@ class Symbols(Products):
 
     def variable_sort(self, name: str, bound: Bound) -> str:
         sort = self.inference.known(Var(name), bound)
+        if name in bound and self.inference.members(bound[name], bound) == "set":
+            return "set"
         return sort if sort in ("vector", "matrix") else "number"
 
     def _of_known_head(self, form: Term, use: Use, sort: str, bound: Bound) -> Sorted | None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import flint
 import networkx as nx
 import pytest
 
@@ -16,6 +17,8 @@ from exactwidth.conjectures.witnesses import witness
 from finite_spaces import FiniteSpace
 from proofs_check.deadline import Deadline
 from proofs_check.errors import InputError
+from proofs_check.kernel.functions import FUNCTIONS
+from proofs_check.kernel.terms import Bind, Compare, Op, Var
 
 LIPSCHITZ = "abs(f(k,x) - f(k,y)) <= 2*d(x,y)"
 NAMED = {"points": "x,y", "classes": "k", "timeout": 600}
@@ -186,6 +189,33 @@ def test_irrational_ties_and_huge_numbers_are_exact():
     assert search("(10^6*diam)^8 + 1 > (10^6*diam)^8", **on_graphs).verdict == "checked"
     tiny = FiniteSpace.from_points([0, Fraction(1, 10**30), 1], metric="l1")
     assert search("x == y or d(x,y) > 10^(-30)", points="x,y", over=tiny).verdict == "refuted"
+
+
+@pytest.mark.parametrize("name", [name for name, record in FUNCTIONS.items() if record.arity == 1 and record.ball])
+def test_every_function_with_a_record_takes_distances(name):
+    at_three = round(float(FUNCTIONS[name].ball(flint.arb(3))) * 1000)
+    claim = f"if(abs(1000*{name}(diam) - ({at_three})) < 1, 1, 0) == if(diam == 3, 1, 0)"
+    assert search(claim, over="graphs", max_points=4).verdict == "checked"
+
+
+def test_the_solver_takes_a_function_by_its_definition_or_says_that_it_cannot():
+    assert search("sign(d(x,y)) == if(x == y, 0, 1)", **NAMED, over="metrics", max_points=3).verdict == "checked"
+    assert search("sign(diam - 1) != 0", over="metrics").witness.space.diameter == 1
+    assert search("erf(size)*diam <= diam", over="metrics", max_points=3).verdict == "checked"
+    with pytest.raises(InputError, match="cannot take sin of a distance"):
+        search("sin(diam) <= diam", over="metrics")
+
+
+def test_functions_take_their_limits_at_an_empty_class():
+    options = {**NAMED, "over": "graphs", "max_points": 2, "empty_classes": "infinite"}
+    assert search("0 < erf(width(x)) <= 1 and arctan(width(x)) <= pi/2", **options).verdict == "checked"
+    assert search("sin(width(x)) <= 1", **options).verdict == "undefined"
+
+
+@pytest.mark.parametrize("term", [Op("trace", (Var("diam"),)), Bind("limit", "t", Var("points"), Var("diam"))])
+def test_a_name_that_the_search_has_no_meaning_for_is_refused(term):
+    with pytest.raises(InputError, match="a search over spaces has no"):
+        search(Compare((term, Var("diam")), ("<=",)))
 
 
 def test_the_default_family_is_the_strongest_that_the_claim_allows():
