@@ -21,6 +21,7 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
+from proofs_check.kernel.vocabulary import OPERATORS
 
 MAX_ORDER = 16
 _CONTINUOUS = ("+", "-", "neg", "*", "/", "^", "min", "max")
@@ -37,8 +38,11 @@ def derivative(term: Term, x: str, order: int = 1) -> tuple[Term, list[Term]]:
 
 
 def is_explicit(term: Term, x: str) -> bool:
-    """Whether x stands under no unknown function, sequence or binder."""
-    return not any(isinstance(part, Call | Entry | Bind) and has(part, x) for part in subterms(term))
+    """Whether x stands under the operations of arithmetic alone."""
+    others = (
+        p for p in subterms(term) if isinstance(p, Call | Entry | Bind) or (isinstance(p, Op) and p.name in OPERATORS)
+    )
+    return not any(has(part, x) for part in others)
 
 
 def _slope(term: Term, x: str, duties: list[Term]) -> Term:

@@ -58,7 +58,7 @@ class Points:
 
     def sign(self, term: Term) -> int | None:
         """The one sign that the term seems to have."""
-        signs = self.signs(term)
+        signs = self.signs(term) or {0 for value in self.values(term) if value.is_finite()}
         return signs.pop() if len(signs) == 1 else None
 
 

@@ -9,6 +9,7 @@ from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.limits import RELATIONS, limit
 from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.distributions import written_out
@@ -98,7 +99,7 @@ def _plan_derivative(term: Bind) -> Plan | None:
 def _plan_limit(term: Bind, points: Points) -> Plan | None:
     x, asked = term.variable, dict[Term, int | None]()
     if not is_explicit(term.body, x):
-        return _plan_inner_limit(term, points)
+        return _plan_inner_limit(term, points) or _plan_limit_of_parts(term, points)
     value = limit(term.body, x, term.domain, lambda c: asked.setdefault(c, points.sign(c)), duties := list[Term]())
     signs = [relate(c, RELATIONS[sign], 0) for c, sign in asked.items() if sign is not None]
     if st.is_infinite(value) or not all(points.seems_true(duty) for duty in duties):
@@ -119,6 +120,18 @@ def _plan_inner_limit(term: Bind, points: Points) -> Plan | None:
     if not is_closed_form(value) or normal(value) != normal(closed(high, points)):
         return None
     return Plan(value, (move("squeeze", low, term, high, rational(_FAR)),))
+
+
+def _plan_limit_of_parts(term: Bind, points: Points) -> Plan | None:
+    def passed(part: Term) -> Term:
+        if not has(part, term.variable):
+            return part
+        if is_explicit(part, term.variable):
+            return closed(replace(term, body=part), points)
+        return map_children(part, passed) if isinstance(part, Op) and part.name in ARITY else replace(term, body=part)
+
+    value = passed(term.body)
+    return None if value == term else Plan(value, (move("limit_of_parts", term),))
 
 
 def _between(term: Term, points: Points) -> tuple[Term, Term] | None:

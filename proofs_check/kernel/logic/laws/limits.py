@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from proofs_check.kernel.analysis import limits
-from proofs_check.kernel.analysis.derivatives import derivative
+from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
@@ -64,6 +64,8 @@ def limit_of_parts(c: Context, term: Term) -> Instance:
     def passed(part: Term) -> Term:
         if x not in c.forms.names(part):
             return part
+        if is_explicit(part, x):
+            return replace(one, body=part)
         moving = [arg for arg in children(part) if x in c.forms.names(arg)]
         if isinstance(part, Op) and part.name in ("+", "-", "neg", "*", "/"):
             return Op(part.name, tuple(map(passed, part.args)))

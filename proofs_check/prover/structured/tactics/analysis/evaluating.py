@@ -18,7 +18,17 @@ from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_arithmetic, is_binder, is_link, is_op, outer_parts
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    is_aggregate,
+    is_arithmetic,
+    is_binder,
+    is_link,
+    is_op,
+    outer_parts,
+    replaced,
+)
+from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
 
@@ -83,7 +93,7 @@ def evaluate(proof: Proof, term: Term) -> bool:
     """Make it a fact that the term equals its closed form."""
     while (meaning := st.unfolded(term)) is not None and is_analytic(meaning):
         term = meaning
-    if not is_analytic(term) or is_evaluated(proof, term):
+    if not is_analytic(term) or value_of(proof, term) is not None:
         return False
     if is_op(term, "expect") and not _has_laws(proof, term):
         return False
@@ -93,12 +103,29 @@ def evaluate(proof: Proof, term: Term) -> bool:
         return is_op(term, "expect") and _evaluate_parts(proof, term)
     if not follow(proof, found, same(term, found.value)):
         return False
-    proof.done.add(("evaluated", shape))
+    proof.done.add(("evaluated", shape, found.value))
     return True
 
 
 def is_evaluated(proof: Proof, term: Term) -> bool:
-    return ("evaluated", proof.forms.shape(term)) in proof.done
+    """Whether it has a closed form with no sum left in it."""
+    return (value := value_of(proof, term)) is not None and not any(map(is_aggregate, subterms(value)))
+
+
+def value_of(proof: Proof, term: Term) -> Term | None:
+    key = ("evaluated", proof.forms.shape(as_functional(term)))
+    return next((each[2] for each in proof.done if isinstance(each, tuple) and each[:2] == key), None)
+
+
+def _with_values(proof: Proof, goal: Term) -> Term:
+    return replaced(goal, lambda part: value_of(proof, part) if is_analytic(part) else None)
+
+
+def _substitute(proof: Proof, goal: Term) -> bool:
+    return proof.prove(_with_values(proof, goal)) and proof.close(goal)
+
+
+SUBSTITUTE = Tactic("closed forms", 1, lambda proof, goal: _with_values(proof, goal) is not goal, _substitute, True)
 
 
 def _has_laws(proof: Proof, term: Term) -> bool:
