@@ -11,6 +11,7 @@ from proofs_check.kernel import terms
 from proofs_check.kernel.analysis.orders import Constants, plain
 from proofs_check.kernel.analysis.paths import Path, check_path
 from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.logic.infinities import without_infinity
 from proofs_check.kernel.logic.steps import Apply, Choose, Linear, Scalar, Step, Within, opening, run
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
@@ -70,7 +71,7 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
             return tuple(range(len(claim.given)))
         steps, context = read(certificate)[1], opening(claim)
         run(context, steps)
-        context.demand(claim.conclusion)
+        context.demand(without_infinity(claim.conclusion))
     except _MALFORMED:
         raise Rejected("the certificate is nested too deeply, or holds a term that is malformed or too large") from None
     return tuple(sorted({origin for origin in context.trail if isinstance(origin, int)}))

@@ -12,6 +12,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.contexts import Context, Origins
 from proofs_check.kernel.logic.forms import Forms
+from proofs_check.kernel.logic.infinities import without_infinity
 from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.polynomials import Poly, Rejected
 from proofs_check.kernel.signs import ANY, NONZERO, NULL, RELATION
@@ -71,7 +72,7 @@ def opening(claim: Claim) -> Context:
     """The hypotheses hold, here and almost surely. The origin of each is its number."""
     forms = Forms(claim)
     context = Context(forms, forms.constants)
-    context.admit(claim.conclusion, "statement")
+    context.admit(goal := without_infinity(claim.conclusion), "statement")
     for number, hypothesis in enumerate(claim.given):
         match hypothesis:
             case Compare((finite, Op("infinity")), ("<",)):
@@ -80,9 +81,9 @@ def opening(claim: Claim) -> Context:
             context.admit(hypothesis, "statement")
             for fact in (hypothesis, st.surely(hypothesis)) if forms.is_random(hypothesis) else (hypothesis,):
                 context.learn(fact, "true", frozenset([number]))
-    for written in (claim.conclusion, st.surely(claim.conclusion))[: 1 + forms.is_random(claim.conclusion)]:
+    for written in (goal, st.surely(goal))[: 1 + forms.is_random(goal)] if goal is claim.conclusion else ():
         context.learn(written, "written", frozenset())
-    for node in terms.subterms(st.both(claim.conclusion, *claim.given)):
+    for node in terms.subterms(st.both(*[goal] * (goal is claim.conclusion), *claim.given)):
         match node:  # A named set is finite if it is summed over or counted anywhere.
             case Bind("sum" | "prod", _, Var(name)) | Op("size", (Var(name),)) if name in claim.sets:
                 context.learn(st.op("size", Var(name)), "written", frozenset())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache, reduce
 
 from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op
@@ -107,19 +108,31 @@ def _plan_limit(term: Bind, points: Points) -> Plan | None:
     return Plan(value, (move("take_limit", term, *signs),))
 
 
+def reach_of(term: Bind) -> Term:
+    """Beyond what on the way to an infinity, or within what of a point, a limit's body is looked at."""
+    end = (*children(term.domain), st.INFINITY)[0]
+    return rational(_FAR if end == st.INFINITY else -_FAR if st.is_infinite(end) else Fraction(1, _FAR))
+
+
+def nearby(term: Bind) -> list[Term]:
+    x, reach, end = Var(term.variable), reach_of(term), (*children(term.domain), st.INFINITY)[0]
+    if st.is_infinite(end):
+        return [relate(x, ">" if end == st.INFINITY else "<", reach)]
+    low, high = (op("-", end, reach), end) if term.domain == op("from_below", end) else (end, op("+", end, reach))
+    return st.between(low, "<", x, high)
+
+
 def _plan_inner_limit(term: Bind, points: Points) -> Plan | None:
-    """Far out, the body is a closed form; or it lies between two that have one limit."""
-    if term.domain not in (Op("along_integers"), op("towards", st.INFINITY)):
-        return None
-    x = term.variable
-    far = points.assuming(relate(Var(x), ">=", _FAR), integers=[x] * (term.domain == Op("along_integers")))
+    """Near the limit, the body is a closed form; or it lies between two that have one limit."""
+    x, reach = term.variable, reach_of(term)
+    far = Points((*points.given, *nearby(term)), (*points.integers, *[x] * (term.domain == Op("along_integers"))))
     if (bounds := _between(closed(term.body, far), far)) is None or not all(is_explicit(b, x) for b in bounds):
         return None
     low, high = (replace(term, body=bound) for bound in bounds)
     value = closed(low, points)
     if not is_closed_form(value) or normal(value) != normal(closed(high, points)):
         return None
-    return Plan(value, (move("squeeze", low, term, high, rational(_FAR)),))
+    return Plan(value, (move("squeeze", low, term, high, reach),))
 
 
 def _plan_limit_of_parts(term: Bind, points: Points) -> Plan | None:

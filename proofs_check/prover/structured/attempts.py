@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel.logic import certificates
+from proofs_check.kernel.logic.infinities import without_infinity
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Claim
@@ -41,7 +42,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
         for budget, search.patience in _ROUNDS[progress.rounds_done : rounds]:
             search.cut_short = False
             proof = Proof(opening(claim), search, budget)
-            if proof.prove(claim.conclusion):
+            if proof.prove(without_infinity(claim.conclusion)):
                 return finished(claim, proof, strict)
             progress.rounds_done = progress.rounds_done + 1 if search.cut_short else len(_ROUNDS)
             if not search.cut_short:
@@ -57,7 +58,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
 def finished(claim: Claim, proof: Proof, strict: bool = False) -> Attempt:
     """Replay the steps that the conclusion needs; failing that, all that were taken."""
     proof.context.trail.clear()
-    proof.context.demand(claim.conclusion)
+    proof.context.demand(without_infinity(claim.conclusion))
     try:
         certificate = encoding.certificate(claim, steps_of(proof.records, set(proof.context.trail)))
         used = certificates.check(claim, certificate)

@@ -10,12 +10,11 @@ from proofs_check.kernel.analysis.quadrature import enclose_integral
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.existence import is_assumed
+from proofs_check.kernel.logic.infinities import MINUS_INFINITY
 from proofs_check.kernel.logic.laws.limits import of_numbers, slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
 from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, rational, subterms
-
-MINUS_INFINITY = op("neg", INFINITY)
 
 
 def relation_of(direction: Term) -> str:

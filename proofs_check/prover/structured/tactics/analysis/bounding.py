@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import permutations
 
 from proofs_check.expressions.inversion import isolate
@@ -16,19 +15,18 @@ from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.analysis.bounds import bounds, dominating
 from proofs_check.prover.analysis.extremes import plan_value_at, sampled_places
 from proofs_check.prover.analysis.plans import Plan, apart, ends, is_analytic, is_closed_form, links_of, move
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.values import closed, replaced
+from proofs_check.prover.analysis.values import closed, reach_of, replaced
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.analysis.evaluating import follow, is_evaluated, points_of, value_of
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_VARIANTS = 12
-_FAR = 16  # A bound is used beyond this on the way to infinity, or within its inverse of a point.
 
 
 def _sides(term: Term, side: int) -> Iterator[tuple[Term, int]]:
@@ -111,10 +109,7 @@ def describe(proof: Proof, part: Term) -> None:
     if not is_binder(part, "limit") or is_explicit(part.body, part.variable) or value_of(proof, part) is not None:
         return
     points = points_of(proof)
-    one, reach = (
-        apart(part, points),
-        rational(_FAR if st.INFINITY in subterms(part.domain) or not children(part.domain) else Fraction(1, _FAR)),
-    )
+    one, reach = apart(part, points), reach_of(part)
     others = [replace(one, body=body) for body in _variants(proof, one)]
     others = [other for other in others if is_closed_form(closed(other, points))]
     for low, high in permutations(others, 2):
