@@ -50,11 +50,11 @@ def read_display(formula: str, options: Options, warn: Callable[[str], object]) 
 
 def read_about_spaces(formula: str, options: Options, warn: Callable[[str], object]) -> tuple[Claim, tuple[int, ...]]:
     """`read_display` in the vocabulary of spaces. The search checks the sorts of its points and classes."""
-    from exactwidth.conjectures.language.sorts import CONSTANTS, DOMAINS, FUNCTIONS
+    from exactwidth.conjectures.language.sorts import CONSTANTS, DOMAINS, FUNCTIONS, UNRESERVED
 
     known = tuple(FUNCTIONS), (*CONSTANTS, *DOMAINS), _definitions(options), _log_base(options)
     (conclusion, links), *given = (
-        parse_linked(text, *known, latex=None, warn=lambda message: warn(for_markers(message)))
+        parse_linked(text, *known, latex=None, warn=lambda message: warn(for_markers(message)), words=UNRESERVED)
         for text in (Latex(formula), *map(in_manuscript, options.get("given", ())))
     )
     integers = tuple(name for text in options.get("int", ()) for name in read_names(text))

@@ -159,7 +159,7 @@ def plan_search(
     plan = replace(plan, sizes=sizes)
     if not list(plan.levels(sizes)):
         raise InputError(_empty_scope(plan))
-    _refuse_if_too_large(plan, max(600, 10 * timeout * reach))
+    _refuse_if_too_large(plan, seconds := max(600, 10 * timeout * reach))
     if random_points is None:
         return plan
     if isinstance(plan.family, Listed) or not sizes[-1] < random_points <= MOST_POINTS:
@@ -167,7 +167,20 @@ def plan_search(
             f"--random-points {random_points} must be above the {sizes[-1]} points that are searched in full and at "
             f"most {MOST_POINTS}, and it needs graphs, trees, integer:K or metrics"
         )
+    if not _can_try_subsets(plan, random_points, seconds):
+        subsets = about(costs.subset_count(plan._conjecture, random_points))
+        raise InputError(
+            f"--random-points {random_points}: each space has about {subsets} subsets to try; use fewer points"
+        )
     return replace(plan, random_sizes=range(sizes[-1] + 1, random_points + 1), tries=tries, seed=seed)
+
+
+def _can_try_subsets(plan: Plan, size: int, seconds: float) -> bool:
+    """Whether the subsets of even one space of this size leave time to recheck a case."""
+    subject = plan.subject
+    if isinstance(subject, Predicate) or "subsets" not in subject.vocabulary:
+        return True
+    return costs.operations(subject, size, subject.class_counts[-1]) * costs.STEP <= seconds * SECOND
 
 
 def _check_counts(**counts: int | None) -> None:
@@ -287,7 +300,7 @@ def _refuse_if_too_large(plan: Plan, seconds: float) -> None:
         mends.append("pipe graphs from geng into --over -")
     elif plan.seconds() < 30 * 86400 and most <= MOST_POINTS and rows <= _MOST_LABELLINGS:
         mends.append(f"allow more time with --timeout {2 * plan.seconds()} and --jobs")
-    if not isinstance(plan.family, Listed):
+    if not isinstance(plan.family, Listed) and _can_try_subsets(plan, most, seconds):
         mends.append(f"sample the larger sizes with --random-points {min(most, MOST_POINTS)}")
     raise InputError(f"the scope is too large to finish: on {most} points alone {amount}{each}; " + ", or ".join(mends))
 

@@ -191,6 +191,7 @@ def test_the_new_words_are_not_reserved(claim, let, verdict):
             {"over": "trees", "max_points": 16},
             "too large.*4,294,967,296 subsets",
         ),
+        ("all(size(S) >= 0 for S in subsets(points))", {"random_points": 30}, "1,073,741,824 subsets"),
         ("vc_balls() > 0", {"over": nx.path_graph(300)}, "too large.*subsets"),
         ("x in S", {"points": "x"}, r"bind it with `for S in subsets\(points\)`"),
         ("all(x in S for S in points)", {"points": "x"}, r"bind it with `for S in subsets\(points\)`"),

@@ -39,15 +39,12 @@ def _add_axioms(proof: Proof, distance: Call) -> None:
             case Compare((Call(distance.name, ends), bound), (">=",)) if bound == ZERO:
                 measured += ends
     points = list({proof.forms.form(point): point for point in measured}.values())[:_MOST_POINTS]
-    proof.apply("distance", distance)
-    proof.apply("apart", distance)
+    proof.apply("metric", distance, distance.args[0])
     for pair in combinations(points, 2):
         forms = frozenset(map(proof.forms.form, pair))
-        if proof.first_time("distance", distance.name, forms):
-            proof.apply("distance", Call(distance.name, pair))
         for via in points:
             if via not in pair and proof.first_time("detour", distance.name, forms, proof.forms.form(via)):
-                proof.apply("detour", Call(distance.name, pair), via)
+                proof.apply("metric", Call(distance.name, pair), via)
 
 
 def _compare_extremes(proof: Proof, one: Bind, other: Bind) -> None:
@@ -61,7 +58,6 @@ def _compare_extremes(proof: Proof, one: Bind, other: Bind) -> None:
     if (bounds := proof.apply("bounds_values", other)) is None:
         return
     bound = op("+" if side(one) == "<=" else "-", other, Call(d, (x, y)))
-    start, via = (x, y) if side(one) == "<=" else (y, x)
 
     def at_point(inner: Proof, target: Term) -> bool:
         z = inner.variables[-1]
@@ -70,9 +66,8 @@ def _compare_extremes(proof: Proof, one: Bind, other: Bind) -> None:
         def by_triangle(innermost: Proof, goal: Term) -> bool:
             if instance is not None and one.condition is not None:
                 innermost.apply("detach", instance, budget=GLANCE)
-            for pair in combinations((x, y, z), 2):
-                innermost.apply("distance", Call(d, pair))
-            innermost.apply("detour", Call(d, (start, z)), via)
+            for ends, third in (((x, z), y), ((y, z), x), ((x, y), z)):
+                innermost.apply("metric", Call(d, ends), third)
             return by_linear(innermost, goal)
 
         return by_triangle(inner, target) if one.condition is None else inner.inside(target, by_triangle)

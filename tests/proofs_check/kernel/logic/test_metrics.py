@@ -27,21 +27,19 @@ def test_consequences_of_the_axioms(claim):
 
 
 @pytest.mark.parametrize(
-    ("law", "args"),
+    "args",
     [
-        ("distance", [Call("g", (x, y))]),
-        ("apart", [Call("g", (x, y))]),
-        ("detour", [Call("g", (x, y)), x]),
-        ("distance", [Call("d", (x, y, y))]),
-        ("distance", [Call("d", (x, v))]),
-        ("detour", [Call("d", (x, y)), v]),
-        ("distance", [Call("m", (x, y))]),
-        ("distance", [x]),
+        (Call("g", (x, y)), x),
+        (Call("d", (x, y, y)), x),
+        (Call("d", (x, v)), x),
+        (Call("d", (x, y)), v),
+        (Call("m", (x, y)), x),
+        (x, x),
     ],
 )
-def test_only_a_declared_metric_between_points_of_one_sort_has_the_laws(law, args):
+def test_only_a_declared_metric_between_points_of_one_sort_has_the_laws(args):
     functions = (("d", "metric"), ("m", "metric"), ("g", ""))
     context = opening(Claim(Compare((x, rational(0)), (">",)), functions=functions, vectors=("v", "m")))
-    LAWS["detour"].instance(context, [Call("d", (x, y)), x])
+    LAWS["metric"].instance(context, [Call("d", (x, y)), x])
     with pytest.raises(Rejected):
-        LAWS[law].instance(context, args)
+        LAWS["metric"].instance(context, args)
