@@ -1,0 +1,1 @@
+"""Proving with vectors, matrices, convex functions and finite distributions."""

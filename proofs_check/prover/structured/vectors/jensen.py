@@ -1,0 +1,100 @@
+"""Jensen's inequality for a declared function of a sum or a mean, and the triangle inequality for a norm of one.
+
+It proves `f(sum(x[i] for i in 1..n)/n) <= sum(f(x[i]) for i in 1..n)/n` for a convex f and `n >= 1`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofs_check.expressions.building import mul
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.laws.convexity import curvature, moved
+from proofs_check.kernel.logic.statements import ONE, op, with_body
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Call, Compare, Term, children
+from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.proofs import Proof
+from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
+
+
+def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, int, Term]]:
+    """The values of norms and declared functions at points that have a functional, with the slot and the point."""
+    found = []
+    for part in dict.fromkeys(outer_parts(goal)):
+        if children(part) and (bend := curvature(proof.context, part)) is not None:
+            point = children(part)[bend[0]]
+            for version in (point, *_definitions(proof, point)):
+                if any(a.kind in ("linear", "expect") for a in proof.forms.form(version).atoms):
+                    found.append((part, bend[0], version))
+                    break
+    return found
+
+
+def _definitions(proof: Proof, point: Term) -> Iterator[Term]:
+    """The point, with a name in it replaced by the sum or mean that a fact equates it with."""
+    for fact in proof.facts:
+        if is_link(fact) and fact.relations == ("==",):
+            for name, value in (fact.sides, fact.sides[::-1]):
+                if not st.is_linear(name) and leaves(value, st.is_linear) and name in outer_parts(point):
+                    yield replaced(point, {name: value}.get)
+
+
+def _means(proof: Proof, goal: Compare, value: Term, slot: int, point: Term) -> Iterator[Term]:
+    """Weighted means of the function whose centre may be the point: from the goal's own, then from the point's shape."""
+    forms = proof.forms
+    pairs, rest = combination(point, st.is_linear)
+    if not pairs:
+        return
+    target = forms.form(point)
+    for term in (goal, *relevant(proof, goal, True)):
+        for total in (part for part in outer_parts(term) if st.is_linear(part)):
+            if frame(forms, total) != frame(forms, pairs[0][1]):
+                continue
+            for weight, each in combination(st.body_of(total), lambda leaf: head(leaf) == head(value))[0]:
+                centre = with_body(total, op("*", weight, children(each)[slot]))
+                if (scale := _ratio(target, forms.form(centre))) is not None:
+                    yield with_body(total, op("*", mul(written(scale), weight), each))
+    c, total = pairs[0]
+    total = proof.context.apart(total) if isinstance(total, Bind) else total
+    if len(pairs) == 1 and not forms.form(rest):
+        if isinstance(value, Call):
+            yield with_body(total, op("*", c, moved(value, slot, st.body_of(total))))
+        else:
+            yield with_body(total, op("*", ONE, moved(value, slot, mul(c, st.body_of(total)))))
+    elif len(pairs) == 1 and forms.sort(rest) == forms.sort(point):
+        yield with_body(total, op("*", c, moved(value, slot, op("+", st.body_of(total), rest))))
+
+
+def _ratio(p: Poly, q: Poly) -> Poly | None:
+    """The number that takes q's first functional to its multiple in p."""
+    for monomial, c in q:
+        for factor, _ in monomial:
+            if factor.kind in ("linear", "expect") and (own := p.by_powers(factor).get(1)) is not None:
+                others = Poly([(tuple(item for item in monomial if item[0] != factor), c)])
+                if not any(symbols.linear_part(m) for part in (own, others) for m, _ in part):
+                    return symbols.times([own, symbols.power(others, -1)])
+    return None
+
+
+def _by_jensen(proof: Proof, goal: Compare) -> bool:
+    for value, slot, point in _centres(proof, goal):
+        means = {proof.forms.form(mean): mean for mean in _means(proof, goal, value, slot, point)}
+        for mean in means.values():
+            if (fact := proof.exists(mean) and proof.apply("jensen", mean)) is None or not isinstance(fact, Compare):
+                continue
+            centre = fact.sides[0]
+            if not (proof.knows(st.same(value, centre)) or proof.apply("congruence", value, centre)):
+                continue
+            if proof.close(goal):
+                return True
+            bounded = replaced(goal, {value: mean}.get)
+            if proof.prove(bounded) and proof.close(goal):
+                return True
+    return False
+
+
+JENSEN = Tactic("Jensen's inequality", 1, _centres, _by_jensen)

@@ -1,0 +1,167 @@
+"""The tactics for vectors and matrices. All but the first reduce a goal to comparisons that the first can prove."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from proofs_check.expressions.building import neg, power, sub
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.laws.vectors import NORMS
+from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
+from proofs_check.kernel.terms import Call, Compare, Op, Term, children
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.shapes import combination, is_link, is_op, leaves, outer_parts, replaced, rising
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.vectors.gram import Gram, has_quantities, is_quantity, rewriter_for
+from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling
+
+_PRODUCTS = ("*", "inner", "outer", "transpose", "trace", "coordinate")
+
+
+def describe(proof: Proof, part: Term) -> None:
+    """The signs of norms and distances, and the meaning of the measures of information."""
+    match part:
+        case Op(name, (v, *kind)) if name in NORMS:
+            proof.apply("nonnegative_norm", part)
+            if name == "frobenius_norm" or (name == "norm" and kind == [TWO]):
+                proof.apply("square", v)
+        case Op("inner", (u, v)) if proof.forms.form(u) == proof.forms.form(v):
+            proof.apply("square", u)
+        case Op("sqrt", (a,)) if Op("dimension") in outer_parts(a):
+            proof.apply("whole_dimension")
+        case Op("entropy" | "kl" | "total_variation", _):
+            proof.apply("information", part)
+        case Call(name, (x, _)) if dict(proof.forms.claim.functions).get(name) == "metric":
+            proof.apply("metric", part, x)
+
+
+def _by_gram(proof: Proof, goal: Compare) -> bool:
+    with np.errstate(all="ignore"):
+        return Gram(proof, goal).prove()
+
+
+def _is_equation_of_arrays(proof: Proof, goal: Term) -> bool:
+    return is_link(goal) and goal.relations == ("==",) and proof.forms.sort(goal.sides[0]) != "number"
+
+
+def _by_extension(proof: Proof, goal: Compare) -> bool:
+    """By rewriting; or against an arbitrary vector; or since the difference has no length."""
+    left, right = goal.sides
+    if rewriter_for(proof, goal).settle(left, right) or proof.apply("equal_vectors", left, right):
+        return True
+    gap = op("-", left, right)
+    size = op("norm", gap, TWO) if proof.forms.sort(gap) == "vector" else op("frobenius_norm", gap)
+    has_bounds = any(is_link(f) and f.relations[0] in ("<=", ">=") and has_quantities(proof, f) for f in proof.facts)
+    return has_bounds and proof.apply("definite_norm", size) is not None
+
+
+def _is_about_definiteness(proof: Proof, goal: Term) -> bool:
+    if is_link(goal):
+        return is_op(goal.sides[0], "determinant") and goal.sides[1] == ZERO and goal.relations[0] in ("!=", ">", ">=")
+    return is_op(goal, "succeq", "succ")
+
+
+def _by_definiteness(proof: Proof, goal: Term) -> bool:
+    if not is_link(goal):
+        return proof.apply("semidefinite", goal) is not None
+    (a,) = children(goal.sides[0])
+    if is_op(a, "transpose") or (is_op(a, "*") and all(proof.forms.sort(each) == "matrix" for each in a.args)):
+        parts = [compare(op("determinant", each), "!=", ZERO) for each in a.args]
+        if all(map(proof.prove, parts)) and proof.apply("determinant", a.args[0], a.args[-1]) and proof.close(goal):
+            return True
+    return proof.apply("invertible", a) is not None
+
+
+def _isolated(proof: Proof, goal: Compare, *names: str) -> Iterator[tuple[Term, Term]]:
+    """Parts with these names that stand, with a numeric coefficient, on the smaller side; each with its bound."""
+    left, _, right = rising(goal)
+    for c, leaf in combination(sub(left, right), lambda term: is_op(term, *names))[0]:
+        if (weight := proof.forms.form(c).number or 0) > 0:
+            rest = proof.forms.form(sub(right, left)) * (1 / Fraction(weight)) + proof.forms.form(leaf)
+            yield leaf, Spelling(proof.forms, [goal]).term(rest)
+
+
+def _by_images(proof: Proof, goal: Compare) -> bool:
+    norm, bound = next(_isolated(proof, goal, "operator_norm"))
+    return bool(proof.apply("least_operator_bound", norm, bound)) and proof.close(goal)
+
+
+def _absolute_values(proof: Proof, goal: Compare) -> list[Term]:
+    """Those of quantities that stand on the smaller side."""
+    left, relation, _ = rising(goal)
+    found = leaves(left, lambda term: is_op(term, "abs")) if relation != "==" else []
+    return [leaf for leaf in found if any(is_quantity(proof, a) for a in proof.forms.form(leaf).atoms)]
+
+
+def _by_both_signs(proof: Proof, goal: Compare) -> bool:
+    leaf = _absolute_values(proof, goal)[0]
+    (inside,) = children(leaf)
+    cases = [replaced(goal, {leaf: side}.get) for side in (inside, neg(inside))]
+    return all(map(proof.prove, cases)) and proof.scalar(goal, cases)
+
+
+def _has_roots(proof: Proof, goal: Compare) -> bool:
+    gap = proof.forms.gap(goal)
+    roots = any(e.denominator == 2 for monomial, _ in gap for _, e in monomial)
+    return roots and len(gap) <= 4 and has_quantities(proof, goal)
+
+
+def _by_squaring(proof: Proof, goal: Compare) -> bool:
+    """a <= b if a^2 <= b^2 and b >= 0."""
+    left, relation, right = rising(goal)
+    signs = [compare(side, ">=", ZERO) for side in ((left, right) if relation == "==" else (right,))]
+    squared = compare(power(left, TWO), relation, power(right, TWO))
+    if proof.forms.form(right).number == 0 and relation != "==":
+        signs = []
+    proof.say("by squaring both sides")
+    if not (all(proof.prove(sign, QUICK) for sign in signs) and proof.have(squared, _closed_or_gram)):
+        return False
+    return proof.scalar(goal, [squared, *signs])
+
+
+def _closed_or_gram(proof: Proof, goal: Term) -> bool:
+    proof.prover.gather(proof, goal)
+    if not is_link(goal) or not proof.exists(goal):
+        return False
+    return proof.knows(goal) or _by_gram(proof, goal) or (not _has_roots(proof, goal) and proof.prove(goal))
+
+
+def _nested(proof: Proof, goal: Term) -> list[tuple[Term, Term]]:
+    """Numbers that are linear in a sum or a mean of vectors or matrices, each with it."""
+
+    def inside(term: Term) -> Iterator[Term]:
+        if st.is_linear(term):
+            yield from [term] if proof.forms.sort(term) != "number" else []
+        elif is_op(term, *_PRODUCTS, "+", "-", "neg", "/"):
+            yield from (found for child in term.args for found in inside(child))
+
+    if not has_quantities(proof, goal) or not any(map(st.is_linear, outer_parts(goal))):
+        return []
+    spelling = Spelling(proof.forms, [goal])
+    atoms = (spelling.atom(a) for a in proof.forms.gap(goal).atoms if a.kind == "carrier")  # type: ignore[arg-type]
+    return [(term, found) for term in atoms if (found := next(inside(term), None)) is not None]
+
+
+def _by_moving_inside(proof: Proof, goal: Compare) -> bool:
+    """<z, F[v]> is F[<z, v>], which can be compared point by point."""
+    spelling, moved = Spelling(proof.forms, [goal]), {}
+    for term, functional in _nested(proof, goal):
+        if (fact := proof.apply("through", term, functional, budget=QUICK)) is not None:
+            moved[proof.forms.form(term)] = children(fact)[1]
+    if not moved:
+        return False
+    spelling.parts.update(moved)
+    other = Compare((spelling.term(proof.forms.gap(goal)), ZEROS["number"]), goal.relations)
+    return proof.prove(other) and proof.close(goal)
+
+
+GRAM = Tactic("sums of squares of vectors", 1, has_quantities, _by_gram)
+EXTENSION = Tactic("equality of vectors", 1, _is_equation_of_arrays, _by_extension, any_goal=True)
+DEFINITENESS = Tactic("quadratic forms", 1, _is_about_definiteness, _by_definiteness, any_goal=True)
+BOTH_SIGNS = Tactic("both signs of an absolute value", 1, _absolute_values, _by_both_signs)
+SQUARING = Tactic("squaring both sides", 1, _has_roots, _by_squaring)
+INSIDE = Tactic("moving inner products inside sums", 1, _nested, _by_moving_inside)
+IMAGES = Tactic("bounding images", 2, lambda proof, goal: any(_isolated(proof, goal, "operator_norm")), _by_images)
