@@ -103,15 +103,19 @@ def equal_vectors(c: Context, left: Term, right: Term) -> Instance:
 
 
 @law("writing out the coordinates")
-def coordinates(c: Context, term: Term) -> Instance:
+def coordinates(c: Context, term: Term, size: Term) -> Instance:
     """An inner product is a sum; so is the p-th power of a p-norm, and the largest coordinate bounds the others."""
-    i = c.fresh("i", AXES)
-    first, last = (op("coordinate", v, Var(i)) for v in children(term)) if len(children(term)) == 2 else (ZERO, ZERO)
-    if isinstance(term, Op) and term.name == "inner":
-        return Instance([], same(term, Bind("sum", i, AXES, op("*", first, last))))
-    if (p := operands(term, "norm")[1]) == INFINITY:
-        return Instance([], Bind("all", i, AXES, compare(op("abs", first), "<=", term)))
-    return Instance([], same(op("^", term, p), Bind("sum", i, AXES, op("^", op("abs", first), p))))
+    is_inner = isinstance(term, Op) and term.name == "inner"
+    u, v = operands(term, "inner" if is_inner else "norm")
+    i = Var(c.fresh("i", axes := op("range", ONE, size)))
+    entry = op("coordinate", u, i)
+    if is_inner:
+        fact = same(term, Bind("sum", i.name, axes, op("*", entry, op("coordinate", v, i))))
+    elif v == INFINITY:
+        fact = Bind("all", i.name, axes, compare(op("abs", entry), "<=", term))
+    else:
+        fact = same(op("^", term, v), Bind("sum", i.name, axes, op("^", entry if v == st.TWO else op("abs", entry), v)))
+    return Instance([defined(term), same(DIMENSION, size)], fact, [fact])
 
 
 @law("bounding each coordinate")

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeGuard
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
@@ -16,10 +17,10 @@ from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.linear_algebra import Word, letters, mirrored
 from proofs_check.kernel.logic.statements import op
 from proofs_check.kernel.polynomials import Atom, Poly, lift, total
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import is_arithmetic, is_binder, is_op, outer_parts
-from proofs_check.prover.structured.vectors.spelling import Spelling, by_words, is_geometric, is_named, paths
+from proofs_check.prover.structured.shapes import is_binder, is_op, outer_parts
+from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words, is_geometric, is_named, paths
 
 #: A multiplier, and the facts that it multiplies.
 Row = tuple[Term, Sequence[Term]]
@@ -47,6 +48,7 @@ class Rewriter:
         self.proof, self.forms, self.spelling = proof, proof.forms, spelling
         self.rules: dict[Word, Compare] = {}
         self.spare: list[Compare] = []
+        self._symmetric: dict[Atom, Atom] = {}  # a letter, and its transpose that it is rewritten to
         self._rewrites: dict[Atom, _Rewrite | None] = {}
 
     def add(self, equation: Compare) -> None:
@@ -72,6 +74,8 @@ class Rewriter:
             self.spare.append(equation)
         else:
             self.rules[pivot] = equation
+            if len(pivot) == 1 and symbols.sort_of(pivot[0]) == "matrix" and _is_symmetry(words, pivot):
+                self._symmetric[pivot[0]] = mirrored(pivot)[0]
             self._rewrites.clear()
 
     def _inverse(self, c: Poly) -> Poly | None:
@@ -107,10 +111,10 @@ class Rewriter:
         return self._rewrites.get(factor)
 
     def _by_rules(self, factor: Atom) -> Iterator[tuple[Compare, Callable[[], object]]]:
-        for word, closing in self._readings(factor) if self.rules else ():
-            for start, end in ((i, j) for i in range(len(word)) for j in range(len(word), i, -1)):
-                if (equation := self.rules.get(word[start:end])) is None:
-                    continue
+        if self.rules and (readings := list(self._readings(factor))):
+            word, closing = min(readings, key=lambda reading: self._preference(*reading))
+            for start, end in self._matches(word):
+                equation = self.rules[word[start:end]]
                 wrappers: list[Wrapper] = []
                 if after := word[end:]:
                     wrappers.append(lambda hole, after=after: op("*", hole, self.spelling.word(after)))  # type: ignore[misc]
@@ -121,6 +125,16 @@ class Rewriter:
                     steps.append(Compare(tuple(map(wrap, steps[-1].sides)), ("==",)))
                 yield steps[-1], partial(self._congruences, steps[1:])
                 return
+
+    def _matches(self, word: Word) -> Iterator[tuple[int, int]]:
+        return ((i, j) for i in range(len(word)) for j in range(len(word), i, -1) if word[i:j] in self.rules)
+
+    def _preference(self, word: Word, closing: list[Wrapper]) -> tuple[object, ...]:
+        """One reading for all the atoms that symmetry makes equal, or they would rewrite to each other for ever."""
+        plain = tuple(self._symmetric.get(letter, letter) for letter in word)
+        is_final = next(self._matches(plain), None) is None
+        is_turned = len(closing) == 1 and closing[0](st.ONE) == op("transpose", st.ONE)
+        return is_final, is_turned, plain, sum(a != b for a, b in zip(word, plain, strict=True))
 
     def _congruences(self, steps: Sequence[Compare]) -> bool:
         return all(self.proof.knows(s) or self.proof.apply("congruence", *s.sides, budget=GLANCE) for s in steps)
@@ -175,19 +189,25 @@ class Rewriter:
         """Learn that each function, norm, gradient and inverse is unchanged by rewriting its arguments."""
         parts = [part for term in terms for part in outer_parts(term) if children(part)][::-1]
         for part in {self.forms.shape(part): part for part in parts if self.forms.is_supported(part)}.values():
-            if is_binder(part, "derivative"):
-                point = children(part.domain)[0]
-                if (other := self._simpler(point)) is not point:
-                    self._learn(self.proof.apply("same_point", part, other, budget=GLANCE))
-            elif _is_function(part) and self.forms.sort(part) in ("number", "vector", "matrix"):
-                args = tuple(map(self._simpler, part.args))  # type: ignore[union-attr]
-                if any(new is not old for new, old in zip(args, children(part), strict=True)):
-                    self._learn(self.proof.apply("congruence", part, replace(part, args=args), budget=GLANCE))  # type: ignore[call-arg]
+            self.equate(part)
             if is_op(part, "inverse"):
                 self._cancel(part)
 
+    def equate(self, part: Term) -> Term | None:
+        """The equation of a function's value with its value at the rewritten arguments, if those differ."""
+        fact = None
+        if is_binder(part, "derivative"):
+            if (other := self._simpler(point := children(part.domain)[0])) is not point:
+                fact = self.proof.apply("same_point", part, other, budget=GLANCE)
+        elif _is_function(part) and self.forms.sort(part) in ZEROS:
+            args = tuple(map(self._simpler, part.args))
+            if any(new is not old for new, old in zip(args, part.args, strict=True)):
+                fact = self.proof.apply("congruence", part, replace(part, args=args), budget=GLANCE)
+        self._learn(fact)
+        return fact
+
     def _simpler(self, term: Term) -> Term:
-        if not self.forms.is_supported(term) or (sort := self.forms.sort(term)) not in ("number", "vector", "matrix"):
+        if not self.forms.is_supported(term) or (sort := self.forms.sort(term)) not in ZEROS:
             return term
         if (p := self.reduced(self.forms.form(term))) == self.forms.form(term):
             return term
@@ -217,9 +237,10 @@ class Rewriter:
                 self._learn(fact)
 
 
-def _is_function(term: Term) -> bool:
-    if isinstance(term, Op) and is_arithmetic(term):
-        return term.name not in ("+", "-", "*", "/", "^", "neg", "if")
-    return isinstance(term, Call) or (
-        isinstance(term, Op) and term.name not in (*_MULTILINEAR, *st.AVERAGES) and not isinstance(term, Var | Entry)
-    )
+def _is_symmetry(words: dict[Word, Poly], letter: Word) -> bool:
+    return set(words) == {letter, mirrored(letter)} and not total(words.values())
+
+
+def _is_function(term: Term) -> TypeGuard[Op | Call]:
+    operators = ("+", "-", "*", "/", "^", "neg", "if", *_MULTILINEAR, *st.AVERAGES)
+    return isinstance(term, Call) or (isinstance(term, Op) and term.name not in operators)

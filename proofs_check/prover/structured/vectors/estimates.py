@@ -84,6 +84,8 @@ class Estimator:
             rewriter.spelling,
         )
         self.parts = list({self.forms.shape(part): part for part in parts}.values())
+        matrices = [part.args[0] for part in parts if is_op(part, "operator_norm", "frobenius_norm")]
+        self.operators = list({self.forms.form(a): a for a in matrices}.values())
         self.atoms = {a for p in quantities for a in p.atoms}
 
     def _form(self, term: Term) -> Poly:
@@ -128,9 +130,7 @@ class Estimator:
         if sort == "vector":
             zero = op("zero_vector")
             exponents = [norm.args[1] for norm in kinds if norm.name == "norm"]
-            euclidean = (
-                not exponents or {ONE, INFINITY} & set(exponents) or any(is_op(n, "operator_norm") for n in norms)
-            )
+            euclidean = not exponents or {ONE, INFINITY} & set(exponents) or self.operators
             kinds += [
                 op("norm", zero, p) for p in (*filter(None, map(_DUALS.get, exponents)), *[TWO] * bool(euclidean))
             ]
@@ -150,10 +150,12 @@ class Estimator:
                     len(written) < 2 or written & {self._form(v).primitive[1] for v in part.args}
                 ):
                     values += part.args
-        if sort != "number" and any(is_op(norm, "operator_norm") for norm in norms):
+        if sort != "number" and self.operators:
             words = [word for v in values for word in by_words(self._form(v))]
-            name, first = ("inner", 1) if sort == "vector" else ("trace", 1)
-            words += [path[first:] for a in sorted(self.atoms) if is_named(a, name) for path in paths(a)]
+            name = "inner" if sort == "vector" else "trace"
+            words += [path[1:] for a in sorted(self.atoms) if is_named(a, name) for path in paths(a)]
+            images = [op("*", a, v) for a in self.operators for v in values]
+            values += [image for image in images if not set(words).isdisjoint(by_words(self._form(image)))]
             inside = [part for part in self.parts if is_op(part, "*") and self.forms.sort(part.args[0]) == "matrix"]
             values += [v for part in inside if self.forms.sort(part) == sort for v in (part, part.args[1])]
             values += [self.spelling.word(word[k:]) for word in words for k in range(len(word))]
@@ -163,13 +165,14 @@ class Estimator:
     def _products(self, kinds: Sequence[Op], values: Sequence[Term]) -> Iterator[Premise]:
         """Bounds on the inner products that occur, and on the images under matrices whose norms are written."""
         forms = {self.forms.form(v).primitive[1] for v in values}
-        operators = self._distinct([p.args[0] for p in self.parts if is_op(p, "operator_norm")], _MOST_NORMED)
-        for a in operators:
+        for a in self.operators:
             yield from offered(self.proof, "matrix_norms", a)
             for each, v in itertools.product((a, op("transpose", a)), values):
                 if self._form(image := op("*", each, v)).primitive[1] in forms:
-                    for kind in kinds if self._form(image) == self.forms.form(image) else ():
+                    for kind in kinds:
                         yield from offered(self.proof, "operator_bound", each, norm_of(kind, v))
+                        if isinstance(fact := self.rewriter.equate(norm_of(kind, image)), Compare):
+                            yield Premise(fact)
         exponents = [kind.args[1] for kind in kinds if kind.name == "norm"]
         for u, v in itertools.combinations_with_replacement(values, 2):
             is_vector = self.forms.sort(u) == "vector"
@@ -191,6 +194,9 @@ class Estimator:
             for x, y, z in itertools.product(points, repeat=3):
                 yield from offered(self.proof, "metric", Call(name, (x, y)), z)
         families: dict[Poly, tuple[Term, int, list[Term]]] = {}
+        for slope in (part for part in self.parts if is_binder(part, "derivative")):
+            if isinstance(call := self.forms.put(slope.body, slope.variable, children(slope.domain)[0]), Call):
+                calls.append(call)
         for call in calls:
             if (bend := curvature(self.proof.context, call)) is not None:
                 key = self.forms.form(moved(call, bend[0], op("*", st.ZERO, call.args[bend[0]])))

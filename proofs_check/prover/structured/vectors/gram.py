@@ -62,14 +62,21 @@ def _sign(link: Compare) -> int:
     return -1 if "<" in link.relations[0] else 1
 
 
-def _bearing(proof: Proof, goal: Term) -> list[Compare]:
+def _is_routine(fact: Compare) -> bool:
+    """The sign of a norm or of a square."""
+    size = fact.sides[0]
+    is_size = is_op(size, *NORMS) or (is_op(size, "inner") and size.args[0] == size.args[1])
+    return is_size and fact.relations == (">=",) and fact.sides[1] == ZERO
+
+
+def bearing(proof: Proof, goal: Term) -> list[Compare]:
     """The comparisons of quantities that chains of shared names link to the goal, nearest first."""
     forms = proof.forms
     for order in squares.orders(proof):
         if proof.first_time("symmetric", forms.shape(order)):
             proof.apply("quadratic_form", order)
     links = [f for f in proof.facts if is_link(f) and f.relations != ("!=",) and st.unwrap(f) is None]
-    facts = [fact for fact in links if any(is_quantity(proof, a) for a in forms.gap(fact).atoms)]
+    facts = [f for f in links if any(is_quantity(proof, a) for a in forms.gap(f).atoms) and not _is_routine(f)]
     names, found = set(forms.names(goal)), list[Compare]()
     while near := [fact for fact in facts if forms.names(fact) & names or not forms.names(fact)]:
         found += near
@@ -79,10 +86,10 @@ def _bearing(proof: Proof, goal: Term) -> list[Compare]:
 
 
 def rewriter_for(proof: Proof, goal: Term) -> Rewriter:
-    facts = _bearing(proof, goal)
+    facts = bearing(proof, goal)
     terms = [goal, *facts, *squares.orders(proof)]
     rewriter = Rewriter(proof, Spelling(proof.forms, terms))
-    for fact in facts:
+    for fact in sorted(facts, key=lambda fact: not any(is_op(side, "transpose") for side in fact.sides)):
         if proof.forms.sort(fact.sides[0]) != "number":
             rewriter.add(fact)
     rewriter.normalise_arguments(terms)
@@ -94,14 +101,20 @@ class Gram:
         self.proof, self.forms, self.goal = proof, proof.forms, goal
         self.rewriter = rewriter_for(proof, goal)
         self.spelling = self.rewriter.spelling
-        self.facts = [fact for fact in _bearing(proof, goal) if self.forms.sort(fact.sides[0]) == "number"]
+        self.facts = [fact for fact in bearing(proof, goal) if self.forms.sort(fact.sides[0]) == "number"]
         self.spelling.read(self.facts)
         self.target = self._gap(goal)
+        self.came_close = False  # A combination was found, though a side condition of it was not proved.
         self.parts = [
             part for term in (goal, *self.facts) for part in outer_parts(term) if self.forms.is_supported(part)
         ]
         vectors = (self.rewriter.reduced(self.forms.form(p)) for p in self.parts if self.forms.sort(p) == "vector")
         self._coefficients = {a for v in vectors for c in by_words(v).values() for a in c.atoms if not _is_size(a)}
+        self._operators = [part for part in self.parts if is_op(part, "operator_norm", "frobenius_norm")]
+        norms = [op(name, *children(part)) for part in self._operators for name in ("operator_norm", part.name)]
+        sizes = {a for norm in norms for a in self.forms.form(norm).atoms}
+        if any(is_named(a, "inner", "norm") or (a.kind == "base" and a not in sizes) for a in self.target.atoms):
+            self._coefficients |= sizes
 
     def _gap(self, link: Compare) -> Poly:
         return self.rewriter.reduced(self.forms.gap(link)) * _sign(link)
@@ -124,7 +137,7 @@ class Gram:
         polys = [self.target, *(self._gap(fact) for fact in self.facts)]
         estimator = Estimator(self.rewriter, self.parts, polys)
         premises += [*estimator.of_functions(), *self._of_absolute_values()]
-        has_norms = any(_is_norm(m) for p in polys for m in self._columns(p))
+        has_norms = self._operators or any(_is_norm(m) for p in polys for m in self._columns(p))
         # Squares alone settle most goals, and make a far smaller program.
         if not any(map(_is_norm, self._columns(self.target))) and self._by(premises):
             return True
@@ -218,7 +231,7 @@ class Gram:
 
         wanted = [m for p in (self.target, *(each.p for each in found.values())) for m in self._columns(p)]
         for each, own in bounds:
-            if not each.premises[0].law and len(own) - (() in own) <= 2:
+            if each.premises[0].law in ("", "operator_bound") and len(own) - (() in own) <= 2:
                 wanted += [m for factor in own if len(factor) == 1 for m in multiply(each, factor)]
         for monomial in wanted:  # The list grows.
             if len(found) > _MOST_PRODUCTS:
@@ -243,6 +256,9 @@ class Gram:
         for factor in {a for m in monomials for a, _ in m}:
             if is_op(term := self.spelling.atom(factor), "size", "dimension"):
                 self.proof.prover.gather(self.proof, compare(term, ">=", ZERO))
+        for part in self._operators:
+            self.proof.apply("matrix_norms", *children(part))
+            self.proof.apply("nonnegative_norm", op("operator_norm", *children(part)))
         facts = [f for f in self.proof.facts if is_link(f) or is_op(f, "or")]
         facts = [f for f in facts if not any(map(self._is_unknown, self._atoms(f))) and st.unwrap(f) != st.OUTCOME]
         for left, _, right in map(rising, self.facts):
@@ -271,7 +287,7 @@ class Gram:
     def _rows(
         self, field: Parameters, products: Sequence[_Product], blocks: Sequence[squares.Squares], found: Combination
     ) -> list[Row] | None:
-        proof, rows = self.proof, list[Row]()
+        proof, rows, self.came_close = self.proof, list[Row](), True
 
         def signed(weight: Ratio, relation: str) -> Term | None:
             term = field.term(weight)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,11 +17,15 @@ from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.statements import compare
 from proofs_check.kernel.polynomials import Poly, Rational, Rejected, atom, lift
 from proofs_check.kernel.scopes import Scope
+from proofs_check.kernel.signs import NULL
 from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, is_statement, map_children, rational
 from proofs_check.kernel.translation import Translator
 from proofs_check.prover.context.samples import Array, draw
 from proofs_check.prover.structured.shapes import is_arithmetic, is_link, is_op
 
+_MOST_CASES = 4  # of the disjunctions among the facts
+_MARGIN = 0.05  # A point where a fact holds by less than this share is on an edge, and so not typical.
+_MAX_LOG = 16  # Beyond this magnitude floats lose the signs of polynomials.
 _MAX_DEGREE = 16  # A higher power is a leaf.
 _CANCELLATION = 1e-9  # A sum this small beside its terms is taken for zero.
 
@@ -191,18 +196,26 @@ def _points(leaves: list[Term], facts: Sequence[Term], forms: Forms) -> Array:
         own = names.setdefault(forms.form(term), Var(f"_{len(names)}"))
         return compare(own, ">", rational(0)) if is_statement(term) else own
 
-    reader = Translator(Claim(rational(0), integers=tuple(forms.integers)), Scope(), assumed=True)
-    for fact in facts:
-        reader.assume(plain(fact), {})
-    columns = []
-    for k, leaf in enumerate(leaves):
-        try:
-            columns.append(reader.value(plain(leaf), {}))
-        except Rejected:
-            columns.append(lift(atom("real", name=f"_leaf{k}")))
-    samples = draw([(p, sign) for p, sign in reader.scope.facts.items()])
-    points = np.array([samples.values(p) for p in columns]).T
+    def drawn(statements: Sequence[Term]) -> Array:
+        reader = Translator(Claim(rational(0), integers=tuple(forms.integers)), Scope(), assumed=True)
+        for statement in statements:
+            reader.assume(plain(statement), {})
+        columns = []
+        for k, leaf in enumerate(leaves):
+            try:
+                columns.append(reader.value(plain(leaf), {}))
+            except Rejected:
+                columns.append(lift(atom("real", name=f"_leaf{k}")))
+        samples = draw(list(reader.scope.facts.items()))
+        margins = [np.abs(samples.slack(p)) for p, sign in reader.scope.facts.items() if sign != NULL]
+        on_edge = np.min([np.ones(samples.count), *margins], axis=0) < _MARGIN
+        return np.array([*(samples.values(p) for p in columns), on_edge]).T
+
+    own = frozenset().union(*map(forms.names, leaves))
+    choices = [fact.args for fact in facts if is_op(fact, "or") and forms.names(fact) <= own]
+    cases = itertools.islice(itertools.product(*choices), _MOST_CASES)
+    points = np.concatenate([drawn([*facts, *case]) for case in cases])
+    points, on_edge = points[:, :-1], points[:, -1]
     sizes = np.abs(np.log(np.where(points == 0, 1e-3, np.abs(points)))).max(axis=1, initial=0)
-    sizes += 3 * (np.abs(points) == 1).any(axis=1)  # Such a point is often on a boundary, and so not typical.
-    order = np.argsort(sizes)
-    return np.asarray(points[order[sizes[order] < 16]])
+    order = np.argsort(sizes + 3 * on_edge + 1.5 * (np.abs(points) == 1).any(axis=1))
+    return np.asarray(points[order[sizes[order] < _MAX_LOG]])

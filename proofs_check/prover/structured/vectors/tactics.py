@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,13 +13,15 @@ from proofs_check.expressions.building import neg, power, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.vectors import NORMS
 from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
-from proofs_check.kernel.terms import Call, Compare, Op, Term, children
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import combination, is_link, is_op, leaves, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.vectors.gram import Gram, has_quantities, is_quantity, rewriter_for
-from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling
+from proofs_check.prover.structured.vectors.gram import Gram, bearing, has_quantities, is_quantity, rewriter_for
+from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words
 
+_MOST_WORDS = 4  # in a vector whose length is to be shown zero
 _PRODUCTS = ("*", "inner", "outer", "transpose", "trace", "coordinate")
 
 
@@ -30,7 +34,7 @@ def describe(proof: Proof, part: Term) -> None:
                 proof.apply("square", v)
         case Op("inner", (u, v)) if proof.forms.form(u) == proof.forms.form(v):
             proof.apply("square", u)
-        case Op("sqrt", (a,)) if Op("dimension") in outer_parts(a):
+        case Op(_, args) | Compare(args, _) if Op("dimension") in args:
             proof.apply("whole_dimension")
         case Op("entropy" | "kl" | "total_variation", _):
             proof.apply("information", part)
@@ -38,9 +42,23 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("metric", part, x)
 
 
+@lru_cache(maxsize=4)
+def _failures(claim: Claim) -> set[object]:
+    """The goals that had no combination, each with its facts. Every round of the search meets them again."""
+    return set()
+
+
 def _by_gram(proof: Proof, goal: Compare) -> bool:
-    with np.errstate(all="ignore"):
-        return Gram(proof, goal).prove()
+    forms = proof.forms
+    facts = frozenset(forms.shape(fact) for fact in proof.facts if not isinstance(fact, Bind))
+    if (key := (forms.gap(goal), goal.relations, facts)) in _failures(forms.claim):
+        return False
+    with np.errstate(all="ignore"), suppress(Rejected):  # The kernel refuses a form that is too large.
+        gram = Gram(proof, goal)
+        if gram.prove() or gram.came_close:
+            return proof.knows(goal)
+    _failures(forms.claim).add(key)
+    return False
 
 
 def _is_equation_of_arrays(proof: Proof, goal: Term) -> bool:
@@ -50,12 +68,28 @@ def _is_equation_of_arrays(proof: Proof, goal: Term) -> bool:
 def _by_extension(proof: Proof, goal: Compare) -> bool:
     """By rewriting; or against an arbitrary vector; or since the difference has no length."""
     left, right = goal.sides
-    if rewriter_for(proof, goal).settle(left, right) or proof.apply("equal_vectors", left, right):
+    rewriter = rewriter_for(proof, goal)
+    if rewriter.settle(left, right):
         return True
     gap = op("-", left, right)
+    rest = rewriter.reduced(proof.forms.form(gap))
+    if not proof.first_time("extension", rest.primitive[1]):
+        return False
+    names, words = proof.forms.names(goal), by_words(rest)
+    is_plain = all(len(word) == 1 and word[0].kind in ("var", "entry", "call") for word in words)
+    is_bound = any(not proof.forms.names(fact).isdisjoint(names) for fact in bearing(proof, goal))
+    if is_plain and not is_bound and all(c.number for c in words.values()):
+        return False
+    if proof.apply("equal_vectors", left, right):
+        return True
     size = op("norm", gap, TWO) if proof.forms.sort(gap) == "vector" else op("frobenius_norm", gap)
-    has_bounds = any(is_link(f) and f.relations[0] in ("<=", ">=") and has_quantities(proof, f) for f in proof.facts)
-    return has_bounds and proof.apply("definite_norm", size) is not None
+    vanishes = compare(size, "<=", ZERO)
+    return (
+        is_bound
+        and len(words) <= _MOST_WORDS
+        and proof.have(vanishes, _by_squaring)
+        and proof.apply("definite_norm", size) is not None
+    )
 
 
 def _is_about_definiteness(proof: Proof, goal: Term) -> bool:
