@@ -80,12 +80,12 @@ def hoelder(c: Context, one: Term, other: Term) -> Instance:
 
 
 @law("comparing norms")
-def compare_norms(c: Context, norm: Term, q: Term) -> Instance:
+def compare_norms(c: Context, norm: Term, q: Term, size: Term) -> Instance:
     """For p <= q, the p-norm lies between the q-norm and d^(1/p - 1/q) times it. The exponent q stands in a norm."""
     v, p = operands(norm, "norm")
     gap = op("-", _reciprocal(p), _reciprocal(operands(q, "norm")[1]))
-    upper = compare(norm, "<=", op("*", op("^", DIMENSION, gap), other := norm_of(q, v)))
-    return Instance([compare(gap, ">=", ZERO)], st.both(compare(other, "<=", norm), upper))
+    upper = compare(norm, "<=", op("*", op("^", size, gap), other := norm_of(q, v)))
+    return Instance([compare(gap, ">=", ZERO), same(DIMENSION, size)], st.both(compare(other, "<=", norm), upper))
 
 
 @law()

@@ -64,7 +64,7 @@ def combinations(problem: Problem, deadline: Deadline) -> Iterator[Combination]:
     field, columns = problem.parameters, _usable(problem)
     if not set(problem.target) <= {q for column in columns.values() for q in column}:
         return
-    point, support = 0, set[Unknown]()
+    point, support = 0, {u for u, column in columns.items() if set(column) == {()}}
     for _ in range(_POINTS if len(field.points) else 0):
         deadline.check()
         if (values := _optimum(problem, columns, point)) is None:
@@ -81,6 +81,8 @@ def combinations(problem: Problem, deadline: Deadline) -> Iterator[Combination]:
                     yield found
                 else:
                     failures.append(found)
+        else:  # Some weight vanishes at the points without being 0, as 1 - y^2 does for y = 1 and y = -1.
+            support |= {u for u in columns if u[0] == 0}
         following = next((k for k in failures if k != point), point + 1)
         if (point := following) >= len(field.points):
             return
@@ -130,7 +132,7 @@ def _optimum(problem: Problem, columns: Mapping[Unknown, Linear], point: int) ->
         if members := sorted(u[1] for u in columns if u[0] == b and u[1] == u[2]):
             for j, i in ((j, i) for j in members for i in members if i <= j):
                 constrain((b, i, j), 1.0 if i == j else math.sqrt(2))
-                prices[places[b, i, j]] = (0.02 + 0.01 * math.sin(i + 7 * b) ** 2) * (i == j)
+                prices[places[b, i, j]] = (0.01 + 0.003 * math.sin(b + i) ** 2) * (1 + i) * (i == j)
             cones.append(clarabel.PSDTriangleConeT(len(members)))
     row, column, data = (np.array(part) for part in zip(*entries, strict=True)) if entries else ([], [], [])
     if not np.isfinite([*data, *bounds]).all():

@@ -11,10 +11,10 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.laws.convexity import curvature, moved
-from proofs_check.kernel.logic.laws.vectors import NORMS, norm_of
+from proofs_check.kernel.logic.laws.vectors import DIMENSION, NORMS, norm_of
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, op
 from proofs_check.kernel.polynomials import Poly, Rejected, constant
-from proofs_check.kernel.terms import Call, Compare, Op, Term, children
+from proofs_check.kernel.terms import Call, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
 from proofs_check.prover.structured.vectors.equations import Rewriter
@@ -48,6 +48,13 @@ def offered(proof: Proof, law: str, *args: Term) -> Iterator[Premise]:
     for part in conclusion.args if is_op(conclusion, "and") else (conclusion,):
         if is_link(part) and proof.forms.sort(part.sides[0]) == "number":
             yield Premise(part, law, args)
+
+
+def dimension(proof: Proof) -> Term:
+    """As the hypotheses name it, if they do."""
+    equations = (fact.sides for fact in proof.facts if is_link(fact) and fact.relations == ("==",))
+    names = (side for sides in equations if DIMENSION in sides for side in sides if DIMENSION not in subterms(side))
+    return next(names, DIMENSION)
 
 
 def splittings(
@@ -115,7 +122,7 @@ class Estimator:
                 yield from offered(self.proof, "nonnegative_norm", norm)
                 for other in kinds if is_op(kind, "norm") else ():
                     if is_op(other, "norm") and _order(kind.args[1]) < _order(other.args[1]):
-                        yield from offered(self.proof, "compare_norms", norm, other)
+                        yield from offered(self.proof, "compare_norms", norm, other, dimension(self.proof))
             for k, (_, whole) in enumerate(pool):
                 for parts in self._splits(whole, [*pool[:k], *pool[k + 1 :]]):
                     for kind in kinds:

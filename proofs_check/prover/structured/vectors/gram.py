@@ -254,12 +254,14 @@ class Gram:
         monomials = {m: None for p in polys for c in self._columns(p).values() for m, _ in c}
         used = [term for m in monomials for term, _ in self.spelling.factors(m)]
         for factor in {a for m in monomials for a, _ in m}:
-            if is_op(term := self.spelling.atom(factor), "size", "dimension"):
+            if is_op(term := self.spelling.atom(factor), "size", "dimension") and self.proof.first_time(
+                "counted", factor
+            ):
                 self.proof.prover.gather(self.proof, compare(term, ">=", ZERO))
         for part in self._operators:
             self.proof.apply("matrix_norms", *children(part))
             self.proof.apply("nonnegative_norm", op("operator_norm", *children(part)))
-        facts = [f for f in self.proof.facts if is_link(f) or is_op(f, "or")]
+        facts = [f for f in self.proof.facts if is_op(f, "or") or _constrains(self.proof, f)]
         facts = [f for f in facts if not any(map(self._is_unknown, self._atoms(f))) and st.unwrap(f) != st.OUTCOME]
         for left, _, right in map(rising, self.facts):
             for size, bound in ((left, right), (right, left)):
@@ -327,6 +329,13 @@ class Gram:
                 return False
             rows.append((self.spelling.term(Poly([(column, 1)])), [fact]))
         return proof.linear(goal, rows)
+
+
+def _constrains(proof: Proof, fact: Term) -> bool:
+    """Whether it compares numbers, and does more than call one of them whole."""
+    if not is_link(fact) or proof.forms.sort(fact.sides[0]) != "number" or is_op(fact.sides[0], "floor"):
+        return False
+    return proof.forms.gap(fact).number is None
 
 
 def _is_size(factor: Atom) -> bool:

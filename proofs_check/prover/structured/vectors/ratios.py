@@ -207,7 +207,7 @@ def _points(leaves: list[Term], facts: Sequence[Term], forms: Forms) -> Array:
             except Rejected:
                 columns.append(lift(atom("real", name=f"_leaf{k}")))
         samples = draw(list(reader.scope.facts.items()))
-        margins = [np.abs(samples.slack(p)) for p, sign in reader.scope.facts.items() if sign != NULL]
+        margins = [np.abs(samples.slack(p)) for p, sign in reader.scope.facts.items() if sign != NULL and len(p) > 1]
         on_edge = np.min([np.ones(samples.count), *margins], axis=0) < _MARGIN
         return np.array([*(samples.values(p) for p in columns), on_edge]).T
 

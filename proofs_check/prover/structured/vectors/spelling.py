@@ -84,10 +84,10 @@ class Spelling:
     def factors(self, monomial: Monomial) -> Iterator[tuple[Term, int]]:
         """Terms and whole exponents whose powers multiply to the monomial."""
         for factor, exponent in monomial:
-            if (degree := exponent.denominator) == 1:
+            if (degree := exponent.denominator) <= 2 and factor in self._roots:
+                yield self._roots[factor], int(2 * exponent)
+            elif degree == 1:
                 yield self.atom(factor), int(exponent)
-            elif degree == 2 and factor in self._roots:
-                yield self._roots[factor], exponent.numerator
             else:
                 yield written(lift(factor, Fraction(1, degree))), exponent.numerator
 

@@ -14,14 +14,16 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.vectors import NORMS
 from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, children
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import combination, is_link, is_op, leaves, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.vectors.estimates import dimension
 from proofs_check.prover.structured.vectors.gram import Gram, bearing, has_quantities, is_quantity, rewriter_for
 from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words
 
 _MOST_WORDS = 4  # in a vector whose length is to be shown zero
+_MEASURES = ("entropy", "kl", "total_variation")
 _PRODUCTS = ("*", "inner", "outer", "transpose", "trace", "coordinate")
 
 
@@ -34,7 +36,7 @@ def describe(proof: Proof, part: Term) -> None:
                 proof.apply("square", v)
         case Op("inner", (u, v)) if proof.forms.form(u) == proof.forms.form(v):
             proof.apply("square", u)
-        case Op(_, args) | Compare(args, _) if Op("dimension") in args:
+        case Op(_, args) | Compare(args, _) if Op("dimension") in args and proof.first_time("dimension"):
             proof.apply("whole_dimension")
         case Op("entropy" | "kl" | "total_variation", _):
             proof.apply("information", part)
@@ -192,10 +194,36 @@ def _by_moving_inside(proof: Proof, goal: Compare) -> bool:
     return proof.prove(other) and proof.close(goal)
 
 
+def _speaks_of_coordinates(proof: Proof, goal: Term) -> bool:
+    return any(is_op(part, "coordinate", *_MEASURES) for part in subterms(goal))
+
+
+def _by_coordinates(proof: Proof, goal: Compare) -> bool:
+    """Write inner products, norms and measures of information as sums over the coordinates."""
+    size = dimension(proof)
+    facts = [
+        fact
+        for fact in bearing(proof, goal)
+        if fact.relations != ("==",) or proof.forms.sort(fact.sides[0]) == "number"
+    ]
+    sums: dict[Term, Term] = {}
+    for part in dict.fromkeys(part for term in (goal, *facts) for part in outer_parts(term)):
+        if is_op(part, *_MEASURES) and (fact := proof.apply("information", part)):
+            sums[part] = children(children(fact)[-1])[1]
+        elif is_op(part, "inner", "norm") and is_link(
+            fact := proof.apply("coordinates", part, size, budget=QUICK) or goal
+        ):
+            if fact is not goal:
+                sums[part if part.name == "inner" or part.args[1] == st.ONE else fact.sides[0]] = fact.sides[1]
+    other = replaced(goal, sums.get)
+    return proof.close(goal) or (other is not goal and proof.prove(other) and proof.close(goal))
+
+
 GRAM = Tactic("sums of squares of vectors", 1, has_quantities, _by_gram)
 EXTENSION = Tactic("equality of vectors", 1, _is_equation_of_arrays, _by_extension, any_goal=True)
 DEFINITENESS = Tactic("quadratic forms", 1, _is_about_definiteness, _by_definiteness, any_goal=True)
 BOTH_SIGNS = Tactic("both signs of an absolute value", 1, _absolute_values, _by_both_signs)
 SQUARING = Tactic("squaring both sides", 1, _has_roots, _by_squaring)
 INSIDE = Tactic("moving inner products inside sums", 1, _nested, _by_moving_inside)
+COORDINATES = Tactic("writing out the coordinates", 1, _speaks_of_coordinates, _by_coordinates)
 IMAGES = Tactic("bounding images", 2, lambda proof, goal: any(_isolated(proof, goal, "operator_norm")), _by_images)
