@@ -248,6 +248,8 @@ def _monomials(
 
 
 def _admissible(problem: Problem, values: Mapping[Unknown, float]) -> bool:
+    if not np.isfinite(list(values.values())).all():
+        return False
     if any(v < -1e-9 for (b, i, j), v in values.items() if i == j and (b >= 0 or i not in problem.equations)):
         return False
     for block in {b for b, _, _ in values if b >= 0}:
