@@ -65,7 +65,7 @@ def combinations(problem: Problem, deadline: Deadline) -> Iterator[Combination]:
     if not set(problem.target) <= {q for column in columns.values() for q in column}:
         return
     point, support = 0, {u for u, column in columns.items() if set(column) == {()}}
-    for _ in range(_POINTS if len(field.points) else 0):
+    for attempt in range(_POINTS if len(field.points) else 0):
         deadline.check()
         if (values := _optimum(problem, columns, point)) is None:
             return
@@ -75,7 +75,8 @@ def combinations(problem: Problem, deadline: Deadline) -> Iterator[Combination]:
         order = sorted(kept, key=lambda u: (u[0] < 0, abs(values[u]) < _NEGLIGIBLE))
         failures: list[int] = []
         if (general := _solve({u: kept[u] for u in order}, problem.target, field)) is not None:
-            for exact in _choices(problem, kept, general, point):
+            guesses = _guesses(problem, kept, general) if attempt < 2 else ()
+            for exact in itertools.chain(_choices(problem, general, point), guesses):
                 deadline.check()
                 if isinstance(found := _completed(problem, exact), Combination):
                     yield found
@@ -187,18 +188,16 @@ def _impose(general: dict[Unknown, Affine], zero: Affine, rank: Mapping[Unknown,
     return True
 
 
-def _choices(
-    problem: Problem, columns: Mapping[Unknown, Linear], general: dict[Unknown, Affine], point: int
-) -> Iterator[dict[Unknown, Ratio]]:
-    """Particular solutions: those with as many zeros as possible, then those near the solver's."""
+def _particular(general: Mapping[Unknown, Affine]) -> dict[Unknown, Ratio]:
+    return {u: form[None] for u, form in general.items() if None in form}
+
+
+def _choices(problem: Problem, general: dict[Unknown, Affine], point: int) -> Iterator[dict[Unknown, Ratio]]:
+    """Particular solutions with as many zeros as possible, that are admissible at the point."""
     field = problem.parameters
     free = [u for u, form in general.items() if u in form]
     rank = {u: k for k, u in enumerate(general)}
-
-    def particular(values: Mapping[Unknown, Affine]) -> dict[Unknown, Ratio]:
-        return {u: form[None] for u, form in values.items() if None in form}
-
-    yield particular(general)
+    yield _particular(general)
     if not free:
         return
     table = np.array(
@@ -216,22 +215,23 @@ def _choices(
             if _admissible(problem, dict(zip(unknowns, values, strict=True))):
                 narrowed = dict(general)
                 if all(_impose(narrowed, narrowed[unknowns[k]], rank) for k in chosen):
-                    yield particular(narrowed)
-    for guess in _monomials(problem, columns, free):
-        yield particular({u: _substituted(form, guess) for u, form in general.items()})
+                    yield _particular(narrowed)
 
 
-def _monomials(
-    problem: Problem, columns: Mapping[Unknown, Linear], free: list[Unknown]
-) -> Iterator[dict[Unknown, Affine]]:
+def _guesses(
+    problem: Problem, columns: Mapping[Unknown, Linear], general: dict[Unknown, Affine]
+) -> Iterator[dict[Unknown, Ratio]]:
     """Each free unknown as a rational multiple of a product of parameters, fitted to the solver's answers."""
+    if not (free := [u for u, form in general.items() if u in form]):
+        return
     field = problem.parameters
-    points = [k for k in range(min(len(field.points), 3 * len(field.leaves) + 1)) if field.points[k].all()]
-    answers = [_optimum(problem, columns, k) for k in points[: len(field.leaves) + 2]]
+    axes = field.free
+    points = [k for k in range(min(len(field.points), 3 * len(axes) + 1)) if field.points[k, axes].all()]
+    answers = [_optimum(problem, columns, k) for k in points[: len(axes) + 2]]
     if not answers or None in answers:
         return
     table: Array = np.array([[answer[u] for u in free] for answer in answers if answer])
-    places = field.points[points[: len(answers)], : len(field.leaves)]
+    places = field.points[points[: len(answers)]][:, axes]
     design = np.column_stack([np.log(np.abs(places)), np.ones(len(answers))])
     powers = np.round(np.linalg.lstsq(design, np.log(np.abs(table) + 1e-12))[0][:-1])
     if np.abs(powers[:, np.abs(table[0]) > _NEGLIGIBLE]).max(initial=0) > 4:
@@ -241,10 +241,10 @@ def _monomials(
         guess: dict[Unknown, Affine] = {}
         for u, value, exponents in zip(free, table[0], powers.T, strict=True):
             ratio = field.number(Fraction(value / np.prod(places[0] ** exponents)).limit_denominator(denominator))
-            for leaf, exponent in zip(field.leaves, exponents, strict=True):
-                ratio *= field.of(leaf) ** int(exponent)
+            for k, exponent in zip(axes, exponents, strict=True):
+                ratio *= field.of(field.leaves[k]) ** int(exponent)
             guess[u] = {None: ratio}
-        yield guess
+        yield _particular({u: _substituted(form, guess) for u, form in general.items()})
 
 
 def _admissible(problem: Problem, values: Mapping[Unknown, float]) -> bool:

@@ -17,7 +17,7 @@ from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, wi
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational, subterms
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import body_at, combination, frame, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -62,11 +62,10 @@ def _divergences(proof: Proof, goal: Compare) -> Iterator[Divergence]:
     seen = set()
     for group in groups:
         bodies = (mul(c, body_at(forms, replace(leaf, condition=None), model)) for c, leaf in group)  # type: ignore[call-arg]
-        for sign in (1, -1) if len(group) == 1 else (1,):
-            body = reduce(add, bodies if sign > 0 else [neg(st.body_of(model))], ZERO)
-            if (found := _read(proof, model, body)) and (key := forms.form(found.body)) not in seen:
-                seen.add(key)
-                yield found
+        found = _read(proof, model, reduce(add, bodies, ZERO))
+        if found and (key := forms.form(found.body)) not in seen:
+            seen.add(key)
+            yield found
 
 
 def _read(proof: Proof, model: Bind, body: Term) -> Divergence | None:
@@ -113,60 +112,109 @@ def _mass(proof: Proof, each: Divergence, body: Term) -> Term | None:
     return mass if proof.prove(compare(mass, ">", ZERO), _SIGN_BUDGET) else None
 
 
-def _best(proof: Proof, each: Divergence, bound: Callable[[Term], Term], best: Term, is_positive: bool) -> bool:
-    """Learn that the sum of bound(best) is at most that of the body. The scalar prover sees `best` as one variable."""
-    s = Var(proof.context.fresh("s", st.REALS))
-    below = compare(each.over(bound(s)), "<=", each.over(each.body))
-    every = Bind("all", s.name, st.REALS, below, compare(s, ">" if is_positive else ">=", ZERO))
+def _lemma(proof: Proof, statement: Callable[..., Term], *values: Term) -> bool:
+    """Learn a scalar statement at positive values, each of which the scalar prover sees as one variable."""
+    names = [Var(proof.context.fresh(name, st.REALS)) for name in "uvw"[: len(values)]]
+    lemma = statement(*names)
+    for x in reversed(names):
+        lemma = Bind("all", x.name, st.REALS, lemma, compare(x, ">", ZERO))
+    fact: Term | None = lemma if proof.prove(lemma) else None
+    for value in values:
+        fact = fact and proof.apply("instance", fact, value)
+        fact = fact and proof.apply("detach", fact)
+    return fact is not None
 
-    def by_lifting(inner: Proof, goal: Term) -> bool:
-        if st.unwrap(goal) is not None:
-            return inner.inside(goal, by_lifting)
-        low, high = children(goal)
-        assert isinstance(low, Bind) and isinstance(high, Bind)
-        return lift(inner, low, low.body, "<=", body_at(inner.forms, replace(high, condition=None), low))
+
+def _summed(
+    proof: Proof, each: Divergence, s: Term, bound: Callable[..., Term], prepare: Callable[..., bool]
+) -> Compare | None:
+    """The sum of bound(a, b, s) is at most that of the body, as `prepare` shows where a is positive."""
+    low = bound(each.a, each.b, s)
+
+    def at_a_point(point: Proof, goal: Term) -> bool:
+        a, b, body = (point.forms.put(t, each.model.variable, point.variables[-1]) for t in (each.a, each.b, each.body))
+
+        def if_positive(inner: Proof, goal: Term) -> bool:
+            found = prepare(inner, a, b, s) and inner.prove(st.same(body, _relative(a, b)))
+            return found and inner.close(goal)
+
+        is_positive = compare(a, ">", ZERO)
+        point.prover.gather(point, goal)
+        if point.prove(is_positive):
+            return if_positive(point, goal)
+        return point.inside(st.implies(is_positive, goal), if_positive) and bool(
+            point.apply("cases", is_positive, goal)
+        )
 
     with proof.limited(QUICK):
-        if not (proof.exists(best) and by_lifting(proof, every)):
-            return False
-        instance = proof.apply("instance", every, best)
-        return instance is not None and proof.apply("detach", instance, budget=_SIGN_BUDGET) is not None
+        if proof.exists(s) and under(proof, st.pointwise(each.model, compare(low, "<=", each.body)), at_a_point):
+            return (
+                compare(each.over(low), "<=", each.over(each.body))
+                if lift(proof, each.model, low, "<=", each.body)
+                else None
+            )
+    return None
+
+
+def _tangent(a: Term, b: Term, s: Term) -> Term:
+    return sub(mul(a, add(ONE, op("ln", s))), mul(s, b))
+
+
+def _parabola(a: Term, b: Term, s: Term) -> Term:
+    return add(sub(mul(s, op("abs", sub(a, b))), div(mul(power(s, TWO), add(a, mul(TWO, b))), rational(6))), sub(a, b))
+
+
+def _relative(a: Term, b: Term) -> Term:
+    return mul(a, op("ln", div(a, b)))
+
+
+def _below_tangent(proof: Proof, a: Term, b: Term, s: Term) -> bool:
+    return _lemma(proof, lambda u, v, w: compare(_tangent(u, v, w), "<=", _relative(u, v)), a, b, s)
+
+
+def _below_parabola(proof: Proof, a: Term, b: Term, s: Term) -> bool:
+    def peak(u: Term, v: Term) -> Term:
+        return add(div(mul(rational(3), power(sub(u, v), TWO)), mul(TWO, add(u, mul(TWO, v)))), sub(u, v))
+
+    is_below = _lemma(proof, lambda u, v, w: compare(_parabola(u, v, w), "<=", peak(u, v)), a, b, s)
+    return is_below and _lemma(proof, lambda u, v: compare(peak(u, v), "<=", _relative(u, v)), a, b)
 
 
 def _log_sum(proof: Proof, each: Divergence) -> bool:
     """A·ln(A/B) is at most the sum, where A and B are the sums of a and b."""
     if (first := _mass(proof, each, each.a)) is None or (second := _mass(proof, each, each.b)) is None:
         return False
-    ratio = div(first, second)
+    s = div(first, second)
 
     def by_tangents(inner: Proof, goal: Term) -> bool:
         inner.say("by the log-sum inequality")
-        found = _best(inner, each, lambda s: sub(mul(each.a, add(ONE, op("ln", s))), mul(s, each.b)), ratio, True)
-        return found and inner.close(goal)
+        balance = st.same(first, mul(s, second))
+        if not (inner.prove(balance) and inner.prove(compare(s, ">", ZERO))):
+            return False
+        rows = [(add(ONE, op("ln", s)), [st.same(each.over(each.a), first)]), (s, [st.same(second, each.over(each.b))])]
+        bound = _summed(inner, each, s, _tangent, _below_tangent)
+        return bound is not None and inner.linear(goal, [*rows, (ONE, [balance]), (neg(ONE), [bound])])
 
-    return proof.have(compare(mul(first, op("ln", ratio)), "<=", each.over(each.body)), by_tangents)
+    return proof.have(compare(each.over(each.body), ">=", mul(first, op("ln", s))), by_tangents)
 
 
 def _pinsker(proof: Proof, each: Divergence) -> bool:
     """Half the square of the sum of |a - b| is at most the sum, for distributions a and b."""
     if _mass(proof, each, each.a) != ONE or _mass(proof, each, each.b) != ONE:
         return False
-    a, b, gap = each.a, each.b, op("abs", sub(each.a, each.b))
-    spread = div(add(a, mul(TWO, b)), rational(3))
-
-    def parabola(s: Term) -> Term:
-        return add(sub(mul(s, gap), mul(div(power(s, TWO), TWO), spread)), sub(a, b))
+    distance = each.over(op("abs", sub(each.a, each.b)))
+    fact, is_apart = compare(div(power(distance, TWO), TWO), "<=", each.over(each.body)), compare(distance, ">", ZERO)
 
     def by_parabolas(inner: Proof, goal: Term) -> bool:
-        inner.say("by Pinsker's inequality")
-        square = compare(power(sub(a, b), TWO), "<=", mul(mul(TWO, spread), sub(each.body, sub(a, b))))
-        if not inner.prove(st.pointwise(each.model, square), QUICK):
-            return False
-        distance = each.over(gap)
-        is_signed = inner.prove(compare(distance, ">=", ZERO), _SIGN_BUDGET)
-        return is_signed and _best(inner, each, parabola, distance, False) and inner.close(goal)
+        return _summed(inner, each, distance, _parabola, _below_parabola) is not None and inner.close(goal)
 
-    return proof.have(compare(div(power(each.over(gap), TWO), TWO), "<=", each.over(each.body)), by_parabolas)
+    def by_cases(inner: Proof, goal: Term) -> bool:
+        inner.say("by Pinsker's inequality")
+        if not (inner.prove(compare(distance, ">=", ZERO), _SIGN_BUDGET) and _log_sum(inner, each)):
+            return False
+        return inner.inside(st.implies(is_apart, goal), by_parabolas) and bool(inner.apply("cases", is_apart, goal))
+
+    return proof.have(fact, by_cases)
 
 
 def _events(proof: Proof, goal: Compare, model: Bind) -> Iterator[Term]:

@@ -104,6 +104,11 @@ class Parameters:
             if self._keys(fact) <= found.keys():
                 self._eliminate(self.of(fact.sides[0]) - self.of(fact.sides[1]))
 
+    @property
+    def free(self) -> list[int]:
+        """The numbers of the leaves that no equation has eliminated."""
+        return [k for k, leaf in enumerate(self.leaves) if self.of(leaf) == Ratio(self._ring.gen(k), self.one.top)]
+
     def _keys(self, fact: Compare) -> set[Poly]:
         return {self._forms.form(leaf) for side in fact.sides for leaf in _leaves(side)}
 
@@ -215,6 +220,7 @@ def _points(leaves: list[Term], facts: Sequence[Term], forms: Forms) -> Array:
     choices = [fact.args for fact in facts if is_op(fact, "or") and forms.names(fact) <= own]
     cases = itertools.islice(itertools.product(*choices), _MOST_CASES)
     points = np.concatenate([drawn([*facts, *case]) for case in cases])
+    points = np.unique(points, axis=0)
     points, on_edge = points[:, :-1], points[:, -1]
     sizes = np.abs(np.log(np.where(points == 0, 1e-3, np.abs(points)))).max(axis=1, initial=0)
     order = np.argsort(sizes + 3 * on_edge + 1.5 * (np.abs(points) == 1).any(axis=1))

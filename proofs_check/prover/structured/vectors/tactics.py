@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -23,6 +24,7 @@ from proofs_check.prover.structured.vectors.gram import Gram, bearing, has_quant
 from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words
 
 _MOST_WORDS = 4  # in a vector whose length is to be shown zero
+_AGGREGATES = ("linear", "expect", "bind")
 _MEASURES = ("entropy", "kl", "total_variation")
 _PRODUCTS = ("*", "inner", "outer", "transpose", "trace", "coordinate")
 
@@ -219,7 +221,13 @@ def _by_coordinates(proof: Proof, goal: Compare) -> bool:
     return proof.close(goal) or (other is not goal and proof.prove(other) and proof.close(goal))
 
 
-GRAM = Tactic("sums of squares of vectors", 1, has_quantities, _by_gram)
+def _is_flat(proof: Proof, goal: Compare) -> bool:
+    """Whether it has quantities, and no sum, mean or supremum of numbers for another tactic to open."""
+    return has_quantities(proof, goal) and all(a.kind not in _AGGREGATES for a in proof.forms.gap(goal).atoms)
+
+
+GRAM = Tactic("sums of squares of vectors", 1, _is_flat, _by_gram)
+GRAM_OF_MEANS = replace(GRAM, fits=lambda proof, goal: has_quantities(proof, goal) and not _is_flat(proof, goal))
 EXTENSION = Tactic("equality of vectors", 1, _is_equation_of_arrays, _by_extension, any_goal=True)
 DEFINITENESS = Tactic("quadratic forms", 1, _is_about_definiteness, _by_definiteness, any_goal=True)
 BOTH_SIGNS = Tactic("both signs of an absolute value", 1, _absolute_values, _by_both_signs)

@@ -15,6 +15,8 @@ from proofs_check.kernel.logic.statements import ONE, ZERO, compare
 from proofs_check.kernel.terms import Bind, Compare, Entry, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.tactics.lifting import LIFT
+from proofs_check.prover.structured.tactics.ranges import ALIGN
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 
@@ -93,7 +95,9 @@ def _telescope(proof: Proof, goal: Compare) -> bool:
             ends = compare(sub(initial, final), "<=", add(start, end))
             middle = compare(left, relation, add(sub(right, add(start, end)), steps))
             proof.say("by summing the steps of the potential {}", before)
-            if all(map(proof.prove, (ends, st.same(steps, ends.sides[0]), middle))) and proof.close(goal):
+            if not (proof.prove(ends) and proof.exists(middle) and proof.have(middle, LIFT.run)):
+                continue
+            if proof.have(st.same(steps, ends.sides[0]), ALIGN.run) and proof.close(goal):
                 return True
     return False
 
