@@ -35,9 +35,10 @@ _DENOMINATORS = (2, 6, 24, 240, 10_000)
 
 @dataclass(frozen=True)
 class Problem:
-    """`facts` are at least zero, or equal to it if their number is in `equations`. The `favoured` are used if they can be.
+    """`facts` are at least zero, or equal to it if their number is in `equations`.
 
-    A block is the upper triangle of a matrix of quantities that is known to be positive semidefinite.
+    The `favoured` are used if they can be. A block is the upper triangle of a matrix of quantities that is known to be
+    positive semidefinite.
     """
 
     parameters: Parameters

@@ -173,9 +173,9 @@ class Rewriter:
                     assert isinstance(fact, Compare)
                     yield fact, lambda: True
                     return
-        if self.forms.claim.independent and is_op(term, "expect") and len(term.args) == 1:
-            if isinstance(fact := self.proof.apply("independent", term.args[0], budget=QUICK), Compare):
-                yield fact, lambda: True
+        is_mean = self.forms.claim.independent and is_op(term, "expect") and len(term.args) == 1
+        if is_mean and isinstance(fact := self.proof.apply("independent", st.body_of(term), budget=QUICK), Compare):
+            yield fact, lambda: True
 
     def settle(self, left: Term, right: Term) -> bool:
         """Prove an equation whose sides rewrite to the same form."""
@@ -229,9 +229,8 @@ class Rewriter:
             return
         (a,) = inverse.args
         flipped = op("inverse", op("transpose", a))
-        if not self.reduced(self.forms.form(op("-", a, *flipped.args))) and self.settle(a, *flipped.args):
-            if self.proof.apply("congruence", inverse, flipped, budget=GLANCE):
-                self._learn(Compare((flipped, inverse), ("==",)))
+        if self.settle(a, *flipped.args) and self.proof.apply("congruence", inverse, flipped, budget=GLANCE):
+            self._learn(Compare((flipped, inverse), ("==",)))
         if self.forms.form(a).only_atom is None and (facts := self.proof.apply("inverse", a, budget=GLANCE)):
             for fact in children(facts):
                 self._learn(fact)

@@ -105,7 +105,7 @@ def _mass(proof: Proof, each: Divergence, body: Term) -> Term | None:
     if proof.prove(compare(mass, "==", ONE), GLANCE):
         return ONE
     names = [side for fact in relevant(proof, mass) for side in children(fact) if isinstance(side, Var)]
-    for name in (each for name in names if forms.sort(name) == "number" for each in (name, sub(ONE, name))):
+    for name in (each for x in names if forms.sort(x) == "number" for each in (x, sub(ONE, x))):
         if proof.prove(compare(mass, "==", name), GLANCE):
             mass = name
             break

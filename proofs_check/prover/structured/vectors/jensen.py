@@ -44,7 +44,7 @@ def _definitions(proof: Proof, point: Term) -> Iterator[Term]:
 
 
 def _means(proof: Proof, goal: Compare, value: Term, slot: int, point: Term) -> Iterator[Term]:
-    """Weighted means of the function whose centre may be the point: from the goal's own, then from the point's shape."""
+    """Weighted means of the function whose centre may be the point: the goal's own, then one from the point."""
     forms = proof.forms
     pairs, rest = combination(point, st.is_linear)
     if not pairs:

@@ -1,4 +1,4 @@
-"""The sums of squares that a goal may need: of vectors, under a semidefinite matrix or a mean, of matrices, of numbers."""
+"""The squares that a goal may need: of numbers, vectors and matrices, and under a semidefinite matrix or a mean."""
 
 from __future__ import annotations
 

@@ -202,20 +202,13 @@ def _speaks_of_coordinates(proof: Proof, goal: Term) -> bool:
 
 def _by_coordinates(proof: Proof, goal: Compare) -> bool:
     """Write inner products, norms and measures of information as sums over the coordinates."""
-    size = dimension(proof)
-    facts = [
-        fact
-        for fact in bearing(proof, goal)
-        if fact.relations != ("==",) or proof.forms.sort(fact.sides[0]) == "number"
-    ]
-    sums: dict[Term, Term] = {}
-    for part in dict.fromkeys(part for term in (goal, *facts) for part in outer_parts(term)):
-        if is_op(part, *_MEASURES) and (fact := proof.apply("information", part)):
-            sums[part] = children(children(fact)[-1])[1]
-        elif is_op(part, "inner", "norm") and is_link(
-            fact := proof.apply("coordinates", part, size, budget=QUICK) or goal
-        ):
-            if fact is not goal:
+    size, sums = dimension(proof), dict[Term, Term]()
+    for part in dict.fromkeys(part for term in (goal, *bearing(proof, goal)) for part in outer_parts(term)):
+        if is_op(part, *_MEASURES) and (facts := proof.apply("information", part)):
+            sums[part] = children(children(facts)[-1])[1]
+        elif is_op(part, "inner", "norm"):
+            fact = proof.apply("coordinates", part, size, budget=QUICK)
+            if isinstance(fact, Compare):
                 sums[part if part.name == "inner" or part.args[1] == st.ONE else fact.sides[0]] = fact.sides[1]
     other = replaced(goal, sums.get)
     return proof.close(goal) or (other is not goal and proof.prove(other) and proof.close(goal))
