@@ -50,15 +50,15 @@ def linear_form(name: str, args: tuple[Poly, ...], sorts: tuple[Sort, ...]) -> P
         case "coordinate", (v, i):
             return _each(lambda word: _number("coordinate", word, joined(word), i), v)
         case "norm" | "some_norm" | "operator_norm" | "frobenius_norm", (v, *kind):
-            scale, unit = v.primitive
+            scale, unit = max(v.primitive[0], -v.primitive[0]), v.primitive[1]
             if name == "frobenius_norm":
                 square = _each(_trace, _each(lambda a, b: _product(mirrored(a), b), unit, unit))
             elif name == "norm" and kind[0].number == 2:
                 square = _each(_inner, unit, unit)
             else:
                 both = _either([symbol("op", "up to sign", (p,), sorts[0]) for p in (unit, -unit)])
-                return symbol("op", name, (both, *kind)) * abs(scale) if v else v
-            return power(square, Fraction(1, 2)) * abs(scale)
+                return symbol("op", name, (both, *kind)) * scale if v else v
+            return power(square, Fraction(1, 2)) * scale
     return None
 
 

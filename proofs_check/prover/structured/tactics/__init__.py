@@ -24,16 +24,37 @@ from proofs_check.prover.structured.tactics import (
 )
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.vectors import extremes as quadratics
+from proofs_check.prover.structured.vectors import information, jensen, telescoping
+from proofs_check.prover.structured.vectors import tactics as vectors
 
 #: Each is called once on each outer part of a goal and of the facts that bear on it, and adds cheap facts about it.
-FACTS: tuple[Callable[[Proof, Term], object], ...] = (parts.describe, evaluating.describe, metrics.describe)
+FACTS: tuple[Callable[[Proof, Term], object], ...] = (
+    parts.describe,
+    evaluating.describe,
+    vectors.describe,
+    metrics.describe,
+)
 
 TACTICS: tuple[Tactic, ...] = (
     chaining.BRANCH,
+    vectors.EXTENSION,
+    vectors.DEFINITENESS,
+    vectors.BOTH_SIGNS,
+    vectors.GRAM,
+    vectors.SQUARING,
     congruence.STRIP,
     extremes.ISOLATE,
+    quadratics.CLOSED_FORMS,
     events.UNION_BOUND,
+    telescoping.TELESCOPE,
+    jensen.JENSEN,
     lifting.LIFT,
+    vectors.GRAM_OF_MEANS,
+    vectors.COORDINATES,
+    vectors.INSIDE,
+    information.SPLIT_LOGARITHMS,
+    information.DIVERGENCE,
     exchanging.EXCHANGE,
     ranges.ALIGN,
     congruence.PAIR,
@@ -56,6 +77,7 @@ TACTICS: tuple[Tactic, ...] = (
     chaining.CASES,
     tails.TAILS,
     tails.MOMENTS,
+    vectors.IMAGES,
     chaining.DEEP,
     chaining.INDUCTION,
 )
@@ -67,6 +89,7 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     existence.as_combination,
     exchanging.is_termwise,
     existence.as_term_of,
+    quadratics.is_solved,
     extremes.is_bounded,
     evaluating.converges,
     existence.is_dominated,

@@ -136,8 +136,8 @@ def _optimum(problem: Problem, columns: Mapping[Unknown, Linear], point: int) ->
                 constrain((b, i, j), 1.0 if i == j else math.sqrt(2))
                 prices[places[b, i, j]] = (0.01 + 0.003 * math.sin(b + i) ** 2) * (1 + i) * (i == j)
             cones.append(clarabel.PSDTriangleConeT(len(members)))
-    row, column, data = (np.array(part) for part in zip(*entries, strict=True)) if entries else ([], [], [])
-    if not np.isfinite([*data, *bounds]).all():
+    table = np.array(entries).reshape(-1, 3)
+    if not (np.isfinite(table).all() and np.isfinite(bounds).all()):
         return None
     # Equations are free in sign, so their price is a small square.
     damping = np.array([1e-4 * (u[0] < 0 and u[1] in problem.equations) for u in columns])
@@ -147,7 +147,7 @@ def _optimum(problem: Problem, columns: Mapping[Unknown, Linear], point: int) ->
     answer = clarabel.DefaultSolver(
         csc_matrix((damping, np.arange(size), np.arange(size + 1)), shape=(size, size)),
         prices,
-        csc_matrix((data, (row, column)), shape=(len(bounds), size)),
+        csc_matrix((table[:, 2], table[:, :2].T.astype(int)), shape=(len(bounds), size)),
         np.array(bounds),
         cones,
         settings,

@@ -129,7 +129,7 @@ class Rewriter:
     def _matches(self, word: Word) -> Iterator[tuple[int, int]]:
         return ((i, j) for i in range(len(word)) for j in range(len(word), i, -1) if word[i:j] in self.rules)
 
-    def _preference(self, word: Word, closing: list[Wrapper]) -> tuple[object, ...]:
+    def _preference(self, word: Word, closing: Sequence[Wrapper]) -> tuple[object, ...]:
         """One reading for all the atoms that symmetry makes equal, or they would rewrite to each other for ever."""
         plain = tuple(self._symmetric.get(letter, letter) for letter in word)
         is_final = next(self._matches(plain), None) is None
@@ -139,7 +139,7 @@ class Rewriter:
     def _congruences(self, steps: Sequence[Compare]) -> bool:
         return all(self.proof.knows(s) or self.proof.apply("congruence", *s.sides, budget=GLANCE) for s in steps)
 
-    def _readings(self, factor: Atom) -> Iterator[tuple[Word, list[Wrapper]]]:
+    def _readings(self, factor: Atom) -> Iterator[tuple[Word, Sequence[Wrapper]]]:
         """Words, each with the operations that make it the atom."""
         if is_named(factor, "inner"):
             yield from ((path[1:], [partial(op, "inner", self.spelling.atom(path[0]))]) for path in paths(factor))

@@ -26,7 +26,7 @@ _MOST_NORMED = 12  # vectors, and as many matrices
 _MOST_POINTS = 6  # of one convex function or metric
 _MOST_PARTS = 4  # in one use of the triangle inequality or of convexity
 _MOST_SPLITS = 4  # of one vector
-_DUALS: Mapping[Term, Term] = {ONE: INFINITY, TWO: TWO, INFINITY: ONE}
+DUALS: Mapping[Term, Term] = {ONE: INFINITY, TWO: TWO, INFINITY: ONE}
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,7 @@ class Estimator:
             zero = op("zero_vector")
             exponents = [norm.args[1] for norm in kinds if norm.name == "norm"]
             euclidean = not exponents or {ONE, INFINITY} & set(exponents) or self.operators
-            kinds += [
-                op("norm", zero, p) for p in (*filter(None, map(_DUALS.get, exponents)), *[TWO] * bool(euclidean))
-            ]
+            kinds += [op("norm", zero, p) for p in (*filter(None, map(DUALS.get, exponents)), *[TWO] * bool(euclidean))]
         elif sort == "matrix" and kinds:
             kinds.append(op("operator_norm", op("identity")))
             if any(is_named(a, "trace") for a in self.atoms):
@@ -190,7 +188,7 @@ class Estimator:
                 if not is_vector:
                     yield from offered(self.proof, "trace_bound", u, w)
                 for p, q in itertools.product(exponents, repeat=2):
-                    if _DUALS.get(p) == q or not (p in _DUALS or q in _DUALS or p == q):
+                    if DUALS.get(p) == q or not (p in DUALS or q in DUALS or p == q):
                         yield from offered(self.proof, "hoelder", op("norm", u, p), op("norm", w, q))
 
     def of_functions(self) -> Iterator[Premise]:

@@ -100,6 +100,8 @@ class Gram:
     def __init__(self, proof: Proof, goal: Compare) -> None:
         self.proof, self.forms, self.goal = proof, proof.forms, goal
         self.rewriter = rewriter_for(proof, goal)
+        if goal.relations[0] in "<>" and squares.orders(proof):
+            proof.prover.gather(proof, goal)  # Only instances of a strict order are strict.
         self.spelling = self.rewriter.spelling
         self.facts = [fact for fact in bearing(proof, goal) if self.forms.sort(fact.sides[0]) == "number"]
         self.spelling.read(self.facts)
@@ -262,7 +264,7 @@ class Gram:
             self.proof.apply("matrix_norms", *children(part))
             self.proof.apply("nonnegative_norm", op("operator_norm", *children(part)))
         facts = [f for f in self.proof.facts if is_op(f, "or") or _constrains(self.proof, f)]
-        facts = [f for f in facts if not any(map(self._is_unknown, self._atoms(f))) and st.unwrap(f) != st.OUTCOME]
+        facts = [f for f in facts if not any(map(self._is_unknown, self._atoms(f)))]
         for left, _, right in map(rising, self.facts):
             for size, bound in ((left, right), (right, left)):
                 is_size = is_op(size, *NORMS, "abs") or (isinstance(size, Call) and self._is_metric(size))

@@ -18,7 +18,7 @@ from proofs_check.kernel.polynomials import Atom, Monomial, Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational, subterms
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
-from proofs_check.prover.structured.shapes import body_at, combination, frame, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.shapes import combination, frame, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.vectors.spelling import is_named
@@ -58,14 +58,20 @@ def _divergences(proof: Proof, goal: Compare) -> Iterator[Divergence]:
         return st.is_finite_sum(term) and forms.shape(with_body(term, ZERO)) == forms.shape(with_body(model, ZERO))
 
     pairs = combination(sub(right, left), is_alike)[0]
-    groups = [pairs, [pair for pair in pairs if _has_logarithm(pair[1])], *([(ONE, t)] for t in own if is_alike(t))]
+    groups: list[list[tuple[Term, Term]]] = [pairs, [pair for pair in pairs if _has_logarithm(pair[1])]]
+    groups += [[(ONE, total)] for total in own if is_alike(total)]
     seen = set()
     for group in groups:
-        bodies = (mul(c, body_at(forms, replace(leaf, condition=None), model)) for c, leaf in group)  # type: ignore[call-arg]
+        bodies = (mul(c, _body(proof, leaf, model)) for c, leaf in group)
         found = _read(proof, model, reduce(add, bodies, ZERO))
         if found and (key := forms.form(found.body)) not in seen:
             seen.add(key)
             yield found
+
+
+def _body(proof: Proof, total: Term, model: Bind) -> Term:
+    assert isinstance(total, Bind)
+    return proof.forms.put(total.body, total.variable, Var(model.variable))
 
 
 def _read(proof: Proof, model: Bind, body: Term) -> Divergence | None:
@@ -78,7 +84,7 @@ def _read(proof: Proof, model: Bind, body: Term) -> Divergence | None:
         return None
     ((monomial, c),) = cofactor
     weight = tuple(item for item in monomial if x in item[0].variables and symbols.sort_of(item[0]) != "statement")
-    scale = Poly([(tuple(item for item in monomial if x not in item[0].variables), abs(c))])
+    scale = Poly([(tuple(item for item in monomial if x not in item[0].variables), max(c, -c))])
     unit = symbols.times([p, symbols.power(scale, -1)])
     others = Poly((m, d) for m, d in unit if not set(weight) <= set(m))
     exponent = Poly((_without(m, weight), d) for m, d in unit - others)

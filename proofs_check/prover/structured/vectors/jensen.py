@@ -24,7 +24,7 @@ from proofs_check.prover.structured.writing import written
 def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, int, Term]]:
     """The values of norms and declared functions at points that have a functional, with the slot and the point."""
     found = []
-    for part in dict.fromkeys(outer_parts(goal)):
+    for part in dict.fromkeys(outer_parts(goal)) if goal.relations != ("==",) else ():
         if children(part) and (bend := curvature(proof.context, part)) is not None:
             point = children(part)[bend[0]]
             for version in (point, *_definitions(proof, point)):

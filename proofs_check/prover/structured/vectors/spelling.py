@@ -70,6 +70,14 @@ class Spelling:
             return known
         if is_named(factor, "word"):
             return self.word(letters(factor))
+        return self.product(factor)
+
+    def prefer(self, factor: Atom, term: Term) -> None:
+        self.parts[lift(factor)] = term
+        self._roots.pop(factor, None)
+
+    def product(self, factor: Atom) -> Term:
+        """An inner product or a trace as such, even if it was written as the square of a norm."""
         if is_named(factor, "inner"):
             path = paths(factor)[0]
             return op("inner", self.atom(path[0]), self.word(path[1:]))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -147,7 +148,7 @@ def _has_roots(proof: Proof, goal: Compare) -> bool:
     return roots and len(gap) <= 4 and has_quantities(proof, goal)
 
 
-def _by_squaring(proof: Proof, goal: Compare) -> bool:
+def _by_squaring(proof: Proof, goal: Any) -> bool:
     """a <= b if a^2 <= b^2 and b >= 0."""
     left, relation, right = rising(goal)
     signs = [compare(side, ">=", ZERO) for side in ((left, right) if relation == "==" else (right,))]
@@ -179,19 +180,17 @@ def _nested(proof: Proof, goal: Term) -> list[tuple[Term, Term]]:
     if not has_quantities(proof, goal) or not any(map(st.is_linear, outer_parts(goal))):
         return []
     spelling = Spelling(proof.forms, [goal])
-    atoms = (spelling.atom(a) for a in proof.forms.gap(goal).atoms if a.kind == "carrier")  # type: ignore[arg-type]
+    atoms = (spelling.product(a) for a in proof.forms.gap(goal).atoms if a.kind == "carrier")  # type: ignore[arg-type]
     return [(term, found) for term in atoms if (found := next(inside(term), None)) is not None]
 
 
 def _by_moving_inside(proof: Proof, goal: Compare) -> bool:
     """<z, F[v]> is F[<z, v>], which can be compared point by point."""
-    spelling, moved = Spelling(proof.forms, [goal]), {}
+    spelling = Spelling(proof.forms, [goal])
     for term, functional in _nested(proof, goal):
-        if (fact := proof.apply("through", term, functional, budget=QUICK)) is not None:
-            moved[proof.forms.form(term)] = children(fact)[1]
-    if not moved:
-        return False
-    spelling.parts.update(moved)
+        if (fact := proof.apply("through", term, functional, budget=QUICK)) is None:
+            return False
+        spelling.prefer(proof.forms.form(term).atoms[0], children(fact)[1])
     other = Compare((spelling.term(proof.forms.gap(goal)), ZEROS["number"]), goal.relations)
     return proof.prove(other) and proof.close(goal)
 

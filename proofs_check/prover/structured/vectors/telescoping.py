@@ -35,7 +35,9 @@ def _recurrences(proof: Proof, goal: Compare) -> list[tuple[Bind, frozenset[str]
 
 
 def _ranges(proof: Proof, goal: Compare, recurrence: Bind) -> Iterator[Term]:
-    sums = [part.domain for part in outer_parts(goal) if is_binder(part, "sum") and is_op(part.domain, "range")]
+    sums: list[Term] = [
+        part.domain for part in outer_parts(goal) if is_binder(part, "sum") and is_op(part.domain, "range")
+    ]
     domains = {proof.forms.form(domain): domain for domain in sums or [recurrence.domain]}
     return (domain for domain in domains.values() if not any(map(st.is_infinite, children(domain))))
 

@@ -1,0 +1,133 @@
+"""The extreme value of a linear function over a ball, and of a quadratic with a multiple of |w|^2 over all vectors.
+
+It proves `sup(<w, x> for |w| <= B) == B*|x|` given `B >= 0`: each value is at most that, and one point attains it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeGuard
+
+from proofs_check.expressions.building import add, div, mul, neg
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.linear_algebra import joined
+from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
+from proofs_check.kernel.polynomials import Poly, total
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
+from proofs_check.prover.structured.proofs import Proof
+from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.vectors.estimates import DUALS
+from proofs_check.prover.structured.vectors.gram import rewriter_for
+from proofs_check.prover.structured.vectors.spelling import ZEROS, is_named, paths
+
+
+@dataclass(frozen=True)
+class _Quadratic:
+    """bend·|w|^2 + <slope, w> + rest."""
+
+    bend: Term
+    slope: Term
+    rest: Term
+
+
+def _is_over_vectors(term: Term) -> TypeGuard[Bind]:
+    return is_binder(term, "sup", "inf", "max", "min") and is_op(term.domain, "vectors")
+
+
+def _read(proof: Proof, term: Bind) -> _Quadratic | None:
+    """The body is read where the variable is in scope, in a subproof that is then dropped."""
+    found: list[_Quadratic] = []
+
+    def look(inner: Proof, goal: Term) -> bool:
+        forms, w = inner.forms, inner.variables[-1]
+        body = forms.put(term.body, term.variable, w)
+        rewriter = rewriter_for(inner, compare(body, "<=", ZERO))
+        (x,), (square,) = forms.form(w).atoms, forms.form(op("inner", w, w)).atoms
+        parts = rewriter.reduced(forms.form(body)).by_powers(square)
+        bend, slopes, rest = parts.pop(1, Poly()), [], []
+        for monomial, c in parts.pop(0, Poly()):
+            own = [(a, e) for a, e in monomial if x in a.variables]
+            others = Poly([(tuple(item for item in monomial if item not in own), c)])
+            words = [path[1:] for a, e in own if e == 1 and is_named(a, "inner") for path in paths(a) if path[0] == x]
+            if own and (len(own) > 1 or not words or x in joined(words[0]).variables):
+                return False
+            slopes += [symbols.times([others, joined(word)]) for word in words[:1]]
+            rest += [] if own else [others]
+        if not parts and x not in bend.variables:
+            spell = rewriter.spelling.term
+            found.append(_Quadratic(spell(bend), spell(total(slopes), "vector"), spell(total(rest))))
+        return False
+
+    proof.inside(Bind("all", term.variable, term.domain, st.TRUE), look)
+    return found[0] if found else None
+
+
+def _solution(proof: Proof, term: Bind) -> tuple[Term, list[tuple[Term, Term]]] | None:
+    """The extreme value, and points that attain it, each with its condition."""
+    if (q := _read(proof, term)) is None:
+        return None
+    if term.condition is None:
+        if not proof.forms.form(q.bend):
+            return None
+        point = neg(div(q.slope, mul(TWO, q.bend)))
+        return add(q.rest, div(op("inner", q.slope, point), TWO)), [(st.TRUE, point)]
+    if not is_link(term.condition) or proof.forms.form(q.bend):
+        return None
+    norm, relation, radius = rising(term.condition)
+    is_ball = is_op(norm, "norm") and norm.args[0] == Var(term.variable) and norm.args[1] in DUALS
+    if not is_ball or relation != "<=" or term.variable in proof.forms.names(radius):
+        return None
+    size = op("norm", q.slope, DUALS[children(norm)[1]])
+    reach = radius if term.kind in ("sup", "max") else neg(radius)
+    is_sloped = compare(size, ">", ZERO)
+    points = [(is_sloped, op("*", div(reach, size), q.slope)), (st.negation(is_sloped), ZEROS["vector"])]
+    return add(q.rest, mul(reach, size)), points if children(norm)[1] == TWO else []
+
+
+def is_solved(proof: Proof, term: Term) -> bool:
+    """Bound the extreme value, which shows that a supremum exists."""
+    if not _is_over_vectors(term) or (solution := _solution(proof, term)) is None or not proof.exists(solution[0]):
+        return False
+    proof.apply("example", st.inhabited(term), ZEROS["vector"])
+    return proof.apply("least_bound", term, solution[0]) is not None
+
+
+def _attained(proof: Proof, term: Bind) -> bool:
+    value, points = _solution(proof, term) or (ZERO, [])
+    reached = compare(term, ">=" if term.kind in ("sup", "max") else "<=", value)
+    if not points or (values := proof.apply("bounds_values", term)) is None:
+        return False
+
+    def at(point: Term, inner: Proof, goal: Term) -> bool:
+        fact = inner.exists(point) and inner.apply("instance", values, point)
+        if fact and term.condition is not None:
+            fact = inner.apply("detach", fact)
+        return bool(fact) and inner.prove(reached)
+
+    if len(points) == 1:
+        return at(points[0][1], proof, reached)
+    cases = (proof.inside(st.implies(case, reached), partial(at, x)) for case, x in points)
+    return all(cases) and proof.apply("cases", points[0][0], reached) is not None
+
+
+def _extremes(proof: Proof, goal: Term) -> list[Bind]:
+    parts = (part for part in outer_parts(goal) if _is_over_vectors(part))
+    return [part for part in parts if ("solved", proof.forms.shape(part)) not in proof.done]
+
+
+def _by_closed_forms(proof: Proof, goal: Compare) -> bool:
+    values: dict[Term, Term] = {}
+    for term in _extremes(proof, goal):
+        proof.done.add(("solved", proof.forms.shape(term)))
+        if is_solved(proof, term) and (solution := _solution(proof, term)):
+            values[term] = solution[0]
+            if proof.close(goal):
+                return True
+            _attained(proof, term)
+    return bool(values) and (proof.close(goal) or (proof.prove(replaced(goal, values.get)) and proof.close(goal)))
+
+
+CLOSED_FORMS = Tactic("extremes of linear and quadratic functions", 1, _extremes, _by_closed_forms)
