@@ -16,6 +16,7 @@ from exactwidth.manuscripts.document import (
     text_of,
 )
 from exactwidth.manuscripts.environments import kind_of
+from exactwidth.manuscripts.run_in_proofs import END_MARK
 from exactwidth.manuscripts.structure import Walk
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.standard import DISPLAYS
@@ -53,7 +54,6 @@ _RUN_IN = re.compile(
     re.VERBOSE,
 )
 _EQUATION_NUMBER = re.compile(rf"(?:\\q?quad|\\eqno|\\hfill)\s*\(({_NUMBER}[a-z]?)\)\s*(?=\\\\|\\end\b|$)")
-_QED = re.compile(r"\s*\\(?:square|blacksquare|qed|Box)\s*")
 _GOES_ON = re.compile(r"[>\s*_]*(?:\$\$|\\\[|\\begin|[a-z(]|[-*+•] |\d+[.)] |<!--|%)")
 _EMPHASIS = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)|^[ \t]*>", re.MULTILINE)
 
@@ -84,7 +84,7 @@ class _Reading:
         if kind in ("comment", "marker"):
             comment = "%" + match[kind].strip().removeprefix("%")
             self.walk.mark(Token(comment, Span(self.source, *match.span())))
-        elif kind == "qed" or (kind == "inline" and _QED.fullmatch(match[kind])):
+        elif kind == "qed" or (kind == "inline" and END_MARK.fullmatch(match[kind])):
             self.outline.end(0, place)
         elif kind == "mention":
             self.outline.add(Reference("ref", (match["equation"] or match[0],), place))

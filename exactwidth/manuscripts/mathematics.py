@@ -1,5 +1,6 @@
 """Reads one formula from the engine, expanded, with the origin of each token and its labels, tags and references."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -39,6 +40,7 @@ _TEXTS = commands(
     "text mbox hbox textrm textnormal textup textit textbf textsf textsc texttt emph intertext shortintertext"
 )
 _DROPPED = commands("nonumber notag qedhere ignorespaces unskip allowdisplaybreaks IEEEnonumber IEEEyesnumber")
+_BOXES = commands("mbox hbox text")
 _TABLES = ("matrix", "cases", "array", "tabular")  # their rows are not the display's
 
 
@@ -55,6 +57,15 @@ def read_reference(engine: Engine, token: Token) -> Reference | None:
 
 
 @dataclass
+class _Group:
+    """An open brace: its position, whether it was opened in mathematics, and where it directly holds a `$`."""
+
+    start: int
+    in_math: bool
+    dollars: list[int] = field(default_factory=list)
+
+
+@dataclass
 class Mathematics:
     """A formula that is being read. `closing` is `$`, `$$`, `\\]`, `\\)`, an environment's name, or "" for the end."""
 
@@ -68,7 +79,7 @@ class Mathematics:
     _tags: list[tuple[int, tuple[Item, ...]]] = field(default_factory=list)
     _references: list[tuple[int, Reference]] = field(default_factory=list)
     _rows: list[int] = field(default_factory=list)
-    _modes: list[bool] = field(default_factory=list)  # whether each open brace was opened in mathematics
+    _groups: list[_Group] = field(default_factory=list)
     _owed: list[list[int]] = field(default_factory=list)  # the depth and number of the arguments still to come
     _environments: list[tuple[str, bool]] = field(default_factory=list)  # each name, and whether a macro opened it
     _last: Token | None = None
@@ -111,13 +122,13 @@ class Mathematics:
     def _ends(self, token: Token) -> bool:
         text, engine = token.text, self.engine
         self._last = token
-        if text == "$" and not self._modes and self.closing[:1] == "$":
+        if text == "$" and not self._groups and self.closing[:1] == "$":
             return self.closing == "$" or engine.stream.accept("$") or self._never_ends([])
-        if text in ("\\]", "\\)") and not self._modes and self.closing:
+        if text in ("\\]", "\\)") and not self._groups and self.closing:
             return text == self.closing or (text, self.closing) in (("\\]", "$$"), ("\\)", "$"))
         if text in SECTIONS or (text == PARAGRAPH and self.closing in ("$", "\\)", "$$")):
             return self._never_ends([token])
-        if text == "}" and not self._modes:
+        if text == "}" and not self._groups:
             engine.meanings.open_group()
             return self._never_ends([token])
         if self.closing and text == f"\\end{self.closing}":  # as an environment that is made from another ends
@@ -149,12 +160,11 @@ class Mathematics:
 
     def _brace_argument(self) -> None:
         r"""In `\frac1\size` all of the macro is the argument, so it needs braces before it is expanded."""
-        if self._owed and self._owed[-1][0] == len(self._modes):
+        if self._owed and self._owed[-1][0] == len(self._groups):
             stream = self.engine.stream
             token = stream.next_visible()
-            if token and isinstance(self.engine.meanings.table.get(token.text), Macro):
-                takes_more = self.engine.meanings.table[token.text].parameters  # type: ignore[union-attr]
-                stream.put_back([token] if takes_more else braced([token], token.origin))
+            if token and isinstance(macro := self.engine.meanings.table.get(token.text), Macro):
+                stream.put_back([token] if macro.parameters else braced([token], token.origin))
             elif token:
                 stream.put_back([token])
             self._owed[-1][1] -= not (token and token.text == "*")
@@ -164,15 +174,17 @@ class Mathematics:
     def _take(self, token: Token) -> None:
         text, engine, tokens = token.text, self.engine, self._tokens
         if text == "{":
-            self._modes.append(engine.in_math)
+            self._groups.append(_Group(len(tokens), engine.in_math))
             engine.in_math &= not (tokens and tokens[-1].text in _TEXTS)
         elif text == "}":
-            engine.in_math = self._modes.pop() if self._modes else True
-            while self._owed and self._owed[-1][0] > len(self._modes):
+            group = self._groups.pop()
+            engine.in_math = group.in_math
+            while self._owed and self._owed[-1][0] > len(self._groups):
                 self._owed.pop()
-            self._unbox()
-        elif text == "$" and self._modes:
+            self._unbox(group)
+        elif text == "$" and self._groups:
             engine.in_math = not engine.in_math
+            self._groups[-1].dollars.append(len(tokens))
         elif text[0] == "%":
             self.markers.append(token)
             return
@@ -184,21 +196,22 @@ class Mathematics:
             return
         tokens.append(token)
 
-    def _unbox(self) -> None:
-        r"""`\mbox{$x$}` is `{x}`. This is called at a closing brace."""
-        tokens = self._tokens
-        if len(tokens) > 3 and tokens[-1].text == "$":
-            start = next((at for at in range(len(tokens) - 2, 1, -1) if tokens[at].text == "$"), 1)
-            if start > 1 and tokens[start - 1].text == "{" and tokens[start - 2].text in ("\\mbox", "\\hbox"):
-                del tokens[-1], tokens[start], tokens[start - 2]
+    def _unbox(self, group: _Group) -> None:
+        r"""`\mbox{$x$}` is `{x}`. What is left out becomes a blank, so that the positions of labels stay right."""
+        tokens, start = self._tokens, group.start
+        if start and tokens[start - 1].text in _BOXES and len(group.dollars) == 2:
+            outside = (*tokens[start + 1 : group.dollars[0]], *tokens[group.dollars[1] + 1 :])
+            if all(token.text == " " for token in outside):
+                for position in (start - 1, *group.dollars):
+                    tokens[position] = tokens[position]._replace(text=" ")
 
     def _command(self, token: Token) -> bool:
         """Act on a command, and tell whether that uses it up."""
         text, engine, position = token.text, self.engine, len(self._tokens)
         if text in _TAKING:
-            self._owed.append([len(self._modes), _TAKING[text]])
+            self._owed.append([len(self._groups), _TAKING[text]])
         elif text == "\\\\":
-            if not self._modes and not any(word in name for name, _ in self._environments for word in _TABLES):
+            if not self._groups and not any(word in name for name, _ in self._environments for word in _TABLES):
                 self._rows.append(position)
         elif text == "\\label":
             engine.stream.option(token)
@@ -238,11 +251,13 @@ class Mathematics:
 
     def display(self, environment: str) -> Display:
         formula = self.formula()
-        offsets = [*formula.starts, *[len(formula.latex)] * 4]  # unboxing may have shortened it
+        offsets = [*formula.starts, len(formula.latex)]
+
+        ends = [-1, *self._rows, -1]
 
         def row(position: int) -> tuple[int, int]:
-            start = max((end + 1 for end in self._rows if end < position), default=0)
-            return offsets[start], offsets[min((end for end in self._rows if end >= position), default=-1)]
+            number = bisect_left(self._rows, position)
+            return offsets[ends[number] + 1], offsets[ends[number + 1]]
 
         labels = tuple(Label(name, offsets[position], row(position)) for position, name in self._labels)
         tags = tuple(Tag(items, offsets[position], row(position)) for position, items in self._tags)

@@ -25,6 +25,7 @@ from exactwidth.manuscripts.environments import ARGUMENTS, PASSED_OVER, kind_of
 from exactwidth.manuscripts.mathematics import CLOSE, Mathematics, expand_at, read_reference
 from exactwidth.manuscripts.outline import Outline
 from exactwidth.manuscripts.prose import ACCENTS, NOT_TEXT, WORDS, title_text
+from exactwidth.manuscripts.run_in_proofs import with_run_in_proofs
 from exactwidth.manuscripts.tex import stream
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.meanings import Macro, Primitive
@@ -88,7 +89,9 @@ class Walk:
             engine.warnings[f"{source.file}: no \\begin{{document}} was reached, so nothing is typeset"] = None
         files = tuple(engine.files.paths.values())
         title = self.title or files[0].stem
-        return Document(title, self.outline.finish(end), files, self.shared, tuple(engine.warnings))
+        return Document(
+            title, tuple(with_run_in_proofs(self.outline.finish(end))), files, self.shared, tuple(engine.warnings)
+        )
 
     def run(self) -> None:
         engine = self.engine
@@ -219,7 +222,7 @@ class Walk:
         self.engine.stream.option(token)
         text = self.engine.stream.argument(token)
         self.engine.push([*text, *stream.tokens_of("\\end{footnote}", token.origin)], token)
-        self.enter("footnote")
+        self.enter("footnote", token)
         self.outline.begin(Begin("footnote", "footnote", token.origin.place))
 
     def set_title(self, token: Token) -> None:
@@ -252,9 +255,9 @@ class Walk:
             if command in engine.meanings.table:
                 engine.define(command, Primitive(command), everywhere=True)
 
-    def enter(self, name: str) -> None:
+    def enter(self, name: str, token: Token) -> None:
         self.open.append(_Open(name, self.outline.depth, self.engine.meanings.depth))
-        self.engine.meanings.open_group()
+        self.engine.open_group(token)
 
     def begin(self, token: Token) -> None:
         engine, name = self.engine, self.engine.name(token)
@@ -268,12 +271,16 @@ class Walk:
             return
         elif bare in DISPLAYS:
             self.display(token, name)
+        elif name == "empheq":
+            engine.stream.option(token)
+            engine.name(token)
+            self.display(token._replace(origin=engine.use(token)), name)
         elif name == "math":
             self.inline(token, name)
         elif isinstance(meaning, Macro):
             self.begin_own(name, meaning, token)
         else:
-            self.enter(name)
+            self.enter(name, token)
             alias = meaning.name[1:] if isinstance(meaning, Primitive) else name
             self.begin_standard(name if self.kind(alias) == "other" else alias, token)
 
@@ -291,7 +298,7 @@ class Walk:
         body = "".join(map(str, macro.body))
         wrapped = {self.kind(inner) for inner in re.findall(r"\\begin\{([^{}]*)\}", body)}
         kind = self.kind(name)
-        self.enter(name)
+        self.enter(name, token)
         if kind == "other" and re.search(r"\bProof\b", body) and "proof" not in wrapped:
             kind = "proof"
         is_standard = (
@@ -352,7 +359,7 @@ class Walk:
             engine.stream.end_file(after_this_line=False)
         elif engine.is_begun:
             self.parts += engine.stream.open_files > 1
-            self.enter("document")
+            self.enter("document", token)
         else:
             engine.in_preamble, engine.is_begun = False, True
             engine.meanings.abandon_groups(0)

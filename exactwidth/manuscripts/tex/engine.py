@@ -17,7 +17,7 @@ from exactwidth.manuscripts.tex.meanings import (
     Uncertain,
     is_undefined,
 )
-from exactwidth.manuscripts.tex.standard import FONT_SWITCHES, STANDARD
+from exactwidth.manuscripts.tex.standard import KEPT_FROM_CLASSES, STANDARD
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, text_of, unbraced, unreadable
 from proofs_check.errors import InputError
 from proofs_check.notation.tokens.tex import token_at
@@ -26,7 +26,8 @@ MOST_EXPANSION = 100_000  # tokens that one use of a macro may produce
 MOST_WORK = 1_000_000  # tokens that the macros of a manuscript may produce
 WORK_PER_TOKEN = 20  # both grow by this for each token of the source, since an argument may be pages long
 MOST_NESTING = 60  # expansions that wait for one another, far below Python's limit on recursion
-MOST_OPEN = 255  # groups, as in TeX, and undecided tests
+MOST_OPEN = 255  # groups, as in TeX, and undecided tests that one use of a macro may open
+MOST_GROUPS = 2_000  # in all, which leaves room for those whose end is hidden from this reader
 NO_VALUE = "\\NoValue"
 
 Handler = Callable[["Engine", Token], None]
@@ -92,11 +93,12 @@ class Engine:
         """The next token to typeset, under the name that it had at the start. A fault gives an unreadable token."""
         stream, table = self.stream, self.meanings.table
         while True:
-            if not stream.waiting and not self._nesting:
-                self._rest()
+            is_at_rest = not stream.waiting and not self._nesting
             token = stream.next(prose)
             if token is None:
                 return None
+            if is_at_rest:
+                self._rest()
             if token.text[0] == "\\":
                 try:
                     if self.expand(token):
@@ -136,13 +138,18 @@ class Engine:
         self.warn(error.token, error.cause)
         return unreadable(error.cause, origin)
 
+    def open_group(self, token: Token, leaks: str = "") -> None:
+        if self.meanings.depth >= MOST_GROUPS:
+            raise InputError(f"{line_of(token)}: more than {MOST_GROUPS:,} groups are open here; close some")
+        self.meanings.open_group(leaks)
+
     def _follow_groups(self, token: Token) -> None:
         """Open and close groups. What an unknown command does with its arguments is unknown, too."""
         text = token.text
         if text == "{":
             unknown, self._unknown = self._unknown, None
             leaks = unknown and f"is defined in an argument of a command at {line_of(unknown)} that only TeX knows"
-            self.meanings.open_group(leaks or "")
+            self.open_group(token, leaks or "")
         elif text == "}":
             self._unknown = token if self.meanings.close_group() else None
         elif text[0] == "\\":
@@ -228,7 +235,7 @@ class Engine:
             return text_of(self.expanded(self.stream.argument(asker)))
 
     def define(self, name: str, meaning: Meaning, everywhere: bool = False) -> None:
-        if not (name in FONT_SWITCHES and any(loading.is_class for loading in self.loading)):
+        if not (name in KEPT_FROM_CLASSES and any(loading.is_class for loading in self.loading)):
             self.meanings.define(name, meaning, everywhere or self.is_global)
         self.is_global = self.is_protected = False
         if self.loading and self.loading[-1].is_supplied:

@@ -116,7 +116,7 @@ def _nothing(engine: Engine, token: Token) -> None:
 
 def _group(engine: Engine, token: Token) -> None:
     if token.text == "\\begingroup":
-        engine.meanings.open_group()
+        engine.open_group(token)
     else:
         engine.meanings.close_group()
 

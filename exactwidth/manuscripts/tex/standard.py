@@ -27,20 +27,22 @@ DISPLAYS = words("""
     equation align gather multline eqnarray displaymath flalign alignat dmath IEEEeqnarray
 """)
 
-#: Classes wrap these in warnings that they are obsolete, by tricks that only TeX can follow.
-FONT_SWITCHES = commands("bf it rm sf sl tt sc cal")
+#: Classes rebuild these by tricks that only TeX can follow, but an author may well take one for a symbol.
+KEPT_FROM_CLASSES = commands("bf it rm sf sl tt sc cal part and")
 #: Classes and packages rebuild these for their own bookkeeping or looks. Their part in the document stays the same.
 KEPT = frozenset({*SECTIONS, *REFERENCES, *REFERENCE_RANGES, *CITATIONS}) | commands(r"""
     label tag nonumber notag qedhere begin end \ par item footnote caption title maketitle document enddocument
     input include usepackage RequirePackage documentclass newtheorem spnewtheorem relax intertext shortintertext
-    left right appendix bibliography bibliographystyle tableofcontents and author thanks
+    left right appendix bibliography bibliographystyle tableofcontents author thanks
     normalsize small footnotesize scriptsize tiny large Large LARGE huge Huge
 """)
+KEPT -= KEPT_FROM_CLASSES
 KEPT |= {f"\\{end}{name}{star}" for name in DISPLAYS for end in ("", "end") for star in ("", "*")}
 
 #: A test of whether one of these is defined can be decided. Their arguments are ordinary groups.
 STANDARD = (KEPT - {"\\chapter", "\\eqref", "\\tag"} - REFERENCES - REFERENCE_RANGES - CITATIONS) | commands("""
-    ref cite def gdef edef xdef let futurelet global long expandafter noexpand csname endcsname iftrue iffalse if ifx
+    part and ref cite
+    def gdef edef xdef let futurelet global long expandafter noexpand csname endcsname iftrue iffalse if ifx
     ifnum ifdim ifcase ifodd ifcat ifmmode ifdefined ifcsname unless else fi or newif begingroup endgroup string
     newcommand renewcommand providecommand newenvironment renewenvironment DeclareRobustCommand the number
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
@@ -54,7 +56,7 @@ STANDARD = (KEPT - {"\\chapter", "\\eqref", "\\tag"} - REFERENCES - REFERENCE_RA
     langle rangle lceil rceil lfloor rfloor lbrace rbrace vert Vert big Big bigg Bigg bigl bigr Bigl Bigr quad qquad
     hat widehat bar overline underline tilde widetilde vec dot ddot check breve overbrace underbrace stackrel
     mathrm mathbf mathit mathsf mathtt mathcal mathop mathrel mathbin mathord displaystyle textstyle limits nolimits
-    textbf textit textrm textsf texttt textsc textup textsl textnormal emph mbox hbox vbox fbox makebox parbox
+    textbf textit textrm textsf texttt textsc textup textsl textnormal emph mbox hbox vbox parbox
     bfseries itshape rmfamily sffamily ttfamily scshape normalfont em bf it rm sf tt sc noindent centering
     newpage clearpage smallskip medskip bigskip hfill vfill newline linebreak pagebreak hspace vspace
     P S L O H AA AE OE aa ae oe ss

@@ -61,6 +61,14 @@ def test_a_proof_after_a_restatement_names_its_theorem(loaded):
     assert text_of(document.items[-2].title) == "Proof of [key]"
 
 
+def test_proofs_that_are_no_environment(loaded):
+    text = r"{\bf Proof of Lemma~\ref{a}.} $x$ \hfill$\Box$ $y$ \par "
+    text += r"\emph{Proof:} $z$ \begin{lemma}\end{lemma} Proof is hard."
+    document = loaded(text)
+    assert sketch(document) == r"<proof ref:a $x$ $\Box$ proof> $y$ <proof $z$ proof> <theorem theorem>"
+    assert text_of(document.items[0].title) == "Proof of Lemma [a]"
+
+
 def test_prose_is_plain_and_a_blank_line_ends_a_paragraph(loaded):
     items = loaded("\\def\\w{word}A \\emph{short}~\\w{} %\n  here\\vspace{1cm}.\n% c\n\nNext").items
     assert [item.text if isinstance(item, Prose) else type(item) for item in items] == [

@@ -39,7 +39,7 @@ def test_a_definition_counts_only_if_it_is_run(name):
         (r"\def\e#1{\ifx\relax#1\relax E\else E_{#1}\fi}", r"\e{}\e{\mathbb X}", r"EE_{\mathbbX}"),
         (r"\def\e#1{\if\relax\detokenize{#1}\relax 0\else 1\fi}", r"\e{}\e{\foo}", "01"),
         (r"\newcommand\e[1][]{\ifthenelse{\equal{#1}{}}{0}{1}}", r"\e\e[\mathbb X]", "01"),
-        (r"\def\m#1{\ifmmode#1\else$#1$\fi}", r"\m x\text{\m y}", r"x\text{$y$}"),
+        (r"\def\m#1{\ifmmode#1\else$#1$\fi}", r"\m x\text{\m y}", "x{y}"),
         (
             r"\NewDocumentCommand\f{s o e{_^} d()}{\IfBooleanT{#1}{S}\IfValueT{#2}{#2}#3#4#5}",
             r"\f*^a_b(c(d))",
@@ -59,6 +59,12 @@ def test_a_definition_counts_only_if_it_is_run(name):
         (r"\def\k{0}\ifpdf\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
         ("% \\def\\draft{}\n" + r"\ifdefined\draft\def\k{1}\else\def\k{2}\fi", r"\k", "2"),
         (r"\let\size\relax\usepackage{installed}\let\other\undefined", r"\size{x}\other", r"\size{x}\other"),
+        (
+            r"\renewcommand\part[1]{\partial_#1}",
+            r"\resizebox{1cm}{!}{ $\part x\text{ if $y$}$ }",
+            r"{\partial_x\text{if$y$}}",
+        ),
+        (r"\usepackage{changes}", r"\replaced[id=A]{a}{b}\deleted{+c}", "a"),
         (r"\NewEnviron{half}{\frac{\BODY}2}", r"\begin{half}x\end{half}", r"\frac{x}2"),
         (
             r"\usepackage{physics}",
