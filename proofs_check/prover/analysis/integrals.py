@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from proofs_check.expressions.building import summands
 from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ONE, ZERO, op, outside_binders
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
-from proofs_check.kernel.analysis.ring import has, normal, tidy
+from proofs_check.kernel.analysis.ring import has, normal, tidy, written
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, rational
@@ -116,7 +117,7 @@ def plan_improper(term: Bind, found: Antiderivative, direction: Term, points: Po
 
 
 def _of_unknown_derivative(term: Bind, points: Points) -> Plan | None:
-    """The integrand is a combination of derivatives at the variable, and perhaps an explicit rest."""
+    """The integrand is a combination of derivatives of unknown functions of explicit ones, and perhaps an explicit rest."""
     x, main, moves, rest = Var(term.variable), ZERO, list[Move](), ZERO
     if _is_far(term):
         return None
@@ -127,9 +128,16 @@ def _of_unknown_derivative(term: Bind, points: Points) -> Plan | None:
             continue
         rate, weight = rates[0], tidy(op("/", op("*", sign, part), rates[0]))
         point, order = rate.domain.args if isinstance(rate.domain, Op) else (ZERO, ZERO)
-        if point != x or has(weight, x.name) or type(n := normal(order).number) is not int:
+        speed = normal(derivative(point, x.name)[0])
+        is_multiple = speed.primitive[1] == normal(weight).primitive[1]  # Then the speed may be 0.
+        weight = (
+            rational(Fraction(normal(weight).primitive[0]) / speed.primitive[0])
+            if is_multiple
+            else tidy(op("/", weight, written(speed)))
+        )
+        if has(weight, x.name) or type(n := normal(order).number) is not int:
             return None
-        lower = at(rate, x) if n == 1 else replace(rate, domain=op("at", x, rational(n - 1)))
+        lower = at(rate, point) if n == 1 else replace(rate, domain=op("at", point, rational(n - 1)))
         main = op("+", main, op("*", weight, lower))
         moves.append(move("assumed_differentiable", term, function(x.name, rate)))
     found = antiderivative(rest, x.name, inside(term, points)) if rest != ZERO else Antiderivative(ZERO)

@@ -79,10 +79,9 @@ def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[
         reader.assume(statement, {})
     variables = {name: reader.value(Var(name), {}).atoms[0] for name in names}
     facts = [(p, sign) if sign & POSITIVE else (-p, flip(sign)) for p, sign in scope.facts.items() if sign != ANY]
-    # A variable is drawn only if some fact mentions it, so each of the others gets one that is all but empty.
-    unbound = sorted(set(variables.values()).difference(*(p.variables for p, _ in facts)))
+    # A variable is drawn only if some fact mentions it, so each gets one that is all but empty.
     with np.errstate(all="ignore"):
-        columns = draw([*facts, *((lift(x) - Fraction(1, 7), NONZERO) for x in unbound)]).columns
+        columns = draw([*facts, *((lift(x) - Fraction(1, 7), NONZERO) for x in sorted(variables.values()))]).columns
     rows = zip(*(columns[x].tolist() for x in variables.values()), strict=True) if names else [()]
     points = [dict(zip(variables, map(arb, row), strict=True)) for row in rows if all(map(_is_moderate, row))]
     for link in (link for statement in given for link in links(statement) if isinstance(link, Compare)):

@@ -195,15 +195,15 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     rate = value_at(c, inner, x)
     require(isinstance(rate, Bind) and rate.kind == "derivative" and is_assumed(c.forms, rate), "an unknown derivative")
     point, order = operands(children(rate)[0], "at")
-    require(point == x and isinstance(order, Num), "a derivative at the variable itself")
+    require(is_explicit(point, x.name) and isinstance(order, Num), "a derivative at an explicit point")
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
     orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))
     n = c.forms.form(order).number or 0
-    lower = [replace(binder(c, rate, "derivative"), domain=op("at", x, rational(n - 1)))] if n > 1 else []
+    lower = [replace(binder(c, rate, "derivative"), domain=op("at", point, rational(n - 1)))] if n > 1 else []
     fact = Bind("all", x.name, st.REALS, st.both(*map(defined, (rate, *lower))), inside)
     ends = [defined(end) for end in (low, high) if not st.is_infinite(end)]
-    return Instance(ends, fact, [fact])
+    return Instance([*ends, replace(fact, body=defined(point))], fact, [fact])
 
 
 def _operands(term: Term) -> list[Term]:

@@ -2,24 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from proofs_check.expressions.statements import outside_binders
 from proofs_check.kernel.analysis.ring import has, normal, written
 from proofs_check.kernel.polynomials import lift, total
-from proofs_check.kernel.terms import Term, Var
+from proofs_check.kernel.terms import Compare, Op, Term, Var
 from proofs_check.prover.analysis.plans import Antiderivative, PartialSums
 from proofs_check.prover.analysis.points import Points
 
 T = TypeVar("T")
+_ANSWERS: dict[object, Any] = {}
+_MOST_ANSWERS = 1000
 
 
 def _ask(function: Callable[[Term, Any], T], term: Term, x: str, points: Points) -> T | None:
-    from proofs_check.numerics.sympy_calls import attempted
-    from proofs_check.prover.analysis.symbolic.symbols import Symbols
+    """The answer turns on the signs of the term's parts, so a question with the same signs is asked only once."""
+    key = function, term, x, tuple(frozenset(points.signs(part)) for part in _turning_parts(term))
+    if key not in _ANSWERS:
+        from proofs_check.numerics.sympy_calls import attempted
+        from proofs_check.prover.analysis.symbolic.symbols import Symbols
 
-    return attempted(function, term, Symbols(x, points))
+        if len(_ANSWERS) > _MOST_ANSWERS:
+            _ANSWERS.clear()
+        _ANSWERS[key] = attempted(function, term, Symbols(x, points))
+    answer: T | None = _ANSWERS[key]
+    return answer
+
+
+def _turning_parts(term: Term) -> Iterator[Term]:
+    for part in dict.fromkeys(outside_binders(term)):
+        match part:
+            case Op("+" | "-" | "ln") | Var():
+                yield part
+            case Op("min" | "max", (a, b)) | Compare((a, b), _):
+                yield Op("-", (a, b))
 
 
 def antiderivative(body: Term, x: str, inside: Points) -> Antiderivative | None:

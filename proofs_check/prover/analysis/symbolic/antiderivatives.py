@@ -16,7 +16,7 @@ from proofs_check.prover.analysis.symbolic.symbols import Expression, Symbols, f
 
 #: GAMMA(s, u) is the integral of v^(s-1)·exp(-v) from 0 to u.
 GAMMA: Any = sympy.Function("incomplete_gamma")
-_DEPTH, _STEPS = 4, 40  # The integrals of the textbooks take at most three substitutions.
+_DEPTH, _STEPS = 4, 16  # The integrals of the textbooks take at most three substitutions.
 _DEGREE = 12
 
 

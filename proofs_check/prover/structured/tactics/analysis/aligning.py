@@ -32,7 +32,7 @@ from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import replaced
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import frame, outer_parts
+from proofs_check.prover.structured.shapes import frame, head, outer_parts
 from proofs_check.prover.structured.tactics.analysis.evaluating import is_evaluated, points_of
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -51,7 +51,7 @@ def _pairs(proof: Proof, goal: Compare) -> list[tuple[Bind, Bind]]:
         if one in own
         and is_analytic(one)
         and one.kind == other.kind
-        and frame(proof.forms, one) != frame(proof.forms, other)
+        and (frame(proof.forms, one) != frame(proof.forms, other) or _inner_functions(one, other))
         and not (is_evaluated(proof, one) and is_evaluated(proof, other))
     ]
 
@@ -77,12 +77,22 @@ def _changes(proof: Proof, one: Bind, other: Bind, points: Points) -> Iterator[M
             yield move("join_integrals", one, cut)
 
 
+def _inner_functions(one: Bind, other: Bind) -> list[Term]:
+    """What the other has in an unknown function, or as the level of a tail, where this one has its variable."""
+
+    def places(term: Bind) -> Iterator[tuple[object, Term]]:
+        for part in subterms(term.body):
+            if isinstance(part, Call | Compare):
+                yield from (((head(part), i), arg) for i, arg in enumerate(children(part)))
+
+    own, y = {place for place, arg in places(one) if arg == Var(one.variable)}, other.variable
+    return [u for place, u in places(other) if place in own and u != Var(y) and has(u, y) and is_explicit(u, y)]
+
+
 def _substitutions(one: Bind, other: Bind, points: Points) -> Iterator[Move]:
     """By what stands in the other's unknown function for this one's variable, or by the line through the ends."""
     (low, high), (start, stop), y = ends(one), ends(other), Var(other.variable)
-    names = {p.name for p in subterms(one.body) if isinstance(p, Call) and Var(one.variable) in p.args}
-    calls = [p for p in subterms(other.body) if isinstance(p, Call) and p.name in names]
-    found = [u for call in calls for u in children(call) if u != y and has(u, y.name) and is_explicit(u, y.name)]
+    found = _inner_functions(one, other)
     is_finite = not any(map(is_infinite, (low, high, start, stop)))
     if is_finite and not found:
         found.append(tidy(op("+", low, op("*", op("-", y, start), op("/", op("-", high, low), op("-", stop, start))))))

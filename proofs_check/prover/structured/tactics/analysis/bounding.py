@@ -13,7 +13,7 @@ from itertools import permutations
 from proofs_check.expressions.inversion import isolate
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.statements import ZERO, compare, op
+from proofs_check.kernel.logic.statements import ZERO, body_of, compare, op
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.analysis.bounds import bounds, dominating
@@ -93,7 +93,8 @@ def _variants(proof: Proof, term: Bind) -> list[Term]:
                 others += [*sizes, *(op("neg", size) for size in sizes)]
         bodies += [replaced(body, part, other) for body in bodies for other in others]
         if is_op(part, "prob"):
-            bodies += [replaced(term.body, part, op("min", st.ONE, other)) for other in others]
+            capped = [*(op("min", st.ONE, other) for other in others), st.ONE]
+            bodies += [replaced(term.body, part, other) for other in capped]
     return bodies[1 : _MOST_VARIANTS + 1]
 
 
@@ -125,7 +126,8 @@ def _bound(proof: Proof, goal: Compare) -> bool:
         for found in _plans(proof, goal, term, side, points):
             proof.prover.deadline.check()
             rest = replaced(goal, term, found.value)
-            if not points.seems_true(closed(rest, points)):
+            is_sampled = is_explicit(body_of(term), getattr(term, "variable", "")) and (term, -side) not in targets
+            if is_sampled and not points.seems_true(closed(rest, points)):
                 continue
             if not follow(proof, found, compare(term, "<=" if side > 0 else ">=", found.value)):
                 continue

@@ -108,8 +108,9 @@ def evaluate(proof: Proof, term: Term) -> bool:
 
 
 def is_evaluated(proof: Proof, term: Term) -> bool:
-    """Whether it has a closed form with no sum left in it."""
-    return (value := value_of(proof, term)) is not None and not any(map(is_aggregate, subterms(value)))
+    """Whether it has a closed form that is easier to bound than the term itself, as a sum or an erf is not."""
+    value = value_of(proof, term)
+    return value is not None and not any(is_aggregate(part) or is_op(part, "erf") for part in subterms(value))
 
 
 def value_of(proof: Proof, term: Term) -> Term | None:
