@@ -32,11 +32,13 @@ from proofs_check.prover.structured.vectors import tactics as vectors
 FACTS: tuple[Callable[[Proof, Term], object], ...] = (
     parts.describe,
     evaluating.describe,
+    bounding.describe,
     vectors.describe,
     metrics.describe,
 )
 
 TACTICS: tuple[Tactic, ...] = (
+    evaluating.SUBSTITUTE,
     chaining.BRANCH,
     vectors.EXTENSION,
     vectors.DEFINITENESS,
