@@ -117,7 +117,7 @@ def plan_improper(term: Bind, found: Antiderivative, direction: Term, points: Po
 
 
 def _of_unknown_derivative(term: Bind, points: Points) -> Plan | None:
-    """The integrand is a combination of derivatives of unknown functions of explicit ones, and perhaps an explicit rest."""
+    """The integrand is a combination of derivatives of unknown functions, and perhaps an explicit rest."""
     x, main, moves, rest = Var(term.variable), ZERO, list[Move](), ZERO
     if _is_far(term):
         return None
