@@ -29,12 +29,13 @@ class Decision(Result):
 
         return algebra.repair(self.claim, self, self.repair_seconds)
 
-    def explain(self) -> str:
-        """The proof in words, as `--explain` prints it."""
-        from proofs_check.explanation import explain
+    def explain(self, latex: bool = False) -> str:
+        """The proof in words, as `--explain` prints it, or `--explain-latex`."""
+        from proofs_check.explanation import explain, explain_in_latex
 
         if self.certificate:
-            return "\n".join(explain(self.certificate))
+            told = (self.certificate, dict(self.claim.spellings))
+            return explain_in_latex(*told) if latex else "\n".join(explain(*told))
         cause = "the proof rests on Z3" if self.verdict == "proved" else f"the claim is {self.verdict}"
         return f"There is no certificate to explain, because {cause}."
 

@@ -30,6 +30,7 @@ def prove(
     certificate: options.Certificate = None,
     force: options.Force = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the proof in words.")] = False,
+    explain_latex: Annotated[bool, typer.Option("--explain-latex", help="Show it as LaTeX for a paper.")] = False,
     timeout: options.Timeout = 10,
     as_json: options.Json = False,
     *,
@@ -55,8 +56,13 @@ def prove(
     if explain and result.certificate:
         from proofs_check.explanation import explain as in_words
 
-        data["explanation"] = list(in_words(result.certificate))
+        data["explanation"] = list(in_words(result.certificate, dict(read.spellings)))
         more += ["", *data["explanation"]]
+    if explain_latex and result.certificate:
+        from proofs_check.explanation import explain_in_latex
+
+        data["explanation_latex"] = explain_in_latex(result.certificate, dict(read.spellings))
+        more += ["", *data["explanation_latex"].splitlines()]
     if certificate and result.certificate and result.verdict == "proved":
         write_certificate(certificate, result.certificate)
     elif certificate:
@@ -107,9 +113,9 @@ def verify(
     )
     late = isinstance(verification, certificates.Unfinished) and verification.late
     if as_json:
-        print_json(
-            {key: getattr(verification, key) or None for key in ("reading", "reason")} | {"valid": verification.valid}
-        )
+        data = {key: getattr(verification, key) or None for key in ("reading", "reason")}
+        assumed = {"assumes": list(assumes)} if (assumes := getattr(verification, "assumes", ())) else {}
+        print_json({**data, "valid": verification.valid, **assumed})
     elif late:
         show(headline("unknown", str(verification.reason)))
     else:

@@ -141,6 +141,7 @@ def show_result(result: Result, more: Iterable[str] = ()) -> None:
 def show_verification(verification: Verification) -> None:
     if verification.valid:
         show(headline("valid", verification.reading or ""))
+        show(*(f"  it assumes that {clause}" for clause in getattr(verification, "assumes", ())))
     else:
         show(headline("rejected", verification.reason or ""))
         show(*([f"  its own claim, not confirmed, is {verification.reading}"] if verification.reading else []))

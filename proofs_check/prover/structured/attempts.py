@@ -11,9 +11,9 @@ from proofs_check.kernel.logic.infinities import without_infinity
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Claim
+from proofs_check.notation.existence import assumptions
 from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.structured import encoding
-from proofs_check.prover.structured.assumptions import assumptions
 from proofs_check.prover.structured.proofs import Proof, steps_of
 from proofs_check.prover.structured.search import Search
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from proofs_check.expressions.conjunctions import links
-from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, free_variables
+from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, free_variables, subterms
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -24,10 +24,10 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
-    "/": np.divide,
+    "/": lambda a, b: np.where(b == 0, np.nan, a / b),
     "^": np.power,
     "neg": np.negative,
-    "ln": np.log,
+    "ln": lambda a: np.where(a > 0, np.log(a), np.nan),
     "e": lambda: np.e,
     "pi": lambda: np.pi,
     "min": lambda *args: reduce(np.minimum, args),
@@ -83,8 +83,12 @@ def _mend(claim: Claim, fact: Term, point: dict[str, Floats], wrong: Any, random
         point[name] = np.where(wrong & (choice == k), np.round(moved) if name in claim.integers else moved, point[name])
 
 
+def _is_partial(term: Term) -> bool:
+    return isinstance(term, Op) and term.name in ("/", "^", "ln", "log2", "log10", "sqrt")
+
+
 def _failures(claim: Claim, facts: list[Term], random: np.random.Generator) -> tuple[dict[str, Floats], Any]:
-    """Samples, and which of them meet these facts without clearly meeting the conclusion."""
+    """Samples, and which of them meet these facts while the conclusion is false or has no value."""
     point = {}
     for name in free_variables(claim.conclusion, *claim.given):
         spread = np.where(random.random(_SAMPLES) < 0.6, random.random(_SAMPLES), random.normal(1, 2, _SAMPLES))
@@ -97,7 +101,8 @@ def _failures(claim: Claim, facts: list[Term], random: np.random.Generator) -> t
         admissible = reduce(np.logical_and, (_value(fact, point) == 1 for fact in facts), np.full(_SAMPLES, True))
         if np.mean(admissible) > 0.5:
             break
-    return point, admissible & (_value(claim.conclusion, point) != 1)
+    undefined = (np.isnan(_value(part, point)) for part in subterms(claim.conclusion) if _is_partial(part))
+    return point, admissible & reduce(np.logical_or, undefined, _value(claim.conclusion, point) == 0)
 
 
 @lru_cache(maxsize=1 << 10)

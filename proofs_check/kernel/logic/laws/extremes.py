@@ -18,7 +18,7 @@ def side(term: Bind) -> str:
     return "<=" if term.kind in ("sup", "max", "argmax") else ">="
 
 
-@law("the extreme value bounding each value")
+@law()
 def bounds_values(c: Context, term: Term) -> Instance:
     one = binder(c, term, *EXTREMES)
     return Instance([defined(term)], replace(one, kind="all", body=compare(one.body, side(one), term)))

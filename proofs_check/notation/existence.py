@@ -8,8 +8,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.existence import is_assumed, is_total
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
-from proofs_check.notation import to_unicode
-from proofs_check.prover.structured.shapes import is_op
+from proofs_check.notation.printers.text import to_unicode
 
 
 def assumptions(claim: Claim) -> tuple[str, ...]:
@@ -20,20 +19,25 @@ def assumptions(claim: Claim) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found.values()))
 
 
+def _is_op(term: Term, *names: str) -> bool:
+    return isinstance(term, Op) and term.name in names
+
+
 def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]]:
     """`shown` is the same term with the author's names for the variables that are bound around it."""
     if is_total(forms, term):
         return
+    spellings = dict(forms.claim.spellings)
     finite = isinstance(term, Bind) and term.kind in ("sum", "prod", "max", "min") and not st.is_series(term)
-    if is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
+    if _is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
         if is_assumed(forms, size := Op("size", children(term)[:1])):
-            yield size, f"{to_unicode(children(shown)[0])} is finite"
-    elif is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
-        yield term, f"{to_unicode(shown)} is of finite distributions, and is finite"
-    elif is_op(term, "expect", "variance", "covariance"):
+            yield size, f"{to_unicode(children(shown)[0], spellings)} is finite"
+    elif _is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
+        yield term, f"{to_unicode(shown, spellings)} is of finite distributions, and is finite"
+    elif _is_op(term, "expect", "variance", "covariance"):
         if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
-            yield term, f"{to_unicode(shown)} exists and is finite"
-    elif isinstance(term, Bind) and not (finite and is_op(term.domain, "range", "listed")) and is_assumed(forms, term):
-        yield term, f"{to_unicode(shown)} exists and is finite"
+            yield term, f"{to_unicode(shown, spellings)} exists and is finite"
+    elif isinstance(term, Bind) and not (finite and _is_op(term.domain, "range", "listed")) and is_assumed(forms, term):
+        yield term, f"{to_unicode(shown, spellings)} exists and is finite"
     for part, own in zip(children(forms.standard(term)), children(shown), strict=True):
         yield from _clauses(forms, part, own)
