@@ -25,7 +25,7 @@ def explain_in_latex(certificate: dict[str, Any], spellings: Mapping[str, str] |
 
 
 def _lines(certificate: dict[str, Any]) -> list[Line]:
-    lines = (structured if is_structured(certificate) else scalar).lines(certificate)
+    lines = (structured.lines if is_structured(certificate) else scalar.lines)(certificate)
     rest = len(lines) - _MOST_LINES
     more = [Line(0, f"... and {rest} more lines; the certificate has every step.")] if rest > 0 else []
     return lines[:_MOST_LINES] + more

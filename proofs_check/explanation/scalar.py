@@ -92,9 +92,8 @@ def _reason(p: Poly, steps: Sequence[Step], depth: int) -> Line:
     squares = [
         q for q, products in identities.items() if any(len(f) > 1 and k % 2 == 0 for row in products for f, k in row)
     ]
-    if (shown := p if p in squares else next(iter(squares), p)) in identities and len(
-        identities[shown]
-    ) <= _MOST_PRODUCTS:
+    shown = p if p in squares else next(iter(squares), p)
+    if shown in identities and len(shown) <= _MOST_TERMS:
         identity = Compare((as_term(shown), reduce(add, map(_product, identities[shown]))), ("==",))
         if identity.sides[0] != identity.sides[1]:
             return Line(depth, "Because {}" + (", and a square is not negative." if squares else "."), [identity])
