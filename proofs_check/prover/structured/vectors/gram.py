@@ -314,7 +314,7 @@ class Gram:
         for b, weight, coefficients in found.squares:
             block = blocks[b]
             v = summed(mul(field.term(c), block.basis[i]) for i, c in coefficients.items())
-            if (term := signed(weight, ">=")) is None or not proof.exists(v) or not block.prove(v):
+            if (term := signed(weight, ">=")) is None or not block.prove(v):
                 return None
             rows.append((term, [compare(block.pair(v, v), ">=", ZERO)]))
         return rows

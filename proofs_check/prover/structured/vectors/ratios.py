@@ -114,8 +114,8 @@ class Parameters:
 
     def _eliminate(self, zero: Ratio) -> None:
         """Solve for a leaf that has the first degree and a slope that never vanishes."""
-        for k, x in enumerate(self._ring.gens()):
-            slope = Ratio(zero.top.derivative(k), self.one.top)
+        for k in sorted(range(len(self.leaves)), key=lambda k: isinstance(self.leaves[k], Var)):
+            x, slope = self._ring.gen(k), Ratio(zero.top.derivative(k), self.one.top)
             if zero.top.degrees()[k] == 1 and self.values(slope).all():
                 value = Ratio(x, self.one.top) - Ratio(zero.top, self.one.top) / slope
                 self._values = {

@@ -58,7 +58,10 @@ class Spelling:
         for part in (part for term in terms for part in outer_parts(term)):
             if not self.forms.is_supported(part) or self.forms.sort(part) not in ZEROS:
                 continue
-            if self.parts.setdefault(p := self.forms.form(part), part) is part and len(p) == len(p.atoms) == 1:
+            known = self.parts.setdefault(p := self.forms.form(part), part)
+            if len(self.forms.shape(part)) < len(self.forms.shape(known)):
+                self.parts[p] = part
+            if len(p) == len(p.atoms) == 1:
                 ((monomial, c),) = p
                 if monomial[0][1] == Fraction(1, 2):
                     self._roots.setdefault(monomial[0][0], div(part, rational(c)))

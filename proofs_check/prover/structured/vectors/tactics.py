@@ -24,7 +24,7 @@ from proofs_check.prover.structured.vectors.estimates import dimension
 from proofs_check.prover.structured.vectors.gram import Gram, bearing, has_quantities, is_quantity, rewriter_for
 from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words
 
-_MOST_WORDS = 4  # in a vector whose length is to be shown zero
+_MOST_WORDS = 4  # in what is to be squared
 _AGGREGATES = ("linear", "expect", "bind")
 _MEASURES = ("entropy", "kl", "total_variation")
 _PRODUCTS = ("*", "inner", "outer", "transpose", "trace", "coordinate")
@@ -92,7 +92,8 @@ def _by_extension(proof: Proof, goal: Compare) -> bool:
     return (
         is_bound
         and len(words) <= _MOST_WORDS
-        and proof.have(vanishes, _by_squaring)
+        and proof.budget > QUICK
+        and proof.have(vanishes, _by_squaring, 1)
         and proof.apply("definite_norm", size) is not None
     )
 
@@ -145,7 +146,7 @@ def _by_both_signs(proof: Proof, goal: Compare) -> bool:
 def _has_roots(proof: Proof, goal: Compare) -> bool:
     gap = proof.forms.gap(goal)
     roots = any(e.denominator == 2 for monomial, _ in gap for _, e in monomial)
-    return roots and len(gap) <= 4 and has_quantities(proof, goal)
+    return roots and len(gap) <= _MOST_WORDS and _is_flat(proof, goal)
 
 
 def _by_squaring(proof: Proof, goal: Any) -> bool:
@@ -165,7 +166,7 @@ def _closed_or_gram(proof: Proof, goal: Term) -> bool:
     proof.prover.gather(proof, goal)
     if not is_link(goal) or not proof.exists(goal):
         return False
-    return proof.knows(goal) or _by_gram(proof, goal) or (not _has_roots(proof, goal) and proof.prove(goal))
+    return proof.knows(goal) or _by_gram(proof, goal) or proof.close(goal)
 
 
 def _nested(proof: Proof, goal: Term) -> list[tuple[Term, Term]]:
@@ -220,10 +221,10 @@ def _is_flat(proof: Proof, goal: Compare) -> bool:
 
 GRAM = Tactic("sums of squares of vectors", 1, _is_flat, _by_gram)
 GRAM_OF_MEANS = replace(GRAM, fits=lambda proof, goal: has_quantities(proof, goal) and not _is_flat(proof, goal))
-EXTENSION = Tactic("equality of vectors", 1, _is_equation_of_arrays, _by_extension, any_goal=True)
-DEFINITENESS = Tactic("quadratic forms", 1, _is_about_definiteness, _by_definiteness, any_goal=True)
-BOTH_SIGNS = Tactic("both signs of an absolute value", 1, _absolute_values, _by_both_signs)
+EXTENSION = Tactic("equality of vectors", 0, _is_equation_of_arrays, _by_extension, any_goal=True)
+DEFINITENESS = Tactic("quadratic forms", 0, _is_about_definiteness, _by_definiteness, any_goal=True)
+BOTH_SIGNS = Tactic("both signs of an absolute value", 0, _absolute_values, _by_both_signs)
 SQUARING = Tactic("squaring both sides", 1, _has_roots, _by_squaring)
-INSIDE = Tactic("moving inner products inside sums", 1, _nested, _by_moving_inside)
+INSIDE = Tactic("moving inner products inside sums", 0, _nested, _by_moving_inside)
 COORDINATES = Tactic("writing out the coordinates", 1, _speaks_of_coordinates, _by_coordinates)
 IMAGES = Tactic("bounding images", 2, lambda proof, goal: any(_isolated(proof, goal, "operator_norm")), _by_images)
