@@ -233,7 +233,7 @@ def _plan_mean(term: Bind, points: Points) -> Plan | None:
     if not is_closed_form(value := closed(form, points)):
         return None
     bound, moves = term.body, []
-    if isinstance(form, Bind) and inside(form, points).signs(bound) not in ({1}, {0, 1}):
+    if isinstance(form, Bind) and inside(form, points).signs(closed(bound, points)) not in ({1}, {0, 1}):
         bound = op("abs", bound)
         if not any(isinstance(part, Op) and part.name == "if" for part in subterms(bound)):
             law = "series_converges" if form.kind == "sum" else "integral_converges"
