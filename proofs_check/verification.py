@@ -90,6 +90,11 @@ def _replay(text: bytes, demanded: Claim | None) -> Verification:
         worker.report(shown := reading(stated))
         if demanded is not None and not _is_about(stated, demanded):
             return Verification(False, shown, f"it is about another claim than {reading(demanded)}")
+        if is_structured and certificate.get("kind") == "path":
+            structured.check_refutation(stated, certificate)
+            return Verification(
+                demanded is None, f"it is false that {shown}", "it refutes that claim" if demanded else None
+            )
         (structured if is_structured else certificates).check(stated, certificate)
     except (Rejected, SortError) as error:
         return Verification(False, shown, str(error))

@@ -63,7 +63,7 @@ def prove(
 
         data["explanation_latex"] = explain_in_latex(result.certificate, dict(read.spellings))
         more += ["", *data["explanation_latex"].splitlines()]
-    if certificate and result.certificate and result.verdict == "proved":
+    if certificate and result.certificate and result.verdict in ("proved", "refuted"):
         write_certificate(certificate, result.certificate)
     elif certificate:
         cause = "the proof rests on Z3" if result.verdict == "proved" else f"the claim is {result.verdict}"

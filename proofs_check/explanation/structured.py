@@ -8,6 +8,7 @@ from typing import Any
 
 from proofs_check.explanation import scalar
 from proofs_check.explanation.lines import Line, capitalised, listed
+from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
@@ -22,6 +23,14 @@ _VERBS = {"expect": "taking expectations", "sum": "summing", "integral": "integr
 
 
 def lines(certificate: dict[str, Any]) -> list[Line]:
+    if certificate["kind"] == "path":
+        path = certificates.check_refutation(claim := certificates.read(certificate)[0], certificate)
+        told = [Line(0, "Let {} tend to infinity through the integers, and take", [Var(parameter(claim))])]
+        told += [Line(1, "{}", [Compare(pair, ("==",))]) for pair in path.values.items()]
+        told += [
+            Line(0, "{} is within {} of {}.", [part, error, value]) for part, (value, error) in path.estimates.items()
+        ]
+        return [*told, Line(0, "In the end the hypotheses hold, and by the leading terms the conclusion fails.")]
     if "constants" in certificate:
         inner = certificate["proof"]
         told = (lines if certificates.is_structured(inner) else scalar.lines)(inner)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -70,11 +70,18 @@ def check(claim: Claim, certificate: object) -> tuple[int, ...]:
             _check_either(plain(claim, Constants(upper, lower, threshold, int(power), signed, witnesses)), proof)
             return tuple(range(len(claim.given)))
         steps, context = read(certificate)[1], opening(claim)
+        context.forms.reserved.update(_variables(steps))
         run(context, steps)
         context.demand(without_infinity(claim.conclusion))
     except _MALFORMED:
         raise Rejected("the certificate is nested too deeply, or holds a term that is malformed or too large") from None
     return tuple(sorted({origin for origin in context.trail if isinstance(origin, int)}))
+
+
+def _variables(steps: Sequence[Step]) -> Iterator[str]:
+    for step in steps:
+        yield from [step.variable] if isinstance(step, Within | Choose) and step.variable else []
+        yield from _variables(step.steps) if isinstance(step, Within) else ()
 
 
 def check_refutation(claim: Claim, certificate: object) -> Path:

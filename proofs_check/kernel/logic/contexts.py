@@ -64,7 +64,7 @@ class Context:
     def fresh(self, hint: str, domain: Term) -> str:
         hint = hint if hint[:1].isalpha() else "i"
         name, count = hint, 0
-        while name in self.scope or not self.forms.can_name(name, domain):
+        while name in self.scope or name in self.forms.reserved or not self.forms.can_name(name, domain):
             name = f"{hint}{(count := count + 1)}"
         return name
 

@@ -40,6 +40,7 @@ class Syntax:
         self.claim = claim
         self.cache: dict[tuple[object, int], Any] = {}
         self.sorts: dict[str, Sort] = {}
+        self.reserved: set[str] = set()  # The steps of a certificate will name these, so no law may give them a sort.
         self.integers = set(claim.integers)
         self.random = {*claim.random, *claim.events}
         declared = (*claim.integers, *claim.vectors, *claim.matrices, *claim.sets, *self.random, *dict(claim.functions))

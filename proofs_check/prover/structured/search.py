@@ -18,7 +18,7 @@ from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, rele
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, outer_parts
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
-from proofs_check.prover.structured.tactics.analysis.evaluating import evaluate
+from proofs_check.prover.structured.tactics.analysis.evaluating import establish, evaluate
 
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
@@ -46,6 +46,8 @@ class Search:
 
     def exists(self, proof: Proof, term: Term) -> bool:
         seen: set[str] = set()
+        if proof.budget >= QUICK and not proof.has_value(term):
+            establish(proof, term)
         while (duty := proof.duty(term)) is not None:
             if duty is st.FALSE or (shape := proof.forms.shape(duty)) in seen or len(seen) > _MOST_DUTIES:
                 return False

@@ -39,6 +39,7 @@ FACTS: tuple[Callable[[Proof, Term], object], ...] = (
 
 TACTICS: tuple[Tactic, ...] = (
     evaluating.SUBSTITUTE,
+    bounding.BOUND_EXPLICIT,
     chaining.BRANCH,
     vectors.EXTENSION,
     vectors.DEFINITENESS,

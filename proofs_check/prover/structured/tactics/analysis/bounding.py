@@ -137,4 +137,16 @@ def _bound(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-BOUND = Tactic("bounding a sum or an integral", 2, _targets, _bound)
+def _is_explicit(proof: Proof, goal: Compare) -> bool:
+    """Whether all that is left to bound is one explicit series or integral, for which no other tactic is better."""
+    left = {part for part in outer_parts(goal) if is_aggregate(part) and not is_evaluated(proof, part)}
+    is_plain = all(
+        isinstance(part, Bind) and is_analytic(part) and is_explicit(part.body, part.variable) for part in left
+    )
+    return len(left) == 1 and is_plain and bool(_targets(proof, goal))
+
+
+BOUND_EXPLICIT = Tactic("bounding a sum or an integral", 1, _is_explicit, _bound)
+BOUND = replace(
+    BOUND_EXPLICIT, cost=2, fits=lambda proof, goal: _targets(proof, goal) and not _is_explicit(proof, goal)
+)

@@ -16,7 +16,7 @@ from proofs_check.prover.analysis.integrals import corners, is_regular, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
-from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.proofs import GLANCE, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
@@ -62,29 +62,35 @@ def _at_once(proof: Proof, goal: Term) -> bool:
     return proof.scalar(goal, relevant(proof, goal))
 
 
-def apply(proof: Proof, law: str, *args: Term) -> bool:
+def apply(proof: Proof, law: str, *args: Term) -> Term | None:
     try:
         premises = LAWS[law].instance(proof.context, args).premises
     except Rejected:
-        return False
+        return None
     for premise in (premise for premise in premises if is_binder(premise, "all")):
         if _is_plain(premise.body) and not _at_once(proof, premise) and all(map(_is_plain, proof.forms.claim.given)):
-            return False
-    return proof.apply(law, *args) is not None
+            return None
+    return proof.apply(law, *args)
 
 
 def follow(proof: Proof, found: Plan, goal: Term) -> bool:
     """Make the plan's moves, and keep only the goal."""
 
+    def make(inner: Proof, law: str, args: tuple[Term, ...]) -> Term | None:
+        if law == SCALAR:
+            is_made = inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)
+            return args[0] if is_made else None
+        return apply(inner, law, *args) if law != PROVE else args[0] if inner.prove(args[0]) else None
+
     def run(inner: Proof, _: Term) -> bool:
-        for law, args in found.moves:
-            if law == SCALAR and not (
-                inner.exists(args[0]) and inner.scalar(args[0], _bearing_on(inner, args[0]), deep=True)
-            ):
-                return False
-            if law != SCALAR and not (inner.prove(args[0]) if law == PROVE else apply(inner, law, *args)):
-                return False
-        return inner.exists(goal) and inner.prove(goal)
+        fact: Term | None = st.TRUE
+        if not all(fact := make(inner, law, args) for law, args in found.moves) or not inner.exists(goal):
+            return False
+        if is_link(goal) and fact and is_link(fact) and not by_linear(inner, goal):
+            own = fact.sides[1]  # What the last law gives has limits or pieces, whose values the plan foresaw.
+            if inner.forms.form(fact.sides[0]) == inner.forms.form(goal.sides[0]):
+                _substitute(inner, same(own, goal.sides[1]))
+        return inner.prove(goal)
 
     return proof.have(goal, run)
 
@@ -123,7 +129,11 @@ def _with_values(proof: Proof, goal: Term) -> Term:
 
 
 def _substitute(proof: Proof, goal: Term) -> bool:
-    return proof.prove(_with_values(proof, goal)) and proof.close(goal)
+    rest = _with_values(proof, goal)
+    is_shown = (_is_plain(rest) and proof.exists(rest) and _at_once(proof, rest)) or (
+        rest is not goal and proof.prove(rest)
+    )
+    return is_shown and (by_linear(proof, goal) or proof.close(goal))
 
 
 SUBSTITUTE = Tactic("closed forms", 1, lambda proof, goal: _with_values(proof, goal) is not goal, _substitute, True)
@@ -176,9 +186,9 @@ def converges(proof: Proof, term: Term) -> bool:
     if not is_explicit(one.body, one.variable):
         return _as_part(proof, one, points)
     if term.kind == "sum":
-        return apply(proof, "series_converges", term)
+        return bool(apply(proof, "series_converges", term))
     if is_regular(one, one.body, points):
-        return apply(proof, "integral_exists", term, *span(one, points))
+        return bool(apply(proof, "integral_exists", term, *span(one, points)))
     if not is_ordered(low, high, points):
         return bool(proof.apply("reverse_integral", term))
     if apply(proof, "integral_converges", term):
