@@ -56,8 +56,10 @@ def _float(c: Rational) -> float:
 
 
 class Samples:
-    def __init__(self, columns: dict[Atom, Array], count: int) -> None:
-        self.columns, self.count = columns, count
+    """`errors` is for variables that were put on a computed bound, and so are only as good as it is."""
+
+    def __init__(self, columns: dict[Atom, Array], count: int, errors: dict[Atom, Array] | None = None) -> None:
+        self.columns, self.count, self.errors = columns, count, errors or {}
         self._atoms: dict[Atom, _Logs] = {}
         self._monomials: dict[Monomial, _Logs] = {(): _Logs(np.ones(count), np.zeros(count), np.zeros(count))}
         self._seen: dict[Poly, Sign] = {}
@@ -128,7 +130,7 @@ class Samples:
         if factor.kind in ("real", "integer"):
             if factor not in self.columns:
                 self.columns[factor] = _spread(factor, -np.inf * ones, np.inf * ones, 0)
-            return _from_plain(self.columns[factor], 0 * ones)
+            return _from_plain(self.columns[factor], self.errors.get(factor, 0 * ones))
         if factor.kind == "pi":
             return _from_plain(math.pi * ones, 0 * ones)
         if factor.kind == "all":
@@ -205,10 +207,17 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
         samples = Samples({}, count)
         for x, own in order:
             low, high = np.full(count, -np.inf), np.full(count, np.inf)
-            for h, sign in own:
-                if sign != NONZERO and (solved := _solved(h, x)):
-                    low, high = _narrow(samples, solved, sign, low, high)
-            samples.columns[x] = _spread(x, low, high, len(samples.columns))
+            bounds = [(solved, sign) for h, sign in own if sign != NONZERO and (solved := _solved(h, x))]
+            for solved, sign in bounds:
+                low, high = _narrow(samples, solved, sign, low, high)
+            samples.columns[x] = column = _spread(x, low, high, len(samples.columns))
+            for (a, factor, k, b), _ in bounds:
+                if x.kind == "real" and factor == x and k == 1 and len(a) + len(b) > 2:  # Their terms may cancel.
+                    (slope, slope_error), (rest, rest_error) = samples._plain(a), samples._plain(b)
+                    edge = -rest / slope
+                    blur = (rest_error + np.abs(edge) * slope_error) / np.abs(slope)
+                    is_near = np.abs(column - edge) <= _SAFETY * blur
+                    samples.errors[x] = np.where(is_near, blur, samples.errors.get(x, 0))
         kept = np.ones(count, dtype=bool)
         for h, sign in usable:
             value, error, scale = samples._sum(h)
@@ -224,7 +233,8 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
         if kept.sum() >= COUNT // 6:
             break
     chosen = np.flatnonzero(kept)[:COUNT]
-    return Samples({x: column[chosen] for x, column in samples.columns.items()}, len(chosen))
+    columns, errors = ({x: row[chosen] for x, row in table.items()} for table in (samples.columns, samples.errors))
+    return Samples(columns, len(chosen), errors)
 
 
 def _order(hypotheses: Sequence[Hypothesis]) -> list[tuple[Atom, list[Hypothesis]]]:

@@ -110,3 +110,15 @@ def test_the_solver_does_not_accept_a_claim_that_fails_at_one_point(with_tactics
     with_tactics(lambda goal: [])
     assert find_proof(read_claim(claim, given), 120).verdict == "unknown"
     assert asked
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("S <= x^2/2/(1 - x/3)", ["S == exp(x) - 1 - x", "0 <= x < 3"]),
+        ("S <= x^2/2/(1 - x/3)", ["S <= exp(x) - 1 - x", "0 <= x < 3"]),
+        ("S == 1/(1 - q)^2", ["S == q/(q - 1)^2 - 1/(q - 1)", "0 < q < 1"]),
+    ],
+)
+def test_rounding_in_a_bound_does_not_make_a_true_goal_look_false(claim, given):
+    assert find_proof(read_claim(claim, given), 120, strict=True).verdict == "proved"
