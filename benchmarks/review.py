@@ -57,10 +57,10 @@ class Runner:
                 self.decided[task.key] = task, judge(task)
         return [self.decided[task.key][1] for task in tasks]
 
-    def review(self, main: Path, lines: Sequence[tuple[Path, int]] = ()) -> Review:
-        """As its author would, from the main file's folder. The files of the result are made absolute."""
-        with contextlib.chdir(main.parent):
-            document = load(Path(main.name))
+    def review(self, folder: Path, main: str, lines: Sequence[tuple[Path, int]] = ()) -> Review:
+        """As its author would, from its folder. The files of the result are made absolute."""
+        with contextlib.chdir(folder):
+            document = load(Path(main))
             files = {Path(each.place.file).resolve(): each.place.file for each in document.displays}
             at = [(files.get(file.resolve(), ""), line) for file, line in lines]
             links = follow(document, self, at=at, timeout=self.timeout).links
@@ -105,7 +105,7 @@ def labelled(runner: Runner, data: Path, mains: dict[str, str], cases: list[Case
         own = [case for case in cases if case["manuscript"] == name]
         if not own:
             continue
-        review = runner.review(data / name / main, [(data / name / case["file"], case["line"]) for case in own])
+        review = runner.review(data / name, main, [(data / name / case["file"], case["line"]) for case in own])
         for case in own:
             printed.append((case, found(review, data / name / case["file"], case["line"], case["column"])))
             show(f"{case['id']} {case['role'][:3]} {case['truth']}", printed[-1][1])
@@ -114,9 +114,7 @@ def labelled(runner: Runner, data: Path, mains: dict[str, str], cases: list[Case
             for case in (case for case in own if slips and case.get("slip")):
                 with planted(copy, case) as column:
                     file = copy / case["file"]
-                    slipped.append(
-                        found(runner.review(copy / main, [(file, case["line"])]), file, case["line"], column)
-                    )
+                    slipped.append(found(runner.review(copy, main, [(file, case["line"])]), file, case["line"], column))
                 show(f"{case['id']} slip", slipped[-1])
     true = [(case, link) for case, link in printed if case["truth"] == "true"]
     false = [link for case, link in printed if case["truth"] == "false"]
@@ -132,7 +130,7 @@ def whole(runner: Runner, data: Path, mains: dict[str, str]) -> float:
     """Print each manuscript's counts and suspects, and return the mean cost of a link."""
     counts, began = Counter[str](), time.process_time()
     for name, main in mains.items():
-        review = runner.review(data / name / main)
+        review = runner.review(data / name, main)
         counts.update(review.counts)
         print(name, review.counts, flush=True)
         for link in review.suspects:

@@ -55,5 +55,6 @@ def _placed(site: Site, records: Sequence[Record], outcome: Outcome) -> Reviewed
         outcome.status,
         link.start,
     )
+    outcome = replace(outcome, reading=outcome.reading or site.reading)
     shared = {key: value for key, value in vars(outcome).items() if key in vars(placed)}
     return replace(placed, **{**shared, "uses": uses})

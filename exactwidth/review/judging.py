@@ -9,7 +9,7 @@ from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.grounds import Rewriting
 from exactwidth.review.arguing.instances import gather
 from exactwidth.review.arguing.proving import Proof, Reasoner
-from exactwidth.review.arguing.reading import Problem, read_task
+from exactwidth.review.arguing.reading import Problem, read_task, selections
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.evidence import Surroundings, evidence
@@ -26,42 +26,48 @@ from proofs_check.runtime.witnesses import find_witness
 
 def judge(task: Task) -> Outcome:
     """It runs in this process, and may overrun the time limit."""
-    effort = Effort(task.timeout)
+    undecided = Outcome("premise" if task.announced else "open")
     try:
-        problem = read_task(task)
+        return _judged(task, undecided)
     except InputError as error:
         return Outcome("unread", reason=str(error))
-    undecided = Outcome("premise" if task.announced else "open", problem.reading)
-    late = replace(undecided, reason=worker.OUT_OF_TIME, cut_short=True)
-    worker.report(late)
-    try:
-        return _Judge(task, problem, effort, undecided).outcome()
     except OutOfTime:
-        return late
+        return replace(undecided, reason=worker.OUT_OF_TIME, cut_short=True)
     except MemoryError:
         raise
     except Exception as error:  # A fault in an untrusted search costs its link, and no more.
         return replace(undecided, reason=f"the search broke off with {type(error).__name__}")
 
 
+def _judged(task: Task, undecided: Outcome) -> Outcome:
+    effort = Effort(task.timeout)
+    judges: list[_Judge] = []
+    for chosen in selections(task):
+        problem = read_task(task, chosen)
+        judges.append(_Judge(task, problem, effort, replace(undecided, reading=problem.reading)))
+        if proved := judges[-1].proved():
+            return proved
+    first = judges[0]
+    if restated := [k for each in judges if (k := each.gathered(each.problem.goal).restated) is not None]:
+        return replace(first.undecided, status="premise", uses=(restated[0],), reason="it repeats an earlier statement")
+    if task.announced:
+        return replace(first.undecided, reason="it is stated here, and not derived")
+    if task.checked is not None:
+        return replace(first.undecided, reason=f"a marker says that it was checked: {task.checked}")
+    return first.suspect() or first.open()
+
+
 class _Judge:
+    """Works on one reading of the task."""
+
     def __init__(self, task: Task, problem: Problem, effort: Effort, undecided: Outcome) -> None:
         self.task, self.problem, self.effort, self.undecided = task, problem, effort, undecided
         self.gathered = cache(lambda goal: gather(goal, problem.facts, problem.sorts, problem.show))
         self.reasoner = cache(lambda goal: Reasoner(goal, self.gathered(goal).grounds, problem.sorts, effort))
 
-    def outcome(self) -> Outcome:
-        goal = self.problem.goal
-        reasoner = self.reasoner(goal)
-        if proof := reasoner.prove():
-            return self.with_proof(replace(self.undecided, status="proved"), proof)
-        if (restated := self.gathered(goal).restated) is not None:
-            return replace(self.undecided, status="premise", uses=(restated,), reason="it repeats an earlier statement")
-        if self.task.announced:
-            return replace(self.undecided, reason="it is stated here, and not derived")
-        if self.task.checked is not None:
-            return replace(self.undecided, reason=f"a marker says that it was checked: {self.task.checked}")
-        return self.suspect(reasoner) or self.open(reasoner)
+    def proved(self) -> Outcome | None:
+        proof = self.reasoner(self.problem.goal).prove()
+        return proof and self.with_proof(replace(self.undecided, status="proved"), proof)
 
     def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
         problem = self.problem
@@ -72,7 +78,8 @@ class _Judge:
         certificate = proof.attempt.certificate if outcome.status == "proved" else None
         return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
 
-    def suspect(self, reasoner: Reasoner) -> Outcome | None:
+    def suspect(self) -> Outcome | None:
+        reasoner = self.reasoner(self.problem.goal)
         problem, whole = self.problem, reasoner.whole
         around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact)
         if not (found := evidence(reasoner, around, self.reasoner)) or problem.notes(()).guesses:
@@ -100,7 +107,8 @@ class _Judge:
         show = self.problem.show
         return source_edit(self.task.typed, show(self.problem.goal), show(edit.link), is_mended)
 
-    def open(self, reasoner: Reasoner) -> Outcome:
+    def open(self) -> Outcome:
+        reasoner = self.reasoner(self.problem.goal)
         if not reasoner.whole.tally.fails:
             return replace(self.undecided, reason="no proof and no counterexample was found")
         fact = missing_fact(reasoner)

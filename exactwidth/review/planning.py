@@ -46,6 +46,7 @@ class Plan:
             alone = reading(self.formulas.read(link.formula, site.sentence, log_base))
         except InputError as error:
             return Planned(Outcome("unread", reason=str(error)))
+        site.reading = alone
         if site.role:
             return Planned(Outcome(site.role, alone, reason=site.reason))
         if word := next((key for key in ("cited", "argued") if key in options), None):

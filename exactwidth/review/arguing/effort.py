@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from proofs_check.deadline import Deadline
+from proofs_check.kernel.terms import Claim
 
 #: Of a link's time limit, the share that one search may spend computing.
 _SEARCH_SHARE = 0.08
@@ -15,6 +16,8 @@ _SAFE_SHARE = 0.85
 class Effort:
     def __init__(self, timeout: float) -> None:
         self.timeout, self.deadline = timeout, Deadline.after(_SAFE_SHARE * timeout)
+        #: The claims on which the prover has failed. None is given to it again.
+        self.failed: set[Claim] = set()
         self._began = time.monotonic(), time.process_time()
 
     def seconds(self, weight: float = 1) -> float:

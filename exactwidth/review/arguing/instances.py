@@ -167,6 +167,8 @@ class _Gatherer:
         own = names(statement)
         if not (own - fact.general) & self.names and not (fact.general and (fact.cited or own & self.names)):
             return
+        if self.is_idle_membership(statement):
+            return
         if not fact.defines and same_statement(statement, self.goal):
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
             return
@@ -295,6 +297,15 @@ class _Gatherer:
         """Whether a recurrence would go back to a member that nothing speaks of, and that may not exist."""
         earlier = [atom for atom, _ in atoms(new) if isinstance(old, Atom) and atom.name == old.name]
         return any(atom not in self.atoms and _goes_back(atom) for atom in earlier)
+
+    def is_idle_membership(self, statement: Term) -> bool:
+        """Whether it puts something in a set that nothing else speaks of, or gives it a law of which nothing is known."""
+        if not (isinstance(statement, Op) and statement.name in ("in", "subset", "distributed")):
+            return False
+        whole = statement.args[1]
+        if statement.name == "distributed":
+            return isinstance(whole, Op) and whole.name in ("law", "vector_law")
+        return isinstance(whole, Atom) and whole not in self.atoms
 
     def is_idle(self, definition: Term) -> bool:
         """A definition says nothing about the rest, unless what it defines or all of its body is there."""

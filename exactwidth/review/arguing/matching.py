@@ -180,6 +180,9 @@ def throughout(statement: Term, binders: Binders, sorts: Claim) -> Term:
     for binder in reversed(binders):
         if binder.variable not in names(statement):
             continue
+        if binder.kind == "derivative":
+            statement = substitute(statement, {binder.variable: children(binder.domain)[0]})
+            continue
         domain, conditions = binder.domain, [] if binder.condition is None else [binder.condition]
         if isinstance(domain, Op) and domain.name == "between":
             ends = [end for end in domain.args if Op("infinity") not in subterms(end)]
@@ -191,7 +194,7 @@ def throughout(statement: Term, binders: Binders, sorts: Claim) -> Term:
                 ]
             elif ends:
                 conditions.append(compare(variable, ">" if ends[0] is domain.args[0] else "<", ends[0]))
-        if binder.kind in ("expect", "integral", "limit", "derivative"):
+        if binder.kind in ("expect", "integral", "limit"):
             domain = Op({"vector": "vectors", "matrix": "matrices"}.get(member_sort(domain, sorts), "reals"))
         statement = Bind("all", binder.variable, domain, statement, all_of(conditions) if conditions else None)
     return statement

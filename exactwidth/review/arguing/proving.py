@@ -16,14 +16,18 @@ from exactwidth.review.arguing.side_conditions import may_be_positive
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from proofs_check.deadline import OutOfTime
 from proofs_check.kernel.sorts import SortError, check_sorts
-from proofs_check.kernel.terms import Claim, Term
+from proofs_check.kernel.terms import Claim, Op, Term, subterms
 from proofs_check.prover import Attempt, find_proof
 from proofs_check.runtime.witnesses import find_example
 
 Choice = tuple[Ground, ...]
 
 _MOST_SEARCHES = 3
-_MOST_SINGLES = 8
+_MOST_SINGLES = 6
+_ELUSIVE = (
+    *("towards", "from_above", "from_below", "along_integers", "reals", "vectors", "given", "distributed"),
+    *("big_o", "big_omega", "big_theta", "little_o", "lesssim"),
+)
 #: The weights of a search for which the samples cannot vouch, and of one that only tries to do without a ground.
 _BLIND, _TRIMMING = 0.3, 0.3
 
@@ -62,7 +66,6 @@ class Reasoner:
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in concave]
         self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
         self._trials: dict[Choice, Trial] = {}
-        self._searched: set[Claim] = set()
 
     def of_kind(self, *kinds: str) -> Choice:
         return tuple(ground for ground in self.grounds if ground.kind in kinds)
@@ -93,7 +96,7 @@ class Reasoner:
             lean = self._leanest(trial)
             padded = self.choice(lean.grounds)
             for each in (lean, self.trial(padded)):
-                if each.argument.claim in self._searched:
+                if each.argument.claim in self.effort.failed:
                     continue
                 searches += 1
                 if proof := self._search(each, 1 if each is lean else _BLIND):
@@ -138,9 +141,11 @@ class Reasoner:
     def _blindly(self) -> Proof | None:
         """Where a small model cannot stand for the claim, try the prover on the plainest choices."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), (*definitions, *lines[:3])):
+        for chosen in ((), (*definitions[:4], *lines[:2])):
             trial = self.trial(self.choice(chosen))
-            worth = not trial.tally.fails and trial.argument.claim not in self._searched
+            tally = trial.tally
+            worth = not tally.failing or (not tally.faithful and (tally.holding or _is_elusive(trial.argument.claim)))
+            worth = worth and trial.argument.claim not in self.effort.failed
             if worth and (proof := self._search(trial, _BLIND)):
                 return self._trimmed(proof, ())
         return None
@@ -153,7 +158,7 @@ class Reasoner:
                 trial = self.trial(tuple(ground for ground in proof.grounds if ground not in dropped))
                 if trial.argument == proof.argument:
                     proof = Proof(trial.grounds, proof.argument, proof.attempt)
-                elif not trial.tally.fails and trial.argument.claim not in self._searched:
+                elif not trial.tally.fails and trial.argument.claim not in self.effort.failed:
                     proof = self._search(trial, _TRIMMING) or proof
         except OutOfTime:
             pass
@@ -161,18 +166,24 @@ class Reasoner:
 
     def _search(self, trial: Trial, weight: float) -> Proof | None:
         claim = trial.argument.claim
-        self._searched.add(claim)
         try:
             check_sorts(claim)
         except SortError:
             return None
         attempt = find_proof(claim, self.effort.seconds(weight))
         if attempt.verdict != "proved" or attempt.certificate is None:
+            self.effort.failed.add(claim)
             return None
         sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
         if claim.given and not sampled and find_example(claim, self.effort.seconds()) is None:
             return None  # The grounds may contradict each other.
         return Proof(trial.grounds, trial.argument, attempt)
+
+
+def _is_elusive(claim: Claim) -> bool:
+    """Whether the claim could be true although it fails in every sample."""
+    parts = [part for term in (claim.conclusion, *claim.given) for part in subterms(term)]
+    return bool(claim.independent) or any(isinstance(part, Op) and part.name in _ELUSIVE for part in parts)
 
 
 def _is_as_plain(lean: Trial, full: Trial, dropped: Sequence[Ground]) -> bool:

@@ -15,6 +15,8 @@ from proofs_check.expressions.statements import all_of
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, subterms
 from proofs_check.notation import documents, reading, to_latex
 
+_DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
+_MOST_DRAWN = 3
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
 _SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
 
@@ -24,6 +26,7 @@ class Problem:
     """`sorts.given` is what the reading supposes. Each neighbour has the side that it shares with the goal."""
 
     task: Task
+    chosen: tuple[int, ...]
     goal: Term
     sorts: Claim
     facts: tuple[Known, ...]
@@ -42,13 +45,28 @@ class Problem:
 
     def reread(self, latex: str) -> Term | None:
         try:
-            return _read(self.task, latex)[0].claim.conclusion
+            return _read(self.task, latex, self.chosen)[0].claim.conclusion
         except InputError:
             return None
 
 
-def _read(task: Task, link: str) -> tuple[documents.Reading, dict[str, tuple[Term, ...]]]:
-    stated = [text for fact in task.facts if fact.kind != "property" for text in (fact.latex, *fact.conditions)]
+def selections(task: Task) -> list[tuple[int, ...]]:
+    """The positions of the facts to read together, fewest first.
+
+    An expectation with a subscript changes what the names beside it are taken to depend on, so such facts come last.
+    """
+    drawn = [k for k, fact in enumerate(task.facts) if _DRAWS.search(" ".join((fact.latex, *fact.conditions)))]
+    plain = tuple(k for k in range(len(task.facts)) if k not in drawn)
+    return list(dict.fromkeys((plain, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))))))
+
+
+def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Reading, dict[str, tuple[Term, ...]]]:
+    stated = [
+        text
+        for fact in (task.facts[k] for k in chosen)
+        if fact.kind != "property"
+        for text in (fact.latex, *fact.conditions)
+    ]
     texts = list(dict.fromkeys((*filter(None, (task.before, task.after)), *stated)))
     read = documents.read_link(link, tuple(texts), task.context, task.log_base)
     return read, dict(zip(texts, read.facts, strict=True))
@@ -64,8 +82,8 @@ def _named(latex: str, claim: Claim) -> tuple[str, ...]:
     return tuple(derived or [name for name in present if name in letters])
 
 
-def read_task(task: Task) -> Problem:
-    read, terms = _read(task, task.link)
+def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
+    read, terms = _read(task, task.link, chosen)
     goal, stated = read.claim.conclusion, {term for each in terms.values() for term in each}
     sorts = replace(read.claim, given=tuple(each for each in read.claim.given if each not in stated))
     averages = any(isinstance(part, Op) and part.name in ("expect", "prob", "variance") for part in subterms(goal))
@@ -74,7 +92,7 @@ def read_task(task: Task) -> Problem:
     def is_read(condition: str) -> bool:
         return bool(terms[condition] or _SPACE.search(condition))
 
-    for source, fact in enumerate(task.facts):
+    for source, fact in ((k, task.facts[k]) for k in chosen):
         if fact.kind == "property":
             facts.append(Known(source, Property(fact.word, _named(fact.latex, read.claim))))
         elif not terms[fact.latex] and _SPACE.search(fact.latex):
@@ -102,4 +120,4 @@ def read_task(task: Task) -> Problem:
         for link in terms.get(text or "", ())
         if isinstance(link, Compare) and len(link.sides) == 2
     )
-    return Problem(task, goal, sorts, tuple(facts), neighbours, reading(about(goal, (), sorts)), unread)
+    return Problem(task, chosen, goal, sorts, tuple(facts), neighbours, reading(about(goal, (), sorts)), unread)

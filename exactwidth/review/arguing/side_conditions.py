@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from exactwidth.review.arguing.matching import Atom, atoms, names, occurrences, throughout
+from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, as_fraction, compare, needs, outside_binders
-from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, subterms
+from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 
 def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], sorts: Claim) -> list[str]:
@@ -25,7 +25,23 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
                 barred |= _factors(first) | _factors(second)
             case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in stated):
                 barred |= _factors(left) | _factors(right)
-    return [name for name in dict.fromkeys(atom.name for atom, _ in atoms(goal, *terms)) if name not in barred]
+    return [name for name in dict.fromkeys(atom.name for atom, _ in _computed(goal, *terms)) if name not in barred]
+
+
+def _computed(*terms: Term, binders: Binders = ()) -> Iterator[tuple[Atom, Binders]]:
+    """The unknowns with which the terms compute. What only names a law, or is a function's argument, is none."""
+    for term in terms:
+        if isinstance(term, Atom):
+            if all(binder.variable != term.name for binder in binders):
+                yield term, binders
+            yield from _computed(*(each for each in children(term) if not isinstance(each, Atom)), binders=binders)
+        elif isinstance(term, Bind):
+            yield from _computed(term.domain, binders=binders)
+            yield from _computed(*children(term)[1:], binders=(*binders, term))
+        elif not (isinstance(term, Op) and term.name in ("law", "vector_law", "measure", "given", "in")):
+            yield from _computed(
+                *children(term)[: 1 if isinstance(term, Op) and term.name == "some_norm" else None], binders=binders
+            )
 
 
 def _factors(term: Term) -> set[str]:
@@ -74,7 +90,7 @@ def stated_positive(stated: Sequence[Term]) -> set[str]:
 def positivity(positive: Collection[str], terms: Sequence[Term], sorts: Claim) -> list[Term]:
     """That each occurrence of these names is positive, in the terms that compute with it."""
     found: dict[Term, None] = {}
-    for atom, binders in atoms(*terms):
+    for atom, binders in _computed(*terms):
         if atom.name in positive:
             statement = compare(atom, ">=", ONE) if atom.name in sorts.integers else compare(atom, ">", ZERO)
             found[throughout(statement, binders, sorts)] = None
@@ -87,6 +103,8 @@ def definedness(goal: Term, positive: Collection[str], sorts: Claim) -> list[Ter
     for part, binders in occurrences(goal):
         if part is not goal and not (binders and part is binders[-1].body):
             continue
+        if any(binder.kind == "limit" for binder in binders):
+            continue  # Only the points near the limit need give a value.
         counters = {binder.variable for binder in binders if _counts_from_one(binder)}
         bases = [
             compare(power.args[0], ">", ZERO)

@@ -26,12 +26,13 @@ from exactwidth.review.context.properties import properties
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.scopes import STATEMENTS, Scopes
 from exactwidth.review.context.sentences import Sentence
-from exactwidth.review.context.shapes import Shape, is_distinctive
+from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
-from proofs_check.notation.documents import Link, Statement, compare, names, split_display
+from proofs_check.notation.documents import Link, Statement, compare, split_display
 
 _DEFINING = (":=", "=:")
+_SHORT_LINK = 40
 _COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 _INTRODUCES = re.compile(
     r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
@@ -158,7 +159,7 @@ class _Walk:
             if not any(statement.links for statement in statements) and re.fullmatch(
                 r"[a-zA-Z\\,\s]+", part.formula.latex
             ):
-                general |= names(part.formula.latex)
+                general |= symbols(part.formula.latex)
         return tuple(ranges), tuple(sorted(general))
 
     def inline(self, formula: Formula, setting: _Setting) -> None:
@@ -171,7 +172,7 @@ class _Walk:
             fresh = (
                 frozenset().union(*(shape.subjects for shape in shapes if not shape.defined))
                 if statements
-                else names(head)
+                else symbols(head)
             )
             if fresh and (statements or re.fullmatch(r"[a-zA-Z\\,{}\s]+", head)):
                 self.note(
@@ -188,7 +189,7 @@ class _Walk:
             if statement.joint in ("or", "iff") or any(other.joint in ("or", "iff", "implies") for other in statements):
                 break
             self.statement(statement, formula, setting, [])
-        self.seen |= names(formula.latex)
+        self.seen |= symbols(formula.latex)
 
     def worded(
         self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting
@@ -206,10 +207,16 @@ class _Walk:
         use = _use(formula, 0, len(formula.latex))
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
-        own = names(subject)
+        own = symbols(subject)
         self.note(
             Record(
-                fact, use, own if kind else names(statement) - set(points), since, scope, topic=repr(fact), subjects=own
+                fact,
+                use,
+                own if kind else symbols(statement) - set(points),
+                since,
+                scope,
+                topic=repr(fact),
+                subjects=own,
             )
         )
 
@@ -247,12 +254,12 @@ class _Walk:
         _add_reasons(display, sites, [(remark.text, remark.start) for remark in split.remarks])
         self.found.sites += sorted(sites, key=lambda site: site.link.start)
         self.displays += 1
-        self.seen |= names(formula.latex)
+        self.seen |= symbols(formula.latex)
         return sites
 
     def local(self, latex: str, formula: Formula, start: int, end: int) -> Record:
         return Record(
-            Fact(latex, "hypothesis"), _use(formula, start, end), names(latex), self.position, self.scopes.current
+            Fact(latex, "hypothesis"), _use(formula, start, end), symbols(latex), self.position, self.scopes.current
         )
 
     def condition(self, display: Display, link: Link) -> Site:
@@ -316,23 +323,22 @@ class _Walk:
         records = []
         for count, (latex, first, last) in enumerate(_consequences(statement, whole=not chain and not defines)):
             link = statement.links[last]
-            defining = link.relation in _DEFINING if first == last and count else defines and not count
+            defining = link.relation in _DEFINING if first == last and last else defines and not count
             kind = "definition" if defining else "hypothesis" if supposed and not defines else "line"
             own = self.formulas.shape_of_latex(latex, self.number) if defining else shape if not count else None
             own = own or Shape()
-            relevant = tuple(each for each in conditions if names(each) & names(latex))
+            relevant = tuple(each for each in conditions if symbols(each) & symbols(latex))
             fact = Fact(
                 latex,
                 kind,
                 relevant,
-                tuple(name for name in general if bases([name], names(latex))),
+                tuple(name for name in general if bases([name], symbols(latex))),
                 likely=setting.likely,
             )  # type: ignore[arg-type]
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
-            life = (
-                self.scopes.for_definition(is_distinctive(latex)) if defining and setting.mood != "condition" else scope
-            )
-            record = Record(fact, use, names(latex), since, life, self.position, tuple(chain[first : last + 1]))
+            lasts = defining and setting.mood != "condition" and bool(symbols(link.right.latex))
+            life = self.scopes.for_definition(is_distinctive(latex)) if lasts else scope
+            record = Record(fact, use, symbols(latex), since, life, self.position, tuple(chain[first : last + 1]))
             record.topic, record.subjects = (own.topic if kind != "line" else ""), own.subjects
             record.on_request = requested and not defining
             records.append(self.note(record))
@@ -380,6 +386,8 @@ def _consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int,
         yield statement.formula.latex, 0, len(statement.links) - 1
         return
     for count, link in enumerate(statement.links):
+        if count and link.relation not in _DEFINING and len(link.formula.latex) > _SHORT_LINK:
+            continue  # A step within a calculation is not meant to be used again, and a slip in it would spread.
         yield (compare(link.right, "==", link.left) if link.relation == "=:" else link.formula).latex, count, count
     relations: set[str | None] = set()
     for count, link in enumerate(statement.links):

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context.records import Outline, Record, Scope, Site
+from exactwidth.review.context.shapes import symbols
 from exactwidth.review.tasks import Fact
-from proofs_check.notation.documents import names
 
 _MOST_FACTS = 36
 _MOST_LINES = 14
@@ -29,7 +29,7 @@ class Facts:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
         chosen = own + list(self.cited(site))
         taken = {id(record) for _, record in chosen}
-        wanted = set(names(site.link.formula))
+        wanted = set(symbols(site.link.formula.latex))
         frontier = wanted.union(*(record.names for _, record in chosen))
         lines, hidden = 0, _Hiding(self, site)
         for _ in range(3):

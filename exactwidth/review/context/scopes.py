@@ -9,7 +9,8 @@ from exactwidth.review.context.records import Scope
 
 #: What a section with such a title lays down holds for the sections that follow.
 _SETTING = re.compile(
-    r"prelim|notation|setting|set-?up|problem|model|assumption|definition|background|formulation", re.IGNORECASE
+    r"(?!.*experiment).*(?:prelim|notation|setting|set-?up|problem|model|assumption|definition|background)",
+    re.IGNORECASE,
 )
 _ENVIRONMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark", "footnote", "float", "abstract")
 STATEMENTS = ("theorem", "definition", "assumption")
@@ -37,7 +38,7 @@ class Scopes:
             self.chapter = Scope("chapter", self.document)
         if section.level <= 1:
             self.section = self.current = Scope("section", self.chapter)
-        self.is_setting = bool(_SETTING.search(text_of(section.title))) or (self.is_setting and section.level > 1)
+        self.is_setting = bool(_SETTING.match(text_of(section.title))) or (self.is_setting and section.level > 1)
 
     def begin(self, begin: Begin, position: int) -> None:
         listed = begin.kind == "item" and not (self.environment and self.environment.kind in STATEMENTS)

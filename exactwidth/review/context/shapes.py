@@ -9,6 +9,7 @@ from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import Atom, names, shifted
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
+from proofs_check.notation import documents
 
 _PLAIN_LETTER = re.compile(
     r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)"
@@ -57,6 +58,11 @@ def _ranged(statement: Term) -> list[str]:
     else:
         candidates = ()
     return [each.name for each in candidates if isinstance(each, Var | Entry | Call)]
+
+
+def symbols(latex: str) -> frozenset[str]:
+    """The letters of a formula, and the operators that its author named."""
+    return documents.names(latex) | set(re.findall(r"\\operatorname\*?\s*\{([A-Za-z]+)\}", latex))
 
 
 def is_distinctive(latex: str) -> bool:

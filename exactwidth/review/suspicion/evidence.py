@@ -13,7 +13,7 @@ from exactwidth.review.arguing.grounds import Rewriting, unfolding
 from exactwidth.review.arguing.matching import atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit, edits
-from proofs_check.expressions.statements import as_fraction, compare
+from proofs_check.expressions.statements import as_fraction, compare, is_opaque
 from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
 
 _MOST_EDITS = 500
@@ -62,6 +62,7 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
         case.everywhere
         and case.is_equation
         and case.is_closed
+        and not is_opaque(link)
         and around.neighbours
         and not around.doubtful
         and tally.fails
@@ -108,10 +109,10 @@ class _Case:
                 return 50
             return 40 if edit.kind in ("range", "index") and self.everywhere and not doubt else 0
         if edit.kind == "relation":
-            return 70 - doubt if self.everywhere or not doubt else 0
+            return 70 - doubt
         if not self.is_tight(edit.link):
             return 0
-        if edit.kind in _TELLING and (self.everywhere or not doubt):
+        if edit.kind in _TELLING and (self.everywhere or (not doubt and self.around.neighbours)):
             return 75 - doubt if self.everywhere else 45
         return 45 if self.mends_neighbour(edit) else 0
 
