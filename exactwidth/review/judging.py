@@ -8,18 +8,19 @@ from functools import cache
 from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.grounds import Rewriting
 from exactwidth.review.arguing.instances import gather
-from exactwidth.review.arguing.proving import Proof, Reasoner
+from exactwidth.review.arguing.matching import Atom
+from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
 from exactwidth.review.arguing.reading import Problem, read_task, selections
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.evidence import Surroundings, evidence
+from exactwidth.review.suspicion.evidence import SURE, Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
 from exactwidth.review.suspicion.source_edits import source_edit
 from exactwidth.review.tasks import Task
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import assuming, compare
-from proofs_check.kernel.terms import Call, Entry, Term, Var
+from proofs_check.kernel.terms import Term
 from proofs_check.runtime import worker
 from proofs_check.runtime.witnesses import find_witness
 
@@ -79,25 +80,30 @@ class _Judge:
         return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
 
     def suspect(self) -> Outcome | None:
-        reasoner = self.reasoner(self.problem.goal)
-        problem, whole = self.problem, reasoner.whole
-        around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact)
-        if not (found := evidence(reasoner, around, self.reasoner)) or problem.notes(()).guesses:
+        problem, reasoner = self.problem, self.reasoner(self.problem.goal)
+        around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact, self.task.follows)
+        # A guess at the notation is borne out by a repair that is proved under it.
+        if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
             return None
-        # An equation that replaced more than a name is still a fact about what is inside it.
-        rules = [each.content for each in whole.grounds if isinstance(each.content, Rewriting)]
-        equations = [
-            compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Var | Entry | Call)
-        ]
-        witness = find_witness(assuming(whole.argument.claim, *equations), self.effort.seconds(2))
-        if witness is None or witness.verdict != "refuted":
+        reason, witness = found.reason, self.witness(reasoner.whole)
+        if witness is None and found.proof and found.weight >= SURE:
+            needed = [each for each in reasoner.grounds if each.source in {g.source for g in found.proof.grounds}]
+            fewer = reasoner.trial(reasoner.choice([*needed, *reasoner.of_kind("definition")]))
+            witness = None if fewer is reasoner.whole else self.witness(fewer)
+            reason += "; the witness ignores the earlier lines that the repair does not need"
+        if witness is None:
             return None
-        outcome = Outcome(
-            "suspect", problem.reading, witness=witness.written(), reason=found.reason, suspicion=found.weight
-        )
+        outcome = Outcome("suspect", problem.reading, witness=witness, reason=reason, suspicion=found.weight)
         if found.edit is None or found.proof is None:
             return outcome
         return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)
+
+    def witness(self, trial: Trial) -> dict[str, str] | None:
+        # An equation that replaced more than a name is still a fact about what is inside it.
+        rules = [each.content for each in trial.grounds if isinstance(each.content, Rewriting)]
+        equations = [compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Atom)]
+        found = find_witness(assuming(trial.argument.claim, *equations), self.effort.seconds())
+        return self.problem.witness(found) if found and found.verdict == "refuted" else None
 
     def repair(self, edit: Edit) -> Repair:
         def is_mended(latex: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from exactwidth.manuscripts.document import Document, Marker
+from exactwidth.manuscripts.markers import link_numbers
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.outline import outline
 from exactwidth.review.context.records import Record, Site
@@ -15,6 +16,9 @@ from exactwidth.review.results import Outcome, Use
 from exactwidth.review.tasks import Fact, Task, Typed
 from proofs_check.errors import InputError
 from proofs_check.notation import reading
+from proofs_check.notation.documents import split_display
+
+_SORTS = ("random", "event", "vector", "matrix", "set")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class Plan:
         options: Mapping[str, tuple[str, ...]] = {
             key: values for marker in markers for key, values in marker.options.items()
         }
+        numbers = link_numbers(site.display.marker) if site.display.marker else ()
+        if numbers and split_display(site.display.formula.latex).links.index(link) + 1 not in numbers:
+            options = {key: values for key, values in options.items() if key not in ("cited", "argued", "checked")}
         log_base = options.get("log_base", (None,))[0]
         if fault := site.display.formula.fault(link.left.start, link.right.end):
             return Planned(Outcome("unread", reason=fault))
@@ -55,11 +62,12 @@ class Plan:
         facts = [(fact, record) for fact, record in facts if not any(each in suspects for each in record.links)]
         before, after = (each.formula.latex if each else None for each in (site.before, site.after))
         stated = [text for fact, _ in facts if fact.kind != "property" for text in (fact.latex, *fact.conditions)]
+        marked = [(name, sort) for marker in markers for sort in _SORTS for name in _values(marker, sort)]
         task = Task(
             link.formula.latex,
             _typed(site),
             tuple(fact for fact, _ in facts),
-            self.formulas.sorts(filter(None, (link.formula.latex, before, after, *stated)), site.sentence),
+            self.formulas.sorts(filter(None, (link.formula.latex, before, after, *stated)), site.sentence, marked),
             before,
             after,
             site.announced,
@@ -67,8 +75,13 @@ class Plan:
             options.get("checked", (None,))[0],
             log_base,
             self.timeout,
+            any(record.links for record in site.own),
         )
         return Planned(task, tuple(record for _, record in facts))
+
+
+def _values(marker: Marker, key: str) -> list[str]:
+    return [name.strip() for value in marker.options.get(key, ()) for name in value.split(",")]
 
 
 def _given(marker: Marker, site: Site) -> Iterator[tuple[Fact, Record]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from proofs_check.notation.documents import Context
 
@@ -39,37 +39,18 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Sorts(Context):
-    """What the text near a link says of its symbols, as the answers to the questions that the reader will ask."""
-
-    answers: tuple[tuple[tuple[str, ...], str | bool], ...] = ()
-
-    @cached_property
-    def _table(self) -> dict[tuple[str, ...], Any]:
-        return dict(self.answers)
-
-    def is_function(self, key: str) -> bool | None:
-        return self._table.get(("is_function", key))
-
-    def sort(self, name: str, role: str) -> str | None:
-        return self._table.get(("sort", name, role))
-
-    def has(self, name: str, quality: str) -> bool:
-        return ("has", name, quality) in self._table
-
-
-@dataclass(frozen=True)
 class Task:
     """`link` is LaTeX with its macros expanded, and so are `before` and `after`, its neighbours in the chain.
 
     A link that is `announced` has its proof elsewhere, so it is a premise unless it is proved here. `explained` says
-    that the text gives a reason for it. `checked` is the author's reason why it is no slip.
+    that the text gives a reason for it. `checked` is the author's reason why it is no slip. It `follows` if an
+    arrow leads to it from another statement.
     """
 
     link: str
     typed: Typed
     facts: tuple[Fact, ...]
-    context: Sorts
+    context: Context
     before: str | None = None
     after: str | None = None
     announced: bool = False
@@ -77,6 +58,7 @@ class Task:
     checked: str | None = None
     log_base: str | None = None
     timeout: float = DEFAULT_TIMEOUT
+    follows: bool = False
 
     @cached_property
     def key(self) -> str:

@@ -48,6 +48,7 @@ class Ground:
     kind: Literal["range", "definition", "line", "side condition"]
     source: int | None = None
     assumes: tuple[str, ...] = ()
+    cited: bool = False
 
 
 @dataclass(frozen=True)

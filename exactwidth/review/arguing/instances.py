@@ -7,7 +7,7 @@ that the text leaves free is also taken through the range of a sum, and the proo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from exactwidth.review.arguing.grounds import Ground, Property, Rewriting
@@ -89,6 +89,8 @@ def _singles(fact: Known) -> Iterator[Known]:
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
         if defines:
             general |= _parameters(*children(link))
+        # A range says nothing of a statement in which its variable is not free.
+        guards = tuple(each for each in guards if names(each) & general & names(link) or not names(each) & general)
         yield Known(fact.source, link, general, guards, defines, fact.cited, fact.lemma)
 
 
@@ -150,7 +152,7 @@ class _Gatherer:
                 if ground.kind == "line":
                     foreign = {atom for atom, _ in atoms(term) if atom not in self.atoms}
                     if round_ < _ROUNDS - 1 or not foreign:
-                        lines.append(((not fact.cited, min(len(foreign), 3)), ground, term))
+                        lines.append(((not fact.cited, min(len(foreign), 3)), replace(ground, cited=fact.cited), term))
                 elif ground.kind == "range" or self.count("definition") < _MOST_DEFINITIONS:
                     self.add(ground, term if ground.kind == "definition" else None)
         for _, ground, term in sorted(lines, key=lambda line: line[0]):
@@ -299,13 +301,15 @@ class _Gatherer:
         return any(atom not in self.atoms and _goes_back(atom) for atom in earlier)
 
     def is_idle_membership(self, statement: Term) -> bool:
-        """Whether it puts something in a set that nothing else speaks of, or gives it a law of which nothing is known."""
+        """Whether it names a set that nothing else speaks of, or a law of which nothing is known."""
         if not (isinstance(statement, Op) and statement.name in ("in", "subset", "distributed")):
             return False
         whole = statement.args[1]
         if statement.name == "distributed":
             return isinstance(whole, Op) and whole.name in ("law", "vector_law")
-        return isinstance(whole, Atom) and whole not in self.atoms
+        return (isinstance(whole, Atom) and whole not in self.atoms) or Op("listed", (Op("infinity"),)) in subterms(
+            whole
+        )
 
     def is_idle(self, definition: Term) -> bool:
         """A definition says nothing about the rest, unless what it defines or all of its body is there."""

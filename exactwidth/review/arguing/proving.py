@@ -105,6 +105,9 @@ class Reasoner:
                     return None
         return None if searches else self._blindly()
 
+    def is_promising(self) -> bool:
+        return next(self._promising(), None) is not None
+
     def _promising(self) -> Iterator[Trial]:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
@@ -141,10 +144,12 @@ class Reasoner:
     def _blindly(self) -> Proof | None:
         """Where a small model cannot stand for the claim, try the prover on the plainest choices."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), (*definitions[:4], *lines[:2])):
+        for chosen in ((), (*definitions[:4], *(line for line in lines[:2] if line.cited))):
             trial = self.trial(self.choice(chosen))
             tally = trial.tally
-            worth = not tally.failing or (not tally.faithful and (tally.holding or _is_elusive(trial.argument.claim)))
+            worth = not tally.failing or (
+                not tally.faithful and (tally.holding > tally.failing or _is_elusive(trial.argument.claim))
+            )
             worth = worth and trial.argument.claim not in self.effort.failed
             if worth and (proof := self._search(trial, _BLIND)):
                 return self._trimmed(proof, ())
@@ -170,7 +175,11 @@ class Reasoner:
             check_sorts(claim)
         except SortError:
             return None
-        attempt = find_proof(claim, self.effort.seconds(weight))
+        seconds = self.effort.seconds(weight)
+        try:
+            attempt = find_proof(claim, seconds)
+        except (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError):
+            attempt = Attempt("unknown")  # A fault in an untrusted search costs its answer, and no more.
         if attempt.verdict != "proved" or attempt.certificate is None:
             self.effort.failed.add(claim)
             return None

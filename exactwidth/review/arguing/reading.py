@@ -12,11 +12,14 @@ from exactwidth.review.arguing.matching import is_use_of, names
 from exactwidth.review.tasks import Task
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import all_of
-from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, subterms
-from proofs_check.notation import documents, reading, to_latex
+from proofs_check.kernel.terms import Call, Claim, Compare, Op, Term, Var, subterms
+from proofs_check.notation import documents, reading, to_latex, to_plain
+from proofs_check.runtime.witnesses import Witness
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
 _MOST_DRAWN = 3
+#: The reader's names for operations that the sorts do not allow.
+_MISFITS = {"as_vector", "as_number", "times"}
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
 _SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
 
@@ -36,6 +39,17 @@ class Problem:
 
     def show(self, term: Term) -> str:
         return to_latex(term, dict(self.sorts.spellings))
+
+    def witness(self, found: Witness) -> dict[str, str]:
+        """With the author's LaTeX for the names."""
+        written = {self.show(name): to_plain(value) for name, value in found.point.items()}
+        for key, value in found.model.items():
+            applied = re.fullmatch(r"(\w+)(?:[(\[]([\w/, -]+)[)\]])?", key)
+            if applied and applied[1] in dict(self.sorts.spellings):
+                arguments = tuple(Var(each.strip()) for each in (applied[2] or "").split(",") if each)
+                key = self.show(Call(applied[1], arguments) if arguments else Var(applied[1]))
+            written[key] = value
+        return written
 
     def notes(self, uses: Iterable[int]) -> documents.Reading:
         """The reading of the link with these facts alone, for what it assumes and guesses."""
@@ -69,6 +83,8 @@ def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Rea
     ]
     texts = list(dict.fromkeys((*filter(None, (task.before, task.after)), *stated)))
     read = documents.read_link(link, tuple(texts), task.context, task.log_base)
+    if _MISFITS.intersection(read.claim.standard):  # A letter is a vector nearby, but cannot be one here.
+        read = documents.read_link(link, tuple(texts), replace(task.context, sorts=()), task.log_base)
     return read, dict(zip(texts, read.facts, strict=True))
 
 

@@ -15,7 +15,8 @@ _WORDS: dict[Mood, str] = {
         r"|if and only if|iff|only if|equivalent to|unless|conjecture|solv(?:e|ing)|show that|prove that"
         r"|(?:event|probability) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have"
         r"|hold|true|imply|case|satisfy|assume)"
-        r"|contradict\w*(?= \$)|instead of|rather than|either|or(?= [$#])"
+        r"|contradict\w*(?= \$)|(?<!only )(?:at|in|near|around|towards?|to)(?= \$)|instead of"
+        r"|rather than|either|or(?= [$#])"
     ),
     "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?= \$)|(?:and|over) (?:all|any|every|each)",
     "condition": r"if|when|whenever|provided|as long as|in (?:the )?case",
@@ -39,6 +40,7 @@ _WORDS: dict[Mood, str] = {
 }
 _CUE = re.compile("|".join(rf"\b(?P<{mood}>{words})(?!\w)" for mood, words in _WORDS.items()))
 _WEAK = re.compile(r"such that|s\.t\.|satisf\w+|with|where|as|for.*|and .*|given by|the form|or|either")
+_PREPOSITION = re.compile("at|in|near|around|towards?|to")
 _REACHES_DISPLAY = re.compile(r"defin|denot|assum|suppos|introduc")
 _CLOSED_BY_COMMA: tuple[Mood, ...] = ("quantifier", "condition")
 _CONSEQUENCE = re.compile(
@@ -92,6 +94,8 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
             continue
         if display and kind in ("defined", "supposed") and "$" in since and not _REACHES_DISPLAY.match(cue[0]):
             found = "stated"  # The cue was spent on the inline formula, as in "choosing $, #".
+            continue
+        if _PREPOSITION.fullmatch(cue[0]) and not re.fullmatch(r" (?:\$,? (?:and |or )?)*", since):
             continue
         if kind == "mentioned" and cue[0].startswith("to ") and re.search(r"[@$],", since):
             continue

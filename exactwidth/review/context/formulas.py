@@ -3,35 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from exactwidth.manuscripts.document import Item, Reference
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.sentences import Sentence
-from exactwidth.review.context.shapes import Shape, shape_of
-from exactwidth.review.tasks import Sorts
+from exactwidth.review.context.shapes import Shape, shape_of, symbols
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
-from proofs_check.notation.documents import Context, Formula, Statement, Survey, as_formula, read_link
-
-
-class _Asking(Context):
-    """Passes each question on, and notes it."""
-
-    def __init__(self, context: Context, questions: set[tuple[str, ...]]) -> None:
-        self.context, self.questions = context, questions
-
-    def is_function(self, key: str) -> bool | None:
-        self.questions.add(("is_function", key))
-        return self.context.is_function(key)
-
-    def sort(self, name: str, role: str) -> str | None:
-        self.questions.add(("sort", name, role))
-        return self.context.sort(name, role)
-
-    def has(self, name: str, quality: str) -> bool:
-        self.questions.add(("has", name, quality))
-        return self.context.has(name, quality)
+from proofs_check.notation.documents import Context, Formula, Statement, Survey, read_link
 
 
 class Formulas:
@@ -48,31 +29,21 @@ class Formulas:
                     if said.sort or said.kind not in ("", "independent"):
                         self.survey.declare(said.subject, said.sort or "function", number)
         self._shapes: dict[str, Shape | None] = {}
-        self._questions: dict[str, set[tuple[str, ...]]] = {}
         self.context = lru_cache(1)(self.survey.near)
 
     def read(self, formula: Formula | str, number: int, log_base: str | None = None) -> Claim:
         """It raises InputError if the formula cannot be read."""
-        asking = _Asking(self.context(number), self._questions.setdefault(as_formula(formula).latex, set()))
-        return read_link(formula, context=asking, log_base=log_base).claim
+        return read_link(formula, context=self.context(number), log_base=log_base).claim
 
-    def sorts(self, texts: Iterable[str], number: int) -> Sorts:
-        """All that reading these formulas will ask of the text around a sentence."""
-        questions: set[tuple[str, ...]] = set()
-        for text in texts:
-            if (latex := as_formula(text).latex) not in self._questions:
-                asking = _Asking(self.context(number), self._questions.setdefault(latex, set()))
-                read_link("0 = 0", [text], asking)
-            questions |= self._questions[latex]
-        context = self.context(number)
-        answers = ((question, getattr(context, question[0])(*question[1:])) for question in sorted(questions))
-        return Sorts(
-            tuple(
-                (question, answer)
-                for question, answer in answers
-                if answer or (answer is False and question[0] != "has")
-            )
-        )
+    def sorts(self, texts: Iterable[str], number: int, marked: Iterable[tuple[str, str]]) -> Context:
+        """What the text around a sentence says of these formulas' symbols. A `marked` name has the marker's sort."""
+        told = self.context(number).about({"T", "e", "pi"}.union(*map(symbols, texts)))
+        survey = Survey()
+        for name, sort in (marked := list(marked)):
+            survey.declare(name, sort, 0)
+        own = survey.near(0).about(letter for name, _ in marked for letter in symbols(name))
+        kept = tuple(entry for entry in told.sorts if entry[0] not in dict(own.sorts))
+        return replace(told, sorts=(*kept, *own.sorts), qualities=(*told.qualities, *own.qualities))
 
     def shape(self, statement: Statement, number: int) -> Shape | None:
         """None if it cannot be read. Of a chain that begins with an equation, it is the shape of that equation."""

@@ -56,7 +56,21 @@ def outline(pieces: Sequence[Sentence | Item], formulas: Formulas) -> Outline:
     walk = _Walk(formulas)
     for number, piece in enumerate(pieces):
         walk.visit(number, piece)
+    _prolong_sole_meanings(walk.found.records)
     return walk.found
+
+
+def _prolong_sole_meanings(records: Sequence[Record]) -> None:
+    """A function or family that a chapter defines once, and introduces in no other way, keeps its meaning there."""
+    meanings: dict[tuple[str, Scope | None], list[Record]] = {}
+    for record in records:
+        if record.fact is None or record.fact.kind in ("definition", "property") or record.fact.general:
+            for name in record.subjects | record.introduces:
+                meanings.setdefault((name, record.scope.within("chapter")), []).append(record)
+    for (_, chapter), (record, *others) in meanings.items():
+        defines = record.fact is not None and record.fact.kind == "definition" and record.topic.endswith(",")
+        if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
+            record.scope = chapter
 
 
 class _Walk:
@@ -203,7 +217,7 @@ class _Walk:
         ):
             return  # It is what the theorem claims.
         fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", general=points)
-        scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting, False)
+        scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting)
         use = _use(formula, 0, len(formula.latex))
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
@@ -242,6 +256,7 @@ class _Walk:
                 site.own = conditions + (previous if statement.joint in ("iff", "implies") else [])
                 site.announced &= not (statement.joint in ("iff", "implies") and bool(previous))
             sites += chain
+            own = replace(own, likely=own.likely or cues.is_only_likely(statement.qualifier.lower()))
             if statement.links and not formula.fault(statement.start, statement.end):
                 kept = [] if alternative else self.statement(statement, formula, own, chain)
                 for label in display.labels:
@@ -295,6 +310,8 @@ class _Walk:
         if statement.links[0].relation in _DEFINING:
             return True
         environment = self.scopes.environment
+        if setting.mood in ("condition", "quantifier") or (shape and shape.pins and setting.mood != "defined"):
+            return False
         if shape is None:
             return statement.links[0].relation == "==" and setting.mood == "defined" and "defin" in setting.before
         stated = environment is not None and environment.kind in ("definition", "algorithm")
@@ -316,9 +333,10 @@ class _Walk:
         quantified = setting.mood != "quantifier"
         conditions = (*(each.latex for each in statement.conditions), *(setting.ranges if quantified else ()))
         general = (*(() if statement.existential else statement.variables), *(setting.general if quantified else ()))
-        scope = self.scope_of(
-            "supposed" if supposed and setting.mood in ("defined", "stated") else setting.mood, setting, bool(chain)
-        )
+        lifetime: Mood = "supposed" if supposed and setting.mood in ("defined", "stated") else setting.mood
+        if not chain and shape and shape.pins and not self.in_statement() and "suppos" not in setting.before:
+            lifetime = "condition"  # In prose, `x = 0` is nearly always one case or one point.
+        scope = self.scope_of(lifetime, setting)
         since = self.position if setting.since is None else setting.since
         records = []
         for count, (latex, first, last) in enumerate(_consequences(statement, whole=not chain and not defines)):
@@ -344,7 +362,7 @@ class _Walk:
             records.append(self.note(record))
         return records
 
-    def scope_of(self, mood: Mood, setting: _Setting, displayed: bool) -> Scope:
+    def scope_of(self, mood: Mood, setting: _Setting) -> Scope:
         scopes = self.scopes
         if mood == "stated":
             return scopes.current

@@ -27,16 +27,23 @@ class Shape:
     topic: str = ""
     subjects: frozenset[str] = frozenset()
     ranged: frozenset[str] = frozenset()
+    #: Whether it gives a variable the value of a number.
+    pins: bool = False
 
 
-def shape_of(statement: Term, backwards: bool = False) -> Shape:
-    """With `backwards`, what an equation defines is on its right."""
+def shape_of(statement: Term) -> Shape:
     parts = conjuncts(statement)
     ranged = frozenset(name for part in parts for name in _ranged(part))
     if isinstance(statement, Compare) and statement.relations[0] == "==":
-        head = statement.sides[1 if backwards else 0]
+        head = statement.sides[0]
         if isinstance(head, Atom):
-            return Shape(head.name, f"= {_outline(head)}", frozenset([head.name]), ranged)
+            return Shape(
+                head.name,
+                f"= {_outline(head)}",
+                frozenset([head.name]),
+                ranged,
+                isinstance(head, Var) and not names(*statement.sides[1:]),
+            )
     links = [link for part in parts for link in (part.links() if isinstance(part, Compare) else [part])]
     subjects = frozenset(name for link in links if is_range(link) for name in _ranged(link))
     sides = sorted(map(repr, statement.sides)) if isinstance(statement, Compare) else [repr(statement)]

@@ -28,7 +28,7 @@ from proofs_check.kernel.terms import (
 
 Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "index", "variable", "term"]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
-_ORDER: tuple[Kind, ...] = ("sign", "constant", "exponent", "range", "index", "relation", "variable", "term")
+_ORDER: tuple[Kind, ...] = ("relation", "sign", "constant", "exponent", "range", "index", "variable", "term")
 _OPPOSITES = {
     "sup": "inf",
     "inf": "sup",
@@ -41,6 +41,8 @@ _OPPOSITES = {
 }
 _WRAPPERS = ("ln", "exp", "abs", "sqrt")
 _MOST_STRANGERS = 6
+#: A larger part that both sides have was copied, and holds no slip.
+_LARGEST_SHARED = 8
 _TWO = rational(2)
 
 
@@ -64,7 +66,7 @@ def edits(link: Compare) -> list[Edit]:
             mended = Compare((other, new) if side else (new, other), link.relations)
             if mended != link and not same(new, other):  # A link that says nothing is not what its author meant.
                 found.setdefault(mended, Edit(kind, mended, side))
-    return sorted(found.values(), key=lambda edit: _ORDER.index(edit.kind))
+    return sorted(found.values(), key=lambda edit: (_ORDER.index(edit.kind), size(edit.link)))
 
 
 class _Editor:
@@ -81,7 +83,7 @@ class _Editor:
 
     def within(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         yield from self.of(term, parent, bound)
-        if term in self.shared and size(term) > 3:
+        if term in self.shared and size(term) > _LARGEST_SHARED:
             return
         for position, child in enumerate(children(term)):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
@@ -109,18 +111,19 @@ class _Editor:
         if isinstance(term, Compare):
             yield "sign", Compare(term.sides, tuple(MIRRORED[relation] for relation in term.relations))
         elif above != "range" and not isinstance(parent, Entry):
-            yield from self.of_shape(term)
+            yield from self.of_shape(term, parent is None)
             yield from self.of_value(term, parent)
 
-    def of_shape(self, term: Term) -> Iterator[tuple[Kind, Term]]:
+    def of_shape(self, term: Term, alone: bool) -> Iterator[tuple[Kind, Term]]:
         match term:
             case Num(value):
                 changed = [value + 1, value - 1, 2 * value, value / 2, *(each.value for each in self.numbers)]
                 yield from (
                     ("constant", rational(new))
                     for new in dict.fromkeys(changed)
-                    if new.denominator <= 2 or value.denominator > 1
+                    if new and (new.denominator <= 2 or value.denominator > 1)
                 )
+                yield from [("constant", rational(0))] * (value == 1 and alone)
             case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
                 yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
             case Op("neg", (inner,)):
@@ -145,7 +148,11 @@ class _Editor:
         above = parent.name if isinstance(parent, Op) else ""
         if isinstance(parent, Bind) and term is not parent.body:
             return
-        if above not in ("*", "/", "neg"):  # A factor of a product may as well stand before all of it.
+        if parent is None or above not in (
+            "*",
+            "/",
+            "neg",
+        ):  # A factor of a product may as well stand before all of it.
             yield "sign", Op("neg", (term,))
             for number in dict.fromkeys((_TWO, *(each for each in self.numbers if each.value not in (0, 1)))):
                 yield "constant", Op("*", (number, term))

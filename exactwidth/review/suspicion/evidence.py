@@ -13,11 +13,14 @@ from exactwidth.review.arguing.grounds import Rewriting, unfolding
 from exactwidth.review.arguing.matching import atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit, edits
-from proofs_check.expressions.statements import as_fraction, compare, is_opaque
+from proofs_check.expressions.statements import ONE, ZERO, as_fraction, compare, is_opaque
 from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
 
 _MOST_EDITS = 500
+_NEAREST = 4
 _MOST_REPAIRS = 2
+#: From this weight on, no earlier line could save the link without making its repair pointless.
+SURE = 80
 #: The share of samples in which a link must fail to be false "almost everywhere".
 _NEARLY_ALL = 0.85
 #: Kinds of edit that no missed fact could stand in for.
@@ -38,11 +41,13 @@ class Evidence:
 class Surroundings:
     """`neighbours` are the links before and after in the chain, each with the side of this link that it shares.
 
-    The link is `doubtful` if the text gives a reason for it, or has a related fact that could not be read.
+    The link is `doubtful` if the text gives a reason for it, or has a related fact that could not be read. It
+    `follows` if an arrow leads to it from another statement.
     """
 
     neighbours: Sequence[tuple[Compare, int]]
     doubtful: bool
+    follows: bool = False
 
 
 def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]) -> Evidence | None:
@@ -92,9 +97,10 @@ class _Case:
         """The edits that mend the link in the samples and would be evidence, with their weights, the best first."""
         found = []
         for edit in edits(self.link)[:_MOST_EDITS]:
-            if self.holds(edit.link) and (weight := self.weight(edit)):
+            holds = self.reason_about(edit.link).is_promising() if edit.kind == "relation" else self.holds(edit.link)
+            if holds and (weight := self.weight(edit)):
                 found.append((weight, edit))
-                if self.is_equation or len(found) > _MOST_REPAIRS:
+                if self.is_equation or weight >= 60 or len(found) > _MOST_REPAIRS:
                     break
         yield from sorted(found, key=lambda pair: -pair[0])
 
@@ -112,9 +118,27 @@ class _Case:
             return 70 - doubt
         if not self.is_tight(edit.link):
             return 0
-        if edit.kind in _TELLING and (self.everywhere or (not doubt and self.around.neighbours)):
-            return 75 - doubt if self.everywhere else 45
+        if self.around.follows and self.restates_fact(edit.link):
+            return 75
+        if edit.kind in _TELLING and self.everywhere:
+            return 75 - doubt
+        if edit.kind in _TELLING and self.restates_fact(edit.link) and (self.around.neighbours or not doubt):
+            return 55 - doubt
         return 45 if self.mends_neighbour(edit) else 0
+
+    def restates_fact(self, link: Compare) -> bool:
+        """Whether the mended inequality holds exactly where one fact does, so that it uses that fact in full."""
+        reasoner = self.reason_about(link)
+        definitions = reasoner.of_kind("definition")
+        for chosen in ((), definitions)[: 1 + bool(definitions)]:
+            free = reasoner.trial(reasoner.choice(chosen))
+            unfolded = unfolding([each.content for each in chosen if isinstance(each.content, Rewriting)])
+            for line in reasoner.of_kind("line")[:_NEAREST] if free.tally.failing and free.tally.holding else ():
+                if isinstance(fact := line.content, Compare):
+                    same_truth = compare(Op("if", (link, ONE, ZERO)), "==", Op("if", (fact, ONE, ZERO)))
+                    if free.samples.tally(unfolded(same_truth)).holds:
+                        return True
+        return False
 
     def is_tight(self, link: Compare) -> bool:
         """Whether the mended inequality is an equation in some samples. A loose one is mended by any large constant."""
