@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs_check.kernel.analysis.derivatives import derivative
 from proofs_check.kernel.analysis.ring import exists
@@ -18,6 +19,7 @@ _BITS = 48
 _Bounds = tuple[Fraction, Fraction]
 
 
+@lru_cache(maxsize=64)
 def enclose_integral(body: Term, x: str, low: Fraction, high: Fraction, pieces: int) -> _Bounds:
     """Bounds on the integral, if it exists. The piece whose own bounds are furthest apart is halved each time."""
     if not (low < high and pieces <= MAX_PIECES):

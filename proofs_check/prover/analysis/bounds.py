@@ -48,7 +48,7 @@ from proofs_check.prover.analysis.values import closed, plan_partial_sums
 
 _HEADS = (12, 150)  # terms of a series that are added up one by one
 #: The pieces of the midpoint rule, and k, where 2^-k is left out at a singular end and 2^k stands for infinity.
-_MESHES = ((12, 10), (60, 20), (200, 26))
+_MESHES = ((16, 12), (40, 20), (160, 26))
 
 
 def bounds(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterator[Plan]:
