@@ -7,15 +7,19 @@ from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
+from flint import arb
 from numpy.typing import NDArray
 
 from proofs_check.expressions.conjunctions import links
 from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, free_variables, subterms
+from proofs_check.numerics.balls import compile_term
+from proofs_check.numerics.effort import Meter
 
 Floats: TypeAlias = NDArray[np.float64]
 
 _SAMPLES = 192
 _SWEEPS = 3
+_MOST_RECHECKS = 8
 _PREFERENCE = 0.95  # for each place that a hypothesis stands further down the list
 _TOLERANCE = 1e-9
 #: Round values meet equations and the edges of weak inequalities, which random ones never do.
@@ -105,6 +109,11 @@ def _failures(claim: Claim, facts: list[Term], random: np.random.Generator) -> t
     return point, admissible & reduce(np.logical_or, undefined, _value(claim.conclusion, point) == 0)
 
 
+def _fails_in_balls(statement: Term, point: Mapping[str, Floats], k: int) -> bool:
+    """Cancellation can make a true identity look false in floats."""
+    return bool(compile_term(statement, Meter())({name: arb(float(row[k])) for name, row in point.items()}) == 0)
+
+
 @lru_cache(maxsize=1 << 10)
 def essential(claim: Claim) -> list[int] | None:
     """The numbers of a few hypotheses that seem to be enough; None if the claim seems false with all of them.
@@ -118,8 +127,10 @@ def essential(claim: Claim) -> list[int] | None:
                 point, failing = _failures(claim, links(*(claim.given[k] for k in chosen)), random)
                 holds = [np.broadcast_to(_value(fact, point), _SAMPLES) for fact in claim.given]
                 admissible = reduce(np.logical_and, (each == 1 for each in holds), failing)
-                if np.any(admissible & (_value(claim.conclusion, point) == 0)):
+                against = np.flatnonzero(admissible & (_value(claim.conclusion, point) == 0))
+                if any(_fails_in_balls(claim.conclusion, point, k) for k in against[:_MOST_RECHECKS]):
                     return None
+                failing = failing & ~admissible if against.size else failing
                 scores = [np.sum(failing & (each != 1)) * _PREFERENCE**k for k, each in enumerate(holds)]
                 if not any(scores):
                     return _pruned(claim, sorted(chosen), random)

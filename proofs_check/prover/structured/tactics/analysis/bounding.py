@@ -22,7 +22,7 @@ from proofs_check.prover.analysis.plans import Plan, apart, ends, is_analytic, i
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import closed, reach_of, replaced
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.analysis.evaluating import follow, is_evaluated, points_of, value_of
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -132,9 +132,16 @@ def _bound(proof: Proof, goal: Compare) -> bool:
             if not follow(proof, found, compare(term, "<=" if side > 0 else ">=", found.value)):
                 continue
             proof.say("by a bound on {}", term)
-            if proof.close(goal) or ((term, -side) not in targets and proof.prove(rest) and proof.close(goal)):
+            if proof.close(goal) or ((term, -side) not in targets and _go_on(proof, rest) and proof.close(goal)):
                 return True
     return False
+
+
+def _go_on(proof: Proof, goal: Term) -> bool:
+    """A change of form that leaves one explicit integral is part of the same step, and costs nothing more."""
+    if is_link(goal) and proof.exists(goal) and _is_explicit(proof, goal):
+        return proof.have(goal, lambda inner, _: _bound(inner, goal))
+    return proof.prove(goal)
 
 
 def _is_explicit(proof: Proof, goal: Compare) -> bool:
