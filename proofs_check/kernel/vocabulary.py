@@ -66,7 +66,8 @@ _OPERATORS = (
     Operator("coordinate", ("vector", "number"), "number"),  # from 1
     Operator("inner", ("vector", "vector"), "number"),
     Operator("norm", ("vector", "number"), "number"),  # the p-norm; p may be `infinity`
-    Operator("some_norm", ("value", "any"), "number", repeated=True),  # a norm that the later arguments name
+    # A norm that the later arguments name. On vectors, the one named 1 is the dual of the one named 0.
+    Operator("some_norm", ("value", "any"), "number", repeated=True),
     Operator("zero_matrix", (), "matrix"),
     Operator("identity", (), "matrix"),
     Operator("outer", ("vector", "vector"), "matrix"),

@@ -99,7 +99,8 @@ def is_total(forms: Forms, term: Term) -> bool:
 def _power_guards(forms: Forms, a: Term, b: Term) -> list[Term] | None:
     q = forms.form(b).number
     if forms.sort(a) != "number":
-        return [] if type(q) is int and q >= 0 else None
+        has_power = either(compare(b, ">=", ZERO), compare(op("determinant", a), "!=", ZERO))
+        return [] if type(q) is int and q >= 0 else [whole(b), has_power]
     if q is None:
         at_zero = both(compare(a, "==", ZERO), compare(b, ">=", ZERO))
         return [either(compare(a, ">", ZERO), at_zero, both(compare(a, "<", ZERO), whole(b)))]
@@ -152,7 +153,12 @@ def _has_unknown(forms: Forms, body: Term, variable: str | None) -> bool:
     """Whether an unknown function or average is applied to the variable; with None, to something random."""
     for node in subterms(body):
         averages = variable is not None and isinstance(node, Op) and node.name in st.AVERAGES
-        if isinstance(node, Call | Entry) or (averages and is_assumed(forms, op("expect", children(node)[0]))):
+        is_slope = isinstance(node, Bind) and node.kind == "derivative" and is_assumed(forms, node)
+        if (
+            isinstance(node, Call | Entry)
+            or is_slope
+            or (averages and is_assumed(forms, op("expect", children(node)[0])))
+        ):
             names = frozenset().union(*map(forms.names, children(node)))
             if names & forms.random if variable is None else variable in names:
                 return True

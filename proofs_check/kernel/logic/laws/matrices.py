@@ -66,6 +66,12 @@ def inverse(c: Context, a: Term) -> Instance:
     return Instance([], st.both(same(op("*", a, undone), IDENTITY), same(op("*", undone, a), IDENTITY)))
 
 
+@law()
+def next_power(c: Context, a: Term, n: Term) -> Instance:
+    power, following = op("^", a, n), op("^", a, op("+", n, ONE))
+    return Instance([], st.both(same(following, op("*", a, power)), same(op("*", power, a), op("*", a, power))))
+
+
 @law("the determinant of a product")
 def determinant(c: Context, a: Term, b: Term) -> Instance:
     """For a matrix B, det AB = det A det B. For B = uv', also det(I + B) = 1 + <u, v>. A transpose changes nothing."""

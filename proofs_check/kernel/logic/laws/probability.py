@@ -85,7 +85,7 @@ def irrelevant(c: Context, term: Term) -> Instance:
 def _independent_terms(c: Context, term: Term, kind: str) -> Bind:
     """A finite sum or product, each term of which depends only on the members that have its own index."""
     one = binder(c, term, kind)
-    require(not st.is_series(one) and c.forms.sort(one) == "number", "finitely many numbers")
+    require(not st.is_series(one) and (kind == "sum" or c.forms.sort(one) == "number"), "finitely many terms")
     require(not c.forms.is_random(replace(one, body=ONE)), "a range that is not random")
     found = [source for source, _ in sources(replace(c, scope=c.scope | {one.variable}), one.body)]
     _demand_one_group(c, {source.name for source in found})
@@ -97,8 +97,14 @@ def _independent_terms(c: Context, term: Term, kind: str) -> Bind:
 @law("the variances of independent terms adding up")
 def independent_sum(c: Context, term: Term) -> Instance:
     total = _independent_terms(c, term, "sum")
-    variances = replace(total, body=op("variance", total.body))
-    return Instance([defined(variances)], fact := same(op("variance", term), variances), [fact])
+
+    def spread(x: Term) -> Term:
+        if c.forms.sort(term) == "number":
+            return op("variance", x)
+        return op("-", op("expect", op("inner", x, x)), op("inner", op("expect", x), op("expect", x)))
+
+    variances = replace(total, body=spread(total.body))
+    return Instance([defined(variances)], fact := same(spread(term), variances), [fact])
 
 
 @law("independence")

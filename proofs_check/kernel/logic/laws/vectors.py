@@ -71,12 +71,28 @@ def square(c: Context, v: Term) -> Instance:
     return Instance([], compare(squares.get(c.forms.sort(v), op("*", v, v)), ">=", ZERO))
 
 
+def _duality(one: Term, other: Term) -> list[Term]:
+    """What makes two norms dual: 1/p + 1/q = 1, or being the unnamed norms 0 and 1."""
+    if isinstance(one, Op) and one.name == "some_norm":
+        require({one.args[1:], operands(other, "some_norm")[1:]} == {(ZERO,), (ONE,)}, "dual norms")
+        return []
+    return [compare(op("+", *(_reciprocal(operands(each, "norm")[1]) for each in (one, other))), "==", ONE)]
+
+
 @law("Hölder's inequality")
 def hoelder(c: Context, one: Term, other: Term) -> Instance:
-    """<u, v> is at most the p-norm of u times the q-norm of v, if 1/p + 1/q = 1."""
-    (u, p), (v, q) = operands(one, "norm"), operands(other, "norm")
-    dual = compare(op("+", _reciprocal(p), _reciprocal(q)), "==", ONE)
-    return Instance([dual], compare(op("inner", u, v), "<=", op("*", one, other)))
+    product, bound = op("inner", measured(one), measured(other)), op("*", one, other)
+    return Instance(
+        _duality(one, other), st.both(compare(product, "<=", bound), compare(op("abs", product), "<=", bound))
+    )
+
+
+@law("the duality of norms")
+def dual_vector(c: Context, one: Term, other: Term) -> Instance:
+    """Some w, of norm at most 1 in the kind of `one`, has <w, v> equal to `other`, the dual norm of v."""
+    w = Var(c.fresh("w", op("vectors")))
+    attains = st.both(compare(norm_of(one, w), "<=", ONE), same(op("inner", w, measured(other)), other))
+    return Instance(_duality(one, other), Bind("any", w.name, op("vectors"), attains))
 
 
 @law("comparing norms")
@@ -116,13 +132,6 @@ def coordinates(c: Context, term: Term, size: Term) -> Instance:
     else:
         fact = same(op("^", term, v), Bind("sum", i.name, axes, op("^", entry if v == st.TWO else op("abs", entry), v)))
     return Instance([defined(term), same(DIMENSION, size)], fact, [fact])
-
-
-@law("bounding each coordinate")
-def largest_coordinate(c: Context, v: Term, bound: Term) -> Instance:
-    i = c.fresh("i", AXES)
-    each = Bind("all", i, AXES, compare(op("abs", op("coordinate", v, Var(i))), "<=", bound))
-    return Instance([compare(bound, ">=", ZERO), each], compare(op("norm", v, INFINITY), "<=", bound))
 
 
 @law("linearity")

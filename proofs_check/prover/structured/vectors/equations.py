@@ -62,6 +62,7 @@ class Rewriter:
         def rank(word: Word) -> tuple[bool, ...] | tuple[object, ...]:
             is_name = word in sides and len(word) == 1
             is_compound = any(x.kind in ("op", "expect", "linear") for x in word)
+            is_name |= len(word) == 1 and is_named(word[0], "^")
             return is_name, len(word), is_compound, sides[:1] == [word], words[word].number is not None, word
 
         def can_solve(word: Word) -> bool:
@@ -173,6 +174,13 @@ class Rewriter:
                     assert isinstance(fact, Compare)
                     yield fact, lambda: True
                     return
+            spread = st.with_body(
+                model, op("*", self.spelling.term(parts[1]), op("outer", *map(self.spelling.atom, (path[-1], path[0]))))
+            )
+            if all(steady[1:-1]) and any(letters(a) in self.rules for a in self.forms.form(spread).atoms):
+                outside = op("trace", op("*", self.spelling.word(path[1:-1]), spread))
+                if isinstance(fact := self.proof.apply("through", outside, spread, budget=QUICK), Compare):
+                    yield fact, lambda: True
         is_mean = self.forms.claim.independent and is_op(term, "expect") and len(term.args) == 1
         if is_mean and isinstance(fact := self.proof.apply("independent", st.body_of(term), budget=QUICK), Compare):
             yield fact, lambda: True
@@ -192,6 +200,16 @@ class Rewriter:
             self.equate(part)
             if is_op(part, "inverse"):
                 self._cancel(part)
+            elif is_op(part, "^") and self.forms.sort(part) == "matrix":
+                self._peel(*part.args)
+
+    def _peel(self, a: Term, n: Term) -> None:
+        """A^(t + 1) is A·A^t, and A commutes with its powers."""
+        if (exponent := self.forms.form(n)).number is None:
+            lower = self.spelling.term(exponent - 1) if exponent.terms.get((), 0) >= 1 else n
+            if facts := self.proof.apply("next_power", a, lower, budget=GLANCE):
+                for fact in children(facts)[lower is n :]:
+                    self._learn(fact)
 
     def equate(self, part: Term) -> Term | None:
         """The equation of a function's value with its value at the rewritten arguments, if those differ."""

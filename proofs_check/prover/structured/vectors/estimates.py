@@ -178,7 +178,6 @@ class Estimator:
                         yield from offered(self.proof, "operator_bound", each, norm_of(kind, v))
                         if isinstance(fact := self.rewriter.equate(norm_of(kind, image)), Compare):
                             yield Premise(fact)
-        exponents = [kind.args[1] for kind in kinds if kind.name == "norm"]
         for u, v in itertools.combinations_with_replacement(values, 2):
             is_vector = self.forms.sort(u) == "vector"
             product = op("inner", u, v) if is_vector else op("trace", op("*", op("transpose", u), v))
@@ -187,9 +186,9 @@ class Estimator:
             for w in (v, op("neg", v)) if u is not v else (v,):
                 if not is_vector:
                     yield from offered(self.proof, "trace_bound", u, w)
-                for p, q in itertools.product(exponents, repeat=2):
-                    if DUALS.get(p) == q or not (p in DUALS or q in DUALS or p == q):
-                        yield from offered(self.proof, "hoelder", op("norm", u, p), op("norm", w, q))
+                for one, other in itertools.product(kinds, repeat=2) if is_vector else ():
+                    if _may_be_dual(one, other):
+                        yield from offered(self.proof, "hoelder", norm_of(one, u), norm_of(other, w))
 
     def of_functions(self) -> Iterator[Premise]:
         calls = [part for part in self.parts if isinstance(part, Call)]
@@ -228,6 +227,13 @@ class Estimator:
 
             for parts in self._splits(position(z), [(x, position(x)) for x in others]):
                 yield from offered(self.proof, "chord", value, *parts)
+
+
+def _may_be_dual(one: Op, other: Op) -> bool:
+    p, q = one.args[1], other.args[1]
+    if "some_norm" in (one.name, other.name):
+        return one.name == other.name and {p, q} == {st.ZERO, ONE}
+    return DUALS.get(p) == q or not (p in DUALS or q in DUALS or p == q)
 
 
 def _order(p: Term) -> float:

@@ -5,27 +5,29 @@ It proves `sup(<w, x> for |w| <= B) == B*|x|` given `B >= 0`: each value is at m
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from proofs_check.expressions.building import add, div, mul, neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.laws.extremes import side
 from proofs_check.kernel.logic.linear_algebra import joined
 from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Poly, total
-from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
-from proofs_check.prover.structured.proofs import Proof
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var
+from proofs_check.prover.structured.proofs import Proof, under
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.vectors.estimates import DUALS
 from proofs_check.prover.structured.vectors.gram import rewriter_for
 from proofs_check.prover.structured.vectors.spelling import ZEROS, is_named, paths
+from proofs_check.prover.structured.vectors.tactics import by_gram
 
 
 @dataclass(frozen=True)
-class _Quadratic:
+class Quadratic:
     """bend·|w|^2 + <slope, w> + rest."""
 
     bend: Term
@@ -37,9 +39,9 @@ def _is_over_vectors(term: Term) -> TypeGuard[Bind]:
     return is_binder(term, "sup", "inf", "max", "min") and is_op(term.domain, "vectors")
 
 
-def _read(proof: Proof, term: Bind) -> _Quadratic | None:
+def quadratic(proof: Proof, term: Bind) -> Quadratic | None:
     """The body is read where the variable is in scope, in a subproof that is then dropped."""
-    found: list[_Quadratic] = []
+    found: list[Quadratic] = []
 
     def look(inner: Proof, goal: Term) -> bool:
         forms, w = inner.forms, inner.variables[-1]
@@ -58,33 +60,45 @@ def _read(proof: Proof, term: Bind) -> _Quadratic | None:
             rest += [] if own else [others]
         if not parts and x not in bend.variables:
             spell = rewriter.spelling.term
-            found.append(_Quadratic(spell(bend), spell(total(slopes), "vector"), spell(total(rest))))
+            found.append(Quadratic(spell(bend), spell(total(slopes), "vector"), spell(total(rest))))
         return False
 
-    proof.inside(Bind("all", term.variable, term.domain, st.TRUE), look)
+    proof.inside(
+        Bind("all", term.variable, term.domain, st.TRUE, term.condition), lambda inner, goal: under(inner, goal, look)
+    )
     return found[0] if found else None
 
 
-def _solution(proof: Proof, term: Bind) -> tuple[Term, list[tuple[Term, Term]]] | None:
-    """The extreme value, and points that attain it, each with its condition."""
-    if (q := _read(proof, term)) is None:
-        return None
-    if term.condition is None:
-        if not proof.forms.form(q.bend):
-            return None
-        point = neg(div(q.slope, mul(TWO, q.bend)))
-        return add(q.rest, div(op("inner", q.slope, point), TWO)), [(st.TRUE, point)]
-    if not is_link(term.condition) or proof.forms.form(q.bend):
+def _ball(proof: Proof, term: Bind) -> tuple[Op, Term] | None:
+    """The norm and the radius, if the binder's condition is a closed ball about 0."""
+    if term.condition is None or not is_link(term.condition):
         return None
     norm, relation, radius = rising(term.condition)
-    is_ball = is_op(norm, "norm") and norm.args[0] == Var(term.variable) and norm.args[1] in DUALS
-    if not is_ball or relation != "<=" or term.variable in proof.forms.names(radius):
+    is_ball = is_op(norm, "norm") and norm.args[0] == Var(term.variable) and norm.args[1] in DUALS and relation == "<="
+    return (
+        (norm, radius) if is_ball and isinstance(norm, Op) and term.variable not in proof.forms.names(radius) else None
+    )
+
+
+def _solution(proof: Proof, term: Bind) -> tuple[Term, Callable[[Proof], Term | None]] | None:
+    """The extreme value, and a way to get a point that attains it."""
+    ball = _ball(proof, term)
+    if (term.condition is not None and ball is None) or (q := quadratic(proof, term)) is None:
         return None
-    size = op("norm", q.slope, DUALS[children(norm)[1]])
-    reach = radius if term.kind in ("sup", "max") else neg(radius)
-    is_sloped = compare(size, ">", ZERO)
-    points = [(is_sloped, op("*", div(reach, size), q.slope)), (st.negation(is_sloped), ZEROS["vector"])]
-    return add(q.rest, mul(reach, size)), points if children(norm)[1] == TWO else []
+    if bool(proof.forms.form(q.bend)) == (ball is not None):
+        return None
+    if ball is None:
+        point = neg(div(q.slope, mul(TWO, q.bend)))
+        return add(q.rest, div(op("inner", q.slope, point), TWO)), lambda _: point
+    p = ball[0].args[1]
+    size, reach = op("norm", q.slope, DUALS[p]), ball[1] if side(term) == "<=" else neg(ball[1])
+
+    def dual(inner: Proof) -> Term | None:
+        some = inner.apply("dual_vector", op("norm", q.slope, p), size)
+        unit = inner.choose(some) if isinstance(some, Bind) else None
+        return unit and op("*", reach, unit)
+
+    return add(q.rest, mul(reach, size)), dual
 
 
 def is_solved(proof: Proof, term: Term) -> bool:
@@ -92,25 +106,20 @@ def is_solved(proof: Proof, term: Term) -> bool:
     if not _is_over_vectors(term) or (solution := _solution(proof, term)) is None or not proof.exists(solution[0]):
         return False
     proof.apply("example", st.inhabited(term), ZEROS["vector"])
-    return proof.apply("least_bound", term, solution[0]) is not None
+    each = replace(term, kind="all", body=compare(term.body, side(term), solution[0]))
+    return under(proof, each, by_gram) and proof.apply("least_bound", term, solution[0]) is not None
 
 
-def _attained(proof: Proof, term: Bind) -> bool:
-    value, points = _solution(proof, term) or (ZERO, [])
-    reached = compare(term, ">=" if term.kind in ("sup", "max") else "<=", value)
-    if not points or (values := proof.apply("bounds_values", term)) is None:
-        return False
-
-    def at(point: Term, inner: Proof, goal: Term) -> bool:
-        fact = inner.exists(point) and inner.apply("instance", values, point)
+def _attained(proof: Proof, term: Bind, value: Term, find: Callable[[Proof], Term | None]) -> bool:
+    def at_the_point(inner: Proof, goal: Term) -> bool:
+        values, point = inner.apply("bounds_values", term), find(inner)
+        fact = values and point and inner.exists(point) and inner.apply("instance", values, point)
         if fact and term.condition is not None:
-            fact = inner.apply("detach", fact)
-        return bool(fact) and inner.prove(reached)
+            inside = inner.forms.put(term.condition, term.variable, point or value)
+            fact = under(inner, inside, by_gram) and inner.apply("detach", fact)
+        return bool(fact) and under(inner, goal, by_gram)
 
-    if len(points) == 1:
-        return at(points[0][1], proof, reached)
-    cases = (proof.inside(st.implies(case, reached), partial(at, x)) for case, x in points)
-    return all(cases) and proof.apply("cases", points[0][0], reached) is not None
+    return proof.have(compare(value, side(term), term), at_the_point)
 
 
 def _extremes(proof: Proof, goal: Term) -> list[Bind]:
@@ -126,7 +135,7 @@ def _by_closed_forms(proof: Proof, goal: Compare) -> bool:
             values[term] = solution[0]
             if proof.close(goal):
                 return True
-            _attained(proof, term)
+            _attained(proof, term, *solution)
     return bool(values) and (proof.close(goal) or (proof.prove(replaced(goal, values.get)) and proof.close(goal)))
 
 

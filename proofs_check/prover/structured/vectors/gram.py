@@ -214,6 +214,13 @@ class Gram:
             key = each.p.primitive[1] * (1 if each.is_equation or each.p.primitive[0] > 0 else -1), each.is_equation
             return each.p.number is None and (found.setdefault(key, each) is each)
 
+        written = {a for fact in (self.goal, *self.facts) for a in self._gap(fact).atoms}
+        premises = [
+            each
+            for each in premises
+            if not is_op(each.statement.sides[0], "abs")
+            or written.issuperset(self.forms.form(each.statement.sides[0]).atoms)
+        ]
         for premise in sorted(premises, key=lambda each: each.statement.relations[0] not in "<>"):
             keep(_Product(self._gap(premise.statement), (premise,)))
         norms = {

@@ -1,4 +1,4 @@
-"""Jensen's inequality for a declared function of a sum or a mean, and the triangle inequality for a norm of one.
+"""Functions of a sum or a mean: Jensen's inequality, the triangle inequality, and the variance of independent vectors.
 
 It proves `f(sum(x[i] for i in 1..n)/n) <= sum(f(x[i]) for i in 1..n)/n` for a convex f and `n >= 1`.
 """
@@ -12,12 +12,14 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.laws.convexity import curvature, moved
 from proofs_check.kernel.logic.statements import ONE, op, with_body
-from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.terms import Bind, Call, Compare, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.vectors.spelling import Spelling, is_named, paths
+from proofs_check.prover.structured.vectors.tactics import by_gram
 from proofs_check.prover.structured.writing import written
 
 
@@ -97,4 +99,33 @@ def _by_jensen(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _random_sums(proof: Proof, goal: Compare) -> list[tuple[Atom, Term]]:
+    """The means of squared lengths of sums of vectors, each with its sum, if some variables are independent."""
+    found = []
+    for a in proof.forms.gap(goal).atoms if proof.forms.claim.independent else ():
+        square = a.args[1].only_atom if a.kind == "expect" and len(a.args) == 2 else None
+        if square is not None and is_named(square, "inner") and len(ends := set(paths(square)[0])) == 1:
+            found += [(a, total) for end in ends if st.is_finite_sum(total := written(lift(end)))]
+    return found
+
+
+def _by_independence(proof: Proof, goal: Compare) -> bool:
+    """The variances of independent vectors add up."""
+    spelling = Spelling(proof.forms, [goal])
+    for square, total in _random_sums(proof, goal):
+        if (fact := proof.apply("independent_sum", total)) is None:
+            return False
+        mean, variances = op("expect", total), children(fact)[1]
+        means = with_body(total, op("expect", st.body_of(total)))
+        zeros = with_body(total, op("*", st.ZERO, st.body_of(means)))
+        if proof.apply("exchange", mean):
+            proof.apply("equal_bodies", means, zeros)
+        length = op("inner", mean, mean)
+        is_centred = proof.have(st.same(length, st.ZERO), by_gram)
+        spelling.prefer(square, variances if is_centred else op("+", variances, length))
+    other = Compare((spelling.term(proof.forms.gap(goal)), st.ZERO), goal.relations)
+    return proof.prove(other) and proof.close(goal)
+
+
+VARIANCES = Tactic("adding the variances of independent vectors", 1, _random_sums, _by_independence)
 JENSEN = Tactic("Jensen's inequality", 1, _centres, _by_jensen)

@@ -53,8 +53,10 @@ def _failures(claim: Claim) -> set[object]:
     return set()
 
 
-def _by_gram(proof: Proof, goal: Compare) -> bool:
+def by_gram(proof: Proof, goal: Compare) -> bool:
     forms = proof.forms
+    if not proof.exists(goal) or proof.knows(goal):
+        return proof.knows(goal)
     facts = frozenset(forms.shape(fact) for fact in proof.facts if not isinstance(fact, Bind))
     if (key := (forms.gap(goal), goal.relations, facts)) in _failures(forms.claim):
         return False
@@ -164,9 +166,7 @@ def _by_squaring(proof: Proof, goal: Any) -> bool:
 
 def _closed_or_gram(proof: Proof, goal: Term) -> bool:
     proof.prover.gather(proof, goal)
-    if not is_link(goal) or not proof.exists(goal):
-        return False
-    return proof.knows(goal) or _by_gram(proof, goal) or proof.close(goal)
+    return is_link(goal) and (by_gram(proof, goal) or proof.close(goal))
 
 
 def _nested(proof: Proof, goal: Term) -> list[tuple[Term, Term]]:
@@ -219,7 +219,7 @@ def _is_flat(proof: Proof, goal: Compare) -> bool:
     return has_quantities(proof, goal) and all(a.kind not in _AGGREGATES for a in proof.forms.gap(goal).atoms)
 
 
-GRAM = Tactic("sums of squares of vectors", 1, _is_flat, _by_gram)
+GRAM = Tactic("sums of squares of vectors", 1, _is_flat, by_gram)
 GRAM_OF_MEANS = replace(GRAM, fits=lambda proof, goal: has_quantities(proof, goal) and not _is_flat(proof, goal))
 EXTENSION = Tactic("equality of vectors", 0, _is_equation_of_arrays, _by_extension, any_goal=True)
 DEFINITENESS = Tactic("quadratic forms", 0, _is_about_definiteness, _by_definiteness, any_goal=True)

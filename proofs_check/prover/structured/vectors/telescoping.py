@@ -11,7 +11,7 @@ from functools import reduce
 
 from proofs_check.expressions.building import add, mul, neg, sub
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.statements import ONE, ZERO, compare
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op
 from proofs_check.kernel.terms import Bind, Compare, Entry, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, is_binder, is_link, is_op, outer_parts, replaced, rising
@@ -104,4 +104,19 @@ def _telescope(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _by_induction(proof: Proof, goal: Compare) -> bool:
+    """A recurrence that does not add up, such as a contraction: the goal holds with each earlier end in its place."""
+    for recurrence, _, _ in _recurrences(proof, goal):
+        low, high = children(recurrence.domain)
+        if isinstance(high, Var) and high.name in proof.forms.names(goal):
+            proof.done.add(("telescoped", proof.forms.shape(recurrence)))
+            body = proof.forms.put(goal, high.name, Var(recurrence.variable))
+            every = Bind("all", recurrence.variable, op("range", sub(low, ONE), high), body)
+            proof.say("by induction on {}", high)
+            if proof.apply("induction", every) and proof.apply("instance", every, high):
+                return True
+    return False
+
+
+UNROLL = Tactic("induction along a recurrence", 1, _recurrences, _by_induction)
 TELESCOPE = Tactic("telescoping", 1, _recurrences, _telescope)
