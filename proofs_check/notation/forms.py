@@ -10,13 +10,25 @@
 | `?event` | a statement | the event that it holds |
 | `?usual` | a variable, and a number that is 1 for a sum | the range that the text leaves unsaid |
 | `?space` | one or two lengths | the vectors or matrices of that size |
+| `?union`, `?intersection` | (binders) | of sets or of events |
 | `?under` | an expectation, a stand-in for it, its law, the drawn variables | an expectation with a subscript |
 """
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from proofs_check.kernel.terms import Bind, Op, Term, Var, children, free_variables, map_children, rational, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    is_statement,
+    map_children,
+    rational,
+    subterms,
+)
 
 ZERO, ONE, TWO = rational(0), rational(1), rational(2)
 INFINITY, REALS, INTEGERS = Op("infinity"), Op("reals"), Op("integers")
@@ -40,6 +52,11 @@ def is_marked(form: Term) -> bool:
 
 def is_op(form: Term, *names: str) -> bool:
     return isinstance(form, Op) and form.name in names
+
+
+def states(form: Term) -> bool:
+    """Whether the form is a statement, whatever the sorts."""
+    return not (isinstance(form, Bind) and form.kind[0] == "?") and is_statement(form)
 
 
 def is_call(template: str) -> bool:

@@ -31,10 +31,10 @@ FONTS = table("""
     mathcal cal mathscr scr EuScript cal mathfrak frak mathbb bb mathds bb mathbbm bb Bbb bb mathbf bold boldsymbol bold
     bm bold pmb bold mathrm roman mathsf roman mathtt typewriter mathit italic operatorname operator mathop operator
 """)
-FONT_SWITCHES = table("rm mathrm sf mathsf tt mathtt it mathit bf mathbf cal mathcal")
+FONT_SWITCHES = table("rm mathrm sf mathsf tt mathtt it mathit bf mathbf cal mathcal sc mathrm")
 ACCENTS = table("""
     hat hat widehat hat bar bar overline bar tilde tilde widetilde tilde vec vec check check dot dot underline under
-    ddot ddot breve breve mathring ring overrightarrow vec widecheck check widebar bar acute acute grave grave
+    Vec vec Hat hat Bar bar Tilde tilde ddot ddot breve breve mathring ring overrightarrow vec widecheck check widebar bar acute acute grave grave
 """)
 TEXTS = frozenset({"text", "mbox", "hbox", "textrm", "textnormal", "textup", "textit", "textsf", "textsc", "texttt"})
 OPERATORS = frozenset(
@@ -66,7 +66,7 @@ MATRICES = table("matrix . smallmatrix . array . pmatrix ( bmatrix [ Bmatrix \\{
 PHRASES = {
     **dict.fromkeys(("for", "for all", "for every", "for any", "for each"), "for"),
     **dict.fromkeys(("if", "when", "whenever", "provided", "provided that", "as long as"), "if"),
-    **dict.fromkeys(("otherwise", "else"), "otherwise"),
+    **dict.fromkeys(("otherwise", "else", "o.w", "o/w", "elsewhere", "Otherwise"), "otherwise"),
     **dict.fromkeys(("iff", "if and only if"), "iff"),
     **dict.fromkeys(("s.t.", "s.t", "such that", "subject to"), ":"),
     **{word: word for word in ("and", "or", "not", "implies")},

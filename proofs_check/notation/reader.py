@@ -17,13 +17,12 @@ from proofs_check.kernel.terms import (
     children,
     free_sequences,
     free_variables,
-    is_statement,
     rational,
     subterms,
 )
 from proofs_check.notation import limits
 from proofs_check.notation.definitions import Definition, MisusedName, define
-from proofs_check.notation.forms import is_op
+from proofs_check.notation.forms import is_op, states
 from proofs_check.notation.meaning.interpretation import interpret
 from proofs_check.notation.meaning.naming import Declarations
 from proofs_check.notation.parser.name_lists import read_names
@@ -159,7 +158,7 @@ class Reader:
         return replace(sentence, parts=parts, conditions=conditions)
 
     def demand_statement(self, form: Term, what: str) -> Term:
-        if not (is_statement(form) or is_op(form, "?event")):
+        if not (states(form) or is_op(form, "?event")):
             shown = to_plain(self.settle([form], statement=False).conclusion)
             shown = shown if len(shown) <= 40 else shown[:37] + "..."
             raise InputError(f"{what} `{shown}` is a number, not a statement; compare it with something, as in x > 0")

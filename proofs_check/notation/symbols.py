@@ -46,7 +46,7 @@ SIGNS = table("""
     √ √ ∛ ∛ ∜ ∜ ∑ ∑ ∏ ∏ ∞ ∞ ∈ in ∀ ∀ ∃ ∃ ¬ not ∧ and ∨ or
     => implies ==> implies ⇒ implies ⟹ implies <=> iff ⇔ iff ⟺ iff ⇐ impliedby ⟸ impliedby
     ∫ ∫ ∂ ∂ ∇ ∇ → to ∪ cup ∩ cap ∖ setminus ⋃ ⋃ ⋂ ⋂ ∅ ∅ ⊤ ⊤ ∉ notin ⊂ subset ⊆ subset ⊃ supset ⊇ supset
-    ⪰ succeq ≽ succeq ⪯ preceq ≼ preceq ≻ succ ≺ prec ∼ sim ~ sim ≲ lesssim ⪅ lesssim ≳ gtrsim ⪆ gtrsim ≍ asymp ≕ =:
+    ⪰ succeq ≽ succeq ⪯ preceq ≼ preceq ≻ succ ≺ prec ∼ sim ~ sim ≲ lesssim ⪅ lesssim ≳ gtrsim ⪆ gtrsim ≍ asymp ≕ =: =: =:
     ∘ odd ⊗ odd ⊕ odd ⊙ odd △ odd
 """)
 BRACKETS = table(r"( ) [ ] { } \{ \} ⌈ ⌉ ⌊ ⌋ ⟨ ⟩ cases endcases matrix endmatrix")

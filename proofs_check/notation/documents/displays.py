@@ -157,7 +157,8 @@ class _Statements:
                 and (said := words(clause.before))
                 and (not has(clause.before[: _first_words(clause.before)], ("row",)) or not clause.tokens)
             ):
-                statements[-1] = replace(statements[-1], qualifier=said)
+                host = max(index for index, each in enumerate(statements) if each.joint != "beside")
+                statements[host] = replace(statements[host], qualifier=said)
             if clause.follows("row", "prose", "iff", "implies", "impliedby"):
                 trailing = False
             if not clause.tokens:
@@ -168,7 +169,8 @@ class _Statements:
             if opens and has_body and (fresh or (body is not None and body.follows(":"))):
                 prefix.append(clause)
             elif (opens or trailing) and statements:
-                statements[-1], trailing, before = self._conditioned(statements[-1], clause), True, []
+                self._add_beside(statements, clause)
+                trailing, before = True, []
             elif prefix and _starts_range(clause) and not clause.follows(":", "gap", "&") and has_body:
                 prefix.append(clause)
             else:
@@ -176,12 +178,17 @@ class _Statements:
                 for each in prefix:
                     statement = self._conditioned(statement, each)
                 if statements and not prefix and self._is_beside(statements[-1], statement, clause):
-                    host = max(index for index, each in enumerate(statements) if each.joint != "beside")
-                    statements[host] = self._conditioned(statements[host], clause)
-                    statement = replace(statement, joint="beside")
-                statements.append(statement)
+                    self._add_beside(statements, clause)
+                else:
+                    statements.append(statement)
                 prefix, before = [], []
         return statements
+
+    def _add_beside(self, statements: list[Statement], clause: Clause) -> None:
+        host = max(index for index, each in enumerate(statements) if each.joint != "beside")
+        statements[host] = self._conditioned(statements[host], clause)
+        if has(clause.tokens, RELATION_SIGNS):
+            statements.append(replace(self._statement(clause, []), joint="beside"))
 
     def _is_beside(self, last: Statement, statement: Statement, clause: Clause) -> bool:
         if statement.joint or clause.follows("row") or not last.links:

@@ -12,10 +12,11 @@ from proofs_check.notation.tokens.tree import Row, ends_operand, has, leaves, sp
 SPACE = ("&", "gap")
 JOINTS = ("iff", "implies", "impliedby", "for", "if", "otherwise")
 _OPERATORS = ("+", "-", "*", "/", "odd", "cup", "cap", "setminus")
+_QUALIFIERS = ("where", "with", "for ", "if ", "when", "w.p", "a.s", "almost", "assum", "provided", "and ", "then")
 _REASONS = (*REASONS, "(", "[", "see ", "as ", "\\ref", "\\eqref", "\\cite", "def", "lemma", "theorem")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Clause:
     """A run of mathematics. `before` holds what parts it from the last one: signs, spaces, words and row ends."""
 
@@ -30,24 +31,26 @@ def without_remarks(row: Row) -> tuple[list[Token], list[Row]]:
     """The mathematics of one row, and the remarks in it."""
     remarks: list[Row] = [(token,) for token in row if token.kind == "remark" and token.text.strip()]
     kept: list[Token] = []
-    tokens = [token for token in row if token.kind != "remark"]
+    tokens = [each for token in row if token.kind != "remark" for each in _unbracketed(token)]
     for at, token in enumerate(tokens):
         written = [each for each in kept if each.kind not in SPACE]
         later = [each for each in tokens[at + 1 :] if each.kind not in (*SPACE, *PUNCTUATION)]
         complete = bool(written) and (ends_operand(written) or written[-1].kind in PUNCTUATION)
         apart = bool(kept) and kept[-1].kind in SPACE and complete
-        if not _is_remark(
-            token,
-            apart,
-            complete or not written,
-            (not later and has(written, RELATION_SIGNS)) or (not later and _continues(written)),
-        ):
+        last = not later and (has(written, RELATION_SIGNS) or _continues(written))
+        if not _is_remark(token, apart, apart and kept[-1].kind == "&", complete or not written, last):
             kept.append(token)
         elif token.kind != "prose" or _is_closed(token.text) or not written:
             remarks.append((token,))
         else:
             return kept, [*remarks, tuple(tokens[at:])]
     return kept, remarks
+
+
+def _unbracketed(token: Token) -> Row:
+    r"""`(\forall x > 0)` without its brackets."""
+    quantifier = token.kind == "(" and has(token.items[:1], ("∀", "∃")) and not has(token.items, (":", ","))
+    return (*token.items, Token(",", ",", token.end, token.end)) if quantifier and len(token.items) < 7 else (token,)
 
 
 def _continues(row: Sequence[Token]) -> bool:
@@ -58,9 +61,10 @@ def _is_closed(words: str) -> bool:
     return words[0] in "([" and words.rstrip(".,")[-1] in ")]" and words.count("(") == words.count(")")
 
 
-def _is_remark(token: Token, apart: bool, no_operand: bool, last: bool) -> bool:
+def _is_remark(token: Token, apart: bool, in_column: bool, no_operand: bool, last: bool) -> bool:
     if token.kind == "prose":
-        return no_operand and f"{token.text.lower()} ".startswith(_REASONS)
+        words = f"{token.text.lower()} "
+        return (no_operand and words.startswith(_REASONS)) or (in_column and not words.startswith(_QUALIFIERS))
     if token.kind in ("(", "[") and token.items:
         worded = has(token.items, ("prose",)) or token.items[0].kind in ("for", "if", "refused")
         label = not has(token.items, ("+", "-", "frac", "^", "/")) and len(token.items) < 4
@@ -83,19 +87,32 @@ def clauses(rows: Sequence[Sequence[Token]]) -> list[Clause]:
         cells = [token for token in row if token.kind not in SPACE]
         if not cells:
             continue
-        last = found[-1] if found[-1].tokens or len(found) == 1 else found[-2]
-        if _goes_on(last.tokens, row, cells, closed=last is not found[-1]) and not found[-1].follows("prose", *JOINTS):
-            del found[found.index(last) + 1 if last is found[-1] else -1 :]
+        last = next((clause for clause in reversed(found) if _is_main(clause)), found[-1])
+        beside = found[found.index(last) + 1 :] if last is not found[-1] else []
+        if _goes_on(last.tokens, row, cells, closed=bool(beside)) and not (beside and beside[-1].follows(*JOINTS[:3])):
+            del found[len(found) - len(beside) :]
             repeated = cells[0].kind in ("+", "*") and last.tokens[-1].kind == cells[0].kind
             del last.tokens[len(last.tokens) - repeated :]
         else:
+            beside = []
             part(Token("row", "", cells[0].start, cells[0].start))
+        at = len(found)
         for token, parts in _parted(row, found):
             if parts:
                 part(token)
             else:
                 found[-1].tokens.append(token)
+        if beside := [clause for clause in beside if clause.tokens]:  # Conditions stay after their whole chain.
+            found[at:at] = beside
     return found
+
+
+def _is_main(clause: Clause) -> bool:
+    """Whether the clause is no condition or aside, so that a later row may continue it."""
+    if not clause.tokens or (clause.follows("for", "if", "∀") and not clause.follows(":", "row")):
+        return False
+    bound = not clause.follows("row", *JOINTS[:3]) and clause.follows(",", "gap") and len(clause.tokens) < 6
+    return not bound
 
 
 def _goes_on(above: list[Token], row: Sequence[Token], cells: list[Token], closed: bool) -> bool:

@@ -20,7 +20,7 @@ class Domains(Symbols):
         self.extra: dict[Term, None] = {}  # hypotheses that the notation implies
         self.binders = [(node, bound) for node, bound in inference.nodes if isinstance(node, Bind)]
         tags = [children(node)[1] for node, _ in inference.nodes if is_op(node, "some_norm")]
-        self.has_other_norms = any(isinstance(tag, Op) and "ast" in tag.name for tag in tags)
+        self.has_other_norms = any(isinstance(tag, Op) and "\\ast" in tag.name for tag in tags)
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
         kind, variable = form.kind, form.variable
@@ -47,7 +47,7 @@ class Domains(Symbols):
         if record.gives == "any":
             higher = kind == "derivative" and member != "number" and children(form.domain)[1] != ONE
             if member != "number" and (body.sort != "number" or higher):
-                return self._opaque(term, "matrix", bound)
+                return self.opaque(term, kind, "matrix")
             return Sorted(term, body.sort if member == "number" else member)
         return Sorted(term, body.sort if record.gives == "value" else record.gives)
 
@@ -55,14 +55,14 @@ class Domains(Symbols):
         inner = {**bound, form.variable: form.domain}
         parts = [self.argument(part, inner) for part in children(form)[1:]]
         domain = self.domain(form.domain, "number", bound, "sum")
-        return self._opaque(Bind(form.kind, form.variable, domain, *parts), sort, bound)
+        return self.opaque(Bind(form.kind, form.variable, domain, *parts), form.kind.lstrip("?"), sort)
 
-    def _opaque(self, term: Bind, sort: str | None, bound: Bound) -> Sorted:
+    def opaque(self, term: Term, word: str, sort: str | None) -> Sorted:
         """An unknown function of the free variables, which the rest of the term identifies."""
         variables = free_variables(term)
         shape = substitute(term, {name: Var(f"#{at}") for at, name in enumerate(variables)})
-        words = f"\\operatorname{{{term.kind.lstrip('?')}}}({','.join('#' * len(variables))})"
-        built = self.unknown(words, sort, [Var(name) for name in variables], f"{term.kind.lstrip('?')}_of", shape)
+        words = f"\\operatorname{{{word}}}({','.join('#' * len(variables))})"
+        built = self.unknown(words, sort, [Var(name) for name in variables], f"{word}_of", shape)
         bases = [base for name in mentioned(term) for base in self.naming.bases.get(name, ())]
         self.naming.note(getattr(built.term, "name", ""), built.sort, *bases)
         return built

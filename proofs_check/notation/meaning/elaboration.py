@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from proofs_check.kernel.functions import ARITY
-from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement
 from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication
 from proofs_check.notation.meaning.domains import Domains
@@ -130,6 +130,9 @@ class Elaboration(Domains):
         """Single or double bars, around a number, a vector, a matrix or a set."""
         name, (inside, *rest) = form.name, form.args
         term, sort = self.build(inside, bound, None if name == "abs" else "vector")
+        weight = children(rest[0])[0] if name == "some_norm" and is_op(rest[0], "##") else None
+        if weight is not None and sort == "vector" and self.inference.known(weight, bound) == "matrix":
+            return Op("sqrt", (Op("inner", (term, Op("*", (self.demand(weight, "matrix", bound), term)))),))
         if name == "some_norm" and sort in (*VALUES, "row"):
             return Op(name, (term, *(self.argument(each, bound) for each in rest)))
         order = self.demand(rest[0], "number", bound) if rest and name == "norm" else None
@@ -178,11 +181,12 @@ class Elaboration(Domains):
         given = [self._given(each.args, bound) for each in conditions]
         self.averaging -= 1
         term = Op(form.name, (*(each.term for each in built), *given))
-        if form.name == "expect" or all(each.sort == "number" for each in built):
+        mixed = any(len(parts := children(each)) > 1 and is_statement(parts[0]) for each in given)
+        if not mixed and (form.name == "expect" or all(each.sort == "number" for each in built)):
             return Sorted(term, built[0].sort)
-        if not self.scope.lenient:
+        if not (mixed or self.scope.lenient):
             self.refuse(subjects[0], next(each.sort for each in built if each.sort != "number"), "number")
-        return self.unknown(f"\\operatorname{{{form.name}}}(#)", hint, term.args, form.name[:3])
+        return self.opaque(term, form.name, built[0].sort if form.name in ("expect", "prob") or mixed else "matrix")
 
     def _given(self, forms: Sequence[Term], bound: Bound) -> Term:
         built = [self.build(form, bound) for form in forms]
@@ -192,10 +196,7 @@ class Elaboration(Domains):
             if each.sort in _EVENTS
         ]
         quantities = [each.term for each in built if each.sort not in _EVENTS]
-        if statements and quantities:
-            # Given the quantities and the event's indicator, the expectation agrees with this one only on the event.
-            self.refuse(forms[0], "condition of events and quantities", "condition of one kind")
-        return Op("given", (conjunction(statements),) if statements else tuple(quantities))
+        return Op("given", (*([conjunction(statements)] if statements else []), *quantities))
 
     def _operator(self, form: Op, bound: Bound, hint: str | None) -> Sorted:
         name, args = form.name, form.args

@@ -286,6 +286,9 @@ class Inference:
             self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
             self._constrain_member(self.known(args[0], bound), args[1], bound)
         elif name in ("norm", "some_norm"):
+            weight = children(args[1])[0] if name == "some_norm" and is_op(args[1], "##") else ZERO
+            if is_op(weight, "^") and is_op(children(weight)[1], "neg") and is_capital(weight):
+                self._want(weight, "matrix", Rank.SHAPE, bound)
             self._want(args[0], "vector", Rank.CUSTOM if is_capital(args[0]) else Rank.CERTAIN, bound)
         elif name in CONNECTIVES or (name in ARITY and name not in ("neg", "abs")):
             for arg in args:

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NoReturn, TypeVar
 
-from proofs_check.kernel.terms import Call, Term, Var, is_statement
+from proofs_check.kernel.terms import Call, Term, Var
 from proofs_check.notation import limits
-from proofs_check.notation.forms import shaped
+from proofs_check.notation.forms import shaped, states
 from proofs_check.notation.parser.scope import Place, Scope
 from proofs_check.notation.symbols import CONSTANTS
 from proofs_check.notation.tokens.plain import NotationError, Token
@@ -203,7 +203,7 @@ class Cursor(ABC):
     def is_statement(self, term: Term) -> bool:
         if isinstance(term, Var | Call) and term.name in self.scope.definitions:
             term = self.scope.definitions[term.name].body
-        return is_statement(term)
+        return states(term)
 
     def as_value(self, term: Term, first: Token) -> Term:
         if self.is_statement(term):

@@ -293,6 +293,7 @@ class Grammar(Operands):
             return Op("^", (base, self.number(lambda: self.nested(self.signed))))
         self.take()
         marks = bool(row) and (row[0].kind in ("*", "'", "odd", "related") or row[0].style == "symbol")
+        marks = marks or has(row, (",", *RELATION_SIGNS)) or (has(row[1:2], ("/",)) and row[0].kind == "+")
         if self.lenient and (marks or [token.kind for token in row] in (["+"], ["-"], ["prose"], ["function"])):
             return shaped("(#)^{#}", [base, self.opaque(row)])
         return Op("^", (base, self.value(row)))

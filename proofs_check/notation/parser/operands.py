@@ -76,6 +76,8 @@ class Operands(Functions):
                 return self._inner_product()
             case "frac" if self.sees_derivative():
                 return self.derivative()
+            case "binom" if self.lenient and has(self.peek(2).items, (",",)):
+                return self.opaque([self.take(), self.take(), self.take()])
             case "frac" | "binom":
                 self._refuse_derivative(self.take())
                 parts = self._enclosed(self.take().items), self._enclosed(self.take().items)
@@ -139,7 +141,7 @@ class Operands(Functions):
     def _enclosed(self, row: Row) -> Term:
         outer, self.in_event = self.in_event, False
         try:
-            return self.value(row)
+            return self.opaque(row) if self.lenient and has(row, ("prose",)) else self.value(row)
         finally:
             self.in_event = outer
 
@@ -211,7 +213,9 @@ class Operands(Functions):
                 below_one = isinstance(form.args[1], Num) and form.args[1].value < 1
                 form = shaped("\\lVert #\\rVert_{#}", form.args) if below_one else form
         else:
-            form = Op("some_norm", (inside, self.opaque(below)))
+            form = Op(
+                "some_norm", (inside, shaped("#", [self.anything(below)]) if label != "*" else self.opaque(below))
+            )
         if self.lenient:
             return form
         return self.named(

@@ -20,6 +20,7 @@ from proofs_check.notation.definitions import Definition
 from proofs_check.notation.forms import (
     INFINITY,
     INTEGERS,
+    ONE,
     REALS,
     apart_from_family,
     conjunction,
@@ -64,6 +65,11 @@ class Sentences(Grammar):
 
     def link(self) -> Sentence:
         """One statement of a document."""
+        if has(split(self.row, RELATION_SIGNS)[0][0], (":",)) and has(self.row, ("to", "related")):
+            self.at = len(self.row)
+            return Sentence((Compare((self.opaque(self.row), ONE), ("==",)),))  # The type of a function.
+        if has(self.row, (",",)) and is_one_symbol(split(self.row, (",",))[0][0]):
+            return Sentence((conjunction(self._hypothesis([], bare=False)),))
         return Sentence((self._for_each(self.statement(self.formula), only_indices=False),))
 
     def quantity(self) -> Sentence:

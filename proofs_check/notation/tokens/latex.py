@@ -156,6 +156,9 @@ class _Scanner(Lettering):
         if word := self.whole_word(start):
             self.at = word.end
             return [word]
+        if self.lenient and glyph in ("?", "@"):
+            self.at += 1
+            return [Token("odd", glyph, start, self.at)]
         tokens = scan_glyph(self.text, start)
         self.at = tokens[-1].end
         return tokens
@@ -234,6 +237,11 @@ class _Scanner(Lettering):
             if name in commands.WRAPPERS and self.lenient:
                 return []  # What follows is read as it stands, be it a bracket.
             return self.argument() if name in commands.WRAPPERS else []
+        if name in commands.FONT_SWITCHES and self.lenient and not re.match(r"\s*[A-Za-z]", self.text[self.at :]):
+            return []  # No letter follows for it to change.
+        if name in ("llbracket", "rrbracket"):  # Iverson's bracket.
+            one = [Token("name", "1", start, start, "bb")] * (name == "llbracket")
+            return [*one, Token("[" if one else "]", name, start, self.at)]
         if name in commands.SIZES:
             return self.sized(name, start)
         if name in ("\\", "cr", "newline"):
@@ -266,7 +274,7 @@ class _Scanner(Lettering):
             self.raw_argument()
             return [Token("related", self.text[start : self.at], start, self.at)]
         if name == "substack":
-            return [replace(token, kind=",") if token.kind == "\\\\" else token for token in self.argument()]
+            return [Token(",", ",", each.start, each.end) if each.kind == "\\\\" else each for each in self.argument()]
         if name == "not":
             sign, *rest = self.argument() or [refused("", start, start)]
             if not rest and sign.kind in RELATION_SIGNS:
@@ -324,7 +332,11 @@ class _Scanner(Lettering):
         label = self.raw_argument()
         tokens = self.argument()
         kinds = [token.kind for token in tokens]
-        if name == "underset" and kinds and set(kinds) <= {"function", "name", "∑", "∏"}:
+        if name == "underset" and self.lenient and kinds[:3] == ["name", "_", "{"] and kinds[-1] == "}":
+            end, self.at = self.at, mark
+            tokens = [*tokens[:-1], Token(",", ",", start, start), *self.argument(), tokens[-1]]
+            self.at = end
+        elif name == "underset" and kinds and set(kinds) <= {"function", "name", "∑", "∏"}:
             end, self.at = self.at, mark
             tokens += [Token("_", "_", start, start + 1), *self.braced()]
             self.at = end

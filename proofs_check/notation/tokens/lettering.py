@@ -61,7 +61,11 @@ class Lettering(Source, ABC):
         if self.text[self.at : self.at + 1] == "{":
             end = self.group_end(self.at)
             word = _SPACING.sub("", self.text[content:end])
-            word = re.sub(r"\\text\{-\}" + "|-" * (style == "operator"), r"\\_", word)
+            if self.lenient and style in ("operator", "roman"):
+                word = _SPACING.sub("", _STYLING.sub("", re.sub(r"\\(text|mathrm)\b", "", self.text[content:end])))
+            word = re.sub(
+                r"\\text\{-\}" + "|-" * (style == "operator" or (self.lenient and style == "roman")), r"\\_", word
+            )
             upright = style in ("roman", "operator")
             if self.lenient and upright and word not in ("argmin", "argmax", "esssup"):
                 phrase = " ".join(_SPACING.sub(" ", self.text[content:end]).split())

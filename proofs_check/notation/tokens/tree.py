@@ -89,6 +89,10 @@ def _finish(items: list[Token], latex: bool) -> Row:
         if latex and len(doubled := _doubled(items)) < len(items):
             readings.insert(0, _paired(doubled, eager=True))
         readings.append(_paired(items, eager=False))
+        if any(item.kind.startswith("left") for item in items):  # Authors write \lVert for both ends.
+            readings.append(
+                _paired([replace(item, kind=_BARS.get(item.kind, item.kind)) for item in items], eager=True)
+            )
         items = min(readings, key=_unpaired)
     return _subscripts_first(items)
 
