@@ -34,7 +34,8 @@ FONTS = table("""
 FONT_SWITCHES = table("rm mathrm sf mathsf tt mathtt it mathit bf mathbf cal mathcal sc mathrm")
 ACCENTS = table("""
     hat hat widehat hat bar bar overline bar tilde tilde widetilde tilde vec vec check check dot dot underline under
-    Vec vec Hat hat Bar bar Tilde tilde ddot ddot breve breve mathring ring overrightarrow vec widecheck check widebar bar acute acute grave grave
+    Vec vec Hat hat Bar bar Tilde tilde
+    ddot ddot breve breve mathring ring overrightarrow vec widecheck check widebar bar acute acute grave grave
 """)
 TEXTS = frozenset({"text", "mbox", "hbox", "textrm", "textnormal", "textup", "textit", "textsf", "textsc", "texttt"})
 OPERATORS = frozenset(

@@ -46,8 +46,8 @@ SIGNS = table("""
     √ √ ∛ ∛ ∜ ∜ ∑ ∑ ∏ ∏ ∞ ∞ ∈ in ∀ ∀ ∃ ∃ ¬ not ∧ and ∨ or
     => implies ==> implies ⇒ implies ⟹ implies <=> iff ⇔ iff ⟺ iff ⇐ impliedby ⟸ impliedby
     ∫ ∫ ∂ ∂ ∇ ∇ → to ∪ cup ∩ cap ∖ setminus ⋃ ⋃ ⋂ ⋂ ∅ ∅ ⊤ ⊤ ∉ notin ⊂ subset ⊆ subset ⊃ supset ⊇ supset
-    ⪰ succeq ≽ succeq ⪯ preceq ≼ preceq ≻ succ ≺ prec ∼ sim ~ sim ≲ lesssim ⪅ lesssim ≳ gtrsim ⪆ gtrsim ≍ asymp ≕ =: =: =:
-    ∘ odd ⊗ odd ⊕ odd ⊙ odd △ odd
+    ⪰ succeq ≽ succeq ⪯ preceq ≼ preceq ≻ succ ≺ prec ∼ sim ~ sim ≲ lesssim ⪅ lesssim ≳ gtrsim ⪆ gtrsim ≍ asymp
+    ≕ =: =: =: ∘ odd ⊗ odd ⊕ odd ⊙ odd △ odd
 """)
 BRACKETS = table(r"( ) [ ] { } \{ \} ⌈ ⌉ ⌊ ⌋ ⟨ ⟩ cases endcases matrix endmatrix")
 #: The kinds of token that join two sides into a statement. A "related" sign has no mathematics here.

@@ -12,6 +12,8 @@ from proofs_check.notation.tokens.tree import Row, ends_operand, has, leaves, sp
 SPACE = ("&", "gap")
 JOINTS = ("iff", "implies", "impliedby", "for", "if", "otherwise")
 _OPERATORS = ("+", "-", "*", "/", "odd", "cup", "cap", "setminus")
+#: Longer words at the start of a row are a sentence, and name no quantity.
+_LONGEST_NAME = 30
 _QUALIFIERS = ("where", "with", "for ", "if ", "when", "w.p", "a.s", "almost", "assum", "provided", "and ", "then")
 _REASONS = (*REASONS, "(", "[", "see ", "as ", "\\ref", "\\eqref", "\\cite", "def", "lemma", "theorem")
 
@@ -38,7 +40,10 @@ def without_remarks(row: Row) -> tuple[list[Token], list[Row]]:
         complete = bool(written) and (ends_operand(written) or written[-1].kind in PUNCTUATION)
         apart = bool(kept) and kept[-1].kind in SPACE and complete
         last = not later and (has(written, RELATION_SIGNS) or _continues(written))
-        if not _is_remark(token, apart, apart and kept[-1].kind == "&", complete or not written, last):
+        lead = token.kind == "prose" and not written and has(later[:1], RELATION_SIGNS)
+        if lead and (len(token.text) > _LONGEST_NAME or token.text.endswith((",", ":"))):
+            remarks.append((token,))
+        elif not _is_remark(token, apart, apart and kept[-1].kind == "&", complete or not written, last):
             kept.append(token)
         elif token.kind != "prose" or _is_closed(token.text) or not written:
             remarks.append((token,))

@@ -1,7 +1,10 @@
 """Builds binders and their domains, and finds the ranges that the text leaves unsaid."""
 
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, substitute
-from proofs_check.kernel.vocabulary import BINDERS
+from typing import cast
+
+from proofs_check.kernel.sorts import member_sort
+from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, children, free_variables, substitute
+from proofs_check.kernel.vocabulary import BINDERS, Sort
 from proofs_check.notation.forms import INFINITY, ONE, REALS, is_op, letter, mentioned
 from proofs_check.notation.meaning.inference import VALUES, Inference
 from proofs_check.notation.meaning.naming import Naming
@@ -23,17 +26,30 @@ class Domains(Symbols):
         self.has_other_norms = any(isinstance(tag, Op) and "\\ast" in tag.name for tag in tags)
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
-        kind, variable = form.kind, form.variable
-        inner = {**bound, variable: form.domain}
-        member = self.variable_sort(variable, inner)
-        if kind[0] == "?":
-            if "set" in (hint, self.inference.known(form.body, inner)):
-                return self._opaque_binder(form, bound, "set")
-            kind = "any" if kind == "?union" else "all"
+        inner, outer = {**bound, form.variable: form.domain}, self.variables
+        wished = self.inference.known(Var(form.variable), inner)
+        domain = self.domain(form.domain, wished if wished in VALUES else "number", bound, form.kind)
+        self.variables = {**outer, form.variable: self.member_sort(domain)}
+        built = self._over(form, domain, inner, hint)
+        self.variables = outer
+        return built
+
+    def member_sort(self, domain: Term) -> str:
+        """As the kernel will find it."""
+        sorts = [*self.naming.sorts.items(), *self.naming.members.items()]
+        vectors, matrices, sets = (tuple(name for name, each in sorts if each == sort) for sort in (*VALUES[1:], "set"))
+        events = tuple(name for name, each in sorts if each == "event")
+        claim = Claim(domain, vectors=vectors, matrices=matrices, sets=sets, events=events)
+        return member_sort(domain, claim, cast(dict[str, Sort], self.variables))
+
+    def _over(self, form: Bind, domain: Term, inner: Bound, hint: str | None) -> Sorted:
+        kind, variable, member = form.kind, form.variable, self.variables[form.variable]
+        of_sets = kind[0] == "?" and "set" in (hint, self.inference.known(form.body, inner))
+        kind = {"?union": "any", "?intersection": "all"}.get(kind, kind)
         record = BINDERS[kind]
-        if is_op(form.domain, "tuples") and "tuples" not in record.over:
-            return self._opaque_binder(form, bound, hint)
-        domain = self.domain(form.domain, member, bound, kind)
+        if of_sets or (is_op(domain, "tuples") and "tuples" not in record.over):
+            parts = [self.argument(part, inner) for part in children(form)[1:]]
+            return self.opaque(Bind(kind, variable, domain, *parts), form.kind.lstrip("?"), "set" if of_sets else hint)
         condition = None if form.condition is None else self.demand(form.condition, "statement", inner)
         self.averaging += kind == "expect"
         if record.body == "value":
@@ -50,12 +66,6 @@ class Domains(Symbols):
                 return self.opaque(term, kind, "matrix")
             return Sorted(term, body.sort if member == "number" else member)
         return Sorted(term, body.sort if record.gives == "value" else record.gives)
-
-    def _opaque_binder(self, form: Bind, bound: Bound, sort: str | None) -> Sorted:
-        inner = {**bound, form.variable: form.domain}
-        parts = [self.argument(part, inner) for part in children(form)[1:]]
-        domain = self.domain(form.domain, "number", bound, "sum")
-        return self.opaque(Bind(form.kind, form.variable, domain, *parts), form.kind.lstrip("?"), sort)
 
     def opaque(self, term: Term, word: str, sort: str | None) -> Sorted:
         """An unknown function of the free variables, which the rest of the term identifies."""
@@ -84,7 +94,7 @@ class Domains(Symbols):
         if built.sort == "domain":
             return built.term
         domain = self.coerce(built, "set", form)
-        if member in ("vector", "matrix") and not isinstance(domain, Op | Bind):
+        if member is not None and not isinstance(domain, Op | Bind):
             self.naming.members.setdefault(getattr(domain, "name", ""), member)
         return domain
 
@@ -108,12 +118,12 @@ class Domains(Symbols):
         inside = self.domain(domain, wanted or built.sort, bound)
         if is_op(inside, "tuples"):
             return self.unknown("# \\in \\operatorname{tuples}(#,#)", "statement", [term, *children(inside)]).term
-        return Op("in", (term, inside))
+        return Op("in", (self.coerce(Sorted(term, wanted or built.sort), self.member_sort(inside), member), inside))
 
     def share_members(self, one: Term, other: Term) -> None:
         names = [getattr(term, "name", "") for term in (one, other) if not isinstance(term, Op | Bind)]
         for sort in {self.naming.members[name] for name in names if name in self.naming.members}:
-            self.naming.members |= dict.fromkeys(names, sort)
+            self.naming.members = dict.fromkeys(names, sort) | self.naming.members
 
     def _usual(self, form: Op, member: str, bound: Bound, kind: str) -> Term:
         """The range of a variable that has none: the one that its letter has elsewhere, or else some set."""

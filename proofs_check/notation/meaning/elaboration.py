@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement
 from proofs_check.kernel.vocabulary import OPERATORS
-from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication
+from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_op
 from proofs_check.notation.meaning.domains import Domains
 from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.products import Sorted

@@ -15,7 +15,7 @@ SET_SIGNS = ("union", "intersection", "difference")
 TRANSPOSED = {"vector": "row", "row": "vector", "matrix": "matrix", "number": "number"}
 #: Letters that seldom name a vector or a matrix.
 SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
-_NUMBER_DOMAINS = ("range", "tuples", "between", "reals", "integers", "towards", "from_above", "from_below")
+_NUMBER_DOMAINS = ("range", "tuples", "measure", "between", "reals", "integers", "towards", "from_above", "from_below")
 _DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
 _DOMAIN_MEMBERS |= {"matrices": "matrix", "vector_law": "vector"}
 _PASSED_ON = ("+", "-", "neg", "/", "expect")
@@ -49,6 +49,12 @@ def fold(sorts: Sequence[str | None]) -> str | None:
         elif result not in ("row", "vector"):
             result = sort
     return None if None in shaped and "row" in shaped and shaped[-1] == "matrix" else result
+
+
+def _point(form: Term, bound: Bound) -> Term | None:
+    """Where a derivative is taken, if the form is its variable."""
+    domain = bound.get(form.name) if isinstance(form, Var) else None
+    return children(domain)[0] if domain is not None and is_op(domain, "at") else None
 
 
 def is_capital(form: Term) -> bool:
@@ -120,7 +126,7 @@ class Inference:
     def _sort(self, form: Term, bound: Bound) -> str | None:
         if use := use_of(form):
             fixed = self.members(bound[use[0]], bound) if use[0] in bound and not use[1] else None
-            return fixed or self.sorts.get(use)
+            return fixed if _point(form, bound) else fixed or self.sorts.get(use)
         match form:
             case Num():
                 return None if form == ZERO else "number"
@@ -173,7 +179,9 @@ class Inference:
         """Wish for what would give the form this sort."""
         if sort is None or self.known(form, bound) is not None:
             return
-        if use := use_of(form):
+        if point := _point(form, bound):
+            self._want(point, sort, rank, {name: each for name, each in bound.items() if Var(name) != form})
+        elif use := use_of(form):
             self._wish(use, "event" if sort == "statement" else "vector" if sort == "row" else sort, rank)
         elif isinstance(form, Bind):
             inner = {**bound, form.variable: form.domain}
@@ -245,15 +253,12 @@ class Inference:
             self._want(part, self.sorts.get(place), Rank.SHAPE, bound)
 
     def _constrain_binder(self, node: Bind, bound: Bound) -> None:
-        inner, variable = {**bound, node.variable: node.domain}, Var(node.variable)
+        inner = {**bound, node.variable: node.domain}
         wanted = BINDERS[node.kind].body if node.kind in BINDERS else "value"
         self._want(node.body, None if wanted == "value" else wanted, Rank.CERTAIN, inner)
         if node.condition is not None:
             self._want(node.condition, "statement", Rank.CERTAIN, inner)
-        if is_op(node.domain, "at"):
-            point = children(node.domain)[0]
-            self._want(point, self.sorts.get((node.variable, "")) if point == variable else None, Rank.ALIKE, bound)
-        elif use_of(node.domain) or is_op(node.domain, *SET_SIGNS, "^"):
+        if use_of(node.domain) or is_op(node.domain, *SET_SIGNS, "^"):
             self._constrain_member(self.sorts.get((node.variable, "")), node.domain, bound)
 
     def _constrain_member(self, sort: str | None, domain: Term, bound: Bound) -> None:

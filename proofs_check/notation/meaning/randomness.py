@@ -173,7 +173,7 @@ class Randomness:
             for draw in unders[0][0].args[3:]:
                 pattern, *law = children(draw)
                 if law and isinstance(pattern, Var) and isinstance(law[0], Op) and law[0].name[0] not in "#l":
-                    self.laws.append(Op("distributed", (pattern, law[0])))
+                    self.laws.append(Op("distributed", (pattern, _without_subscripts(law[0]))))
             self.forms = [_without_subscripts(form) for form in self.forms]
             return
         self._nested = any(is_op(each, "?under") for node, _ in unders for each in subterms(node.args[0]))
@@ -226,6 +226,7 @@ class Randomness:
             if not law and (parameter or pattern.name not in names.values):
                 break
             known = law[0] if law else shaped(f"P_{{{self.scope.spellings.get(pattern.name, pattern.name)}}}")
+            known = self._bound(known, bound)
             variables.append(
                 (pattern.name, known if isinstance(known, Op) and known.name[0] != "#" else Op("law", (known,)))
             )

@@ -16,6 +16,7 @@ _OF_LAWS = {"KL": "kl", "D_KL": "kl", "TV": "total_variation", "d_TV": "total_va
 class Symbols(Products):
     def __init__(self, inference: Inference, naming: Naming) -> None:
         super().__init__(inference, naming)
+        self.variables: dict[str, str] = {}  # the sort of each that is bound around this place
         self.coordinates: list[tuple[Term, Bound]] = []  # the index of each
 
     def argument(self, form: Term, bound: Bound) -> Term:
@@ -42,10 +43,10 @@ class Symbols(Products):
             return Sorted(Op("identity"), sort)
         if not template:
             if base in bound:
-                return Sorted(form, self.variable_sort(base, bound))
+                return Sorted(form, self.variables[base])
             return self._noted(form, base, use, sort)
         if base in bound and not (isinstance(form, Call) and base not in naming.binders):
-            return self._of_value(Sorted(Var(base), self.variable_sort(base, bound)), form, use, sort, bound)
+            return self._of_value(Sorted(Var(base), self.variables[base]), form, use, sort, bound)
         if known := self._of_known_head(form, use, sort, bound):
             return known
         if flat := naming.flat_name(form, use, bound):
@@ -64,12 +65,6 @@ class Symbols(Products):
         if members := self.inference.sorts.get(member_use(use)):
             self.naming.members.setdefault(name, members)
         return Sorted(term, sort)
-
-    def variable_sort(self, name: str, bound: Bound) -> str:
-        sort = self.inference.known(Var(name), bound)
-        if name in bound and self.inference.members(bound[name], bound) == "set":
-            return "set"
-        return sort if sort in ("vector", "matrix") else "number"
 
     def _of_known_head(self, form: Term, use: Use, sort: str, bound: Bound) -> Sorted | None:
         """A coordinate, a matrix times a bracket, or a standard function of vectors or events."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from proofs_check.kernel.terms import Op, Term, Var, free_variables
+from proofs_check.kernel.terms import Op, Term, Var, children, free_variables
 from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, mentioned, shaped
 from proofs_check.notation.parser.binders import Binders, product_of
 from proofs_check.notation.parser.flat_names import flat
@@ -191,7 +191,7 @@ class Probability(Binders):
     def _under(
         self, form: Term, written: Sequence[Token], drawn: list[tuple[Term, Term | None]], below: Row, own: bool
     ) -> Term:
-        stand_in = self.opaque(written) if len(getattr(form, "args", ())) > 1 else ZERO
+        stand_in = self.opaque(written) if len(children(form)) > 1 else ZERO
         draws = [Op("?draw", (pattern, *([] if law is None else [law]))) for pattern, law in drawn] if own else []
         return Op("?under", (form, stand_in, self.opaque(below), *draws))
 

@@ -23,6 +23,7 @@ _CONDITION = re.compile(rf"\b({'|'.join(commands.CONDITION_WORDS)}|forall)\b|[<>
 _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
 _PREAMBLE = re.compile(r"(\s|\$|\\\[|\\displaystyle|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
 _EQUATION_NUMBER = re.compile(r"\s*(\([^()]*\)|\{\([^()]*\)\})")
+_SECOND_PERP = re.compile(r"(\s|\\!)*\\perp\b")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
 _SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
@@ -220,6 +221,8 @@ class _Scanner(Lettering):
         if kind := commands.UNINTERPRETED.get(name) or (self.lenient and commands.DOUBTFUL.get(name)):
             if kind == "symbol":
                 return [token("name", "operator", "card") if name == "#" else token("name", "symbol")]
+            if name == "perp":
+                self.skip(_SECOND_PERP)
             return [token(kind, text=f"\\{name}")]
         return self.lettering(name, start) or self.layout(name, start)
 
@@ -242,6 +245,8 @@ class _Scanner(Lettering):
         if name in ("llbracket", "rrbracket"):  # Iverson's bracket.
             one = [Token("name", "1", start, start, "bb")] * (name == "llbracket")
             return [*one, Token("[" if one else "]", name, start, self.at)]
+        if name in ("hline", "vrule", "vline") and self.lenient:
+            return []
         if name in commands.SIZES:
             return self.sized(name, start)
         if name in ("\\", "cr", "newline"):
