@@ -12,7 +12,7 @@ from proofs_check.notation.forms import ZERO
 from proofs_check.notation.parser.name_lists import read_names as read_names
 from proofs_check.notation.parser.sentences import Sentences
 from proofs_check.notation.printers.latex import to_latex
-from proofs_check.notation.printers.text import to_plain, to_unicode
+from proofs_check.notation.printers.text import is_made_up, to_plain, to_unicode
 from proofs_check.notation.reader import Reader, Warn
 from proofs_check.notation.symbols import CONSTANTS
 
@@ -301,6 +301,8 @@ def reading(claim: Claim, style: Literal["plain", "unicode", "latex"] = "plain")
     conditions += [listed(direction, [name]) for name, direction in claim.functions if direction]
     conditions += [listed(word, names) for field, word in _SORT_WORDS.items() if (names := getattr(claim, field))]
     conditions += [listed("independent", group) for group in claim.independent]
+    made_up = [name for name in claim.standard if style == "plain" and is_made_up(name, spellings.get(name, ""))]
+    conditions += [f"where {name} is {spellings[name]}" for name in made_up if not name.startswith("guess")]
     if not conditions:
         return show(claim.conclusion)
     opening, comma = (" \\quad \\text{for } ", ",\\ ") if style == "latex" else (" for ", ", ")

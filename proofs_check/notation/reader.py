@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from proofs_check.errors import InputError
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -169,17 +170,21 @@ class Reader:
         with self._blaming("the formula", ""):
             claim = interpret(forms, self.scope, self.said, statement).claim
             self._check_uses(claim)
-        self._warn_of_names(free_variables(claim.conclusion, *claim.given))
-        return claim
+        joined = self._warn_of_names(free_variables(claim.conclusion, *claim.given))
+        # Beside X and Y, the XY of E[XY] is surely a product, so no counterexample may give it a value of its own.
+        return claim if is_scalar(claim) else replace(claim, standard=(*claim.standard, *joined))
 
-    def _warn_of_names(self, variables: tuple[str, ...]) -> None:
-        letters = {name for name in variables if len(name) == 1}
+    def _warn_of_names(self, variables: tuple[str, ...]) -> list[str]:
+        """Warn of the words that may be products, and return them."""
+        letters, products = {name for name in variables if len(name) == 1}, []
         for name in variables:
             spelt = set(name.rstrip("0123456789"))
             if 1 < len(name) <= 3 and spelt & letters and spelt <= letters | {"e"} and name not in self.scope.names:
                 self.scope.warn(f"{name} is read as one name; for a product or a power, write `*` or `^`")
+                products.append(name)
             if joined := re.fullmatch(r"(ln|log|exp|sqrt)([A-Za-z]|[0-9]+)", name):
                 self.scope.warn(f"{name} is read as one name; for the function, write {joined[1]}({joined[2]})")
+        return products
 
     def _check_uses(self, claim: Claim) -> None:
         arities: dict[str, int] = {}

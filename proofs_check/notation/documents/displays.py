@@ -91,7 +91,10 @@ def split_display(latex: str) -> Display:
         for aside in asides:
             text = aside[0].text if aside[0].kind == "remark" else latex[aside[0].start : aside[-1].end]
             remarks.append(Remark(text, aside[0].start, aside[-1].end, number))
-    return Display(tuple(_Statements(latex, breaks).of(_listed(clauses(rows)))), tuple(remarks))
+    builder = _Statements(latex, breaks)
+    statements = builder.of(_listed(clauses(rows)))
+    cases = [case for row in rows for token in row if token.kind == "cases" for case in builder.of_cases(token)]
+    return Display((*statements, *cases), tuple(remarks))
 
 
 def _listed(found: list[Clause]) -> list[Clause]:
@@ -183,6 +186,12 @@ class _Statements:
                     statements.append(statement)
                 prefix, before = [], []
         return statements
+
+    def of_cases(self, cases: Token) -> list[Statement]:
+        """The conditions of a choice. Each holds only in its own case."""
+        cells = [cell for line in split(cases.items, ("\\\\",))[0] for cell in split(line, ("&",))[0][1:]]
+        stated = [clause for clause in _listed(clauses(cells)) if has(clause.tokens, RELATION_SIGNS)]
+        return [replace(self._statement(clause, []), joint="beside", qualifier="in one case") for clause in stated]
 
     def _add_beside(self, statements: list[Statement], clause: Clause) -> None:
         host = max(index for index, each in enumerate(statements) if each.joint != "beside")

@@ -17,7 +17,7 @@ from proofs_check.notation.meaning.walking import Use, use_of
 from proofs_check.notation.parser.scope import Context, Scope
 from proofs_check.notation.parser.usage import past_marks, use_key
 from proofs_check.notation.symbols import RELATION_SIGNS
-from proofs_check.notation.tokens.tree import has, leaves, spell
+from proofs_check.notation.tokens.tree import has, leaves, places, spell
 
 #: How many of the nearest mentions of a letter are consulted. Further off, it is often another thing.
 _MENTIONS = 40
@@ -25,6 +25,11 @@ _MENTIONS = 40
 _CLOSE_MENTIONS = 12
 #: A sort that is only suggested counts as if it stood this many times as far away.
 _WEAK = 5
+#: A formula with none of these says little of sorts, and is not parsed.
+_TELLING = frozenset(
+    {"‖", "⟨", "⊤", "∇", "in", "sim", "subset", "supset", "succeq", "preceq", "succ", "prec", "cup", "cap", "<", ">"}
+    | {"setminus", "⋃", "⋂", "√", "function", "∑", "frac", "<=", ">="}
+)
 
 
 @dataclass
@@ -44,6 +49,14 @@ def _evidence(formula: Formula) -> _Evidence:
         if _names_a_variable(formula, constant):
             found.qualities.add((f"{constant}_", "variable"))
     scope = Scope(lenient=True, usage=usage)
+    named = [(line, at) for line, at in places(row) if line[at].kind == "name"] if usage.iterated else []
+    found.qualities.update(
+        (scope.symbol(line[at]), "iterated") for line, at in named if use_key(line, at) in usage.iterated
+    )
+    if not any(
+        token.kind in _TELLING or token.style in ("bb", "operator") or token.text == "T" for token in leaves(row)
+    ):
+        return found
     try:
         sentence = (
             parsed(formula, scope, is_fact=True)
@@ -55,7 +68,8 @@ def _evidence(formula: Formula) -> _Evidence:
     found.qualities.update((name, "integer") for name in sentence.integers)
     inference = Inference(sentence.parts, scope, {}).run()
     for use, sort in inference.sorts.items():
-        if inference.ranks[use] <= (Rank.FACTOR if sort == "number" else Rank.SHAPE):
+        transposed = any(token.kind == "⊤" or token.text == "T" for token in leaves(row))
+        if inference.ranks[use] <= (Rank.SHAPE if transposed and sort != "number" else Rank.FACTOR):
             found.sorts[use] = sort, inference.ranks[use] == Rank.CERTAIN
     for node in (node for part in sentence.parts for node in subterms(part)):
         subject = children(node)[0] if is_op(node, "distributed", "expect", "variance") else None

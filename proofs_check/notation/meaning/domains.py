@@ -29,7 +29,8 @@ class Domains(Symbols):
         inner, outer = {**bound, form.variable: form.domain}, self.variables
         wished = self.inference.known(Var(form.variable), inner)
         domain = self.domain(form.domain, wished if wished in VALUES else "number", bound, form.kind)
-        self.variables = {**outer, form.variable: self.member_sort(domain)}
+        of_subsets = self.inference.members(form.domain, bound) == "set"
+        self.variables = {**outer, form.variable: "set" if of_subsets else self.member_sort(domain)}
         built = self._over(form, domain, inner, hint)
         self.variables = outer
         return built
@@ -131,6 +132,8 @@ class Domains(Symbols):
         assert isinstance(label, Op)
         variable, *partner = label.name[1:].split()
         shown = self.scope.spellings.get(variable, variable)
+        if partner and partner[0] not in bound:
+            self.naming.integers.add(partner[0])
         if partner and partner[0] in bound and not is_op(bound[partner[0]], "?usual"):
             return self.domain(bound[partner[0]], member, bound)
         if (stated := self._stated_range([*partner, variable], bound)) is not None:

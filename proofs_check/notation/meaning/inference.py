@@ -15,6 +15,7 @@ SET_SIGNS = ("union", "intersection", "difference")
 TRANSPOSED = {"vector": "row", "row": "vector", "matrix": "matrix", "number": "number"}
 #: Letters that seldom name a vector or a matrix.
 SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
+VECTOR_LETTERS = ("x", "w", "u", "v", "g", "z", "theta")
 _NUMBER_DOMAINS = ("range", "tuples", "measure", "between", "reals", "integers", "towards", "from_above", "from_below")
 _DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
 _DOMAIN_MEMBERS |= {"matrices": "matrix", "vector_law": "vector"}
@@ -60,6 +61,8 @@ def _point(form: Term, bound: Bound) -> Term | None:
 def is_capital(form: Term) -> bool:
     while is_op(form, "neg", "^", "transpose", "?T", "/", "+", "-"):
         form = children(form)[0]
+    if is_op(form, "*"):
+        return is_capital(children(form)[1])
     return head_name(form)[:1].isupper()
 
 
@@ -85,6 +88,7 @@ class Inference:
         self._wishes: list[tuple[Rank, Use, str]] = []
 
     def run(self) -> "Inference":
+        weakest = Rank.CERTAIN
         while True:
             self._known.clear()
             self._wishes = []
@@ -94,9 +98,10 @@ class Inference:
             if not self._wishes:
                 return self
             best = min(rank for rank, _, _ in self._wishes)
+            weakest = max(weakest, best)  # What follows from a guess is no firmer than the guess.
             for rank, use, sort in self._wishes:
                 if rank == best and use not in self.sorts:
-                    self.sorts[use], self.ranks[use] = sort, rank
+                    self.sorts[use], self.ranks[use] = sort, weakest
 
     def _consult(self) -> None:
         matrices = "matrix" in self.sorts.values()
@@ -207,6 +212,8 @@ class Inference:
                     self._want(factor, sort, max(rank, Rank.FACTOR), bound)
             return
         likely = [factor for factor in unknown if letter(head_name(factor)) not in SCALAR_LETTERS] or unknown
+        customary = [factor for factor in likely if letter(head_name(factor)) in VECTOR_LETTERS]
+        likely = customary if sort == "vector" and customary and not any(map(is_capital, likely)) else likely
         rank = max(rank, Rank.ALIKE if len(unknown) == 1 else Rank.SHAPE)
         if sort == "matrix" and any(map(self.is_transposed, unknown)) and not all(map(is_capital, likely)):
             return
@@ -221,7 +228,7 @@ class Inference:
             return is_op(form, "transpose")
         base, _, followed = children(form)
         if not self.has_horizon:
-            return self.transposes and (not self.scope.lenient or letter(head_name(base)) not in SCALAR_LETTERS)
+            return self.transposes and letter(head_name(base)) not in SCALAR_LETTERS
         scalar = letter(head_name(base)) in (*SCALAR_LETTERS, "q")
         return followed == ONE and not scalar and (self.scope.lenient or bool(parts_of(base) and use_of(base)))
 
@@ -286,7 +293,11 @@ class Inference:
                 self._want(args[0], "number", Rank.FACTOR, bound)
         elif name in ("transpose", "?T"):
             if self.is_transposed(node):
-                self._want(args[0], "matrix" if is_capital(args[0]) else "vector", Rank.SHAPE, bound)
+                capital = is_capital(args[0])
+                firm = name == "transpose" and not capital and use_of(args[0]) is not None
+                self._want(args[0], "matrix" if capital else "vector", Rank.ALIKE if firm else Rank.SHAPE, bound)
+        elif name == "abs":
+            self._want(args[0], "number" if self.scope.lenient else None, Rank.FACTOR, bound)
         elif name == "in":
             self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
             self._constrain_member(self.known(args[0], bound), args[1], bound)
@@ -294,7 +305,9 @@ class Inference:
             weight = children(args[1])[0] if name == "some_norm" and is_op(args[1], "##") else ZERO
             if is_op(weight, "^") and is_op(children(weight)[1], "neg") and is_capital(weight):
                 self._want(weight, "matrix", Rank.SHAPE, bound)
-            self._want(args[0], "vector", Rank.CUSTOM if is_capital(args[0]) else Rank.CERTAIN, bound)
+            several = sum(map(is_capital, factors_of(args[0]))) > 1 and is_capital(args[0])
+            rank = Rank.CUSTOM if is_capital(args[0]) else Rank.CERTAIN
+            self._want(args[0], "matrix" if several else "vector", rank, bound)
         elif name in CONNECTIVES or (name in ARITY and name not in ("neg", "abs")):
             for arg in args:
                 self._want(arg, "statement" if name in CONNECTIVES else "number", Rank.CERTAIN, bound)

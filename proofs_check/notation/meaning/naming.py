@@ -103,7 +103,9 @@ class Naming:
             return is_op(form, "floor", "ceil")
         if use[0] in bound:
             return self.has_integers(bound[use[0]], use[0])
-        return use[0] in self.integers or (self.scope.lenient and letter(use[0]) in _COUNTS)
+        return use[0] in self.integers or (
+            self.scope.lenient and letter(use[0]) in _COUNTS and (use[0].islower() or not use[1])
+        )
 
     def has_integers(self, domain: Term, variable: str) -> bool:
         if is_op(domain, "?usual"):

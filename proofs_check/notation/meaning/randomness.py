@@ -6,7 +6,8 @@ never read as a constant.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from proofs_check.kernel.terms import (
     Bind,
@@ -38,7 +39,10 @@ from proofs_check.notation.forms import (
 from proofs_check.notation.meaning.walking import parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
-_COUNTERS = ("i", "j", "k", "t", "n", "s", "h")
+#: In a subscript these may count steps, and a fact about one step may be used for another.
+_COUNTERS = ("i", "j", "k", "t", "s", "h")
+#: In a document these are random inside an expectation, wherever else they stand.
+_RANDOM_LETTERS = ("X", "Y", "Z", "W")
 
 
 @dataclass
@@ -101,8 +105,12 @@ class Randomness:
         if not nodes:
             return
         self.constant = {*mentioned(_outside(forms[0])), *fixed}
+        self.constant -= set(_RANDOM_LETTERS) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
-        self._outcomes: dict[Term, str] = {}
+        self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none
+        self._nested: set[frozenset[Term]] = set()  # the pairs of subscripts of which one stands under the other
+        self._indices = _names(forms).indices
+        self._indices |= {name for name in mentioned(*forms) if scope.context.has(name, "integer") and name.islower()}
         subscripted = any(is_op(node, "?under") for node in nodes)
         if subscripted:
             self._resolve_subscripts()
@@ -116,11 +124,11 @@ class Randomness:
                 yield node, bound
 
     def _infer(self, insist: bool) -> None:
-        indices, context = _names(self.forms).indices, self.scope.context
+        indices, context = self._indices, self.scope.context
         bodies = []
         for node, bound in self._averages():
             names = _names(node.args, bound)
-            bodies.append((_names(node.args[:1], bound), node))
+            bodies.append((replace(_names(node.args[:1], bound), indices=indices), node))
             self.random.update(name for name in names.values if name not in self.constant and name not in indices)
             self.random.update(name for name in names.values if context.has(name, "random") and name not in indices)
             self.random.update(name for name in names.functions if _is_estimate(name) and name not in self.constant)
@@ -151,13 +159,13 @@ class Randomness:
         links = [node for form in equations for node in subterms(form) if isinstance(node, Compare)]
         pairs = [link.sides for chain in links for link in chain.links() if link.relations == ("==",)]
         for _ in pairs:
-            count = len(self.random)
+            before = len(self.random)
             for one, other in (pair[::step] for pair in pairs for step in (1, -1)):
                 name = head_name(one) if use_of(one) and not is_call((use_of(one) or "  ")[1]) else ""
                 free = name and (self.scope.lenient or name not in self.constant) and not isinstance(one, Call)
                 if free and self.random & mentioned(other):
                     self.random.add(name)
-            if len(self.random) == count:
+            if len(self.random) == before:
                 return
 
     def _resolve_subscripts(self) -> None:
@@ -165,6 +173,8 @@ class Randomness:
         labels = {node.args[2] for node, _ in unders}
         drawn = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw)}
         said = mentioned(*labels)
+        laws = [law for node, _ in unders for draw in node.args[3:] for law in children(draw)[1:]]
+        self._indices |= {name for name in mentioned(*laws) - drawn if name in ("m", "n", "N", "T")}
         varies = any(said & bound.keys() for _, bound in unders) or (self.scope.lenient and said & {*_COUNTERS} - drawn)
         shared = len(labels) == 1 and sum(1 for _ in self._averages()) == len(unders)
         lawful = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw, lawful=True)}
@@ -176,7 +186,12 @@ class Randomness:
                     self.laws.append(Op("distributed", (pattern, _without_subscripts(law[0]))))
             self.forms = [_without_subscripts(form) for form in self.forms]
             return
-        self._nested = any(is_op(each, "?under") for node, _ in unders for each in subterms(node.args[0]))
+        self._nested = {
+            frozenset((node.args[2], children(inner)[2]))
+            for node, _ in unders
+            for inner in subterms(node.args[0])
+            if is_op(inner, "?under")
+        }
         self.scope.assume("what each subscript of an expectation names is drawn afresh, with all else held fixed")
         self.forms = [self._bound(form, frozenset()) for form in self.forms]
         self.forms = [self._shown(form, frozenset()) for form in self.forms]
@@ -233,24 +248,27 @@ class Randomness:
         else:
             if variables:
                 return variables
-        key = label if self._nested else TWO
-        if key not in self._outcomes:
-            self._outcomes[key] = self.scope.name("outcome", ("outcome", key), "\\omega")
-        return [(self._outcomes[key], Op("law", (label,)))]
+        if label not in self._outcomes:  # Laws on one space of outcomes share a variable, unless they are nested.
+            taken = {name for other, name in self._outcomes.items() if frozenset((label, other)) in self._nested}
+            names_for = (self.scope.name("outcome", ("outcome", at), "\\omega" + "'" * at) for at in count())
+            self._outcomes[label] = next(name for name in names_for if name not in taken)
+        return [(self._outcomes[label], Op("law", children(label) if is_op(label, "##") else (label,)))]
 
     def _hide(
         self, body: Term, variables: list[tuple[str, Term]], draws: Sequence[Term], bound: frozenset[str]
     ) -> None:
         names = _names([body], bound | {name for name, _ in variables})
+        names.indices |= self._indices
         everything = [*names.values, *names.functions]
         for variable, _ in variables:
             dependent = [name for name in everything if _is_estimate(name) and name not in self.constant]
-            dependent += [name for name in names.values if self.scope.context.has(name, "random")]
+            told = [name for name in names.values if self.scope.context.has(name, "random")]
+            dependent += [name for name in told if name not in names.indices]
             if variable not in mentioned(body):
                 drawn = {name for draw in draws for name in self._drawn_names(draw)}
                 shown = [name for name in names.values if name in drawn and name not in names.indices]
                 unsettled = [name for name in names.values if name not in {*self.constant, *names.indices}]
-                lawful = any(len(children(draw)) > 1 for draw in draws)
+                lawful = any(len(children(draw)) > 1 or not isinstance(children(draw)[0], Var) for draw in draws)
                 dependent += shown if shown and lawful else [*shown, *unsettled]
                 dependent = dependent or _suspects(names, self.constant)
             for name in dependent:
@@ -261,7 +279,7 @@ class Randomness:
         if isinstance(form, Bind):
             scope = (self._shown(part, bound | {form.variable}) for part in children(form)[1:])
             return Bind(form.kind, form.variable, self._shown(form.domain, bound), *scope)
-        if is_op(form, "law") and isinstance(children(form)[0], Op):
+        if is_op(form, "law"):
             return form
         if (use := use_of(form)) is None:
             return map_children(form, lambda child: self._shown(child, bound))

@@ -41,6 +41,11 @@ class Symbols(Products):
             )
         ):
             return Sorted(Op("identity"), sort)
+        stem = base.removesuffix("_bar")
+        if sort == "event" and stem != base and self.inference.sorts.get((stem, template)) == "event":
+            self.scope.assume("a bar over an event is its complement")
+            event = Op(f"@{template}", (Var(stem), *parts_of(form))) if template else Var(stem)
+            return Sorted(Op("not", (self.demand(event, "statement", bound),)), "statement")
         if not template:
             if base in bound:
                 return Sorted(form, self.variables[base])

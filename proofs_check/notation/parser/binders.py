@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import reduce
+from itertools import pairwise
 
 from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
-from proofs_check.notation.forms import head_name, mentioned
-from proofs_check.notation.parser.ranges import RANGE, Clause, Ranges, is_pattern, joined_pieces
+from proofs_check.notation.forms import INDEX_LETTERS, head_name, mentioned
+from proofs_check.notation.parser.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
 from proofs_check.notation.parser.usage import free_letters
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import Row, has, spell, split
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell, split
 
 Factors = Sequence[tuple[str, Term]]
 _ADDEND_ENDS = ("+", "-", ",", "and", "or", "mid", "dmid", *RELATION_SIGNS)
@@ -58,9 +59,11 @@ class Binders(Ranges):
 
     def big_operator(self, kind: str, first: Token) -> Term:
         r"""Read `\sum_{i=1}^k body` after its sign. The body runs to the next plus, minus or relation."""
-        if (below := self.script("_")) is None:
+        if (below := self.script("_") or self._unstated_index(kind)) is None:
             self.fail(RANGE, first)
         above = self._upper_limit()
+        if above and len(below) == 1 and below[0].kind == "number" and (index := self._unstated_index(kind)):
+            below = (*index, Token("==", "=", below[0].start, below[0].start), *below)
         outer = self.bound[:]
         try:
             clauses = self.clauses(kind, below, above)
@@ -75,6 +78,20 @@ class Binders(Ranges):
             self.bound = outer
         self.loose += [clause.variable for clause in clauses]
         return product_of([("", self.bind_all(kind, clauses, body, first)), *after])
+
+    def _unstated_index(self, kind: str) -> Row | None:
+        r"""The `j` of `\sum |w_j|`: the one index that the body has and that nothing else explains."""
+        body = list(leaves(split(self.rest(), _ADDEND_ENDS)[0][0]))
+        scripts = [after for sign, after in pairwise(body) if sign.kind == "_"]
+        indices = {
+            each.text: each
+            for each in leaves(scripts)
+            if each.text in (*INDEX_LETTERS, "r", "t") and each.kind == "name"
+        }
+        unbound = [token for name, token in indices.items() if name not in (*self.bound, *self.free)]
+        if not self.lenient or kind not in COUNTING or len(unbound) != 1 or has(body, BIG_SIGNS) or self.sees("^"):
+            return None
+        return (unbound[0],)
 
     def _upper_limit(self) -> Row | None:
         if self.latex or not self.sees("^") or self.peek(1).kind in ("{", "("):

@@ -55,8 +55,9 @@ class Calculus(Probability):
             integrand = self.value(body) if body else ONE
         finally:
             self.bound = outer
-        if domain.name == "measure" and body and head_name(pattern) not in mentioned(integrand):
-            self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,d\\mu(x)", first)
+        unseen = domain.name == "measure" or mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"}
+        if unseen and body and head_name(pattern) not in mentioned(integrand):
+            self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
         return self.bind("integral", Clause(pattern, name, domain), integrand, first)
 
     def _differential(self, first: Token) -> tuple[int, int]:

@@ -10,9 +10,10 @@ from proofs_check.kernel.terms import Call, Term, Var
 from proofs_check.notation import limits
 from proofs_check.notation.forms import shaped, states
 from proofs_check.notation.parser.scope import Place, Scope
+from proofs_check.notation.parser.usage import past_marks
 from proofs_check.notation.symbols import CONSTANTS
 from proofs_check.notation.tokens.plain import NotationError, Token
-from proofs_check.notation.tokens.tree import BIG_SIGNS, GROUPS, Row, leaves, spell
+from proofs_check.notation.tokens.tree import BIG_SIGNS, GROUPS, Row, leaves, places, spell
 
 _Read = TypeVar("_Read")
 _OPERANDS = {"number", "name", "function", "frac", "binom", "√", "∛", "∜", "∞", "∇", "∂", "∅", "accent"}
@@ -58,6 +59,10 @@ class Cursor(ABC):
 
     @abstractmethod
     def signed(self) -> Term: ...
+
+    @abstractmethod
+    def marked_variables(self, row: Sequence[Token]) -> list[Term]:
+        """What a name with marks, such as `x'` or `x_1`, varies with besides its letter."""
 
     @abstractmethod
     def operand(self) -> Term: ...
@@ -178,9 +183,13 @@ class Cursor(ABC):
         for token in tokens:
             if token.kind == "refused" and not token.text:
                 raise NotationError(token.style, offset=token.start)
-        worded = [name for token in tokens if token.kind == "prose" for name in token.items]
-        names = [token for token in tokens if self._varies(token) and token not in worded]
-        parts = [self.variable(token) for token in (*names, *worded)]
+        names, parts, hidden = list[Token](), list[Term](), list[Term]()
+        for line, at in places(row):
+            if self._varies(line[at]):
+                names.append(line[at])
+                parts.append(self.variable(line[at]))
+                hidden += self.marked_variables(line[at : past_marks(line, at + 1)])
+        parts += hidden + [self.variable(name) for token in tokens if token.kind == "prose" for name in token.items]
         if any(token.kind == "prose" for token in tokens):
             parts += map(Var, self.bound)
         return shaped(spell(row, {token.start for token in names}), parts)

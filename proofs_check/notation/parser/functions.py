@@ -11,7 +11,7 @@ from proofs_check.notation.parser.binders import product_of
 from proofs_check.notation.parser.calculus import Calculus
 from proofs_check.notation.parser.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import is_big_operator, is_one_symbol, past_marks, use_key
-from proofs_check.notation.symbols import NAME_THE_CONSTANT, NOTIONS, SOFT_FUNCTIONS, table
+from proofs_check.notation.symbols import NAME_THE_CONSTANT, NOTIONS, RELATION_SIGNS, SOFT_FUNCTIONS, table
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import Row, has, spell, split
 
@@ -43,7 +43,8 @@ class Functions(Calculus):
             return self._extremum(self.take())
         if upright and text == "lim":
             return self.limit()
-        if upright and text in ("limsup", "liminf", "esssup", "essinf"):
+        binds = upright and after.kind == "_" and has(self.peek(2).items, RELATION_SIGNS)
+        if upright and ((binds and self.lenient) or text in ("limsup", "liminf", "esssup", "essinf")):
             self.fail(f"`{text}` is not supported; state the bound for every value", token)
         if upright and text in _OF_MATRICES and (self.lenient or after.kind != "_"):
             self.take()

@@ -248,8 +248,14 @@ class Grammar(Operands):
         raised = False
         while True:
             script = [token.kind for token in self.peek(1).items] if self.peek(1).kind == "{" else [self.peek(1).kind]
+            signed = self.peek(2).kind in ("name", "number", "(", "function")
             bracketed = self.previous.kind in ("(", "[", "\\{") and first.kind != "name"
-            if self.peek().kind in "^_" and script == ["+"] and bracketed and (self.latex or self.sees("_")):
+            if (
+                self.peek().kind in "^_"
+                and script == ["+"]
+                and bracketed
+                and (self.latex or self.sees("_") or not signed)
+            ):
                 self.at += 2
                 term = Op("max", (self.as_value(term, first), ZERO))
             elif self.sees("!") or self.sees("^"):

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import pairwise
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
 from proofs_check.notation.forms import marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.flat_names import flat, flat_part
-from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, use_key
+from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
-from proofs_check.notation.tokens.tree import Row, has, leaves, spell, split
+from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
 
 CALL_BRACKETS = ("(", "[", "\\{")
 #: Fonts in which `name(...)` is one quantity, and never a product.
@@ -47,6 +48,11 @@ class Names(Cursor):
         key = use_key(self.row, self.at) if self.sees("name") else ""
         first = self.expect("name", "a name")
         name = self.scope.symbol(first)
+        if self._is_increment(first):
+            letter = self.take()
+            inner = self.scope.symbol(letter)
+            name = self.scope.name(f"Delta_{inner}", ("Δ", inner), f"\\Delta {spell([letter])}")
+            key = use_key(self.row, self.at - 1).replace("/", "Δ/", 1)
         symbol = Symbol(first, key, name, first.text if name.rstrip("_") == first.text else name, name)
         marks, below = list[tuple[str, str]](), ""  # each mark's word and LaTeX, and the subscript's word
         label: tuple[str, str] | None = None
@@ -76,6 +82,14 @@ class Names(Cursor):
         self.note(symbol.name, first)
         return symbol
 
+    def _is_increment(self, first: Token) -> bool:
+        r"""Whether this is the `\Delta` of `\Delta x`, in a formula that has it nowhere else."""
+        if not self.lenient or (first.text, first.style) != ("Delta", "") or not self.sees("name"):
+            return False
+        uses = [line[at + 1 : at + 2] for line, at in places(self.whole) if line[at].text == "Delta"]
+        free = self.scope.symbol(self.peek()) not in self.bound and self.peek().style in ("", "bold")
+        return free and all(has(after, ("name",)) for after in uses)
+
     def _is_label(self, row: Row) -> bool:
         r"""Whether a subscript only tells names apart, as in `x_{\max}`, `d_{VC}` and `f_*`."""
         if all(token.kind in _SIGNS or token.style == "symbol" for token in row):
@@ -84,9 +98,18 @@ class Names(Cursor):
             worded = row[0].style in ("roman", "operator", "typewriter", "italic") or row[0].kind in KEYWORDS
             return row[0].kind == "function" or (worded and row[0].text not in self.bound) or _is_bare_prose(row[0])
         letters = "".join(token.text for token in row if token.kind == "name" and len(token.text) == 1)
-        if len(letters) < len(row) or any(letter in self.bound for letter in letters):
+        if len(letters) < len(row) or set(letters) & {*self.bound, *self._quantified()}:
             return False
         return letters.isupper() or (len(letters) > 2 and not set(letters) <= set("ijklmnst"))
+
+    def _quantified(self) -> set[str]:
+        r"""The names after each `\forall` or `for`, which may bind what stands before them."""
+        heads = [
+            split(line[at + 1 :], RELATION_SIGNS)[0][0]
+            for line, at in places(self.whole)
+            if line[at].kind in ("∀", "for")
+        ]
+        return {token.text for head in heads for token in head}
 
     def _superscript(self, symbol: Symbol, marks: list[tuple[str, str]]) -> bool:
         """Take a superscript that marks or indexes the name, and leave one that is an exponent."""
@@ -119,7 +142,8 @@ class Names(Cursor):
     def _is_index(self, symbol: Symbol, row: Row) -> bool:
         if row[0].kind == "⊤" or (row[-1].kind == "⊤" and len(row) == 2) or row[0].text == "T":
             return False
-        if self.peek(2).kind == "(" and not self.scope.is_function(symbol.name):
+        bracketed = self.peek(2).kind == "(" or (self.peek(2).kind == "[" and symbol.first.style in _NAMING_FONTS)
+        if bracketed and not self.scope.is_function(symbol.name):
             at, self.at = self.at, self.at + 2
             called, self.at = self.takes_arguments(symbol, raised=True), at
             if called:
@@ -128,7 +152,9 @@ class Names(Cursor):
             return False
         policy = row[0].text.partition("_")[0] == "pi" or (row[0].style in ("cal", "scr") and is_one_symbol(row))
         listed = has(row, _SEPARATORS) or row[0].kind in ("odd", "setminus", "not")
-        return policy or listed or (len(row) == 1 and row[0].text in ("0", "1"))
+        iterated = symbol.key in self.scope.usage.iterated or self.scope.context.has(symbol.name, "iterated")
+        step = iterated and is_step(row) and (row[0].kind == "name" or len(row) > 1)
+        return policy or listed or step or (len(row) == 1 and row[0].text in ("0", "1"))
 
     def _add_indices(self, symbol: Symbol, around: str, row: Row) -> None:
         pair = len(row) > 1 and all(token.kind in ("name", "'") or token.text in "01" for token in row[:1])
@@ -155,6 +181,20 @@ class Names(Cursor):
             between = spell([separator]) if separator else ""
             template += "#" * bool(piece) + (between if between in ",;" else f" {between} ")
         return template, parts
+
+    def marked_variables(self, row: Sequence[Token]) -> list[Term]:
+        if len(row) == 1:
+            return []
+        bare = [
+            token if token.kind != "{" or before.kind != "_" or self._is_label(token.items) else None
+            for before, token in pairwise((row[0], *row))
+        ]
+        if None in bare and self.scope.symbol(row[0]) not in self.bound:
+            row = [token for at, token in enumerate(row) if None not in bare[at : at + 2]]  # The family will do.
+        try:
+            return [self.within(row, self.symbol).form] if len(row) > 1 else []
+        except NotationError:
+            return []
 
     def full_name(self) -> str:
         """A name that is being declared, with its subscript spelt out."""

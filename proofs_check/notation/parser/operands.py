@@ -28,6 +28,9 @@ class Operands(Functions):
         start, row, token = self.at, self.row, self.peek()
         reaches = token.kind in BIG_SIGNS or (token.text in _REACHING and token.style != "")
         reaches = reaches or (token.kind == "function" and token.text in EXTREMA)
+        below = self.peek(2).items if self.peek(1).kind == "_" else ()
+        binds = token.style in ("operator", "roman") and has(below, RELATION_SIGNS) and not self.average_here()
+        reaches = reaches or (binds and not self.sees_indicator())
         if not self.lenient or not (reaches or token.kind in ("∇", "∂", "\\{", "⟨", "cases") or self.sees_derivative()):
             return self._operand()
         loose = self.loose[:]

@@ -1,5 +1,6 @@
 """Reads expectations, probabilities, variances, indicators and laws."""
 
+import re
 from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Op, Term, Var, children, free_variables
@@ -41,6 +42,9 @@ class Probability(Binders):
             plain = token.style == "word"
             return _WORDS[token.text] if not plain or (group and token.text[0].isupper()) else ""
         name = _LETTERS.get(token.text, "")
+        point = split(group.items, ("mid", ","))[0][0] if group and name == "prob" and self.lenient else ()
+        if is_one_symbol(point) and point[0].text.islower() and not point[0].style and point[0].text != "xi":
+            return ""  # The chance of a point, as in P(s | a), is some function of it.
         if token.style == "bb" or not name:
             return name
         if group is None or (name == "variance" and token.style not in ("bold", "roman")):
@@ -48,7 +52,12 @@ class Probability(Binders):
             return name if upright and after and after[0].kind in ("name", "‖", "|", "∑", "frac", "function") else ""
         computed = use_key(self.row, self.at) in scope.usage.computed
         if name == "prob":
-            stated = has(group.items, _EVENT_SIGNS) and not (group.kind == "[" and token.style == "" and computed)
+            others = scope.usage.arguments.get(use_key(self.row, self.at), ())
+            like_others = is_one_symbol(split(group.items, ("mid", "^"))[0][0]) and group.items[0].text[0].isupper()
+            like_others = like_others and any(re.search(r"\\(cup|cap|le|ge|in)\b|[<>]", other) for other in others)
+            stated = (has(group.items, _EVENT_SIGNS) or like_others) and not (
+                group.kind == "[" and token.style == "" and computed
+            )
             return name if stated or (token.style in ("operator", "roman") and not self.lenient) else ""
         if token.style in ("cal", "scr", "frak") or has(split(group.items, ("mid",))[0][0], (",", ";")):
             return ""

@@ -98,6 +98,8 @@ class Ranges(Sets):
         clauses: list[Clause] = []
         waiting: list[tuple[Term, str]] = []
         for piece in joined_pieces(head):
+            if waiting and any(token.kind == ";" and token.end <= piece[0].start for token in head):
+                clauses, waiting = [*clauses, *(Clause(*each, self._usual(kind, each[1])) for each in waiting)], []
             if is_pattern(piece):
                 waiting.append(self.pattern(piece))
             elif found := self._clause(kind, piece, above, waiting, clauses):

@@ -56,6 +56,13 @@ def is_argument_list(row: Sequence[Token], at: int, lenient: bool) -> bool:
     return ungrouped and (after not in ("^", "!") or len(inside) == 1)
 
 
+def is_step(row: Sequence[Token]) -> bool:
+    """Whether a superscript could count steps, as `t` and `k + 1` do."""
+    kinds = [token.kind for token in row]
+    counter = bool(row) and row[0].text in ("t", "k", "i", "j", "n", "s", "T", "K", "tau", "ell")
+    return counter and kinds in (["name"], ["name", "+", "number"], ["name", "-", "number"])
+
+
 def is_big_operator(row: Sequence[Token], at: int) -> bool:
     scripted = at + 1 < len(row) and row[at + 1].kind == "_"
     return row[at].kind in BIG_SIGNS or (scripted and row[at].text in EXTREMA)
@@ -80,6 +87,7 @@ class Usage:
     called: set[str] = field(default_factory=set)  # before brackets that only a function would need
     computed: set[str] = field(default_factory=set)  # an operand of arithmetic, with no brackets after it
     mentioned: set[str] = field(default_factory=set)  # anywhere with no brackets after it
+    iterated: set[str] = field(default_factory=set)  # with a superscript that no power has, as in x^{t+1} = ...
     indices: set[str] = field(default_factory=set)  # the names in the subscripts of names
     letters: set[tuple[str, str]] = field(default_factory=set)  # each name with its style
 
@@ -97,6 +105,13 @@ class Usage:
         self.letters.add((row[at].text, row[at].style))
         if at + 2 < len(row) and row[at + 1].kind == "_" and row[at].style != "operator":
             self.indices.update(each.text for each in leaves(row[at + 2 : at + 3]) if each.kind == "name")
+        if has(row[end : end + 1], ("^",)) and end + 1 < len(row) and row[at].text != "e":
+            script = row[end + 1].items
+            updated = (
+                not at and not arithmetic and len(script) == 3 and has(row[end + 2 : end + 3], ("==", ":=", "related"))
+            )
+            if (updated and is_step(script)) or [each.text for each in script] == ["0"]:
+                self.iterated.add(key)
         raised = [token.kind for token in row[end : end + 3 : 2]] == ["^", "("]
         if (bracket := end + 2 * raised) < len(row) and row[bracket].kind in ("(", "[", "\\{"):
             if row[bracket].kind == "(":
@@ -115,5 +130,6 @@ class Usage:
         self.called |= other.called
         self.computed |= other.computed
         self.mentioned |= other.mentioned
+        self.iterated |= other.iterated
         self.indices |= other.indices
         self.letters |= other.letters

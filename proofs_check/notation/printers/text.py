@@ -59,6 +59,12 @@ def to_unicode(term: Term, spellings: Mapping[str, str] | None = None) -> str:
     return _Unicode(spellings or {}).show(term)
 
 
+def is_made_up(name: str, spelling: str) -> bool:
+    """Whether the author would not know the name for what they wrote."""
+    foreign = name.partition("_")[0] not in spelling.replace("var", "") or name.endswith("_of")
+    return bool(spelling) and (foreign or not _SIMPLE_NAME.fullmatch(name))
+
+
 def filled(spelling: str, args: Sequence[Term], show: Callable[[Term, int], str]) -> str:
     """A spelling with its arguments in their places, in brackets where nothing else encloses them."""
 
@@ -135,8 +141,7 @@ class _Unicode(_Plain):
     def show(self, term: Term, least: int = OR) -> str:
         name = term.name if isinstance(term, Var | Call | Entry) else ""
         spelling = self.spellings.get(name, "")
-        made_up = not _SIMPLE_NAME.fullmatch(name) or name.partition("_")[0] not in spelling.replace("var", "")
-        if spelling and (made_up or name.endswith("_of") or re.search(r"\\mid|\\parallel", spelling)):
+        if is_made_up(name, spelling) or re.search(r"\\mid|\\parallel", spelling):
             return filled(spelling, children(term), self.show)
         return super().show(term, least)
 

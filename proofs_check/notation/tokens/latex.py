@@ -24,6 +24,10 @@ _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
 _PREAMBLE = re.compile(r"(\s|\$|\\\[|\\displaystyle|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
 _EQUATION_NUMBER = re.compile(r"\s*(\([^()]*\)|\{\([^()]*\)\})")
 _SECOND_PERP = re.compile(r"(\s|\\!)*\\perp\b")
+#: A document's name that is typed with no font, such as Regret. As a product its letters would hardly be in this order.
+_PRONOUNCEABLE = re.compile(
+    r"(?=.{4})[A-Za-z][a-z]?[aeou][b-df-hj-np-tv-z][a-z]+|err|OPT|ALG|Reg|vol|dim|det|sgn|sin|cos"
+)
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
 _SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
@@ -185,8 +189,10 @@ class _Scanner(Lettering):
             return Token("name", word, start, match.end(), "word")
         word = word.partition("_")[0]
         if self.lenient:
-            called = len(word) > 3 and word[1:].islower() and re.match(r"\(|\\left\(", self.text[start + len(word) :])
+            called = _PRONOUNCEABLE.fullmatch(word) and not self.in_subscript
             return word_token(word, start, start + len(word), "roman") if word in _TYPED_WORDS or called else None
+        if word in ("Pr", "Var", "Cov", "KL") and re.match(r"(\\left)?[(\[]", self.text[start + len(word) :]):
+            return word_token(word, start, start + len(word), "roman")
         if word in KEYWORDS and word not in ("in", "if") and not self.in_subscript:
             spaced = self.text[start - 1 : start] in ("", " ") and self.text[match.end() : match.end() + 1] == " "
             if spaced and word != "for":

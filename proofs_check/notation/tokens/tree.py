@@ -182,6 +182,14 @@ def leaves(row: Sequence[Token]) -> Iterator[Token]:
             yield from leaves(token.items)
 
 
+def places(row: Sequence[Token]) -> Iterator[tuple[Sequence[Token], int]]:
+    """The row and the position of every token of the tree, but for those inside words."""
+    for at, token in enumerate(row):
+        yield row, at
+        if token.items and token.kind != "prose":
+            yield from places(token.items)
+
+
 def split(row: Sequence[Token], kinds: Collection[str]) -> tuple[list[Row], list[Token]]:
     """The parts between the tokens of these kinds, and those tokens."""
     cuts = [at for at, token in enumerate(row) if token.kind in kinds]
