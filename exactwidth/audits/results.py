@@ -60,7 +60,9 @@ class Outcome:
 
     @property
     def verdict(self) -> str:
-        return (self.step.trusted or "unknown") if self.answer is None else self.answer.verdict
+        if self.answer is None:
+            return self.step.trusted or "unknown"
+        return "unknown" if self.step.unread and self.answer.verdict in HOLDING else self.answer.verdict
 
     @property
     def evidence(self) -> str | None:
@@ -106,6 +108,7 @@ class Outcome:
             **({step.trusted: step.reason} if step.trusted else {}),
             **({} if self.answer is None else self.answer.to_json()),
             **({"reason": step.fault} if step.fault else {}),
+            **({"verdict": self.verdict} if step.unread else {}),
             "reading": self.reading,
             "latex": step.latex or None,
             "links": [link.to_json() for link in self.links],

@@ -31,7 +31,7 @@ class Step:
     A step that is not run has `trusted` ("cited" or "argued") and the reference or argument in `reason`; its `claim`
     is only shown, and may be missing or be mere `wording`. A claim about spaces has a `conjecture`, and in `spaces` the
     family and the sizes to search. In a manuscript, `latex` and `links` are as the author typed them, and `fault`
-    says why the step could not be read.
+    says why the step could not be read. `unread` names the steps for the links that its claim therefore lacks.
     """
 
     id: str
@@ -53,6 +53,7 @@ class Step:
     latex: str = ""
     links: tuple[WrittenLink, ...] = ()
     fault: str = ""
+    unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
     @property

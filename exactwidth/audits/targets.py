@@ -55,7 +55,11 @@ def _read_marked(path: Path, allow_inputs: Iterable[str | os.PathLike[str]]) -> 
         )
     steps = tuple(
         replace(
-            step, latex=marked.latex, links=marked.links, warnings=tuple(dict.fromkeys(marked.warnings + step.warnings))
+            step,
+            latex=marked.latex,
+            links=marked.links,
+            unread=marked.unread,
+            warnings=tuple(dict.fromkeys(marked.warnings + step.warnings)),
         )
         for step, marked in zip(read_steps(Entry({}, str(path)), entries, path.parent), manuscript.steps, strict=True)
     )

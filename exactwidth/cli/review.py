@@ -49,10 +49,12 @@ def review(
     if certificates is not None:
         make_folder(certificates)
     check_outputs({"--html": html, "--latex": latex}, document.files, force)
-    with console.transient_bar("links") as update:
+    with console.transient_bar("reading") as update:
         settings = Settings(at or (), timeout, jobs, scheduler, not no_cache)
         result = review_document(
-            document, settings, update and (lambda done, total: update(completed=done, total=total))
+            document,
+            settings,
+            update and (lambda done, total: update(description="links", completed=done, total=total)),
         )
     for warning in result.warnings:
         console.warn(warning)

@@ -32,6 +32,7 @@ class MarkedStep:
     links: tuple[WrittenLink, ...] = ()
     warnings: tuple[str, ...] = ()
     fault: str = ""
+    unread: tuple[str, ...] = ()  # the ids of the steps for those of its links that have a fault
 
 
 @dataclass(frozen=True)

@@ -254,3 +254,10 @@ def text_of(items: tuple[Item, ...]) -> str:
 def one_line(latex: str) -> str:
     """The author's LaTeX without its comments and line breaks."""
     return " ".join(re.sub(r"(\\.)|%.*", r"\1", latex).split())
+
+
+def quoted(latex: str) -> str:
+    """The author's LaTeX on one line, without the marks that align the rows of its display."""
+    if "\\begin" not in latex and "\\substack" not in latex:
+        latex = re.sub(r"\\\\(?:\[[^\]]*\])?|&|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}|(\\.)", r"\1", one_line(latex))
+    return one_line(latex)

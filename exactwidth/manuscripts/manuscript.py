@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from os import PathLike
 
 from exactwidth.manuscripts.contents import Manuscript, MarkedStep, UnmarkedDisplay, WrittenLink
-from exactwidth.manuscripts.document import Display, Formula, Marker, Place, one_line
+from exactwidth.manuscripts.document import Display, Formula, Marker, Place, one_line, quoted
 from exactwidth.manuscripts.formulas import for_markers, read_about_spaces, read_display
 from exactwidth.manuscripts.loading import load
 from exactwidth.manuscripts.markers import LISTS, SHARED, link_numbers, needs_display
@@ -104,7 +104,7 @@ class _Reading:
             mend = "put it just before \\[, equation, align, gather, multline or eqnarray"
             fault = f"{source}: no displayed formula follows this marker in its paragraph; {mend}"
             return [MarkedStep(table, where, source, fault=fault if needs_display(marker) else "")]
-        step = MarkedStep(table, where, source, latex=one_line(display.formula.typed.text))
+        step = MarkedStep(table, where, source, latex=quoted(display.formula.typed.text))
         return _Marked(self, display, markers, options, step).steps()
 
 
@@ -182,11 +182,12 @@ class _Marked:
             return apart if trusted else []
         own["uses"] = [*own.get("uses", ()), *(str(part.table["id"]) for part in apart)]
         step = self.read(replace(self.step, table=own), _AND.join(latex for _, latex in kept), lambda _: 0)
-        return [replace(step, links=tuple(written for written, _ in kept)), *apart]
+        unread = tuple(str(part.table["id"]) for part in apart if part.fault)
+        return [replace(step, links=tuple(written for written, _ in kept), unread=unread), *apart]
 
     def written(self, number: int, link: Link) -> WrittenLink:
         formula = self.display.formula
-        latex = one_line(formula.source(link.left.start, link.right.end))
+        latex = quoted(formula.source(link.left.start, link.right.end))
         return WrittenLink(number, self.reading.line(formula.place(link.start)), latex)
 
     def read(self, step: MarkedStep, latex: str, offset_of: Callable[[int], int]) -> MarkedStep:

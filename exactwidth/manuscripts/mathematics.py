@@ -104,6 +104,9 @@ class Mathematics:
                 self._take(token)
             except TexError as error:
                 self._tokens.append(engine.recover(error))
+        if self._groups:
+            brace = self._tokens[self._groups[-1].start]
+            self._tokens[self._groups[-1].start] = unreadable("this brace is never closed; add `}`", brace.origin)
         while meanings.depth > depth:
             meanings.close_group()
         engine.in_math = outer
@@ -116,7 +119,7 @@ class Mathematics:
         cause = f"this {'formula' if inline else 'display'} never ends; add {closing}"
         self.engine.warn(self.opening, cause)
         self._tokens = [unreadable(cause, self.opening.origin)]
-        self._labels, self._tags, self._references, self._rows = [], [], [], []
+        self._labels, self._tags, self._references, self._rows, self._groups = [], [], [], [], []
         return True
 
     def _ends(self, token: Token) -> bool:

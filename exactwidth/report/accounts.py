@@ -10,7 +10,7 @@ from typing import TypeAlias
 from exactwidth.audits.results import Answer, Link, Outcome, PaperAudit
 from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step
 from exactwidth.audits.support import Support
-from exactwidth.report.cases import Phrase, case_of, joined, slack_of
+from exactwidth.report.cases import Phrase, case_of, joined, slack_of, spelt
 from finite_spaces.literals import counted
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Bind, Op, Term, Var
@@ -23,6 +23,8 @@ CAVEAT = (
 )
 #: An audit of at most this many steps shows each one in full.
 FEW_STEPS = 8
+_SORT_WORDS = {"random": ("random", "random"), "events": ("event", "events"), "vectors": ("vector", "vectors")}
+_SORT_WORDS |= {"matrices": ("matrix", "matrices"), "sets": ("set", "sets"), "large": ("large", "large")}
 Fact: TypeAlias = tuple[str, Phrase]
 
 
@@ -79,10 +81,12 @@ def conditions(step: Step) -> Phrase:
         ("(", each, ")") if isinstance(each, Op | Bind) and len(hypotheses) > 1 else (each,) for each in hypotheses
     ]
     parts += [(f"{direction} ", Var(name)) for name, direction in step.claim.functions if direction]
+    parts += [_declared(one, many, getattr(step.claim, field)) for field, (one, many) in _SORT_WORDS.items()]
+    parts += [_declared("independent", "independent", names) for names in step.claim.independent]
     groups = [joined(filter(None, (*parts, _declared("integer", "integers", step.claim.integers))))]
     if (about := step.conjecture) is not None:
         groups[:0] = _declared("point", "points", about.points), _declared("class", "classes", about.classes)
-    return joined(filter(None, groups), "; ")
+    return spelt(joined(filter(None, groups), "; "), step.claim)
 
 
 def _declared(one: str, many: str, names: Sequence[str]) -> Phrase:
@@ -101,18 +105,24 @@ def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
 
 def statement(step: Step) -> Iterator[Fact]:
     if step.claim is not None or step.wording:
-        yield "claim", (step.wording if step.claim is None else step.claim.conclusion,)
+        yield "claim", spelt((step.wording if step.claim is None else step.claim.conclusion,), step.claim)
     if phrase := conditions(step):
         yield "for", phrase
 
 
 def facts(outcome: Outcome) -> Iterator[Fact]:
     """Labelled phrases that follow the statement: the grounds of the verdict, then the author's remarks."""
+    return ((label, spelt(phrase, outcome.step.claim)) for label, phrase in _facts(outcome))
+
+
+def _facts(outcome: Outcome) -> Iterator[Fact]:
     step, answer = outcome.step, outcome.answer
     if step.latex and not faulty_links(outcome):
         yield "source", (step.latex,)
     if step.fault:
         yield "unread", (step.fault.partition("\n")[0],)
+    if step.unread:
+        yield "unread", (f"{', '.join(step.unread)}, which the claim above leaves out",)
     if step.reason:
         yield outcome.verdict, (step.reason,)
     if faulty := faulty_links(outcome):
@@ -153,6 +163,8 @@ def grounds(answer: Answer, shown: Term | None) -> Iterator[Fact]:
         if answer.verdict == "vacuous":
             yield "because", ("the hypotheses contradict each other, so the claim says nothing",)
         yield "proof", (basis,)
+        if isinstance(answer, Result) and answer.assumes:
+            yield "assumes", ("; ".join(answer.assumes),)
     elif answer.verdict == "checked":
         yield "scope", (scope(answer),)
         yield from [("slack", slack)] if (slack := slack_of(answer)) else []
@@ -209,4 +221,4 @@ def repairs_of(paper: PaperAudit, support: Support) -> tuple[list[tuple[Outcome,
 def mend(repair: Outcome) -> Phrase:
     """What a repair changes, in its author's words if there are any."""
     step = repair.step
-    return (step.note or step.reason or (step.claim.conclusion if step.claim else step.wording),)
+    return spelt((step.note or step.reason or (step.claim.conclusion if step.claim else step.wording),), step.claim)

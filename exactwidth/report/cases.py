@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
 from exactwidth.report.figures import number
-from proofs_check.kernel.terms import Call, Compare, Term, Var, rational
+from proofs_check.kernel.terms import Call, Claim, Compare, Term, Var, rational
 from proofs_check.notation import parse
 from proofs_check.notation.printers.text import UNICODE_SIGNS
 from proofs_check.results import Result
@@ -30,7 +30,25 @@ class Figures:
     text: str
 
 
-Phrase: TypeAlias = tuple[str | Term | Figures, ...]
+@dataclass(frozen=True)
+class Spelt:
+    """A term, with the author's LaTeX for the names that the reader made up."""
+
+    term: Term
+    spellings: Mapping[str, str]
+
+
+Phrase: TypeAlias = tuple[str | Term | Spelt | Figures, ...]
+
+
+def spelt(phrase: Phrase, claim: Claim | None) -> Phrase:
+    """The phrase, with its terms to be shown as the claim's author wrote them."""
+    spellings = dict(claim.spellings) if claim else {}
+    return tuple(piece if isinstance(piece, str | Spelt | Figures) else Spelt(piece, spellings) for piece in phrase)
+
+
+def as_spelt(piece: Term | Spelt) -> Spelt:
+    return piece if isinstance(piece, Spelt) else Spelt(piece, {})
 
 
 def joined(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
@@ -63,6 +81,8 @@ def slack_of(answer: Answer) -> Phrase:
 def _about_numbers(result: Result, shown: Term | None) -> Iterator[tuple[str, Phrase]]:
     if point := result.point or result.tightest_point:
         yield "at", joined(_equation(name, value) for name, value in point.items())
+    if result.model and result.verdict in ("refuted", "undefined"):
+        yield "where", ("; ".join(f"{name} is {value}" for name, value in result.model.items()),)
     if (sides := result.sides) is not None:
         figures = Figures(f"{sides.left} {'=' if sides.relation == '==' else sides.relation} {sides.right}")
         gap: Phrase = (", by ", Figures(sides.gap)) if sides.gap else ()

@@ -1,8 +1,5 @@
 """What there is to say about a review, in words that the terminal, HTML and LaTeX share."""
 
-import re
-
-from exactwidth.manuscripts.document import one_line
 from exactwidth.review.results import Review, Status
 
 #: The order in which statuses are reported: findings first.
@@ -31,10 +28,3 @@ def tally(review: Review) -> str:
         if counts[status] or status == "suspect"
     ]
     return f"{counted(len(review.links), 'link')}: {', '.join(parts)}" if review.links else "no links"
-
-
-def quoted(latex: str) -> str:
-    """The author's LaTeX on one line, without the marks that align the rows of its display."""
-    if "\\begin" not in latex and "\\substack" not in latex:
-        latex = re.sub(r"\\\\(?:\[[^\]]*\])?|&|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}|(\\.)", r"\1", one_line(latex))
-    return one_line(latex)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,7 +15,7 @@ from exactwidth.audits.neighbourhoods import find_neighbourhood
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
-from exactwidth.report.cases import Figures, Phrase
+from exactwidth.report.cases import Figures, Phrase, as_spelt
 from exactwidth.report.console import printable
 from exactwidth.report.html.dependency_graphs import dependency_graph
 from exactwidth.report.html.templating import environment
@@ -78,21 +78,22 @@ def _phrase(phrase: Phrase) -> Markup:
             text = re.sub(r"(?<=[\d.])e\+?(-?\d+)", r"·10<sup>\1</sup>", str(escape(piece.text)))
             parts.append(Markup(f'<span class="figures">{text.replace("...", "…").replace("-", "−")}</span>'))
         else:
-            parts.append(Markup("<wbr>".join(_breakable(piece))))
+            piece = as_spelt(piece)
+            parts.append(Markup("<wbr>".join(_breakable(piece.term, piece.spellings))))
     # A comma stays on the line of the formula before it.
     return Markup("").join(parts).replace(Markup("</math>,"), Markup("<mtext>,</mtext></math>"))
 
 
-def _breakable(term: Term) -> Iterator[str]:
+def _breakable(term: Term, spellings: Mapping[str, str]) -> Iterator[str]:
     """Browsers do not break a line inside MathML, so a long chain is set side by side."""
-    whole = to_mathml(term)
+    whole = to_mathml(term, spellings)
     if len(whole) > 700 and isinstance(term, Compare):
-        yield to_mathml(term.sides[0])
+        yield to_mathml(term.sides[0], spellings)
         for relation, side in zip(term.relations, term.sides[1:], strict=True):
-            opening, _, rest = to_mathml(side).partition(">")
+            opening, _, rest = to_mathml(side, spellings).partition(">")
             yield f'{opening}><mo form="infix">{escape(UNICODE_SIGNS.get(relation, relation))}</mo>{rest}'
     elif len(parts := conjuncts(term)) > 1 and all(isinstance(part, Compare) for part in parts):
-        yield '<span class="and"> and </span>'.join("<wbr>".join(_breakable(part)) for part in parts)
+        yield '<span class="and"> and </span>'.join("<wbr>".join(_breakable(part, spellings)) for part in parts)
     else:
         yield whole
 

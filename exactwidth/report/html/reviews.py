@@ -20,6 +20,7 @@ from exactwidth.manuscripts.document import (
     Prose,
     Reference,
     Section,
+    quoted,
 )
 from exactwidth.manuscripts.prose import with_ligatures
 from exactwidth.report import reviews
@@ -72,6 +73,7 @@ def review_page(document: Document, review: Review) -> str:
             parts=parts,
             theorems=[theorem for theorem in theorems if theorem.links],
             words=reviews,
+            quoted=quoted,
             formula=formula,
             anchors=anchors,
             script=Markup(script),
@@ -164,7 +166,7 @@ def _items(items: Sequence[Item]) -> Markup:
 
 
 def _inline(latex: str, typed: str) -> Markup:
-    return typeset(latex) or Markup("<code>{}</code>").format(printable(reviews.quoted(typed)))
+    return typeset(latex) or Markup("<code>{}</code>").format(printable(quoted(typed)))
 
 
 def _display(formula: Formula, links: Sequence[tuple[int, ReviewedLink]]) -> Markup:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import FAILED, HOLDING, Step
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
-from exactwidth.report.cases import Figures, Phrase, case_of
+from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, case_of, spelt
+from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_figures, latex_text, sentence
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_latex
+from proofs_check.results import Result
 
 #: A longer formula is of no use in a report, and may be nested more deeply than TeX allows.
 _LONGEST_FORMULA = 1500
+_HOLE = re.compile(r"#\d+")
 
 
 def referee_report(audit: Audit) -> str:
@@ -52,11 +56,19 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
         failing = [(n, link) for n, link in accounts.faulty_links(outcome) if link.verdict == outcome.verdict]
         for number, link in failing:
             place = "" if link.where == step.where else latex_text(f" ({link.where})")
-            sentences.append(_verdict(f"Link {number}{place}, {_math(link.statement)},", link.answer, link.statement))
+            sentences.append(
+                _verdict(
+                    f"Link {number}{place}, {_phrase(spelt((link.statement,), step.claim))},",
+                    link.answer,
+                    link.statement,
+                )
+            )
         sentences += [] if failing else [_verdict("This", answer, step.claim.conclusion)]
     if outcome.ends is not None and outcome.ends.verdict != "unknown":
         ends = outcome.ends
-        sentences.append(_verdict(f"From end to end, {_math(ends.statement)}", ends.answer, ends.statement))
+        sentences.append(
+            _verdict(f"From end to end, {_phrase(spelt((ends.statement,), step.claim))}", ends.answer, ends.statement)
+        )
     sentences += [sentence(step.note), *(sentence(f"Note that {warning}") for warning in step.warnings)]
     if (proposal := outcome.proposed_repair) is not None:
         description = proposal.description[0].upper() + proposal.description[1:]
@@ -93,7 +105,7 @@ def _stated(subject: str, step: Step) -> str:
     if step.claim is None:
         return sentence(f"{subject} says: {step.wording}") if step.wording else ""
     conditions = _phrase(accounts.conditions(step))
-    formula = _math(step.claim.conclusion, "\\displaystyle ")
+    formula = _math(Spelt(step.claim.conclusion, dict(step.claim.spellings)), "\\displaystyle ")
     opening = f"{subject} says, for {conditions}, that" if conditions else f"{subject} says that"
     return f"{opening}\n\\nopagebreak\\begin{{center}}\\lineskiplimit=4pt \\lineskip=6pt {formula}.\\end{{center}}"
 
@@ -107,7 +119,8 @@ def _verdict(subject: str, answer: Answer, shown: Term) -> str:
         return f"{subject} says nothing, since the hypotheses contradict each other."
     if answer.verdict not in FAILED:
         return f"{subject} could be neither confirmed nor refuted."
-    case = {label: _phrase(phrase) for label, phrase in case_of(answer, shown)}
+    claim = answer.claim if isinstance(answer, Result) else None
+    case = {label: _phrase(spelt(phrase, claim)) for label, phrase in case_of(answer, shown)}
     words = f"{subject} {'fails' if answer.verdict == 'refuted' else 'is undefined'}"
     if "space" in case:
         words += f" on the space of {case['space']}" + (f", where {case['classes']}" if "classes" in case else "")
@@ -128,13 +141,15 @@ def _phrase(phrase: Phrase) -> str:
         if isinstance(piece, str)
         else f"\\({latex_figures(piece.text)}\\)"
         if isinstance(piece, Figures)
-        else _math(piece)
+        else _math(as_spelt(piece))
         for piece in phrase
     )
 
 
-def _math(term: Term, style: str = "") -> str:
-    text = to_latex(term)
+def _math(piece: Spelt, style: str = "") -> str:
+    """The author's spellings are a stranger's LaTeX, and are used only if they are harmless."""
+    harmless = {name: text for name, text in piece.spellings.items() if mathematics(_HOLE.sub("x", text))}
+    text = to_latex(piece.term, harmless)
     for word in ("\\text{ and }", "\\text{ or }"):
         text = text.replace(word, f"{word}\\allowbreak ")
     return f"\\({style}{text}\\)" if len(text) <= _LONGEST_FORMULA else "[a formula too long to print]"

@@ -1,9 +1,9 @@
 """A review's suspects as paragraphs for a referee report, in a whole document for pdflatex."""
 
-from exactwidth.manuscripts.document import Document
+from exactwidth.manuscripts.document import Document, quoted
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_text, sentence
-from exactwidth.report.reviews import CAVEAT, quoted, tally
+from exactwidth.report.reviews import CAVEAT, tally
 from exactwidth.review.results import Review, ReviewedLink
 
 

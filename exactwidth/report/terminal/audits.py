@@ -15,12 +15,12 @@ from exactwidth.audits.results import Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked
 from exactwidth.audits.support import Support
 from exactwidth.report import accounts
-from exactwidth.report.cases import Figures, Phrase, slack_of
+from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
-from exactwidth.report.terminal.numbers import formula
 from finite_spaces.literals import counted
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.kernel.terms import Compare, Term
+from proofs_check.notation import to_plain, to_unicode
 
 if TYPE_CHECKING:
     from exactwidth.manuscripts.contents import Suggestion
@@ -126,7 +126,11 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) 
 
 def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
     differing = [f"{outcome.id} ({outcome.verdict})" for outcome in audit if outcome.differs]
-    unknown = [outcome.id for outcome in audit if outcome.verdict == "unknown" and not outcome.step.fault]
+    unknown = [
+        outcome.id
+        for outcome in audit
+        if outcome.verdict == "unknown" and not (outcome.step.fault or outcome.step.unread)
+    ]
     for paper in (paper for paper in audit.papers if len(paper.steps) > accounts.FEW_STEPS):
         # The findings of a long audit have scrolled out of sight by now.
         names = f" ({accounts.some([outcome.id for outcome in paper.findings])})" if paper.findings else ""
@@ -160,19 +164,28 @@ def _fact(label: str, phrase: Phrase, width: int) -> Iterator[Text]:
     room = width - _LABEL
     rows = ["".join(_piece(piece, room) for piece in phrase)]
     if len(rows[0]) > room and not isinstance(last := phrase[-1], str | Figures) and len(phrase) <= 2:
-        rows = [*(_piece(piece, room) for piece in phrase[:-1]), *_rows(last, room)]
+        rows = [*(_piece(piece, room) for piece in phrase[:-1]), *_rows(as_spelt(last), room)]
     indent = "  " if len(rows) > 1 or (label == "claim" and not isinstance(phrase[0], str)) else ""
     lines = [line for row in rows for line in _wrapped(row, room, indent)]
     for index, line in enumerate(lines):
         yield Text.assemble((f"  {'' if index else label} ".ljust(_LABEL), "dim"), line)
 
 
-def _rows(term: Term, room: int) -> list[str]:
+def _formula(piece: Spelt) -> str:
+    return printable(to_unicode(piece.term, piece.spellings)) if can_show_unicode() else to_plain(piece.term)
+
+
+def _rows(piece: Spelt, room: int) -> list[str]:
     """A formula that is too long for a line, broken before each relation and each `and`."""
+    term = piece.term
+
+    def formula(part: Term) -> str:
+        return _formula(Spelt(part, piece.spellings))
+
     if len(text := formula(term)) <= room:
         return [text]
     if len(chains := conjuncts(term)) > 1 and all(isinstance(chain, Compare) for chain in chains):
-        parts = [_rows(chain, room - 4) for chain in chains]
+        parts = [_rows(Spelt(chain, piece.spellings), room - 4) for chain in chains]
         return [f"and {row}" if n and not i else row for n, rows in enumerate(parts) for i, row in enumerate(rows)]
     if not isinstance(term, Compare):
         return [text]
@@ -181,10 +194,10 @@ def _rows(term: Term, room: int) -> list[str]:
     return [text[start:end].strip() for start, end in zip([0, *starts], [*starts, None], strict=True)]
 
 
-def _piece(piece: str | Term | Figures, room: int) -> str:
+def _piece(piece: str | Term | Spelt | Figures, room: int) -> str:
     if isinstance(piece, str):
         return printable(piece).replace("\N{NO-BREAK SPACE}", _GLUE)
-    text = _encodable(piece.text) if isinstance(piece, Figures) else formula(piece)
+    text = _encodable(piece.text) if isinstance(piece, Figures) else _formula(as_spelt(piece))
     return text.replace(" ", _GLUE) if len(text) < room - 3 else text
 
 

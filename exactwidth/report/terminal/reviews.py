@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from exactwidth.manuscripts.document import quoted
 from exactwidth.report.console import printable, show
-from exactwidth.report.reviews import CAVEAT, quoted, tally
+from exactwidth.report.reviews import CAVEAT, tally
 from exactwidth.review.results import Review, ReviewedLink
 
 _SILENCING = "To silence one that is right, put above its display: % exactwidth: checked REASON"

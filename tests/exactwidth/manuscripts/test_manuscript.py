@@ -184,6 +184,7 @@ def test_a_title_is_text(read):
         ("% exactwidth: given\n\\[ x > 0 \\]", "a key and its value"),
         ("\\documentclass{a}" + MARK + "\\begin{document}", "in the preamble"),
         (MARK + r"\begin{align} x > 0", "paper.tex:3: this display never ends"),
+        (MARK + r"\begin{align} x > \frac{1}{ \end{align}", "paper.tex:3: this brace is never closed"),
         (r"\input{paper}", r"cycle \(paper.tex -> paper.tex\)"),
         (r"\def\a{\a}" + MARK + r"\[\a\]", r"paper.tex:3: `\\a` takes the expansion of macros past"),
         (r"\def\a#1{\a{#1#1}}" + MARK + r"\[\a x\]", "expansion of macros past"),
@@ -227,11 +228,11 @@ def test_an_unreadable_row_costs_only_its_links_and_every_fault_is_listed(write,
     paper = write(MARK + CHAIN % "1/2m" + "\n% exactwidth: id b\n\\[ 1 + \\]\n\n% exactwidth: id c\n\\[ 1 < 2 \\]")
     run = cli("audit", paper, "--json")
     steps = {step["id"]: step for step in run.json["papers"][0]["steps"]}
-    verdicts = {"a": "proved", "a.2": "unknown", "a.3": "unknown", "b": "unknown", "c": "proved"}
+    verdicts = {"a": "unknown", "a.2": "unknown", "a.3": "unknown", "b": "unknown", "c": "proved"}
     assert {name: step["verdict"] for name, step in steps.items()} == verdicts
-    assert [(link["where"], link["latex"]) for link in steps["a"]["links"]] == [
-        ("paper.tex:3", r"x &\le x + 1"),
-        ("paper.tex:6", r"y^2 + 7 \\ &\le y^2 + 8"),
+    assert [(link["where"], link["latex"], link["verdict"]) for link in steps["a"]["links"]] == [
+        ("paper.tex:3", r"x \le x + 1", "proved"),
+        ("paper.tex:6", r"y^2 + 7 \le y^2 + 8", "proved"),
     ]
     assert (run.code, re.findall(r"paper.tex:(\d+)", run.err)) == (2, ["4", "5", "9"])
 
@@ -284,3 +285,13 @@ def test_no_report_replaces_an_input(write, cli, command):
     paper = write(r"\input{proof}", proof=MARK + r"\[ 1 < 2 \]")
     run = cli(command, paper, "--latex", "proof.tex", "--force")
     assert (run.code, "which this run reads" in run.err, Path("proof.tex").read_text()[:2]) == (2, True, "\n%")
+
+
+def test_reports_show_the_author_s_names_and_a_whole_counterexample(write, cli):
+    paper = write(MARK + r"\[ \|u\| \le \mathcal{N}(\mathcal F,\epsilon) \]")
+    run = cli("audit", paper, "--html", "a.html", "--latex", "a.tex")
+    claim, where = (
+        next(line for line in run.out.splitlines() if f"  {label} " in line) for label in ("claim", "where")
+    )
+    assert "N_F" not in claim and "u is" in where
+    assert r"\le \mathcal{N}(\mathcal F,\epsilon)" in Path("a.tex").read_text()
