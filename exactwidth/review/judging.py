@@ -102,7 +102,7 @@ class _Judge:
         # An equation that replaced more than a name is still a fact about what is inside it.
         rules = [each.content for each in trial.grounds if isinstance(each.content, Rewriting)]
         equations = [compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Atom)]
-        found = find_witness(assuming(trial.argument.claim, *equations), self.effort.seconds())
+        found = self.effort.search(find_witness, assuming(trial.argument.claim, *equations))
         return self.problem.witness(found) if found and found.verdict == "refuted" else None
 
     def repair(self, edit: Edit) -> Repair:

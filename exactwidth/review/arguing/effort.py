@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Claim
+
+Found = TypeVar("Found")
 
 #: Of a link's time limit, the share that one search may spend computing.
 _SEARCH_SHARE = 0.08
@@ -19,6 +23,16 @@ class Effort:
         #: The claims on which the prover has failed. None is given to it again.
         self.failed: set[Claim] = set()
         self._began = time.monotonic(), time.process_time()
+
+    def search(self, method: Callable[[Claim, float], Found], claim: Claim, weight: float = 1) -> Found | None:
+        """A fault in an untrusted search costs its answer, and no more."""
+        seconds = self.seconds(weight)
+        try:
+            return method(claim, seconds)
+        except MemoryError:
+            raise
+        except Exception:
+            return None
 
     def seconds(self, weight: float = 1) -> float:
         """The seconds on the clock for a search, at the pace at which this link has been running."""

@@ -231,7 +231,7 @@ class _Gatherer:
         free = {part for part, binders in self.pool if isinstance(part, Atom) and not _depends(part, binders)}
         shared = [atom for atom, _ in atoms(statement) if atom in free]
         compound = any(same(side, term) for side in sides if names(side) for term, _ in self.pool)
-        if compound or any(not _is_index(atom, statement) for atom in shared):
+        if compound or (shared and is_range(statement)) or any(not _is_index(atom, statement) for atom in shared):
             yield {}, ()
 
     def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
@@ -305,6 +305,8 @@ class _Gatherer:
         if not (isinstance(statement, Op) and statement.name in ("in", "subset", "distributed")):
             return False
         whole = statement.args[1]
+        if statement.name == "subset":
+            return not self.atoms.issuperset(atom for atom, _ in atoms(statement))
         if statement.name == "distributed":
             return isinstance(whole, Op) and whole.name in ("law", "vector_law")
         return (isinstance(whole, Atom) and whole not in self.atoms) or Op("listed", (Op("infinity"),)) in subterms(

@@ -175,16 +175,12 @@ class Reasoner:
             check_sorts(claim)
         except SortError:
             return None
-        seconds = self.effort.seconds(weight)
-        try:
-            attempt = find_proof(claim, seconds)
-        except (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError):
-            attempt = Attempt("unknown")  # A fault in an untrusted search costs its answer, and no more.
-        if attempt.verdict != "proved" or attempt.certificate is None:
+        attempt = self.effort.search(find_proof, claim, weight)
+        if attempt is None or attempt.verdict != "proved" or attempt.certificate is None:
             self.effort.failed.add(claim)
             return None
         sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
-        if claim.given and not sampled and find_example(claim, self.effort.seconds()) is None:
+        if claim.given and not sampled and self.effort.search(find_example, claim) is None:
             return None  # The grounds may contradict each other.
         return Proof(trial.grounds, trial.argument, attempt)
 

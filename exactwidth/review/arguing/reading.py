@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
@@ -12,7 +13,7 @@ from exactwidth.review.arguing.matching import is_use_of, names
 from exactwidth.review.tasks import Task
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import all_of
-from proofs_check.kernel.terms import Call, Claim, Compare, Op, Term, Var, subterms
+from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, subterms
 from proofs_check.notation import documents, reading, to_latex, to_plain
 from proofs_check.runtime.witnesses import Witness
 
@@ -44,9 +45,9 @@ class Problem:
         """With the author's LaTeX for the names."""
         written = {self.show(name): to_plain(value) for name, value in found.point.items()}
         for key, value in found.model.items():
-            applied = re.fullmatch(r"(\w+)(?:[(\[]([\w/, -]+)[)\]])?", key)
+            applied = re.fullmatch(r"(\w+)(?:[(\[](-?\d+(?:, ?-?\d+)*)[)\]])?", key)
             if applied and applied[1] in dict(self.sorts.spellings):
-                arguments = tuple(Var(each.strip()) for each in (applied[2] or "").split(",") if each)
+                arguments = tuple(Num(Fraction(each)) for each in (applied[2] or "").split(",") if each)
                 key = self.show(Call(applied[1], arguments) if arguments else Var(applied[1]))
             written[key] = value
         return written

@@ -112,6 +112,8 @@ def definedness(goal: Term, positive: Collection[str], sorts: Claim) -> list[Ter
             if isinstance(power, Op) and power.name == "^" and not _is_whole(power.args[1], sorts, binders)
             if as_fraction(power.args[1]) is None and names(power.args[0])
         ]
+        inverted = [each.args for each in outside_binders(part) if isinstance(each, Op) and each.name == "inverse"]
+        bases += [compare(Op("determinant", matrix), "!=", ZERO) for matrix in inverted]
         for need in needs(part) + bases:
             assert isinstance(need, Compare)
             if not _is_plainly(need.sides[0], need.relations[0] != ">=", {*positive, *counters}):

@@ -40,6 +40,7 @@ _WORDS: dict[Mood, str] = {
 }
 _CUE = re.compile("|".join(rf"\b(?P<{mood}>{words})(?!\w)" for mood, words in _WORDS.items()))
 _WEAK = re.compile(r"such that|s\.t\.|satisf\w+|with|where|as|for.*|and .*|given by|the form|or|either")
+_COUNTED = re.compile(r" (?:\S+ )?(?:samples|points|iterations|steps|rounds|examples|draws|trials|queries)\b")
 _PREPOSITION = re.compile("at|in|near|around|towards?|to")
 _REACHES_DISPLAY = re.compile(r"defin|denot|assum|suppos|introduc")
 _CLOSED_BY_COMMA: tuple[Mood, ...] = ("quantifier", "condition")
@@ -84,8 +85,7 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
         kind: Mood = cue.lastgroup  # type: ignore[assignment]
         since = before[cue.end() :]
         if kind in _CLOSED_BY_COMMA and (
-            re.search(r"[$#][^$#]*[,:;]\s*(?!\s*(?:and )?[$#][,\s]*(?:and|[$#]))", since)
-            and not _is_list(since, after, display)
+            re.search(r"[,:;]\s*(?!\s*(?:and )?[$#][,\s]*(?:and|[$#]))", since) and not _is_list(since, after, display)
         ):
             continue
         if kind == "quantifier" and (
@@ -117,6 +117,8 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
         if found in _CLOSED_BY_COMMA and cue[0] in ("such that", "s.t.", "with", "satisfying", "satisfies"):
             continue
         found = kind
+    if found == "stated" and _COUNTED.match(after) and not display:
+        return "supposed"
     if found == "stated" and re.match(r"\s*(?:to )?(?:denotes?|be the)\b", after):
         return "defined"
     return found

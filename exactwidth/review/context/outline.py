@@ -194,7 +194,7 @@ class _Walk:
                         None,
                         _use(formula, 0, len(formula.latex)),
                         fresh,
-                        self.position,
+                        self.position if setting.since is None else setting.since,
                         self.scopes.current,
                         introduces=fresh,
                     )

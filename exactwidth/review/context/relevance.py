@@ -11,8 +11,10 @@ from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.shapes import symbols
 from exactwidth.review.tasks import Fact
 
-_MOST_FACTS = 36
-_MOST_LINES = 14
+_MOST_FACTS = 30
+_MOST_LINES = 12
+#: Outside a proof, a line further back than this many formulas and sentences counts only if it is cited.
+_MEMORY = 45
 #: How far back among the records of one name to look, so that a book costs no more for each link than a paper.
 _REACH = 150
 
@@ -38,6 +40,8 @@ class Facts:
             for record in sorted(found.values(), key=lambda record: (-record.since, record.use.line, record.use.latex)):
                 fact = record.fact
                 if id(record) in taken or fact is None or len(chosen) >= _MOST_FACTS or not _bears(record, wanted):
+                    continue
+                if fact.kind == "line" and site.position - record.since > _MEMORY and not hidden.is_local(record):
                     continue
                 if fact.kind == "line" and (lines := lines + 1) > _MOST_LINES:
                     continue
@@ -117,10 +121,12 @@ class _Hiding:
         self._known[name] = kept, since
         return kept, since
 
+    def is_local(self, record: Record) -> bool:
+        return record.scope.within("theorem", "proof") in self.unit - {None}
+
     def _is_of_this_result(self, record: Record) -> bool:
         """A proof's "fix x" does not take back what its theorem supposes of x."""
-        home = record.scope.within("theorem", "proof")
-        return home is not None and home in self.unit and not (record.fact and record.fact.kind == "definition")
+        return self.is_local(record) and not (record.fact and record.fact.kind == "definition")
 
     def _visible(self, records: list[Record]) -> list[Record]:
         found: dict[int, Record] = {}
