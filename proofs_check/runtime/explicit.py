@@ -13,17 +13,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from proofs_check.deadline import Deadline
-from proofs_check.expressions.statements import ONE, all_of, changed, negation, variables
+from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, variables
+from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.analysis.paths import along
-from proofs_check.kernel.analysis.ring import is_whole
+from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, is_whole, op, relate
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic.laws.distributions import written_out
+from proofs_check.kernel.logic.laws.integrals import damped
+from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Entry, Op, Term, Var, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, children, subterms
 from proofs_check.prover import find_proof
 from proofs_check.prover.analysis.paths import functions, on_path
-from proofs_check.prover.analysis.plans import is_analytic
-from proofs_check.prover.analysis.values import closed_forms
+from proofs_check.prover.analysis.plans import ends, is_analytic
+from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.values import closed_forms, plan
 from proofs_check.refute.refuter import Refuter
 
 _DECAYING = ("1/2^x", "1/3^x", "-1/2^x", "x/2^x", "1 + 1/2^x")
@@ -65,12 +70,37 @@ def _conditions(claim: Claim) -> Iterator[Term]:
         yield from written_out(Bind("expect", "", law.args[1], Var("")))[1]
 
 
+def _operands(term: Term) -> list[Term]:
+    """The parts without whose values the term has none."""
+    is_strict = isinstance(term, Op) and term.name in ARITY and term.name != "if"
+    return [leaf for part in children(term) for leaf in _operands(part)] if is_strict else [term]
+
+
+def _may_diverge(term: Term) -> bool:
+    """Whether it has no closed form, and the leading terms do not show at a glance that it converges."""
+    if not (isinstance(term, Bind) and is_analytic(term) and term.kind in ("sum", "integral", "limit")):
+        return False
+    if term.kind == "limit" or not ends(term) or plan(term, Points()):
+        return term.kind == "limit" and not plan(term, Points())
+    (low, high), x = ends(term), Var(term.variable)
+    domain = (
+        Op("along_integers")
+        if term.kind == "sum"
+        else op("towards", high)
+        if high == INFINITY
+        else op("from_above", low)
+    )
+    distance = x if high == INFINITY else op("-", x, low)
+    return not plan(Bind("limit", x.name, domain, damped(term.body, distance)), Points())
+
+
 @dataclass(frozen=True)
 class Failure:
-    """`simpler` is the conclusion at the point, with closed forms."""
+    """`simpler` is the conclusion at the point, with closed forms. `infinite` is a part that is infinite there."""
 
     point: dict[Term, Term]
-    simpler: Term
+    simpler: Term | None = None
+    infinite: Term | None = None
 
 
 class ExplicitSearch:
@@ -86,6 +116,8 @@ class ExplicitSearch:
             simpler = closed_forms(changed(self.claim, lambda term: along(term, chosen)))
             given = tuple(h for h in _conditions(simpler) if is_scalar(Claim(h)))
             simpler = replace(simpler, given=given, random=(), independent=(), functions=())
+            if not is_scalar(simpler) and any(self._opposites(along(self.claim.conclusion, chosen))):
+                simpler = replace(simpler, conclusion=FALSE)  # Any point may do.
             if is_scalar(simpler) and set(self.claim.random).isdisjoint(variables(simpler)):
                 self._hunts.appendleft((chosen, Refuter(simpler, self.deadline, shrinking=_SHRINKING)))
 
@@ -102,16 +134,33 @@ class ExplicitSearch:
             if finding and finding.verdict == "refuted":
                 names = [Var(name) for name in variables(self.claim) if name not in self.claim.random]
                 point = on_path(chosen, {x: finding.point.get(x, ONE) for x in names})
-                if self._is_witness(point, stop):
+                there = along(self.claim.conclusion, point)
+                if refuter.claim.conclusion != FALSE and self._holds(point, negation(there), stop):
                     return Failure(point, along(refuter.claim.conclusion, point))
+                for opposite, infinite in self._opposites(there) if refuter.claim.conclusion == FALSE else ():
+                    if self._holds(point, opposite, stop):
+                        return Failure(point, infinite=infinite)
                 self._hunts.extendleft([hunt] * (stop.left() <= 0))  # With time to spare, the prover has given up.
             elif not finding and not refuter.exhausted:
                 self._hunts.append(hunt)
         return None
 
-    def _is_witness(self, point: dict[Term, Term], stop: Deadline) -> bool:
+    def _opposites(self, conclusion: Term) -> Iterator[tuple[Term, Term | None]]:
+        """Statements about infinity under which the conclusion fails; or, with the infinite part, has no value."""
+        for link in (link for link in links(conclusion) if isinstance(link, Compare)):
+            match link:
+                case Compare((term, end), ("<",)) if end == INFINITY:
+                    yield relate(term, "==", end), None
+                case Compare((term, end), ("==",)) if is_infinite(end):
+                    yield relate(term, "<", INFINITY), None
+                case Compare(_, ("<" | "<=" | "==" | ">=" | ">",)) if not any(map(is_infinite, link.sides)):
+                    for part in filter(_may_diverge, (part for side in link.sides for part in _operands(side))):
+                        yield from ((relate(part, "==", end), part) for end in (INFINITY, MINUS_INFINITY))
+
+    def _holds(self, point: dict[Term, Term], statement: Term, stop: Deadline) -> bool:
+        """Whether the hypotheses and the statement are proved at the point."""
         there = changed(self.claim, lambda term: along(term, point))
         whole = [is_whole(value) for x, value in point.items() if isinstance(x, Var) and x.name in self.claim.integers]
-        failure = all_of([*whole, *_conditions(there), negation(there.conclusion)])
+        failure = all_of([*whole, *_conditions(there), statement])
         claim = replace(there, conclusion=failure, given=tuple(_laws(there)), integers=(), functions=())
         return find_proof(claim, stop.left()).verdict == "proved"

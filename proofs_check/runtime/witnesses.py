@@ -23,7 +23,7 @@ from proofs_check.prover.asymptotics import PathSearch, Refutation
 from proofs_check.refute.models.refuter import Counterexample, ModelRefuter
 from proofs_check.refute.refuter import Refuter
 from proofs_check.results import Sides, Values, written_point
-from proofs_check.runtime.explicit import ExplicitSearch, is_explicit
+from proofs_check.runtime.explicit import ExplicitSearch, Failure, is_explicit
 from proofs_check.runtime.sides import sides_at
 
 ABSURD = Compare((rational(0), rational(1)), (">",))
@@ -61,6 +61,14 @@ class Witness:
                 if (value := found.value(term)) is not None:
                     quantities[name] = to_plain(tidy(value))
         return Witness("refuted", found.description.numbers, found.description.others, sides, quantities=quantities)
+
+    @staticmethod
+    def of(claim: Claim, failure: Failure) -> Witness:
+        if failure.infinite:
+            return Witness("undefined", failure.point, reason=f"{to_plain(failure.infinite)} has no value: it diverges")
+        is_one_link = isinstance(claim.conclusion, Compare) and len(claim.conclusion.sides) == 2
+        sides = sides_at(failure.simpler, {}) if failure.simpler and is_one_link else None
+        return Witness("refuted", failure.point, sides=sides and replace(sides, link=claim.conclusion))
 
     @staticmethod
     def along(claim: Claim, found: Refutation) -> Witness:
@@ -137,10 +145,7 @@ class WitnessSearch:
         if self.paths and (refutation := self.paths.run(seconds)):
             self.best = Witness.along(self.claim, refutation)
         elif self.explicit and (failure := self.explicit.run(share)):
-            sides = sides_at(failure.simpler, {})
-            is_whole = sides and isinstance(self.claim.conclusion, Compare) and len(self.claim.conclusion.sides) == 2
-            sides = replace(sides, link=self.claim.conclusion) if sides and is_whole else None
-            self.best = Witness("refuted", failure.point, sides=sides)
+            self.best = Witness.of(self.claim, failure)
         elif self.points and (finding := self.points.run(share)):
             self._found(finding.point, finding.judgement, final=True)
         elif self.models and (found := self.models.run(share)):

@@ -8,12 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from functools import reduce
+from itertools import pairwise, permutations
 
-from proofs_check.expressions.statements import op
+from proofs_check.expressions.building import add, mul
+from proofs_check.expressions.statements import compare, op
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, tidy
-from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite
+from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite, is_linear
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Compare, Term, Var, children, subterms
 from proofs_check.prover.analysis.plans import (
@@ -32,8 +34,9 @@ from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import replaced
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import frame, head, outer_parts
+from proofs_check.prover.structured.shapes import frame, head, is_binder, is_link, leaves, outer_parts, rising
 from proofs_check.prover.structured.tactics.analysis.evaluating import is_evaluated, points_of
+from proofs_check.prover.structured.tactics.lifting import functionals, gathered
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 
@@ -100,11 +103,11 @@ def _substitutions(one: Bind, other: Bind, points: Points) -> Iterator[Move]:
         found.append(tidy(op("+", y, op("-", low, start))))
     for u in found:
         rate = derivative(u, y.name)[0]
-        rises, is_linear = inside(other, points).sign(rate) != -1, is_finite and not has(rate, y.name)
-        new = replace(other, body=op("*", at(one, u), rate if is_linear or rises else op("neg", rate)))
-        if is_linear and not rises:
+        rises, is_line = inside(other, points).sign(rate) != -1, is_finite and not has(rate, y.name)
+        new = replace(other, body=op("*", at(one, u), rate if is_line or rises else op("neg", rate)))
+        if is_line and not rises:
             new = over(new, stop, start) if is_ordered(low, high, points) == is_ordered(start, stop, points) else new
-        yield move("substitution", one, new, function(y.name, u), TWO if is_linear else ONE if rises else ZERO, one)
+        yield move("substitution", one, new, function(y.name, u), TWO if is_line else ONE if rises else ZERO, one)
 
 
 def _align(proof: Proof, goal: Compare) -> bool:
@@ -119,3 +122,41 @@ def _align(proof: Proof, goal: Compare) -> bool:
 
 
 ALIGN = Tactic("bringing two ranges into line", 2, _pairs, _align)
+
+
+def _cuts(proof: Proof, goal: Compare) -> list[tuple[Bind, Term]]:
+    """Each integral of an inequality that has the end of another inside its range, with that end."""
+    found = [leaf for side in goal.sides for leaf in leaves(side, is_linear) if is_binder(leaf, "integral")]
+    if goal.relations == ("==",) or len(found) < 3 or all(is_evaluated(proof, leaf) for leaf in found):
+        return []
+    points, every = points_of(proof), dict.fromkeys(end for leaf in found for end in ends(leaf))
+    return [
+        (leaf, cut)
+        for leaf in found
+        for cut in every
+        if ends(leaf)
+        and not is_infinite(cut)
+        and all(is_ordered(*pair, points, True) for pair in pairwise((ends(leaf)[0], cut, ends(leaf)[1])))
+    ]
+
+
+def _refine(proof: Proof, goal: Compare) -> bool:
+    """Cut all the ranges at all the ends, and compare the two sides on each piece."""
+    rest: Term = goal
+    while is_link(rest) and (cuts := _cuts(proof, rest)):
+        if (fact := proof.apply("split_integral", *cuts[0])) is None:
+            return False
+        rest = replaced(rest, cuts[0][0], children(fact)[1])
+    if not is_link(rest):
+        return False
+    left, _, right = rising(rest)
+    for model in functionals(proof, rest):
+        low, high = (
+            reduce(add, (mul(*pair) for pair in gathered(proof, side, model)[0]), ZERO) for side in (left, right)
+        )
+        if not proof.prove(compare(low, "<=", high)):
+            return False
+    return proof.close(goal)
+
+
+REFINE = Tactic("cutting the ranges into common pieces", 1, _cuts, _refine)

@@ -105,6 +105,16 @@ def _alike(one: Term, other: Term) -> bool:
     return one == other
 
 
+def is_between(proof: Proof, term: Term) -> bool:
+    """A series or an integral of something unknown exists if the for-alls put its body between two that do."""
+    if not (isinstance(term, Bind) and ends(term) and is_analytic(term)) or is_explicit(term.body, term.variable):
+        return False
+    one = apart(term, points_of(proof))
+    others = [replace(one, body=body) for body in (*_variants(proof, one), ZERO) if is_explicit(body, one.variable)]
+    others = [other for other in dict.fromkeys(others) if proof.exists(other)]
+    return any(proof.apply("dominated", low, term, high) for low, high in permutations(others, 2))
+
+
 def describe(proof: Proof, part: Term) -> None:
     """The limit of an unknown sequence is bounded by the limits of its bounds, and exists if two of those agree."""
     if not is_binder(part, "limit") or is_explicit(part.body, part.variable) or value_of(proof, part) is not None:

@@ -10,7 +10,8 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Term, Var, children, subterms
+from proofs_check.kernel.sorts import is_scalar
+from proofs_check.kernel.terms import Bind, Claim, Term, Var, children, subterms
 from proofs_check.prover.analysis.extremes import plans_to_exist
 from proofs_check.prover.analysis.integrals import corners, is_regular, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
@@ -59,7 +60,8 @@ def _at_once(proof: Proof, goal: Term) -> bool:
         return True
     if is_binder(goal, "all") or (is_op(goal, "or") and is_op(goal.args[0], "not")):
         return proof.inside(goal, _at_once)
-    return proof.scalar(goal, relevant(proof, goal))
+    deep = not _is_plain(goal)
+    return proof.scalar(goal, relevant(proof, goal, deep), deep)
 
 
 def apply(proof: Proof, law: str, *args: Term) -> Term | None:
@@ -70,6 +72,8 @@ def apply(proof: Proof, law: str, *args: Term) -> Term | None:
     for premise in (premise for premise in premises if is_binder(premise, "all")):
         if _is_plain(premise.body) and not _at_once(proof, premise) and all(map(_is_plain, proof.forms.claim.given)):
             return None
+        if is_scalar(Claim(premise.body)) and any(is_binder(part, "sum") for part in subterms(premise.body)):
+            _at_once(proof, premise)
     return proof.apply(law, *args)
 
 
