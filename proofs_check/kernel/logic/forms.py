@@ -51,7 +51,9 @@ class Forms(Syntax):
     def form(self, term: Term) -> Poly:
         """The form of a statement is that of its indicator."""
         if (shape := self.shape(term)) not in self.by_shape:
-            self.by_shape[shape] = self._compute(self.standard(unfolded(term) or term))
+            meaning = unfolded(term)
+            found = self._compute(self.standard(term)) if meaning is None else self.form(meaning)
+            self.by_shape[shape] = found
         return self.by_shape[shape]
 
     def gap(self, link: Compare) -> Poly:

@@ -34,7 +34,7 @@ def remembered(method: Callable[[S, Term], T]) -> Callable[[S, Term], T]:
 
 
 class Syntax:
-    """The names of one proof. A name keeps one sort throughout, so whatever is computed of a term can be kept."""
+    """The names of one proof. Whatever is computed of a term is kept until one of its names changes its sort."""
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
@@ -60,16 +60,18 @@ class Syntax:
         return (self.sorts[name], name in self.integers) == self.kind_of_members(domain)
 
     def declare(self, name: str, domain: Term) -> Var:
-        if not self.can_name(name, domain):
+        """The name must not be in scope, unless it keeps its sort."""
+        if name in self.constants:
             raise Rejected(f"the name {name[:40]!a} is taken")
-        if name not in self.sorts and not name.startswith("#"):
+        if not name.startswith("#") and not (name in self.sorts and self.can_name(name, domain)):
             self.forget(name)
+            self.integers.discard(name)
         self.sorts[name], is_whole = self.kind_of_members(domain)
         self.integers.update([name] if is_whole else [])
         return Var(name)
 
     def forget(self, name: str) -> None:
-        """Drop what was computed of a binder's body while its variable had no sort."""
+        """Drop what was computed of a binder's body while its variable had no sort, or another."""
         self.cache = {key: entry for key, entry in list(self.cache.items()) if name not in self.names(entry[1])}
 
     @remembered

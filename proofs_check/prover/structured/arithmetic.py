@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -240,11 +241,15 @@ def by_scalar(proof: Proof, goal: Term, deep: bool = False) -> bool:
     """By the scalar prover, to which each aggregate is a variable unless `deep`."""
     if deep:
         return proof.scalar(goal, relevant(proof, goal, True), True)
-    target = spread(proof, goal)
-    premises = [fact if not proof.knows(new := spread(proof, fact)) else new for fact in relevant(proof, goal)]
-    if is_link(goal) and not _could_follow(proof, goal, premises):
+    facts = relevant(proof, goal)
+    if is_link(goal) and not _could_follow(proof, goal, facts):
         return False
-    return proof.scalar(target, premises) and proof.knows(goal)
+    if proof.scalar(goal, facts):
+        return True
+    target, premises = spread(proof, goal), [spread(proof, fact) for fact in facts]
+    if target is goal and all(map(operator.is_, premises, facts)):
+        return False
+    return proof.scalar(target, [fact for fact in premises if proof.knows(fact)]) and proof.knows(goal)
 
 
 def _could_follow(proof: Proof, goal: Compare, premises: Sequence[Term]) -> bool:

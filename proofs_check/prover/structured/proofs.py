@@ -201,11 +201,11 @@ class Proof:
         self.choices += ((name, self.records[-1]),)
         return Var(name)
 
-    def have(self, goal: Term, method: Callable[[Proof, Term], object], cost: int = 0) -> bool:
+    def have(self, goal: Term, method: Callable[[Proof, Any], object], cost: int = 0) -> bool:
         """Run a method on a copy of this proof. Only the goal is kept, and nothing if the method does not prove it."""
         return self._subproof(goal, None, method, cost)
 
-    def inside(self, goal: Term, method: Callable[[Proof, Term], object] | None = None) -> bool:
+    def inside(self, goal: Term, method: Callable[[Proof, Any], object] | None = None) -> bool:
         """Prove a for-all at a fresh variable, an implication under its condition, or `surely` at a fresh outcome."""
         if (wrapped := st.unwrap(goal)) is None:
             return False
@@ -215,7 +215,7 @@ class Proof:
         name = "" if place.domain is None else self.context.fresh(place.variable, place.domain)
         return self._subproof(goal, name, method or Proof.prove, 0)
 
-    def _subproof(self, goal: Term, name: str | None, method: Callable[[Proof, Term], object], cost: int) -> bool:
+    def _subproof(self, goal: Term, name: str | None, method: Callable[[Proof, Any], object], cost: int) -> bool:
         self.prover.deadline.check()
         record, trail = Record(Within(goal, name, ())), self.context.trail
         trail.clear()

@@ -45,6 +45,8 @@ class Search:
         return certificate
 
     def exists(self, proof: Proof, term: Term) -> bool:
+        if proof.budget >= QUICK and not proof.has_value(term):
+            establish(proof, term)
         seen: set[str] = set()
         if proof.budget >= QUICK and not proof.has_value(term):
             establish(proof, term)

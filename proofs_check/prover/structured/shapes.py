@@ -9,7 +9,7 @@ from proofs_check.expressions.building import add, div, mul, neg, sub
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.forms import Forms
-from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op
+from proofs_check.kernel.logic.statements import ONE, ZERO, op
 from proofs_check.kernel.logic.syntax import remembered
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import (
@@ -147,5 +147,13 @@ def body_at(forms: Forms, functional: Term, model: Term) -> Term:
     return forms.put(body, functional.variable, Var(model.variable))
 
 
-def at_least_zero(term: Term) -> Compare:
-    return compare(term, ">=", ZERO)
+def exponent_of(term: Term) -> Term | None:
+    match term:
+        case Op("exp", (u,)) | Op("^", (Op("e"), u)):
+            return u
+    return None
+
+
+def with_part(forms: Forms, term: Term, old: Term, new: Term) -> Term:
+    """With `new` for each outer part that has the head and the form of `old`."""
+    return replaced(term, lambda part: new if head(part) == head(old) and forms.form(part) == forms.form(old) else None)

@@ -32,8 +32,12 @@ def _product(monomial: Monomial, c: Fraction) -> Term:
         above.insert(0, op("exp", written(exponent)))
     if events := [_atom(a) for a, _ in atoms if a.sort == "statement"]:
         above.insert(0, st.indicator(st.both(*events)))
-    below = [_raised(_atom(a), -e) for a, e in atoms if e < 0]
-    return div(reduce(mul, above, rational(c.numerator)), reduce(mul, below, rational(c.denominator)))
+    below = [_raised(_atom(a), -e) for a, e in atoms if e < 0 and a.kind != "base"]
+    result = div(reduce(mul, above, rational(c.numerator)), reduce(mul, below, rational(c.denominator)))
+    for a, e in atoms:  # A product or a power of sums would be multiplied out, and lose its form.
+        if e < 0 and a.kind == "base":
+            result = div(result, _raised(_atom(a), -e)) if e >= -1 else mul(result, _raised(_atom(a), e))
+    return result
 
 
 def _raised(base: Term, exponent: Rational) -> Term:

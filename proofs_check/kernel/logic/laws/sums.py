@@ -120,3 +120,17 @@ def constant_product(c: Context, term: Term) -> Instance:
     require(c.forms.sort(total) == "number", "numbers")
     power = op("^", total.body, op("size", total.domain))
     return Instance([defined(term), defined(total.body)], same(term, power), [power])
+
+
+@law()
+def bounds_terms(c: Context, term: Term) -> Instance:
+    """A sum of terms that are not negative is at least each."""
+    total = binder(c, term, "sum")
+    every = replace(total, kind="all", body=compare(total.body, "<=", term))
+    return Instance([defined(term), st.pointwise(total, compare(total.body, ">=", ZERO))], every)
+
+
+@law()
+def indicator_of_all(c: Context, statement: Term) -> Instance:
+    every = binder(c, statement, "all")
+    return Instance([], same(st.indicator(statement), replace(every, kind="prod", body=st.indicator(every.body))))

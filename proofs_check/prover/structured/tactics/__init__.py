@@ -10,19 +10,18 @@ from proofs_check.prover.structured.tactics import (
     chaining,
     congruence,
     convexity,
-    events,
     exchanging,
     existence,
     extremes,
-    independence,
+    hypotheses,
     lifting,
     metrics,
     parts,
     quantifiers,
     ranges,
-    tails,
 )
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
+from proofs_check.prover.structured.tactics.probability import events, independence, tails
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.vectors import extremes as quadratics
 from proofs_check.prover.structured.vectors import information, jensen, telescoping
@@ -50,6 +49,7 @@ TACTICS: tuple[Tactic, ...] = (
     extremes.ISOLATE,
     quadratics.CLOSED_FORMS,
     events.UNION_BOUND,
+    events.GIVEN_EVENT,
     telescoping.TELESCOPE,
     jensen.JENSEN,
     lifting.LIFT,
@@ -72,8 +72,12 @@ TACTICS: tuple[Tactic, ...] = (
     convexity.JENSEN,
     convexity.CAUCHY_SCHWARZ,
     ranges.EXTEND,
-    chaining.SIGNS,
+    extremes.UNWRAP,
+    hypotheses.PRODUCTS,
+    hypotheses.SIGNS,
     chaining.CHAIN,
+    hypotheses.SUM_UP,
+    convexity.SECOND_MOMENT,
     congruence.PAIR_WITH_FACTS,
     chaining.UNFOLD,
     ranges.PICK,
@@ -90,7 +94,9 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     existence.by_scalar_domain,
     existence.is_finite,
     existence.as_combination,
+    existence.by_parts,
     exchanging.is_termwise,
+    independence.has_variance,
     existence.as_term_of,
     quadratics.is_solved,
     extremes.is_bounded,

@@ -1,11 +1,11 @@
 """Use a fact about an aggregate: subtract the multiple of it that cancels a term of the goal.
 
-It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here: cases, signs and definitions.
+It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here: cases and definitions.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from proofs_check.expressions.building import add, mul, sub
@@ -17,7 +17,16 @@ from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term, Var, children
 from proofs_check.prover.structured.arithmetic import by_scalar, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.shapes import (
+    combination,
+    is_aggregate,
+    is_binder,
+    is_link,
+    is_op,
+    outer_parts,
+    replaced,
+    rising,
+)
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -38,6 +47,14 @@ def _multipliers(gap: Poly, own: Poly) -> Iterator[tuple[int, Poly]]:
             yield (0 if _has_aggregate(m) else 1 if m else 2), quotient
 
 
+def _by_constants(proof: Proof, goal: Compare, fact: Compare) -> Iterator[tuple[int, Poly]]:
+    """The ratio of what the two have besides their aggregates."""
+    rests = (combination(sub(high, low), is_aggregate)[1] for low, _, high in map(rising, (goal, fact)))
+    mine, its = map(proof.forms.form, rests)
+    if mine and its and not any(_has_aggregate(m) for p in (mine, its) for m, _ in p):
+        yield 1, symbols.times([mine, symbols.power(its, -1)])
+
+
 def _has_aggregate(monomial: Monomial) -> bool:
     return any(a.kind in ("expect", "linear", "bind") for a, _ in monomial)
 
@@ -47,16 +64,12 @@ def _is_product_rule(proof: Proof, fact: Compare) -> bool:
     return fact.relations == ("==",) and all(len(m) > 1 for m, _ in proof.forms.gap(fact))
 
 
-def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
+def _chains(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> list[tuple[Compare, Poly]]:
     forms = proof.forms
     left, relation, right = rising(goal)
     gap, found = forms.form(right) - forms.form(left), []
-    for fact in relevant(proof, goal, True):
-        if (
-            not is_link(fact)
-            or fact.relations == ("!=",)
-            or not (aggregates(proof, fact) or _is_product_rule(proof, fact))
-        ):
+    for fact in filter(is_link, facts or relevant(proof, goal, True)):
+        if fact.relations == ("!=",) or not (aggregates(proof, fact) or _is_product_rule(proof, fact)):
             continue
         low, own, high = rising(fact)
         is_routine = (is_op(low, "prob") and high == st.ONE) or (low == ZERO and is_op(high, "prob"))
@@ -64,15 +77,15 @@ def _chains(proof: Proof, goal: Compare) -> list[tuple[Compare, Poly]]:
             continue
         p = forms.form(high) - forms.form(low)
         if forms.sort(low) == "number":
-            for rank, q in _multipliers(gap, p):
-                if own == "==" or q.number is None or q.number > 0:
+            for rank, q in (*_multipliers(gap, p), *_by_constants(proof, goal, fact)):
+                if own == "==" or any(c > 0 for _, c in q) or any(a.kind != "var" for a in q.atoms):
                     found.append((rank, len(gap - symbols.times([q, p])), fact, q))
     return list(dict.fromkeys(entry[2:] for entry in sorted(found, key=lambda entry: entry[:2])))[:_MOST_CHAINS]
 
 
-def _chain(proof: Proof, goal: Compare) -> bool:
+def chain(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> bool:
     left, relation, right = rising(goal)
-    for fact, q in _chains(proof, goal):
+    for fact, q in _chains(proof, goal, facts):
         low, own, high = rising(fact)
         if not proof.has_value(c := written(q)) or (own != "==" and not proof.prove(compare(c, ">=", ZERO), QUICK)):
             continue
@@ -103,19 +116,6 @@ def substituted(proof: Proof, goal: Compare, fact: Compare) -> bool:
 
     other = replaced(goal, change)
     return other is not goal and proof.prove(other) and proof.close(goal)
-
-
-def _signs(proof: Proof, goal: Compare) -> bool:
-    """The scalar prover knows nothing of an aggregate's sign until it is told."""
-    found = False
-    for part in aggregates(proof, st.both(goal, *relevant(proof, goal))):
-        if not is_op(part, "prob") and proof.first_time("tried", "sign", proof.forms.form(part)):
-            signs = [compare(part, relation, ZERO) for relation in (">=", ">")]
-            new = [sign for sign in signs if not proof.knows(sign)]
-            if new and not any(proof.forms.gap(new[0]) == proof.forms.gap(goal) * k for k in (1, -1)):
-                found |= proof.prove(new[0])
-                _ = proof.knows(signs[0]) and proof.prove(signs[1], QUICK)
-    return found and proof.close(goal)
 
 
 def _conditions(proof: Proof, goal: Term) -> list[Term]:
@@ -151,7 +151,7 @@ def _definitions(proof: Proof, goal: Term) -> dict[str, Term]:
     """Variables under the goal's aggregates that a fact equates with a compound term."""
     forms = proof.forms
     inside = frozenset().union(*(forms.names(part) for part in outer_parts(goal) if is_aggregate(part)))
-    found = {}
+    found: dict[str, Term] = {}
     for fact in proof.facts:
         for name, value in (fact.sides, fact.sides[::-1]) if is_link(fact) and fact.relations == ("==",) else ():
             if isinstance(name, Var) and name.name in inside - forms.names(value) and children(value):
@@ -193,10 +193,7 @@ BRANCH = Tactic(
     lambda proof, goal: proof.prove(_decided(proof, goal)) and proof.close(goal),
     any_goal=True,
 )
-CHAIN = Tactic("chaining with a hypothesis", 1, _chains, _chain)
-SIGNS = Tactic(
-    "the signs of aggregates", 1, lambda proof, goal: goal.relations != ("==",) and aggregates(proof, goal), _signs
-)
+CHAIN = Tactic("chaining with a hypothesis", 1, _chains, chain)
 CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True)
 UNFOLD = Tactic("putting in a definition", 1, _definitions, _unfold)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))

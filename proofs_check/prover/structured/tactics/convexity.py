@@ -20,7 +20,7 @@ from proofs_check.kernel.polynomials import Poly, Rational
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
-from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts, replaced
+from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.existence import by_points
 from proofs_check.prover.structured.tactics.lifting import lift
@@ -178,15 +178,23 @@ def _square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
     first, middle, last = (with_body(model, body) for body in (a, b, c))
     fact = compare(op("^", middle, TWO), "<=", mul(first, last))
 
-    def at(inner: Proof, s: Term) -> bool:
-        return inner.exists(s) and lift(inner, model, mul(mul(TWO, s), b), "<=", add(mul(op("^", s, TWO), a), c))
+    def at(inner: Proof, s: Term, *cases: Term) -> bool:
+        def sides(a: Term, b: Term, c: Term) -> tuple[Term, str, Term]:
+            return mul(mul(TWO, s), b), "<=", add(mul(op("^", s, TWO), a), c)
+
+        shown = inner.exists(s) and lift(inner, model, *sides(a, b, c))
+        signs = [compare(each, ">=", ZERO) for each in (first, last)]
+        return shown and inner.scalar(fact, [compare(*sides(first, middle, last)), *cases, *signs])
 
     def regular(inner: Proof, _: Term) -> bool:
-        return at(inner, div(middle, first)) and inner.close(fact)
+        return at(inner, div(middle, first), compare(first, ">", ZERO))
 
     def degenerate(inner: Proof, _: Term) -> bool:
         nonzero = compare(middle, "!=", ZERO)
-        far = inner.inside(st.implies(nonzero, fact), lambda p, _: at(p, div(add(last, ONE), middle)) and p.close(fact))
+        far = inner.inside(
+            st.implies(nonzero, fact),
+            lambda p, _: at(p, div(add(last, ONE), middle), nonzero, compare(first, "<=", ZERO)),
+        )
         return far and inner.apply("cases", nonzero, fact) is not None
 
     def by_discriminant(inner: Proof, _: Term) -> bool:
@@ -233,9 +241,27 @@ def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _second_moment(proof: Proof, goal: Compare) -> bool:
+    """E|U| <= sqrt(E[U²]), where the second moment is easier to bound."""
+    for mean in [part for part in outer_parts(rising(goal)[0]) if _is_mean_size(part)]:
+        size = st.body_of(mean)
+        square = with_body(mean, op("^", children(size)[0], TWO))
+        fact = compare(mean, "<=", op("sqrt", square))
+        if _square(proof, mean, ONE, size, st.body_of(square)) and proof.close(fact) and substituted(proof, goal, fact):
+            return True
+    return False
+
+
+def _is_mean_size(term: Term) -> bool:
+    return is_op(term, "expect") and len(term.args) == 1 and is_op(term.args[0], "abs")
+
+
 def _has_functional(proof: Proof, goal: Compare) -> bool:
     return goal.relations != ("==",) and any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
 
 
 JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)
+SECOND_MOMENT = Tactic(
+    "the second moment", 1, lambda _, goal: any(map(_is_mean_size, outer_parts(goal))), _second_moment
+)

@@ -8,6 +8,7 @@ from functools import reduce
 from proofs_check.expressions.building import add, mul, neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.forms import is_determined
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, defined, with_body
 from proofs_check.kernel.polynomials import Monomial, Poly
@@ -78,6 +79,19 @@ def as_combination(proof: Proof, term: Term) -> bool:
     return (
         proof.apply("equal_bodies", with_body(model, reduce(lambda a, b: st.op("+", a, b), parts)), model) is not None
     )
+
+
+def by_parts(proof: Proof, term: Term) -> bool:
+    """F[a/c] exists if F[a] does and c is steady, and F[a + b] if both parts do."""
+    model = proof.context.apart(term) if isinstance(term, Bind) else term
+    if not st.is_linear(model) or not is_op(body := st.body_of(model), "+", "-", "neg", "*", "/"):
+        return False
+    parts = [part for part in body.args if not is_steady(proof.forms, model, part)]
+    if body.name in "*/" and (len(parts) != 1 or (body.name == "/" and parts[0] is not body.args[0])):
+        return False
+    if not all(proof.exists(with_body(model, part)) for part in parts):
+        return False
+    return proof.has_value(term)
 
 
 def _size(monomial: Monomial) -> tuple[float, Monomial]:

@@ -5,7 +5,7 @@ It proves `sup(f(x) + g(x)) <= sup(f(x)) + sup(g(x))`. That each value is at mos
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 
 from proofs_check.expressions.building import add, div, neg
@@ -14,7 +14,7 @@ from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, subterms
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import combination, is_binder, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import combination, is_aggregate, is_binder, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.congruence import factors
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
@@ -37,11 +37,11 @@ def _solved(proof: Proof, goal: Compare, part: Term) -> tuple[Term, Term] | None
     return (written(forms.form(c)), neg(rest)) if forms.form(c) and proof.has_value(written(forms.form(c))) else None
 
 
-def _carriers(goal: Compare) -> Iterator[Term]:
-    """The largest parts that are no sums or products, and have an extreme value in them."""
+def _carriers(goal: Compare, has_aim: Callable[[Term], object]) -> Iterator[Term]:
+    """The largest parts that are no sums or products, and have what is aimed at in them."""
     for each in goal.sides:
         powers = (part for part in outer_parts(each) if is_op(part, "^") and part.args[1] == st.TWO)
-        yield from (part for part in (*powers, *(part for part, _ in factors(each))) if extremes_in(part))
+        yield from (part for part in (*powers, *(part for part, _ in factors(each))) if has_aim(part))
 
 
 def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
@@ -81,18 +81,28 @@ def _isolate(proof: Proof, goal: Compare) -> bool:
     left, relation, right = rising(goal)
     if relation == "==":
         return proof.prove(compare(left, "<=", right)) and proof.prove(compare(right, "<=", left))
+    if relation == "<=" and _solve_for(proof, goal, extremes_in):
+        return True
     _name_examples(proof, goal, relation == "<")
-    if relation == "<":
-        return proof.close(goal)
-    for part in _carriers(goal):
-        if (found := _solved(proof, goal, part)) is not None and _by_sign(proof, goal, part, *found):
-            return True
     return proof.close(goal)
+
+
+def _solve_for(proof: Proof, goal: Compare, has_aim: Callable[[Term], object]) -> bool:
+    solved = ((part, _solved(proof, goal, part)) for part in _carriers(goal, has_aim))
+    return any(found and _by_sign(proof, goal, part, *found) for part, found in solved)
+
+
+def _wraps_aggregate(part: Term) -> bool:
+    return is_op(part, "abs", "max", "min", "ln", "sqrt", "exp") and any(map(is_aggregate, outer_parts(part)))
+
+
+def _can_unwrap(proof: Proof, goal: Compare) -> bool:
+    return "=" in goal.relations[0] and goal.relations != ("==",) and any(_carriers(goal, _wraps_aggregate))
 
 
 def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bool:
     for relation, sign in (("<=", ">"), (">=", "<")):
-        if isinstance(part, Bind) and side(part) != relation:
+        if (isinstance(part, Bind) and side(part) != relation) or proof.knows(compare(ZERO, sign + "=", c)):
             continue
 
         def divided(inner: Proof, _: Term, relation: str = relation) -> bool:
@@ -131,8 +141,8 @@ def is_bounded(proof: Proof, term: Term) -> bool:
 
 
 def _bounds(proof: Proof, term: Bind) -> Iterator[Term]:
-    """Zero, and the values at the ends of an interval."""
-    yield ZERO
+    """The body if it is constant, zero, and the values at the ends of an interval."""
+    yield from (term.body, ZERO)
     x, tests = Var(term.variable), subterms(term.condition or st.TRUE)
     ends = [end for link in tests if isinstance(link, Compare) and x in link.sides for end in link.sides if end != x]
     yield from (proof.forms.put(term.body, x.name, end) for end in ends)
@@ -143,3 +153,4 @@ def _has_extreme(proof: Proof, goal: Compare) -> bool:
 
 
 ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
+UNWRAP = Tactic("undoing a function", 1, _can_unwrap, lambda proof, goal: _solve_for(proof, goal, _wraps_aggregate))

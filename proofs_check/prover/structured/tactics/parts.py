@@ -6,9 +6,11 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import lift
-from proofs_check.kernel.terms import Bind, Compare, Op, Term
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import by_scalar
 from proofs_check.prover.structured.proofs import GLANCE, Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_op, rising
+from proofs_check.prover.structured.shapes import as_functional, body_at, is_aggregate, is_link, is_op, rising
+from proofs_check.prover.structured.tactics.existence import as_combination
 from proofs_check.prover.structured.writing import written
 
 
@@ -25,16 +27,44 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("bounds_values", part)
         case Bind("argmin" | "argmax"):
             proof.apply("best_point", part)
-        case Compare(_, ("<" | ">",)):
-            low, _, high = rising(part)
-            if symbols.is_whole(proof.forms.gap(part)) and proof.knows(part):
+        case Bind("sum") if not st.is_series(part):
+            _pick_out(proof, part)
+        case Compare(_, (_,)) if proof.knows(part):
+            low, relation, high = rising(part)
+            if relation == "<" and symbols.is_whole(proof.forms.gap(part)):
                 proof.apply("round_up", low, high)
+            if (found := cleared(part)) is not None:
+                by_scalar(proof, found)
     if is_aggregate(part):
         for factor in proof.forms.form(part).atoms:
             if is_op(simple := written(lift(factor)), "size"):
                 _count(proof, simple.args[0])
             elif is_op(simple, "prob") and proof.has_value(simple) and not proof.knows(compare(simple, ">=", ZERO)):
                 proof.apply("chance", simple)
+            elif is_op(simple, "expect") and not proof.has_value(simple):
+                proof.have(st.defined(simple), lambda inner, goal: as_combination(inner, goal.sides[0]))
+
+
+def cleared(link: Compare) -> Compare | None:
+    """A comparison of a mean given an event, times the probability of that event."""
+    for k, side in enumerate(link.sides):
+        if is_aggregate(side) and is_op(ratio := as_functional(side), "/"):
+            sides = (ratio.args[0], op("*", link.sides[1 - k], ratio.args[1]))
+            return Compare(sides[::-1] if k else sides, link.relations)
+    return None
+
+
+def _pick_out(proof: Proof, total: Bind) -> None:
+    """A sum whose terms have the factor 1[i = v] is its term at v."""
+    forms, one = proof.forms, proof.context.apart(total)
+    x = Var(one.variable)
+    tests = (node for part in children(one)[1:] for node in subterms(part) if is_link(node) and x in node.sides)
+    for test in tests:
+        (value, *_), body = [*(side for side in test.sides if side != x), x], body_at(forms, one, one)
+        if test.relations == ("==",) and forms.names(value) <= proof.context.scope and forms.sort(one) == "number":
+            only = Bind("sum", x.name, one.domain, body, test)
+            if forms.form(only) == forms.form(total):
+                proof.apply("single", only, value)
 
 
 def _count(proof: Proof, domain: Term) -> None:

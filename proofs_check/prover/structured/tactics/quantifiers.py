@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.terms import Bind, Op, Term, children, rational, subterms
 from proofs_check.prover.structured.instances import values_for
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -25,6 +27,7 @@ def by_example(proof: Proof, goal: Term) -> bool:
     if not isinstance(goal.domain, Op | Bind) and proof.apply("inhabited", goal.domain) and proof.knows(goal):
         return True
     proof.prover.gather(proof, goal)
+    _name_terms(proof, goal)
     facts = [fact for fact in proof.facts if not isinstance(fact, Bind)]
     values = [*values_for(proof, goal, facts), *reversed(proof.variables)]
     if is_op(goal.domain, "range", "listed"):
@@ -38,6 +41,23 @@ def by_example(proof: Proof, goal: Term) -> bool:
         values.append(Op("zero_vector"))
     budget = None if len(values) < 3 else max(proof.budget - 2, QUICK)
     return any(proof.apply("example", goal, value, budget=budget) for value in dict.fromkeys(values[:_MOST_EXAMPLES]))
+
+
+def _name_terms(proof: Proof, goal: Bind) -> None:
+    """A positive sum over the same domain has a positive term."""
+    totals = (side for h in proof.forms.claim.given if is_link(h) for side in h.sides if is_binder(side, "sum"))
+    for total in totals:
+        if total.domain == goal.domain and proof.prove(st.compare(total, ">", st.ZERO), GLANCE):
+            some = replace(total, kind="any", body=st.compare(total.body, ">", st.ZERO))
+
+            def otherwise(inner: Proof, absurd: Term, total: Bind = total) -> bool:
+                inner.prover.gather(inner, absurd)
+                return bool(inner.apply("lift", total, st.with_body(total, st.ZERO), budget=QUICK)) and inner.close(
+                    absurd
+                )
+
+            if proof.inside(st.implies(st.negation(some), st.FALSE), otherwise) and proof.apply("absurd", some):
+                proof.choose(some)
 
 
 def _contradict(proof: Proof, goal: Term) -> bool:

@@ -5,9 +5,10 @@ It proves `sum(a[t] - a[t+1] for t in 1..T) == a[1] - a[T+1]` given `T >= 1`.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
@@ -151,12 +152,12 @@ def _align(proof: Proof, goal: Compare) -> bool:
         moved = {key: _written_out(proof, total) for key, total in moved.items()}
         ends = [_ends(proof, total) for total in moved.values() if isinstance(total, Bind)]
         for pieces in _cuts(proof, moved, ends):
-            if rewritten(proof, version, lambda part, p=pieces: _differing(proof, part, p)) and proof.knows(goal):
+            if rewritten(proof, version, partial(_differing, proof, pieces)) and proof.knows(goal):
                 return True
     return False
 
 
-def _differing(proof: Proof, part: Term, pieces: dict[str, Term]) -> Term | None:
+def _differing(proof: Proof, pieces: dict[str, Term], part: Term) -> Term | None:
     new = pieces.get(shape := proof.forms.shape(part))
     return None if new is None or proof.forms.shape(new) == shape else new
 
@@ -228,7 +229,7 @@ def _pick(proof: Proof, goal: Compare) -> bool:
                 proof.say("by taking out the term at {}", value)
                 left, right = goal.sides
                 for sign in (add, sub) if not own else (sub, add):
-                    scale = next((c for c, _ in combination(sub(left, right), lambda t, o=total: t == o)[0]), ONE)
+                    scale = next((c for c, _ in combination(sub(left, right), partial(operator.eq, total))[0]), ONE)
                     new = Compare((sign(left, mul(scale, sub(only, term))), right), goal.relations)
                     if proof.have(new, _lifted) and proof.close(goal):
                         return True

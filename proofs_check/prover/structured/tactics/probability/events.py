@@ -16,6 +16,7 @@ from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.tactics.chaining import substituted
+from proofs_check.prover.structured.tactics.parts import cleared
 from proofs_check.prover.structured.tactics.ranges import extended, sums_in
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -111,13 +112,11 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
     fact = compare(op("prob", event), "<=", total)
 
     def where_it_occurs(inner: Proof, enough: Term) -> bool:
-        x = inner.choose(some) if inner.prove(some, QUICK + 1) or _attained(inner, event, some) else None
+        x = inner.choose(some) if inner.knows(some) or _attained(inner, event, some) else None
         if x is None:
             return False
-        only = replace(count, body=ONE, condition=compare(Var(some.variable), "==", x))
-        return (
-            bool(inner.apply("single", only, x)) and inner.prove(compare(only, "<=", count), 2) and inner.close(enough)
-        )
+        every = inner.apply("bounds_terms", count)
+        return bool(every and inner.apply("instance", every, x)) and inner.close(enough)
 
     def at_an_outcome(inner: Proof, enough: Term) -> bool:
         never_negative = inner.exists(enough) and inner.apply("lift", with_body(count, ZERO), count)
@@ -128,8 +127,8 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
         inner.say("by the union bound")
         mean, one = op("expect", count), st.indicator(event)
         shown = inner.inside(st.surely(compare(one, "<=", count)), at_an_outcome)
-        shown = shown and inner.apply("lift", op("expect", one), mean) and inner.apply("exchange", mean)
-        return bool(shown) and inner.close(fact)
+        lifted = shown and inner.apply("lift", op("expect", one), mean) and inner.apply("exchange", mean)
+        return bool(lifted) and inner.close(fact)
 
     if not (proof.exists(fact) and proof.have(fact, by_counting)):
         return False
@@ -143,6 +142,11 @@ def _attained(proof: Proof, event: Term, some: Bind) -> bool:
     return proof.apply("absurd", some) is not None
 
 
+def _given_event(proof: Proof, goal: Compare) -> bool:
+    new = cleared(goal)
+    return new is not None and proof.prove(new) and proof.close(goal)
+
+
 def _has(name: str) -> Callable[[Proof, Compare], bool]:
     return lambda proof, goal: any(is_op(part, name) for part in outer_parts(goal))
 
@@ -152,6 +156,7 @@ def _has_union(proof: Proof, goal: Compare) -> bool:
     return any(isinstance(part, Bind) and part.kind != "sum" for event in events for part in outer_parts(event))
 
 
+GIVEN_EVENT = Tactic("clearing a condition", 0, lambda _, goal: cleared(goal), _given_event)
 VENN = Tactic("a Venn diagram", 1, _has("prob"), _venn)
 COUNTING = Tactic("a Venn diagram", 1, _has("size"), _counting)
-UNION_BOUND = Tactic("the union bound", 1, _has_union, _union_bound)
+UNION_BOUND = Tactic("the union bound", 0, _has_union, _union_bound)

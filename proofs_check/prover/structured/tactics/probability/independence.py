@@ -15,10 +15,10 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ZERO, compare, op, same
-from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.polynomials import Poly, lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
     body_at,
@@ -31,6 +31,7 @@ from proofs_check.prover.structured.shapes import (
 )
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.exchanging import swapped
+from proofs_check.prover.structured.tactics.existence import as_combination
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -82,12 +83,33 @@ def moment_generating(proof: Proof, total: Bind) -> Compare | None:
     return None
 
 
+def _all_at_once(proof: Proof, event: Bind) -> Compare | None:
+    """Pr(all A_i) as the product of the Pr(A_i)."""
+    product = replace(event, kind="prod", body=st.indicator(event.body))
+    fact, one = proof.apply("independent_product", product), st.indicator(event)
+    shown = fact and proof.inside(st.surely(same(product, one)), lambda p, _: p.apply("indicator_of_all", event))
+    if fact and shown and proof.apply("equal_bodies", op("expect", product), op("expect", one)):
+        result = compare(op("prob", event), "==", children(fact)[1])
+        return result if proof.close(result) else None
+    return None
+
+
+def has_variance(proof: Proof, term: Term) -> bool:
+    """The square of a sum of independent terms has a mean if each term has a variance."""
+    if not (proof.forms.claim.independent and is_op(term, "expect") and is_op(square := term.args[0], "^")):
+        return False
+    found = square.args[1] == st.TWO and as_sum(proof, square.args[0])
+    return bool(found and proof.apply("independent_sum", found[0])) and as_combination(proof, term)
+
+
 def _family_facts(proof: Proof, mean: Term) -> Iterator[Compare]:
     """Facts about the mean of a product, an exponential or a square of a sum of symbolic length."""
     for part in outer_parts(st.body_of(mean)):
         match part:
             case Bind("prod") if isinstance(fact := proof.apply("independent_product", part), Compare):
                 yield fact
+            case Op("if", (Bind("all") as event, st.ONE, st.ZERO)) if chances := _all_at_once(proof, event):
+                yield chances
             case Op("exp", (u,)) | Op("^", (Op("e"), u)) if found := as_sum(proof, u):
                 if (moments := moment_generating(proof, found[0])) is not None:
                     yield moments
@@ -115,7 +137,9 @@ def _independent(proof: Proof, goal: Compare) -> bool:
             facts += _family_facts(proof, mean)
     if len(proof.records) == before:
         return False
-    return proof.close(goal) or any(_with(proof, goal, fact) for fact in facts)
+    return proof.close(goal) or any(
+        (_with if is_op(fact.sides[0], "variance") else substituted)(proof, goal, fact) for fact in facts
+    )
 
 
 def _with(proof: Proof, goal: Compare, fact: Compare) -> bool:
@@ -125,10 +149,14 @@ def _with(proof: Proof, goal: Compare, fact: Compare) -> bool:
     for factor in (a for a in forms.form(fact.sides[0]).atoms if a.kind == "expect" and a in gap.atoms):
         scale, wanted = own.by_powers(factor).get(1), gap.by_powers(factor).get(1)
         if scale and wanted and len(scale) == 1 and factor not in scale.atoms:
-            rest = written(gap - symbols.times([wanted, symbols.power(scale, -1), own]))
+            remainder = gap - symbols.times([wanted, symbols.power(scale, -1), own])
+            zeros = {
+                a for a in remainder.atoms if a.kind == "expect" and proof.prove(same(written(lift(a)), ZERO), GLANCE)
+            }
+            rest = written(Poly((m, c) for m, c in remainder if zeros.isdisjoint(dict(m))))
             if proof.exists(rest) and proof.prove(Compare((rest, ZERO), goal.relations)) and proof.close(goal):
                 return True
-    return substituted(proof, goal, fact)
+    return False
 
 
 def _conditional_means(proof: Proof, goal: Compare) -> list[Op]:

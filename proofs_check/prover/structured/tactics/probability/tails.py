@@ -14,14 +14,22 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, same
 from proofs_check.kernel.polynomials import Poly
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.shapes import (
+    exponent_of,
+    is_binder,
+    is_link,
+    is_op,
+    outer_parts,
+    rising,
+    with_part,
+)
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.existence import bounds_of, by_points
-from proofs_check.prover.structured.tactics.independence import as_sum, moment_generating
 from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.probability.independence import as_sum, moment_generating
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.turning import turning_points
 from proofs_check.prover.structured.writing import written
@@ -35,11 +43,19 @@ def _markov(proof: Proof, event: Term, majorant: Term) -> bool:
         return lift(proof, MEAN, st.indicator(event), "<=", majorant)
 
 
-def _exponent(term: Term) -> Term | None:
-    match term:
-        case Op("exp", (u,)) | Op("^", (Op("e"), u)):
-            return u
-    return None
+def _exponential_markov(proof: Proof, event: Term, exponent: Term, majorant: Term) -> bool:
+    """The majorant equals exp(exponent), and the exponent is not negative on the event."""
+    goal = compare(st.indicator(event), "<=", majorant)
+
+    def on_event(inner: Proof, _: Term) -> bool:
+        rises = inner.apply("holds", event) and inner.apply("increasing", op("exp", ZERO), op("exp", exponent))
+        return bool(rises) and inner.close(goal)
+
+    def anywhere(inner: Proof, _: Term) -> bool:
+        return inner.inside(st.implies(event, goal), on_event) and bool(inner.apply("cases", event, goal))
+
+    with proof.limited(QUICK):
+        return proof.inside(st.surely(goal), anywhere) and _markov(proof, event, majorant)
 
 
 def _ratio(proof: Proof, one: Term, other: Term) -> Term | None:
@@ -61,14 +77,15 @@ def _chernoff(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
             continue
         left, _, bound = rising(every.body)
         mean, bound = (left.args[0], op("exp", bound)) if is_op(left, "ln") else (left, bound)
-        if not is_op(mean, "expect") or (u := _exponent(mean.args[0])) is None or not (c := _ratio(proof, u, excess)):
+        if not is_op(mean, "expect") or (u := exponent_of(mean.args[0])) is None or not (c := _ratio(proof, u, excess)):
             continue
         level = written(forms.form(sub(u, mul(c, excess))))  # On the event, u is at least this.
-        for s in turning_points(sub(_exponent(bound) or op("ln", bound), level), every.variable):
+        for s in turning_points(sub(exponent_of(bound) or op("ln", bound), level), every.variable):
             if (fact := proof.apply("instance", every, s, budget=QUICK)) is None:
                 continue
             _ = every.condition is None or proof.apply("detach", fact, budget=QUICK)
-            if _markov(proof, event, forms.put(op("exp", sub(u, level)), every.variable, s)):
+            exponent = forms.put(sub(u, level), every.variable, s)
+            if _exponential_markov(proof, event, exponent, op("exp", exponent)):
                 proof.say("by Chernoff's method, with the rate {}", s)
                 yield forms.put(mul(op("exp", neg(level)), bound), every.variable, s)
 
@@ -79,7 +96,7 @@ def _term_ranges(proof: Proof, total: Bind) -> tuple[Term, Term, Term, Term] | N
     if len(varying) != 1:
         return None
     ((monomial, c),) = varying.items()
-    x, found = written(Poly([(monomial, 1)])), []
+    x, found = written(Poly([(monomial, 1)])), list[Term]()
 
     def look(inner: Proof, _: Term) -> bool:
         i = inner.variables[-1]
@@ -127,11 +144,12 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
         return
     margin = _simplest(proof, neg(add(means, rest)))
     for v in _upper_bounds(proof, widths):
-        rate = div(mul(number(4), margin), v)
+        rate = written(forms.form(div(mul(number(4), margin), v)))
         if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
             continue
         fact = subgaussian(proof, total, rate, ranges)
-        if fact and _markov(proof, event, mul(op("exp", mul(rate, rest)), children(fact.sides[0])[0])):
+        scale = op("exp", mul(rate, rest))
+        if fact and _exponential_markov(proof, event, mul(rate, excess), mul(scale, children(fact.sides[0])[0])):
             exponent, simple = (
                 add(children(fact.sides[1])[0], mul(rate, rest)),
                 neg(div(mul(TWO, op("^", margin, TWO)), v)),
@@ -140,7 +158,6 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
                 "increasing", op("exp", exponent), op("exp", simple)
             ):
                 proof.say("by Hoeffding's inequality")
-                scale = op("exp", mul(rate, rest))
                 proof.close(compare(mul(scale, fact.sides[0]), "<=", op("exp", simple)))
                 yield op("exp", simple)
 
@@ -150,17 +167,15 @@ def _simplest(proof: Proof, term: Term) -> Term:
     forms = proof.forms
     for mean in [part for part in outer_parts(term) if is_op(part, "expect")]:
         if (new := swapped(proof, mean)) is not None:
-            term = replaced(term, lambda part, old=mean, new=new: new if part is old else None)
+            term = with_part(forms, term, mean, new)
     for factor in forms.form(term).atoms:
         total = written(Poly([(((factor, 1),), 1)]))
         if is_binder(total, "sum") and (value := _constant_term(proof, total)) is not None:
-            term = replaced(written(forms.form(term)), lambda part, old=total, new=value: new if part == old else None)
+            term = with_part(forms, written(forms.form(term)), total, value)
     p = forms.form(term)
     for size in [part for part in outer_parts(written(p)) if is_op(part, "size")]:
         if count := proof.apply("count", size.args[0], budget=QUICK):
-            p = forms.form(
-                replaced(written(p), lambda part, old=size, new=count: children(new)[1] if part == old else None)
-            )
+            p = forms.form(with_part(forms, written(p), size, children(count)[1]))
     return written(p)
 
 
@@ -169,7 +184,7 @@ def _constant_term(proof: Proof, total: Bind) -> Term | None:
     for fact in proof.facts:
         if is_binder(fact, "all") and is_link(fact.body) and fact.body.relations == ("==",):
             old, new = (proof.forms.put(side, fact.variable, Var(total.variable)) for side in fact.body.sides)
-            other = replace(total, body=replaced(total.body, lambda part, a=old, b=new: b if part == a else None))
+            other = replace(total, body=with_part(proof.forms, total.body, old, new))
             if other.body is not total.body and proof.prove(same(total, other), 2):
                 return other
     return None
@@ -182,22 +197,29 @@ def _upper_bounds(proof: Proof, widths: Bind) -> Iterator[Term]:
     own = _simplest(proof, widths)
     for fact in proof.facts:
         if is_link(fact) and (link := rising(fact))[1] != "!=" and is_binder(link[0], "sum"):
-            bound = replaced(own, lambda part, a=link[0], b=link[2]: b if forms.form(part) == forms.form(a) else None)
+            bound = with_part(forms, own, link[0], link[2])
             if bound is not own and proof.prove(compare(widths, "<=", bound), QUICK):
                 yield written(forms.form(bound))
     yield own
 
 
+def has_variances(proof: Proof) -> bool:
+    parts = subterms(st.both(proof.forms.claim.conclusion, *proof.forms.claim.given))
+    return any(
+        is_op(part, "variance") or (is_op(part, "expect") and is_op(part.args[0], "^") and part.args[0].args[1] == TWO)
+        for part in parts
+    )
+
+
 def _cantelli(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
-    variances = [part for term in (proof.forms.claim.conclusion, *proof.facts) for part in outer_parts(term)]
-    if not any(is_op(part, "variance") or (is_op(part, "expect") and is_op(part.args[0], "^")) for part in variances):
+    if not has_variances(proof):
         return
     v, mean = op("variance", excess), op("expect", excess)
     if not (
         proof.exists(v) and proof.prove(compare(mean, "<", ZERO), QUICK + 1) and proof.prove(compare(v, ">=", ZERO), 1)
     ):
         return
-    t = neg(mean)
+    t, v = written(proof.forms.form(neg(mean))), written(proof.forms.form(v))
     shift = add(t, div(v, t))
     if _markov(proof, event, div(op("^", add(excess, shift), TWO), op("^", shift, TWO))):
         proof.say("by Cantelli's inequality")
@@ -222,6 +244,16 @@ def _bounds(proof: Proof, event: Term) -> Iterator[Term]:
     if not is_op(high, "abs"):
         yield from _one_sided(proof, event)
         return
+    square = op("^", high.args[0], TWO)
+    if (
+        proof.forms.claim.independent
+        and as_sum(proof, high.args[0])
+        and has_variances(proof)
+        and proof.prove(compare(low, ">", ZERO), QUICK)
+        and _markov(proof, event, div(square, op("^", low, TWO)))
+    ):
+        proof.say("by Chebyshev's inequality")
+        yield div(op("expect", square), op("^", low, TWO))
     halves = [compare(low, relation, side) for side in (high.args[0], neg(high.args[0]))]
     for first, second in zip(*(_one_sided(proof, half) for half in halves), strict=False):
         both = add(*(st.indicator(half) for half in halves))
@@ -251,11 +283,11 @@ def _opposite(event: Term) -> Term:
 def _moments(proof: Proof, goal: Compare) -> bool:
     """Hoeffding's lemma, for one bounded term or for a sum of independent ones."""
     for mean in [part for part in outer_parts(goal) if is_op(part, "expect") and len(part.args) == 1]:
-        if (u := _exponent(mean.args[0])) is None:
+        if (u := exponent_of(mean.args[0])) is None:
             continue
         if (found := as_sum(proof, u)) and (ranges := _term_ranges(proof, found[0])):
             fact = subgaussian(proof, found[0], ONE, ranges)
-            bound = fact and op("exp", add(children(fact.sides[1])[0], found[1]))
+            bound: Term | None = fact and op("exp", add(children(fact.sides[1])[0], found[1]))
         elif len(varying := [(m, c) for m, c in by_points(proof, MEAN, u).items() if m]) == 1:
             x, rate = written(Poly([(varying[0][0], 1)])), written(varying[0][1])
             lemma = (ends := bounds_of(proof, x)) and proof.apply("hoeffding", x, *ends, rate)
@@ -270,8 +302,8 @@ def _moments(proof: Proof, goal: Compare) -> bool:
 
 
 def _has_mean_of_exponential(proof: Proof, goal: Compare) -> bool:
-    return any(is_op(part, "expect") and _exponent(part.args[0]) for part in outer_parts(goal))
+    return any(is_op(part, "expect") and exponent_of(part.args[0]) for part in outer_parts(goal))
 
 
-TAILS = Tactic("tail bounds", 2, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
-MOMENTS = Tactic("Hoeffding's lemma", 2, _has_mean_of_exponential, _moments)
+TAILS = Tactic("tail bounds", 1, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
+MOMENTS = Tactic("Hoeffding's lemma", 1, _has_mean_of_exponential, _moments)
