@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from exactwidth.files import write_atomically
+from proofs_check.api.verdicts import worker
 from proofs_check.errors import InputError
 from proofs_check.notation import read_claim
-from proofs_check.runtime import worker
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
@@ -110,6 +110,6 @@ def _replay(data: object, claim: Claim | None, space: FiniteSpace | None, second
         from finite_spaces import verify_cover
 
         return verify_cover(certificate, space)
-    from proofs_check import verification
+    from proofs_check.api.verdicts import verification
 
     return verification.verify(certificate, claim, timeout=seconds)

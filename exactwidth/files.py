@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from finite_spaces.readers.text import decode
+from finite_spaces.api.text import decode
 from proofs_check.errors import InputError
 
 #: Enough of a file to tell what it is.

@@ -14,8 +14,8 @@ from itertools import combinations
 import numpy as np
 
 from exactwidth.learning.widths import Classifier
-from finite_spaces.enumeration.stacks import graph_metrics, metric_space, shortest_paths
-from finite_spaces.space import FiniteSpace
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import graph_metrics, metric_space, shortest_paths
 
 try:
     from hypothesis import strategies as st

@@ -10,8 +10,8 @@ from exactwidth.audits.running import run_papers
 from exactwidth.audits.steps import Paper
 from exactwidth.audits.targets import DEFAULT_PAPERS, choose, read_target
 from exactwidth.cluster import job_count
+from proofs_check.api.verdicts import time_limit
 from proofs_check.errors import InputError
-from proofs_check.runtime.worker import time_limit
 
 Target = str | os.PathLike[str]
 

@@ -9,8 +9,8 @@ from exactwidth.audits.entries import Entry
 from exactwidth.audits.reading import SHARED_KEYS, STEP_KEYS, read_steps
 from exactwidth.audits.steps import Paper
 from exactwidth.audits.toml_lines import Lines, read_toml
-from finite_spaces.errors import SpaceError
-from finite_spaces.readers.text import read_text
+from finite_spaces import SpaceError
+from finite_spaces.api.text import read_text
 from proofs_check.errors import InputError
 
 FORMAT = 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.entries import Entry
 from exactwidth.manuscripts.markers import SORTS
-from finite_spaces.errors import SpaceError
+from finite_spaces import SpaceError
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
 from proofs_check.notation import read_claim, read_definitions

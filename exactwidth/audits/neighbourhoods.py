@@ -8,9 +8,9 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import Any
 
-from proofs_check.kernel import evaluation
+from proofs_check.api.values import evaluation
+from proofs_check.api.verdicts import worker
 from proofs_check.kernel.terms import Claim, Compare, Entry, Term, Var, free_sequences, free_variables
-from proofs_check.runtime import worker
 
 _SAMPLES = 360
 _WHOLE_SAMPLES = 40

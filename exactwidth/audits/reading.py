@@ -15,8 +15,8 @@ from exactwidth.audits.formulas import blamed, check_definitions, read_about_num
 from exactwidth.audits.steps import KINDS, SPACE_SECONDS, TRUSTED, VERDICTS, Step
 from exactwidth.audits.support import dependencies
 from exactwidth.manuscripts.markers import SORTS
+from proofs_check.api.terms import read_limits
 from proofs_check.errors import InputError
-from proofs_check.expressions.finite_scope import read_limits
 
 #: The keys that may also stand at the top of a file, for every step.
 SHARED_KEYS = ("given", "int", "let", "function", "log_base", *SORTS)

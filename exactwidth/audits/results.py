@@ -16,7 +16,7 @@ from proofs_check.notation import reading, to_plain
 if TYPE_CHECKING:
     from exactwidth.conjectures import SearchResult
     from proofs_check.algebra import Repair
-    from proofs_check.results import Result
+    from proofs_check.api.verdicts import Result
 
 Answer: TypeAlias = "Result | SearchResult"
 

@@ -12,14 +12,12 @@ from exactwidth.audits.formulas import with_keys
 from exactwidth.audits.results import Answer, Link, Outcome
 from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends
 from exactwidth.manuscripts.contents import WrittenLink
-from finite_spaces.errors import SpaceError
+from finite_spaces import SpaceError
+from proofs_check.api.terms import links
+from proofs_check.api.verdicts import Result, decide, worker
 from proofs_check.errors import InputError
-from proofs_check.expressions.conjunctions import links
 from proofs_check.kernel.terms import Claim, Term, free_variables
 from proofs_check.notation import read_claim
-from proofs_check.results import Result
-from proofs_check.runtime import worker
-from proofs_check.runtime.decide import decide
 
 if TYPE_CHECKING:
     from exactwidth.conjectures import SearchResult

@@ -10,7 +10,7 @@ import typer
 
 from exactwidth.cli import algebra, audit, cover, learning, numbers, review, search
 from exactwidth.report.console import BAD_INPUT, printable
-from finite_spaces.errors import SpaceError
+from finite_spaces import SpaceError
 from proofs_check.errors import InputError
 
 #: Neither may be 1, which means refuted. They are what a shell gives for SIGPIPE, and EX_SOFTWARE.

@@ -12,7 +12,7 @@ from exactwidth.files import check_outputs, write_atomically
 from exactwidth.report.console import HOLDS, UNKNOWN, print_json, show, warn
 from exactwidth.report.plots.images import FORMATS, image_format
 from exactwidth.report.terminal import covers as report
-from finite_spaces.roots import exact_distance
+from finite_spaces.api.numbers import exact_distance
 from proofs_check.errors import InputError
 
 commands = typer.Typer()

@@ -39,9 +39,8 @@ def prove(
     """Prove or refute a claim about numbers."""
     from exactwidth.certificates import write_certificate
     from exactwidth.report.terminal.numbers import show_result
+    from proofs_check.api.verdicts import REPAIR_SHARE, decide
     from proofs_check.notation import read_claim
-    from proofs_check.proving import REPAIR_SHARE
-    from proofs_check.runtime.decide import decide
 
     check_outputs({"--certificate": certificate}, force=force)
     read = read_claim(claim, given or (), integers or (), let or (), functions or (), log_base, warn=warn, **sorts)
@@ -54,12 +53,12 @@ def prove(
         data["repair"] = mended and mended.to_json()
         more += [mended.description] if mended else []
     if explain and result.certificate:
-        from proofs_check.explanation import explain as in_words
+        from proofs_check.api.verdicts import explain as in_words
 
         data["explanation"] = list(in_words(result.certificate, dict(read.spellings)))
         more += ["", *data["explanation"]]
     if explain_latex and result.certificate:
-        from proofs_check.explanation import explain_in_latex
+        from proofs_check.api.verdicts import explain_in_latex
 
         data["explanation_latex"] = explain_in_latex(result.certificate, dict(read.spellings))
         more += ["", *data["explanation_latex"].splitlines()]

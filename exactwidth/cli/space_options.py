@@ -13,7 +13,7 @@ from exactwidth.report.console import warn
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
-    from finite_spaces.readers.tables.points import PointColumns
+    from finite_spaces.api.tables import PointColumns
 
 SpaceFile = Annotated[Path, typer.Argument(metavar="SPACE", help="A graph, a distance matrix or a table of points.")]
 
@@ -65,9 +65,8 @@ class SpaceOptions:
 
     def labelled_points(self, path: Path) -> "PointColumns | None":
         """The rows of a space that was loaded from a table of points with a column of labels; else None."""
-        from finite_spaces.readers.options import Options
-        from finite_spaces.readers.tables.layouts import labelled_points
-        from finite_spaces.readers.text import read_text
+        from finite_spaces.api.tables import Options, labelled_points
+        from finite_spaces.api.text import read_text
 
         if (self.metric is None and self.format != "points") or not path.is_file():
             return None

@@ -5,8 +5,8 @@ from typing import Any
 
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.language.general import Untranslatable, in_general
+from proofs_check.api.verdicts import Result
 from proofs_check.deadline import Deadline
-from proofs_check.results import Result
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class GeneralProof:
 
 
 def prove_in_general(conjecture: Conjecture, seconds: float) -> GeneralProof:
-    from proofs_check.runtime.decide import decide
+    from proofs_check.api.verdicts import decide
 
     try:
         general = in_general(conjecture)

@@ -13,8 +13,8 @@ from exactwidth.conjectures.backends.columns import kind_for
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.proofs import GeneralProof, prove_in_general
 from exactwidth.conjectures.values import Value, as_term, in_notation, is_term
-from finite_spaces.enumeration.stacks import essential_edges
-from finite_spaces.space import FiniteSpace
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import essential_edges
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_plain
 

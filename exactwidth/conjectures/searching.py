@@ -20,7 +20,7 @@ from exactwidth.conjectures.running.plans import Over, Plan, plan_search
 from exactwidth.conjectures.running.scopes import scope
 from exactwidth.conjectures.running.shards import Task
 from exactwidth.conjectures.witnesses import witness
-from finite_spaces.enumeration.listed import Listed
+from finite_spaces.api.enumeration import Listed
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Term

@@ -13,9 +13,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias, TypeGuard
 
-from proofs_check.kernel import evaluation, terms
-from proofs_check.kernel.functions import ARITY, FUNCTIONS
-from proofs_check.kernel.functions.record import formula
+from proofs_check.api.terms import ARITY, FUNCTIONS, formula
+from proofs_check.api.values import evaluation
+from proofs_check.kernel import terms
 from proofs_check.kernel.terms import (
     Bind,
     Compare,

@@ -11,8 +11,8 @@ from exactwidth.conjectures.language.slack import slack
 from exactwidth.conjectures.language.sorts import CONSTANTS, is_set, subsets_of
 from exactwidth.conjectures.results import Comparison, Points, Witness, written
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, ZERO, Value, apply, enclosure, is_term, settle
+from proofs_check.api.values import Undecided
 from proofs_check.deadline import Deadline
-from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, free_sequences, free_variables
 
 #: Whether each bound variable stands for points, and not for numbers.

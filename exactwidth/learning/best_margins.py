@@ -21,11 +21,9 @@ from numpy.typing import NDArray
 from exactwidth.learning.bounds import BoundValue, Setting, setting
 from exactwidth.learning.committees import Margins, margin_vector
 from exactwidth.learning.formulas import formula
-from finite_spaces.literals import exact
-from finite_spaces.roots import Distance, exact_distance, signed_square, square_root
+from finite_spaces.api.numbers import Distance, exact, exact_distance, signed_square, square_root
+from proofs_check.api.values import Real, evaluation
 from proofs_check.errors import InputError
-from proofs_check.kernel import evaluation
-from proofs_check.kernel.numbers.reals import Real
 
 _ONE = Fraction(1)
 #: The search stops after this many boxes or this many looks at an example, so that it seldom meets the clock.

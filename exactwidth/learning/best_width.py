@@ -20,12 +20,9 @@ from exactwidth.learning.bounds import BoundValue, Setting, setting
 from exactwidth.learning.covering_numbers import CoveringNumbers
 from exactwidth.learning.formulas import Formula, formula
 from exactwidth.learning.widths import Classifier, Sample, examples
-from finite_spaces.literals import exact
-from finite_spaces.roots import Distance, exact_distance, signed_square
+from finite_spaces.api.numbers import Distance, exact, exact_distance, signed_square
+from proofs_check.api.values import ZERO, Real, evaluation
 from proofs_check.errors import InputError
-from proofs_check.kernel import evaluation
-from proofs_check.kernel.numbers.intervals import ZERO
-from proofs_check.kernel.numbers.reals import Real
 
 #: The bounds that hold for all gamma at once, so that gamma may be chosen after seeing the sample.
 UNIFORM_BOUNDS = ("cell-zero", "cell-agnostic", "width-zero", "width-agnostic", "width-agnostic-rederived")

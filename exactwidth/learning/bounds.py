@@ -11,13 +11,10 @@ from fractions import Fraction
 
 from exactwidth.learning.formulas import Formula, Value, Values, formula, point, real
 from finite_spaces import FiniteSpace, minimum_cover
-from finite_spaces.literals import exact
-from finite_spaces.roots import Distance, SquareRoot, square_root
+from finite_spaces.api.numbers import Distance, SquareRoot, exact, square_root
+from proofs_check.api.terms import conjuncts
+from proofs_check.api.values import Real, evaluation, reals
 from proofs_check.errors import InputError
-from proofs_check.expressions.conjunctions import conjuncts
-from proofs_check.kernel import evaluation
-from proofs_check.kernel.numbers import reals
-from proofs_check.kernel.numbers.reals import Real
 from proofs_check.kernel.terms import Bind, Op, Term, free_sequences, free_variables, is_statement
 from proofs_check.notation import parse, to_plain
 

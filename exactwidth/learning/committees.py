@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 
 from exactwidth.learning.combiners import Bits, Combination, combiner
 from exactwidth.learning.outputs import Outputs
-from finite_spaces.literals import exact
-from finite_spaces.roots import Distance, exact_distance
+from finite_spaces.api.numbers import Distance, exact, exact_distance
 from proofs_check.errors import InputError
 
 

@@ -11,9 +11,8 @@ import numpy as np
 
 from exactwidth.learning.widths import Classifier
 from finite_spaces import FiniteSpace, minimum_cover
-from finite_spaces.literals import exact
-from finite_spaces.roots import Distance
-from finite_spaces.storage import integers
+from finite_spaces.api.enumeration import integers
+from finite_spaces.api.numbers import Distance, exact
 from proofs_check.errors import InputError
 
 MOST_CLASSIFIERS = 1024

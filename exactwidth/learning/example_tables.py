@@ -16,10 +16,8 @@ from exactwidth.learning.combiners import Bits
 from exactwidth.learning.outputs import Array
 from exactwidth.learning.pdelta import Training
 from exactwidth.learning.point_tables import check_width, label_in
-from finite_spaces.literals import exact, read_number
-from finite_spaces.readers.cells import is_numeric
-from finite_spaces.readers.tables.row_names import row_name_columns
-from finite_spaces.readers.tables.table import Row, Table, heading, read_table
+from finite_spaces.api.numbers import exact, read_number
+from finite_spaces.api.tables import Row, Table, heading, is_numeric, read_table, row_name_columns
 from proofs_check.errors import InputError
 
 _ROW_NAMES = ("", "#", "id", "index", "row", "unnamed0")

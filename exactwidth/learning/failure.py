@@ -23,12 +23,10 @@ from exactwidth.learning.covering_numbers import CoveringNumbers
 from exactwidth.learning.formulas import NAMES, formula
 from exactwidth.learning.sample_counts import Integers, chance_inside, chance_of_crowding, has, integer_type
 from finite_spaces import FiniteSpace
-from finite_spaces.literals import common_denominator, exact, scaled
-from finite_spaces.roots import Distance, exact_distance
-from finite_spaces.storage import at_most, integers
+from finite_spaces.api.enumeration import at_most, integers
+from finite_spaces.api.numbers import Distance, common_denominator, exact, exact_distance, scaled
+from proofs_check.api.values import evaluation, reals
 from proofs_check.errors import InputError
-from proofs_check.kernel import evaluation
-from proofs_check.kernel.numbers import reals
 
 Distribution: TypeAlias = Mapping[tuple[Hashable, Hashable], object] | Iterable[tuple[Hashable, Hashable, object]]
 

@@ -13,10 +13,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from finite_spaces.roots import Distance, SquareRoot
+from finite_spaces.api.numbers import Distance, SquareRoot
+from proofs_check.api.values import Real, evaluation
 from proofs_check.errors import InputError
-from proofs_check.kernel import evaluation
-from proofs_check.kernel.numbers.reals import Real
 from proofs_check.kernel.terms import Bind, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import read_definitions
 

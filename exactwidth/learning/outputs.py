@@ -14,8 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from finite_spaces.literals import common_denominator, exact, scaled
-from finite_spaces.roots import Distance, signed_square, square_root
+from finite_spaces.api.numbers import Distance, common_denominator, exact, scaled, signed_square, square_root
 from proofs_check.errors import InputError
 
 Array: TypeAlias = NDArray[Any]

@@ -10,9 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from finite_spaces import FiniteSpace, SpaceError
-from finite_spaces.literals import as_typed
-from finite_spaces.readers.tables.points import PointColumns
-from finite_spaces.readers.tables.table import Row, Table, read_table
+from finite_spaces.api.numbers import as_typed
+from finite_spaces.api.tables import PointColumns, Row, Table, read_table
 from proofs_check.errors import InputError
 
 _POINT = ("point", "node", "vertex", "name", "id", "x")

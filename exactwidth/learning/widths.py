@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from finite_spaces.roots import Distance, exact_distance, signed_square
-from finite_spaces.space import FiniteSpace
-from finite_spaces.storage import integers
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import integers
+from finite_spaces.api.numbers import Distance, exact_distance, signed_square
 from proofs_check.errors import InputError
 
 #: An exact distance or its negative. The only floats are the infinities, which come from a class with no point.

@@ -6,9 +6,9 @@ These are only suggestions. The checker works out definedness for itself.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from proofs_check.expressions.definedness import domain, gives_integers, integer_arguments, value_sign
+from proofs_check.api.terms import domain, gives_integers, integer_arguments, value_sign
+from proofs_check.api.text import free_names
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, rational
-from proofs_check.notation.definitions import free_names
 
 _ZERO, _ONE = rational(0), rational(1)
 _IMPLIED = {">": (">", ">=", "!="), ">=": (">=",), "!=": ("!=",)}

@@ -5,10 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from exactwidth.manuscripts.markers import SORTS
+from proofs_check.api.text import (
+    FUNCTIONS,
+    GREEK,
+    KEYWORDS,
+    Latex,
+    is_latex,
+    parse_linked,
+    read_linked_claim,
+    read_names,
+)
 from proofs_check.kernel.terms import Claim, Compare, Var
-from proofs_check.notation.claims import parse_linked, read_linked_claim, read_names
-from proofs_check.notation.reader import Latex, is_latex
-from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS
 
 Options = Mapping[str, Sequence[str]]
 

@@ -12,13 +12,10 @@ from exactwidth.manuscripts.formulas import for_markers, read_about_spaces, read
 from exactwidth.manuscripts.loading import load
 from exactwidth.manuscripts.markers import LISTS, SHARED, link_numbers, needs_display
 from exactwidth.manuscripts.tex.files import shown_as
+from proofs_check.api.text import Link, NotationError, free_names, read_names, split_display
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, Compare, Op, Term
 from proofs_check.notation import to_plain
-from proofs_check.notation.claims import read_names
-from proofs_check.notation.definitions import free_names
-from proofs_check.notation.documents import Link, split_display
-from proofs_check.notation.tokens.plain import NotationError
 
 Table = dict[str, str | list[str]]
 _TRUSTED = ("cited", "argued")

@@ -23,8 +23,8 @@ from exactwidth.manuscripts.tex.meanings import Macro, Meanings
 from exactwidth.manuscripts.tex.standard import CITATIONS, DISPLAYS, REFERENCE_RANGES, REFERENCES, SECTIONS, commands
 from exactwidth.manuscripts.tex.startup import PRIMITIVES
 from exactwidth.manuscripts.tex.stream import PARAGRAPH, TexError, Token, braced, unreadable
+from proofs_check.api.text import is_word, spell
 from proofs_check.errors import InputError
-from proofs_check.notation.tokens.tex import is_word, spell
 
 LONGEST = 100_000  # tokens in one formula
 #: Commands that take a whole macro as an argument, and how many arguments. `^` and `\sqrt` take its first token.

@@ -8,12 +8,10 @@ from exactwidth.manuscripts.contents import Manuscript, Suggestion, UnmarkedDisp
 from exactwidth.manuscripts.definedness import needs
 from exactwidth.manuscripts.formulas import for_markers, read_display
 from exactwidth.manuscripts.manuscript import fresh_id
+from proofs_check.api.text import GREEK, NotationError, read_names
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, Var
 from proofs_check.notation import to_latex, to_plain
-from proofs_check.notation.claims import read_names
-from proofs_check.notation.symbols import GREEK
-from proofs_check.notation.tokens.plain import NotationError
 
 _LETTER = rf"(?:(?<![A-Za-z\\_^])(?![Ooe])[A-Za-z]|\\(?!Omega|omega|Theta|pi)(?:{'|'.join(GREEK)}))(?:_[A-Za-z0-9])?"
 _CALL = re.compile(rf"({_LETTER}) ?(?:\\left)?\( ?(?:(?:\\[A-Za-z]+|\w)(?:_\w)? ?(?:\\right)?\)|[^(),]*,)")

@@ -11,10 +11,10 @@ from exactwidth.audits.results import Answer, Link, Outcome, PaperAudit
 from exactwidth.audits.steps import FAILED, HOLDING, VERDICTS, Step
 from exactwidth.audits.support import Support
 from exactwidth.report.cases import Phrase, case_of, joined, slack_of, spelt
-from finite_spaces.literals import counted
-from proofs_check.expressions.conjunctions import conjuncts
+from finite_spaces.api.numbers import counted
+from proofs_check.api.terms import conjuncts
+from proofs_check.api.verdicts import Result
 from proofs_check.kernel.terms import Bind, Op, Term, Var
-from proofs_check.results import Result
 
 CAVEAT = (
     "A refuted step is a fault in that step, and need not make a theorem false. A checked step holds in a finite "

@@ -10,10 +10,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
 from exactwidth.report.figures import number
+from proofs_check.api.text import UNICODE_SIGNS
+from proofs_check.api.verdicts import Result
 from proofs_check.kernel.terms import Call, Claim, Compare, Term, Var, rational
 from proofs_check.notation import parse
-from proofs_check.notation.printers.text import UNICODE_SIGNS
-from proofs_check.results import Result
 
 if TYPE_CHECKING:
     from exactwidth.audits.results import Answer

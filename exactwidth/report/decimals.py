@@ -4,7 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from exactwidth.learning.bounds import decimals
-from finite_spaces.roots import Distance
+from finite_spaces.api.numbers import Distance
 
 
 def decimal_text(value: Decimal) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from exactwidth.review.results import Outcome
 from exactwidth.review.tasks import Task
-from proofs_check.runtime import worker
+from proofs_check.api.verdicts import worker
 
 _PRELOAD = ("exactwidth.review.judging", "proofs_check.prover.attempts")
 

@@ -17,12 +17,12 @@ from exactwidth.review.suspicion.evidence import SURE, Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
 from exactwidth.review.suspicion.source_edits import source_edit
 from exactwidth.review.tasks import Task
+from proofs_check.api.searches import find_witness
+from proofs_check.api.terms import assuming, compare
+from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
-from proofs_check.expressions.statements import assuming, compare
 from proofs_check.kernel.terms import Term
-from proofs_check.runtime import worker
-from proofs_check.runtime.witnesses import find_witness
 
 
 def judge(task: Task) -> Outcome:

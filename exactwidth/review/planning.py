@@ -14,9 +14,9 @@ from exactwidth.review.context.relevance import Facts
 from exactwidth.review.context.sentences import sentences
 from exactwidth.review.results import Outcome, Use
 from exactwidth.review.tasks import Fact, Task, Typed
+from proofs_check.api.text import split_display
 from proofs_check.errors import InputError
 from proofs_check.notation import reading
-from proofs_check.notation.documents import split_display
 
 _SORTS = ("random", "event", "vector", "matrix", "set")
 

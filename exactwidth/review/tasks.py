@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from proofs_check.notation.documents import Context
+from proofs_check.api.text import Context
 
 DEFAULT_TIMEOUT = 10.0
 

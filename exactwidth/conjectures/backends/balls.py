@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from exactwidth.conjectures.backends.columns import Array
-from finite_spaces.enumeration.stacks import Stack
+from finite_spaces.api.enumeration import Stack
 from proofs_check.deadline import Deadline
 
 Distances: TypeAlias = Sequence[Sequence[Fraction | int]]

@@ -20,8 +20,7 @@ from exactwidth.conjectures.backends.counts import Steps, integer_function_steps
 from exactwidth.conjectures.backends.interpreter import Bound, Interpreter
 from exactwidth.conjectures.language.sorts import CLASS, SIGNATURES
 from exactwidth.conjectures.values import INFINITY, UNDEFINED, Value, as_statement, as_term, is_integer
-from finite_spaces.enumeration.labellings import labellings
-from finite_spaces.enumeration.stacks import Stack
+from finite_spaces.api.enumeration import Stack, labellings
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Op, Var
 

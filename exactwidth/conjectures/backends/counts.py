@@ -10,10 +10,8 @@ import numpy as np
 
 from exactwidth.conjectures.backends.columns import Array, Coded
 from exactwidth.conjectures.values import INFINITY, ONE, UNDEFINED, ZERO, Value, apply
-from finite_spaces.enumeration.stacks import Stack
-from finite_spaces.parts import Parts
-from finite_spaces.space import FiniteSpace
-from finite_spaces.storage import store
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import Parts, Stack, store
 from proofs_check.deadline import Deadline, OutOfTime
 
 #: Up to this many points, trying every subset of all the spaces at once beats solving each space apart.

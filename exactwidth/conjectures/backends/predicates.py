@@ -11,8 +11,8 @@ import numpy as np
 
 from exactwidth.conjectures.backends.sweeps import case_of
 from exactwidth.conjectures.language.cases import Tally, failure
-from finite_spaces.enumeration.stacks import Stack
-from finite_spaces.space import FiniteSpace
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import Stack
 from proofs_check.deadline import Deadline
 from proofs_check.errors import InputError
 

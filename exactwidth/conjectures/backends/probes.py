@@ -13,9 +13,9 @@ from itertools import combinations, pairwise, product
 from exactwidth.conjectures.backends.reference import Reference
 from exactwidth.conjectures.language.cases import Case
 from exactwidth.conjectures.values import ZERO
+from proofs_check.api.values import simplest_between
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables
-from proofs_check.numerics.simplicity import simplest_between
 
 Point = dict[str, Fraction]
 

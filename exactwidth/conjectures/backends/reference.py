@@ -26,9 +26,9 @@ from exactwidth.conjectures.values import (
     is_integer,
     is_term,
 )
-from finite_spaces.space import FiniteSpace
+from finite_spaces import FiniteSpace
+from proofs_check.api.values import Undecided
 from proofs_check.deadline import Deadline
-from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var
 
 Bound = Mapping[str, Any]

@@ -24,9 +24,8 @@ from exactwidth.conjectures.values import (
     is_integer,
     is_term,
 )
+from proofs_check.api.terms import FUNCTIONS, formula
 from proofs_check.deadline import Deadline
-from proofs_check.kernel.functions import FUNCTIONS
-from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import Bind
 
 _MOST_CONSTANTS = 24

@@ -16,7 +16,7 @@ from exactwidth.conjectures.backends.variables import Decider, Decision, Values
 from exactwidth.conjectures.language.cases import Case, Finding, Tally, failure
 from exactwidth.conjectures.language.costs import operations
 from exactwidth.conjectures.values import UNDEFINED, ZERO, Value, enclosure, is_term
-from finite_spaces.enumeration.stacks import Stack
+from finite_spaces.api.enumeration import Stack
 from proofs_check.deadline import Deadline
 
 #: The most entries in one array, and in all the arrays of one batch.

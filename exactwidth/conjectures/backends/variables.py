@@ -24,8 +24,8 @@ from exactwidth.conjectures.values import (
     in_notation,
     settle,
 )
+from proofs_check.api.values import Undecided
 from proofs_check.deadline import Deadline, OutOfTime
-from proofs_check.kernel.evaluation import Undecided
 from proofs_check.kernel.terms import Claim, Op, Term, Var, free_variables, substitute, subterms
 
 Values = Mapping[str, Fraction | Term]
@@ -124,7 +124,7 @@ class Decider:
         terms = (claim.conclusion, *claim.given)
         if self._prover_failed or self.patience <= 0 or any(Op("inf") in subterms(term) for term in terms):
             return None
-        from proofs_check.runtime.decide import decide
+        from proofs_check.api.verdicts import decide
 
         # The entry gamma[1] is a variable here, under a name that the notation would not allow.
         names = {f"v_{number}": name for number, name in enumerate(free_variables(*terms))}

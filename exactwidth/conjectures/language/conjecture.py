@@ -20,10 +20,10 @@ from exactwidth.conjectures.language.sorts import (
     Sort,
     Survey,
 )
+from proofs_check.api.text import refuse_split_names
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Bind, Call, Claim, Num, Op, Term, Var, map_children, subterms
 from proofs_check.notation import parse, to_latex, to_plain, to_unicode
-from proofs_check.notation.claims import refuse_split_names
 
 EMPTY_CLASSES = ("forbid", "infinite", "diameter")
 MAX_CLASSES = 16

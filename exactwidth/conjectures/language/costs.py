@@ -6,7 +6,7 @@ from fractions import Fraction
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.language.sorts import SET_OPERATORS, subsets_of
 from exactwidth.conjectures.values import apply, is_integer
-from finite_spaces.enumeration.labellings import count_labellings
+from finite_spaces.api.enumeration import count_labellings
 from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, children, subterms
 
 #: Costs are whole picoseconds, because they can exceed any float.

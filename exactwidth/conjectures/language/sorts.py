@@ -10,8 +10,8 @@ from enum import IntEnum
 from itertools import cycle
 
 from exactwidth.conjectures.values import FOLDS
+from proofs_check.api.terms import ARITY
 from proofs_check.errors import InputError
-from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Call, Compare, Entry, Num, Op, Term, Var
 from proofs_check.notation import to_plain
 

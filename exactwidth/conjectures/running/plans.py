@@ -17,9 +17,8 @@ from exactwidth.conjectures.language.cases import Tally
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.language.costs import SECOND
 from exactwidth.conjectures.running.shards import Queries, Shard, Sweep, Walk
-from finite_spaces.enumeration.families import Family, Graphs, IntegerMetrics, Trees
-from finite_spaces.enumeration.listed import Listed, list_spaces, read_spaces
-from finite_spaces.space import FiniteSpace
+from finite_spaces import FiniteSpace
+from finite_spaces.api.enumeration import Family, Graphs, IntegerMetrics, Listed, Trees, list_spaces, read_spaces
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.errors import InputError
 

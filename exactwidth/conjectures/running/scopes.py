@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from exactwidth.conjectures.language.cases import SAMPLED, Tally
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.running.plans import Plan
-from finite_spaces.enumeration.listed import Listed
-from finite_spaces.literals import counted
+from finite_spaces.api.enumeration import Listed
+from finite_spaces.api.numbers import counted
 
 
 def scope(plan: Plan, tally: Tally, unfinished: int | None, refuted: bool) -> str:

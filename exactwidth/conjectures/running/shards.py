@@ -16,9 +16,7 @@ from exactwidth.conjectures.backends.variables import Decider
 from exactwidth.conjectures.language.cases import Case, Tally
 from exactwidth.conjectures.language.conjecture import Conjecture
 from exactwidth.conjectures.language.costs import labelling_count
-from finite_spaces.enumeration import sampling
-from finite_spaces.enumeration.labellings import labellings
-from finite_spaces.enumeration.stacks import Block, Stack
+from finite_spaces.api.enumeration import Block, Stack, labellings, sampling
 from proofs_check.deadline import Deadline, OutOfTime
 
 _ROUND = 25

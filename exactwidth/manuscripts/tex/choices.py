@@ -6,7 +6,7 @@ from exactwidth.manuscripts.tex.engine import NO_VALUE, Engine, Handler
 from exactwidth.manuscripts.tex.meanings import Macro, Primitive
 from exactwidth.manuscripts.tex.numbers import accept, number_in, read_number
 from exactwidth.manuscripts.tex.stream import Token, stripped, text_of
-from proofs_check.notation.tokens.tex import is_command
+from proofs_check.api.text import is_command
 
 
 def _not(value: bool | None) -> bool | None:

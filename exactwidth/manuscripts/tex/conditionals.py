@@ -8,7 +8,7 @@ from exactwidth.manuscripts.tex.engine import Engine, Handler
 from exactwidth.manuscripts.tex.meanings import Count, Doubt, Primitive, Uncertain
 from exactwidth.manuscripts.tex.numbers import accept, read_number
 from exactwidth.manuscripts.tex.stream import Token, line_of, text_of
-from proofs_check.notation.tokens.tex import is_command, is_word
+from proofs_check.api.text import is_command, is_word
 
 Test = Callable[[Engine, Token], bool | None]
 COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}

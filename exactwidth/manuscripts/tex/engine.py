@@ -19,8 +19,8 @@ from exactwidth.manuscripts.tex.meanings import (
 )
 from exactwidth.manuscripts.tex.standard import KEPT_FROM_CLASSES, STANDARD
 from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, text_of, unbraced, unreadable
+from proofs_check.api.text import token_at
 from proofs_check.errors import InputError
-from proofs_check.notation.tokens.tex import token_at
 
 MOST_EXPANSION = 100_000  # tokens that one use of a macro may produce
 MOST_WORK = 1_000_000  # tokens that the macros of a manuscript may produce

@@ -5,7 +5,7 @@ from exactwidth.manuscripts.tex.conditionals import read_csname
 from exactwidth.manuscripts.tex.engine import Engine, Handler
 from exactwidth.manuscripts.tex.numbers import accept, read_number
 from exactwidth.manuscripts.tex.stream import Stream, Token, braced, split, text_of, unreadable
-from proofs_check.notation.tokens.tex import is_word
+from proofs_check.api.text import is_word
 
 LONGEST_RANGE = 1_000  # of `\foreach`, which defines an alphabet's worth of macros or else draws
 _LETTER = 11  # the category code

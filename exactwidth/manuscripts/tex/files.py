@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from exactwidth.manuscripts.document import Source
-from finite_spaces.readers.text import decode
+from finite_spaces.api.text import decode
 from proofs_check.errors import InputError
 
 MOST_CHARACTERS = 10_000_000  # in all the files, counting a file each time that it is read

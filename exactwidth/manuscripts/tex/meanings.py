@@ -6,7 +6,7 @@ from typing import Literal
 
 from exactwidth.manuscripts.document import Span
 from exactwidth.manuscripts.tex.standard import KEPT, STANDARD
-from proofs_check.notation.tokens.tex import is_word
+from proofs_check.api.text import is_word
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from exactwidth.manuscripts.document import UNREADABLE, Source, Span
+from proofs_check.api.text import is_word, spell, token_at
 from proofs_check.errors import InputError
-from proofs_check.notation.tokens.tex import is_word, spell, token_at
 
 PARAGRAPH = "\\par"
 _PROSE = re.compile(r"[^\\%${}\[\]~&*\s\ufffd][^\\%${}\[\]~&*\n\ufffd]*")

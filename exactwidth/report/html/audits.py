@@ -20,11 +20,11 @@ from exactwidth.report.console import printable
 from exactwidth.report.html.dependency_graphs import dependency_graph
 from exactwidth.report.html.templating import environment
 from exactwidth.report.plots.sides import side_plot
-from proofs_check.expressions.conjunctions import conjuncts
+from proofs_check.api.terms import conjuncts
+from proofs_check.api.text import UNICODE_SIGNS
+from proofs_check.api.verdicts import Result
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_mathml
-from proofs_check.notation.printers.text import UNICODE_SIGNS
-from proofs_check.results import Result
 
 
 @dataclass(frozen=True)

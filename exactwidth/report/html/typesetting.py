@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from exactwidth.manuscripts.tex.standard import commands, words
 from exactwidth.report.console import printable
-from proofs_check.notation.tokens.tex import is_command, is_comment, spell, tokenise
+from proofs_check.api.text import is_command, is_comment, spell, tokenise
 
 _LONGEST = 20_000  # characters of a formula that is typeset
 _TAGS = words("""

@@ -12,9 +12,9 @@ from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, case_of, spelt
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_figures, latex_text, sentence
+from proofs_check.api.verdicts import Result
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import to_latex
-from proofs_check.results import Result
 
 #: A longer formula is of no use in a report, and may be nested more deeply than TeX allows.
 _LONGEST_FORMULA = 1500

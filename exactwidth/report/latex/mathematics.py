@@ -2,7 +2,7 @@
 
 from exactwidth.manuscripts.tex.standard import commands
 from exactwidth.report.latex.text import latex_text
-from proofs_check.notation.tokens.tex import is_command, is_comment, tokenise
+from proofs_check.api.text import is_command, is_comment, tokenise
 
 _LONGEST, _DEEPEST = 3000, 40  # TeX has limits of its own, and no report needs more
 _SYMBOLS = commands(r"""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from exactwidth.report.console import printable
-from proofs_check.notation.symbols import GREEK, SUBSCRIPTS, SUPERSCRIPTS, VARIANTS, table
+from proofs_check.api.text import GREEK, SUBSCRIPTS, SUPERSCRIPTS, VARIANTS, table
 
 OPENING = r"""% Written by exactwidth. The paragraphs can be pasted into any document that loads amsmath and amssymb.
 \documentclass[11pt]{article}

@@ -16,7 +16,7 @@ from exactwidth.learning.best_width import Tradeoff, WidthBound
 from exactwidth.learning.formulas import formula
 from exactwidth.report.decimals import brief, rounded_up
 from exactwidth.report.plots.images import image_bytes, image_format
-from finite_spaces.roots import Distance, exact_distance
+from finite_spaces.api.numbers import Distance, exact_distance
 from proofs_check.errors import InputError
 
 _PANELS = {"cell-agnostic": "The cell bound", "width-agnostic": "Theorem 5.2 as printed"}

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from exactwidth.report.console import can_show_unicode, headline, show
 from exactwidth.report.terminal.numbers import formula, place, statement, wrapped
 from proofs_check.algebra import Interval, Sharpening, Simplification, Solution
-from proofs_check.algebra.answers import Answer
-from proofs_check.expressions.statements import FALSE, TRUE, as_fraction, compare
-from proofs_check.kernel import evaluation
+from proofs_check.api.terms import FALSE, TRUE, as_fraction, compare
+from proofs_check.api.values import evaluation, written
+from proofs_check.api.verdicts import Answer
 from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
-from proofs_check.runtime.sides import written
 
 _WIDTH = 78
 

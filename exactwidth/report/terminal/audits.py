@@ -17,8 +17,8 @@ from exactwidth.audits.support import Support
 from exactwidth.report import accounts
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
-from finite_spaces.literals import counted
-from proofs_check.expressions.conjunctions import conjuncts
+from finite_spaces.api.numbers import counted
+from proofs_check.api.terms import conjuncts
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_plain, to_unicode
 

@@ -12,16 +12,13 @@ from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
 from exactwidth.report.plots.images import image_bytes
-from finite_spaces.literals import as_typed, counted
+from finite_spaces.api.numbers import as_typed, counted
 from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
-    from finite_spaces.covers.minimum import Cover
-    from finite_spaces.covers.packing import Packing
-    from finite_spaces.covers.radii import LeastRadius, ProfileStep
-    from finite_spaces.covers.scheduling import Progress
-    from finite_spaces.roots import Distance
+    from finite_spaces.api.covers import Cover, LeastRadius, Packing, ProfileStep, Progress
+    from finite_spaces.api.numbers import Distance
 
 _MOST_NAMES = 200
 _MORE_TIME = "  the time limit came before the bounds met; raise --timeout to narrow them"

@@ -12,7 +12,7 @@ from exactwidth.learning.bounds import BoundValue, Setting, decimals, shown
 from exactwidth.learning.formulas import NAMES, Values, formula
 from exactwidth.report.console import print_json, show
 from exactwidth.report.decimals import decimal_text
-from finite_spaces.literals import counted, exact
+from finite_spaces.api.numbers import counted, exact
 from proofs_check.notation import to_plain
 
 _CONVENTIONS = {

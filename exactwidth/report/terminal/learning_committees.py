@@ -12,7 +12,7 @@ from exactwidth.learning.committees import Committee, Margins
 from exactwidth.report.console import print_json, show
 from exactwidth.report.decimals import brief, decimal_text, rounded_up
 from exactwidth.report.terminal.learning_bounds import columns, value_json, wrapped
-from finite_spaces.literals import counted
+from finite_spaces.api.numbers import counted
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from proofs_check.notation import reading, to_plain, to_unicode
 
 if TYPE_CHECKING:
     from exactwidth.certificates import Verification
-    from proofs_check.results import Result, Sides, Values
+    from proofs_check.api.verdicts import Result, Sides, Values
 
 _WIDTH = 80
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from exactwidth.conjectures.results import OUT_OF_TIME, Comparison, Points, SearchResult, Witness, written
 from exactwidth.conjectures.values import Value, enclosure, is_integer
 from exactwidth.report import console
-from finite_spaces.literals import counted
+from finite_spaces.api.numbers import counted
+from proofs_check.api.text import UNICODE_SIGNS
 from proofs_check.notation import to_plain, to_unicode
-from proofs_check.notation.printers.text import UNICODE_SIGNS
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.running.executors import Progress

@@ -26,9 +26,7 @@ from exactwidth.review.arguing.matching import (
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
-from proofs_check.expressions.conjunctions import links
-from proofs_check.expressions.statements import all_of, negation, size
-from proofs_check.kernel.sorts import SortError, member_sort, sort_of
+from proofs_check.api.terms import SortError, all_of, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3

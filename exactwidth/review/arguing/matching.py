@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
-from proofs_check.expressions.statements import MIRRORED, all_of, compare
-from proofs_check.kernel.sorts import member_sort
+from proofs_check.api.terms import MIRRORED, all_of, compare, member_sort
 from proofs_check.kernel.terms import (
     Bind,
     Call,

@@ -14,11 +14,10 @@ from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Proper
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.side_conditions import may_be_positive
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
+from proofs_check.api.searches import Attempt, find_example, find_proof
+from proofs_check.api.terms import SortError, check_sorts
 from proofs_check.deadline import OutOfTime
-from proofs_check.kernel.sorts import SortError, check_sorts
 from proofs_check.kernel.terms import Claim, Op, Term, subterms
-from proofs_check.prover import Attempt, find_proof
-from proofs_check.runtime.witnesses import find_example
 
 Choice = tuple[Ground, ...]
 

@@ -11,11 +11,12 @@ from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
 from exactwidth.review.arguing.matching import is_use_of, names
 from exactwidth.review.tasks import Task
+from proofs_check.api.searches import Witness
+from proofs_check.api.terms import all_of
+from proofs_check.api.text import documents
 from proofs_check.errors import InputError
-from proofs_check.expressions.statements import all_of
 from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, subterms
-from proofs_check.notation import documents, reading, to_latex, to_plain
-from proofs_check.runtime.witnesses import Witness
+from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
 _MOST_DRAWN = 3

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
-from proofs_check.expressions.conjunctions import links
-from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, as_fraction, compare, needs, outside_binders
+from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders
 from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 

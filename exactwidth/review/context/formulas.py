@@ -10,9 +10,9 @@ from exactwidth.manuscripts.document import Item, Reference
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, shape_of, symbols
+from proofs_check.api.text import Context, Formula, Statement, Survey, read_link
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
-from proofs_check.notation.documents import Context, Formula, Statement, Survey, read_link
 
 
 class Formulas:

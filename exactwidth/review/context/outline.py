@@ -29,7 +29,7 @@ from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
-from proofs_check.notation.documents import Link, Statement, compare, split_display
+from proofs_check.api.text import Link, Statement, compare, split_display
 
 _DEFINING = (":=", "=:")
 _SHORT_LINK = 40

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from exactwidth.manuscripts.document import Display
 from exactwidth.review.results import Status, Use
 from exactwidth.review.tasks import Fact
-from proofs_check.notation.documents import Link
+from proofs_check.api.text import Link
 
 
 @dataclass(eq=False)

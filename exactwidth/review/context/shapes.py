@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import Atom, names, shifted
-from proofs_check.expressions.conjunctions import conjuncts
+from proofs_check.api.terms import conjuncts
+from proofs_check.api.text import documents
 from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
-from proofs_check.notation import documents
 
 _PLAIN_LETTER = re.compile(
     r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)"

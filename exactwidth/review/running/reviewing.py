@@ -13,8 +13,8 @@ from exactwidth.review.results import Review
 from exactwidth.review.running.cache import Cache, cache_folder
 from exactwidth.review.running.scheduling import Runner, locally, on_cluster
 from exactwidth.review.tasks import DEFAULT_TIMEOUT
+from proofs_check.api.verdicts import time_limit
 from proofs_check.errors import InputError
-from proofs_check.runtime.worker import time_limit
 
 Line = str | tuple[str | os.PathLike[str], int]
 

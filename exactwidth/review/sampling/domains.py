@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from exactwidth.review.sampling.unknowns import DIMENSION, Array, constant, noise, wave
-from proofs_check.kernel.sorts import member_sort
+from proofs_check.api.terms import member_sort
 from proofs_check.kernel.terms import Call, Claim, Entry, Op, Term, Var, children
 
 _SERIES_TERMS = 70

@@ -9,8 +9,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift
-from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import MIRRORED, as_fraction, size
+from proofs_check.api.terms import MIRRORED, as_fraction, size, summands
 from proofs_check.kernel.terms import (
     Bind,
     Call,

@@ -13,7 +13,7 @@ from exactwidth.review.arguing.grounds import Rewriting, unfolding
 from exactwidth.review.arguing.matching import atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit, edits
-from proofs_check.expressions.statements import ONE, ZERO, as_fraction, compare, is_opaque
+from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque
 from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
 
 _MOST_EDITS = 500

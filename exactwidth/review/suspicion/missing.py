@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from exactwidth.review.arguing.grounds import Ground
 from exactwidth.review.arguing.matching import atoms, names, same
 from exactwidth.review.arguing.proving import Reasoner
-from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import ONE, ZERO, compare, op
+from proofs_check.api.terms import ONE, ZERO, compare, op, summands
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children
 
 _MOST_VARIABLES = 3

@@ -1,0 +1,45 @@
+"""The parts of the notation that readers of documents and printers of reports need."""
+
+from proofs_check.notation import documents
+from proofs_check.notation.claims import parse_linked, read_linked_claim, read_names, refuse_split_names
+from proofs_check.notation.definitions import free_names
+from proofs_check.notation.documents import Context, Formula, Link, Statement, Survey, compare, read_link, split_display
+from proofs_check.notation.printers.text import UNICODE_SIGNS
+from proofs_check.notation.reader import Latex, is_latex
+from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS, SUBSCRIPTS, SUPERSCRIPTS, VARIANTS, table
+from proofs_check.notation.tokens.plain import NotationError
+from proofs_check.notation.tokens.tex import is_command, is_comment, is_word, spell, token_at, tokenise
+
+__all__ = [
+    "FUNCTIONS",
+    "GREEK",
+    "KEYWORDS",
+    "SUBSCRIPTS",
+    "SUPERSCRIPTS",
+    "UNICODE_SIGNS",
+    "VARIANTS",
+    "Context",
+    "Formula",
+    "Latex",
+    "Link",
+    "NotationError",
+    "Statement",
+    "Survey",
+    "compare",
+    "documents",
+    "free_names",
+    "is_command",
+    "is_comment",
+    "is_latex",
+    "is_word",
+    "parse_linked",
+    "read_link",
+    "read_linked_claim",
+    "read_names",
+    "refuse_split_names",
+    "spell",
+    "split_display",
+    "table",
+    "token_at",
+    "tokenise",
+]
