@@ -4,5 +4,3 @@ from finite_spaces.covers.minimum import Cover
 from finite_spaces.covers.packing import Packing
 from finite_spaces.covers.radii import LeastRadius, ProfileStep
 from finite_spaces.covers.scheduling import Progress
-
-__all__ = ["Cover", "LeastRadius", "Packing", "ProfileStep", "Progress"]

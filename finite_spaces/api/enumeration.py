@@ -7,26 +7,3 @@ from finite_spaces.enumeration.listed import Listed, list_spaces, read_spaces
 from finite_spaces.enumeration.stacks import Block, Stack, essential_edges, graph_metrics, metric_space, shortest_paths
 from finite_spaces.parts import Parts
 from finite_spaces.storage import at_most, integers, store
-
-__all__ = [
-    "Block",
-    "Family",
-    "Graphs",
-    "IntegerMetrics",
-    "Listed",
-    "Parts",
-    "Stack",
-    "Trees",
-    "at_most",
-    "count_labellings",
-    "essential_edges",
-    "graph_metrics",
-    "integers",
-    "labellings",
-    "list_spaces",
-    "metric_space",
-    "read_spaces",
-    "sampling",
-    "shortest_paths",
-    "store",
-]

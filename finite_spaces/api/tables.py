@@ -6,15 +6,3 @@ from finite_spaces.readers.tables.layouts import labelled_points
 from finite_spaces.readers.tables.points import PointColumns
 from finite_spaces.readers.tables.row_names import row_name_columns
 from finite_spaces.readers.tables.table import Row, Table, heading, read_table
-
-__all__ = [
-    "Options",
-    "PointColumns",
-    "Row",
-    "Table",
-    "heading",
-    "is_numeric",
-    "labelled_points",
-    "read_table",
-    "row_name_columns",
-]

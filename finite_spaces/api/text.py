@@ -1,5 +1,3 @@
 """Decoding users' files. It is apart from `tables`, which loads NumPy."""
 
 from finite_spaces.readers.text import decode, read_text
-
-__all__ = ["decode", "read_text"]

@@ -2,5 +2,3 @@
 
 from proofs_check.prover import Attempt, find_proof
 from proofs_check.runtime.witnesses import Witness, find_example, find_witness
-
-__all__ = ["Attempt", "Witness", "find_example", "find_proof", "find_witness"]

@@ -24,36 +24,3 @@ from proofs_check.expressions.statements import (
 from proofs_check.kernel.functions import ARITY, FUNCTIONS
 from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.sorts import SortError, check_sorts, member_sort, sort_of
-
-__all__ = [
-    "ARITY",
-    "FALSE",
-    "FUNCTIONS",
-    "MIRRORED",
-    "ONE",
-    "TRUE",
-    "ZERO",
-    "SortError",
-    "all_of",
-    "as_fraction",
-    "assuming",
-    "check_sorts",
-    "compare",
-    "conjuncts",
-    "domain",
-    "formula",
-    "gives_integers",
-    "integer_arguments",
-    "is_opaque",
-    "links",
-    "member_sort",
-    "needs",
-    "negation",
-    "op",
-    "outside_binders",
-    "read_limits",
-    "size",
-    "sort_of",
-    "summands",
-    "value_sign",
-]

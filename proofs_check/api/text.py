@@ -9,37 +9,3 @@ from proofs_check.notation.reader import Latex, is_latex
 from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS, SUBSCRIPTS, SUPERSCRIPTS, VARIANTS, table
 from proofs_check.notation.tokens.plain import NotationError
 from proofs_check.notation.tokens.tex import is_command, is_comment, is_word, spell, token_at, tokenise
-
-__all__ = [
-    "FUNCTIONS",
-    "GREEK",
-    "KEYWORDS",
-    "SUBSCRIPTS",
-    "SUPERSCRIPTS",
-    "UNICODE_SIGNS",
-    "VARIANTS",
-    "Context",
-    "Formula",
-    "Latex",
-    "Link",
-    "NotationError",
-    "Statement",
-    "Survey",
-    "compare",
-    "documents",
-    "free_names",
-    "is_command",
-    "is_comment",
-    "is_latex",
-    "is_word",
-    "parse_linked",
-    "read_link",
-    "read_linked_claim",
-    "read_names",
-    "refuse_split_names",
-    "spell",
-    "split_display",
-    "table",
-    "token_at",
-    "tokenise",
-]

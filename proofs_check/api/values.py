@@ -7,5 +7,3 @@ from proofs_check.kernel.numbers.intervals import ZERO
 from proofs_check.kernel.numbers.reals import Real
 from proofs_check.numerics.simplicity import simplest_between
 from proofs_check.runtime.sides import written
-
-__all__ = ["ZERO", "Real", "Undecided", "evaluation", "reals", "simplest_between", "written"]

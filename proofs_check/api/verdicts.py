@@ -8,17 +8,3 @@ from proofs_check.results import Result, Sides, Values
 from proofs_check.runtime import worker
 from proofs_check.runtime.decide import decide
 from proofs_check.runtime.worker import time_limit
-
-__all__ = [
-    "REPAIR_SHARE",
-    "Answer",
-    "Result",
-    "Sides",
-    "Values",
-    "decide",
-    "explain",
-    "explain_in_latex",
-    "time_limit",
-    "verification",
-    "worker",
-]
