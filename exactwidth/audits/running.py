@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from exactwidth.audits.formulas import with_keys
 from exactwidth.audits.results import Answer, Link, Outcome
 from exactwidth.audits.steps import FAILED, NUMBER_SECONDS, SPACE_SECONDS, VERDICTS, Step, ends
-from exactwidth.manuscripts.contents import WrittenLink
+from exactwidth.manuscripts.marked.contents import WrittenLink
 from finite_spaces import SpaceError
 from proofs_check.api.terms import links
 from proofs_check.api.verdicts import Result, decide, worker

@@ -11,7 +11,7 @@ from proofs_check.kernel.terms import Claim, Compare, Term
 
 if TYPE_CHECKING:
     from exactwidth.conjectures.language.conjecture import Conjecture
-    from exactwidth.manuscripts.contents import WrittenLink
+    from exactwidth.manuscripts.marked.contents import WrittenLink
 
 KINDS = ("step", "theorem", "misprint")
 #: The verdicts of a step that is run, worst first. A chain takes the worst of its links.

@@ -41,7 +41,7 @@ def read_target(target: str | os.PathLike[str], allow_inputs: Iterable[str | os.
 
 
 def _read_marked(path: Path, allow_inputs: Iterable[str | os.PathLike[str]]) -> Paper:
-    from exactwidth.manuscripts.manuscript import read_manuscript
+    from exactwidth.manuscripts.marked.steps import read_manuscript
 
     manuscript = read_manuscript(path, allow_inputs)
     entries = [

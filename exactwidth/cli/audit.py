@@ -84,9 +84,9 @@ def audit(
 
 def _suggest(targets: list[str], allow_inputs: list[Path], as_json: bool) -> None:
     from exactwidth.audits.targets import is_manuscript
-    from exactwidth.manuscripts.contents import Suggestion
-    from exactwidth.manuscripts.manuscript import read_manuscript
-    from exactwidth.manuscripts.suggestions import suggest
+    from exactwidth.manuscripts.marked.contents import Suggestion
+    from exactwidth.manuscripts.marked.steps import read_manuscript
+    from exactwidth.manuscripts.marked.suggestions import suggest
     from exactwidth.report.terminal.audits import show_suggestions
 
     if not targets or not all(is_manuscript(Path(target)) for target in targets):

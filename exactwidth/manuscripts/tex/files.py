@@ -42,6 +42,11 @@ class Files:
         folders += [folder for folder in self.main.parents if folder != self.main.parent and self._is_inside(folder)]
         return next((path for folder in folders for name in names if _is_file(path := folder / name)), None)
 
+    def rival(self, path: Path, names: Sequence[str]) -> Path | None:
+        """Another file that TeX would read in place of this one, if it were run in the working directory."""
+        other = next(filter(_is_file, map(Path, names)), None)
+        return other if other and not other.samefile(path) and not self.folders else None
+
     def _is_inside(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))
         return any(real.is_relative_to(root) for root in self._roots)

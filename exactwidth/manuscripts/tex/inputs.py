@@ -36,6 +36,8 @@ def _permitted(engine: Engine, token: Token, names: list[str]) -> Path | None:
     if path is None:
         engine.warn(token, f"there is no file {names[-1][:80]}, so it is left out")
         return None
+    if rival := engine.files.rival(path, names):
+        engine.warn(token, f"{path} is read, and not {rival} in the working directory")
     allowed, warning = engine.files.objection(path, names[-1])
     if warning:
         engine.warnings[f"{line_of(token)}: {warning}"] = None

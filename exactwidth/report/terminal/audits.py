@@ -23,7 +23,7 @@ from proofs_check.kernel.terms import Compare, Term
 from proofs_check.notation import to_plain, to_unicode
 
 if TYPE_CHECKING:
-    from exactwidth.manuscripts.contents import Suggestion
+    from exactwidth.manuscripts.marked.contents import Suggestion
 
 _LABEL = 11
 _WIDEST = 110

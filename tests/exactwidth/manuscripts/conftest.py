@@ -1,7 +1,7 @@
 import pytest
 
 from exactwidth.manuscripts.loading import load
-from exactwidth.manuscripts.manuscript import read_manuscript
+from exactwidth.manuscripts.marked.steps import read_manuscript
 
 
 @pytest.fixture

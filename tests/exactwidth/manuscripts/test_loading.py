@@ -132,6 +132,14 @@ def test_inputs_outside_the_project(tmp_path, monkeypatch):
     assert [display.formula.latex for display in load("paper.tex", [tmp_path]).displays] == ["1", "2", "3", "1"]
 
 
+def test_inputs_are_found_from_either_folder(write):
+    files = {"doc/main.tex": r"\input{doc/a} \input{b} \input{c}", "doc/a.tex": "$$1$$", "doc/b.tex": "$$2$$"}
+    write("", b="$$0$$", c="$$3$$", **files)
+    document = load("doc/main.tex")
+    assert [display.formula.latex for display in document.displays] == ["1", "2", "3"]
+    assert ["not b.tex" in warning for warning in document.warnings] == [True]
+
+
 MARKDOWN = r"""# Notes
 
 $\newcommand{\e}{\epsilon}$ It costs \$5, or `$x$`.

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from exactwidth.audits.targets import read_target
-from exactwidth.manuscripts.manuscript import read_manuscript
-from exactwidth.manuscripts.suggestions import suggest
+from exactwidth.manuscripts.marked.steps import read_manuscript
+from exactwidth.manuscripts.marked.suggestions import suggest
 from proofs_check.errors import InputError
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "lecture.tex"
@@ -37,8 +37,9 @@ def test_the_audit_names_the_bad_row(cli):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_example_compiles(tmp_path):
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", str(EXAMPLE)]
+@pytest.mark.parametrize("name", ["lecture.tex", "descent.tex"])
+def test_the_examples_compile(tmp_path, name):
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", str(EXAMPLE.with_name(name))]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300, check=False).returncode == 0
 
 

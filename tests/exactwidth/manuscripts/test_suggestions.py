@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from exactwidth.manuscripts.definedness import needs
-from exactwidth.manuscripts.suggestions import suggest
+from exactwidth.manuscripts.marked.definedness import needs
+from exactwidth.manuscripts.marked.suggestions import suggest
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.terms import Claim
 from proofs_check.notation import read_claim, reading

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 
-from exactwidth.manuscripts.contents import Manuscript, MarkedStep, UnmarkedDisplay, WrittenLink
 from exactwidth.manuscripts.document import Display, Formula, Marker, Place, one_line, quoted
-from exactwidth.manuscripts.formulas import for_markers, read_about_spaces, read_display
 from exactwidth.manuscripts.loading import load
+from exactwidth.manuscripts.marked.claims import for_markers, read_about_spaces, read_display
+from exactwidth.manuscripts.marked.contents import Manuscript, MarkedStep, UnmarkedDisplay, WrittenLink
 from exactwidth.manuscripts.markers import LISTS, SHARED, link_numbers, needs_display
 from exactwidth.manuscripts.tex.files import shown_as
 from proofs_check.api.text import Link, NotationError, free_names, read_names, split_display

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from exactwidth.manuscripts.contents import Manuscript, Suggestion, UnmarkedDisplay
-from exactwidth.manuscripts.definedness import needs
-from exactwidth.manuscripts.formulas import for_markers, read_display
-from exactwidth.manuscripts.manuscript import fresh_id
+from exactwidth.manuscripts.marked.claims import for_markers, read_display
+from exactwidth.manuscripts.marked.contents import Manuscript, Suggestion, UnmarkedDisplay
+from exactwidth.manuscripts.marked.definedness import needs
+from exactwidth.manuscripts.marked.steps import fresh_id
 from proofs_check.api.text import GREEK, NotationError, read_names
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, Var

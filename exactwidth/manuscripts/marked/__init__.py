@@ -1,0 +1,1 @@
+"""The marked displays of a manuscript as steps for an audit, and markers for the others."""
