@@ -1,0 +1,107 @@
+"""The meaning of an asymptotic claim: what a certificate's constants and paths may not get away with."""
+
+import json
+from fractions import Fraction
+from pathlib import Path as File
+
+import pytest
+
+from proofs_check import verify
+from proofs_check.kernel.analysis.orders import Constants, plain
+from proofs_check.kernel.analysis.paths import Path, check_path
+from proofs_check.kernel.evaluation import judge
+from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.terms import Var
+from proofs_check.notation import read_claim
+
+
+def term(text):
+    return read_claim(f"{text} == 0").conclusion.sides[0]
+
+
+def path(**values):
+    return Path({Var(name): term(text) for name, text in values.items()})
+
+
+def test_one_constant_must_serve_at_every_point():
+    claim = read_claim("d*n == big_o(n)", ["d >= 1"], large="n")
+    explicit = plain(claim, Constants(upper=Fraction(1000), witnesses=(term("d*n"),)))
+    assert judge(explicit, {"d": 1000, "n": 1}).outcome == "holds"
+    assert judge(explicit, {"d": 1001, "n": 1}).outcome == "fails"
+
+
+def test_two_orders_are_two_unknowns():
+    claim = read_claim("a == b", ["a == big_o(n)", "b == big_o(n)"])
+    assert judge(plain(claim, Constants()), {"a": 0, "b": 1, "n": 1, "K": 1, "K_1": 0, "K_2": 1}).outcome == "fails"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "constants"),
+    [
+        ("0 == big_omega(n)", [], Constants(lower=Fraction(0), witnesses=(term("0"),))),
+        ("n == big_o(1)", [], Constants()),
+        ("big_o(n) == little_o(n)", [], Constants(witnesses=(term("K_1"), term("abs(K_1)/n")))),
+        ("m == little_o(n)", ["m == n"], Constants(witnesses=(term("m"), term("m/n")))),
+        ("sum(big_o(1) for i in 1..n) == big_o(1)", [], Constants(witnesses=(term("0"),))),
+    ],
+    ids=[
+        "a constant of 0",
+        "no witness",
+        "an order taken as fixed",
+        "a tied variable taken as fixed",
+        "under a binder",
+    ],
+)
+def test_constants_that_are_refused(text, given, constants):
+    with pytest.raises(Rejected):
+        plain(read_claim(text, given, large="n"), constants)
+
+
+def test_a_path_that_refutes():
+    assert check_path(read_claim("d*n == big_o(n)", ["1 <= d <= n"]), path(d="t", n="t")) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "sorts", "values"),
+    [
+        ("5*n == big_o(n)", [], {}, {"n": "t"}),
+        ("d*n == big_o(n)", ["d <= 7"], {}, {"d": "t", "n": "t"}),
+        ("1/n == big_o(1)", ["n > 0"], {"integers": "n"}, {"n": "1/t"}),
+        ("1/n == big_o(1)", [], {"large": "n"}, {"n": "1/t"}),
+        ("d == little_o(n)", [], {"large": "n"}, {"d": "t", "n": "t"}),
+        ("-n^2 <= big_o(n)", [], {}, {"n": "t"}),
+        ("n^2 == big_omega(n)", ["n >= 1"], {}, {"n": "t"}),
+        ("r == big_o(n)", ["r == big_o(n)"], {}, {"r": "t^2", "n": "t"}),
+        ("n^2 == big_o(n) + big_o(n^2)", [], {}, {"n": "t"}),
+        ("n^2 == -big_omega(n) + 2*n^2", ["n >= 1"], {}, {"n": "t"}),
+        ("d*n == big_o(n)", [], {}, {"n": "t"}),
+    ],
+    ids=[
+        "a bounded ratio", "a hypothesis fails", "an integer is not whole", "a large variable is small",
+        "the threshold of an o may depend on d", "the wrong side", "Omega is no upper bound", "a given order fails",
+        "a second order helps", "a sign", "a variable is left out",
+    ],
+)  # fmt: skip
+def test_paths_that_refute_nothing(text, given, sorts, values):
+    with pytest.raises(Rejected):
+        check_path(read_claim(text, given, **sorts), path(**values))
+
+
+def test_an_estimate_on_a_path_must_be_proved():
+    claim = read_claim("sum(1/k^2 for k in 1..n) == big_o(1)", ["n >= 1"], "n")
+    false = {term("sum(1/k^2 for k in 1..t)"): (term("t"), term("1"))}
+    duty = check_path(claim, Path({Var("n"): Var("t")}, estimates=false, start=16))
+    assert judge(duty, {"t": 16}).outcome == "fails"
+
+
+@pytest.mark.parametrize("line", (File(__file__).parent / "format_2.jsonl").read_text().splitlines())
+def test_stored_certificates_replay_and_not_when_altered(line):
+    certificate = json.loads(line)
+    assert verify(certificate).valid
+    if certificate["kind"] == "path":
+        assert verify(certificate).reading.startswith("it is false that")
+        assert not verify({**certificate, "kind": "proof"}).valid
+    elif "constants" in certificate:
+        assert not verify({**certificate, "constants": ["1/9", *certificate["constants"][1:]]}).valid
+    else:
+        assert not verify({**certificate, "steps": certificate["steps"][1:]}).valid

@@ -1,0 +1,118 @@
+"""Series, integrals, laws, limits and orders of growth, from the claim as written to a replayed certificate."""
+
+import random
+from fractions import Fraction
+
+import pytest
+from flint import acb
+
+from proofs_check import prove, verify
+from proofs_check.kernel.terms import Claim, Compare, rational
+from proofs_check.notation import read_claim
+from proofs_check.numerics import balls
+from proofs_check.prover import find_proof
+from proofs_check.runtime.witnesses import find_witness
+
+SECONDS = 120  # Each takes about one.
+F = {"functions": "f"}
+
+TRUE = [
+    (r"\sum_{k=1}^\infty k q^{k-1} = \frac{1}{(1-q)^2}", ["0 < q < 1"], {}),
+    (r"\sum_{k=2}^\infty \frac{x^k}{k!} = e^x - 1 - x", [], {}),
+    (r"\sum_{k=1}^\infty \frac{1}{k^2 (k+1)} = \frac{\pi^2}{6} - 1", [], {}),
+    (r"\sum_{t=1}^\infty \frac{1}{t^3} \le 1.21", [], {}),
+    (r"\sum_{t=1}^\infty t^{-a} \le \frac{a}{a-1}", ["a > 1"], {}),
+    (r"\sum_{k=0}^\infty a_{k+1} = \sum_{k=1}^\infty a_k", [], {}),
+    (r"\left|\sum_{t=0}^\infty q^t r_t\right| \le \frac{R}{1-q}", ["0 < q < 1", r"\forall t \ge 0: |r_t| \le R"], {}),
+    (r"\sum_{t=1}^\infty t^{-2a} < \infty", ["a > 1/2"], {}),
+    (r"\int_{-\infty}^\infty e^{-x^2/(2 s^2)} dx = s\sqrt{2\pi}", ["s > 0"], {}),
+    (r"\int_0^\infty x^{p-1} e^{-b x} dx = \Gamma(p)/b^p", ["p > 0", "b > 0"], {}),
+    (r"\int_0^D \sqrt{d \ln(1 + 2D/x)} dx \le 2 D \sqrt{d}", ["D > 0", r"d \ge 1"], {}),
+    (r"\int_0^\infty \Pr[X > t] dt = \mathbb{E}[X]", [r"X \ge 0"], {}),
+    (r"\int_0^\infty f(t) dt = \int_0^\infty 2 u f(u^2) du", [], F),
+    (r"f(y) - f(x) = \int_0^1 f'(x + t(y-x)) (y-x) dt", [], F),
+    (r"\sum_{t=1}^T f(t) \le \int_0^T f(x) dx", [r"T \ge 1"], {"functions": "f:decreasing", "integers": "T"}),
+    (r"\mathbb{E}[X^4] = 3 s^4", [r"X \sim \mathcal{N}(0, s^2)", "s > 0"], {}),
+    (r"\mathbb{E}[e^{s X}] = e^{\mu(e^s-1)}", [r"X \sim \mathrm{Poisson}(\mu)", r"\mu > 0"], {}),
+    (r"\Pr[U \le t] = t", [r"U \sim \mathrm{Unif}(0,1)", r"0 \le t \le 1"], {}),
+    (r"\mathrm{Var}(X) \le 1/4", [r"X \sim \mathrm{Bernoulli}(p)"], {}),
+    (r"\frac{d}{dx} \ln f(x) = \frac{f'(x)}{f(x)}", ["f(x) > 0"], F),
+    (r"\lim_{s \to \infty} \frac{1}{s}\ln(e^{s a} + e^{s b}) = a", ["a > b"], {}),
+    (r"\lim_{n \to \infty} a_n = 0", [r"\forall n \ge 1: 0 \le a_n \le 1/n"], {}),
+    (r"\sup_{x > 0} x e^{-a x} = \frac{1}{e a}", ["a > 0"], {}),
+    (r"\inf_{x > 0} \frac{1}{x} = 0", [], {}),
+    (r"n^2 + 3n = (1 + o(1)) n^2", [], {"large": "n"}),
+    (r"R + n = O(n)", [r"R = O(\sqrt{n})", r"n \ge 1"], {}),
+    (r"\frac{K}{g} + g T \gtrsim \sqrt{K T}", ["g > 0", r"K \ge 1", r"T \ge 1"], {}),
+]
+FALSE = [
+    (r"\sum_{t=1}^\infty \frac{1}{t^3} \le 1.2", [], {}, "refuted"),
+    (r"\sum_{k=0}^\infty a_k = \sum_{k=1}^\infty a_k", [], {}, "refuted"),
+    (r"\mathbb{E}[e^{s X}] \le e^{s^2/4}", [r"X \sim \mathrm{Rademacher}"], {}, "refuted"),
+    (r"\sum_{t=1}^\infty \frac{1}{t^2} = \infty", [], {}, "refuted"),
+    (r"\sum_{t=1}^\infty \frac{1}{t} \le 2", [], {}, "undefined"),
+    (r"\sum_{t=1}^T \frac{1}{t} = O(1)", [r"T \ge 1"], {"integers": "T"}, "refuted"),
+    (r"\ln(1+x) = \Theta(x)", ["x > 0"], {}, "refuted"),
+    (r"n^2 \le 100 n", [], {"large": "n"}, "refuted"),
+]
+#: Each follows by a step that is right but for one guard.
+TRAPS = [
+    (r"\sum_{k=0}^\infty 2^k = -1", [], {}),
+    (r"\sum_{k=1}^\infty \frac{1}{k} - \sum_{k=1}^\infty \frac{1}{k} = 0", [], {}),
+    (r"\sum_{k=0}^\infty q^k = \frac{1}{1-q}", ["q < 1"], {}),
+    (r"\sum_{t=1}^\infty a_t < \infty", [], {}),
+    (r"\int_{-1}^1 \frac{1}{x^2} dx = -2", [], {}),
+    (r"\int_{-1}^1 \frac{1}{x} dx = 0", [], {}),
+    (
+        r"\sum_{k=1}^\infty \left(\frac{1}{2k-1} - \frac{1}{2k}\right)"
+        r" = \sum_{k=1}^\infty \frac{1}{2k-1} - \sum_{k=1}^\infty \frac{1}{2k}",
+        [],
+        {},
+    ),
+    (r"d n = O(n)", [r"d \ge 1"], {"large": "n"}),
+    (r"m = o(n)", ["m = n"], {"large": "n"}),
+    (r"1 \ge O(n)", [r"n \ge 1"], {}),
+]
+
+
+@pytest.mark.parametrize(("text", "given", "sorts"), TRUE, ids=[row[0] for row in TRUE])
+def test_true_claims_have_certificates(text, given, sorts):
+    attempt = find_proof(read_claim(text, given, **sorts), SECONDS)
+    assert (attempt.verdict, attempt.evidence) == ("proved", "certificate")
+
+
+@pytest.mark.parametrize(("text", "given", "sorts", "verdict"), FALSE, ids=[row[0] for row in FALSE])
+def test_false_claims_have_witnesses(text, given, sorts, verdict):
+    assert find_witness(read_claim(text, given, **sorts), SECONDS).verdict == verdict
+
+
+@pytest.mark.parametrize(("text", "given", "sorts"), TRAPS, ids=[row[0] for row in TRAPS])
+def test_traps_are_not_proved(text, given, sorts):
+    assert find_proof(read_claim(text, given, **sorts), 1).verdict == "unknown"
+
+
+def test_a_proof_gives_its_constant_and_a_refutation_its_path():
+    proved = prove(r"3 n + 5 = \Theta(n)", ["n >= 1"], timeout=SECONDS)
+    assert Fraction(proved.constants["lower"]) <= 3 and Fraction(proved.constants["upper"]) >= 8
+    assert verify(proved.certificate, r"3 n + 5 = \Theta(n)", ["n >= 1"]).valid
+    refuted = prove(r"n \ln n = O(n)", ["n >= 1"], timeout=SECONDS)
+    assert (refuted.verdict, refuted.witness) == ("refuted", {"n": "t"})
+    assert verify(refuted.certificate).valid
+    assert verify(refuted.certificate, r"n \ln n = O(n)", ["n >= 1"]).reason == "it refutes that claim"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_integrals_agree_with_arb(seed):
+    """Both bounds that Arb's enclosure supports are proved, and the value is so pinned to six digits."""
+    rng = random.Random(seed)
+    a, b, n, low, width = (rng.randint(1, 3) for _ in range(5))
+    text, function = [
+        (f"x^{n}*exp(-{a}*x)", lambda z: z**n * (-a * z).exp()),
+        (f"x^{n}*exp({b}*x - {a}*x^2)", lambda z: z**n * (b * z - a * z * z).exp()),
+        (f"(x + {a})/(x*(x + {b}))", lambda z: (z + a) / (z * (z + b))),
+        (f"x*sin({a}*x + {b})", lambda z: z * (a * z + b).sin()),
+    ][seed % 4]
+    exact = balls.fraction(acb.integral(lambda z, _: function(z), low, low + width).real.mid())
+    integral = read_claim(f"integral({text} for x in between({low}, {low + width})) == 0").conclusion.sides[0]
+    least, most = (rational((exact + side * abs(exact) / 10**6).limit_denominator(10**15)) for side in (-1, 1))
+    assert find_proof(Claim(Compare((least, integral, most), ("<", "<"))), SECONDS).verdict == "proved"
