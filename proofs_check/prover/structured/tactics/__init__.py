@@ -39,6 +39,7 @@ FACTS: tuple[Callable[[Proof, Term], object], ...] = (
 TACTICS: tuple[Tactic, ...] = (
     evaluating.SUBSTITUTE,
     bounding.BOUND_EXPLICIT,
+    aligning.REFINE,
     chaining.BRANCH,
     vectors.EXTENSION,
     vectors.DEFINITENESS,
@@ -101,5 +102,6 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     quadratics.is_solved,
     extremes.is_bounded,
     evaluating.converges,
+    bounding.is_between,
     existence.is_dominated,
 )
