@@ -68,7 +68,7 @@ class _Judge:
 
     def proved(self) -> Outcome | None:
         proof = self.reasoner(self.problem.goal).prove()
-        return proof and self.with_proof(replace(self.undecided, status="proved"), proof)
+        return self.with_proof(replace(self.undecided, status="proved"), proof) if proof else None
 
     def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
         problem = self.problem

@@ -10,6 +10,7 @@ from typing import Literal
 from proofs_check.api.text import Context
 
 DEFAULT_TIMEOUT = 10.0
+FactKind = Literal["definition", "hypothesis", "line", "lemma", "property"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Fact:
     """
 
     latex: str
-    kind: Literal["definition", "hypothesis", "line", "lemma", "property"]
+    kind: FactKind
     conditions: tuple[str, ...] = ()
     general: tuple[str, ...] = ()
     word: str = ""

@@ -24,6 +24,10 @@ class Effort:
         self.failed: set[Claim] = set()
         self._began = time.monotonic(), time.process_time()
 
+    def is_spent(self, share: float) -> bool:
+        """Whether the link has computed for this share of its limit. Nearly all that is ever found comes early."""
+        return time.process_time() - self._began[1] > share * self.timeout
+
     def search(self, method: Callable[[Claim, float], Found], claim: Claim, weight: float = 1) -> Found | None:
         """A fault in an untrusted search costs its answer, and no more."""
         seconds = self.seconds(weight)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from exactwidth.review.arguing.matching import names, replace_all
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
+from exactwidth.review.symbols import names_in
 from proofs_check.kernel.terms import Claim, Op, Term
 
 _DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
@@ -64,7 +65,8 @@ def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
 
     def unfolded(term: Term) -> Term:
         for rule in (*rules, *rules[:-1]):
-            term = replace_all(term, rule.old, rule.new, rule.fixed)
+            if names_in(rule.old) & rule.fixed <= names_in(term):
+                term = replace_all(term, rule.old, rule.new, rule.fixed)
         return term
 
     return unfolded

@@ -30,7 +30,7 @@ from proofs_check.api.terms import SortError, all_of, links, member_sort, negati
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3
-_MOST_LINES = 12
+_MOST_LINES = 9
 _MOST_DEFINITIONS = 14
 _INSTANCES_OF_A_FACT = 6
 _LARGEST_UNFOLDING = 150

@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
-from proofs_check.api.terms import MIRRORED, all_of, compare, member_sort
+from exactwidth.review.symbols import names_in
+from proofs_check.expressions.statements import MIRRORED, all_of, compare
+from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -47,7 +49,7 @@ def atoms(*terms: Term) -> Iterator[tuple[Atom, Binders]]:
 
 def names(*terms: Term) -> set[str]:
     """The free names, whether of variables, families or functions."""
-    return {atom.name for atom, _ in atoms(*terms)}
+    return set[str]().union(*map(names_in, terms))
 
 
 def bases(derived: Iterable[str], letters: Collection[str]) -> set[str]:
@@ -99,8 +101,8 @@ def match(pattern: Term, term: Term, general: Collection[str] = ()) -> Binding |
         if isinstance(base, Var) and base.name in general and base.name not in pairs:
             return assign(base.name, shift(other, -offset) if offset else other, pairs)
         match one, other:
-            case (Var(), Var()) | (Entry(), Entry()) | (Call(), Call()):
-                heads = same_name(one.name, other.name, pairs)
+            case (Var(name), Var(its)) | (Entry(name), Entry(its)) | (Call(name), Call(its)):
+                heads = same_name(name, its, pairs)
             case Op(), Op():
                 heads = one.name == other.name
             case Compare(), Compare():
@@ -123,7 +125,9 @@ def match(pattern: Term, term: Term, general: Collection[str] = ()) -> Binding |
 
 
 def same(one: Term, other: Term) -> bool:
-    return one == other or (type(one) is type(other) and not isinstance(one, Var) and match(one, other) is not None)
+    if type(one) is not type(other) or getattr(one, "name", "") != getattr(other, "name", ""):
+        return False
+    return one == other or (not isinstance(one, Var) and match(one, other) is not None)
 
 
 def same_statement(one: Term, other: Term) -> bool:

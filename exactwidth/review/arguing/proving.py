@@ -22,7 +22,9 @@ from proofs_check.kernel.terms import Claim, Op, Term, subterms
 Choice = tuple[Ground, ...]
 
 _MOST_SEARCHES = 3
+_NEAREST = 2
 _MOST_SINGLES = 6
+_CHOOSING_SHARE = 0.08
 _ELUSIVE = (
     *("towards", "from_above", "from_below", "along_integers", "reals", "vectors", "given", "distributed"),
     *("big_o", "big_omega", "big_theta", "little_o", "lesssim"),
@@ -110,7 +112,7 @@ class Reasoner:
     def _promising(self) -> Iterator[Trial]:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), definitions, definitions + lines):
+        for chosen in ((), definitions, definitions + lines[:_NEAREST], definitions + lines):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)
@@ -118,6 +120,8 @@ class Reasoner:
             return
         # The grounds could not all be met at once, or one equation hid what another would show.
         for line in lines[:_MOST_SINGLES]:
+            if self.effort.is_spent(_CHOOSING_SHARE):
+                return
             for chosen in dict.fromkeys(((line,), (*definitions, line))):
                 if (trial := self.trial(self.choice(chosen))).tally.holds:
                     yield trial

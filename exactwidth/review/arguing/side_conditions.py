@@ -80,7 +80,7 @@ def stated_positive(stated: Sequence[Term]) -> set[str]:
                     isinstance(unknown, Var)
                     and bound is not None
                     and ">" in relation
-                    and (bound > 0 or (bound, relation) == (0, ">"))
+                    and (bound > 0 or (bound == 0 and relation == ">"))
                 ):
                     found.add(unknown.name)
     return found

@@ -92,7 +92,8 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
             display or (re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since)
         ):
             continue
-        if display and kind in ("defined", "supposed") and "$" in since and not _REACHES_DISPLAY.match(cue[0]):
+        is_spent = not _REACHES_DISPLAY.match(cue[0]) or re.match(r" (?:that )?\$.*,", since)
+        if display and kind in ("defined", "supposed") and "$" in since and is_spent:
             found = "stated"  # The cue was spent on the inline formula, as in "choosing $, #".
             continue
         if _PREPOSITION.fullmatch(cue[0]) and not re.fullmatch(r" (?:\$,? (?:and |or )?)*", since):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from exactwidth.manuscripts.document import (
@@ -20,20 +20,18 @@ from exactwidth.manuscripts.document import (
 )
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context import cues
+from exactwidth.review.context.chains import DEFINING, add_reasons, consequences, mood_in_display
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.records import Outline, Record, Scope, Site
-from exactwidth.review.context.scopes import STATEMENTS, Scopes
+from exactwidth.review.context.scopes import STATEMENTS, Scopes, prolong_sole_meanings
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
-from exactwidth.review.tasks import Fact
-from proofs_check.api.text import Link, Statement, compare, split_display
+from exactwidth.review.tasks import Fact, FactKind
+from proofs_check.notation.documents import Link, Statement, split_display
 
-_DEFINING = (":=", "=:")
-_SHORT_LINK = 40
-_COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 _INTRODUCES = re.compile(
     r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
 )
@@ -56,21 +54,8 @@ def outline(pieces: Sequence[Sentence | Item], formulas: Formulas) -> Outline:
     walk = _Walk(formulas)
     for number, piece in enumerate(pieces):
         walk.visit(number, piece)
-    _prolong_sole_meanings(walk.found.records)
+    prolong_sole_meanings(walk.found.records)
     return walk.found
-
-
-def _prolong_sole_meanings(records: Sequence[Record]) -> None:
-    """A function or family that a chapter defines once, and introduces in no other way, keeps its meaning there."""
-    meanings: dict[tuple[str, Scope | None], list[Record]] = {}
-    for record in records:
-        if record.fact is None or record.fact.kind in ("definition", "property") or record.fact.general:
-            for name in record.subjects | record.introduces:
-                meanings.setdefault((name, record.scope.within("chapter")), []).append(record)
-    for (_, chapter), (record, *others) in meanings.items():
-        defines = record.fact is not None and record.fact.kind == "definition" and record.topic.endswith(",")
-        if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
-            record.scope = chapter
 
 
 class _Walk:
@@ -243,7 +228,7 @@ class _Walk:
                 sites += [self.condition(display, link) for link in statement.links]
                 continue
             self.position += 1
-            mood = _mood_in_display(statement, setting.mood, mood)
+            mood = mood_in_display(statement, setting.mood, mood)
             following = split.statements[count + 1 : count + 2]
             alternative = statement.joint == "or" or any(each.joint == "or" for each in following)
             since = first if mood in ("defined", "condition") and count else setting.since
@@ -266,7 +251,7 @@ class _Walk:
                 previous = (
                     [replace(whole, fact=replace(whole.fact, kind="line"), links=tuple(chain))] if whole.fact else []
                 )
-        _add_reasons(display, sites, [(remark.text, remark.start) for remark in split.remarks])
+        add_reasons(display, sites, [(remark.text, remark.start) for remark in split.remarks])
         self.found.sites += sorted(sites, key=lambda site: site.link.start)
         self.displays += 1
         self.seen |= symbols(formula.latex)
@@ -288,7 +273,7 @@ class _Walk:
         environment = self.scopes.environment
         stated, leads = environment.kind if environment else "", link is statement.links[0]
         shape = self.formulas.shape(statement, self.number)
-        if link.relation in _DEFINING or (leads and self.defines(statement, shape, setting)):
+        if link.relation in DEFINING or (leads and self.defines(statement, shape, setting)):
             site.role = "definition"
         elif setting.mood in ("supposed", "condition", "quantifier") or (
             leads and stated in ("definition", "assumption")
@@ -307,7 +292,7 @@ class _Walk:
         return site
 
     def defines(self, statement: Statement, shape: Shape | None, setting: _Setting) -> bool:
-        if statement.links[0].relation in _DEFINING:
+        if statement.links[0].relation in DEFINING:
             return True
         environment = self.scopes.environment
         if setting.mood in ("condition", "quantifier") or (shape and shape.pins and setting.mood != "defined"):
@@ -324,7 +309,7 @@ class _Walk:
         """Note the facts that a statement gives."""
         shape = self.formulas.shape(statement, self.number)
         defines = self.defines(statement, shape, setting)
-        if setting.mood == "mentioned" and statement.links[0].relation not in _DEFINING:
+        if setting.mood == "mentioned" and statement.links[0].relation not in DEFINING:
             return []
         environment = self.scopes.environment
         supposed = setting.mood != "stated" or (environment is not None and environment.kind == "assumption")
@@ -339,10 +324,10 @@ class _Walk:
         scope = self.scope_of(lifetime, setting)
         since = self.position if setting.since is None else setting.since
         records = []
-        for count, (latex, first, last) in enumerate(_consequences(statement, whole=not chain and not defines)):
+        for count, (latex, first, last) in enumerate(consequences(statement, whole=not chain and not defines)):
             link = statement.links[last]
-            defining = link.relation in _DEFINING if first == last and last else defines and not count
-            kind = "definition" if defining else "hypothesis" if supposed and not defines else "line"
+            defining = link.relation in DEFINING if first == last and last else defines and not count
+            kind: FactKind = "definition" if defining else "hypothesis" if supposed and not defines else "line"
             own = self.formulas.shape_of_latex(latex, self.number) if defining else shape if not count else None
             own = own or Shape()
             relevant = tuple(each for each in conditions if symbols(each) & symbols(latex))
@@ -352,7 +337,7 @@ class _Walk:
                 relevant,
                 tuple(name for name in general if bases([name], symbols(latex))),
                 likely=setting.likely,
-            )  # type: ignore[arg-type]
+            )
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
             lasts = defining and setting.mood != "condition" and bool(symbols(link.right.latex))
             life = self.scopes.for_definition(is_distinctive(latex)) if lasts else scope
@@ -388,48 +373,3 @@ def _use(formula: Formula, start: int, end: int, at: int | None = None) -> Use:
     return Use(place.file, place.line, formula.source(start, end))
 
 
-def _mood_in_display(statement: Statement, sentence: Mood, previous: Mood) -> Mood:
-    if statement.joint == "where":
-        return "defined"
-    if statement.joint in ("iff", "implies"):
-        return "mentioned" if previous == "mentioned" else "stated"
-    if statement.words.strip() and (own := cues.mood(statement.words.lower() + " ")) != "stated":
-        return own
-    return previous if statement.joint == "and" else sentence
-
-
-def _consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int, int]]:
-    """Each link of a chain, and its first side against each later one, with the first and last link that it takes."""
-    if whole:
-        yield statement.formula.latex, 0, len(statement.links) - 1
-        return
-    for count, link in enumerate(statement.links):
-        if count and link.relation not in _DEFINING and len(link.formula.latex) > _SHORT_LINK:
-            continue  # A step within a calculation is not meant to be used again, and a slip in it would spread.
-        yield (compare(link.right, "==", link.left) if link.relation == "=:" else link.formula).latex, count, count
-    relations: set[str | None] = set()
-    for count, link in enumerate(statement.links):
-        relations.add(_COMPOSED.get(link.relation))
-        strongest = min(relations - {"=="} or {"=="}, key=lambda relation: len(relation or ""))
-        if strongest is None or {relation[0] for relation in relations if relation} >= {"<", ">"}:
-            return
-        if count:
-            yield compare(statement.links[0].left, strongest, link.right).latex, 0, count
-
-
-def _add_reasons(display: Display, sites: Sequence[Site], remarks: Sequence[tuple[str, int]]) -> None:
-    """A remark, a tag or a reference belongs to the last link before it."""
-
-    def owners(offset: int) -> list[Site]:
-        earlier = [site for site in sites if site.link.start <= offset]
-        return [max(earlier, key=lambda site: site.link.start)] if earlier else list(sites[:1])
-
-    reasons: list[tuple[int, Sequence[str]]] = [(offset, ()) for _, offset in remarks]
-    reasons += [(offset, reference.keys) for offset, reference in display.references]
-    for tag in display.tags:
-        keys = [key for item in tag.items if isinstance(item, Reference) for key in item.keys]
-        reasons.append((tag.row[1] - 1, keys))
-    for offset, cited in reasons:
-        for site in owners(offset):
-            site.explained = True
-            site.cites.update(cited)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from exactwidth.manuscripts.document import Begin, Reference, Section, text_of
-from exactwidth.review.context.records import Scope
+from exactwidth.review.context.records import Record, Scope
 
 #: What a section with such a title lays down holds for the sections that follow.
 _SETTING = re.compile(
@@ -105,3 +106,18 @@ class Scopes:
         if environment and not (environment.kind == "theorem" and distinctive):
             return self.current.within("item", *_ENVIRONMENTS) or environment
         return self.chapter if distinctive or self.is_setting else self.section
+
+
+def prolong_sole_meanings(records: Sequence[Record]) -> None:
+    """A function or family that a chapter defines once, and introduces in no other way, keeps its meaning there."""
+    meanings: dict[tuple[str, Scope | None], list[Record]] = {}
+    for record in records:
+        if record.fact is None or record.fact.kind in ("definition", "property") or record.fact.general:
+            for name in record.subjects | record.introduces:
+                meanings.setdefault((name, record.scope.within("chapter")), []).append(record)
+    for (_, chapter), (record, *others) in meanings.items():
+        defines = record.fact is not None and record.fact.kind == "definition" and record.topic.endswith(",")
+        if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
+            record.scope = chapter
+
+

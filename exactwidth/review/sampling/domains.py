@@ -71,8 +71,8 @@ def points_of(domain: Term, depth: int, sorts: Claim, value: Callable[[Term], Ar
             nodes = value(mean) + np.sqrt(value(variance)) * along(_HERMITE_NODES)
             return Points(nodes, along(_HERMITE_WEIGHTS / _HERMITE_WEIGHTS.sum()), "nodes")
         case Op("poisson", (rate,)):
-            counts, mean = along(range(_SERIES_TERMS)), value(rate)
-            return Points(counts, np.exp(counts * np.log(mean) - mean - special.gammaln(counts + 1)), "series")
+            counts, usual = along(range(_SERIES_TERMS)), value(rate)
+            return Points(counts, np.exp(counts * np.log(usual) - usual - special.gammaln(counts + 1)), "series")
         case Op("law" | "vector_law" | "measure" as kind, names):
             labels, arguments = along(range(_UNIVERSE - 1)), [value(name) for name in names]
             weights = np.exp(wave("mass", [labels, *arguments]))

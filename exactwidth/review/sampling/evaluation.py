@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
@@ -21,12 +21,13 @@ from exactwidth.review.sampling.unknowns import (
     noise,
     wave,
 )
-from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, free_variables
+from exactwidth.review.symbols import names_in
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, free_variables
 
 Scope: TypeAlias = Mapping[str, Array]
 
 #: Relative tolerances. A hypothesis is met more closely than a goal need be, so that what follows from it passes.
-CLOSELY, EXACT, _ROUGH = 1e-11, 1e-8, 2e-3
+EXACT, _ROUGH, _CLOSER = 1e-8, 2e-3, 1e-3
 #: Differences below this are rounding errors, whatever the size of the sides.
 _NEGLIGIBLE = 1e-3
 _MOST_POINTS = 3000
@@ -123,15 +124,23 @@ _OPERATIONS: Mapping[str, Callable[..., Array]] = {
 }
 
 
+class _Known(NamedTuple):
+    value: Array
+    names: frozenset[str]
+    faithful: bool
+    rough: bool
+
+
 class Model(Unknowns):
     """`faithful` turns False once something is evaluated that a small model cannot stand for, such as a limit.
 
-    A claim may then fail here and be true. `tolerance` grows once something is approximated, such as an integral.
+    A claim may then fail here and be true. `rough` turns True once something is approximated, such as an integral.
     """
 
     def __init__(self, sorts: Claim, bounds: Mapping[str, Bounds]) -> None:
         super().__init__(sorts, bounds)
-        self.faithful, self.tolerance = True, CLOSELY
+        self.faithful, self.rough, self.fitting = True, False, True
+        self._known: dict[Term, _Known] = {}
         self._points = 1
 
     def evaluate(self, term: Term, scope: Scope, depth: int = 0) -> Array:
@@ -144,6 +153,24 @@ class Model(Unknowns):
             return scope[term.name] if term.name in scope else self.value(term.name)
         if isinstance(term, Num):
             return constant(float(term.value))
+        if isinstance(term, Compare) or self.reads is not None:
+            return self._compound(term, scope, depth)
+        if (known := self._known.get(term)) is None or not known.names.isdisjoint(scope):
+            if not (free := names_in(term)).isdisjoint(scope):
+                return self._compound(term, scope, depth)
+            faithful, rough, self.faithful, self.rough = self.faithful, self.rough, True, False
+            try:
+                known = self._known[term] = _Known(self._compound(term, {}, 0), free, self.faithful, self.rough)
+            finally:
+                self.faithful, self.rough = faithful, rough
+        self.faithful, self.rough = self.faithful and known.faithful, self.rough or known.rough
+        return known.value
+
+    def forget(self, name: str) -> None:
+        """To be called whenever the name's adjustments change."""
+        self._known = {term: known for term, known in self._known.items() if name not in known.names}
+
+    def _compound(self, term: Entry | Call | Compare | Bind, scope: Scope, depth: int) -> Array:
         if isinstance(term, Bind):
             return self._bound(term, scope, depth)
         parts = [self.evaluate(part, scope, depth) for part in children(term)]
@@ -156,7 +183,8 @@ class Model(Unknowns):
 
     def compare(self, left: Array, relation: str, right: Array) -> Array:
         gap = left - right
-        slack = self.tolerance * (abs(left) + abs(right) + _NEGLIGIBLE)
+        scale = abs(left) + abs(right) + _NEGLIGIBLE
+        slack = (_ROUGH if self.rough else EXACT) * (_CLOSER if self.fitting else 1) * scale
         if relation in ("==", "!="):
             holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
         else:
@@ -192,7 +220,7 @@ class Model(Unknowns):
             case "covariance", (first, second, *_):
                 return mean(((x := value(first)) - mean(x)) * ((y := value(second)) - mean(y)))
             case "in", (member, Op("reals" | "vectors" | "matrices")):
-                return 1 + 0 * _total(value(member))
+                return np.asarray(1 + 0 * _total(value(member)))
             case "in", (member, Op("integers")):
                 return self.compare(x := value(member), "==", np.round(x))
             case "in", (member, domain):
@@ -221,7 +249,7 @@ class Model(Unknowns):
         if found.fidelity == "grid":
             self.faithful = False
         elif found.fidelity != "exact":
-            self.tolerance = _ROUGH
+            self.rough = True
         inner = {**scope, binder.variable: found.points}
         weights = found.weights + 0 * _total(found.points)
         if binder.condition is not None:
@@ -253,7 +281,7 @@ class Model(Unknowns):
     def _derivative(self, binder: Bind, scope: Scope, depth: int) -> Array:
         """By central differences."""
         point, order = (self.evaluate(part, scope, depth) for part in children(binder.domain))
-        self.tolerance = _ROUGH
+        self.rough = True
         times = int(order.max()) if order.size == 1 else 1
         self.faithful &= order.size == 1 and times <= 2
 

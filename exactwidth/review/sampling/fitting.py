@@ -13,15 +13,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactwidth.review.sampling.domains import TooLarge, some_member
-from exactwidth.review.sampling.evaluation import EXACT, Model, Scope
+from exactwidth.review.sampling.evaluation import Model, Scope
 from exactwidth.review.sampling.unknowns import SAMPLES, UNBOUNDED, Adjustment, Array, Bounds, digest, noise
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 
 #: Fewer admissible samples than this say nothing.
 ENOUGH = 6
 _SECANT_STEPS = 7
-_PIVOTS = 3
-_MOST_MEMBERS = 5
+_CONVERGED = 1e-10
+_PIVOTS = 2
+_MOST_MEMBERS = 4
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _FAULTS = (TooLarge, ValueError, OverflowError, np.linalg.LinAlgError)
 
@@ -62,10 +63,10 @@ class Samples:
             for hypothesis in hypotheses:
                 self._impose(hypothesis)
         self._faithful = self.model.faithful and not self.unmet and not sorts.independent
-        self._tolerance = max(self.model.tolerance, EXACT)
+        self._rough, self.model.fitting = self.model.rough, False
 
     def tally(self, statement: Term) -> Tally:
-        self.model.faithful, self.model.tolerance = self._faithful, self._tolerance
+        self.model.faithful, self.model.rough = self._faithful, self._rough
         try:
             with np.errstate(all="ignore"):
                 truth = self._truth(statement, {})[self.admissible]
@@ -74,21 +75,24 @@ class Samples:
         return Tally(int((truth == 1).sum()), int((truth == 0).sum()), self.model.faithful)
 
     def _truth(self, statement: Term, scope: Scope) -> Array:
-        return _per_sample(self.model.evaluate(statement, scope)).min(axis=1)
+        return np.asarray(_per_sample(self.model.evaluate(statement, scope)).min(axis=1))
 
     def _impose(self, hypothesis: Term) -> None:
         kept = {name: list(moves) for name, moves in self.model.adjustments.items()}
         admissible, met = self.admissible, len(self._met)
         names = frozenset(part.name for part in subterms(hypothesis) if isinstance(part, Var | Entry | Call))
         try:
-            for statement, scope in self._ground(hypothesis, {}):
+            idle = (self._truth(hypothesis, {}) == 1).all()  # Most are ranges, which the draws keep to.
+            for statement, scope in () if idle else self._ground(hypothesis, {}):
                 self._meet(_Constraint(statement, scope, names))
-            self.admissible = self.admissible & (self._truth(hypothesis, {}) == 1)
+            self.admissible = self.admissible & (idle or self._truth(hypothesis, {}) == 1)
         except _FAULTS:
             self.admissible = np.zeros_like(admissible)
         del self._met[met:]
         if self.admissible.sum() < ENOUGH:
             self.model.adjustments, self.admissible = kept, admissible
+            for name in names:
+                self.model.forget(name)
             self.unmet.append(hypothesis)
         else:
             self._met.append(_Constraint(hypothesis, {}, names))
@@ -114,9 +118,12 @@ class Samples:
     def _meet(self, constraint: _Constraint) -> None:
         link, model = constraint.statement, self.model
         assert isinstance(link, Compare)
-        model.reads = reads = []
-        wanted = self._truth(link, constraint.scope) != 1
-        model.reads = None
+        reads: list[tuple[str, Sequence[Array]]] = []
+        model.reads = reads
+        try:
+            wanted = self._truth(link, constraint.scope) != 1
+        finally:
+            model.reads = None
         if link.relations == ("!=",) or (_bound_of(link, model) and not wanted.any()):
             return
         tight = link.relations[0] in ("<=", ">=") and not _bound_of(link, model)
@@ -153,6 +160,7 @@ class Samples:
         relation, (outcomes, rows, _) = link.relations[0], model.shape(name)
 
         def gap() -> Array:
+            model.forget(name)
             left, right = (model.evaluate(side, constraint.scope) for side in link.sides)
             difference = right - left if "<" in relation else left - right
             return difference if outcomes > 1 else difference.min(axis=1, keepdims=True)
@@ -175,13 +183,15 @@ class Samples:
                 np.where(lost, error, now),
                 np.where(lost, (last + move.amount) / 2, move.amount - step),
             )
-            if not (abs(step) > 1e-13).any():
+            if np.median(abs(step).max(axis=(1, 2, 3))[wanted]) < _CONVERGED:
                 break
-        good = wanted & (self._truth(link, constraint.scope) == 1)
+        model.forget(name)
+        good: Array = wanted & (self._truth(link, constraint.scope) == 1)
         for other in self._met:
             if name in other.names and good.any():
                 good &= self._truth(other.statement, other.scope) == 1
         move.amount = np.where(good[:, None, None, None], move.amount, 0)
+        model.forget(name)
         if not good.any():
             model.adjustments[name].pop()
         return good

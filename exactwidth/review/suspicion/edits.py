@@ -98,7 +98,8 @@ class _Editor:
         if above == "range" or (
             isinstance(parent, Entry | Call) and isinstance(term, Var | Num | Op) and size(term) <= 3
         ):
-            yield from ((("range" if above else "index"), shift(term, step)) for step in (1, -1))
+            for step in (1, -1):
+                yield ("range" if above else "index"), shift(term, step)
         if isinstance(term, Atom):
             kin = [atom for atom in self.atoms if type(atom) is type(term)] + [
                 atom for atom in self.atoms if isinstance(atom, Var)

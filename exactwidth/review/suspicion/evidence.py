@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from exactwidth.review.arguing.grounds import Rewriting, unfolding
+from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit, edits
@@ -17,7 +18,9 @@ from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque
 from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
 
 _MOST_EDITS = 500
+_MOST_STRANGERS = 2
 _NEAREST = 4
+_EDITING_SHARE = 0.25
 _MOST_REPAIRS = 2
 #: From this weight on, no earlier line could save the link without making its repair pointless.
 SURE = 80
@@ -88,7 +91,7 @@ class _Case:
         self.is_closed = any(
             _unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link)))
         )
-        self._mirrored: bool | None = None
+        self.effort = reasoner.effort
 
     def holds(self, statement: Term) -> bool:
         return self.whole.samples.tally(self.unfolded(statement)).holds
@@ -96,7 +99,13 @@ class _Case:
     def repairs(self) -> Iterator[tuple[int, Edit]]:
         """The edits that mend the link in the samples and would be evidence, with their weights, the best first."""
         found = []
-        for edit in edits(self.link)[:_MOST_EDITS]:
+        # No small edit makes up for several symbols that one side lacks and no fact accounts for.
+        sides = children(self.unfolded(self.link))
+        stated = names(*(each for each in self.whole.argument.claim.given if not is_range(each)))
+        strangers = len((names(sides[0]) ^ names(sides[1])) - stated)
+        for edit in edits(self.link)[: _MOST_EDITS if strangers <= _MOST_STRANGERS else 1]:
+            if self.effort.is_spent(_EDITING_SHARE):
+                break
             holds = self.reason_about(edit.link).is_promising() if edit.kind == "relation" else self.holds(edit.link)
             if holds and (weight := self.weight(edit)):
                 found.append((weight, edit))

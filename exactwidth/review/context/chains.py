@@ -1,0 +1,62 @@
+"""Within one display: how its statements hang together, what a chain yields, and whose reasons its remarks are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from exactwidth.manuscripts.document import Display, Reference
+from exactwidth.review.context import cues
+from exactwidth.review.context.cues import Mood
+from exactwidth.review.context.records import Site
+from proofs_check.notation.documents import Statement, compare
+
+DEFINING = (":=", "=:")
+_SHORT_LINK = 40
+_COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
+
+
+def mood_in_display(statement: Statement, sentence: Mood, previous: Mood) -> Mood:
+    if statement.joint == "where":
+        return "defined"
+    if statement.joint in ("iff", "implies"):
+        return "mentioned" if previous == "mentioned" else "stated"
+    if statement.words.strip() and (own := cues.mood(statement.words.lower() + " ")) != "stated":
+        return own
+    return previous if statement.joint == "and" else sentence
+
+
+def consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int, int]]:
+    """Each link of a chain, and its first side against each later one, with the first and last link that it takes."""
+    if whole:
+        yield statement.formula.latex, 0, len(statement.links) - 1
+        return
+    for count, link in enumerate(statement.links):
+        if count and link.relation not in DEFINING and len(link.formula.latex) > _SHORT_LINK:
+            continue  # A step within a calculation is not meant to be used again, and a slip in it would spread.
+        yield (compare(link.right, "==", link.left) if link.relation == "=:" else link.formula).latex, count, count
+    relations: set[str | None] = set()
+    for count, link in enumerate(statement.links):
+        relations.add(_COMPOSED.get(link.relation))
+        strongest = min(relations - {"=="} or {"=="}, key=lambda relation: len(relation or ""))
+        if strongest is None or {relation[0] for relation in relations if relation} >= {"<", ">"}:
+            return
+        if count:
+            yield compare(statement.links[0].left, strongest, link.right).latex, 0, count
+
+
+def add_reasons(display: Display, sites: Sequence[Site], remarks: Sequence[tuple[str, int]]) -> None:
+    """A remark, a tag or a reference belongs to the last link before it."""
+
+    def owners(offset: int) -> list[Site]:
+        earlier = [site for site in sites if site.link.start <= offset]
+        return [max(earlier, key=lambda site: site.link.start)] if earlier else list(sites[:1])
+
+    reasons: list[tuple[int, Sequence[str]]] = [(offset, ()) for _, offset in remarks]
+    reasons += [(offset, reference.keys) for offset, reference in display.references]
+    for tag in display.tags:
+        keys = [key for item in tag.items if isinstance(item, Reference) for key in item.keys]
+        reasons.append((tag.row[1] - 1, keys))
+    for offset, cited in reasons:
+        for site in owners(offset):
+            site.explained = True
+            site.cites.update(cited)
