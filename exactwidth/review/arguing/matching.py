@@ -8,8 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from exactwidth.review.symbols import names_in
-from proofs_check.expressions.statements import MIRRORED, all_of, compare
-from proofs_check.kernel.sorts import member_sort
+from proofs_check.api.terms import MIRRORED, all_of, compare, member_sort
 from proofs_check.kernel.terms import (
     Bind,
     Call,

@@ -8,7 +8,7 @@ from exactwidth.manuscripts.document import Display, Reference
 from exactwidth.review.context import cues
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.records import Site
-from proofs_check.notation.documents import Statement, compare
+from proofs_check.api.text import Statement, compare
 
 DEFINING = (":=", "=:")
 _SHORT_LINK = 40

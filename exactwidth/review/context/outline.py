@@ -30,7 +30,7 @@ from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact, FactKind
-from proofs_check.notation.documents import Link, Statement, split_display
+from proofs_check.api.text import Link, Statement, split_display
 
 _INTRODUCES = re.compile(
     r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
@@ -371,5 +371,3 @@ class _Walk:
 def _use(formula: Formula, start: int, end: int, at: int | None = None) -> Use:
     place = formula.place(start if at is None else at)
     return Use(place.file, place.line, formula.source(start, end))
-
-

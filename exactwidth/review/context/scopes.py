@@ -119,5 +119,3 @@ def prolong_sole_meanings(records: Sequence[Record]) -> None:
         defines = record.fact is not None and record.fact.kind == "definition" and record.topic.endswith(",")
         if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
             record.scope = chapter
-
-

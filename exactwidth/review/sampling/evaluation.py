@@ -189,11 +189,7 @@ class Model(Unknowns):
             holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
         else:
             gap = gap if ">" in relation else -gap
-            holds = (
-                gap >= -slack
-                if "=" in relation or self.tolerance > EXACT
-                else gap > slack * (EXACT / self.tolerance) ** 2
-            )
+            holds = gap >= -slack if "=" in relation or (self.rough and not self.fitting) else gap > EXACT * scale
         return np.where(np.isfinite(_total(gap)), holds, np.nan)
 
     def members(self, domain: Term, scope: Scope, depth: int) -> Points:
