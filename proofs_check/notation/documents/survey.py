@@ -1,10 +1,9 @@
 """What a document says of its symbols: which are functions, vectors, matrices, sets or random. The nearest wins."""
 
 from bisect import bisect, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from itertools import islice
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Compare, Op, children, subterms
@@ -17,6 +16,7 @@ from proofs_check.notation.meaning.walking import Use, use_of
 from proofs_check.notation.parser.scope import Context, Scope
 from proofs_check.notation.parser.usage import past_marks, use_key
 from proofs_check.notation.symbols import RELATION_SIGNS
+from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import has, leaves, places, spell
 
 #: How many of the nearest mentions of a letter are consulted. Further off, it is often another thing.
@@ -25,11 +25,12 @@ _MENTIONS = 40
 _CLOSE_MENTIONS = 12
 #: A sort that is only suggested counts as if it stood this many times as far away.
 _WEAK = 5
-#: A formula with none of these says little of sorts, and is not parsed.
+#: Only a formula with one of these is parsed for its sorts; or a short one that compares or divides.
 _TELLING = frozenset(
-    {"‖", "⟨", "⊤", "∇", "in", "sim", "subset", "supset", "succeq", "preceq", "succ", "prec", "cup", "cap", "<", ">"}
-    | {"setminus", "⋃", "⋂", "√", "function", "∑", "frac", "<=", ">="}
+    {"‖", "⟨", "⊤", "∇", "in", "sim", "subset", "supset", "succeq", "preceq", "succ", "prec", "cup", "cap", "setminus"}
 )
+_OF_NUMBERS = frozenset({"<", ">", "<=", ">=", "√", "function", "frac", "^", "∑"})
+_SHORT = 16  # tokens
 
 
 @dataclass
@@ -37,6 +38,13 @@ class _Evidence:
     functions: dict[str, bool] = field(default_factory=dict)  # by `use_key`
     sorts: dict[Use, tuple[str, bool]] = field(default_factory=dict)  # each with whether it is firm
     qualities: set[tuple[str, str]] = field(default_factory=set)
+
+    def of(self, stem: str) -> "_Evidence":
+        return _Evidence(
+            {key: told for key, told in self.functions.items() if letter(key.partition("/")[0]) == stem},
+            {use: told for use, told in self.sorts.items() if letter(use[0]) == stem},
+            {quality for quality in self.qualities if letter(quality[0]) == stem},
+        )
 
 
 @lru_cache(CACHED)
@@ -53,9 +61,9 @@ def _evidence(formula: Formula) -> _Evidence:
     found.qualities.update(
         (scope.symbol(line[at]), "iterated") for line, at in named if use_key(line, at) in usage.iterated
     )
-    if not any(
-        token.kind in _TELLING or token.style in ("bb", "operator") or token.text == "T" for token in leaves(row)
-    ):
+    tokens = list(leaves(row))
+    transposed = any(token.kind == "⊤" or token.text == "T" for token in tokens)
+    if not _is_telling(tokens) and not (len(tokens) <= _SHORT and has(tokens, _OF_NUMBERS)):
         return found
     try:
         sentence = (
@@ -68,7 +76,6 @@ def _evidence(formula: Formula) -> _Evidence:
     found.qualities.update((name, "integer") for name in sentence.integers)
     inference = Inference(sentence.parts, scope, {}).run()
     for use, sort in inference.sorts.items():
-        transposed = any(token.kind == "⊤" or token.text == "T" for token in leaves(row))
         if inference.ranks[use] <= (Rank.SHAPE if transposed and sort != "number" else Rank.FACTOR):
             found.sorts[use] = sort, inference.ranks[use] == Rank.CERTAIN
     for node in (node for part in sentence.parts for node in subterms(part)):
@@ -82,6 +89,11 @@ def _evidence(formula: Formula) -> _Evidence:
         if use is not None and use in found.sorts:  # Vectors are compared by ≤ at times, but seldom by <.
             found.sorts[use] = found.sorts[use][0], True
     return found
+
+
+def _is_telling(tokens: Sequence[Token]) -> bool:
+    """Whether a formula with these tokens may speak for a sort other than numbers."""
+    return any(token.kind in _TELLING or token.style in ("bb", "operator") or token.text == "T" for token in tokens)
 
 
 def _names_a_variable(formula: Formula, constant: str) -> bool:
@@ -102,6 +114,8 @@ class Survey:
     def __init__(self) -> None:
         self._mentions: dict[str, list[tuple[int, int]]] = {}  # of each letter: its positions, with entries' numbers
         self._entries: list[Formula | _Evidence] = []
+        self.sorted_letters: set[str] = set()  # those that may be anything but numbers
+        self._found: dict[tuple[str, int], _Evidence] = {}  # what an entry says of a letter
 
     def add(self, written: Formula | str, position: int) -> None:
         if isinstance(written, Formula):
@@ -133,7 +147,11 @@ class Survey:
             self._enter(evidence, formula, position)
 
     def _enter(self, entry: Formula | _Evidence, formula: Formula, position: int) -> None:
-        for stem in {letter(token.text) for token in leaves(formula.row) if token.kind == "name"}:
+        tokens = list(leaves(formula.row))
+        stems = {letter(token.text) for token in tokens if token.kind == "name"}
+        if isinstance(entry, _Evidence) or _is_telling(tokens):
+            self.sorted_letters |= stems
+        for stem in stems:
             insort(self._mentions.setdefault(stem, []), (position, len(self._entries)))
         self._entries.append(entry)
 
@@ -145,9 +163,14 @@ class Survey:
         mentions = self._mentions.get(stem, [])
         after = bisect(mentions, (position, len(self._entries)))
         nearby = mentions[max(after - _MENTIONS, 0) : after + _MENTIONS]
-        for distance, number in sorted((max(position - at, 2 * (at - position)), number) for at, number in nearby):
-            entry = self._entries[number]
-            yield distance, entry if isinstance(entry, _Evidence) else _evidence(entry)
+        distances = sorted([(position - at if at < position else 2 * (at - position), number) for at, number in nearby])
+        for distance, number in distances[:_MENTIONS]:
+            if (found := self._found.get((stem, number))) is None:
+                entry = self._entries[number]
+                found = self._found[stem, number] = (entry if isinstance(entry, _Evidence) else _evidence(entry)).of(
+                    stem
+                )
+            yield distance, found
 
 
 def _leading_symbol(formula: Formula) -> str:
@@ -169,7 +192,7 @@ class _Near(Context):
 
     def _of(self, name: str) -> Context:
         if (stem := letter(name.partition("/")[0])) not in self._letters:
-            self._letters[stem] = _nearest(stem, self.survey.around(stem, self.position))
+            self._letters[stem] = _nearest(self.survey.around(stem, self.position))
         return self._letters[stem]
 
     def about(self, names: Iterable[str]) -> Context:
@@ -182,21 +205,22 @@ class _Near(Context):
         return self._of(key).is_function(key)
 
     def sort(self, name: str, role: str) -> str | None:
-        return self._of(name).sort(name, role)
+        return self._of(name).sort(name, role) if letter(name) in self.survey.sorted_letters else None
 
     def has(self, name: str, quality: str) -> bool:
         return self._of(name).has(name, quality)
 
 
-def _nearest(stem: str, evidence: Iterable[tuple[int, _Evidence]]) -> Context:
+def _nearest(evidence: Iterable[tuple[int, _Evidence]]) -> Context:
     functions: dict[str, bool] = {}
     sorts: dict[Use, tuple[int, str]] = {}
     qualities: set[tuple[str, str]] = set()
-    for rank, (distance, found) in enumerate(islice(evidence, _MENTIONS)):
-        functions = found.functions | functions
+    for rank, (distance, found) in enumerate(evidence):
+        functions = functions if found.functions.keys() <= functions.keys() else found.functions | functions
         for use, (sort, firm) in found.sorts.items():
             weighed = (distance + 1) * (1 if firm else _WEAK), sort
             sorts[use] = min(sorts.get(use, weighed), weighed)
-        qualities |= found.qualities if rank < _CLOSE_MENTIONS else set()
+        if found.qualities and rank < _CLOSE_MENTIONS:
+            qualities |= found.qualities
     told = sorted((use, sort) for use, (_, sort) in sorts.items())
-    return Context(tuple(sorted(functions.items())), tuple(told), tuple(sorted(qualities))).about([stem])
+    return Context(tuple(sorted(functions.items())), tuple(told), tuple(sorted(qualities)))

@@ -5,12 +5,12 @@ from typing import cast
 from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, children, free_variables, substitute
 from proofs_check.kernel.vocabulary import BINDERS, Sort
-from proofs_check.notation.forms import INFINITY, ONE, REALS, is_op, letter, mentioned
-from proofs_check.notation.meaning.inference import VALUES, Inference
+from proofs_check.notation.forms import INFINITY, ONE, REALS, ZERO, is_op, letter, mentioned
+from proofs_check.notation.meaning.inference import VALUES, Inference, argument_use
 from proofs_check.notation.meaning.naming import Naming
 from proofs_check.notation.meaning.products import Sorted
 from proofs_check.notation.meaning.symbols import Symbols
-from proofs_check.notation.meaning.walking import Bound, use_of
+from proofs_check.notation.meaning.walking import Bound, parts_of, use_of
 
 _SPACES = {"number": REALS, "vector": Op("vectors"), "matrix": Op("matrices")}
 _INTERCHANGEABLE = ("i", "j", "k")
@@ -23,12 +23,15 @@ class Domains(Symbols):
         self.extra: dict[Term, None] = {}  # hypotheses that the notation implies
         self.binders = [(node, bound) for node, bound in inference.nodes if isinstance(node, Bind)]
         tags = [children(node)[1] for node, _ in inference.nodes if is_op(node, "some_norm")]
-        self.has_other_norms = any(isinstance(tag, Op) and "\\ast" in tag.name for tag in tags)
+        self.has_other_norms = ONE in tags  # Beside its dual, a norm with no subscript is any norm.
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
         inner, outer = {**bound, form.variable: form.domain}, self.variables
         wished = self.inference.known(Var(form.variable), inner)
         domain = self.domain(form.domain, wished if wished in VALUES else "number", bound, form.kind)
+        if is_op(domain, "at") and children(domain)[0] == ZERO and (use := use_of(form.body)):
+            taken = self.inference.sorts.get(argument_use(use, len(parts_of(form.body)) - 1), "number")
+            domain = Op("at", (self.demand(ZERO, taken, bound), children(domain)[1]))
         of_subsets = self.inference.members(form.domain, bound) == "set"
         self.variables = {**outer, form.variable: "set" if of_subsets else self.member_sort(domain)}
         built = self._over(form, domain, inner, hint)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement
 from proofs_check.kernel.vocabulary import OPERATORS
-from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_op
+from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_op, shaped
 from proofs_check.notation.meaning.domains import Domains
 from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.products import Sorted
@@ -133,6 +133,10 @@ class Elaboration(Domains):
         weight = children(rest[0])[0] if name == "some_norm" and is_op(rest[0], "##") else None
         if weight is not None and sort == "vector" and self.inference.known(weight, bound) == "matrix":
             return Op("sqrt", (Op("inner", (term, Op("*", (self.demand(weight, "matrix", bound), term)))),))
+        if name == "some_norm" and rest[0] == ONE and sort in ("vector", "row"):
+            self.scope.assume("a starred norm is the dual of the one with no subscript")
+        elif name == "some_norm" and rest[0] == ONE:
+            rest = [shaped("\\ast")]  # Of a matrix it is the nuclear norm.
         if name == "some_norm" and sort in (*VALUES, "row"):
             return Op(name, (term, *(self.argument(each, bound) for each in rest)))
         order = self.demand(rest[0], "number", bound) if rest and name == "norm" else None

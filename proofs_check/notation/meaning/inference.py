@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from itertools import chain
 
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
@@ -36,6 +37,11 @@ def member_use(use: Use) -> Use:
     return use[0], f"∈{use[1]}"
 
 
+def argument_use(use: Use, position: int) -> Use:
+    """The key under which the sort of a function's argument is kept."""
+    return use[0], f"{use[1]}@{position}"
+
+
 def fold(sorts: Sequence[str | None]) -> str | None:
     """The sort of a product, as far as the known sorts of its factors settle it."""
     shaped = [sort for sort in sorts if sort != "number"]
@@ -50,6 +56,14 @@ def fold(sorts: Sequence[str | None]) -> str | None:
         elif result not in ("row", "vector"):
             result = sort
     return None if None in shaped and "row" in shaped and shaped[-1] == "matrix" else result
+
+
+def _is_arithmetic(form: Term) -> bool:
+    if isinstance(form, Bind):
+        return form.kind in ("sum", "prod", "min", "max") and form.condition is None and is_op(form.domain, "range")
+    if not isinstance(form, Op):
+        return True
+    return (form.name in ARITY and form.name != "if") or form.name[0] in "@#" or form.name in ("?dot", "range")
 
 
 def _point(form: Term, bound: Bound) -> Term | None:
@@ -76,7 +90,8 @@ class Inference:
         self.uses = {use: None for node, _ in self.nodes if (use := use_of(node))}
         self.uses |= {(node.variable, ""): None for node, _ in self.nodes if isinstance(node, Bind)}
         powers = sum(is_op(node, "?T") for node, _ in self.nodes)
-        self.has_horizon = sum(node == Var("T") for node, _ in self.nodes) > powers or scope.context.has("T", "integer")
+        elsewhere = powers and sum(node == Var("T") for node, _ in self.nodes) > powers
+        self.has_horizon = bool(elsewhere or (powers and scope.context.has("T", "integer")))
         self.transposes = any(is_op(node, "?T") and children(node)[2] == ONE for node, _ in self.nodes)
         self._iterates = {
             use
@@ -86,6 +101,13 @@ class Inference:
         self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
+
+    def is_needless(self) -> bool:
+        """Whether nothing speaks for any sort but numbers."""
+        told = (self.scope.context.sort(name, "") or "number" for name, _ in self.uses)
+        roles = (self.scope.context.sort(name, role.rstrip(HIDDEN)) or "number" for name, role in self.uses if role)
+        numbers = (sort == "number" for sort in chain(self.sorts.values(), told, roles))
+        return all(_is_arithmetic(node) for node, _ in self.nodes) and all(numbers)
 
     def run(self) -> "Inference":
         weakest = Rank.CERTAIN
@@ -254,7 +276,7 @@ class Inference:
     def _constrain_arguments(self, use: Use, parts: Sequence[Term], bound: Bound) -> None:
         """A function takes arguments of one sort wherever it stands."""
         for position, part in enumerate(parts):
-            place = use[0], f"{use[1]}@{position}"
+            place = argument_use(use, position)
             if (sort := self.known(part, bound)) in ("vector", "matrix"):
                 self._wish(place, sort, Rank.SHAPE)
             self._want(part, self.sorts.get(place), Rank.SHAPE, bound)

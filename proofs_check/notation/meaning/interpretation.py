@@ -16,10 +16,11 @@ from proofs_check.kernel.terms import (
     children,
     free_variables,
     map_children,
+    rational,
     substitute,
     subterms,
 )
-from proofs_check.notation.forms import INFINITY, ONE, is_op, mentioned
+from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, marked, mentioned
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
 from proofs_check.notation.meaning.naming import Declarations, Naming
@@ -42,9 +43,12 @@ class Interpretation:
 def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement: bool = True) -> Interpretation:
     """The first form is the conclusion, which need be no `statement`."""
     flat: dict[Term, str] = {}
-    forms = [_without_flat_names(form, scope, flat, frozenset()) for form in forms]
+    forms = forms if scope.lenient else [_without_flat_names(form, scope, flat, frozenset()) for form in forms]
     if words := {name: form for form, name in flat.items() if {(name, "word"), (name, "italic")} & scope.usage.letters}:
         forms = [substitute(form, words) for form in forms]
+    if members := _members_in_words(forms, scope):
+        forms = [substitute(form, members) for form in forms]
+        flat |= {form: name for name, form in members.items()}
     for form in forms[1:]:
         match form:
             case Op("subset", (Var(name), Op("range", _))):
@@ -53,7 +57,9 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     randomness = Randomness(forms, scope, declared_random, said.fixed)
     random = randomness.random | {name for group in said.independent for name in group}
     count, forms = len(forms), [*randomness.forms, *randomness.laws]
-    inference = Inference(forms, scope, _declared_sorts(forms, said)).run()
+    inference = Inference(forms, scope, _declared_sorts(forms, said))
+    if not inference.is_needless():
+        inference.run()
     naming = Naming(forms, scope, said, flat, random)
     builder = Elaboration(inference, naming)
     built = [
@@ -79,7 +85,21 @@ def _without_flat_names(form: Term, scope: Scope, flat: dict[Term, str], bound: 
     return meant
 
 
+def _members_in_words(forms: Sequence[Term], scope: Scope) -> dict[str, Term]:
+    r"""The `w_1` of a plain hypothesis, where LaTeX has the family `w_t`."""
+    words = [name for name, style in scope.usage.letters if style == "word" and "_" in name and not scope.knows(name)]
+    families = {head_name(node) for node, _ in walk(forms) if is_op(node, f"@{SUBSCRIPT}")} if words else set()
+    members: dict[str, Term] = {}
+    for word in sorted(words):
+        base, _, index = word.rpartition("_")
+        if base in families and (index.isdigit() or len(index) == 1):
+            members[word] = marked(Var(base), SUBSCRIPT, [rational(int(index)) if index.isdigit() else Var(index)])
+    return members
+
+
 def _declared_sorts(forms: Sequence[Term], said: Declarations) -> dict[Use, str]:
+    if not (said.sets or said.events or said.vectors or said.matrices or said.integers):
+        return {}
     uses = {use for node, _ in walk(forms) if (use := use_of(node))}
     uses |= {(node.variable, "") for node, _ in walk(forms) if isinstance(node, Bind)}
     sorts: dict[Use, str] = {}

@@ -72,7 +72,7 @@ class Products(ABC):
                 f", since {others[0]} is {_word(wanted)} (see {_FLAGS[wanted]})" if others and wanted in _FLAGS else ""
             )
             raise MisusedName(f"{shown} stands where {_word(wanted)} is needed{mend}", *others[:1])
-        name = (blamed or uses)[-1][0]
+        name = ([use for use in blamed if use[0] in self.scope.declared] or blamed or uses)[-1][0]
         if found == "number":
             mend = (
                 f"if it is {_word(wanted)}, declare it with {_FLAGS[wanted]} {name}"

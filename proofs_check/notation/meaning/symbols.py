@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Call, Entry, Num, Op, Term, Var, children
 from proofs_check.notation.forms import HIDDEN, ZERO, head_name, is_call, is_op, letter, mentioned
-from proofs_check.notation.meaning.inference import Inference, member_use
+from proofs_check.notation.meaning.inference import Inference, argument_use, member_use
 from proofs_check.notation.meaning.naming import Naming, numbered
 from proofs_check.notation.meaning.products import Products, Sorted
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of
@@ -61,9 +61,17 @@ class Symbols(Products):
         name, parts = naming.name(use), parts_of(form)
         naming.note_standard(name, use)
         if isinstance(form, Call) or base in self.scope.functions or not naming.is_sequence(use):
-            return self._noted(Call(name, tuple(self.argument(part, bound) for part in parts)), name, use, sort)
+            return self._noted(Call(name, self._arguments(use, parts, bound)), name, use, sort)
         self.count_with(parts, bound)
         return self._noted(Entry(name, self.demand(parts[0], "number", bound)), name, use, sort)
+
+    def _arguments(self, use: Use, parts: Sequence[Term], bound: Bound) -> tuple[Term, ...]:
+        """A 0 has the sort that the function takes there."""
+        sorts = [self.inference.sorts.get(argument_use(use, at), "number") for at in range(len(parts))]
+        pairs = zip(parts, sorts, strict=True)
+        return tuple(
+            self.demand(part, sort, bound) if part == ZERO else self.argument(part, bound) for part, sort in pairs
+        )
 
     def _noted(self, term: Term, name: str, use: Use, sort: str) -> Sorted:
         self.naming.note(name, sort, use[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children
 from proofs_check.notation.forms import is_marked
 
 #: The domain of each variable that is bound around a place.
@@ -18,6 +18,8 @@ def walk(forms: Iterable[Term]) -> Iterator[tuple[Term, Bound]]:
     while stack:
         yield (entry := stack.pop())
         node, bound = entry
+        if isinstance(node, Var | Num):
+            continue
         parts = children(node)
         if isinstance(node, Bind):
             inner = {**bound, node.variable: node.domain}
@@ -28,16 +30,11 @@ def walk(forms: Iterable[Term]) -> Iterator[tuple[Term, Bound]]:
 
 
 def use_of(form: Term) -> Use | None:
-    match form:
-        case Var(name):
-            return name, ""
-        case Entry(name, _):
-            return name, SUBSCRIPT
-        case Call(name, _):
-            return name, "call"
-        case Op(template, (Var(name), *_)) if template[0] == "@":
-            return name, template[1:]
-    return None
+    if isinstance(form, Op):
+        return (form.args[0].name, form.name[1:]) if form.name[0] == "@" and isinstance(form.args[0], Var) else None
+    if isinstance(form, Var):
+        return form.name, ""
+    return (form.name, SUBSCRIPT if isinstance(form, Entry) else "call") if isinstance(form, Entry | Call) else None
 
 
 def parts_of(form: Term) -> tuple[Term, ...]:

@@ -1,6 +1,7 @@
 """Reads integrals, limits, derivatives and gradients."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from proofs_check.kernel.terms import Bind, Call, Op, Term, Var, children, rational
 from proofs_check.notation.forms import (
@@ -35,6 +36,7 @@ class Calculus(Probability):
     def integral(self) -> Term:
         first = self.take()
         below, above = self.script("_"), self.script("^")
+        self._lower_differential()
         start, end = self._differential(first)
         body, variable = tuple(self.row[self.at : start]), tuple(self.row[start + 1 : end])
         body = body[:-1] if body and body[-1].kind in ("*", "gap") else body
@@ -59,6 +61,15 @@ class Calculus(Probability):
         if unseen and body and head_name(pattern) not in mentioned(integrand):
             self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
         return self.bind("integral", Clause(pattern, name, domain), integrand, first)
+
+    def _lower_differential(self) -> None:
+        r"""Turn `\frac{f(x)\,dx}{g(x)}` into `\frac{f(x)}{g(x)}\,dx`."""
+        top = self.peek(1).items if self.sees("frac") and not self.sees_derivative() else ()
+        ended = not has(self.row[self.at + 3 : self.at + 4], ("name", "function", "frac", "(", "*", "[", "√"))
+        if len(top) > 1 and top[-2].text == "d" and top[-1].kind == "name" and ended:
+            one = Token("number", "1", top[0].start, top[0].start)
+            above = replace(self.peek(1), items=top[:-2] or (one,))
+            self.row = [*self.row[: self.at + 1], above, self.peek(2), *top[-2:], *self.row[self.at + 3 :]]
 
     def _differential(self, first: Token) -> tuple[int, int]:
         """Where the `dx` of this integral starts and ends."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NoReturn, TypeVar
 
 from proofs_check.kernel.terms import Call, Term, Var
@@ -28,6 +29,11 @@ _LEFT_OVER = {
     "dmid": "this norm is never closed; close it",
     **dict.fromkeys(("for", "if", "∀"), _FOR),
 }
+
+
+@lru_cache(256)
+def _end(offset: int) -> Token:
+    return Token("end", "", offset, offset)
 
 
 class Cursor(ABC):
@@ -69,18 +75,20 @@ class Cursor(ABC):
 
     def peek(self, ahead: int = 0) -> Token:
         at = self.at + ahead
-        return self.row[at] if at < len(self.row) else Token("end", "", self.end, self.end)
+        return self.row[at] if at < len(self.row) else _end(self.end)
 
     @property
     def previous(self) -> Token:
-        return self.row[self.at - 1] if self.at else Token("end", "", self.end, self.end)
+        return self.row[self.at - 1] if self.at else _end(self.end)
 
     def rest(self) -> Row:
         return tuple(self.row[self.at :])
 
     def sees(self, *kinds: str) -> bool:
         """Whether the next tokens are of these kinds, in this order."""
-        return all(self.peek(ahead).kind == kind for ahead, kind in enumerate(kinds))
+        if self.peek().kind != kinds[0]:
+            return False
+        return len(kinds) == 1 or all(self.peek(ahead).kind == kind for ahead, kind in enumerate(kinds))
 
     def take(self) -> Token:
         token = self.peek()

@@ -27,6 +27,7 @@ from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, spell, split
 
 _SET_SIGNS = table("cup union cap intersection setminus difference")
 _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
+_POSTFIX = ("^", "_", "!", "'", "(")
 _MEMBERSHIP = ("in", "notin", "subset", "supset")
 
 
@@ -78,6 +79,8 @@ class Grammar(Operands):
             return Op("not", (self.statement(lambda: self.nested(self._comparison)),))
         if self.peek().kind in ("∀", "∃"):
             return self.nested(self.quantifier)
+        if not has(self.row, RELATION_SIGNS):
+            return self.side()
         clause = split(self.rest(), ("and", "or", ",", "for", "if"))[0][0] if self.depth else self.row
         related, outer = has(clause, RELATION_SIGNS), self.in_set
         self.in_set = outer or (related and split(self.rest(), RELATION_SIGNS)[1][:1] != [] and self._starts_with_set())
@@ -245,8 +248,8 @@ class Grammar(Operands):
         if first.kind == "frac" and self.peek().kind in ("^", "!"):
             cause = "this may apply to the whole fraction or to its numerator; put the fraction in brackets"
             self.doubt("a power after a fraction is that of the whole", cause)
-        raised = False
-        while True:
+        raised, scripts = False, 0
+        while self.peek().kind in _POSTFIX:
             script = [token.kind for token in self.peek(1).items] if self.peek(1).kind == "{" else [self.peek(1).kind]
             signed = self.peek(2).kind in ("name", "number", "(", "function")
             bracketed = self.previous.kind in ("(", "[", "\\{") and first.kind != "name"
@@ -271,7 +274,9 @@ class Grammar(Operands):
                 term = marked(term, f"({template})", parts)
             else:
                 return term
-            limits.checked_size(term)
+            if (scripts := scripts + 1) > limits.NESTING:
+                self.fail(limits.TOO_NESTED)
+        return term
 
     def _is_applied(self, term: Term) -> bool:
         r"""Whether the brackets here hold the arguments of a compound function, as in `(f \circ g)(x)`."""

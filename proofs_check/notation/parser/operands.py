@@ -204,20 +204,24 @@ class Operands(Functions):
         inside = self.anything(group.items) if self.lenient else self._enclosed(group.items)
         below = self.script("_")
         label = "".join(token.text for token in below or ())
-        if self.lenient and self.sees("^") and [token.kind for token in self.peek(1).items] == ["*"]:
-            below, label = (*(below or ()), *(self.script("^") or ())), "*"
+        if self.sees("^") and [token.kind for token in self.peek(1).items] == ["*"]:
+            below, label = (*(below or ()), *(self.script("^") or ())), "*" if below is None else f"{label}*"
         if below is None:
             form: Term = Op("norm", (inside,))
+        elif label in ("*", "∗"):
+            form = Op("some_norm", (inside, ONE))
         elif label in _MATRIX_NORMS:
             form = Op(_MATRIX_NORMS[label], (inside,))
-        elif label in ("p", "q", "r", "∞") or (below[0].kind in ("number", "frac") and not has(below, (",", "to"))):
+        elif label in ("p", "q", "r", "∞") or (
+            below[0].kind in ("number", "frac") and not has(below, (",", "to", "*"))
+        ):
             form = Op("norm", (inside, self.value(below)))
             if not is_op(form.args[1], "infinity") and form.args[1] not in (ONE, TWO):
                 below_one = isinstance(form.args[1], Num) and form.args[1].value < 1
                 form = shaped("\\lVert #\\rVert_{#}", form.args) if below_one else form
         else:
             form = Op(
-                "some_norm", (inside, shaped("#", [self.anything(below)]) if label != "*" else self.opaque(below))
+                "some_norm", (inside, shaped("#", [self.anything(below)]) if "*" not in label else self.opaque(below))
             )
         if self.lenient:
             return form

@@ -131,7 +131,7 @@ class _Latex:
                 text = decimal(value)
             case Var(name):
                 text = self.name(name)
-            case Entry(name, _) | Call(name, _) if "#" in self.spellings.get(name, ""):
+            case Entry(name, _) | Call(name, _) if re.search(r"#|\\text\{ ", self.spellings.get(name, "")):
                 text = filled(self.spellings[name], children(term), self.show)
                 text = (
                     _fence(text)
@@ -243,9 +243,9 @@ class _Latex:
             case "norm" | "operator_norm" | "frobenius_norm", (inside, *order):
                 label = self.show(order[0]) if order else "F" if name == "frobenius_norm" else "\\mathrm{op}"
                 return _fence(self.show(inside), "\\lVert ", "\\rVert") + f"_{{{label}}}"
-            case "some_norm", (inside, tag) if tag == ZERO or getattr(tag, "name", "") in self.spellings:
+            case "some_norm", (inside, tag) if tag in (ZERO, ONE) or getattr(tag, "name", "") in self.spellings:
                 return _fence(self.show(inside), "\\lVert ", "\\rVert") + (
-                    "" if tag == ZERO else f"_{{{self.show(tag)}}}"
+                    "" if tag == ZERO else "_{*}" if tag == ONE else f"_{{{self.show(tag)}}}"
                 )
             case "inner", _:
                 return _fence(", ".join(self.show(each) for each in args), "\\langle ", "\\rangle")

@@ -70,13 +70,13 @@ def filled(spelling: str, args: Sequence[Term], show: Callable[[Term, int], str]
 
     def argument(hole: re.Match[str]) -> str:
         if int(hole[1]) > len(args):
-            return "·" if args else ""
+            return "\\cdot"
         before, after = spelling[: hole.start()].rstrip()[-1:], spelling[hole.end() :].lstrip()[:1]
         enclosed = (before in "({[,;" or before.isalpha()) and (after in ")}],;" or after == "\\") and before + after
         return show(args[int(hole[1]) - 1], OR if enclosed or spelling == "#1" else ATOM)
 
     if not args:  # The name of a family or a function, on its own.
-        spelling = re.split(r"[_^]\{\(?#|[(\[]#", spelling)[0]
+        spelling = re.split(r"[_^]\{\(?#|[(\[]#", spelling)[0] or spelling
     return re.sub(r"#([0-9]+)", argument, spelling)
 
 
@@ -170,6 +170,8 @@ class _Unicode(_Plain):
                 return "∞"
             case "norm", (inside, order) if order in _NORMS and "‖" not in (text := self.show(inside)):
                 return f"‖{text}‖{_NORMS[order]}"
+            case "occurs", (event,):
+                return self.show(event)
             case "inner", _:
                 return f"⟨{self.listed(args)}⟩"
             case "Gamma", _:

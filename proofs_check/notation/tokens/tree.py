@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from proofs_check.notation import latex_commands as commands
 from proofs_check.notation import limits
@@ -193,12 +194,17 @@ def places(row: Sequence[Token]) -> Iterator[tuple[Sequence[Token], int]]:
 def split(row: Sequence[Token], kinds: Collection[str]) -> tuple[list[Row], list[Token]]:
     """The parts between the tokens of these kinds, and those tokens."""
     cuts = [at for at, token in enumerate(row) if token.kind in kinds]
+    if not cuts:
+        return [tuple(row)], []
     parts = [tuple(row[low + 1 : high]) for low, high in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
     return parts, [row[at] for at in cuts]
 
 
 def has(row: Sequence[Token], kinds: Collection[str]) -> bool:
-    return any(token.kind in kinds for token in row)
+    for token in row:  # noqa: SIM110  This is the parser's commonest question, and a loop is twice as fast.
+        if token.kind in kinds:
+            return True
+    return False
 
 
 def spell(row: Sequence[Token], holes: Collection[int] = ()) -> str:
@@ -232,6 +238,7 @@ def _spelt(token: Token, holes: Collection[int]) -> str:
     return _SPELT.get(kind) or _COMMANDS.get("∗" if text == "*" else text, text or "?")
 
 
+@lru_cache(1024)
 def spell_name(text: str, style: str) -> str:
     stem, accents = text, list[str]()
     while style != "word" and (parts := stem.rpartition("_"))[0] and parts[2] in _ACCENTS:
