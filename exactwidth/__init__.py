@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from exactwidth.learning.widths import Classifier
     from exactwidth.review import review
     from finite_spaces import FiniteSpace, SpaceError, minimum_cover, read_space
-    from proofs_check import InputError, parse, prove, sharpen, simplify, solve
+    from proofs_check import InputError, maximise, minimise, parse, prove, sharpen, simplify, solve, unroll
 
 __all__ = [
     "Classifier",
@@ -18,6 +18,8 @@ __all__ = [
     "InputError",
     "SpaceError",
     "audit",
+    "maximise",
+    "minimise",
     "minimum_cover",
     "parse",
     "prove",
@@ -27,6 +29,7 @@ __all__ = [
     "sharpen",
     "simplify",
     "solve",
+    "unroll",
     "verify",
 ]
 
@@ -39,6 +42,7 @@ _HOMES = {
     "verify": "exactwidth.certificates",
     **dict.fromkeys(("FiniteSpace", "SpaceError", "minimum_cover", "read_space"), "finite_spaces"),
     **dict.fromkeys(("InputError", "parse", "prove", "sharpen", "simplify", "solve"), "proofs_check"),
+    **dict.fromkeys(("maximise", "minimise", "unroll"), "proofs_check"),
 }
 
 

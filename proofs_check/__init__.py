@@ -4,22 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from proofs_check.algebra import sharpen, simplify, solve
+    from proofs_check.algebra import maximise, minimise, sharpen, simplify, solve, unroll
     from proofs_check.errors import InputError
     from proofs_check.notation import parse
     from proofs_check.proving import prove
     from proofs_check.verification import verify
 
-__all__ = ["InputError", "parse", "prove", "sharpen", "simplify", "solve", "verify"]
+__all__ = ["InputError", "maximise", "minimise", "parse", "prove", "sharpen", "simplify", "solve", "unroll", "verify"]
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "InputError": "proofs_check.errors",
     "parse": "proofs_check.notation",
     "prove": "proofs_check.proving",
-    "sharpen": "proofs_check.algebra",
-    "simplify": "proofs_check.algebra",
-    "solve": "proofs_check.algebra",
+    **dict.fromkeys(("maximise", "minimise", "sharpen", "simplify", "solve", "unroll"), "proofs_check.algebra"),
     "verify": "proofs_check.verification",
 }
 

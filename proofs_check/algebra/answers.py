@@ -58,6 +58,7 @@ class Answer:
 
     def _json(self, *keys: str) -> dict[str, Any]:
         data = {key: getattr(self, key) for key in (*keys, "verdict", "evidence", "reason")}
+        data |= {"assumes": list(self.claim.assumes), "warnings": list(self.claim.warnings)}
         return {**data, "proved": [reading(proof.claim) for proof in self.proofs]}
 
     def _latex(self, formula: str, remark: str = "") -> str:

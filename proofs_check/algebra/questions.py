@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplification, Solution
+from proofs_check.algebra.deriving.answers import Optimum, Unrolling
+from proofs_check.algebra.deriving.recursions import take_apart
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import variables
 from proofs_check.kernel.terms import Claim, children, free_variables
@@ -109,6 +111,59 @@ def sharpen(
         variable,
         given,
     )
+
+
+def minimise(
+    expression: Any, variable: Any = None, given: Any = (), integers: Any = (), timeout: float = 10, **options: Any
+) -> Optimum:
+    """The least value over one variable; failing that, a good choice and the bound that it gives.
+
+    The other variables are parameters. The `options` are those of `simplify`, such as `let` and `log_base`.
+
+    >>> minimise("a/eta + b*eta", "eta", given="a > 0, b > 0, eta > 0", timeout=60)
+    <proved: least 2*sqrt(a*b), at eta = sqrt(a/b)>
+    """
+    return _optimise(True, expression, variable, given, integers, timeout, options)
+
+
+def maximise(
+    expression: Any, variable: Any = None, given: Any = (), integers: Any = (), timeout: float = 10, **options: Any
+) -> Optimum:
+    """Like `minimise`, for the greatest value."""
+    return _optimise(False, expression, variable, given, integers, timeout, options)
+
+
+def _optimise(
+    least: bool, expression: Any, variable: Any, given: Any, integers: Any, timeout: float, options: dict[str, Any]
+) -> Optimum:
+    claim = read_expression(expression, given, integers, fixed=_named(variable), **options)
+    term = children(claim.conclusion)[0]
+    name = _chosen(variable, free_variables(term), "minimise over" if least else "maximise over")
+    blank = Optimum(claim=claim, expression=term, variable=name, least=least, reason=worker.OUT_OF_TIME)
+    return _ask("deriving.optimum", blank, timeout, expression, variable, given)
+
+
+def unroll(
+    relation: Any, variable: Any = None, given: Any = (), integers: Any = (), timeout: float = 10, **options: Any
+) -> Unrolling:
+    """A closed bound on `a[t]` from a recursion such as `a[t+1] <= ...`, proved by induction.
+
+    >>> unroll("a[t+1] <= a[t]/2", "t", given="a[0] <= D", timeout=60).result
+    '(1/2)^t*D'
+    """
+    indices = [str(variable or "t")]
+    whole = [*([integers] if isinstance(integers, str) else integers), *indices]
+    claim = read_claim(relation, given, whole, fixed=indices, indices=indices, **options)
+    r = take_apart(claim, name := _chosen(indices[0], free_variables(claim.conclusion), "unroll"))
+    blank = Unrolling(
+        claim=claim,
+        variable=name,
+        member=r.member,
+        relation=r.relation,
+        start=r.start + r.delay,
+        reason=worker.OUT_OF_TIME,
+    )
+    return _ask("deriving.unrolling", blank, timeout, relation, variable, given)
 
 
 def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:

@@ -165,6 +165,7 @@ def read_linked_claim(
     warn: Warn | None = None,
     *,
     fixed: object = (),
+    indices: object = (),
     is_expression: bool = False,
     **sorts: object,
 ) -> tuple[Claim, tuple[int, ...]]:
@@ -177,6 +178,7 @@ def read_linked_claim(
         claim = claim.conclusion
     _declare_sorts(reader, integers, sorts)
     reader.said.fixed.update(name for listed in _several(fixed) for name in read_names(listed, "the name"))
+    reader.said.indices.update(name for listed in _several(indices) for name in read_names(listed, "the name"))
     reader.scope.declared.update(name for name in reader.said.fixed if "_" in name)
     formulas, scope = _several(given), _reader(let, functions, reader).scope
     reader.survey(formulas, "the hypothesis")

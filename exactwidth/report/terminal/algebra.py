@@ -1,4 +1,4 @@
-"""Simplifications, solutions and best constants as lines of text: the answer, then its grounds, then what to copy."""
+"""Answers of the algebra commands as lines of text: the answer, then its grounds, then what to copy."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from exactwidth.report.console import can_show_unicode, headline, show
 from exactwidth.report.terminal.numbers import formula, place, statement, wrapped
-from proofs_check.algebra import Interval, Sharpening, Simplification, Solution
+from proofs_check.algebra import Interval, Optimum, Sharpening, Simplification, Solution, Unrolling
 from proofs_check.api.terms import FALSE, TRUE, as_fraction, compare
 from proofs_check.api.values import evaluation, written
 from proofs_check.api.verdicts import Answer
@@ -15,11 +15,13 @@ from proofs_check.kernel.terms import Claim, Compare, Num, Term, Var
 _WIDTH = 78
 
 
-def show_answer(answer: Simplification | Solution | Sharpening) -> None:
+def show_answer(answer: Simplification | Solution | Sharpening | Optimum | Unrolling) -> None:
     if isinstance(answer, Simplification):
         word, title, *lines = _simplification(answer)
     elif answer.verdict == "vacuous":
         word, title, *lines = "vacuous", answer.reason or "", *_claim("in", answer.claim), *_basis(answer)
+    elif isinstance(answer, Optimum | Unrolling):
+        word, title, *lines = _optimum(answer) if isinstance(answer, Optimum) else _unrolling(answer)
     else:
         word, title, *lines = _solution(answer) if isinstance(answer, Solution) else _sharpening(answer)
     show(headline(word, title), *(f"  {line}" for line in lines))
@@ -142,3 +144,29 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
     if answer.estimate and not answer.term and (answer.works is None or as_fraction(answer.estimate) != answer.works):
         yield f"not proved, but numerically the {answer.direction} constant is {formula(answer.estimate)}"
     yield from _basis(answer)
+
+
+def _optimum(answer: Optimum) -> Iterator[str]:
+    x, expression = formula(Var(answer.variable)), formula(answer.expression)
+    conditions = statement(answer.claim)[1]
+    if answer.term is None or answer.place is None:
+        yield from (answer.verdict, f"{expression}     {conditions}".rstrip(), *wrapped(answer.reason or ""))
+        yield from _basis(answer) if answer.proofs else ()
+        return
+    best, bound = ("least", "at most") if answer.least else ("greatest", "at least")
+    yield from (best if answer.exact else bound, f"{formula(answer.term)}{_about(answer.term)}")
+    yield f"at {x} = {formula(answer.place)}"
+    yield from wrapped(f"{f'is the {best} value' if answer.exact else 'bounds the value there'} of {expression}")
+    yield from wrapped(f"  {conditions}") if conditions else ()
+    yield from (*wrapped(answer.reason or ""), *_basis(answer), *_copies(answer.value, answer.latex))
+
+
+def _unrolling(answer: Unrolling) -> Iterator[str]:
+    t = formula(Var(answer.variable))
+    if answer.statement is None:
+        yield from (answer.verdict, statement(answer.claim)[0], *wrapped(answer.reason or ""))
+        return
+    at_least = "≥" if can_show_unicode() else ">="
+    yield from ("proved", f"{formula(answer.statement)}     for every integer {t} {at_least} {answer.first}")
+    yield from _claim(f"by induction, if for each {t} {at_least} {answer.start}:", answer.claim)
+    yield from (*_basis(answer), *_copies(answer.result, answer.latex))

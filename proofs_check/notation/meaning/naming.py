@@ -35,6 +35,7 @@ class Declarations:
     independent: list[tuple[str, ...]] = field(default_factory=list)
     large: set[str] = field(default_factory=set)
     fixed: set[str] = field(default_factory=set)
+    indices: set[str] = field(default_factory=set)  # free variables that pick the member of a family, as bound ones do
 
 
 def numbered(template: str, first: int = 1) -> str:
@@ -72,7 +73,7 @@ class Naming:
         self.explicit = {use for use, node, _ in self.occurrences if isinstance(node, Entry | Call)}
 
     def _may_flatten(self, form: Term, bound: Bound) -> bool:
-        return isinstance(form, Op) and form in self.flat and not mentioned(form) & bound.keys()
+        return isinstance(form, Op) and form in self.flat and not mentioned(form) & {*bound, *self.said.indices}
 
     def flat_name(self, form: Term, use: Use, bound: Bound) -> str | None:
         """The one variable that the form is, if nothing is lost by forgetting its parts."""

@@ -1,0 +1,192 @@
+"""Guesses at a closed bound for a recursion: its exact solution, or the fastest power of the index that it can keep."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from proofs_check.algebra.deriving.recursions import Recursion, offset, plus
+from proofs_check.algebra.proposals.coordinates import Chart
+from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, compare, fresh, is_opaque, op
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children, subterms
+from proofs_check.kernel.terms import substitute as put
+from proofs_check.notation.sympy_terms import from_sympy
+from proofs_check.numerics.sympy_calls import attempted
+
+_POWERS = tuple(map(sympy.Rational, ("-2", "-1", "-2/3", "-1/2", "-1/3", "0", "1/2", "1", "3/2", "2")))
+_EARLY_STEPS = 3  # that are taken one by one, since a coefficient such as 1 - 2/(t + 1) is negative at first
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The bound may hold from `first` on, and carry over from each index to the next from `steady` on."""
+
+    term: Term
+    first: int
+    steady: int
+
+
+class Rates:
+    """SymPy sees each member and each value of an unknown function as one more variable."""
+
+    def __init__(self, recursion: Recursion) -> None:
+        self.r, self.hidden = recursion, dict[Term, str]()
+        r, self.upper = recursion, recursion.relation != ">="
+        self.right = self._hide(r.right)
+        self.earlier = [self._hide(r.entry(plus(r.t, k))) for k in range(r.order)]
+        self.initial = [self._initial(r.start + k) for k in range(r.order)]
+        given = [self._hide(each) for each in (*r.fixed.given, *r.along, *(r.at(x, r.start) for x in r.along))]
+        given = [each for each in given if isinstance(each, Compare)]
+        names = free_variables(Var(r.t), self.right, *self.earlier, *self.initial, *given)
+        integers = (*r.fixed.integers, r.t)
+        later = compare(Var(r.t), ">=", op("+", max(r.start, 0), ONE))
+        self.algebra = Algebra(names, Chart(names, [*given, later], integers).samples, integers)
+        self.t = self.algebra.symbols[r.t]
+        self.members = [self.algebra.expression(each) for each in self.earlier]
+        self.step = self.algebra.expression(self.right)
+
+    def _hide(self, term: Term) -> Term:
+        if isinstance(term, Entry | Call | Bind) or (isinstance(term, Op) and term.name in ("expect", "norm", "inner")):
+            return Var(self.hidden.setdefault(term, f"hidden_{len(self.hidden)}"))
+        return map_children(term, self._hide)
+
+    def _show(self, term: Term) -> Term:
+        return put(term, {name: term for term, name in self.hidden.items()})
+
+    def _initial(self, index: int) -> Term:
+        """What a hypothesis bounds a first member by, or else the member itself."""
+        entry = self.r.entry(index)
+        for link in (each for each in links(*self.r.fixed.given) if isinstance(each, Compare)):
+            (left, right), (relation,) = link.sides, link.relations
+            for one, other, sign in ((left, right, relation), (right, left, MIRRORED[relation])):
+                if one == entry and (sign == "==" or sign[0] == self.r.relation[0]):
+                    return self._hide(other)
+        return self._hide(entry)
+
+    def _written(self, expression: Expression) -> Term:
+        return self._show(self.algebra.tidy(expression))
+
+    def guesses(self) -> Iterator[Guess]:
+        methods: list[Callable[[], list[Guess]]] = [self._geometric, self._solved]
+        varying = {name for term, name in self.hidden.items() if self.r.t in free_variables(term)}
+        if varying & set(free_variables(self.right)) - set(free_variables(*self.earlier)):
+            methods = [self._weighted_sum]
+        elif self.r.order == 1 and self.r.relation == "<=":
+            shapes = [lambda s, p=p: (self.t + s) ** p for p in _POWERS]
+            shapes.insert(2, lambda s: (1 + sympy.log(self.t + s)) / (self.t + s))
+            shapes.insert(7, lambda s: 1 + sympy.log(self.t + s))
+            methods += [lambda shape=shape: self._scaled(shape) for shape in shapes]  # type: ignore[misc]
+        for method in methods:
+            yield from attempted(method) or ()
+
+    def _linear(self) -> tuple[list[Expression], Expression]:
+        """Raises a SymPy error if the recursion is not linear."""
+        slopes = [sympy.diff(self.step, member) for member in self.members]
+        if any(slope.has(*self.members) for slope in slopes):
+            raise ValueError("not linear")
+        return slopes, self.step.subs(dict.fromkeys(self.members, 0))
+
+    def _geometric(self) -> list[Guess]:
+        """For a[t+1] = r·a[t] + c, in the form in which it is usually written."""
+        r, ((slope,), rest) = self.r, self._linear()
+        if slope.has(self.t) or rest.has(self.t) or slope == 1:
+            return []
+        power = op("^", self._written(slope), plus(r.t, -r.start))
+        first = op("*", power, initial) if (initial := self._show(self.initial[0])) != ZERO else ZERO
+        level = self._written(sympy.cancel(rest / (1 - slope)))
+        gain = op("*", level, op("-", ONE, power))
+        if self.algebra.signs(slope - 1) == {1}:
+            gain = op("*", self._written(sympy.cancel(rest / (slope - 1))), op("-", power, ONE))
+        return [Guess(op("+", first, gain) if rest != 0 else first, r.start, r.start)]
+
+    def _solved(self) -> list[Guess]:
+        r, (slopes, rest), f = self.r, self._linear(), sympy.Function("f")
+        equation = f(self.t + r.order) - rest - sum(slope * f(self.t + k) for k, slope in enumerate(slopes))
+        first = {f(r.start + k): self.algebra.expression(value) for k, value in enumerate(self.initial)}
+        if slopes == [1]:
+            s = sympy.Symbol("s", integer=True)
+            solution = first[f(r.start)] + sympy.summation(rest.subs(self.t, s), (s, r.start, self.t - 1))
+        elif (r.order == 1 and not slopes[0].has(self.t)) or r.order > 1:
+            solution = sympy.rsolve(equation, f(self.t), first)
+        else:
+            return []
+        generic = solution.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
+        term = self._written(generic)
+        return [] if generic.has(sympy.Sum, sympy.harmonic) else [Guess(term, r.start, r.start)]
+
+    def _weighted_sum(self) -> list[Guess]:
+        """Where the added term is unknown, each one is weighted by the power that the later steps give it."""
+        r, ((slope,), rest) = self.r, self._linear()
+        ratio, added = self._written(slope), self._show(from_sympy(rest))
+        if r.t in free_variables(ratio):
+            return []
+        s, last = fresh("s", free_variables(ratio, added)), plus(r.t, -1)
+        weight, power = (
+            ONE if ratio == ONE else op("^", ratio, n) for n in (op("-", last, Var(s)), plus(r.t, -r.start))
+        )
+        total = Bind("sum", s, op("range", r.start, last), op("*", weight, put(added, {r.t: Var(s)})))
+        return [Guess(op("+", op("*", power, self._show(self.initial[0])), total), r.start, r.start)]
+
+    def _early_bounds(self, count: int) -> list[Expression | None]:
+        """A bound on each of the first members, where the steps give one."""
+        r, member = self.r, self.members[0]
+        bounds: list[Expression | None] = [self.algebra.expression(self.initial[0])]
+        is_exact, never_negative = is_opaque(self._show(self.initial[0])), self.algebra.signs(member) <= {0, 1}
+        for index in range(r.start, r.start + count):
+            step = sympy.expand(self.step.subs(self.t, index))
+            slopes = self.algebra.signs(sympy.diff(step, member)) if step.is_finite is not False else {1, -1}
+            value = 0 if slopes <= {0} or (never_negative and slopes <= {-1, 0}) else None
+            value = bounds[-1] if value is None and (slopes <= {0, 1} or is_exact) else value
+            bounds.append(None if value is None else step.subs(member, value))
+            is_exact = False
+        return bounds
+
+    def _shifts(self) -> list[int]:
+        """Those that keep the shape defined from the start on come first, and among them those that the step has."""
+        seen = [offset(part, self.r.t) for part in subterms(self.right)]
+        written = {int(k) - j for k in seen if k is not None and k.denominator == 1 for j in (0, 1)}
+        return sorted({0, 1, 1 - self.r.start, *written}, key=lambda s: (s + self.r.start < 1, abs(s)))[:4]
+
+    def _scaled(self, shape: Callable[[int], Expression]) -> list[Guess]:
+        """The least multiple of the shape that covers the first members, and that a step cannot overtake."""
+        r, c, guesses = self.r, sympy.Symbol("constant", positive=True), []
+        for shift in self._shifts():
+            phi = shape(shift)
+            roots = sympy.solve(c * phi.subs(self.t, self.t + 1) - self.step.subs(self.members[0], c * phi), c)
+            limits = [sympy.limit(root, self.t, sympy.oo) for root in roots] or [sympy.S.Zero]
+            usable = [i for i, x in enumerate(limits) if not x.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I)]
+            if not usable or self.algebra.signs(limits[usable[-1]]) & {-1}:
+                return guesses
+            first = max(r.start, 1 - shift) if phi != 1 else r.start
+            for steady in range(first, first + _EARLY_STEPS):
+                needs = [limits[usable[-1]], *(root.subs(self.t, steady) for root in roots[usable[-1] :][:1])]
+                early = self._early_bounds(steady - r.start)[first - r.start :]
+                known = list(itertools.takewhile(lambda bound: bound is not None, reversed(early)))
+                needs += [bound / phi.subs(self.t, steady - k) for k, bound in enumerate(known)]
+                if known and (factor := self._greatest(needs)) is not None:
+                    guesses.append(Guess(self._times(factor, phi), steady + 1 - len(known), steady))
+        return sorted(guesses, key=lambda guess: guess.first)
+
+    def _greatest(self, values: list[Any]) -> Term | None:
+        """Their maximum, without those that seem never to count."""
+        if any(value.has(sympy.zoo, sympy.nan, sympy.oo) for value in values):
+            return None
+        kept: list[Expression] = []
+        for value in values:
+            if not any(self.algebra.signs(other - value) <= {0, 1} for other in kept):
+                kept = [other for other in kept if not self.algebra.signs(value - other) <= {0, 1}] + [value]
+        terms = sorted(map(self._written, kept), key=cost)
+        return terms[0] if len(terms) == 1 else Op("max", tuple(terms))
+
+    def _times(self, factor: Term, phi: Expression) -> Term:
+        above, below = (self.algebra.term(part) for part in sympy.fraction(phi))
+        match factor:
+            case Op("/", (top, bottom)) if below != ONE:
+                return op("/", op("*", top, above), op("*", bottom, below))
+        return op("/", op("*", factor, above), below)
