@@ -16,7 +16,7 @@ from proofs_check.results import written_point
 _ESTIMATE_ERROR = Fraction(1, 1000)
 
 
-def _plain(term: Term | None) -> str | None:
+def plain_or_none(term: Term | None) -> str | None:
     return None if term is None else to_plain(term)
 
 
@@ -103,7 +103,7 @@ class Simplification(Answer):
     def to_json(self) -> dict[str, Any]:
         more = {
             "reading": reading(self.statement),
-            "unproved": _plain(self.unproved),
+            "unproved": plain_or_none(self.unproved),
             "witness": written_point(self.point),
         }
         return {**self._json("result", "relation", "latex"), **more}
@@ -126,11 +126,11 @@ class Interval:
 
     @property
     def low(self) -> str | None:
-        return _plain(self.low_term)
+        return plain_or_none(self.low_term)
 
     @property
     def high(self) -> str | None:
-        return _plain(self.high_term)
+        return plain_or_none(self.high_term)
 
     @property
     def is_point(self) -> bool:
@@ -174,11 +174,11 @@ class Solution(Answer):
 
     @property
     def condition(self) -> str | None:
-        return _plain(self._spelled(self.term))
+        return plain_or_none(self._spelled(self.term))
 
     @property
     def necessary(self) -> str | None:
-        return _plain(self._spelled(self.necessary_term))
+        return plain_or_none(self._spelled(self.necessary_term))
 
     @property
     def latex(self) -> str | None:
@@ -199,7 +199,7 @@ class Solution(Answer):
         intervals = None if self.intervals is None else [interval.to_json() for interval in self.intervals]
         more = {
             "intervals": intervals,
-            "unproved": _plain(self._spelled(self.unproved)),
+            "unproved": plain_or_none(self._spelled(self.unproved)),
             "reading": reading(self.claim),
         }
         return {**self._json("condition", "exact", "necessary", "latex"), **more}
@@ -236,7 +236,7 @@ class Sharpening(Answer):
 
     @property
     def best(self) -> str | None:
-        return _plain(self.term)
+        return plain_or_none(self.term)
 
     @property
     def lower(self) -> Fraction | None:
@@ -266,7 +266,11 @@ class Sharpening(Answer):
 
     def to_json(self) -> dict[str, Any]:
         ends = {key: None if end is None else str(end) for key, end in (("lower", self.lower), ("upper", self.upper))}
-        more = {"limit": _plain(self.limit), "estimate": _plain(self.estimate), "reading": reading(self.claim)}
+        more = {
+            "limit": plain_or_none(self.limit),
+            "estimate": plain_or_none(self.estimate),
+            "reading": reading(self.claim),
+        }
         latex = self.term and to_latex(self.term)
         return {
             "best": self.best,

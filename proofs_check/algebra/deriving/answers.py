@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from proofs_check.algebra.answers import Answer
+from proofs_check.algebra.answers import Answer, plain_or_none
 from proofs_check.kernel.terms import Compare, Term, Var
 from proofs_check.notation import reading, to_latex, to_plain
 
@@ -27,21 +27,21 @@ class Optimum(Answer):
 
     @property
     def value(self) -> str | None:
-        return self.term and to_plain(self.term)
+        return plain_or_none(self.term)
 
     @property
     def at(self) -> str | None:
-        return self.place and to_plain(self.place)
+        return plain_or_none(self.place)
 
     @property
     def latex(self) -> str | None:
-        return self.term and to_latex(self.term)
+        return to_latex(self.term) if self.term else None
 
     def to_sympy(self) -> Any:
         return self._in_sympy(self.term)
 
     def to_json(self) -> dict[str, Any]:
-        more = {"limit": self.limit and to_plain(self.limit), "expression": to_plain(self.expression)}
+        more = {"limit": plain_or_none(self.limit), "expression": to_plain(self.expression)}
         return {**self._json("value", "at", "exact", "latex"), **more}
 
     def __repr__(self) -> str:
@@ -71,11 +71,11 @@ class Unrolling(Answer):
 
     @property
     def result(self) -> str | None:
-        return self.term and to_plain(self.term)
+        return plain_or_none(self.term)
 
     @property
     def latex(self) -> str | None:
-        return self.term and to_latex(self.term)
+        return to_latex(self.term) if self.term else None
 
     @property
     def statement(self) -> Term | None:
@@ -85,7 +85,7 @@ class Unrolling(Answer):
         return self._in_sympy(self.term)
 
     def to_json(self) -> dict[str, Any]:
-        more = {"statement": self.statement and to_plain(self.statement), "reading": reading(self.claim)}
+        more = {"statement": plain_or_none(self.statement), "reading": reading(self.claim)}
         return {**self._json("result", "relation", "start", "first", "latex"), **more}
 
     def __repr__(self) -> str:

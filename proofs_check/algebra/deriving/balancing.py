@@ -28,7 +28,9 @@ def balanced_choices(problem: Problem) -> Iterator[tuple[Term, Term]]:
     terms = _terms(problem)
     if not 1 < len(terms) <= _MOST_TERMS:
         return
-    choices = [choice for place in dict.fromkeys(_places(problem, terms)) if (choice := _choice(problem, terms, place))]
+    places = list(dict.fromkeys(_places(problem, terms)))
+    places = [place for place in places if free_variables(place)] or places  # A number balances nothing in general.
+    choices = [choice for place in places if (choice := _choice(problem, terms, place))]
     side = 1 if problem.least else -1
     columns = [[side * float(x) for x in problem.points.values(_everything(problem, value))] for value, _ in choices]
     best = [min(row) for row in zip(*columns, strict=False)]
@@ -95,6 +97,7 @@ def _choice(problem: Problem, terms: list[Term], place: Term) -> tuple[Term, Ter
     points = problem.points
     if problem.name in free_variables(place) or not points.has_value(place := problem.tidy(place)):
         return None
+    unraised = place
     for end, is_lower in problem.bounds():
         lowest = op("-", end, ONE) if problem.whole and is_lower else end
         signs = points.signs(op("-", place, lowest) if is_lower else op("-", end, place))
@@ -102,13 +105,15 @@ def _choice(problem: Problem, terms: list[Term], place: Term) -> tuple[Term, Ter
             return None
         if -1 in signs:
             place = Op("max" if is_lower else "min", (place, end))
+            unraised = unraised if is_lower else place
     if not problem.whole:
         value = problem.tidy(problem.at(problem.body, place))
         return (value, place) if problem.admits(place) and points.has_value(value) else None
-    for name, low, high in (("ceil", place, op("+", place, ONE)), ("floor", op("/", place, rational(2)), place)):
+    for name, low, high in (("ceil", unraised, op("+", place, ONE)), ("floor", op("/", place, rational(2)), place)):
         rounded, trends = op(name, place), [_trend(problem, term) for term in terms]
         ends = [high if trend > 0 else low if trend else rounded for trend in trends]
-        value = problem.tidy(reduce(lambda total, part: op("+", total, part), map(problem.at, terms, ends)))
+        parts = (problem.tidy(problem.at(term, end)) for term, end in zip(terms, ends, strict=True))
+        value = problem.tidy(reduce(lambda total, part: op("+", total, part), parts))
         if problem.admits(rounded) and points.has_value(value):
             return value, rounded
     return None

@@ -36,7 +36,8 @@ class Optimiser:
     def run(self) -> Optimum:
         problem = self.problem
         if missing := [need for need in needs(problem.body) if not problem.inside.seems_true(need)]:
-            return self._unknown(f"it has no value unless {self._text(missing[0])}; give that as a hypothesis")
+            mend = self._mend() or "; give that as a hypothesis"
+            return self._unknown(f"it has no value unless {self._text(missing[0])}{mend}")
         best = self._best(problem)
         if best and best.approach is not None and not problem.whole:
             return self._approached(best)
@@ -132,10 +133,7 @@ class Optimiser:
         problem = self.problem
         if best:
             return self._unknown(f"the {self.word} seems to be {self._text(best.value)}, but nothing was proved")
-        signs = [compare(Var(name), ">", ZERO) for name in variables(problem.claim)]
-        signs = [sign for sign in signs if not problem.inside.seems_true(sign)]
-        narrower = Problem.of(assuming(problem.claim, *signs), problem.name, problem.least)
-        mend = f"; it has one if {', '.join(map(self._text, signs))}" if signs and self._attains(narrower) else ""
+        mend = self._mend()
         for approach in problem.ends():
             if self._runs_away(approach):
                 trend = "falls" if problem.least else "grows"
@@ -144,8 +142,15 @@ class Optimiser:
                 return self._unknown(f"it seems to have no {self.word}: {cause}{mend}")
         return self._unknown(f"no {self.word} in closed form was found, and no choice that balances the terms{mend}")
 
-    def _attains(self, problem: Problem) -> bool:
-        return (best := self._best(problem)) is not None and best.approach is None
+    def _mend(self) -> str:
+        """The signs that authors leave unsaid, if those seem to help."""
+        problem = self.problem
+        signs = [compare(Var(name), ">", ZERO) for name in variables(problem.claim)]
+        signs = [sign for sign in signs if not problem.inside.seems_true(sign)]
+        best = self._best(Problem.of(assuming(problem.claim, *signs), problem.name, problem.least)) if signs else None
+        if best is None or best.approach is not None:
+            return ""
+        return f"; it seems to have a {self.word} given {', '.join(map(self._text, signs))}"
 
     def _runs_away(self, approach: Term) -> bool:
         """Whether the values keep improving, by steps that do not shrink, at ever closer points."""

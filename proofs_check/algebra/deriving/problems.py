@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from proofs_check.algebra.deriving.tidying import tidied
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra
 from proofs_check.expressions.conjunctions import links
@@ -13,7 +15,7 @@ from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import ONE, all_of, assuming, compare, concluding, op, variables
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, children, free_variables, substitute
 from proofs_check.numerics.balls import Ball
-from proofs_check.numerics.sympy_calls import attempted
+from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 from proofs_check.prover.analysis.points import Points
 
 
@@ -63,7 +65,9 @@ class Problem:
         return Algebra(names, Chart(names, self.claim.given, self.claim.integers).samples, self.claim.integers)
 
     def tidy(self, term: Term) -> Term:
-        return attempted(lambda: self.algebra.tidy(self.algebra.expression(term))) or term
+        with suppress(*SYMPY_ERRORS):
+            return tidied(self.algebra, self.algebra.expression(term))
+        return term
 
     def at(self, term: Term, place: Term) -> Term:
         return substitute(term, {self.name: place})
@@ -77,7 +81,7 @@ class Problem:
     def bounds(self) -> Iterator[tuple[Term, bool]]:
         """Each end that a limit sets, and whether it is a lower one."""
         for limit in self.limits:
-            if isinstance(limit, Compare) and (end := principal_root(*limit.sides, self.name)):
+            if isinstance(limit, Compare) and (end := principal_root(limit.sides[0], limit.sides[1], self.name)):
                 yield self.tidy(end), self.inside.signs(op("-", Var(self.name), end)) <= {0, 1}
 
     def ends(self) -> list[Term]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy
 
 from proofs_check.algebra.deriving.recursions import Recursion, offset, plus
+from proofs_check.algebra.deriving.tidying import tidied
 from proofs_check.algebra.proposals.coordinates import Chart
-from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost
+from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, signs
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, compare, fresh, is_opaque, op
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children, subterms
@@ -19,7 +21,18 @@ from proofs_check.kernel.terms import substitute as put
 from proofs_check.notation.sympy_terms import from_sympy
 from proofs_check.numerics.sympy_calls import attempted
 
-_POWERS = tuple(map(sympy.Rational, ("-2", "-1", "-2/3", "-1/2", "-1/3", "0", "1/2", "1", "3/2", "2")))
+_X = sympy.Dummy()
+#: The shapes of bounds, each list from the smallest.
+_DECAYING = [
+    _X**-2,
+    1 / _X,
+    (1 + sympy.log(_X)) / _X,
+    *(_X ** sympy.Rational(p) for p in ("-2/3", "-1/2", "-1/3", "0")),
+]
+_GROWING = [-1 / _X, sympy.log(_X), *(_X ** sympy.Rational(p) for p in ("1/3", "1/2", "2/3", "1", "3/2", "2"))]
+#: A factor that grows so many times between these powers of ten is taken to be unbounded.
+_FAR_EXPONENTS, _UNBOUNDED = (6, 15), 2
+_VOTES = 15  # sample points that are asked about it
 _EARLY_STEPS = 3  # that are taken one by one, since a coefficient such as 1 - 2/(t + 1) is negative at first
 
 
@@ -37,7 +50,7 @@ class Rates:
 
     def __init__(self, recursion: Recursion) -> None:
         self.r, self.hidden = recursion, dict[Term, str]()
-        r, self.upper = recursion, recursion.relation != ">="
+        r = recursion
         self.right = self._hide(r.right)
         self.earlier = [self._hide(r.entry(plus(r.t, k))) for k in range(r.order)]
         self.initial = [self._initial(r.start + k) for k in range(r.order)]
@@ -70,18 +83,17 @@ class Rates:
         return self._hide(entry)
 
     def _written(self, expression: Expression) -> Term:
-        return self._show(self.algebra.tidy(expression))
+        return self._show(tidied(self.algebra, expression))
 
     def guesses(self) -> Iterator[Guess]:
         methods: list[Callable[[], list[Guess]]] = [self._geometric, self._solved]
         varying = {name for term, name in self.hidden.items() if self.r.t in free_variables(term)}
-        if varying & set(free_variables(self.right)) - set(free_variables(*self.earlier)):
+        if varying & (set(free_variables(self.right)) - set(free_variables(*self.earlier))):
             methods = [self._weighted_sum]
         elif self.r.order == 1 and self.r.relation == "<=":
-            shapes = [lambda s, p=p: (self.t + s) ** p for p in _POWERS]
-            shapes.insert(2, lambda s: (1 + sympy.log(self.t + s)) / (self.t + s))
-            shapes.insert(7, lambda s: 1 + sympy.log(self.t + s))
-            methods += [lambda shape=shape: self._scaled(shape) for shape in shapes]  # type: ignore[misc]
+            adds = not (self.step - self.members[0]).has(self.members[0])
+            shapes = _GROWING if adds else _DECAYING + _GROWING[2:]
+            methods += [partial(self._added if adds else self._scaled, shape) for shape in shapes]
         for method in methods:
             yield from attempted(method) or ()
 
@@ -153,21 +165,48 @@ class Rates:
         written = {int(k) - j for k in seen if k is not None and k.denominator == 1 for j in (0, 1)}
         return sorted({0, 1, 1 - self.r.start, *written}, key=lambda s: (s + self.r.start < 1, abs(s)))[:4]
 
-    def _scaled(self, shape: Callable[[int], Expression]) -> list[Guess]:
+    def _factor(self, phi: Expression) -> tuple[Expression, Expression] | None:
+        """The multiple of the shape that a step at t just keeps, and its limit; or None if that is not finite."""
+        c, (member,) = sympy.Symbol("constant", positive=True), self.members
+        gap = c * phi.subs(self.t, self.t + 1) - self.step.subs(member, c * phi)
+        slope = sympy.diff(gap, c)
+        root = sympy.solve(gap, c)[-1] if slope.has(c) else -gap.subs(c, 0) / slope
+        near, far = (root.subs(self.t, sympy.Integer(10) ** k) for k in _FAR_EXPONENTS)
+        if not (self._is_mostly_positive(far) and self._is_mostly_positive(_UNBOUNDED * near - far)):
+            return None
+        limit = sympy.limit(root, self.t, sympy.oo)
+        return None if limit.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I) else (root, limit)
+
+    def _is_mostly_positive(self, expression: Expression) -> bool:
+        """Near the edge of its range, a parameter can put off the limiting behaviour as long as it likes."""
+        term, samples = from_sympy(expression), self.algebra.samples[:_VOTES]
+        return 2 * sum(signs(term, [at]) in ({0}, {1}) for at in samples) > len(samples)
+
+    def _added(self, shape: Expression) -> list[Guess]:
+        """For a[t+1] <= a[t] + c(t): the first member, and a multiple of how much the shape has grown since."""
+        r, guesses = self.r, []
+        for shift in (-r.start, 1 - r.start, 2 - r.start):
+            phi = shape.subs(_X, self.t + shift)
+            if not (first := phi.subs(self.t, r.start)).is_finite:
+                continue
+            if not (found := self._factor(phi)):
+                break
+            if (factor := self._greatest([found[1], found[0].subs(self.t, r.start)])) is not None:
+                grown = self._times(factor, sympy.together(phi - first))
+                guesses.append(Guess(op("+", self._show(self.initial[0]), grown), r.start, r.start))
+        return guesses
+
+    def _scaled(self, shape: Expression) -> list[Guess]:
         """The least multiple of the shape that covers the first members, and that a step cannot overtake."""
-        r, c, guesses = self.r, sympy.Symbol("constant", positive=True), []
-        for shift in self._shifts():
-            phi = shape(shift)
-            roots = sympy.solve(c * phi.subs(self.t, self.t + 1) - self.step.subs(self.members[0], c * phi), c)
-            limits = [sympy.limit(root, self.t, sympy.oo) for root in roots] or [sympy.S.Zero]
-            usable = [i for i, x in enumerate(limits) if not x.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I)]
-            if not usable or self.algebra.signs(limits[usable[-1]]) & {-1}:
-                return guesses
-            first = max(r.start, 1 - shift) if phi != 1 else r.start
+        r, guesses = self.r, []
+        for shift in self._shifts() if shape != 1 else [1 - r.start]:
+            if not (found := self._factor(phi := shape.subs(_X, self.t + shift))):
+                break
+            first = max(r.start, 1 - shift)
             for steady in range(first, first + _EARLY_STEPS):
-                needs = [limits[usable[-1]], *(root.subs(self.t, steady) for root in roots[usable[-1] :][:1])]
                 early = self._early_bounds(steady - r.start)[first - r.start :]
                 known = list(itertools.takewhile(lambda bound: bound is not None, reversed(early)))
+                needs = [found[1], found[0].subs(self.t, steady)]
                 needs += [bound / phi.subs(self.t, steady - k) for k, bound in enumerate(known)]
                 if known and (factor := self._greatest(needs)) is not None:
                     guesses.append(Guess(self._times(factor, phi), steady + 1 - len(known), steady))

@@ -41,7 +41,7 @@ def offset(term: Term, t: str) -> Fraction | None:
 
 
 def plus(t: str, k: Fraction | int) -> Term:
-    return op("+" if k >= 0 else "-", Var(t), abs(k))
+    return op("+", Var(t), k) if k >= 0 else op("-", Var(t), -k)
 
 
 def at_index(term: Term, t: str, index: Term) -> Term:
@@ -100,8 +100,8 @@ def take_apart(claim: Claim, t: str) -> Recursion:
     if not isinstance(link, Compare) or len(link.relations) != 1 or link.relations == ("!=",):
         raise InputError(f"a recursion is one comparison, such as a[{t}+1] <= a[{t}]/2 + b")
     claim = changed(claim, lambda term: at_index(term, t, Var(t)))
-    sides, relation = [at_index(side, t, Var(t)) for side in link.sides], link.relations[0]
-    for left, right, turned in ((*sides, relation), (sides[1], sides[0], MIRRORED[relation])):
+    (one, other), relation = (at_index(side, t, Var(t)) for side in link.sides), link.relations[0]
+    for left, right, turned in ((one, other, relation), (other, one, MIRRORED[relation])):
         if found := _with_left_side(claim, t, left, turned[0] + "=", right):
             return found
     raise InputError(f"one side must be a sequence's latest member alone, as in a[{t}+1] <= a[{t}]/2 + b")
@@ -127,7 +127,7 @@ def _with_left_side(claim: Claim, t: str, left: Term, relation: str, right: Term
         return None
     earliest = int(min(k for k in used if k is not None))
     given = [named(each) for each in links(*claim.given)]
-    stated = [k for each in given if (k := _least_index(each, t)) is not None]
+    stated = [least for each in given if (least := _least_index(each, t)) is not None]
     along = [each for each in given if t in free_variables(each) and _least_index(each, t) is None]
     first = [as_fraction(p.index) for each in given for p in subterms(each) if isinstance(p, Entry) and p.name == name]
     known = [int(k) for k in first if k is not None and k.denominator == 1]

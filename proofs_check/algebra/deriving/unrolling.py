@@ -8,11 +8,11 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.deriving.answers import Unrolling
 from proofs_check.algebra.deriving.rates import Guess, Rates
 from proofs_check.algebra.deriving.recursions import Recursion, plus, take_apart
-from proofs_check.expressions.statements import assuming, compare, concluding, needs
+from proofs_check.expressions.statements import assuming, compare, concluding, is_opaque, needs
 from proofs_check.kernel.terms import Claim, Term, Var, rational
 from proofs_check.notation import to_plain
 
-_LOOK = 0.06  # seconds for the refuter to dismiss a guess
+_LOOK = 0.12  # seconds for the refuter to dismiss a guess
 _SHARE = 0.5  # of the time that is left, for one proof
 
 
@@ -26,11 +26,16 @@ def answer(blank: Unrolling, referee: Referee) -> Unrolling:
             f"give its first index, as in --given '{r.t} >= {r.start + r.delay + 1}', and the signs of its parameters"
         )
         return replace(blank, reason=f"the recursion has no value for some admissible values; {mend}")
+    for each in (each for each in r.along if not is_opaque(each)):
+        later = assuming(_during(replace(r, along=()), Var(r.t), r.start), r.at(each, plus(r.t, 1)))
+        if not referee.proof(concluding(later, each), _SHARE / 4):
+            mend = f"give the first index as a number, as in --given '{r.t} >= 1'"
+            return replace(blank, reason=f"a hypothesis may hold only from some later index on; {mend}")
     known = replace(blank, reason=_NO_BOUND)
     for guess in Rates(r).guesses():
         referee.announce(known)
         claims = [_step(r, guess), *_bases(r, guess)]
-        if any(referee.witness(claim, _LOOK) is not None for claim in claims):
+        if any(_seems_false(claim, referee) for claim in claims):
             continue
         if proofs := referee.proofs(claims, _SHARE):
             return replace(
@@ -39,6 +44,13 @@ def answer(blank: Unrolling, referee: Referee) -> Unrolling:
         if known.reason == _NO_BOUND:
             known = replace(known, reason=f"the bound {to_plain(r.shown(guess.term))} was guessed, but not proved")
     return known
+
+
+def _seems_false(claim: Claim, referee: Referee) -> bool:
+    """The members are hidden as variables, which the refuter moves much faster."""
+    found = referee.witness(referee.hide(claim), _LOOK) is not None
+    referee.hidden.clear()
+    return found
 
 
 _NO_BOUND = (

@@ -1,0 +1,73 @@
+"""Each bound against the sequence that meets its recursion with equality, run in exact arithmetic."""
+
+from fractions import Fraction
+
+import pytest
+
+from proofs_check import InputError, parse, unroll, verify
+from proofs_check.kernel.evaluation import enclose
+
+B, FIRST = Fraction(3), Fraction(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("relation", "given", "start", "step", "slack"),
+    [
+        ("a[t+1] <= a[t]/3 + b", "b > 0", 0, lambda a, t: a / 3 + B, 1),
+        ("a[t] = 2*a[t-1] + b", (), 0, lambda a, t: 2 * a + B, 1),
+        (r"a_{t+1} \le a_t + b t", (), 0, lambda a, t: a + B * t, 1),
+        ("a[t+1] <= a[t] + b/(t+1)^2", "b > 0", 0, lambda a, t: a + B / (t + 1) ** 2, 2),
+        (
+            "a[t+1] <= (1 - 2/(t+1))*a[t] + b/(t+1)^2",
+            "b > 0, t >= 1",
+            1,
+            lambda a, t: (1 - Fraction(2, t + 1)) * a + B / (t + 1) ** 2,
+            2,
+        ),
+        ("a[t+1] <= a[t] - b*a[t]^2", "b > 0, a[t] >= 0", 0, lambda a, t: (a - B * a * a).limit_denominator(10**9), 2),
+    ],
+)
+def test_the_bound_holds_and_is_close(relation, given, start, step, slack):
+    found = unroll(relation, "t", given, timeout=300)
+    assert (found.verdict, found.first) == ("proved", start)
+    a = FIRST
+    for t in range(start, 60):
+        bound = enclose(parse(found.result), {"t": t, "b": B, parse(f"a[{start}]"): FIRST}, bits=200)
+        assert a <= bound.high.fraction()
+        last, a = a, step(a, t)
+    assert bound.low.fraction() <= slack * last
+    assert all(verify(proof.certificate, proof.claim).valid for proof in found.proofs)
+
+
+def test_a_bound_on_the_first_member_takes_its_place():
+    assert unroll("a[t+1] <= r*a[t]", "t", "0 < r < 1, a[0] <= D", timeout=300).result == "r^t*D"
+
+
+def test_the_sequence_may_be_any_quantity():
+    found = unroll(r"\|w_{t+1} - u\|^2 \le r \|w_t - u\|^2", "t", "0 < r < 1", timeout=300)
+    assert found.result == "r^t*norm(w[0] - u, 2)^2"
+
+
+def test_a_negative_coefficient_gives_no_bound():
+    """a[t+1] <= -a[t] lets a[2] be as large as it likes."""
+    found = unroll("a[t+1] <= -a[t]", "t", timeout=20)
+    assert (found.verdict, found.result) == ("unknown", None)
+    assert "no bound was found" in found.reason
+
+
+def test_a_recursion_that_starts_at_an_unknown_index_says_nothing_of_its_first_member():
+    found = unroll("a[t+1] <= a[t]/2", "t", "t >= T", timeout=20)
+    assert (found.verdict, found.result) == ("unknown", None)
+    assert "first index as a number" in found.reason
+
+
+def test_a_missing_first_index_is_named(cli):
+    run = cli("unroll", "a[t+1] <= a[t] + 1/t", "--timeout", 300)
+    assert run.code == 3
+    assert "t >= 1" in " ".join(run.out.split())
+
+
+@pytest.mark.parametrize("relation", ["a[t] <= t", "a[t+1] + a[t] <= 1", "0 <= a[t+1] <= a[t]"])
+def test_what_is_no_recursion_is_refused(relation):
+    with pytest.raises(InputError, match=r"as (in )?a\[t\+1\]"):
+        unroll(relation, "t")
