@@ -185,9 +185,11 @@ class Schedule:
         # What the conclusion writes is assumed to exist, and that too may be impossible.
         absurd = replace(self.claim, conclusion=Op("and", (ABSURD, self.claim.conclusion)) if proof.assumes else ABSURD)
         examples = example_search(self.claim, self.deadline, with_conclusion=bool(proof.assumes))
+        names = free_variables(self.claim.conclusion, *self.claim.given)  # A given order brings more.
         for seconds in (0.03, 0.3, 0.1 * self.seconds):
             if example := self.guarded(partial(examples.run, min(seconds, self.left() / 3))):
-                self.note(replace(proved, example_point=example.point, model=example.model))
+                own = {x: value for x, value in example.point.items() if not isinstance(x, Var) or x.name in names}
+                self.note(replace(proved, example_point=own, model=example.model))
                 break
             if contradiction := self.attempt(absurd, min(2 * seconds + 0.2, self.left() / 2)):
                 self.note(Result("vacuous", self.claim, contradiction.evidence, contradiction.certificate))

@@ -63,9 +63,11 @@ def _slope(term: Term, x: str, duties: list[Term]) -> Term:
         case Op("sqrt", (a,)):
             duties.append(relate(a, ">", 0))
             return op("/", d(a), op("*", 2, term))
+        case Op("^", (Op("e"), b)):
+            return op("*", term, d(b))
         case Op("^", (a, b)) if has(b, x):
             duties.append(relate(a, ">", 0))
-            return op("*", term, d(b if a == op("e") else op("*", b, op("ln", a))))
+            return op("*", term, d(op("*", b, op("ln", a))))
         case Op("^", (a, b)):
             n = normal(b).number
             if type(n) is not int:  # A whole power is smooth at a base of 0 or less, and no other is.

@@ -83,7 +83,9 @@ def functions(claim: Claim, simple: Sequence[str] = ("1", "x", "0")) -> Iterator
                 if bound != ZERO and not any(isinstance(p, Entry | Call) for p in subterms(bound)):
                     options.setdefault((type(side), side.name), []).append((side, bound))
     for part in dict.fromkeys(part for part in parts if isinstance(part, Entry | Call)):
-        places = tuple(Var(f"{parameter(claim)}{i + 1}") for i in range(len(children(part))))
+        places = children(part)
+        if len({*places}) < len(places) or not all(isinstance(place, Var) for place in places):
+            places = tuple(Var(f"{parameter(claim)}{i + 1}") for i in range(len(places)))
         key = Entry(part.name, places[0]) if isinstance(part, Entry) else Call(part.name, places)
         known = options.setdefault((type(part), part.name), [])
         known += [pair for pair in ((key, applied(text, places[0])) for text in simple) if pair not in known]

@@ -12,10 +12,10 @@ from functools import reduce
 from itertools import pairwise, permutations
 
 from proofs_check.expressions.building import add, mul
-from proofs_check.expressions.statements import compare, op
+from proofs_check.expressions.statements import op
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, tidy
-from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite, is_linear
+from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite, is_linear, with_body
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Compare, Term, Var, children, subterms
 from proofs_check.prover.analysis.plans import (
@@ -34,8 +34,8 @@ from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import replaced
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import frame, head, is_binder, is_link, leaves, outer_parts, rising
-from proofs_check.prover.structured.tactics.analysis.evaluating import is_evaluated, points_of
+from proofs_check.prover.structured.shapes import body_at, frame, head, is_binder, is_link, leaves, outer_parts, rising
+from proofs_check.prover.structured.tactics.analysis.evaluating import apply, is_evaluated, points_of
 from proofs_check.prover.structured.tactics.lifting import functionals, gathered
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -151,10 +151,12 @@ def _refine(proof: Proof, goal: Compare) -> bool:
         return False
     left, _, right = rising(rest)
     for model in functionals(proof, rest):
-        low, high = (
-            reduce(add, (mul(*pair) for pair in gathered(proof, side, model)[0]), ZERO) for side in (left, right)
+        piece = proof.context.apart(model) if isinstance(model, Bind) else model
+        bodies = (
+            [mul(c, body_at(proof.forms, leaf, piece)) for c, leaf in gathered(proof, side, piece)[0]]
+            for side in (left, right)
         )
-        if not proof.prove(compare(low, "<=", high)):
+        if not apply(proof, "lift", *(with_body(piece, reduce(add, parts, ZERO)) for parts in bodies)):
             return False
     return proof.close(goal)
 

@@ -61,7 +61,9 @@ def _at_once(proof: Proof, goal: Term) -> bool:
     if is_binder(goal, "all") or (is_op(goal, "or") and is_op(goal.args[0], "not")):
         return proof.inside(goal, _at_once)
     deep = not _is_plain(goal)
-    return proof.scalar(goal, relevant(proof, goal, deep), deep)
+    facts = relevant(proof, goal, deep)
+    plain = facts if deep else list(filter(_is_plain, facts))
+    return proof.scalar(goal, plain, deep) or (plain != facts and proof.scalar(goal, facts))
 
 
 def apply(proof: Proof, law: str, *args: Term) -> Term | None:
@@ -96,6 +98,7 @@ def follow(proof: Proof, found: Plan, goal: Term) -> bool:
                 _substitute(inner, same(own, goal.sides[1]))
         return inner.prove(goal)
 
+    establish(proof, found.value)
     return proof.have(goal, run)
 
 
