@@ -12,7 +12,7 @@ from proofs_check.deadline import Deadline
 from proofs_check.expressions.finite_scope import is_closed
 from proofs_check.expressions.statements import ZERO, compare, outside_binders
 from proofs_check.kernel.analysis.orders import Constants, links, plain
-from proofs_check.kernel.analysis.paths import Path, along, check_path, parameter
+from proofs_check.kernel.analysis.paths import Path, along, check_path, on_a_line, parameter
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Claim, Term, Var, map_children, rational
@@ -68,7 +68,10 @@ class PathSearch:
         self._waiting: list[tuple[Path, Claim]] = []  # those that rest on a claim which is not yet proved
 
     def _candidates(self) -> Iterator[Path]:
-        claim = self.claim
+        try:
+            claim = on_a_line(self.claim)
+        except Rejected:
+            return
         far = Points((compare(Var(parameter(claim)), ">=", rational(_START)),), (parameter(claim),))
         found = paths.candidates(claim, _estimated, self.deadline)
         for _, (link, values) in zip(range(_MOST_PATHS), found, strict=False):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.limits import Approach
-from proofs_check.kernel.analysis.orders import filled, isolated, links, orders, unused
+from proofs_check.kernel.analysis.orders import ORDERS, filled, isolated, links, orders, unused
 from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, has, op, relate
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
@@ -27,6 +27,7 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
+from proofs_check.kernel.vocabulary import OPERATORS
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,31 @@ def along(term: Term, values: Mapping[Term, Term]) -> Term:
     return substitute(unfold(term), {key.name: value for key, value in values.items() if isinstance(key, Var)})
 
 
+def on_a_line(claim: Claim) -> Claim:
+    """The claim in one dimension, where a vector is a number."""
+
+    def flat(term: Term) -> Term:
+        match term := map_children(term, flat):
+            case Op("inner", (a, b)):
+                return op("*", a, b)
+            case Op("norm", (a, p)) if p in (rational(1), rational(2), INFINITY):
+                return op("abs", a)
+            case Op("zero_vector"):
+                return rational(0)
+            case Op(name) if name in OPERATORS and name not in (*ORDERS, "lesssim", "range", "infinity"):
+                raise Rejected("a path gives values to numbers, and to vectors that are only added and measured")
+        return term
+
+    return (
+        replace(claim, conclusion=flat(claim.conclusion), given=tuple(map(flat, claim.given)), vectors=())
+        if claim.vectors
+        else claim
+    )
+
+
 def check_path(claim: Claim, path: Path) -> Claim | None:
     """Return only if the path refutes the claim, provided that the claim which it returns, if any, is true."""
-    t, duties = parameter(claim), list[Term]()
+    t, duties, claim = parameter(claim), list[Term](), on_a_line(claim)
     _demand_numbers(claim, path, t)
     approach = Approach(t, INFINITY, -1, _closed_sign, duties, whole=True)
 

@@ -68,14 +68,9 @@ def bounds(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterat
         yield from _by_slope(term, side, points, wanted) if wanted else ()
     within = inside(term, points)
     for body in dict.fromkeys(_edits(term.body, term)):
-        if within.signs(op("-", body, term.body)) in ({side}, {0, side}):
-            yield from dominating(term, body, side, points)
-
-
-def dominating(term: Bind, body: Term, side: int, points: Points) -> Iterator[Plan]:
-    other = replace(term, body=body)
-    if is_closed_form(closed(other, points)):
-        yield Plan(other, (move("lift", *(term, other)[::side]),))
+        other = replace(term, body=body)
+        if within.signs(op("-", body, term.body)) in ({side}, {0, side}) and is_closed_form(closed(other, points)):
+            yield Plan(other, (move("lift", *(term, other)[::side]),))
 
 
 def _direction(side: int) -> Term:

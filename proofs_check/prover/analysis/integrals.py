@@ -13,7 +13,7 @@ from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, normal, tidy, written
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, rational
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, rational
 from proofs_check.prover.analysis.plans import (
     Antiderivative,
     Closer,
@@ -116,33 +116,69 @@ def plan_improper(term: Bind, found: Antiderivative, direction: Term, points: Po
     return Plan(tidy(value), (move("antiderivative", term, function(term.variable, found.main), direction, *gammas),))
 
 
+def _rates(term: Term, x: str) -> list[Bind]:
+    return [p for p in outside_binders(term) if isinstance(p, Bind) and p.kind == "derivative" and has(p, x)]
+
+
+def assumed_derivatives(term: Bind) -> list[Move]:
+    return [move("assumed_differentiable", term, function(term.variable, r)) for r in _rates(term.body, term.variable)]
+
+
+def _lowered(rate: Bind) -> Term | None:
+    """The derivative of one order less, at the same point."""
+    point, order = children(rate.domain)
+    if type(n := normal(order).number) is not int:
+        return None
+    return at(rate, point) if n == 1 else replace(rate, domain=op("at", point, rational(n - 1)))
+
+
+def _primitive(weight: Term, rate: Term, x: str) -> Term | None:
+    """Of weight·rate, by the chain rule; and by parts, for as long as derivatives of an explicit weight are left."""
+    if not normal(weight):
+        return ZERO
+    if not (
+        isinstance(rate, Bind) and rate.kind == "derivative" and is_explicit(weight, x) and (lower := _lowered(rate))
+    ):
+        return None
+    (c, own), (d, speed) = normal(weight).primitive, normal(derivative(children(rate.domain)[0], x)[0]).primitive
+    if own == speed:  # Then the speed may be 0.
+        return op("*", Fraction(c) / d, lower)
+    factor = tidy(op("/", weight, written(speed * d)))
+    rest = _primitive(derivative(factor, x)[0], lower, x)
+    return None if rest is None else op("-", op("*", factor, lower), rest)
+
+
+def _by_theorem(term: Bind, main: Term, points: Points, *moves: Move) -> Plan:
+    last = move("fundamental_theorem", term, function(term.variable, main), *span(term, points))
+    return Plan(op("-", *(at(term, end, main) for end in ends(term)[::-1])), (*moves, last))
+
+
 def _of_unknown_derivative(term: Bind, points: Points) -> Plan | None:
     """The integrand is a combination of derivatives of unknown functions, and perhaps an explicit rest."""
-    x, main, moves, rest = Var(term.variable), ZERO, list[Move](), ZERO
-    if _is_far(term):
+    x, main, rest = term.variable, ZERO, ZERO
+    if _is_far(term) or not _rates(term.body, x):
         return None
     for sign, part in summands(term.body):
-        rates = [p for p in outside_binders(part) if isinstance(p, Bind) and p.kind == "derivative" and has(p, x.name)]
-        if not rates:
+        if not (rates := _rates(part, x)):
             rest = op("+", rest, op("*", sign, part))
-            continue
-        rate, weight = rates[0], tidy(op("/", op("*", sign, part), rates[0]))
-        point, order = rate.domain.args if isinstance(rate.domain, Op) else (ZERO, ZERO)
-        speed = normal(derivative(point, x.name)[0])
-        is_multiple = speed.primitive[1] == normal(weight).primitive[1]  # Then the speed may be 0.
-        weight = (
-            rational(Fraction(normal(weight).primitive[0]) / speed.primitive[0])
-            if is_multiple
-            else tidy(op("/", weight, written(speed)))
-        )
-        if has(weight, x.name) or type(n := normal(order).number) is not int:
+        elif (own := _primitive(tidy(op("/", op("*", sign, part), rates[0])), rates[0], x)) is None:
             return None
-        lower = at(rate, point) if n == 1 else replace(rate, domain=op("at", point, rational(n - 1)))
-        main = op("+", main, op("*", weight, lower))
-        moves.append(move("assumed_differentiable", term, function(x.name, rate)))
-    found = antiderivative(rest, x.name, inside(term, points)) if rest != ZERO else Antiderivative(ZERO)
-    if not moves or found is None or found.gammas:
+        else:
+            main = op("+", main, own)
+    found = antiderivative(rest, x, inside(term, points))
+    if found is None or found.gammas:
         return None
-    main, (low, high) = op("+", main, found.main), ends(term)
-    moves.append(move("fundamental_theorem", term, function(x.name, main), *span(term, points)))
-    return Plan(op("-", at(term, high, main), at(term, low, main)), tuple(moves))
+    return _by_theorem(term, op("+", main, found.main), points, *assumed_derivatives(term))
+
+
+def plan_by_parts(term: Bind, points: Points) -> tuple[Bind, Plan] | None:
+    """For an integral of f'·g, that of (f·g)' and its plan."""
+    x = term.variable
+    if _is_far(term) or len(rates := _rates(term.body, x)) != 1 or (lower := _lowered(rates[0])) is None:
+        return None
+    main = op("*", lower, tidy(op("/", term.body, rates[0])))
+    try:
+        whole = replace(term, body=derivative(main, x)[0])
+    except Rejected:
+        return None
+    return whole, _by_theorem(whole, main, points)

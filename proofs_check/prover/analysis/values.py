@@ -74,7 +74,7 @@ def plan(term: Term, points: Points) -> Plan | None:
             return _plan_average(term, points)
         match (one := apart(term, points)).kind:
             case "derivative":
-                return _plan_derivative(one)
+                return _plan_derivative(one, points)
             case "limit":
                 return _plan_limit(one, points)
             case "expect":
@@ -88,7 +88,10 @@ def plan(term: Term, points: Points) -> Plan | None:
         return None
 
 
-def _plan_derivative(term: Bind) -> Plan | None:
+def _plan_derivative(term: Bind, points: Points) -> Plan | None:
+    other = term if is_closed_form(term.body) else replace(term, body=closed(term.body, points))
+    if other != term and is_explicit(other.body, term.variable) and (found := plan(other, points)) is not None:
+        return Plan(found.value, (move("equal_bodies", other, term),))
     point, order = children(term.domain)
     if type(n := normal(order).number) is not int:
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs_check.kernel.analysis.derivatives import continuity, is_explicit
+from proofs_check.kernel.analysis.derivatives import MAX_ORDER, continuity, is_explicit
 from proofs_check.kernel.analysis.quadrature import enclose_integral
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
@@ -14,7 +14,7 @@ from proofs_check.kernel.logic.infinities import MINUS_INFINITY
 from proofs_check.kernel.logic.laws.limits import of_numbers, slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
-from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, rational, subterms
+from proofs_check.kernel.terms import Bind, Op, Term, Var, children, rational, subterms
 
 
 def relation_of(direction: Term) -> str:
@@ -195,12 +195,14 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     rate = value_at(c, inner, x)
     require(isinstance(rate, Bind) and rate.kind == "derivative" and is_assumed(c.forms, rate), "an unknown derivative")
     point, order = operands(children(rate)[0], "at")
-    require(is_explicit(point, x.name) and isinstance(order, Num), "a derivative at an explicit point")
+    require(
+        is_explicit(point, x.name) and order in map(rational, range(MAX_ORDER)), "a derivative at an explicit point"
+    )
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
     orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))
     n = c.forms.form(order).number or 0
-    lower = [replace(binder(c, rate, "derivative"), domain=op("at", point, rational(n - 1)))] if n > 1 else []
+    lower = [replace(binder(c, rate, "derivative"), domain=op("at", point, rational(k))) for k in range(1, int(n))]
     fact = Bind("all", x.name, st.REALS, st.both(*map(defined, (rate, *lower))), inside)
     ends = [defined(end) for end in (low, high) if not st.is_infinite(end)]
     return Instance([*ends, replace(fact, body=defined(point))], fact, [fact])

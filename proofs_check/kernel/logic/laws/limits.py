@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from proofs_check.kernel.analysis import limits
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
+from proofs_check.kernel.analysis.gradients import gradient
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import ZERO, compare, defined, op, same
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 
 _SIGNS = {relation: sign for sign, relation in limits.RELATIONS.items()}
 
@@ -42,6 +43,19 @@ def differentiate(c: Context, term: Term) -> Instance:
     formula, duties = slope(c, one.body, one.variable, int(n or 0))
     formula, *duties = (c.forms.at(each, one.variable, point) for each in (formula, *duties))
     return Instance([defined(point), defined(order), *duties], same(term, formula), [term])
+
+
+@law("differentiating")
+def take_gradient(c: Context, term: Term) -> Instance:
+    one = binder(c, term, "derivative")
+    point, order = operands(one.domain, "at")
+    is_gradient = c.forms.sort(point) == "vector" and c.forms.sort(one.body) == "number"
+    require(is_gradient and order == st.ONE, "the first derivative of a number by a vector")
+    binders = [part for part in subterms(one.body) if isinstance(part, Bind)]
+    require(all(c.forms.sort(Var(part.variable)) == "number" for part in binders), "indices that name no vector")
+    formula, duties = gradient(one.body, one.variable, c.forms.sort)
+    formula, *duties = (c.forms.at(each, one.variable, point) for each in (formula, *duties))
+    return Instance([defined(point), *duties], same(term, formula), [term])
 
 
 @law("expanding near the limit")

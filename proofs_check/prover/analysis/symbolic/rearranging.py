@@ -8,12 +8,12 @@ from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ZERO, outside_binders
 from proofs_check.kernel.analysis.ring import has
 from proofs_check.kernel.terms import Op, Term
-from proofs_check.prover.analysis.symbolic.symbols import Symbols
+from proofs_check.prover.analysis.symbolic.symbols import Symbols, flattened
 
 
 def separated(term: Term, symbols: Symbols) -> tuple[Term, ...]:
     """The factor that is free of the variable, and the rest."""
-    product = sympy.expand_power_base(sympy.factor_terms(symbols.expression(term)))
+    product = sympy.expand_power_base(sympy.factor_terms(flattened(symbols.expression(term), symbols.x)))
     return tuple(map(symbols.term, product.as_independent(symbols.x, as_Add=False)))
 
 

@@ -51,6 +51,9 @@ class Symbols:
 def flattened(expression: Expression, x: Expression) -> Expression:
     """A product in which the powers of each base are merged, and all that has x in an exponent is one `exp`."""
     expression = expression.replace(
+        sympy.log, lambda u: u.exp * sympy.log(u.base) if u.is_Pow and u.base.is_positive else sympy.log(u)
+    )
+    expression = expression.replace(
         lambda node: node.is_Pow and node.exp.has(x), lambda node: sympy.exp(node.exp * sympy.log(node.base))
     )
     return sympy.powsimp(sympy.expand_power_base(expression), combine="exp")

@@ -37,6 +37,12 @@ TRUE = [
     (r"\Pr[U \le t] = t", [r"U \sim \mathrm{Unif}(0,1)", r"0 \le t \le 1"], {}),
     (r"\mathrm{Var}(X) \le 1/4", [r"X \sim \mathrm{Bernoulli}(p)"], {}),
     (r"\frac{d}{dx} \ln f(x) = \frac{f'(x)}{f(x)}", ["f(x) > 0"], F),
+    (
+        r"\nabla_w \left(\|w - v\|^2 + \langle a, A w \rangle\right) = 2(w - v) + A^T a",
+        [],
+        {"vectors": "w,v,a", "matrices": "A"},
+    ),
+    (r"f(b) = f(a) + f'(a)(b-a) + \int_a^b (b-y) f''(y) dy", [r"a \le b"], F),
     (r"\lim_{s \to \infty} \frac{1}{s}\ln(e^{s a} + e^{s b}) = a", ["a > b"], {}),
     (r"\lim_{n \to \infty} a_n = 0", [r"\forall n \ge 1: 0 \le a_n \le 1/n"], {}),
     (r"\sup_{x > 0} x e^{-a x} = \frac{1}{e a}", ["a > 0"], {}),
@@ -52,6 +58,7 @@ FALSE = [
     (r"\sum_{t=1}^\infty \frac{1}{t^2} = \infty", [], {}, "refuted"),
     (r"\sum_{t=1}^\infty \frac{1}{t} \le 2", [], {}, "undefined"),
     (r"\sum_{t=1}^T \frac{1}{t} = O(1)", [r"T \ge 1"], {"integers": "T"}, "refuted"),
+    (r"\eta \|g\|^2 = O(\eta^2 \|g\|^2)", [r"\eta > 0"], {}, "refuted"),
     (r"\ln(1+x) = \Theta(x)", ["x > 0"], {}, "refuted"),
     (r"n^2 \le 100 n", [], {"large": "n"}, "refuted"),
 ]
@@ -69,6 +76,7 @@ TRAPS = [
         [],
         {},
     ),
+    (r"\|w\| \nabla_w \|w\| = w", [], {"vectors": "w"}),
     (r"d n = O(n)", [r"d \ge 1"], {"large": "n"}),
     (r"m = o(n)", ["m = n"], {"large": "n"}),
     (r"1 \ge O(n)", [r"n \ge 1"], {}),

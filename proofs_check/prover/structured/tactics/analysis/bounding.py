@@ -15,15 +15,21 @@ from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, body_of, compare, op
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
-from proofs_check.prover.analysis.bounds import bounds, dominating
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.analysis.bounds import bounds
 from proofs_check.prover.analysis.extremes import plan_value_at, sampled_places
-from proofs_check.prover.analysis.plans import Plan, apart, ends, is_analytic, is_closed_form, links_of, move
+from proofs_check.prover.analysis.plans import Plan, apart, at, ends, is_analytic, is_closed_form, links_of, move
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import closed, reach_of, replaced
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, rising
-from proofs_check.prover.structured.tactics.analysis.evaluating import follow, is_evaluated, points_of, value_of
+from proofs_check.prover.structured.tactics.analysis.evaluating import (
+    evaluate,
+    follow,
+    is_evaluated,
+    points_of,
+    value_of,
+)
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_VARIANTS = 12
@@ -71,8 +77,8 @@ def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -
             yield from (plan_value_at(one, place) for place in sampled_places(one, points)[:_MOST_VARIANTS])
         return
     if not is_explicit(one.body, one.variable) and is_analytic(term):
-        for body in _variants(proof, one):
-            yield from dominating(one, body, side, points)
+        others = [replace(one, body=body) for body in _variants(proof, one) if is_explicit(body, one.variable)]
+        yield from (Plan(other, (move("lift", *(one, other)[::side]),)) for other in others)
     left, right = (replaced(each, term, Var(name)) for each in goal.sides)
     roots = isolate(left, right, name)
     with suppress(Rejected, ArithmeticError):
@@ -95,6 +101,8 @@ def _variants(proof: Proof, term: Bind) -> list[Term]:
         if is_op(part, "prob"):
             capped = [*(op("min", st.ONE, other) for other in others), st.ONE]
             bodies += [replaced(term.body, part, other) for other in capped]
+    is_monotone = any(isinstance(p, Call) and dict(forms.claim.functions).get(p.name) for p in unknown)
+    bodies += [at(term, end) for end in ends(term) if is_monotone and not st.is_infinite(end)]
     return bodies[1 : _MOST_VARIANTS + 1]
 
 
@@ -116,12 +124,22 @@ def is_between(proof: Proof, term: Term) -> bool:
 
 
 def describe(proof: Proof, part: Term) -> None:
-    """The limit of an unknown sequence is bounded by the limits of its bounds, and exists if two of those agree."""
-    if not is_binder(part, "limit") or is_explicit(part.body, part.variable) or value_of(proof, part) is not None:
+    """The limit of an unknown sequence is bounded by the limits of its bounds, and exists if two of those agree.
+
+    A function that a for-all defines has the derivative of its definition.
+    """
+    if (
+        not is_binder(part, "limit", "derivative")
+        or is_explicit(part.body, part.variable)
+        or value_of(proof, part) is not None
+    ):
         return
     points = points_of(proof)
     one, reach = apart(part, points), reach_of(part)
     others = [replace(one, body=body) for body in _variants(proof, one)]
+    if one.kind == "derivative":
+        any(proof.apply("equal_bodies", other, part) and evaluate(proof, other) for other in others)
+        return
     others = [other for other in others if is_closed_form(closed(other, points))]
     for low, high in permutations(others, 2):
         if closed(low, points) == closed(high, points) and proof.apply("squeeze", low, part, high, reach):

@@ -11,9 +11,9 @@ from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Claim, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Term, Var, children, subterms
 from proofs_check.prover.analysis.extremes import plans_to_exist
-from proofs_check.prover.analysis.integrals import corners, is_regular, span
+from proofs_check.prover.analysis.integrals import assumed_derivatives, corners, is_regular, plan_by_parts, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import plan
@@ -112,6 +112,9 @@ def evaluate(proof: Proof, term: Term) -> bool:
         return False
     if not proof.first_time("tried", shape := proof.forms.shape(term), "evaluating"):
         return False
+    if is_binder(term, "derivative") and proof.forms.sort(children(term.domain)[0]) == "vector":
+        is_unknown = isinstance(term.body, Call) and Var(term.variable) in term.body.args
+        return not is_unknown and apply(proof, "take_gradient", term) is not None
     if (found := plan(term, points_of(proof))) is None:
         return is_op(term, "expect") and _evaluate_parts(proof, term)
     if not follow(proof, found, same(term, found.value)):
@@ -167,8 +170,21 @@ def describe(proof: Proof, part: Term) -> None:
     evaluate(proof, part)
     if is_binder(part, "integral") and is_op(part.body, "prob"):
         proof.apply("tail_integral", part, st.ZERO)
+    if is_binder(part, "integral") and ends(part) and value_of(proof, part) is None:
+        _by_parts(proof, part)
     if is_op(part, "distributed"):
         proof.apply("support", part)
+
+
+def _by_parts(proof: Proof, term: Bind) -> None:
+    """The integral of f'·g and that of f·g' add up to the change in f·g."""
+    points = points_of(proof)
+    if (found := plan_by_parts(apart(term, points), points)) is not None:
+        claim = proof.forms.claim
+        for other in (part for each in (claim.conclusion, *claim.given) for part in subterms(each)):
+            for law, args in assumed_derivatives(other) if is_binder(other, "integral") and ends(other) else ():
+                proof.apply(law, *args)
+        follow(proof, found[1], same(found[0], found[1].value))
 
 
 def establish(proof: Proof, term: Term) -> None:
