@@ -31,7 +31,11 @@ def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]
     finite = isinstance(term, Bind) and term.kind in ("sum", "prod", "max", "min") and not st.is_series(term)
     if _is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
         if is_assumed(forms, size := Op("size", children(term)[:1])):
-            yield size, f"{to_unicode(children(shown)[0], spellings)} is finite"
+            yield (
+                size,
+                f"{to_unicode(children(shown)[0], spellings)} is finite"
+                + ("" if isinstance(size.args[0], Op | Bind) else " and not empty"),
+            )
     elif _is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
         yield term, f"{to_unicode(shown, spellings)} is of finite distributions, and is finite"
     elif _is_op(term, "expect", "variance", "covariance"):

@@ -56,11 +56,14 @@ def dominated(c: Context, low: Term, middle: Term, high: Term) -> Instance:
 
 @law("exchanging the order")
 def exchange(c: Context, term: Term) -> Instance:
-    """A finite sum commutes with a linear functional whose points do not depend on its index, nor its range on them."""
+    """Two functionals commute if neither's points depend on the other's, and one is a finite sum.
+
+    So do series and expectations of a body that is not negative (Tonelli's theorem).
+    """
     require(st.is_linear(term), "a sum, an integral or an expectation")
     outer = c.apart(term) if isinstance(term, Bind) else term
     inner = body_of(outer)
-    require(st.is_linear(inner) and (st.is_finite_sum(outer) or st.is_finite_sum(inner)), "a finite sum")
+    require(st.is_linear(inner), "one functional inside another")
     if isinstance(inner, Bind):
         inner = replace(c, scope=c.scope | {getattr(outer, "variable", "")}).apart(inner)
     for one, other in ((outer, inner), (inner, outer)):
@@ -68,7 +71,12 @@ def exchange(c: Context, term: Term) -> Instance:
         moves = one.variable in c.forms.names(frame) if isinstance(one, Bind) else c.forms.is_random(frame)
         require(not moves, "ranges and conditions that do not depend on each other")
     swapped = with_body(inner, with_body(outer, body_of(inner)))
-    return Instance([], st.same(term, swapped))
+    if st.is_finite_sum(outer) or st.is_finite_sum(inner):
+        return Instance([], st.same(term, swapped))
+    kinds = sorted(each.kind if isinstance(each, Bind) else "mean" * len(children(each)) for each in (outer, inner))
+    require(set(kinds) <= {"sum", "expect", "mean"} and kinds != ["mean", "mean"], "series or plain expectations")
+    never_negative = pointwise(outer, pointwise(inner, compare(body_of(inner), ">=", ZERO)))
+    return Instance([never_negative], st.same(term, swapped))
 
 
 @law()

@@ -14,7 +14,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof, under
-from proofs_check.prover.structured.shapes import body_at, combination, is_aggregate, is_op, leaves
+from proofs_check.prover.structured.shapes import body_at, combination, is_aggregate, is_binder, is_op, leaves
 from proofs_check.prover.structured.tactics.ranges import rewritten
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -24,11 +24,17 @@ def _kind(proof: Proof, functional: Term) -> str:
     return repr(functional.domain if isinstance(functional, Bind) else children(functional)[1:])
 
 
+def _are_means(one: Term, other: Term) -> bool:
+    return any(is_binder(each, "expect") for each in (one, other)) and not any(
+        is_binder(each, "integral") for each in (one, other)
+    )
+
+
 def _inner(proof: Proof, outer: Term) -> list[Term]:
     """One application of each functional in the body that can change places with the outer one."""
     found = {_kind(proof, leaf): leaf for leaf in leaves(st.body_of(outer), st.is_linear)}
     is_finite = st.is_finite_sum(outer)
-    return [leaf for leaf in found.values() if is_finite or st.is_finite_sum(leaf)]
+    return [leaf for leaf in found.values() if is_finite or st.is_finite_sum(leaf) or _are_means(outer, leaf)]
 
 
 def swapped(proof: Proof, outer: Term, position: int = 0) -> Term | None:
