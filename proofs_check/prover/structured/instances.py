@@ -15,6 +15,7 @@ from proofs_check.prover.structured.shapes import head, is_aggregate, is_arithme
 from proofs_check.prover.structured.writing import written
 
 _MOST_VALUES = 6  # for one variable
+_MOST_TARGETS = 10  # with one head
 _MOST_INSTANCES = 60  # in one round
 
 
@@ -26,6 +27,18 @@ def applications(forms: Forms, term: Term) -> list[tuple[Term, frozenset[str]]]:
         bound = {term.variable} if isinstance(term, Bind) and position else set()
         found += [(part, around | bound) for part, around in applications(forms, child)]
     return found
+
+
+class Targets:
+    """Some terms, and the first few applications in them that have each head."""
+
+    def __init__(self, forms: Forms, terms: Sequence[Term]) -> None:
+        self.terms = terms
+        self.by_head: dict[object, list[tuple[Term, frozenset[str]]]] = {}
+        found = {(forms.shape(part), bound): part for term in terms for part, bound in applications(forms, term)}
+        for (_, bound), part in found.items():
+            if len(alike := self.by_head.setdefault(head(part), [])) < _MOST_TARGETS:
+                alike.append((part, bound))
 
 
 def _matches(proof: Proof, pattern: Term, target: Term, x: str) -> Iterator[Term]:
@@ -51,24 +64,22 @@ def _offset(pattern: Term, x: str) -> Term | None:
     return None
 
 
-def values_for(proof: Proof, binder: Bind, targets: Sequence[Term]) -> list[Term]:
+def values_for(proof: Proof, binder: Bind, targets: Targets) -> list[Term]:
     """Values of the binder's variable that make its body speak of what the targets speak of."""
     forms, x = proof.forms, binder.variable
     patterns = [p for part in children(binder)[1:] for p, _ in applications(forms, part) if x in forms.names(p)]
-    heads = {head(pattern) for pattern in patterns}
     found: list[Term] = []
-    for target, bound in (pair for term in targets for pair in applications(forms, term) if head(pair[0]) in heads):
-        for pattern in patterns:
-            if head(pattern) == head(target):
-                found += [v for v in _matches(proof, pattern, target, x) if bound.isdisjoint(forms.names(v))]
+    for pattern in {forms.shape(each): each for each in patterns}.values():
+        for target, bound in targets.by_head.get(head(pattern), ()):
+            found += [v for v in _matches(proof, pattern, target, x) if bound.isdisjoint(forms.names(v))]
     if not is_op(binder.domain, "range", "reals", "vectors", "matrices", "integers"):
         found += [fact.args[0] for fact in proof.facts if is_op(fact, "in") and fact.args[1] == binder.domain]
     if not any(isinstance(pattern, Call | Entry) for pattern in patterns) or any(map(is_aggregate, patterns)):
-        mentioned = frozenset().union(*map(forms.names, targets))
+        mentioned = frozenset().union(*map(forms.names, targets.terms))
         own = [v for v in reversed(proof.variables) if v.name in mentioned or not patterns]
         found += [*own, *(op("neg", v) for v in own if patterns and binder.domain == st.REALS)]
         if not patterns:
-            parts = (node for term in targets for node in subterms(term) if isinstance(node, Var))
+            parts = (node for term in targets.terms for node in subterms(term) if isinstance(node, Var))
             found += [node for node in parts if node.name not in forms.names(binder)]
     return list(_distinct(proof, binder, found))[:_MOST_VALUES]
 
@@ -93,10 +104,10 @@ def _distinct(proof: Proof, binder: Bind, values: Iterable[Term]) -> Iterator[Te
             yield written(p) if is_op(value, "-") and sort == "number" else value
 
 
-def instantiate(proof: Proof, targets: Sequence[Term]) -> list[Term]:
+def instantiate(proof: Proof, terms: Sequence[Term]) -> list[Term]:
     """One round. Returns the new facts that have no quantifier in front."""
     forms, queue, new = proof.forms, [fact for fact in proof.facts if _is_compound(fact)], list[Term]()
-    left = _MOST_INSTANCES
+    left, targets = _MOST_INSTANCES, Targets(forms, terms if queue else ())
     for fact in queue:  # The list grows.
         before = len(proof.context.marks)
         if is_binder(fact, "all"):
@@ -148,7 +159,7 @@ def _open(proof: Proof, fact: Term) -> bool:
         case Op("subset", _) | Op("in", (_, Bind())):
             return unfold(proof, fact)
         case Op("in", _):
-            proof.apply("integer", fact)
+            _ = proof.forms.kind_of_members(fact.args[1])[1] and proof.apply("integer", fact)
             return True
     wrapped = st.unwrap(fact)
     return wrapped is not None and (proof.knows(wrapped[1]) or bool(proof.apply("here", wrapped[1], budget=GLANCE)))

@@ -125,7 +125,7 @@ class Search:
                         self.cut_short = True
                         continue
                     self.tried[tactic.name] = None
-                    if proof.have(goal, tactic.run, tactic.cost):
+                    if proof.have(goal, tactic.run, 0 if tactic.is_decisive else tactic.cost):
                         return True
         finally:
             proof.done.discard(key)

@@ -12,7 +12,7 @@ from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare, same
-from proofs_check.kernel.polynomials import Monomial, Poly
+from proofs_check.kernel.polynomials import ONE, Monomial, Poly
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term, Var, children
 from proofs_check.prover.structured.arithmetic import by_scalar, relevant
@@ -77,7 +77,7 @@ def _chains(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> list[tup
             continue
         p = forms.form(high) - forms.form(low)
         if forms.sort(low) == "number":
-            for rank, q in (*_multipliers(gap, p), *_by_constants(proof, goal, fact)):
+            for rank, q in (*_multipliers(gap, p), *_by_constants(proof, goal, fact), (3, ONE)):
                 if own == "==" or any(c > 0 for _, c in q) or any(a.kind != "var" for a in q.atoms):
                     found.append((rank, len(gap - symbols.times([q, p])), fact, q))
     return list(dict.fromkeys(entry[2:] for entry in sorted(found, key=lambda entry: entry[:2])))[:_MOST_CHAINS]

@@ -263,5 +263,5 @@ def _has_functional(proof: Proof, goal: Compare) -> bool:
 JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)
 SECOND_MOMENT = Tactic(
-    "the second moment", 1, lambda _, goal: any(map(_is_mean_size, outer_parts(goal))), _second_moment
+    "the second moment", 1, lambda _, goal: any(map(_is_mean_size, outer_parts(goal))), _second_moment, is_decisive=True
 )

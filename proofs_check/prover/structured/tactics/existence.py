@@ -20,6 +20,7 @@ from proofs_check.prover.structured.shapes import (
     frame,
     head,
     is_arithmetic,
+    is_binder,
     is_link,
     is_op,
     outer_parts,
@@ -35,13 +36,22 @@ def by_scalar_domain(proof: Proof, term: Term) -> bool:
     return is_arithmetic(term) and by_scalar(proof, defined(term))
 
 
+def by_twin(proof: Proof, term: Term) -> bool:
+    """A supremum, say, exists if one does whose body is the same but for how it is written."""
+    if not isinstance(term, Bind) or st.is_linear(term):
+        return False
+    known = [each for each, _ in proof.context.marks.values() if is_binder(each, term.kind) and each is not term]
+    twins = (each for each in known if proof.forms.form(each) == proof.forms.form(term) and proof.has_value(each))
+    return any(proof.apply("equal_bodies", twin, term, budget=QUICK) for twin in twins)
+
+
 def existing(proof: Proof, model: Term) -> list[Term]:
     """The bodies, in the model's variable, at which its functional is known to exist."""
     forms = proof.forms
     marked = [term for (status, _), (term, _) in list(proof.context.marks.items()) if status != "true"]
     alike = [term for term in marked if st.is_linear(term) and frame(forms, term) == frame(forms, model)]
     bodies = [body_at(forms, term, model) for term in alike if proof.has_value(term)]
-    return list({forms.shape(body): body for body in bodies}.values())
+    return list({forms.form(body): body for body in bodies if forms.form(body).number is None or body == ONE}.values())
 
 
 def by_points(proof: Proof, model: Term, body: Term) -> dict[Monomial, Poly]:
@@ -71,7 +81,7 @@ def as_combination(proof: Proof, term: Term) -> bool:
     for body, coefficients in rows:
         if coefficients and (wanted := by_points(proof, model, rest).get(lead := max(coefficients, key=_size))):
             weight = written(symbols.times([wanted, symbols.power(coefficients[lead], -1)]))
-            if forms.sort(weight) == "number" and proof.has_value(weight):
+            if forms.sort(weight) == "number" and proof.exists(weight):
                 parts.append(st.op("*", weight, body))
                 rest = st.op("-", rest, parts[-1])
     if forms.form(rest) or not parts:

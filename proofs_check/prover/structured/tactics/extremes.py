@@ -14,7 +14,15 @@ from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, subterms
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import combination, is_aggregate, is_binder, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import (
+    combination,
+    is_aggregate,
+    is_binder,
+    is_op,
+    outer_parts,
+    rising,
+    with_part,
+)
 from proofs_check.prover.structured.tactics.congruence import factors
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
@@ -84,7 +92,22 @@ def _isolate(proof: Proof, goal: Compare) -> bool:
     if relation == "<=" and _solve_for(proof, goal, extremes_in):
         return True
     _name_examples(proof, goal, relation == "<")
-    return proof.close(goal)
+    return proof.close(goal) or _at_own_point(proof, goal)
+
+
+def _at_own_point(proof: Proof, goal: Compare) -> bool:
+    """Put for each remaining extreme value its body at the proof's latest variable in the same set."""
+    new: Term = goal
+    for term in extremes_in(goal):
+        inside = (
+            x
+            for x in reversed(proof.variables)
+            if not is_op(term.domain, "reals") and proof.knows(st.member(x, term.domain))
+        )
+        if term.condition is None and (x := next(inside, None)) and x.name in proof.forms.names(goal):
+            new = with_part(proof.forms, new, term, proof.forms.put(term.body, term.variable, x))
+    has_aggregate = any(map(is_aggregate, outer_parts(new)))
+    return new is not goal and has_aggregate and proof.prove(new) and proof.close(goal)
 
 
 def _solve_for(proof: Proof, goal: Compare, has_aim: Callable[[Term], object]) -> bool:

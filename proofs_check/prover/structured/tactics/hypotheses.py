@@ -37,7 +37,7 @@ def _summable(proof: Proof, goal: Compare) -> list[tuple[Bind, Compare]]:
         model = proof.context.apart(replace(total, condition=None))
         for fact in every:
             shared = _families(fact.body) & _families(goal)
-            if len(shared) > 1 and proof.first_time("tried", "summed", forms.shape(fact), forms.form(goal)):
+            if len(shared) > 1 and proof.first_time("summed", forms.shape(fact), forms.form(model.domain)):
                 link = forms.put(fact.body, fact.variable, Var(model.variable))
                 found += [(model, link)] if is_link(link) and forms.sort(link.sides[0]) == "number" else []
     return found[:_MOST_SUMMED]
@@ -63,7 +63,7 @@ def _signs(proof: Proof, goal: Compare) -> bool:
         if is_binder(part, "sum") and proof.apply("bounds_terms", part, budget=QUICK) and proof.close(goal):
             return True
         sign = compare(part, ">=", ZERO)
-        if forms.gap(sign).primitive[1] != forms.gap(goal).primitive[1] and proof.prove(sign):
+        if forms.gap(sign).primitive[1] != forms.gap(goal).primitive[1] and proof.prove(sign, QUICK):
             proof.prove(compare(part, ">", ZERO), QUICK)
     for factor in forms.gap(goal).atoms:
         if factor.kind == "expect" and len(factor.args) == 2 and len(factor.args[1].atoms) == 1:
@@ -137,6 +137,6 @@ def _can_sum(proof: Proof, goal: Compare) -> bool:
     return has_sum and any(is_binder(h, "all") and len(_families(h)) > 1 for h in proof.forms.claim.given)
 
 
-SUM_UP = Tactic("summing a hypothesis", 2, _can_sum, _sum_up)
+SUM_UP = Tactic("summing a hypothesis", 1, _can_sum, _sum_up, is_decisive=True)
 SIGNS = Tactic("the signs of aggregates", 1, lambda p, goal: goal.relations != ("==",) and aggregates(p, goal), _signs)
 PRODUCTS = Tactic("comparing products", 1, lambda proof, goal: sums_in(proof, goal, ["prod"]), _products)

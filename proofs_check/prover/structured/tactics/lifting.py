@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from proofs_check.expressions.building import add, mul, sub
+from proofs_check.expressions.building import add, div, mul, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
@@ -96,6 +96,7 @@ def _bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Te
         return
     for weight, mass in _masses(proof, model, goal) if isinstance(model, Bind) else ():
         share = written(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
+        share = share if proof.has_value(share) else div(rest, mass)
         if proof.has_value(share) or (proof.prove(compare(mass, ">", ZERO), QUICK) and proof.has_value(share)):
             yield model, low, add(high, mul(share, weight))
     if goal.relations != ("==",) or relevant(proof, goal):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.terms import Bind, Op, Term, children, rational, subterms
-from proofs_check.prover.structured.instances import values_for
+from proofs_check.prover.structured.instances import Targets, values_for
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -29,7 +29,7 @@ def by_example(proof: Proof, goal: Term) -> bool:
     proof.prover.gather(proof, goal)
     _name_terms(proof, goal)
     facts = [fact for fact in proof.facts if not isinstance(fact, Bind)]
-    values = [*values_for(proof, goal, facts), *reversed(proof.variables)]
+    values = [*values_for(proof, goal, Targets(forms, facts)), *reversed(proof.variables)]
     if is_op(goal.domain, "range", "listed"):
         values += [end for end in goal.domain.args if not st.is_infinite(end)]
     elif is_op(goal.domain, "reals", "integers"):

@@ -122,7 +122,7 @@ CASES = [
     (
         "exchange",
         0,
-        "sum(sum(f(i, j) for j in 1..infinity()) for i in 1..infinity()) == sum(sum(f(i, j) for i in 1..infinity()) for j in 1..infinity())",
+        "sum(sum(f(i, j) for j in 1..infinity()) for i in 1..infinity()) == sum(sum(f(i, j) for i in 1..infinity()) for j in 1..infinity())",  # noqa: E501
         "",
         "sum(sum(f(i, j) for j in 1..infinity()) for i in 1..infinity())",
     ),

@@ -15,10 +15,10 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ZERO, compare, op, same
-from proofs_check.kernel.polynomials import Poly, lift
+from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
     body_at,
@@ -30,8 +30,8 @@ from proofs_check.prover.structured.shapes import (
     replaced,
 )
 from proofs_check.prover.structured.tactics.chaining import substituted
-from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.existence import as_combination
+from proofs_check.prover.structured.tactics.probability.moments import eliminated, worked_out
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -115,8 +115,7 @@ def _family_facts(proof: Proof, mean: Term) -> Iterator[Compare]:
                     yield moments
             case Op("^", (u, st.TWO)) if found := as_sum(proof, u):
                 if isinstance(fact := proof.apply("independent_sum", found[0]), Compare):
-                    each = swapped(proof, centre := op("expect", found[0]))
-                    _ = each and each != centre and proof.prove(same(each, ZERO), 2)
+                    worked_out(proof, add(op("expect", found[0]), fact.sides[1]))
                     yield fact
 
 
@@ -149,11 +148,7 @@ def _with(proof: Proof, goal: Compare, fact: Compare) -> bool:
     for factor in (a for a in forms.form(fact.sides[0]).atoms if a.kind == "expect" and a in gap.atoms):
         scale, wanted = own.by_powers(factor).get(1), gap.by_powers(factor).get(1)
         if scale and wanted and len(scale) == 1 and factor not in scale.atoms:
-            remainder = gap - symbols.times([wanted, symbols.power(scale, -1), own])
-            zeros = {
-                a for a in remainder.atoms if a.kind == "expect" and proof.prove(same(written(lift(a)), ZERO), GLANCE)
-            }
-            rest = written(Poly((m, c) for m, c in remainder if zeros.isdisjoint(dict(m))))
+            rest = written(eliminated(proof, gap - symbols.times([wanted, symbols.power(scale, -1), own])))
             if proof.exists(rest) and proof.prove(Compare((rest, ZERO), goal.relations)) and proof.close(goal):
                 return True
     return False
@@ -191,5 +186,7 @@ def _tower(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-INDEPENDENCE = Tactic("independence", 1, lambda proof, goal: proof.forms.claim.independent, _independent)
+INDEPENDENCE = Tactic(
+    "independence", 1, lambda proof, goal: proof.forms.claim.independent, _independent, is_decisive=True
+)
 TOWER = Tactic("the tower rule", 1, _conditional_means, _tower)

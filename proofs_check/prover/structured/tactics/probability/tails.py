@@ -12,7 +12,7 @@ from dataclasses import replace
 from proofs_check.expressions.building import add, div, mul, neg, number, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, same
+from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
@@ -26,10 +26,10 @@ from proofs_check.prover.structured.shapes import (
     with_part,
 )
 from proofs_check.prover.structured.tactics.chaining import substituted
-from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.existence import bounds_of, by_points
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.probability.independence import as_sum, moment_generating
+from proofs_check.prover.structured.tactics.probability.moments import worked_out
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.turning import turning_points
 from proofs_check.prover.structured.writing import written
@@ -142,7 +142,7 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     )
     if not proof.exists(means):
         return
-    margin = _simplest(proof, neg(add(means, rest)))
+    margin = worked_out(proof, neg(add(means, rest)))
     for v in _upper_bounds(proof, widths):
         rate = written(forms.form(div(mul(number(4), margin), v)))
         if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
@@ -162,39 +162,11 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
                 yield op("exp", simple)
 
 
-def _simplest(proof: Proof, term: Term) -> Term:
-    """The term with the sum of means worked out, or cancelled against the mean of the sum."""
-    forms = proof.forms
-    for mean in [part for part in outer_parts(term) if is_op(part, "expect")]:
-        if (new := swapped(proof, mean)) is not None:
-            term = with_part(forms, term, mean, new)
-    for factor in forms.form(term).atoms:
-        total = written(Poly([(((factor, 1),), 1)]))
-        if is_binder(total, "sum") and (value := _constant_term(proof, total)) is not None:
-            term = with_part(forms, written(forms.form(term)), total, value)
-    p = forms.form(term)
-    for size in [part for part in outer_parts(written(p)) if is_op(part, "size")]:
-        if count := proof.apply("count", size.args[0], budget=QUICK):
-            p = forms.form(with_part(forms, written(p), size, children(count)[1]))
-    return written(p)
-
-
-def _constant_term(proof: Proof, total: Bind) -> Term | None:
-    """The sum with the other side of a hypothesis's equation in the place of a mean in its body."""
-    for fact in proof.facts:
-        if is_binder(fact, "all") and is_link(fact.body) and fact.body.relations == ("==",):
-            old, new = (proof.forms.put(side, fact.variable, Var(total.variable)) for side in fact.body.sides)
-            other = replace(total, body=with_part(proof.forms, total.body, old, new))
-            if other.body is not total.body and proof.prove(same(total, other), 2):
-                return other
-    return None
-
-
 def _upper_bounds(proof: Proof, widths: Bind) -> Iterator[Term]:
     """The sum of the squared ranges, and what the hypotheses bound it by."""
     forms = proof.forms
     proof.prover.gather(proof, widths)
-    own = _simplest(proof, widths)
+    own = worked_out(proof, widths)
     for fact in proof.facts:
         if is_link(fact) and (link := rising(fact))[1] != "!=" and is_binder(link[0], "sum"):
             bound = with_part(forms, own, link[0], link[2])
@@ -305,5 +277,11 @@ def _has_mean_of_exponential(proof: Proof, goal: Compare) -> bool:
     return any(is_op(part, "expect") and exponent_of(part.args[0]) for part in outer_parts(goal))
 
 
-TAILS = Tactic("tail bounds", 1, lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)), _tails)
+TAILS = Tactic(
+    "tail bounds",
+    1,
+    lambda proof, goal: any(is_op(part, "prob") for part in outer_parts(goal)),
+    _tails,
+    is_decisive=True,
+)
 MOMENTS = Tactic("Hoeffding's lemma", 1, _has_mean_of_exponential, _moments)
