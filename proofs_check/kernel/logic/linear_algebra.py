@@ -11,6 +11,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, is_infinite, op, whole
@@ -117,6 +118,7 @@ def _cancelled(word: Word) -> Word:
     return tuple(kept)
 
 
+@lru_cache(maxsize=1 << 12)
 def _product(left: Word, right: Word) -> Poly:
     if right and _is(right[0], "outer"):
         column, row = _ends(right[0])
@@ -143,6 +145,7 @@ def _number(name: str, word: Word, *args: Poly) -> Poly:
     return symbol("carrier" if kinds & {"linear", "expect"} else "op", name, args)
 
 
+@lru_cache(maxsize=1 << 12)
 def _inner(left: Word, right: Word) -> Poly:
     middle = _cancelled(mirrored(left[:-1]) + right[:-1])
     paths = ((left[-1], *middle, right[-1]), (right[-1], *mirrored(middle), left[-1]))

@@ -20,7 +20,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.laws.vectors import NORMS, summed
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, lift, total
-from proofs_check.kernel.terms import Call, Compare, Term, children
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.vectors import squares
@@ -69,6 +69,11 @@ def _is_routine(fact: Compare) -> bool:
     return is_size and fact.relations == (">=",) and fact.sides[1] == ZERO
 
 
+def _vectors_in(proof: Proof, term: Term) -> set[Atom]:
+    parts = (part for part in outer_parts(term) if isinstance(part, Var | Entry | Call | Bind))
+    return {a for part in parts for a in proof.forms.form(part).atoms if is_geometric(a)}
+
+
 def bearing(proof: Proof, goal: Term) -> list[Compare]:
     """The comparisons of quantities that chains of shared names link to the goal, nearest first."""
     forms = proof.forms
@@ -82,7 +87,8 @@ def bearing(proof: Proof, goal: Term) -> list[Compare]:
         found += near
         facts = [fact for fact in facts if not any(fact is each for each in near)]
         names.update(*map(forms.names, near))
-    return found[:_MOST_FACTS]
+    own = _vectors_in(proof, goal)
+    return sorted(found, key=lambda fact: len(_vectors_in(proof, fact) - own))[:_MOST_FACTS]
 
 
 def rewriter_for(proof: Proof, goal: Term) -> Rewriter:

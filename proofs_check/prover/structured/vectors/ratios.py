@@ -87,7 +87,7 @@ class Parameters:
             side for fact in equations if not found.keys().isdisjoint(self._keys(fact)) for side in fact.sides
         ):
             found |= {forms.form(leaf): leaf for leaf in _leaves(term)}
-        for term in [leaf.args[0] for leaf in found.values() if is_op(leaf, "abs", "sqrt")]:
+        for term in [leaf.args[0] for leaf in found.values() if is_op(leaf, "abs", "sqrt", "^")]:
             found |= {forms.form(leaf): leaf for leaf in _leaves(term)}
         self.leaves = list(found.values())
         self._ring = fmpq_mpoly_ctx.get(("p", max(len(found), 1)), "lex")
@@ -100,6 +100,10 @@ class Parameters:
                 self._eliminate(self.of(leaf.args[0]) - self.of(leaf) ** 2)
             elif is_op(leaf, "abs") and len(signs := set(np.sign(self.values(self.of(leaf.args[0])))) - {0}) == 1:
                 self._values[forms.form(leaf)] = self.of(leaf.args[0]) * self.number(int(signs.pop()))
+        for one, other in itertools.permutations((leaf for leaf in self.leaves if is_op(leaf, "^")), 2):
+            (base, n), (again, m) = (map(forms.form, each.args) for each in (one, other))
+            if base == again and (n - m).number == 1 and set(map(forms.form, _leaves(one.args[0]))) <= found.keys():
+                self._eliminate(self.of(one) - self.of(other) * self.of(one.args[0]))
         for fact in equations:
             if self._keys(fact) <= found.keys():
                 self._eliminate(self.of(fact.sides[0]) - self.of(fact.sides[1]))

@@ -37,8 +37,11 @@ def orders(proof: Proof) -> list[Op]:
 def _halves(atoms: Iterable[Atom], name: str) -> list[Word]:
     """The words into which the inner products, or the traces, can be cut."""
     found = [path for a in atoms if is_named(a, name) for path in paths(a)]
-    words = {path[k:] for path in found for k in range(1, len(path) + (name == "trace"))}
-    return sorted(words, key=lambda word: (len(word), word))
+    words = {path[k:] for path in found for k in range(1, len(path) + (name == "trace"))} | {
+        p for p in found if name == "trace"
+    }
+    longest = (max(map(len, found), default=0) + 1) // 2  # The square of a longer one could not be cancelled.
+    return sorted((word for word in words if len(word) <= longest), key=lambda word: (len(word), word))
 
 
 def _basis(rewriter: Rewriter, words: Iterable[Word]) -> list[Term]:
