@@ -14,6 +14,7 @@ PEERS = {
     "cvc5": "peers.cvc5_solver",
     "sympy": "peers.computer_algebra",
     "hypothesis": "peers.random_testing",
+    "pepit": "peers.performance_estimation",
 }
 
 
