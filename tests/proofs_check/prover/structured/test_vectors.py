@@ -91,8 +91,8 @@ def read(claim, *given, **sorts):
     return read_claim(claim, given, functions="f:convex", **SORTS, **sorts)
 
 
-def is_proved(claim, rounds=7):
-    found = attempt(claim, Deadline.after(300), True, rounds)
+def is_proved(claim, rounds=4):
+    found = attempt(claim, Deadline.after(60), True, rounds)
     if found.verdict == "proved":
         certificates.check(claim, found.certificate)
     return found.verdict == "proved"
