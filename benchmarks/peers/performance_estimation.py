@@ -123,7 +123,9 @@ def decide(claim: Claim, seconds: float) -> str:
         admissible = (numbers for numbers in draws if all(_holds(Model(claim, numbers), h) for h in scalar))
         sides = (0, 1) if getattr(claim.conclusion, "relations", None) == ("==",) else (0,)
         cases = itertools.product(itertools.islice(admissible, POINTS), sides)
-        found = [Model(claim, numbers).violation([h for h in claim.given if h not in scalar], k) for numbers, k in cases]
+        found = [
+            Model(claim, numbers).violation([h for h in claim.given if h not in scalar], k) for numbers, k in cases
+        ]
     except (TypeError, AssertionError, AttributeError) as error:  # PEPit refuses a product that is not bilinear.
         raise NotImplementedError from error
     worst = [value for value in found if value is not None]

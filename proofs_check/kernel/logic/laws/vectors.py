@@ -65,7 +65,7 @@ def triangle(c: Context, norm: Term, *parts: Term) -> Instance:
     return Instance([], compare(norm_of(norm, summed(op("*", a, u) for a, u in pairs)), "<=", bound))
 
 
-@law("a square being nonnegative")
+@law("the sign of a square")
 def square(c: Context, v: Term) -> Instance:
     squares = {"vector": op("inner", v, v), "matrix": op("trace", op("*", op("transpose", v), v))}
     return Instance([], compare(squares.get(c.forms.sort(v), op("*", v, v)), ">=", ZERO))

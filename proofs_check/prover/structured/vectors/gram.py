@@ -14,10 +14,10 @@ from functools import reduce
 
 import numpy as np
 
-from proofs_check.expressions.building import mul, neg
+from proofs_check.expressions.building import add, mul, neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.laws.vectors import NORMS, summed
+from proofs_check.kernel.logic.laws.vectors import NORMS
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, lift, total
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children
@@ -326,7 +326,7 @@ class Gram:
             rows.append((neg(term) if flips % 2 else term, [premise.statement for premise in each.premises]))
         for b, weight, coefficients in found.squares:
             block = blocks[b]
-            v = summed(mul(field.term(c), block.basis[i]) for i, c in coefficients.items())
+            v = reduce(add, (mul(field.term(c), block.basis[i]) for i, c in coefficients.items()))
             if (term := signed(weight, ">=")) is None or not block.prove(v):
                 return None
             rows.append((term, [compare(block.pair(v, v), ">=", ZERO)]))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx
 
-from proofs_check.expressions.building import add, div, mul, power, sub
+from proofs_check.expressions.building import add, div, mul, number, power, sub
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.statements import compare
 from proofs_check.kernel.polynomials import Poly, Rational, Rejected, atom, lift
@@ -153,10 +153,10 @@ class Parameters:
     def term(self, ratio: Ratio) -> Term:
         """In factors, whose signs are easier to tell."""
         (c, above), (d, below) = ratio.top.factor(), ratio.bottom.factor()
-        number = Fraction(int((c / d).p), int((c / d).q))
+        scale = Fraction(int((c / d).p), int((c / d).q))
         top, bottom = (
-            reduce(mul, (power(self._sum(p), rational(int(e))) for p, e in factors), rational(n))
-            for factors, n in ((above, number.numerator), (below, number.denominator))
+            reduce(mul, (power(self._sum(p), rational(int(e))) for p, e in factors), number(n))
+            for factors, n in ((above, scale.numerator), (below, scale.denominator))
         )
         return div(top, bottom)
 

@@ -52,7 +52,11 @@ STEPS = [
     ("<Y, E X> = E<Y, X>", "through: inner(y, expect(X)); expect(X)", ("(y,", "(Y,")),
     ("|E X| = E|X|", "through: inner(expect(X), y); expect(X)", ("inner(expect(X), y)", "norm(expect(X), 2)")),
     ("any two vectors are distributions", "information: kl(x, y)", ("kl(x, y)", "kl(x, -y)")),
-    ("every quadratic form is positive", "quadratic_form: succeq(A, B) | succeq(A, B)", ("| succeq(A, B)", "| succeq(B, A)")),
+    (
+        "every quadratic form is positive",
+        "quadratic_form: succeq(A, B) | succeq(A, B)",
+        ("| succeq(A, B)", "| succeq(B, A)"),
+    ),
     ("a skew matrix is symmetric", f"semidefinite: succeq(A, B) | {ORDERED}; {SYMMETRIC}", ("transpose(A) == A; ", "")),
     ("0 is positive definite", f"semidefinite: succeq(A, B) | {ORDERED}; {SYMMETRIC}", ("succeq", "succ")),
     ("any two are ordered", f"semidefinite: succeq(A, B) | {ORDERED}; {SYMMETRIC}", ("(A - B)", "(B - A)")),
