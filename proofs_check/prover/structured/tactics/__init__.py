@@ -23,9 +23,9 @@ from proofs_check.prover.structured.tactics import (
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
 from proofs_check.prover.structured.tactics.probability import events, independence, tails
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.vectors import extremes as quadratics
-from proofs_check.prover.structured.vectors import information, jensen, telescoping
-from proofs_check.prover.structured.vectors import tactics as vectors
+from proofs_check.prover.structured.tactics.vectors import extremes as quadratics
+from proofs_check.prover.structured.tactics.vectors import gradients, information, jensen, telescoping
+from proofs_check.prover.structured.tactics.vectors import tactics as vectors
 
 #: Each is called once on each outer part of a goal and of the facts that bear on it, and adds cheap facts about it.
 FACTS: tuple[Callable[[Proof, Term], object], ...] = (
@@ -33,6 +33,7 @@ FACTS: tuple[Callable[[Proof, Term], object], ...] = (
     evaluating.describe,
     bounding.describe,
     vectors.describe,
+    gradients.differentiate,
     metrics.describe,
 )
 
@@ -52,6 +53,7 @@ TACTICS: tuple[Tactic, ...] = (
     events.UNION_BOUND,
     events.GIVEN_EVENT,
     telescoping.TELESCOPE,
+    jensen.VARIANCES,
     jensen.JENSEN,
     lifting.LIFT,
     vectors.GRAM_OF_MEANS,
@@ -85,6 +87,7 @@ TACTICS: tuple[Tactic, ...] = (
     chaining.UNFOLD,
     ranges.PICK,
     chaining.CASES,
+    telescoping.UNROLL,
     vectors.IMAGES,
     chaining.DEEP,
     chaining.INDUCTION,
@@ -101,6 +104,7 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     independence.has_variance,
     existence.as_term_of,
     quadratics.is_solved,
+    gradients.differentiate,
     extremes.is_bounded,
     evaluating.converges,
     bounding.is_between,

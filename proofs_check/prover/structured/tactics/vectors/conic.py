@@ -18,7 +18,7 @@ import numpy as np
 
 from proofs_check.deadline import Deadline
 from proofs_check.prover.context.samples import Array
-from proofs_check.prover.structured.vectors.ratios import Parameters, Ratio
+from proofs_check.prover.structured.tactics.vectors.ratios import Parameters, Ratio
 
 #: A coefficient for each unknown quantity.
 Linear: TypeAlias = Mapping[Hashable, Ratio]

@@ -23,12 +23,12 @@ from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, lift, tot
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, is_op, outer_parts, rising
-from proofs_check.prover.structured.vectors import squares
-from proofs_check.prover.structured.vectors.conic import Combination, Linear, Problem, combinations
-from proofs_check.prover.structured.vectors.equations import Rewriter, Row
-from proofs_check.prover.structured.vectors.estimates import Estimator, Premise, offered
-from proofs_check.prover.structured.vectors.ratios import Parameters, Ratio
-from proofs_check.prover.structured.vectors.spelling import Spelling, by_words, is_geometric, is_named
+from proofs_check.prover.structured.tactics.vectors import squares
+from proofs_check.prover.structured.tactics.vectors.conic import Combination, Linear, Problem, combinations
+from proofs_check.prover.structured.tactics.vectors.equations import Rewriter, Row
+from proofs_check.prover.structured.tactics.vectors.estimates import Estimator, Premise, offered
+from proofs_check.prover.structured.tactics.vectors.ratios import Parameters, Ratio
+from proofs_check.prover.structured.tactics.vectors.spelling import Spelling, by_words, is_geometric, is_named
 
 _MOST_FACTS = 40
 _MOST_PRODUCTS = 250

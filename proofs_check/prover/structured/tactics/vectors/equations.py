@@ -20,7 +20,14 @@ from proofs_check.kernel.polynomials import Atom, Poly, lift, total
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_op, outer_parts
-from proofs_check.prover.structured.vectors.spelling import ZEROS, Spelling, by_words, is_geometric, is_named, paths
+from proofs_check.prover.structured.tactics.vectors.spelling import (
+    ZEROS,
+    Spelling,
+    by_words,
+    is_geometric,
+    is_named,
+    paths,
+)
 
 #: A multiplier, and the facts that it multiplies.
 Row = tuple[Term, Sequence[Term]]

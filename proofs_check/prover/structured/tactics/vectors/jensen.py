@@ -18,8 +18,8 @@ from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.vectors.spelling import Spelling, is_named, paths
-from proofs_check.prover.structured.vectors.tactics import by_gram
+from proofs_check.prover.structured.tactics.vectors.spelling import Spelling, is_named, paths
+from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
 from proofs_check.prover.structured.writing import written
 
 

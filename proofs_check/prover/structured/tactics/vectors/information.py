@@ -21,7 +21,7 @@ from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import combination, frame, is_op, outer_parts, replaced, rising
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.vectors.spelling import is_named
+from proofs_check.prover.structured.tactics.vectors.spelling import is_named
 from proofs_check.prover.structured.writing import written
 
 _SIGN_BUDGET = 2  # A sum is positive by one lift.

@@ -11,8 +11,8 @@ from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Term, Var, children
 from proofs_check.prover.structured.proofs import Proof, under
 from proofs_check.prover.structured.shapes import is_binder
-from proofs_check.prover.structured.vectors.extremes import quadratic
-from proofs_check.prover.structured.vectors.tactics import by_gram
+from proofs_check.prover.structured.tactics.vectors.extremes import quadratic
+from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
 
 
 def differentiate(proof: Proof, term: Term) -> bool:
