@@ -123,7 +123,8 @@ class _Editor:
                     for new in dict.fromkeys(changed)
                     if new and (new.denominator <= 2 or value.denominator > 1)
                 )
-                yield from [("constant", rational(0))] * (value == 1 and alone)
+                if value == 1 and alone:
+                    yield "constant", rational(0)
             case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
                 yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
             case Op("neg", (inner,)):

@@ -56,7 +56,7 @@ def normal(term: Term) -> Poly:
             return normal(a) * normal(op("^", b, -1))
         case Op("^", (Op("*", factors), b)) if normal(b).number == -1:
             return product(normal(op("^", factor, -1)) for factor in factors)
-        case Op("^", (Op("^", (a, n)), b)) if normal(b).number == -1 and type(k := normal(n).number) is int and k > 0:
+        case Op("^", (Op("^", (a, m)), b)) if normal(b).number == -1 and type(k := normal(m).number) is int and k > 0:
             return normal(op("^", a, -k))
         case Op("^", (a, b)) if type(n := normal(b).number) is int and abs(n) <= _MAX_EXPONENT:
             if len(base := normal(a)) == 1:

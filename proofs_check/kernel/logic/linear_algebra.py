@@ -38,7 +38,7 @@ def linear_form(name: str, args: tuple[Poly, ...], sorts: tuple[Sort, ...]) -> P
         case "zero_vector" | "zero_matrix", _:
             return Poly()
         case "*" | "inner" | "outer", (a, b) if "number" not in sorts:
-            return _each({"*": _product, "inner": _inner, "outer": _outer}[name], a, b)
+            return _each(_product if name == "*" else _inner if name == "inner" else _outer, a, b)
         case "transpose" | "trace", (a,):
             return _each(_trace if name == "trace" else lambda word: joined(mirrored(word)), a)
         case "inverse", (a,):

@@ -80,13 +80,13 @@ def _evidence(formula: Formula) -> _Evidence:
             found.sorts[use] = sort, inference.ranks[use] == Rank.CERTAIN
     for node in (node for part in sentence.parts for node in subterms(part)):
         subject = children(node)[0] if is_op(node, "distributed", "expect", "variance") else None
-        if subject is not None and (use := use_of(subject)) and not is_call(use[1]):
-            found.qualities.add((use[0], "random"))
+        if subject is not None and (drawn := use_of(subject)) and not is_call(drawn[1]):
+            found.qualities.add((drawn[0], "random"))
         elif isinstance(node, Op) and node.name == "range":
             found.qualities.add((head_name(node.args[1]), "integer"))
     strict = [part for part in sentence.parts if isinstance(part, Compare) and {"<", ">"} & set(part.relations)]
-    for use in (use_of(side) for part in strict for side in part.sides):
-        if use is not None and use in found.sorts:  # Vectors are compared by ≤ at times, but seldom by <.
+    for use in filter(None, (use_of(side) for part in strict for side in part.sides)):
+        if use in found.sorts:  # Vectors are compared by ≤ at times, but seldom by <.
             found.sorts[use] = found.sorts[use][0], True
     return found
 

@@ -335,9 +335,7 @@ class Inference:
                 self._want(arg, "statement" if name in CONNECTIVES else "number", Rank.CERTAIN, bound)
         elif name in OPERATORS:
             for arg, place in zip(args, OPERATORS[name].takes, strict=False):
-                firm = (
-                    Rank.TOLD if name in ("variance", "covariance", "gaussian", "inner") and is_capital(arg) else None
-                )
+                firm = name in ("variance", "covariance", "gaussian", "inner") and is_capital(arg)
                 if place in (*VALUES, "statement", "event", "set"):
                     self._want(arg, place, Rank.FACTOR if firm else Rank.CERTAIN, bound)
 

@@ -124,7 +124,7 @@ def _products(proof: Proof, goal: Compare) -> bool:
             if relation == "==":
                 related = proof.apply("equal_bodies", product, larger)
             else:
-                related = proof.exists(larger) and proof.apply("lift_product", product, larger)
+                related = proof.apply("lift_product", product, larger) if proof.exists(larger) else None
             if related and substituted(proof, goal, compare(product, "<=", _simpler(proof, larger))):
                 return True
     for product in map(proof.context.apart, sums_in(proof, goal, ["prod"])):

@@ -186,12 +186,14 @@ def has_variances(proof: Proof) -> bool:
 def _cantelli(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     if not has_variances(proof):
         return
-    v, mean = op("variance", excess), op("expect", excess)
+    variance, mean = op("variance", excess), op("expect", excess)
     if not (
-        proof.exists(v) and proof.prove(compare(mean, "<", ZERO), QUICK + 1) and proof.prove(compare(v, ">=", ZERO), 1)
+        proof.exists(variance)
+        and proof.prove(compare(mean, "<", ZERO), QUICK + 1)
+        and proof.prove(compare(variance, ">=", ZERO), 1)
     ):
         return
-    t, v = written(proof.forms.form(neg(mean))), written(proof.forms.form(v))
+    t, v = written(proof.forms.form(neg(mean))), written(proof.forms.form(variance))
     shift = add(t, div(v, t))
     if _markov(proof, event, div(op("^", add(excess, shift), TWO), op("^", shift, TWO))):
         proof.say("by Cantelli's inequality")

@@ -155,7 +155,7 @@ class Parameters:
         (c, above), (d, below) = ratio.top.factor(), ratio.bottom.factor()
         scale = Fraction(int((c / d).p), int((c / d).q))
         top, bottom = (
-            reduce(mul, (power(self._sum(p), rational(int(e))) for p, e in factors), number(n))
+            reduce(mul, [number(n), *(power(self._sum(p), rational(int(e))) for p, e in factors)])
             for factors, n in ((above, scale.numerator), (below, scale.denominator))
         )
         return div(top, bottom)
