@@ -9,7 +9,7 @@ from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, map_children, subterms
 from proofs_check.notation.definitions import Definition, free_names
 from proofs_check.notation.forms import ZERO
-from proofs_check.notation.parser.name_lists import read_names as read_names
+from proofs_check.notation.name_lists import read_names as read_names
 from proofs_check.notation.parser.sentences import Sentences
 from proofs_check.notation.printers.latex import to_latex
 from proofs_check.notation.printers.text import is_made_up, to_plain, to_unicode

@@ -35,6 +35,8 @@ INFINITY, REALS, INTEGERS = Op("infinity"), Op("reals"), Op("integers")
 AVERAGES = ("expect", "prob", "variance", "covariance")
 #: A hole in a template for an argument that the page does not show.
 HIDDEN = "§"
+#: Letters that seldom name anything but a number.
+SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
 INDEX_LETTERS = ("i", "j", "k", "l", "ell", "m", "n")
 
 

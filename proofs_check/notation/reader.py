@@ -26,7 +26,7 @@ from proofs_check.notation.definitions import Definition, MisusedName, define
 from proofs_check.notation.forms import is_op, states
 from proofs_check.notation.meaning.interpretation import interpret
 from proofs_check.notation.meaning.naming import Declarations
-from proofs_check.notation.parser.name_lists import read_names
+from proofs_check.notation.name_lists import read_names
 from proofs_check.notation.parser.scope import Place, Scope
 from proofs_check.notation.parser.sentences import Sentence, Sentences
 from proofs_check.notation.printers.text import to_plain
@@ -95,7 +95,7 @@ class Reader:
         # Plain text has no fonts, so its H is a formula's 𝓗, unless one formula or LaTeX has both.
         letters = [token for token in leaves(tree) if token.kind == "name"]
         if latex or any(token.style in FONT_SUFFIXES and token.style != "variant" for token in letters):
-            scope.unadorned.update(token.text for token in letters if token.style in ("", "variant"))
+            scope.unadorned.update(token.text for token in letters if token.style in ("", "variant", "italic"))
         return tree
 
     def _is_latex(self, text: str) -> bool:

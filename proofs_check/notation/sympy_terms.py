@@ -13,7 +13,7 @@ from proofs_check.kernel.functions import FUNCTIONS as RECORDS
 from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, rational
 from proofs_check.notation import limits
-from proofs_check.notation.parser.name_lists import read_names
+from proofs_check.notation.name_lists import read_names
 from proofs_check.notation.printers.text import to_plain
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS
 

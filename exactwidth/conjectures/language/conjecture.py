@@ -20,7 +20,7 @@ from exactwidth.conjectures.language.sorts import (
     Sort,
     Survey,
 )
-from proofs_check.api.text import refuse_split_names
+from proofs_check.api.text import read_names, refuse_split_names
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Bind, Call, Claim, Num, Op, Term, Var, map_children, subterms
 from proofs_check.notation import parse, to_latex, to_plain, to_unicode
@@ -149,7 +149,8 @@ def read_conjecture(
         _check_class_numbers(formula, max(counts))
     if twice := survey.variables.keys() & survey.sequences.keys():
         raise InputError(f"{min(twice)} is used as a number and as a sequence; give them different names")
-    whole = tuple(name for name in _split(integers) if name in survey.variables or name in survey.sequences)
+    spelled = [name for listed in _split(integers) for name in read_names(listed, "the integer's name")]
+    whole = tuple(name for name in spelled if name in survey.variables or name in survey.sequences)
     return Conjecture(
         Claim(conclusion, tuple(hypotheses), whole),
         points,

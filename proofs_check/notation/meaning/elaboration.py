@@ -75,10 +75,13 @@ class Elaboration(Domains):
     def _alike(self, forms: Sequence[Term], bound: Bound, hint: str | None) -> list[Sorted]:
         """The terms of forms that must share a sort."""
         known = [sort for form in forms if (sort := self.inference.known(form, bound))]
+        wanted = hint
         hint = next((sort for sort in known if sort != "number"), known[0] if known else hint)
         built = [self.build(form, bound, hint) for form in forms]
         sort = next((each.sort for each in built if each.sort != "number"), "number")
         sort = "statement" if sort in _EVENTS else sort
+        if not self.scope.lenient and any(each.sort == wanted and each.term != ZERO for each in built):
+            sort = wanted or sort  # So that the other side gets the blame.
         return [Sorted(self.coerce(each, sort, form), sort) for each, form in zip(built, forms, strict=True)]
 
     def _comparison(self, form: Compare, bound: Bound) -> Term:

@@ -7,15 +7,13 @@ from itertools import chain
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
-from proofs_check.notation.forms import HIDDEN, ONE, ZERO, head_name, is_call, is_op, letter, mentioned
+from proofs_check.notation.forms import HIDDEN, ONE, SCALAR_LETTERS, ZERO, head_name, is_call, is_op, letter, mentioned
 from proofs_check.notation.meaning.walking import Bound, Use, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
 VALUES = ("number", "vector", "matrix")
 SET_SIGNS = ("union", "intersection", "difference")
 TRANSPOSED = {"vector": "row", "row": "vector", "matrix": "matrix", "number": "number"}
-#: Letters that seldom name a vector or a matrix.
-SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
 VECTOR_LETTERS = ("x", "w", "u", "v", "g", "z", "theta")
 _NUMBER_DOMAINS = ("range", "tuples", "measure", "between", "reals", "integers", "towards", "from_above", "from_below")
 _DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
@@ -320,6 +318,11 @@ class Inference:
                 self._want(args[0], "matrix" if capital else "vector", Rank.ALIKE if firm else Rank.SHAPE, bound)
         elif name == "abs":
             self._want(args[0], "number" if self.scope.lenient else None, Rank.FACTOR, bound)
+        elif name == "given":
+            for arg in args:
+                complement = is_op(arg, "^") and children(arg)[1] == Var("c")
+                if complement or (letter(head_name(arg)) in ("A", "B", "C", "E") and not self._is_valued(arg)):
+                    self._want(arg, "statement", Rank.CUSTOM, bound)
         elif name == "in":
             self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
             self._constrain_member(self.known(args[0], bound), args[1], bound)
@@ -338,6 +341,11 @@ class Inference:
                 firm = name in ("variance", "covariance", "gaussian", "inner") and is_capital(arg)
                 if place in (*VALUES, "statement", "event", "set"):
                     self._want(arg, place, Rank.FACTOR if firm else Rank.CERTAIN, bound)
+
+    def _is_valued(self, form: Term) -> bool:
+        """Whether a name that is conditioned on is declared, or has a value elsewhere, and so is no event."""
+        parts = (part for node, _ in self.nodes if not is_op(node, "given", "prob") for part in parts_of(node))
+        return head_name(form) in self.scope.declared or use_of(form) in map(use_of, parts)
 
     def _constrain_product(self, factors: list[Term], dotted: bool, bound: Bound) -> None:
         """After a row comes a vector; and a capital before a vector or beside a matrix is a matrix."""

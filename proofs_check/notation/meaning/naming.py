@@ -81,7 +81,7 @@ class Naming:
             return None
         name, inside = self.flat[form], mentioned(*parts_of(form))
         if is_call(use[1]):
-            lone = self.applications[use] == 1 and use not in self.families
+            lone = self.applications[use] == 1 and use not in self.families and "_open" not in name
             if not lone or inside & {*self.random, *self.said.fixed}:
                 return None
             shown = self.scope.spellings.get(name, name)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
-from proofs_check.notation.forms import marked, shaped
+from proofs_check.notation.forms import SCALAR_LETTERS, marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.flat_names import flat, flat_part
 from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
@@ -302,6 +302,8 @@ class Names(Cursor):
                 return True
             if computed or symbol.flat in scope.declared:
                 return False
+        elif computed and first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
+            return False
         elif evident:
             return True
         elif any(token.kind == "name" and token.text == first.text for token in group.items) and computed:

@@ -71,6 +71,8 @@ class Operands(Functions):
                 return self._curly()
             case "{":
                 return self._braces()
+            case "|" if self.lenient and self.peek(1).kind == "_" and not has(self.peek(2).items, ("==", "+")):
+                return self._norm()
             case "⌈" | "⌊" | "|":
                 return Op(_ENCLOSING[token.kind], (self._enclosed(self.take().items),))
             case "‖":

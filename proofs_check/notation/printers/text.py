@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from proofs_check.kernel.functions import ARITY, FUNCTIONS
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, rational, subterms
-from proofs_check.notation.symbols import GREEK, SUPERSCRIPTS, table
+from proofs_check.notation.symbols import ACCENTS, GREEK, SUPERSCRIPTS, table
 
 OR, AND, NOT, CHAIN, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _LEVELS = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
@@ -16,6 +16,11 @@ UNICODE_SIGNS = table("<= ≤ >= ≥ == = != ≠ - − * ·")
 _CALLED = [name for name, record in FUNCTIONS.items() if record.latex and record.arity == 1]
 _AVERAGES = table("expect 𝔼 prob ℙ variance Var covariance Cov")
 _NORMS = {Num(Fraction(1)): "₁", Num(Fraction(2)): "₂", Op("infinity"): "_∞"}
+_MARKED = r"_(hat|bar|tilde|prime|star|cal|scr|bb|bf|rm|seq)|\\mid|\\parallel"
+_GLYPHS = GREEK | table(
+    "varepsilon ε varphi φ mid | parallel ‖ ast * prime ′ cdot · circ ∘ dots … le ≤ ge ≥ in ∈ nabla ∇"
+)
+_COMBINING = {suffix: mark for mark, suffix in reversed(ACCENTS.items())}
 _SIMPLE_NAME = re.compile(r"[A-Za-z]+(_(hat|bar|tilde|prime|star|cal|bf|seq))*(_[A-Za-z0-9]+)?_?")
 _RAISED = {plain: raised for raised, plain in SUPERSCRIPTS.items() if plain.isdigit() or plain == "-"}
 
@@ -63,6 +68,18 @@ def is_made_up(name: str, spelling: str) -> bool:
     """Whether the author would not know the name for what they wrote."""
     foreign = name.partition("_")[0] not in spelling.replace("var", "") or name.endswith("_of")
     return bool(spelling) and (foreign or not _SIMPLE_NAME.fullmatch(name))
+
+
+def _in_glyphs(spelling: str) -> str:
+    r"""`μ̂_{#1}` for `\hat{\mu}_{#1}`. A command with no glyph stays as the author wrote it."""
+    text = re.sub(r"\\([A-Za-z]+)", lambda command: _GLYPHS.get(command[1], command[0]), spelling).replace("\\|", "‖")
+    text = re.sub(r"\\(?:mathrm|operatorname|mathit|text)\{ ?([^{}]*?) ?\}", r"\1", text)
+    text = re.sub(
+        r"\\(hat|bar|tilde)(?![a-z])(?: ?(\w)|\{(\w)\})",
+        lambda accent: (accent[2] or accent[3]) + _COMBINING[accent[1]],
+        text,
+    )
+    return re.sub(r"([_^])\{([\w*])\}", r"\1\2", text)
 
 
 def filled(spelling: str, args: Sequence[Term], show: Callable[[Term, int], str]) -> str:
@@ -141,8 +158,8 @@ class _Unicode(_Plain):
     def show(self, term: Term, least: int = OR) -> str:
         name = term.name if isinstance(term, Var | Call | Entry) else ""
         spelling = self.spellings.get(name, "")
-        if is_made_up(name, spelling) or re.search(r"\\mid|\\parallel", spelling):
-            return filled(spelling, children(term), self.show)
+        if is_made_up(name, spelling) or (spelling and re.search(_MARKED, f"{name} {spelling}")):
+            return filled(_in_glyphs(spelling), children(term), self.show)
         return super().show(term, least)
 
     def name(self, name: str) -> str:

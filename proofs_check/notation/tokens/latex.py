@@ -176,7 +176,8 @@ class _Scanner(Lettering):
             argument = previous is not None and previous.kind == "function" and len(inside) > 1
             return tokens if argument or any(token.kind in ("over", "choose") for token in inside) else inside
         sign = len(inside) == 1 and inside[0].kind in (*RELATION_SIGNS, "+", "-", "*", "/", "function")
-        return inside if not inside or sign or is_one_name(inside) else tokens
+        marked = [token.kind for token in inside] in (["name", "'"], ["name", "^", "{", "*", "}"])
+        return inside if not inside or sign or marked or is_one_name(inside) else tokens
 
     def whole_word(self, start: int) -> Token | None:
         """A known name. Other letters multiply, unless they spell a word that has surely lost its backslash."""

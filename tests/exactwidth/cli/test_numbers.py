@@ -133,3 +133,10 @@ def test_bad_input(cli, arguments, message):
     run = cli(*arguments)
     assert (run.code, run.out) == (2, "")
     assert message in run.err
+
+
+def test_the_flags_declare_sorts_and_the_echo_gives_them_all(cli):
+    flags = ("--random", "X,Y", "--vector", "X", "--independent", "X,Y", "--large", "n", "--function", "f:convex")
+    run = cli("read", r"\mathbb{E}[Y f(X)] \le n \|u\|", *flags, "--json")
+    sorts = "convex f, random X, Y, vector X, u, large n, independent X, Y"
+    assert run.json["reading"] == f"expect(Y*f(X)) <= n*norm(u, 2) for {sorts}"

@@ -52,3 +52,8 @@ def test_there_is_no_picture_without_a_witness(cli, tmp_path):
 def test_bad_options_exit_2(cli, options, message):
     run = cli("search", *LIPSCHITZ, *options)
     assert (run.code, run.out) == (2, "") and message in run.err
+
+
+def test_an_integer_may_be_named_in_latex(cli):
+    run = cli("search", r"\ell^2 \ge \ell", "--int", r"\ell", "--max-points", "2", "--timeout", "60", "--json")
+    assert run.json["verdict"] in ("checked", "proved") and "integer ell" in run.json["reading"]

@@ -1,0 +1,250 @@
+"""Displays cut into links, and links read in the context of their document."""
+
+import pickle
+import random
+import re
+
+import pytest
+
+from proofs_check.kernel.sorts import check_sorts
+from proofs_check.notation import reading, to_latex, to_plain, to_unicode
+from proofs_check.notation.documents import NotationError, Survey, compare, names, read_link, split_display
+
+
+def rows(text):
+    return [tuple(cell.strip() for cell in line.split("  ~~  ")) for line in text.strip().splitlines()]
+
+
+def outline(latex):
+    """Each statement as `joint: chain [conditions]`."""
+    parts = []
+    for each in split_display(latex).statements:
+        conditions = "".join(f" [{condition.latex}]" for condition in each.conditions)
+        parts.append(f"{each.joint}{':' * bool(each.joint)}{each.formula.latex}{conditions}")
+    return " / ".join(parts)
+
+
+SPLIT = rows(r"""
+    a &\le b \\ &\quad + c && \text{(by A)} \\ &= d.  ~~  a \le b + c = d
+    a &= b && \text{rewrite it} \\ &\le c \quad \text{since } x > 0  ~~  a = b \le c
+    a &\le b \\ c &\le d  ~~  a \le b / c \le d
+    a &= b & c &= d  ~~  a = b / c = d
+    & a \le b \\ \iff & c \le d  ~~  a \le b / iff:c \le d
+    a = b, \quad \text{where } b := c  ~~  a = b / where:b := c
+    \forall x, y \in S, \quad x \le y  ~~  x \le y [x, y \in S]
+    x_t \le 1, \quad t = 1, \dots, T  ~~  x_{t} \le 1 [t = 1, \dots, T] / beside:t = 1, \dots, T
+    x \le 1 \ \forall x > 0 \\ \le 2  ~~  x \le 1 \le 2 [x > 0] / beside:x > 0
+    a \wedge b \le c \text{ and } c \le d  ~~  a \wedge b \le c / and:c \le d
+    a &\le \left( b \right. \\ &\left. + c \right) \overset{(i)}{=} d  ~~  a \le (b + c) = d
+    \Pr[a \le b] = |c| \lVert d \rVert  ~~  \operatorname{Pr} [a \le b] = \lvert c\rvert \lVert d\rVert
+""")
+
+READ = rows(r"""
+    x_{t+1} = x_t - \eta g_t  ~~  x[t + 1] == x[t] - eta*g[t] for integer t
+    x^{k+1} = x^k/2  ~~  x[k + 1] == x[k]/2 for integer k
+    \log 2m \le 1/2m  ~~  ln(2*m) <= 1/(2*m)
+    \ln n \ln m = p(1 - p)  ~~  ln(n)*ln(m) == p*(1 - p)
+    U - U(x + y) = U(x)  ~~  U - U_of(x + y) == U_of(x)
+    \min_w f(w) + w^2 \le 1  ~~  min(f(w) + w^2 for w in reals()) <= 1
+    \max_a Q(a) - Q(a) \ge 0  ~~  max(Q(a) for a in reals()) - Q(a) >= 0
+    \sum |w_j| \le \sum_1^n w_j  ~~  sum(abs(w[j]) for j in 1..n) <= sum(w[j] for j in 1..n) for integer n
+    x \Delta s = s \Delta x  ~~  x*Delta_s == s*Delta_x
+    Regret_T \le \pi(a) + 2\pi  ~~  Regret[T] <= pi_(a) + 2*pi for integer T
+    \mathbb{E}[X] \le X  ~~  expect(X) <= X for random X
+    \mathbb{E}[x_{t+1}] \le x_t  ~~  expect(x[t + 1]) <= x[t] for integer t, random x
+    \mathbb{E}_{S \sim D^m} \hat L(h) = L(h)  ~~  expect(L_hat(h)) == L(h) for random L_hat
+""")
+
+
+@pytest.mark.parametrize(("latex", "expected"), SPLIT)
+def test_a_display_is_cut_into_statements(latex, expected):
+    assert outline(latex) == expected
+
+
+def test_a_link_knows_its_place_and_one_bad_side_costs_only_its_own_links():
+    latex = r"a &\le b \\ &= \mystery{c} \\ &< d \\ &\ge e^2 \quad \text{with high probability}"
+    (statement,) = split_display(latex).statements
+    assert [(latex[link.start : link.end], link.row) for link in statement.links] == [
+        (r"\le", 0), ("=", 1), ("<", 2), (r"\ge", 3),
+    ]  # fmt: skip
+    assert statement.qualifier == "with high probability"
+    first, second, third, last = statement.links
+    for link in (second, third):
+        with pytest.raises(NotationError, match="mystery") as caught:
+            read_link(link.formula)
+        assert caught.value.offset == latex.index(r"\mystery")
+    assert reading(read_link(compare(first.left, "<=", last.right)).claim) == "a <= e^2"
+
+
+@pytest.mark.parametrize("latex", ["a = \ufffd", "f(\ufffd) = 1", r"\Pr[\ufffd] = 1", r"a \approx b", r"a = \cdots"])
+def test_what_is_uncertain_or_inexact_is_unread(latex):
+    with pytest.raises(NotationError):
+        read_link(latex)
+
+
+@pytest.mark.parametrize(("latex", "expected"), READ)
+def test_a_link_is_read(latex, expected):
+    assert reading(read_link(latex).claim) == expected
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\sum_{n=1}^N (a_1 + \cdots + a_n) = N (a_1 + \cdots + a_n)",
+        r"\max_{j \in [3]} \Pr[\text{it is bad}] = \Pr[\text{it is bad}]",
+        r"\sup_{x' \in S} \nabla^2 f(x') = \nabla^2 f(x')",
+        r"\sup_{x_1 \in S} \begin{pmatrix} x_1 & 0 \end{pmatrix} = \begin{pmatrix} x_1 & 0 \end{pmatrix}",
+        r"\mathbb{E}_P[X] = \mathbb{E}_Q[X]",
+        r"\mathbb{E}_S \mathbb{E}_\sigma [\hat R(h)] = \mathbb{E}_\sigma [\hat R(h)]",
+    ],
+)
+def test_what_may_depend_on_a_bound_variable_shows_it(latex):
+    binder = read_link(latex).claim.conclusion.sides[0]
+    assert re.search(rf"\b{binder.variable}\b", to_plain(binder.body))
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\tilde O(n) = \tilde O(n)", r"p(y = 1) = p(y = 2)", r"f \circ g = g \circ f", r"\frac{dL}{dw} = 0"]
+)
+def test_what_need_not_be_equal_gets_two_terms(latex):
+    claim = read_link(latex).claim
+    assert claim.conclusion.sides[0] != claim.conclusion.sides[1]
+    assert "derivative" not in reading(claim)
+
+
+def test_a_guess_is_noted():
+    assert read_link(r"a/2b \le 1").guesses
+    assert not read_link(r"a/(2b) \le 1").guesses
+    assert read_link(r"\log x \le x").assumes == ("log is the natural logarithm",)
+
+
+def test_facts_share_the_links_scope_and_an_unreadable_one_costs_only_itself():
+    facts = [r"0 < a, b < 1", r"\mystery > 0", r"x_1, \dots, x_n > 0", r"w \in \mathbb{R}^d", r"k = 1, \dots, n"]
+    read = read_link(r"a x_k \le \|w\|", facts)
+    assert [[to_plain(term) for term in fact] for fact in read.facts] == [
+        ["0 < a", "0 < b", "a < 1", "b < 1"], [], ["all(x[i] > 0 for i in 1..n)"], [], ["1 <= k <= n"],
+    ]  # fmt: skip
+    assert (read.claim.vectors, read.claim.integers) == (("w",), ("d", "k", "n"))
+
+
+def test_the_nearest_evidence_settles_a_symbol():
+    survey = Survey()
+    for position, latex in [(0, r"c : X \to Y"), (0, r"u \in \mathbb{R}^d"), (100, "2c + 1"), (100, "u > 0")]:
+        survey.add(latex, position)
+    survey.declare("M", "matrix", 0)
+
+    def near(position, latex):
+        return reading(read_link(latex, context=survey.near(position)).claim)
+
+    assert (near(5, "c(a + b) = 1"), near(105, "c(a + b) = 1")) == ("c(a + b) == 1", "c*(a + b) == 1")
+    assert (near(5, "v = 2u"), near(105, "v = 2u")) == ("v == 2*u for vector u, v", "v == 2*u")
+    assert "matrix" in near(5, "MN = NM")
+    context = pickle.loads(pickle.dumps(survey.near(5).about(names("v = 2u"))))  # noqa: S301
+    assert reading(read_link("v = 2u", context=context).claim) == near(5, "v = 2u")
+
+
+SCRAPS = [
+    r"(",
+    r")",
+    r"[",
+    r"]",
+    r"{",
+    r"}",
+    r"\{",
+    r"\}",
+    r"|",
+    r"\|",
+    r"\mid",
+    r"^",
+    r"_",
+    r"'",
+    r",",
+    r";",
+    r":",
+    r".",
+    r"+",
+    r"-",
+    r"/",
+    r"=",
+    r"<",
+    r"\le",
+    r"&",
+    r"\\",
+    r"\quad",
+    r"0",
+    r"1",
+    r"x",
+    r"i",
+    r"t",
+    r"A",
+    r"T",
+    r"d",
+    r"e",
+    r"\pi",
+    r"\frac",
+    r"\left(",
+    r"\right)",
+    r"\right.",
+    r"\sum",
+    r"\sum_i",
+    r"\sup_x",
+    r"\int",
+    r"\int_0^1",
+    r"dx",
+    r"\lim_{n\to\infty}",
+    r"\nabla",
+    r"\partial",
+    r"\mathbb{E}",
+    r"\mathbb{E}_{x\sim",
+    r"D}",
+    r"\Pr",
+    r"\mathbb{1}",
+    r"\langle",
+    r"\rangle",
+    r"^\top",
+    r"\in",
+    r"\subseteq",
+    r"\cup",
+    r"\bigcup_i",
+    r"\sim",
+    r"\forall",
+    r"\exists",
+    r"\dots",
+    r"\circ",
+    r"\iff",
+    r"\text{for}",
+    r"\text{if}",
+    r"\log",
+    r"\text{a~$j$}",
+    r"\mathbb{R}^d",
+    r"\begin{cases}",
+    r"\end{cases}",
+    r"\begin{pmatrix}",
+    r"\end{pmatrix}",
+    r"\hat",
+    r"\min",
+    r"\arg",
+    r"\operatorname{tr}",
+    r"O",
+]
+
+
+def test_damaged_displays_are_read_well_sorted_or_refused():
+    rng, texts, read = random.Random(0), [row[0] for row in SPLIT + READ], 0
+    texts += [r"\mathbb{E}_{(x,y) \sim D}[\ell(h, x) \mid y] \le \sup_{\|v\|=1} v^\top A v + \int_0^1 f'(t)\,dt"] * 8
+    for _ in range(1200):
+        parts = re.findall(r"\\[A-Za-z]+|.", rng.choice(texts))
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randint(0, len(parts))
+            parts[at : at + rng.choice([0, 0, 1, 2])] = [rng.choice(SCRAPS), " "]
+        survey = Survey()
+        survey.add(text := "".join(parts), 0)
+        for statement in split_display(text).statements:
+            for link in statement.links:
+                try:
+                    claim = read_link(link.formula, statement.conditions, survey.near(0)).claim
+                except NotationError:
+                    continue
+                check_sorts(claim)
+                read += all(show(claim.conclusion, dict(claim.spellings)) for show in (to_latex, to_unicode))
+    assert read > 300
