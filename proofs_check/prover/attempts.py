@@ -23,16 +23,29 @@ from proofs_check.prover.tactics import tactics_for
 from proofs_check.prover.z3_bridge import ask_z3
 
 _GRACE = 0.3  # seconds in which a tactic may finish, or a proof be written, after the deadline
+_CERTIFYING_SHARE = 1 / 3  # of the time that remains after a proof by the solver, for one with a certificate
 
 
 @lru_cache(maxsize=1)
-def _search_for(claim: Claim, strict: bool) -> tuple[World, Engine]:
+def _search_for(claim: Claim, strict: bool, with_solver: bool) -> tuple[World, Engine]:
     """A second attempt on the same claim goes on from where the first stopped."""
-    return World(claim, strict), Engine(tactics_for, ask_z3)
+    return World(claim, strict), Engine(tactics_for, ask_z3 if with_solver else lambda goal, seconds: iter(()))
 
 
 def attempt(claim: Claim, deadline: Deadline, strict: bool) -> Attempt:
-    world, engine = _search_for(claim, strict)
+    first = _attempt(claim, deadline, strict, with_solver=True)
+    if first.evidence != "solver":
+        return first
+    second = attempt_without_solver(claim, Deadline.after(_CERTIFYING_SHARE * deadline.left()), strict)
+    return first if second.verdict == "unknown" else second
+
+
+def attempt_without_solver(claim: Claim, deadline: Deadline, strict: bool = False) -> Attempt:
+    return _attempt(claim, deadline, strict, with_solver=False)
+
+
+def _attempt(claim: Claim, deadline: Deadline, strict: bool, with_solver: bool) -> Attempt:
+    world, engine = _search_for(claim, strict, with_solver)
     engine.deadline, world.deadline = deadline, Deadline(deadline.end + _GRACE)
     book, opening = Book(world, engine.proof_of), Opening(engine)
     w = Writer(book, Checker(claim, book.lemmas, given=claim.given, goal=(claim.conclusion, {})), world.region(()))

@@ -1,6 +1,7 @@
 import math
 import random
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -99,6 +100,13 @@ def test_a_proof_that_rests_on_the_solver_says_so_and_has_no_certificate(with_ta
     with_tactics(lambda goal: [])
     attempt = find_proof(read_claim("x^2 + y^2 >= x*y + x - 1"), 120)
     assert (attempt.verdict, attempt.evidence, attempt.certificate) == ("proved", "solver", None)
+
+
+def test_a_certificate_is_sought_although_the_solver_answered_first(monkeypatch):
+    monkeypatch.setattr(search, "_SOLVER_SECONDS", 30)
+    monkeypatch.setattr(attempts, "Engine", partial(search.Engine, patience=-1))
+    attempt = find_proof(read_claim("x^4 + y^4 + 2 >= 4*x*y"), 120)
+    assert (attempt.verdict, attempt.evidence) == ("proved", "certificate")
 
 
 @pytest.mark.parametrize(
