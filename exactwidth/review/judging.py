@@ -81,15 +81,17 @@ class _Judge:
 
     def suspect(self) -> Outcome | None:
         problem, reasoner = self.problem, self.reasoner(self.problem.goal)
-        around = Surroundings(problem.neighbours, self.task.explained or problem.has_unread_fact, self.task.follows)
+        partial = reasoner.whole.grounds != reasoner.choice(reasoner.grounds)
+        doubtful = self.task.explained or problem.has_unread_fact or partial
+        around = Surroundings(problem.neighbours, doubtful, self.task.follows)
         # A guess at the notation is borne out by a repair that is proved under it.
         if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
             return None
-        reason, witness = found.reason, self.witness(reasoner.whole)
+        reason, witness = found.reason, None if partial else self.witness(reasoner.whole)
         if witness is None and found.proof and found.weight >= SURE:
             needed = [each for each in reasoner.grounds if each.source in {g.source for g in found.proof.grounds}]
             fewer = reasoner.trial(reasoner.choice([*needed, *reasoner.of_kind("definition")]))
-            witness = None if fewer is reasoner.whole else self.witness(fewer)
+            witness = None if fewer is reasoner.whole and not partial else self.witness(fewer)
             reason += "; the witness ignores the earlier lines that the repair does not need"
         if witness is None:
             return None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from exactwidth.review.arguing.matching import names, replace_all
+from exactwidth.review.arguing.matching import Atom, names, replace_all
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
 from exactwidth.review.symbols import names_in
 from proofs_check.kernel.terms import Claim, Op, Term
@@ -62,6 +62,7 @@ class Argument:
 
 def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
     """Applies the rules in order, and then again, since a later rule may bring in what an earlier one replaces."""
+    rules = sorted(rules, key=lambda rule: isinstance(rule.old, Atom))  # A whole is replaced before its parts are.
 
     def unfolded(term: Term) -> Term:
         for rule in (*rules, *rules[:-1]):

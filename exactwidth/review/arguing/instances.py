@@ -167,7 +167,8 @@ class _Gatherer:
         own = names(statement)
         if not (own - fact.general) & self.names and not (fact.general and (fact.cited or own & self.names)):
             return
-        if self.is_idle_membership(statement):
+        foreign = {name for name in own.intersection(self.sorts.standard) if name.startswith("term")} - self.names
+        if self.is_idle_membership(statement) or foreign:  # Notation with no meaning here would only be noise.
             return
         if not fact.defines and same_statement(statement, self.goal):
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
@@ -281,7 +282,12 @@ class _Gatherer:
         if not (isinstance(instance, Compare) and instance.relations == ("==",)):
             return None
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
-        for old, new in (instance.sides, instance.sides[::-1])[: 1 if fact.defines else 2]:
+        ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]
+        if all(any(same(side, term) for term, _ in self.pool) for side in instance.sides):
+            ways.sort(key=lambda way: -size(way[0]))
+        for old, new in ways:
+            if not fact.defines and Op("infinity") in subterms(new):
+                continue
             rule = Rewriting(old, new, fixed)
             if rule in rules:
                 return rule

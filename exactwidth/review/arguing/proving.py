@@ -81,8 +81,11 @@ class Reasoner:
 
     @cached_property
     def whole(self) -> Trial:
-        """With all the grounds at once."""
-        return self.trial(self.choice(self.grounds))
+        """With all the grounds at once, or if the goal then has a value in too few samples, without the lines."""
+        trial = self.trial(self.choice(self.grounds))
+        if trial.tally.holding + trial.tally.failing >= ENOUGH:
+            return trial
+        return self.trial(self.choice(self.of_kind("definition")))
 
     def choice(self, chosen: Sequence[Ground]) -> Choice:
         """The chosen grounds, with the ranges and side conditions of the names that they and the goal have."""
@@ -112,7 +115,7 @@ class Reasoner:
     def _promising(self) -> Iterator[Trial]:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), definitions, definitions + lines[:_NEAREST], definitions + lines):
+        for chosen in ((), definitions, definitions + lines[:_NEAREST], lines, definitions + lines):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)

@@ -19,7 +19,8 @@ from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, 
 from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
-_MOST_DRAWN = 3
+_MOST_DRAWN = 4
+_VECTORIAL = re.compile(r"\\langle|\\lVert|\\top|\\nabla|\{R\}\s*\^")
 #: The reader's names for operations that the sorts do not allow.
 _MISFITS = {"as_vector", "as_number", "times"}
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
@@ -85,8 +86,10 @@ def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Rea
     ]
     texts = list(dict.fromkeys((*filter(None, (task.before, task.after)), *stated)))
     read = documents.read_link(link, tuple(texts), task.context, task.log_base)
-    if _MISFITS.intersection(read.claim.standard):  # A letter is a vector nearby, but cannot be one here.
-        read = documents.read_link(link, tuple(texts), replace(task.context, sorts=()), task.log_base)
+    if _MISFITS & names(read.claim.conclusion):  # A letter is a vector nearby, but cannot be one here.
+        kept = [text if _VECTORIAL.search(link) or not _VECTORIAL.search(text) else "" for text in texts]
+        plain = documents.read_link(link, tuple(kept), replace(task.context, sorts=()), task.log_base)
+        read = read if _MISFITS & names(plain.claim.conclusion) else plain
     return read, dict(zip(texts, read.facts, strict=True))
 
 

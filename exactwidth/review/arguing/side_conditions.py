@@ -115,6 +115,8 @@ def definedness(goal: Term, positive: Collection[str], sorts: Claim) -> list[Ter
         bases += [compare(Op("determinant", matrix), "!=", ZERO) for matrix in inverted]
         for need in needs(part) + bases:
             assert isinstance(need, Compare)
+            if isinstance(need.sides[0], Var) and need.sides[0].name in whole_variables(binders):
+                continue  # The range of a counter is as it is written.
             if not _is_plainly(need.sides[0], need.relations[0] != ">=", {*positive, *counters}):
                 found[throughout(need, binders, sorts)] = None
     return list(found)

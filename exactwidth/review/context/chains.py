@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from exactwidth.manuscripts.document import Display, Reference
+from exactwidth.manuscripts.document import Display, Reference, text_of
 from exactwidth.review.context import cues
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.records import Site
@@ -51,12 +51,13 @@ def add_reasons(display: Display, sites: Sequence[Site], remarks: Sequence[tuple
         earlier = [site for site in sites if site.link.start <= offset]
         return [max(earlier, key=lambda site: site.link.start)] if earlier else list(sites[:1])
 
-    reasons: list[tuple[int, Sequence[str]]] = [(offset, ()) for _, offset in remarks]
-    reasons += [(offset, reference.keys) for offset, reference in display.references]
+    reasons: list[tuple[int, Sequence[str], str]] = [(offset, (), text) for text, offset in remarks]
+    reasons += [(offset, reference.keys, "") for offset, reference in display.references]
     for tag in display.tags:
         keys = [key for item in tag.items if isinstance(item, Reference) for key in item.keys]
-        reasons.append((tag.row[1] - 1, keys))
-    for offset, cited in reasons:
+        reasons.append((tag.row[1] - 1, keys, text_of(tag.items)))
+    for offset, cited, words in reasons:
         for site in owners(offset):
             site.explained = True
+            site.words += " " + words.lower()
             site.cites.update(cited)

@@ -138,6 +138,7 @@ class _Walk:
         for site in self.explaining[0] if self.explaining else ():
             site.cites.update(keys)
             site.explained |= cues.gives_reason(words)
+            site.words += words
 
     def quantifiers(self, sentence: Sentence) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The ranges that "for" gives in a sentence, and the names that run over them."""
@@ -251,7 +252,15 @@ class _Walk:
                 previous = (
                     [replace(whole, fact=replace(whole.fact, kind="line"), links=tuple(chain))] if whole.fact else []
                 )
-        add_reasons(display, sites, [(remark.text, remark.start) for remark in split.remarks])
+        placed = {site.link.start for site in sites}
+        for condition in {each.start: each for statement in split.statements for each in statement.conditions}.values():
+            alone = split_display(" " * condition.start + formula.latex[condition.start : condition.end])
+            sites += [self.condition(display, link) for link in alone.links if link.start not in placed]
+        add_reasons(
+            display,
+            [site for site in sites if not site.reason],
+            [(remark.text, remark.start) for remark in split.remarks],
+        )
         self.found.sites += sorted(sites, key=lambda site: site.link.start)
         self.displays += 1
         self.seen |= symbols(formula.latex)

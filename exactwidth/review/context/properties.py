@@ -117,6 +117,15 @@ def _said_in(
                         yield Said(subject, part, offset, statement=statement, points=("xi", "zeta"))
 
 
+def invoked(words: str, side: str) -> Iterator[tuple[str, str]]:
+    """The property that a step's reason ascribes to the function with which its side begins, as in "by convexity"."""
+    if applied := re.match(r"(\\?[a-zA-Z]+)(?:_\{\w+\})? \(", side):
+        if "triangle" in words and "," in side:
+            yield applied[1], "metric"
+        elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity", words):
+            yield applied[1], "convex" if reason[1] == "convex" else "concave"
+
+
 def _listed(latex: str) -> list[str]:
     r"""The names in `X_1, \dots, X_n` or `f, g`."""
     flat = latex

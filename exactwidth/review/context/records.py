@@ -70,6 +70,8 @@ class Site:
     reading: str | None = None
     announced: bool = False
     explained: bool = False
+    #: The prose, remarks and tags that may give its reason.
+    words: str = ""
     cites: set[str] = field(default_factory=set)
     #: Facts for this link alone: its conditions, the statement from which it follows, and what markers give.
     own: list[Record] = field(default_factory=list)

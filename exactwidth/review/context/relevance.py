@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from exactwidth.review.arguing.matching import bases
+from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.shapes import symbols
+from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
 
 _MOST_FACTS = 30
@@ -29,6 +31,10 @@ class Facts:
 
     def of(self, site: Site) -> list[tuple[Fact, Record]]:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
+        for name, kind in invoked(site.words, site.link.left.latex):
+            fact, place = Fact(name, "property", word=kind), site.display.formula.place(site.link.start)
+            use = Use(place.file, place.line, f"{name} \\text{{ is {kind}}}")
+            own.append((fact, Record(fact, use, symbols(name), site.position, site.scope)))
         chosen = own + list(self.cited(site))
         taken = {id(record) for _, record in chosen}
         wanted = set(symbols(site.link.formula.latex))
