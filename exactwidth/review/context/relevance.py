@@ -32,9 +32,9 @@ class Facts:
     def of(self, site: Site) -> list[tuple[Fact, Record]]:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
         for name, kind in invoked(site.words, site.link.left.latex):
-            fact, place = Fact(name, "property", word=kind), site.display.formula.place(site.link.start)
+            said, place = Fact(name, "property", word=kind), site.display.formula.place(site.link.start)
             use = Use(place.file, place.line, f"{name} \\text{{ is {kind}}}")
-            own.append((fact, Record(fact, use, symbols(name), site.position, site.scope)))
+            own.append((said, Record(said, use, symbols(name), site.position, site.scope)))
         chosen = own + list(self.cited(site))
         taken = {id(record) for _, record in chosen}
         wanted = set(symbols(site.link.formula.latex))
