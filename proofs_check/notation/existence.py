@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from proofs_check.kernel.analysis.orders import orders
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.existence import is_assumed, is_total
 from proofs_check.kernel.logic.forms import Forms
+from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
 from proofs_check.notation.printers.text import to_unicode
 
@@ -14,13 +17,21 @@ from proofs_check.notation.printers.text import to_unicode
 def assumptions(claim: Claim) -> tuple[str, ...]:
     """A clause for each such term, to follow "it assumes that"."""
     forms = Forms(claim)
-    statements = [term for term in (claim.conclusion, *claim.given) if forms.is_supported(term)]
+    statements = [term for term in (claim.conclusion, *claim.given) if forms.is_supported(term) or orders(term)]
     found = {forms.shape(inner): clause for term in statements for inner, clause in _clauses(forms, term, term)}
     return tuple(dict.fromkeys(found.values()))
 
 
 def _is_op(term: Term, *names: str) -> bool:
     return isinstance(term, Op) and term.name in names
+
+
+def _has_terms(claim: Claim, term: Bind) -> bool:
+    """Whether the hypotheses plainly give a finite maximum something to range over."""
+    ends = children(term.domain)
+    if term.condition is not None or _is_op(term.domain, "listed"):
+        return term.condition is None and bool(ends)
+    return bool(opening(replace(claim, conclusion=st.TRUE)).truth(st.compare(ends[0], "<=", ends[1])))
 
 
 def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]]:
@@ -41,7 +52,10 @@ def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]
     elif _is_op(term, "expect", "variance", "covariance"):
         if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
             yield term, f"{to_unicode(shown, spellings)} exists and is finite"
-    elif isinstance(term, Bind) and not (finite and _is_op(term.domain, "range", "listed")) and is_assumed(forms, term):
+    elif finite and isinstance(term, Bind) and _is_op(term.domain, "range", "listed"):
+        if is_assumed(forms, term) and not _has_terms(forms.claim, term):
+            yield term, f"{to_unicode(shown, spellings)} has at least one term"
+    elif isinstance(term, Bind) and is_assumed(forms, term):
         yield term, f"{to_unicode(shown, spellings)} exists and is finite"
     for part, own in zip(children(forms.standard(term)), children(shown), strict=True):
         yield from _clauses(forms, part, own)

@@ -37,6 +37,8 @@ def parts(term: Term) -> Iterator[tuple[Place | None, Term, bool]]:
         case Op("expect", (body, *given)):
             yield from ((None, each, True) for each in given)
             yield st.OUTCOME, body, not given
+        case Op("distributed", args):
+            yield from ((st.OUTCOME, each, True) for each in args)
         case Bind(kind, _, domain, body):
             yield None, domain, True
             oriented = isinstance(domain, Op) and domain.name == "between" and not any(map(st.is_infinite, domain.args))
@@ -116,6 +118,8 @@ def is_steady(forms: Forms, functional: Term, term: Term) -> bool:
     if isinstance(functional, Bind):
         return functional.variable not in forms.names(term)
     conditions = [forms.form(each) for given in children(functional)[1:] for each in children(given)]
+    if not conditions and forms.is_random(term):  # X/X has a constant form, but not a value at every outcome.
+        return False
     return all(is_determined(factor, conditions) for factor in forms.form(term).atoms)
 
 
@@ -142,8 +146,11 @@ def is_assumed(forms: Forms, term: Term) -> bool:
 
 def _is_unknown_set(domain: Term) -> bool:
     match domain:
-        case Op("union" | "intersection" | "difference", sets):
-            return any(map(_is_unknown_set, sets))
+        case Op("union" | "intersection" as name, sets):
+            others = [each for each in sets if not _is_unknown_set(each)]
+            return len(others) < len(sets) and (name == "intersection" or all(map(_is_plainly_finite, others)))
+        case Op("difference", (first, second)):
+            return _is_unknown_set(op("union", first, second)) or _is_unknown_set(first)
         case Bind("set", _, inner):
             return _is_unknown_set(inner)
     return isinstance(domain, Var | Entry | Call)

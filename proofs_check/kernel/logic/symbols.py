@@ -138,11 +138,16 @@ def power(p: Poly, exponent: Rational) -> Poly:
     return _reduced(times([constant(scale if exponent > 0 else 1 / Fraction(scale)) ** abs(int(exponent)), *factors]))
 
 
+def _has_value(factor: Atom, p: Poly) -> bool:
+    """Whether an atom that is a monomial of p stands in no other, so that its cofactor cannot be 0."""
+    return sum(a == factor for monomial, _ in p for a, _ in monomial) == 1
+
+
 def exponential(p: Poly) -> Poly:
     parts = []
     for monomial, c in p:
         inner = (unit := Poly([(monomial, 1)])).only_atom
-        is_logarithm = inner and (inner.kind, inner.name) == ("op", "ln")
+        is_logarithm = inner and (inner.kind, inner.name) == ("op", "ln") and _has_value(inner, p)
         parts.append(power(inner.args[0] if inner and is_logarithm else symbol("exp", "", (unit,)), c))
     return times(parts)
 

@@ -10,7 +10,7 @@ from proofs_check.kernel import sorts, terms
 from proofs_check.kernel.logic.statements import AVERAGES, INFINITY, INTEGERS, REALS, is_infinite, op
 from proofs_check.kernel.polynomials import MAX_TEXT, Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children
-from proofs_check.kernel.vocabulary import Sort
+from proofs_check.kernel.vocabulary import OPERATORS, Sort
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Syntax")
@@ -18,6 +18,11 @@ S = TypeVar("S", bound="Syntax")
 #: Two occurrences of an order of growth are two different unknowns, and a tuple is no value.
 _UNSUPPORTED = ("big_o", "big_omega", "big_theta", "little_o", "lesssim", "tuples", "infinity")
 _TAKE_INFINITY = ("range", "between", "towards", "from_above", "from_below", "norm")
+
+
+def _is_read_as_written(term: Term) -> bool:
+    """The rules look inside a condition, a law or a domain, so a test cannot choose between two."""
+    return isinstance(term, Op) and term.name in OPERATORS and OPERATORS[term.name].gives in ("given", "law", "domain")
 
 
 def remembered(method: Callable[[S, Term], T]) -> Callable[[S, Term], T]:
@@ -95,8 +100,10 @@ class Syntax:
         if isinstance(term, Op) and term.name in _TAKE_INFINITY:
             ends = (op("neg", INFINITY), INFINITY) if term.name in ("range", "between") else None
             parts = tuple(x for k, x in enumerate(parts) if not (x == ends[k % 2] if ends else is_infinite(x)))
-        elif (isinstance(term, Op) and term.name in _UNSUPPORTED) or (
-            isinstance(term, Op) and term.name == "given" and len(parts) > 1 and any(map(terms.is_statement, parts))
+        elif isinstance(term, Op) and (
+            term.name in _UNSUPPORTED
+            or (term.name == "given" and len(parts) > 1 and any(map(terms.is_statement, parts)))
+            or (term.name == "if" and any(map(_is_read_as_written, parts)))
         ):
             return False
         elif isinstance(term, Bind):

@@ -190,6 +190,7 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
     require(
         shape(term) in {shape(part) for part in written if isinstance(part, Bind)}, "an integral that the claim writes"
     )
+    require(any((status, shape(term)) in c.marks for status in ("written", "defined")), "the place where it is written")
     one, low, high = _integral(c, term)
     x = Var(one.variable)
     rate = value_at(c, inner, x)

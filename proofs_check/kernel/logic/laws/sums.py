@@ -118,8 +118,8 @@ def constant_product(c: Context, term: Term) -> Instance:
     total = binder(c, term, "prod")
     require(total.condition is None and total.variable not in c.forms.names(total.body), "a constant factor")
     require(c.forms.sort(total) == "number", "numbers")
-    power = op("^", total.body, op("size", total.domain))
-    return Instance([defined(term), defined(total.body)], same(term, power), [power])
+    power = op("^", total.body, size := op("size", total.domain))
+    return Instance([defined(term), defined(total.body), defined(size)], same(term, power), [power])
 
 
 @law()

@@ -142,6 +142,13 @@ CASES = [
         "",
         "prod(a[i] for i in 1..n); prod(a[i] + 1 for i in 1..n)",
     ),
+    (
+        "constant_product",
+        2,
+        "size(range(1, infinity())) == size(range(1, infinity()))",
+        "prod(1 for i in 1..infinity()) == 1",
+        "prod(1 for i in 1..infinity())",
+    ),
     ("least_bound", 0, "sup(0 for x in reals() if x*x < -1) <= 0", "", "sup(0 for x in reals() if x*x < -1); 0"),
     ("least_bound", 1, "sup(x for x in reals()) <= 0", "", "sup(x for x in reals()); 0"),
     ("has_values", 0, "any(0 == 0 for i in 1..n)", "", "sup(i for i in 1..n)"),
