@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import reduce
 
 from proofs_check.kernel.analysis.ring import INFINITY, has, op, relate
+from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
     Bind,
@@ -30,6 +31,10 @@ from proofs_check.kernel.terms import (
 from proofs_check.kernel.vocabulary import OPERATORS
 
 ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
+_STRICT = {*ARITY, *ORDERS} - {"if"}
+#: These have their meaning from their arguments. Any other operator may depend on the dimension, or on a nameless law.
+_SELF_CONTAINED = (*ORDERS, "lesssim", "range", "infinity", "reals", "integers", "between", "towards", "along_integers")
+_SETTING = "#setting"
 MIRRORED: Mapping[str, str] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
 
@@ -108,6 +113,20 @@ def _joined(statements: Sequence[Term]) -> Term:
     return reduce(lambda a, b: op("and", a, b), statements)
 
 
+def _operands(term: Term) -> Iterator[Term]:
+    """The parts that are evaluated whenever the term is, down to binders, averages and tests."""
+    yield term
+    if isinstance(term, Compare | Call | Entry) or (isinstance(term, Op) and term.name in _STRICT):
+        for part in children(term):
+            yield from _operands(part)
+
+
+def _is_built_from(term: Term, written: set[Term]) -> bool:
+    """A conclusion assumes that what it writes exists, so a witness may add only arithmetic to it."""
+    is_arithmetic = not isinstance(term, Bind) and not (isinstance(term, Op) and term.name in OPERATORS)
+    return term in written or (is_arithmetic and all(_is_built_from(part, written) for part in children(term)))
+
+
 def plain(claim: Claim, constants: Constants) -> Claim:
     """A claim without orders that implies this one."""
     if min(constants.upper, constants.lower) <= 0 or constants.threshold < 1 or not 1 <= constants.power <= 8:
@@ -125,10 +144,12 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         sizes += _sized(order, w, k, op("if", relate(h, ">=", 0), op("/", 1, k), k))
         return w
 
-    def some_term(order: Op, sizes: list[Term]) -> Term:
+    def some_term(order: Op, link: Term, sizes: list[Term]) -> Term:
         w, rho = next(witnesses, None), next(witnesses, None) if order.name == "little_o" else upper
         if w is None or rho is None or orders(w, rho):
             raise Rejected("an order has no witness")
+        if not all(_is_built_from(each, set(_operands(link))) for each in (w, rho)):
+            raise Rejected("a witness has a term that the claim does not write, and that may not exist")
         sizes += [
             *_sized(order, w, rho, lower, constants.signed),
             *([_vanishing(claim, rho, k.name)] if rho is not upper else []),
@@ -137,7 +158,7 @@ def plain(claim: Claim, constants: Constants) -> Claim:
 
     given: list[Term] = [relate(k, ">=", 1)] * is_given + [relate(Var(n), ">=", threshold) for n in claim.large]
     for link in (link for hypothesis in claim.given for link in links(hypothesis)):
-        if isinstance(link, Compare) and orders(link):
+        if isinstance(link, Compare) and orders(link) and link.relations != ("!=",):
             given.append(map_children(link, lambda side: filled(side, lambda order: any_term(order, given))))
         elif isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
             given.append(relate(link.args[0], "<=", op("max", op("*", k, link.args[1]), op("/", link.args[1], k))))
@@ -152,7 +173,7 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         assumed: list[Term] = []
         sizes: list[Term] = []
         left = filled(link.sides[0], lambda order: any_term(order, assumed))
-        right = filled(link.sides[1], lambda order: some_term(order, sizes))
+        right = filled(link.sides[1], lambda order: some_term(order, link, sizes))
         statement = _joined([Compare((left, right), link.relations), *sizes])
         return op("or", op("not", _joined(assumed)), statement) if assumed else statement
 
@@ -161,8 +182,17 @@ def plain(claim: Claim, constants: Constants) -> Claim:
     return replace(claim, conclusion=conclusion, given=tuple(given), large=(), random=random)
 
 
+def _unknowns(claim: Claim, term: Term) -> set[str]:
+    """All that a value depends on: variables, sequences, functions, and the setting, such as the dimension."""
+    parts = list(subterms(term))
+    names = {*free_variables(term), *(part.name for part in parts if isinstance(part, Entry | Call))}
+    operators = {part.name for part in parts if isinstance(part, Op) and part.name in OPERATORS}
+    has_setting = operators - set(_SELF_CONTAINED) or names & {*claim.vectors, *claim.matrices}
+    return names | {_SETTING} if has_setting else names
+
+
 def tied(claim: Claim) -> set[str]:
-    """The variables that the hypotheses may force to move with the large ones. A lower bound on one forces nothing."""
+    """The unknowns that the hypotheses may force to move with the large ones. A lower bound on one forces nothing."""
 
     def is_lower_bound(link: Term) -> bool:
         if not isinstance(link, Compare) or link.relations[0] not in ("<", "<=", ">", ">=") or orders(link):
@@ -170,7 +200,7 @@ def tied(claim: Claim) -> set[str]:
         low, high = link.sides if "<" in link.relations[0] else link.sides[::-1]
         return isinstance(high, Var) and high.name in claim.large and not has(low, high.name)
 
-    groups = [set(free_variables(link)) for h in claim.given for link in links(h) if not is_lower_bound(link)]
+    groups = [_unknowns(claim, link) for h in claim.given for link in links(h) if not is_lower_bound(link)]
     moving = set(claim.large)
     while more := [group for group in groups if group & moving and group - moving]:
         moving.update(*more)
@@ -179,8 +209,8 @@ def tied(claim: Claim) -> set[str]:
 
 def _vanishing(claim: Claim, rho: Term, k: str) -> Term:
     """That ρ tends to 0. It has one large variable, and besides only what stays fixed."""
-    fixed = {k, *free_variables(claim.conclusion, *claim.given)} - tied(claim) - set(claim.random)
-    moving = [name for name in free_variables(rho) if name not in fixed]
+    fixed = {k, _SETTING, *free_variables(claim.conclusion, *claim.given)} - tied(claim) - set(claim.random)
+    moving = list(_unknowns(claim, rho) - fixed)
     if len(moving) != 1 or moving[0] not in claim.large or any(isinstance(p, Call | Entry) for p in subterms(rho)):
         raise Rejected("the bound on an o(...) must be explicit, and move with one large variable alone")
     domain = op("along_integers") if moving[0] in claim.integers else op("towards", INFINITY)

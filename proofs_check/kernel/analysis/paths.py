@@ -129,8 +129,8 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
     fails = _fails(approach, estimated(failing)) if has_orders else not approach.holds(estimated(failing))
     if not fails or not all(map(_closed_truth, set(duties))):
         raise Rejected("a constant may serve on the path")
-    if orders(*left):
-        raise Rejected("an estimate has an order in it")
+    if orders(*left) or any(isinstance(part, Entry | Call) for each in left for part in subterms(each)):
+        raise Rejected("an estimate has an order or an unknown in it")  # What is unknown would be assumed to exist.
     return (
         Claim(reduce(lambda a, b: op("and", a, b), left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
     )

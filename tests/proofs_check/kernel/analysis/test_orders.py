@@ -14,6 +14,8 @@ from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Var
 from proofs_check.notation import read_claim
 
+EMPTY = "max(a[i] for i in 1..0)"
+
 
 def term(text):
     return read_claim(f"{text} == 0").conclusion.sides[0]
@@ -55,6 +57,36 @@ def test_two_orders_are_two_unknowns():
 def test_constants_that_are_refused(text, given, constants):
     with pytest.raises(Rejected):
         plain(read_claim(text, given, large="n"), constants)
+
+
+@pytest.mark.parametrize(
+    ("given", "m"),
+    [
+        (["dimension() == n"], "dimension()"),
+        (["m == a[1]", "a[1] == n"], "m"),
+        (["dimension() == n"], "norm(v, 1)"),
+    ],
+)
+def test_what_moves_with_a_large_variable_by_way_of_another_unknown_is_not_fixed(given, m):
+    with pytest.raises(Rejected, match="move with one large variable"):
+        plain(read_claim(f"{m} == little_o(n)", given, large="n"), Constants(witnesses=(term(m), term(f"{m}/n"))))
+
+
+@pytest.mark.parametrize("text", ["n^2 == big_o(n)", "if(n < 0, {}, n^2) == big_o(n)"])
+def test_a_witness_cannot_have_an_empty_maximum_assumed_to_exist(text):
+    with pytest.raises(Rejected, match="may not exist"):
+        plain(read_claim(text.format(EMPTY), large="n"), Constants(witnesses=(term(EMPTY),)))
+
+
+def test_an_estimate_cannot_have_an_empty_maximum_assumed_to_exist():
+    claim = read_claim("sum(1/k^2 for k in 1..n) == big_o(1)", ["n >= 1"], "n")
+    estimates = {term(part): (term("t"), term("0")) for part in (EMPTY, "sum(1/k^2 for k in 1..t)")}
+    with pytest.raises(Rejected, match="unknown in it"):
+        check_path(claim, Path({Var("n"): Var("t")}, estimates=estimates))
+
+
+def test_a_denied_order_says_nothing_of_one_point():
+    assert judge(plain(read_claim("x != 0", ["x != big_o(0)"]), Constants()), {"x": 0, "K": 1}).outcome == "fails"
 
 
 def test_a_path_that_refutes():
