@@ -18,6 +18,8 @@ from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.analysis.paths import along
 from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, is_whole, op, relate
 from proofs_check.kernel.functions import ARITY
+from proofs_check.kernel.logic.existence import is_assumed
+from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.laws.distributions import written_out
 from proofs_check.kernel.logic.laws.integrals import damped
 from proofs_check.kernel.logic.statements import is_infinite
@@ -116,7 +118,7 @@ class ExplicitSearch:
             simpler = closed_forms(changed(self.claim, lambda term: along(term, chosen)))
             given = tuple(h for h in _conditions(simpler) if is_scalar(Claim(h)))
             simpler = replace(simpler, given=given, random=(), independent=(), functions=())
-            if not is_scalar(simpler) and any(self._opposites(along(self.claim.conclusion, chosen))):
+            if not is_scalar(simpler) and any(self._opposites(chosen)):
                 simpler = replace(simpler, conclusion=FALSE)  # Any point may do.
             if is_scalar(simpler) and set(self.claim.random).isdisjoint(variables(simpler)):
                 self._hunts.appendleft((chosen, Refuter(simpler, self.deadline, shrinking=_SHRINKING)))
@@ -137,7 +139,7 @@ class ExplicitSearch:
                 there = along(self.claim.conclusion, point)
                 if refuter.claim.conclusion != FALSE and self._holds(point, negation(there), stop):
                     return Failure(point, along(refuter.claim.conclusion, point))
-                for opposite, infinite in self._opposites(there) if refuter.claim.conclusion == FALSE else ():
+                for opposite, infinite in self._opposites(point) if refuter.claim.conclusion == FALSE else ():
                     if self._holds(point, opposite, stop):
                         return Failure(point, infinite=infinite)
                 self._hunts.extendleft([hunt] * (stop.left() <= 0))  # With time to spare, the prover has given up.
@@ -145,16 +147,21 @@ class ExplicitSearch:
                 self._hunts.append(hunt)
         return None
 
-    def _opposites(self, conclusion: Term) -> Iterator[tuple[Term, Term | None]]:
-        """Statements about infinity under which the conclusion fails; or, with the infinite part, has no value."""
-        for link in (link for link in links(conclusion) if isinstance(link, Compare)):
-            match link:
+    def _opposites(self, values: dict[Term, Term]) -> Iterator[tuple[Term, Term | None]]:
+        """Statements about infinity under which the conclusion fails; or, with the infinite part, has no value.
+
+        Where a part that the claim assumes to exist is infinite, the point is outside the claim.
+        """
+        forms = Forms(self.claim)
+        for link in (link for link in links(self.claim.conclusion) if isinstance(link, Compare)):
+            match along(link, values):
                 case Compare((term, end), ("<",)) if end == INFINITY:
                     yield relate(term, "==", end), None
                 case Compare((term, end), ("==",)) if is_infinite(end):
                     yield relate(term, "<", INFINITY), None
                 case Compare(_, ("<" | "<=" | "==" | ">=" | ">",)) if not any(map(is_infinite, link.sides)):
-                    for part in filter(_may_diverge, (part for side in link.sides for part in _operands(side))):
+                    parts = [part for side in link.sides for part in _operands(side) if not is_assumed(forms, part)]
+                    for part in filter(_may_diverge, (along(part, values) for part in parts)):
                         yield from ((relate(part, "==", end), part) for end in (INFINITY, MINUS_INFINITY))
 
     def _holds(self, point: dict[Term, Term], statement: Term, stop: Deadline) -> bool:

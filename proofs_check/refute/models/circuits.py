@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, is_statement
 
 #: A model that needs more parts than this takes too long to search.
 MOST_PARTS = 6000
@@ -21,6 +21,7 @@ _FOLDED: Mapping[str, Callable[..., Any]] = {
     "max": lambda *values: max(values),
     "min": lambda *values: min(values),
 }
+_TOTAL = (*_FOLDED, "exp", "floor", "ceil", "if", "and", "or", "not")
 _RELATIONS: Mapping[str, Callable[[Fraction, Fraction], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -29,6 +30,16 @@ _RELATIONS: Mapping[str, Callable[[Fraction, Fraction], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+
+
+def _is_partial(term: Term) -> bool:
+    """Whether it may lack a value although its parts have values."""
+    match term:
+        case Op("/", (_, Num(divisor))):
+            return not divisor
+        case Op("^", (_, Num(exponent))):
+            return exponent < 0 or exponent.denominator > 1
+    return isinstance(term, Bind) or (isinstance(term, Op) and term.name not in _TOTAL)
 
 
 class NoModel(Exception):
@@ -46,6 +57,7 @@ class Circuit:
         self._parts: dict[object, Term] = {}
         self._names: dict[int, frozenset[str]] = {}
         self._binding: set[int] = set()
+        self._partial: set[int] = set()
         self.zero, self.one = self.number(0), self.number(1)
         self.true = self._share("true", Compare((self.zero, self.one), ("<",)))
         self.false = self._share("false", Compare((self.one, self.zero), ("<",)))
@@ -61,6 +73,8 @@ class Circuit:
         names = names.union(*(self._names[id(child)] for child in children(term)))
         if isinstance(term, Bind) or any(map(self.has_binder, children(term))):
             self._binding.add(id(term))
+        if _is_partial(term) or any(id(child) in self._partial for child in children(term)):
+            self._partial.add(id(term))
         self._names[id(term)] = names - {term.variable} if isinstance(term, Bind) else names
         return term
 
@@ -70,6 +84,12 @@ class Circuit:
 
     def has_binder(self, term: Term) -> bool:
         return id(term) in self._binding
+
+    def have_values(self, terms: Iterable[Term]) -> Term:
+        """A statement that is true if each of the terms has a value, and otherwise has none itself."""
+        doubtful = [term for term in terms if id(term) in self._partial]
+        numbers = (self.op("if", term, self.one, self.zero) if is_statement(term) else term for term in doubtful)
+        return self.op("and", *(self.compare(number, "==", number) for number in numbers))
 
     def adopt(self, term: Term) -> Term:
         """A term that was built elsewhere."""

@@ -152,6 +152,12 @@ class Expansion(ABC):
             args = entrywise(lambda arg: self.c.number(self.concrete(arg)), args)
         if not (args and unknowns.needs_formula(name)):
             return unknowns.lookup(name, args, place.outcome)
+        may_drop_one = name in self.definitions or name in self.claim.integers
+        found, test = self._by_formula(name, args, place), self.c.have_values(entries(*args) if may_drop_one else ())
+        return entrywise(lambda entry: self.c.op("if", test, entry, self.c.no_value), found)
+
+    def _by_formula(self, name: str, args: tuple[Value, ...], place: Place) -> Value:
+        unknowns = self.unknowns
         if name in self.definitions:
             parameters, body = self.definitions[name]
             inner = Place(dict(zip(parameters, args, strict=True)), place.outcome)

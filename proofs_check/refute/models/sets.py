@@ -124,10 +124,12 @@ class Sets(Expansion):
             return self.keep(term, place)
         rows = list(self.instances(term, members, place))
         match term.kind:
-            case "all":
-                return c.op("and", *(c.op("or", c.op("not", test), body) for test, _, body in rows))
+            case "all":  # A connective stops at the first member that decides it, but a quantifier needs every value.
+                cases = [c.op("or", c.op("not", test), body) for test, _, body in rows]
+                return c.op("and", c.have_values(case for case in cases[1:] if not c.has_binder(case)), *cases)
             case "any":
-                return c.op("or", *(c.op("and", test, body) for test, _, body in rows))
+                cases = [c.op("and", test, body) for test, _, body in rows]
+                return c.op("and", c.have_values(cases[1:]), c.op("or", *cases))
             case "sum" | "prod":
                 like = rows[0][2] if rows else self._body_somewhere(term, place)
                 unit = linear.identity() if is_matrix(like) else c.one

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from proofs_check.kernel.terms import Term
-from proofs_check.refute.models.circuits import Circuit
+from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.shapes import Shape
 
 #: The face that each coin shows. Coin 0 is shared by whatever is not declared independent.
@@ -32,6 +32,8 @@ class Parameters:
 
     def get(self, label: str, whole: bool = False) -> Term:
         if label in self.shape.fixed:
+            if whole and self.shape.fixed[label].denominator > 1:
+                raise NoModel
             return self.circuit.number(self.shape.fixed[label])
         if label not in self._known:
             name = f"p{len(self._known)}"

@@ -92,7 +92,8 @@ class Unknowns:
         if kind == "metric":
             if len(args) != 2 or len(entries(args[0])) != len(entries(args[1])):
                 raise NoModel(final=True)
-            return self.linear.norm(tuple(entries(self.linear.operators["-"](*args))), c.one)
+            distance = self.linear.norm(tuple(entries(self.linear.operators["-"](*args))), c.one)
+            return c.op("ceil", distance) if name in self.claim.integers else distance
         faces = outcome if self.is_random(name) and name not in self.independent else ()
         label = f"{name}(){''.join(f'@{face}' for face in faces)}"
         if name in self.claim.integers:
