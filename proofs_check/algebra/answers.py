@@ -232,6 +232,7 @@ class Sharpening(Answer):
     limit: Term | None = None
     estimate: Term | None = None
     point: Mapping[Term, Term] | None = None
+    model: Mapping[str, str] = field(default_factory=dict)  # the rest of the point, as in a `Result`
     parameter: str | None = None
 
     @property
@@ -248,7 +249,14 @@ class Sharpening(Answer):
 
     @property
     def witness(self) -> dict[str, str] | None:
-        return written_point(self.point)
+        return written_point(self.point, self.model)
+
+    def without_failures(self) -> Self:
+        """For a claim with standard mathematics that is not built in, whose counterexamples may not be real."""
+        known = replace(self, sharp=False, fails=None, limit=None, point=None, model={}, parameter=None)
+        if self.verdict in ("refuted", "undefined"):
+            return replace(known, verdict="unknown", proofs=(), reason="no constant was proved to work")
+        return known
 
     def suggestion(self) -> Claim | None:
         """The claim a little beyond the estimate, which is rounded, and may be a limit that itself fails."""
@@ -299,7 +307,10 @@ class Sharpening(Answer):
 
 @dataclass(frozen=True)
 class Repair:
-    """A proved claim close to a refuted one. `kind` is constant, threshold, strictness, hypothesis or direction."""
+    """A proved claim close to a refuted one.
+
+    `kind` is constant, threshold, strictness, hypothesis, direction, exponent or sign.
+    """
 
     kind: str
     description: str

@@ -17,7 +17,7 @@ from proofs_check.expressions.statements import (
     negation,
     parts,
 )
-from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables
+from proofs_check.kernel.terms import Compare, Op, Term, Var, free_variables, subterms
 
 
 def seems_possible(statements: Sequence[Term], integers: Sequence[str], tries: int = 80) -> bool:
@@ -40,7 +40,11 @@ def pruned(condition: Term, context: Sequence[Term], integers: Sequence[str]) ->
         )
         if any(guarded):
             later = []
-        members[i] = pruned(members[i], [*context, *earlier, *later], integers)
+        # A parameter that only this member has may outgrow the others far beyond the samples, as under a log.
+        is_alone = joining and not set(free_variables(members[i])) <= set(free_variables(*earlier, *later))
+        is_slow = is_alone and any(isinstance(part, Op) and part.name == "ln" for part in subterms(members[i]))
+        others = [m for m in (*earlier, *later) if not is_slow or len(free_variables(m)) == 1]
+        members[i] = pruned(members[i], [*context, *others], integers)
     return all_of(members) if joining else any_of(members)
 
 

@@ -13,6 +13,7 @@ from proofs_check.algebra.deriving.answers import Optimum, Unrolling
 from proofs_check.algebra.deriving.recursions import take_apart
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import variables
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Claim, children, free_variables
 from proofs_check.notation import read_claim, read_expression
 from proofs_check.notation.claims import read_names
@@ -103,14 +104,9 @@ def sharpen(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn, fixed=_named(variable), **sorts)
     name = _chosen(variable, variables(read), "sharpen")
-    return _ask(
-        "sharpening.sharpen",
-        Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME),
-        timeout,
-        claim,
-        variable,
-        given,
-    )
+    blank = Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME)
+    found = replace(_ask("sharpening.sharpen", blank, timeout, claim, variable, given), claim=read)
+    return found.without_failures() if read.standard else found
 
 
 def minimise(
@@ -168,7 +164,7 @@ def unroll(
 
 def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
     """A proved claim close to one that is refuted or undefined, if a cheap one is found within the time."""
-    if result.verdict not in ("refuted", "undefined") or not result.point or seconds <= 0:
+    if result.verdict not in ("refuted", "undefined") or not (result.point or not is_scalar(claim)) or seconds <= 0:
         return None
     try:
         return cast(Repair | None, _in_worker("repairs", seconds, claim, result))
@@ -219,16 +215,16 @@ def _survives(claim: Claim, seconds: float) -> bool:
     """Whether the refuter ran its course and found nothing. It stops itself well before the worker is stopped."""
     try:
         return worker.call(
-            _is_unrefuted, claim, seconds * 2 / 3, seconds=seconds, preload=["proofs_check.refute.refuter"]
+            _is_unrefuted, claim, seconds * 2 / 3, seconds=seconds, preload=["proofs_check.runtime.witnesses"]
         )
     except worker.Stopped:
         return False
 
 
 def _is_unrefuted(claim: Claim, seconds: float) -> bool:
-    from proofs_check.refute.refuter import find_counterexample
+    from proofs_check.runtime.witnesses import find_witness
 
-    return find_counterexample(claim, seconds) is None
+    return find_witness(claim, seconds) is None
 
 
 def _search(module: str, blank: A, seconds: float) -> A:
@@ -251,7 +247,7 @@ def _work(module: str, seconds: float, question: tuple[object, ...]) -> object:
 
     referee = Referee(seconds)
     try:
-        return import_module(module).answer(*question, referee)
+        return referee.with_lemmas(import_module(module).answer(*question, referee))
     except MemoryError:
         raise
     except Exception as error:  # A fault in an untrusted search costs the rest of its answer, and no more.

@@ -7,10 +7,11 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from proofs_check.algebra.answers import Repair
-from proofs_check.algebra.confirmation import Referee
+from proofs_check.algebra.confirmation import Instance, Referee
+from proofs_check.algebra.edits import factor_places, is_emptied, powers_of, scaled, slips
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.extremes import Peak
 from proofs_check.algebra.sharpening.from_witnesses import Ascent
@@ -26,6 +27,7 @@ from proofs_check.expressions.statements import (
     as_fraction,
     assuming,
     compare,
+    comparisons,
     concluding,
     instance,
     needs,
@@ -34,6 +36,8 @@ from proofs_check.expressions.statements import (
     size,
     variables,
 )
+from proofs_check.kernel.evaluation import judge
+from proofs_check.kernel.sorts import SortError, check_sorts, is_scalar, sort_of
 from proofs_check.kernel.terms import (
     Claim,
     Compare,
@@ -43,6 +47,7 @@ from proofs_check.kernel.terms import (
     Var,
     children,
     free_variables,
+    rational,
     subterms,
 )
 from proofs_check.notation import to_plain
@@ -51,6 +56,8 @@ from proofs_check.numerics.balls import Values, ball
 from proofs_check.results import Result
 
 _MOST_NUMBERS, _LONGEST_FORM = 5, 9
+_LONGEST_FACTOR, _LARGEST_FACTOR = 3, 300  # A lost factor is a number such as 128, 1/2 or sqrt(2).
+_FIRST_LOOK = 0.15  # seconds for a counterexample that guides the search
 _COUNTING = ("floor", "ceil", "range", "factorial", "binomial")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "and", "or", "max", "min")
 
@@ -64,6 +71,7 @@ class Opening:
     words: Callable[[Term], str]
     direction: int = 0
     printed: Fraction | None = None
+    fill: Callable[[Term], Claim] | None = None  # for a lost factor, which must be a simple one
 
     @property
     def is_precise(self) -> bool:
@@ -74,10 +82,10 @@ class Opening:
 
 
 def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
-    hidden = referee.hide(claim)
-    if referee.hides_nothing_tied(hidden):
+    hidden = referee.hide(claim) if is_scalar(claim) else None
+    if hidden and referee.hides_nothing_tied(hidden):
         return Mender(hidden, result, referee).run()
-    referee.hidden.clear()
+    referee.show_all()
     return Mender(claim, result, referee).run_on_witnesses()
 
 
@@ -85,6 +93,12 @@ class Mender:
     def __init__(self, claim: Claim, result: Result, referee: Referee) -> None:
         self.claim, self.result, self.referee = claim, result, referee
         self.name = referee.unused("c", claim)
+        self.failures: list[Values] = []
+        self.models: list[Instance] = []
+
+    def _sample(self) -> None:
+        """Find the points at which the claim seems to fail."""
+        claim, result, referee = self.claim, self.result, self.referee
         self.chart = Chart(variables(claim), claim.given, claim.integers, [claim.conclusion])
         self.witness: Values = {}
         if (found := referee.counterexample(claim, 0.3) if referee.hidden else None) is None:
@@ -105,6 +119,7 @@ class Mender:
 
     def run(self) -> Repair | None:
         """The kinds of repair in turn, from the one that changes least."""
+        self._sample()
         if not self.failures:
             return None
         is_equation = isinstance(self.claim.conclusion, Compare) and self.claim.conclusion.relations == ("==",)
@@ -113,27 +128,35 @@ class Mender:
             map(self._confirm, self._strictness()),
             map(adjust, (opening for opening in numbers if opening.is_precise)),
             map(self._confirm, self._hypotheses(self._signs())),
+            map(self._settle, () if is_equation else self._lost_numbers()),
             map(adjust, (opening for opening in numbers if not opening.is_precise)),
+            map(self._confirm, self._lost_factors()),
             map(self._confirm, self._integers()),
             map(self._confirm, self._reversal()),
             map(self._settle, self._thresholds()),
             map(self._confirm, self._hypotheses(self._orders())),
             map(self._settle, self._factor()),
+            map(self._confirm, self._slips()),
         )
         return next((found for found in attempts if found or self.referee.left() <= 0), None)
 
     def run_on_witnesses(self) -> Repair | None:
-        """The repairs that need no numerical picture of the claim, for sequences and unknown functions."""
+        """The repairs that need no numerical picture of the claim, for whatever is more than plain numbers."""
+        self.models += filter(None, [self.referee.failure(self.claim, _FIRST_LOOK)])
         attempts = itertools.chain(
             map(self._confirm, self._strictness()),
+            map(self._confirm, self._slips() if not is_scalar(self.claim) else ()),
             map(self._ascend, self._numbers()),
+            map(self._confirm, self._slips() if is_scalar(self.claim) else ()),
             map(self._confirm, self._reversal()),
+            map(self._confirm, self._positive()),
             map(self._ascend, self._factor()),
+            map(self._ascend, self._lost_numbers()),
         )
         return next((found for found in attempts if found or self.referee.left() <= 0), None)
 
     def _ascend(self, opening: Opening) -> Repair | None:
-        ascent = Ascent(opening.claim, self.name, self.referee)
+        ascent = Ascent(opening.claim, self.name, self.referee, _FIRST_LOOK)
         if not opening.printed or not (value := ascent.climb(opening.printed)):
             return None
         claim = self._filled(opening, value)
@@ -141,8 +164,29 @@ class Mender:
 
     def _filled(self, opening: Opening, value: Term) -> Claim:
         """The claim with the value in its place, and without the hypothesis that the value is positive."""
+        if opening.fill:
+            return opening.fill(value)
         given = tuple(each for each in opening.claim.given if each != compare(Var(self.name), ">", ZERO))
         return instance(replace(opening.claim, given=given), {self.name: value})
+
+    def _fails_on_a_model(self, claim: Claim) -> bool:
+        """Whether a changed conclusion fails where an earlier one did."""
+        for found in self.models if claim.given == self.claim.given else ():
+            if is_scalar(claim) and judge(claim, found.point).outcome in ("fails", "undefined"):
+                return True
+            if found.value and isinstance(chain := claim.conclusion, Compare):
+                values = tuple(filter(None, map(found.value, chain.sides)))
+                there = Claim(replace(chain, sides=values))
+                if len(values) == len(chain.sides) and is_scalar(there) and judge(there, {}).outcome == "fails":
+                    return True
+        return False
+
+    def _is_emptied(self, claim: Claim) -> bool:
+        plain = Referee(0)
+        both = plain.hide(concluding(claim, Op("and", (self.claim.conclusion, claim.conclusion))))
+        chances: set[Term] = {Var(x) for x, term in plain.hidden.items() if getattr(term, "name", "") == "prob"}
+        before, after = (concluding(both, part) for part in children(both.conclusion))
+        return is_scalar(both) and is_emptied(before, after, chances)
 
     def _is_plausible(self, claim: Claim) -> bool:
         """Whether the claim seems to hold at each known failure that it still covers."""
@@ -155,7 +199,12 @@ class Mender:
 
     def _confirm(self, proposal: tuple[str, str, Claim]) -> Repair | None:
         kind, description, claim = proposal
-        if not self._is_plausible(claim) or self.referee.witness(claim, 0.03) is not None:
+        if not self._is_plausible(claim) or not _is_well_sorted(claim) or self._fails_on_a_model(claim):
+            return None
+        if kind not in ("strictness", "direction") and self._is_emptied(claim):
+            return None
+        if found := self.referee.failure(claim, 0.03 if is_scalar(claim) else 0.06):
+            self.models += [found] if self.models and claim.given == self.claim.given else []
             return None
         if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
             return None
@@ -191,6 +240,45 @@ class Mender:
         for count in range(1, len(loose) + 1) if len(loose) < 4 else (1, len(loose)):
             for chosen in itertools.combinations(loose, count):
                 yield from ([compare(x, relation, ZERO) for x in chosen] for relation in (">=", ">"))
+
+    def _positive(self) -> Iterator[tuple[str, str, Claim]]:
+        """That one number or random variable is not negative."""
+        bounded = {side for link in comparisons(*self.claim.given) for side in link.sides}
+        for x in map(Var, free_variables(self.claim.conclusion)):
+            if sort_of(x, self.claim) == "number" and x not in bounded:
+                more = compare(x, ">=", ZERO)
+                yield "hypothesis", f"it holds if also {self._text(more)}", assuming(self.claim, more)
+
+    def _slips(self) -> Iterator[tuple[str, str, Claim]]:
+        for kind, changes in slips(self.claim.conclusion):
+            claim = reduce(lambda claim, change: replaced(claim, *change), changes, self.claim)
+            path = changes[0][0] if len(changes) == 1 else changes[0][0][:2]
+            yield kind, f"it holds {self._in_place_of(path, part_at(claim, path))}", claim
+
+    def _with_factor(self, path: Path, factor: Term) -> Claim:
+        return replaced(self.claim, path, scaled(part_at(self.claim, path), factor))
+
+    def _factor_words(self, path: Path, factor: Term) -> str:
+        new = part_at(self._with_factor(path, factor), path[:1])
+        return f"with the factor {self._text(factor)} in the hypothesis {self._text(new)}"
+
+    def _lost_numbers(self) -> Iterator[Opening]:
+        for path in itertools.islice(factor_places(self.claim), _MOST_NUMBERS):
+            opened = replaced(self.claim, path, op("*", Var(self.name), part_at(self.claim, path)))
+            opened = assuming(opened, compare(Var(self.name), ">", ZERO))
+            words, fill = partial(self._factor_words, path), partial(self._with_factor, path)
+            yield Opening("constant", opened, words, printed=Fraction(1), fill=fill)
+
+    def _lost_factors(self) -> Iterator[tuple[str, str, Claim]]:
+        """A 2 that is more than enough, or a power of one variable. Under a log it changes less than outside."""
+        paths = list(factor_places(self.claim))
+        tries = [("constant", path, factor) for path in paths for factor in (rational(2), rational(Fraction(1, 2)))]
+        for path in sorted(paths, key=len, reverse=True):
+            alone = [side for side in children(part_at(self.claim, path[:1])) if isinstance(side, Var)]
+            powers = zip(*(powers_of(x) for x in self.chart.names if Var(x) not in alone), strict=True)
+            tries += [("hypothesis", path, factor) for factors in powers for factor in factors]
+        for kind, path, factor in tries:
+            yield kind, f"it holds {self._factor_words(path, factor)}", self._with_factor(path, factor)
 
     def _orders(self) -> Iterator[list[Term]]:
         names = [Var(name) for name in free_variables(self.claim.conclusion)]
@@ -294,6 +382,8 @@ class Mender:
         if not (peak := search.summit(0.03)) or search.is_hopeless(peak) or not self._is_modest(opening, search, peak):
             return None
         for value, is_best in self._values(search, peak):
+            if opening.fill and not (is_best and size(value) <= _LONGEST_FACTOR):
+                return None
             claim = self._filled(opening, value)
             if opening.kind == "threshold" and not self._leaves_room([claim.given[-1]]):
                 return None
@@ -319,7 +409,8 @@ class Mender:
     def _is_modest(self, opening: Opening, search: Sharpener, peak: Peak) -> bool:
         """Whether the new value is near the printed one, if there was one."""
         value = search.land.constant(peak.level)
-        return bool(1 / 16 < value / ball(opening.printed) < 16 if opening.printed else abs(value) < 1e60)
+        most = _LARGEST_FACTOR if opening.fill else 16
+        return bool(1 / most < value / ball(opening.printed) < most if opening.printed else abs(value) < 1e60)
 
     def _balance(self, opening: Opening) -> Repair | None:
         """In an equation, the one value of a number that makes the sides agree at the witness."""
@@ -344,3 +435,11 @@ class Mender:
 def _strictly(link: Term) -> Term:
     weak = isinstance(link, Compare) and link.relations[0] in ("<=", ">=")
     return Compare(link.sides, (link.relations[0][0],)) if isinstance(link, Compare) and weak else link
+
+
+def _is_well_sorted(claim: Claim) -> bool:
+    try:
+        check_sorts(claim)
+    except SortError:
+        return False
+    return True

@@ -12,6 +12,7 @@ from proofs_check.expressions.statements import as_fraction
 from proofs_check.kernel.terms import Claim, Op, Term, children, map_children
 
 Path: TypeAlias = tuple[int, ...]
+_NAMING = ("norm", "some_norm", "at")  # Their later arguments say which norm or derivative is meant.
 
 
 def places(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
@@ -25,7 +26,7 @@ def numbers_in(term: Term, path: Path) -> Iterator[tuple[Path, Term]]:
     if path and as_fraction(term) is not None and not (isinstance(term, Op) and term.name == "neg"):
         yield path, term
     elif not integer_arguments(term):
-        for i, child in enumerate(children(term)):
+        for i, child in enumerate(children(term)[: 1 if isinstance(term, Op) and term.name in _NAMING else None]):
             if not (isinstance(term, Op) and term.name == "^" and as_fraction(child) is not None):
                 yield from numbers_in(child, (*path, i))
 

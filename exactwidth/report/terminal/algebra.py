@@ -127,7 +127,9 @@ def _sharpening(answer: Sharpening) -> Iterator[str]:
         yield from ("works", f"{name} = {formula(Num(answer.works))}", *_claim("in", answer.claim))
     else:
         yield from (answer.verdict, answer.reason or "", *_claim("in", answer.claim))
-    at = f" at {place(answer.point)}" if answer.point else ""
+    values = [place(answer.point)] if answer.point else []
+    values += [f"{name} = {value}" for name, value in answer.model.items()]
+    at = f" at {'; '.join(values)}" if values else ""
     if answer.sharp or answer.verdict == "refuted":
         large = f", for {answer.parameter} large enough" if answer.parameter else ""
         yield from wrapped(f"each {better + ' ' if answer.sharp else ''}{name} fails{at}{large}")

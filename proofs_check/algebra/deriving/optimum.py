@@ -11,7 +11,9 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.deriving.answers import Optimum
 from proofs_check.algebra.deriving.balancing import balanced_choices
 from proofs_check.algebra.deriving.problems import Problem
+from proofs_check.algebra.quantities import INSIDE, evaluated
 from proofs_check.expressions.statements import ZERO, assuming, compare, concluding, needs, negation, op, variables
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Op, Term, Var, children, rational
 from proofs_check.notation import to_plain
 from proofs_check.prover.analysis.extremes import Candidate, best_candidate
@@ -22,9 +24,11 @@ _SHARE = 0.45  # of the time that is left, for one proof
 
 
 def answer(blank: Optimum, referee: Referee) -> Optimum:
-    claim = referee.hide(blank.claim, blank.variable)
+    claim = referee.hide(evaluated(blank.claim, referee), blank.variable)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if not is_scalar(claim):
+        return replace(blank, reason=INSIDE.format(blank.variable))
     return Optimiser(Problem.of(claim, blank.variable, blank.least), blank, referee).run()
 
 

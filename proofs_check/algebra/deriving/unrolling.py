@@ -49,7 +49,7 @@ def answer(blank: Unrolling, referee: Referee) -> Unrolling:
 def _seems_false(claim: Claim, referee: Referee) -> bool:
     """The members are hidden as variables, which the refuter moves much faster."""
     found = referee.witness(referee.hide(claim), _LOOK) is not None
-    referee.hidden.clear()
+    referee.show_all()
     return found
 
 

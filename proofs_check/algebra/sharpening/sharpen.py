@@ -11,12 +11,14 @@ from proofs_check.algebra.answers import Sharpening
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals.coordinates import Place
 from proofs_check.algebra.proposals.extremes import Landscape, Peak
+from proofs_check.algebra.quantities import evaluated
 from proofs_check.algebra.sharpening import sharpness
 from proofs_check.algebra.sharpening.from_witnesses import Ascent
 from proofs_check.expressions.conjunctions import conjuncts
 from proofs_check.expressions.inversion import principal_root
 from proofs_check.expressions.statements import ZERO, all_of, assuming, compare, comparisons, instance, rewrite, size
 from proofs_check.kernel import evaluation
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (
     Bind,
     Claim,
@@ -340,9 +342,14 @@ def _without_value(blank: Sharpening, referee: Referee) -> Sharpening | None:
 
 
 def answer(blank: Sharpening, referee: Referee) -> Sharpening:
-    claim, name = referee.hide(blank.claim, blank.variable), blank.variable
+    name = blank.variable
+    blank = replace(blank, claim=evaluated(blank.claim, referee))
+    claim = referee.hide(blank.claim, name)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if not is_scalar(blank.claim):
+        referee.show_all()
+        return Ascent(blank.claim, name, referee).sharpened(blank)
     if undefined := _without_value(blank, referee):
         return undefined
     balances = any(link.relations == ("==",) and name in free_variables(link) for link in comparisons(claim.conclusion))

@@ -11,6 +11,7 @@ from proofs_check.algebra.conditions import seems_possible
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, cost, with_closed_sums
+from proofs_check.algebra.quantities import evaluated, expanded
 from proofs_check.algebra.sharpening.sharpen import Sharpener
 from proofs_check.algebra.simplifying.growth import Growth, additions
 from proofs_check.expressions.statements import (
@@ -25,6 +26,7 @@ from proofs_check.expressions.statements import (
     rewrite,
     variables,
 )
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, children, free_variables, map_children
 from proofs_check.notation import to_plain
 from proofs_check.numerics import approximation, closed_forms
@@ -32,9 +34,13 @@ from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
 
 def answer(blank: Simplification, referee: Referee) -> Simplification:
-    claim = referee.hide(blank.claim)
+    whole = evaluated(blank.claim, referee)
+    expression = expanded(children(whole.conclusion)[0], whole, referee)
+    claim = referee.hide(concluding(whole, compare(expression, "==", expression)))
+    if not is_scalar(claim):
+        proof = referee.proof(claim)
+        return replace(blank, verdict="proved", term=expression, proofs=(proof,), reason=None) if proof else blank
     expression = children(claim.conclusion)[0]
-    claim = concluding(claim, compare(expression, "==", expression))
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
     gap = referee.counterexample(claim, 0.05)

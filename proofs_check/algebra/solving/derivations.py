@@ -30,6 +30,10 @@ class Waypoint:
     pattern: tuple[Term, ...] = ()
     below: list[Waypoint] = field(default_factory=list)
 
+    def forks(self) -> bool:
+        """Whether some statement was reduced to several that each took more than one step."""
+        return sum(bool(each.below) for each in self.below) > 1 or any(each.forks() for each in self.below)
+
 
 class Derivation:
     """Consequences of a claim's hypotheses, each with its proofs. `base` is the part that every step may use."""

@@ -115,7 +115,10 @@ class Isolator:
         if moving == self.x:
             solved = compare(Var(self.name), relation, self.algebra.tidy(-constant))
             return self.via(statement, lambda: self.via(solved, lambda: solved))
-        for rule in (*_RULES, *(weakening.RULES if self.loose else ())):
+        rules = (*_RULES, *(weakening.RULES if self.loose else ()))
+        if self.loose and weakening.has_rooted_log(moving, self.x):
+            rules = (weakening.share_out, *rules)
+        for rule in rules:
             with contextlib.suppress(NoRule):
                 return self.via(statement, partial(rule, self, moving, relation, -constant))
         raise NoRule
@@ -124,9 +127,16 @@ class Isolator:
         signs = self.signs(gap)
         if signs <= set(SIGNS[relation]) or not signs & set(SIGNS[relation]):
             return TRUE if signs & set(SIGNS[relation]) else FALSE
-        for factor in sympy.Mul.make_args(sympy.factor_terms(sympy.together(gap))):
-            if factor != gap and self.signs(factor) in ({1}, {-1}) and not gap.is_Add:
-                gap, relation = gap / factor, relation if self.signs(factor) == {1} else MIRRORED[relation]
+        product = sympy.factor_terms(gap if gap.is_Add else sympy.together(gap))
+        for factor in product.args if product.is_Mul else ():
+            if self.signs(factor) in ({1}, {-1}):
+                product, relation = product / factor, relation if self.signs(factor) == {1} else MIRRORED[relation]
+                gap = product
+        if len(gap.free_symbols) == 1 and not gap.is_polynomial():
+            name = str(*gap.free_symbols)
+            alone = Isolator(name, self._outer, self.hypotheses, self.integers, False, [Waypoint(TRUE)])
+            with contextlib.suppress(NoRule):
+                return alone.solve(gap, relation, sympy.S.Zero)
         if isinstance(gap, sympy.log):
             gap = (
                 sympy.numer(gap.args[0]) - sympy.denom(gap.args[0])
@@ -302,6 +312,8 @@ def factors(at: Isolator, left: Expression, relation: str, right: Expression) ->
     first = min(moving, key=lambda factor: len(at.signs(factor)))
     if len(at.signs(first)) == 1 and right != 0:  # Dividing by it would only move it to the other side.
         raise NoRule
+    if first.is_Add and weakening.has_rooted_log(left, at.x):  # SymPy takes the root's square out, for ever.
+        raise NoRule
     rest, zero = product / first, sympy.S.Zero
     return at.by_sign(
         first, lambda case, s: case.solve(rest, _oriented(relation, s), zero) if s else _known(relation, 0)
@@ -332,6 +344,10 @@ def square(at: Isolator, left: Expression, relation: str, right: Expression) -> 
         raise NoRule
     sign = -1 if -1 in signs else 1
     root, other, turned = sign * rooted[0], sign * (right - left + rooted[0]), _oriented(relation, sign)
+    if any(weakening.has_rooted_log(sympy.expand_mul(side**2), at.x) for side in (root, other)) or (
+        other.has(at.x) and other.is_Add and weakening.has_rooted_log(root, at.x)
+    ):
+        raise NoRule
     if -1 not in at.signs(other):
         return at.solve(root**2, turned, other**2)
     return at.by_sign(other, lambda case, s: case.solve(root**2, turned, other**2) if s >= 0 else _known(turned, 1))

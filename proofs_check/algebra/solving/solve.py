@@ -10,6 +10,7 @@ from proofs_check.algebra.conditions import gathered, pruned, seems_possible
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, with_closed_sums
+from proofs_check.algebra.quantities import INSIDE, evaluated, stronger_conclusions
 from proofs_check.algebra.solving.derivations import Derivation, Waypoint
 from proofs_check.algebra.solving.isolation import Isolator
 from proofs_check.algebra.solving.one_variable import Line
@@ -22,13 +23,16 @@ from proofs_check.expressions.statements import (
     all_of,
     assuming,
     compare,
+    comparisons,
     concluding,
     instance,
+    needs,
     needs_to_hold,
     negation,
     parts,
     variables,
 )
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, free_variables, subterms
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
@@ -37,13 +41,29 @@ _SECOND_LOOK = 0.6  # seconds, in which the refuter tries all its strategies on 
 
 
 def answer(blank: Solution, referee: Referee) -> Solution:
-    claim = referee.hide(blank.claim, blank.variable)
+    name = blank.variable
+    claim = referee.hide(whole := evaluated(blank.claim, referee), name)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
-    alone = _without_bystanders(claim, blank.variable)
-    if variables(alone) == (blank.variable,):
+    if not is_scalar(claim):
+        return _through_a_bound(whole, blank, referee)
+    alone = _without_bystanders(claim, name)
+    if variables(alone) == (name,):
         return Line(alone, blank, referee).solve()
     return _with_parameters(claim, blank, referee)
+
+
+def _through_a_bound(whole: Claim, blank: Solution, referee: Referee) -> Solution:
+    """Solve a conclusion that is proved to imply the claim's, and has the variable in the open."""
+    for stronger in stronger_conclusions(whole, blank.variable):
+        referee.show_all()
+        guarded = all_of([*(compare(need.sides[0], ">", ZERO) for need in comparisons(*needs(stronger))), stronger])
+        implication = assuming(whole, *links(guarded))
+        if referee.failure(implication, 0.05) is None and referee.lemma(implication):
+            if is_scalar(claim := referee.hide(concluding(whole, guarded), blank.variable)):
+                return _with_parameters(claim, blank, referee, only_sufficient=True)
+            referee.lemmas.pop()
+    return replace(blank, reason=INSIDE.format(blank.variable))
 
 
 def _without_bystanders(claim: Claim, name: str) -> Claim:
@@ -62,6 +82,7 @@ class Proposal:
 
     condition: Term
     route: Waypoint
+    is_shared_out: bool = False  # Each term of a sum got a condition of its own, which the prover seldom finds at once.
 
 
 def _proposals(claim: Claim, name: str, loose: bool) -> list[Proposal]:
@@ -91,8 +112,11 @@ def _proposals(claim: Claim, name: str, loose: bool) -> list[Proposal]:
                 if i == len(needed):
                     raise
                 found.append(statement)
-        versions = (pruned(all_of(found), claim.given, claim.integers), all_of(found))
-        return [Proposal(gathered(condition, name), route) for condition in dict.fromkeys(versions)]
+        tidied = pruned(all_of(found), claim.given, claim.integers)
+        if len(parts("or", tidied)) > 1:  # A case that has lost its guard may now cover another.
+            tidied = pruned(tidied, claim.given, claim.integers)
+        versions = dict.fromkeys((tidied, all_of(found)))
+        return [Proposal(gathered(condition, name), route, loose and route.forks()) for condition in versions]
     return []
 
 
@@ -101,7 +125,7 @@ def _sufficient(claim: Claim, name: str, proposal: Proposal, referee: Referee) -
     proofs: list[Proof] = []
     for part in parts("or", proposal.condition) if proposal.condition != FALSE else ():
         case = assuming(claim, *links(part))
-        if not (proof := referee.proof(case, _QUICK)):
+        if not (proof := None if proposal.is_shared_out else referee.proof(case, _QUICK)):
             steps = Derivation(case, claim.given, name, referee)
             if all(map(steps.establish, _about(name, needs_to_hold(claim.conclusion)))) and steps.upwards(
                 proposal.route
@@ -139,17 +163,20 @@ def _has_value(statement: Term) -> Term:
     return Op("or", (statement, Op("not", (statement,))))
 
 
-def _is_refuted(claim: Claim, condition: Term, both_ways: bool, referee: Referee) -> bool:
+def _is_refuted(claim: Claim, proposal: Proposal, both_ways: bool, referee: Referee) -> bool:
+    condition = proposal.condition
     converse = concluding(assuming(claim, claim.conclusion), condition)
     claims = [assuming(claim, condition), *([converse] if both_ways else [])]
     if any(referee.counterexample(each, 0.05) is not None for each in claims):
         return True
+    if proposal.is_shared_out:  # Its steps are checked one by one, and a false one fails at once.
+        return False
     # Tidying may have dropped a part that matters only far out. Look harder before a long proof is tried.
     cases = [assuming(claim, *links(part)) for part in parts("or", condition)] if condition != FALSE else []
     return referee.proofs(cases, _QUICK) is None and referee.counterexample(claims[0], _SECOND_LOOK) is not None
 
 
-def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solution:
+def _with_parameters(claim: Claim, blank: Solution, referee: Referee, only_sufficient: bool = False) -> Solution:
     name = blank.variable
 
     def written(proposal: Proposal) -> Term:
@@ -162,8 +189,10 @@ def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solutio
         return replace(blank, verdict="proved", term=written(proposal), proofs=proofs, reason=None)
 
     equivalent = _proposals(claim, name, False)
-    for proposal in (each for each in equivalent if not _is_refuted(claim, each.condition, True, referee)):
-        if (known := sufficient(proposal)).term is None:
+    for proposal in (each for each in equivalent if not _is_refuted(claim, each, True, referee)):
+        if only_sufficient and proposal.condition == FALSE:
+            break
+        if (known := sufficient(proposal)).term is None or only_sufficient:
             return known
         partly = replace(known, reason="it seems to be necessary too, but that was not proved")
         if proposal.condition == FALSE:
@@ -172,12 +201,15 @@ def _with_parameters(claim: Claim, blank: Solution, referee: Referee) -> Solutio
         converse = _necessary(claim, name, proposal, referee)
         return partly if converse is None else replace(known, exact=True, proofs=known.proofs + converse)
     known = replace(blank, reason="no condition in closed form was found")
-    for proposal in equivalent or _proposals(claim, name, True):
+    for proposal in (proposals := equivalent or _proposals(claim, name, True)):
         if seems_possible([*claim.given, proposal.condition], claim.integers) and not _is_refuted(
-            claim, proposal.condition, False, referee
+            claim, proposal, False, referee
         ):
             referee.announce(known := sufficient(proposal))
-            break
+            if known.term is not None or not proposal.is_shared_out:
+                break
+    if only_sufficient or any(each.is_shared_out for each in proposals):
+        return known
     opposite = assuming(concluding(claim, negation(claim.conclusion)), *_about(name, needs_to_hold(claim.conclusion)))
     for proposal in _proposals(opposite, name, True)[:1]:
         if isinstance(bound := proposal.condition, Compare) and bound not in (TRUE, FALSE):

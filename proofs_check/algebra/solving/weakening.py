@@ -26,6 +26,13 @@ def _surplus(left: Expression, relation: str, right: Expression) -> tuple[Expres
     return (left - right if ">" in relation else right - left), relation.replace("<", ">")
 
 
+def has_rooted_log(expression: Expression, x: Expression) -> bool:
+    """Whether a log of x stands under a root, and x outside the logs too. Squaring a sum of such terms never ends."""
+    logs = [part for part in expression.atoms(sympy.log) if part.has(x)]
+    is_rooted = any(not power.exp.is_integer and power.base.has(*logs) for power in expression.atoms(sympy.Pow))
+    return is_rooted and expression.subs({part: sympy.Dummy() for part in logs}).has(x)
+
+
 def _cleared(at: Isolator, surplus: Expression) -> list[Expression]:
     """The surplus, and the same with its positive denominator removed."""
     top, bottom = sympy.fraction(sympy.together(surplus))
@@ -97,6 +104,8 @@ def take_roots(at: Isolator, left: Expression, relation: str, right: Expression)
             continue
         small, large = sorted(addends, key=lambda addend: not addend.has(powers[0]))
         logarithm, k = powers[0].args
+        if k == 1 or (large / small * powers[0]).has(logarithm):
+            continue
         if at.signs(large) == {1} and at.signs(weight := -small / powers[0]) == {1}:
             main = at.solve(sympy.expand_power_base((large / weight) ** (1 / k), force=True), relation, logarithm)
             return all_of([at.solve(logarithm, ">=", sympy.S.Zero), main])
@@ -109,7 +118,7 @@ def share_out(at: Isolator, left: Expression, relation: str, right: Expression) 
     addends = sympy.Add.make_args(surplus)
     for expanded in (False, True):
         if expanded:
-            addends = sympy.Add.make_args(sympy.expand_mul(surplus, deep=False))
+            addends = sympy.Add.make_args(sympy.Add(*(sympy.expand_mul(each, deep=False) for each in addends)))
         gains = [addend for addend in addends if -1 not in at.algebra.signs(addend)]
         costs = [addend for addend in addends if addend not in gains]
         fixed = sympy.Add(*(cost for cost in costs if not cost.has(at.x)))

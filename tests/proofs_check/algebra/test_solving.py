@@ -158,3 +158,30 @@ def test_results_have_the_callers_own_symbols():
 def test_a_function_is_undone_by_the_inverse_in_its_record(function):
     found = solve(f"{function}(x) <= a", "x", "0 < a < 1", timeout=120)
     assert found.verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        (
+            "sqrt(2*d*ln(e*m/d)/m) + sqrt(ln(1/delta)/(2*m)) <= eps",
+            lambda m, d, delta: math.sqrt(2 * d * math.log(math.e * m / d) / m) + math.sqrt(-math.log(delta) / (2 * m)),
+        ),
+        (
+            "(4 + sqrt(d*ln(2*e*m/d)))/(delta*sqrt(2*m)) <= eps",
+            lambda m, d, delta: (4 + math.sqrt(d * math.log(2 * math.e * m / d))) / (delta * math.sqrt(2 * m)),
+        ),
+    ],
+)
+def test_a_sample_complexity_keeps_every_parameter(claim, holds):
+    found = solve(claim, "m", "m >= d >= 1, 0 < eps < 1, 0 < delta < 1", timeout=PATIENT)
+    assert found.verdict == "proved" and all(verify(each.certificate, each.claim).valid for each in found.proofs)
+    for d, eps, delta in [(1, 0.5, 1e-100), (1000, 0.01, 0.5), (1, 0.99, 0.99)]:
+        bound = found.to_sympy().rhs
+        m = float(bound.subs({x: {"d": d, "eps": eps, "delta": delta}[x.name] for x in bound.free_symbols}))
+        assert holds(m, d, delta) <= eps < holds(m / 30 + d, d, delta)
+
+
+def test_a_condition_on_one_parameter_is_solved_for_it():
+    found = solve("sqrt(2*v*L/n) + 2*L/(3*n) <= sqrt(L/(2*n))", "n", "n >= 1, L > 0, v >= 0", timeout=PATIENT)
+    assert (found.condition, found.exact) == ("v < 1/4 and n >= 8*L/(9*(2*sqrt(v) - 1)^2)", True)

@@ -84,6 +84,10 @@ ROWS = {
     "an integral over a longer range": (
         "sum_against_integral", ["sum(1 for k in 1..2)", "integral(1 for x in between(0, 5))", "0"], 1, "5 - 0 ==",
     ),
+    "a rearrangement of series that converge only conditionally": (
+        "exchange", [f"sum(sum(if(i == j, 1, 0) - if(i == j + 1, 1, 0) for j in 0..{FAR}) for i in 0..{FAR})"],
+        1, ">= 0",
+    ),
     "a corner": ("differentiate", ["derivative(abs(x) for x in at(0, 1))"], 1, "0 != 0"),
     "two one-sided limits": ("take_limit", ["limit(abs(x)/x for x in towards(0))"], 1, "1 == -1"),
     "bounds with different limits": (
@@ -122,7 +126,6 @@ def test_the_sign_that_a_limit_turns_on_is_a_premise():
         ("partial_sums", [f"sum(1/k^3 for k in 1..{FAR})", "x -> 0", "0", "1", "pi^3", "1", "0"]),
         ("shift_series", [f"sum(1/2^k for k in 0..{FAR} if k != 3)", "1"]),
         ("assumed_differentiable", ["integral(derivative(abs(y) for y in at(x, 1)) for x in between(0, 1))", "x -> 1"]),
-        ("exchange", [f"sum(sum(if(i == j, 1, 0) - if(i == j + 1, 1, 0) for j in 0..{FAR}) for i in 0..{FAR})"]),
     ],
 )
 def test_a_law_refuses_what_does_not_fit(law, arguments):
