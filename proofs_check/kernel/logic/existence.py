@@ -10,7 +10,7 @@ from proofs_check.kernel.logic.forms import Forms, is_determined
 from proofs_check.kernel.logic.linear_algebra import linear_guards
 from proofs_check.kernel.logic.statements import ONE, ZERO, Place, both, compare, defined, either, op, whole
 from proofs_check.kernel.logic.syntax import remembered
-from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children, free_variables, substitute, subterms
 
 _TOTAL_NAMES = (
     "+ - * neg e pi exp ceil floor abs min max sinh cosh tanh sin cos arctan erf sign and or not if given occurs"
@@ -39,6 +39,9 @@ def parts(term: Term) -> Iterator[tuple[Place | None, Term, bool]]:
             yield st.OUTCOME, body, not given
         case Op("distributed", args):
             yield from ((st.OUTCOME, each, True) for each in args)
+        case Bind("integral", x, domain, body) if x in free_variables(domain):  # Its ends would be captured.
+            y = x + "_" * max(map(len, free_variables(domain, body)))
+            yield from parts(Bind("integral", y, domain, substitute(body, {x: Var(y)})))
         case Bind(kind, _, domain, body):
             yield None, domain, True
             oriented = isinstance(domain, Op) and domain.name == "between" and not any(map(st.is_infinite, domain.args))

@@ -67,6 +67,15 @@ def a_union_with_an_infinite_set(patch):
     return read("size(union(S, reals())) == size(union(S, reals()))"), []
 
 
+def an_end_with_the_name_of_the_variable(patch):
+    patch.setattr(existence, "free_variables", lambda *_: ())
+    integral = "integral(f(x)*ln(-1 - x^2) for x in between(0, x))"
+    claim = read(f"{integral} == {integral}")
+    proof = Proof(opening(claim), Search(patience=60), 1)
+    assert proof.prove(claim.conclusion)
+    return claim, steps_of(proof.records, None)
+
+
 def an_integral_away_from_its_binder(patch):
     patch.setattr(integrals, "require", lambda condition, what: "the place" in what or require(condition, what))
     slope = "derivative(f(u) for u in at(x, 1))"
@@ -87,6 +96,7 @@ def an_integral_away_from_its_binder(patch):
         a_law_with_a_value_at_one_outcome,
         a_condition_chosen_by_a_test,
         a_union_with_an_infinite_set,
+        an_end_with_the_name_of_the_variable,
         an_integral_away_from_its_binder,
     ],
 )
