@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from proofs_check.deadline import Deadline
 from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, variables
 from proofs_check.kernel.analysis.orders import links
-from proofs_check.kernel.analysis.paths import along
+from proofs_check.kernel.analysis.paths import along, indices
 from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, is_whole, op, relate
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic.existence import is_assumed
@@ -168,6 +168,13 @@ class ExplicitSearch:
         """Whether the hypotheses and the statement are proved at the point."""
         there = changed(self.claim, lambda term: along(term, point))
         whole = [is_whole(value) for x, value in point.items() if isinstance(x, Var) and x.name in self.claim.integers]
+        try:
+            whole += [
+                is_whole(along(index, point))
+                for index in dict.fromkeys(indices(op("and", self.claim.conclusion, *self.claim.given)))
+            ]
+        except Rejected:
+            return False
         failure = all_of([*whole, *_conditions(there), statement])
         claim = replace(there, conclusion=failure, given=tuple(_laws(there)), integers=(), functions=())
         return find_proof(claim, stop.left()).verdict == "proved"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -17,6 +17,7 @@ from proofs_check.kernel.terms import (
     Claim,
     Compare,
     Entry,
+    Num,
     Op,
     Term,
     Var,
@@ -28,6 +29,8 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.kernel.vocabulary import OPERATORS
+
+_RING = ("+", "-", "neg", "*")
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,30 @@ def parameter(claim: Claim) -> str:
     return unused(claim, "t")
 
 
+def _is_polynomial(term: Term) -> bool:
+    return all(isinstance(part, Var | Num) or (isinstance(part, Op) and part.name in _RING) for part in subterms(term))
+
+
+def index_parts(index: Term, is_bound: Callable[[Term], bool]) -> Iterator[Term]:
+    """The index is whole if these are, and so are the bound variables."""
+    if not is_bound(index):
+        yield index
+    elif isinstance(index, Op) and index.name in _RING:
+        yield from (part for arg in index.args for part in index_parts(arg, is_bound))
+    elif not isinstance(index, Var) and not (isinstance(index, Op) and index.name in ("floor", "ceil")):
+        raise Rejected("an index may not be whole")
+
+
+def indices(term: Term, bound: frozenset[str] = frozenset()) -> Iterator[Term]:
+    """What must be whole if the entries are to have values. A formula for a sequence would hide that."""
+    if isinstance(term, Entry):
+        yield from index_parts(term.index, lambda part: not bound.isdisjoint(free_variables(part)))
+    for place, part in enumerate(children(term)):
+        yield from indices(part, bound | {term.variable} if isinstance(term, Bind) and place else bound)
+
+
 def along(term: Term, values: Mapping[Term, Term]) -> Term:
-    """The term on the path."""
+    """The term on the path. An argument that a formula ignores must still have a value."""
     defined = {(type(key), key.name): key for key in values if isinstance(key, Entry | Call)}
 
     def unfold(part: Term) -> Term:
@@ -59,7 +84,9 @@ def along(term: Term, values: Mapping[Term, Term]) -> Term:
         names = free_variables(*children(key))
         if children(key) != tuple(map(Var, names)) or len(names) != len(children(part)):
             raise Rejected("a path gives a function other arguments than the claim does")
-        return substitute(values[key], dict(zip(names, children(part), strict=True)))
+        arguments = dict(zip(names, children(part), strict=True))
+        ignored = [arg for name, arg in arguments.items() if not has(values[key], name) and not _is_polynomial(arg)]
+        return reduce(lambda value, arg: op("+", value, op("*", 0, arg)), ignored, substitute(values[key], arguments))
 
     return substitute(unfold(term), {key.name: value for key, value in values.items() if isinstance(key, Var)})
 
@@ -103,6 +130,8 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
             approach.expand(value)
             if key.name in claim.integers:
                 approach.demand_whole(value)
+    for index in {index for term in (claim.conclusion, *claim.given) for index in indices(term)}:
+        approach.demand_whole(along(index, path.values))
     if any(approach.limit(along(Var(name), path.values)) != INFINITY for name in claim.large):
         raise Rejected("a large variable does not tend to infinity")
     left = [

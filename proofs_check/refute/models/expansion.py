@@ -9,6 +9,8 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from proofs_check.kernel import evaluation
+from proofs_check.kernel.analysis.paths import index_parts
+from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, is_statement
 from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.refute.models.circuits import Circuit, NoModel
@@ -137,6 +139,13 @@ class Expansion(ABC):
             raise NoModel
         return number.numerator
 
+    def _demand_whole(self, index: Term) -> None:
+        try:
+            for part in index_parts(index, self.is_kept):
+                self.whole(part)
+        except Rejected:
+            raise NoModel from None
+
     def unknown(self, term: Var | Entry | Call, place: Place) -> Value:
         name, unknowns = term.name, self.unknowns
         if name in self.claim.sets:
@@ -146,6 +155,8 @@ class Expansion(ABC):
         self.saw_random |= unknowns.is_random(name)
         if self.is_kept(*args):
             self.shape.explicit.add(name)
+            if isinstance(term, Entry):
+                self._demand_whole(args[0])
         elif isinstance(term, Entry):
             args = (self.c.number(self.whole(args[0])),)
         elif name in unknowns.independent:

@@ -5,6 +5,8 @@ from fractions import Fraction
 import pytest
 
 from proofs_check.deadline import Deadline
+from proofs_check.kernel.logic.statements import ONE, TRUE
+from proofs_check.kernel.terms import Entry, Var, rational
 from proofs_check.notation import read_claim
 from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.refuter import ModelRefuter
@@ -25,8 +27,9 @@ ANYWHERE = "all(f(u) >= 0 for u in reals())"
         ("x != 0", ["f(1/x) == 1", "all(f(u) == 1 for u in reals())"], {"functions": "f"}),
         ("x != 2", ["any(1/(i - x) < 0 for i in 1..3)"], {}),
         ("x != 2", ["not all(1/(i - x) > 0 for i in 1..3)"], {}),
+        ("x != 1", ["all(a[t*x/2] >= 0 for t in 1..infinity())"], {}),
     ],
-    ids=["an integer metric", "an integer function's argument", "a defined function's", "any", "all"],
+    ids=["an integer metric", "an integer function's argument", "a defined function's", "any", "all", "an index"],
 )
 def test_a_model_gives_each_hypothesis_a_value_and_each_name_its_sort(text, given, sorts):
     refuter = ModelRefuter(read_claim(text, given, **sorts), Deadline.after(60), _is_proved, _closed_form)
@@ -39,8 +42,16 @@ def test_a_model_gives_each_hypothesis_a_value_and_each_name_its_sort(text, give
 )
 def test_only_a_series_that_is_not_assumed_to_exist_makes_a_claim_undefined(text, is_undefined):
     claim = read_claim(text, ["all(a[t] >= 0 for t in 1..infinity())"])
-    diverging = {read_claim("a[t] == 0").conclusion.sides[0]: read_claim("1 + 1/2^t == 0").conclusion.sides[0]}
+    diverging = {Entry("a", Var("t")): read_claim("1 + 1/2^t == 0").conclusion.sides[0]}
     assert any(ExplicitSearch(claim, Deadline.after(60))._opposites(diverging)) == is_undefined
+
+
+@pytest.mark.parametrize(("x", "is_admissible"), [(1, False), (2, True)])
+def test_a_formula_for_a_sequence_has_values_at_integers_alone(x, is_admissible):
+    claim = read_claim("sum(a[t] for t in 1..infinity()) < 0", ["a[x/2] >= 0"])
+    point = {Var("x"): rational(x), Entry("a", Var("t")): ONE}
+    search = ExplicitSearch(claim, Deadline.after(60))
+    assert search._holds(point, TRUE, Deadline.after(60 if is_admissible else 0.3)) == is_admissible
 
 
 def test_an_integer_is_not_fixed_at_a_fraction():

@@ -11,7 +11,7 @@ from proofs_check.kernel.analysis.orders import Constants, plain
 from proofs_check.kernel.analysis.paths import Path, check_path
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Var
+from proofs_check.kernel.terms import Call, Entry, Var
 from proofs_check.notation import read_claim
 
 EMPTY = "max(a[i] for i in 1..0)"
@@ -117,6 +117,14 @@ def test_a_path_that_refutes():
 def test_paths_that_refute_nothing(text, given, sorts, values):
     with pytest.raises(Rejected):
         check_path(read_claim(text, given, **sorts), path(**values))
+
+
+@pytest.mark.parametrize("unknown", ["a[n]", "f(1/floor(n))"])
+def test_a_formula_on_a_path_does_not_give_a_value_to_an_argument_that_has_none(unknown):
+    claim = read_claim("1/n == big_o(1)", ["n > 0", f"{unknown} > 0"], functions="f")
+    key = Entry("a", Var("j")) if unknown == "a[n]" else Call("f", (Var("j"),))
+    with pytest.raises(Rejected, match=r"whole|no value"):
+        check_path(claim, Path({Var("n"): term("1/t"), key: term("1")}))
 
 
 def test_an_estimate_on_a_path_must_be_proved():
