@@ -17,6 +17,7 @@ from proofs_check.prover.structured.tactics import (
     lifting,
     metrics,
     parts,
+    points,
     quantifiers,
     ranges,
 )
@@ -47,6 +48,7 @@ TACTICS: tuple[Tactic, ...] = (
     vectors.BOTH_SIGNS,
     vectors.GRAM,
     vectors.SQUARING,
+    points.NAMED_POINTS,
     congruence.STRIP,
     extremes.ISOLATE,
     quadratics.CLOSED_FORMS,
@@ -105,6 +107,7 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     existence.as_term_of,
     quadratics.is_solved,
     gradients.differentiate,
+    points.leaves_a_value,
     extremes.is_bounded,
     evaluating.converges,
     bounding.is_between,
