@@ -22,7 +22,7 @@ from proofs_check.prover.structured.tactics import (
     ranges,
 )
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
-from proofs_check.prover.structured.tactics.probability import events, independence, tails
+from proofs_check.prover.structured.tactics.probability import events, inclusions, independence, tails, variances
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors import extremes as quadratics
 from proofs_check.prover.structured.tactics.vectors import gradients, information, jensen, telescoping
@@ -54,10 +54,12 @@ TACTICS: tuple[Tactic, ...] = (
     quadratics.CLOSED_FORMS,
     events.UNION_BOUND,
     events.GIVEN_EVENT,
+    variances.CHEBYSHEV,
     telescoping.TELESCOPE,
     jensen.VARIANCES,
     jensen.JENSEN,
     lifting.LIFT,
+    inclusions.INCLUSION,
     vectors.GRAM_OF_MEANS,
     vectors.COORDINATES,
     vectors.INSIDE,

@@ -191,9 +191,17 @@ def leaves_a_value(proof: Proof, term: Term) -> bool:
     return bool(shown and proof.apply("cases", is_kept, some) and proof.apply("finite_extreme", term))
 
 
+def name_attained(proof: Proof) -> None:
+    """Name a point at which each minimum or maximum of a supposition is attained."""
+    for extreme in (each for fact in _suppositions(proof) for each in _extremes(fact) if each.kind in ("min", "max")):
+        if isinstance(some := proof.apply("attained", extreme, budget=GLANCE), Bind):
+            _ = proof.first_time("opened", proof.forms.shape(some)) and proof.choose(some)
+
+
 def _fits(proof: Proof, goal: Compare) -> bool:
+    """Where this has failed, it is not tried again on the smaller goals that other tactics make."""
     extremes = (each for term in (goal, *_suppositions(proof)) for each in _extremes(term))
-    return any(_extremes(each.body) or _has_unknown_filter(each) for each in extremes)
+    return any(_extremes(each.body) or _has_unknown_filter(each) for each in extremes) and proof.first_time("points")
 
 
 def _has_unknown_filter(extreme: Bind) -> bool:
@@ -202,7 +210,7 @@ def _has_unknown_filter(extreme: Bind) -> bool:
 
 def _run(proof: Proof, goal: Compare) -> bool:
     with proof.limited(QUICK):
-        return proof.first_time("named points") and _by_points(proof, goal)
+        return _by_points(proof, goal)
 
 
 NAMED_POINTS = Tactic("naming the points of extremes", 0, _fits, _run)

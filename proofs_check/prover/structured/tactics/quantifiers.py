@@ -9,6 +9,7 @@ from proofs_check.kernel.terms import Bind, Op, Term, children, rational, subter
 from proofs_check.prover.structured.instances import Targets, values_for
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
+from proofs_check.prover.structured.tactics.points import name_attained
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_EXAMPLES = 14
@@ -28,6 +29,7 @@ def by_example(proof: Proof, goal: Term) -> bool:
         return True
     proof.prover.gather(proof, goal)
     _name_terms(proof, goal)
+    name_attained(proof)
     facts = [fact for fact in proof.facts if not isinstance(fact, Bind)]
     values = [*values_for(proof, goal, Targets(forms, facts)), *reversed(proof.variables)]
     if is_op(goal.domain, "range", "listed"):

@@ -37,7 +37,7 @@ from proofs_check.prover.structured.writing import written
 MEAN = op("expect", ZERO)
 
 
-def _markov(proof: Proof, event: Term, majorant: Term) -> bool:
+def markov(proof: Proof, event: Term, majorant: Term) -> bool:
     """Pr(event) <= E[majorant]."""
     with proof.limited(QUICK + 1):
         return lift(proof, MEAN, st.indicator(event), "<=", majorant)
@@ -55,7 +55,7 @@ def _exponential_markov(proof: Proof, event: Term, exponent: Term, majorant: Ter
         return inner.inside(st.implies(event, goal), on_event) and bool(inner.apply("cases", event, goal))
 
     with proof.limited(QUICK):
-        return proof.inside(st.surely(goal), anywhere) and _markov(proof, event, majorant)
+        return proof.inside(st.surely(goal), anywhere) and markov(proof, event, majorant)
 
 
 def _ratio(proof: Proof, one: Term, other: Term) -> Term | None:
@@ -143,7 +143,7 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     if not proof.exists(means):
         return
     margin = worked_out(proof, neg(add(means, rest)))
-    for v in _upper_bounds(proof, widths):
+    for v in _upper_bounds(proof, widths, margin):
         rate = written(forms.form(div(mul(number(4), margin), v)))
         if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
             continue
@@ -162,8 +162,8 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
                 yield op("exp", simple)
 
 
-def _upper_bounds(proof: Proof, widths: Bind) -> Iterator[Term]:
-    """The sum of the squared ranges, and what the hypotheses bound it by."""
+def _upper_bounds(proof: Proof, widths: Bind, margin: Term) -> Iterator[Term]:
+    """The sum of the squared ranges, what the hypotheses bound it by, and what the claim needs it to be below."""
     forms = proof.forms
     proof.prover.gather(proof, widths)
     own = worked_out(proof, widths)
@@ -172,6 +172,11 @@ def _upper_bounds(proof: Proof, widths: Bind) -> Iterator[Term]:
             bound = with_part(forms, own, link[0], link[2])
             if bound is not own and proof.prove(compare(widths, "<=", bound), QUICK):
                 yield written(forms.form(bound))
+    exponents = filter(None, map(exponent_of, outer_parts(forms.claim.conclusion)))
+    for u in exponents if any(is_binder(part, "sum") for part in outer_parts(own)) else ():
+        needed = written(forms.form(neg(div(mul(TWO, op("^", margin, TWO)), u))))
+        if proof.exists(needed) and proof.prove(compare(widths, "<=", needed), QUICK + 1):
+            yield needed
     yield own
 
 
@@ -195,7 +200,7 @@ def _cantelli(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
         return
     t, v = written(proof.forms.form(neg(mean))), written(proof.forms.form(variance))
     shift = add(t, div(v, t))
-    if _markov(proof, event, div(op("^", add(excess, shift), TWO), op("^", shift, TWO))):
+    if markov(proof, event, div(op("^", add(excess, shift), TWO), op("^", shift, TWO))):
         proof.say("by Cantelli's inequality")
         yield div(v, add(v, op("^", t, TWO)))
 
@@ -224,20 +229,20 @@ def _bounds(proof: Proof, event: Term) -> Iterator[Term]:
         and as_sum(proof, high.args[0])
         and has_variances(proof)
         and proof.prove(compare(low, ">", ZERO), QUICK)
-        and _markov(proof, event, div(square, op("^", low, TWO)))
+        and markov(proof, event, div(square, op("^", low, TWO)))
     ):
         proof.say("by Chebyshev's inequality")
         yield div(op("expect", square), op("^", low, TWO))
     halves = [compare(low, relation, side) for side in (high.args[0], neg(high.args[0]))]
     for first, second in zip(*(_one_sided(proof, half) for half in halves), strict=False):
         both = add(*(st.indicator(half) for half in halves))
-        if _markov(proof, event, both) and proof.close(compare(op("prob", event), "<=", add(first, second))):
+        if markov(proof, event, both) and proof.close(compare(op("prob", event), "<=", add(first, second))):
             yield add(first, second)
 
 
 def _tails(proof: Proof, goal: Compare) -> bool:
     left, _, right = rising(goal)
-    for side, wrap in ((left, st.both), (right, _opposite)):
+    for side, wrap in ((left, st.both), (right, opposite)):
         for chance in [part for part in outer_parts(side) if is_op(part, "prob") and len(part.args) == 1]:
             event = wrap(chance.args[0])
             if any(
@@ -247,7 +252,7 @@ def _tails(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-def _opposite(event: Term) -> Term:
+def opposite(event: Term) -> Term:
     if not is_link(event):
         return st.negation(event)
     low, relation, high = rising(event)
