@@ -11,7 +11,8 @@ from proofs_check.notation.claims import (
 )
 from proofs_check.notation.printers.latex import to_latex
 from proofs_check.notation.printers.mathml import to_mathml
-from proofs_check.notation.printers.text import to_plain, to_unicode
+from proofs_check.notation.printers.text import to_plain
+from proofs_check.notation.printers.unicode import to_unicode
 
 __all__ = [
     "flat_names",

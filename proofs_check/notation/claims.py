@@ -12,7 +12,9 @@ from proofs_check.notation.forms import ZERO
 from proofs_check.notation.name_lists import read_names as read_names
 from proofs_check.notation.parser.sentences import Sentences
 from proofs_check.notation.printers.latex import to_latex
-from proofs_check.notation.printers.text import is_made_up, to_plain, to_unicode
+from proofs_check.notation.printers.spellings import is_invented
+from proofs_check.notation.printers.text import to_plain
+from proofs_check.notation.printers.unicode import to_unicode
 from proofs_check.notation.reader import Reader, Warn
 from proofs_check.notation.symbols import CONSTANTS
 
@@ -290,21 +292,24 @@ def _warn_of_abbreviations(concluded: set[str], assumed: set[str], warn: Warn) -
 def reading(claim: Claim, style: Literal["plain", "unicode", "latex"] = "plain") -> str:
     """The claim as it was understood, with every sort, such as `m < 2^m for m >= 0, integer m`."""
     spellings = dict(claim.spellings)
+    invented = {
+        name for name in spellings if is_invented(name, spellings) and (style != "plain" or name in claim.standard)
+    }
+    if style == "plain":  # Its names are those of flags and witnesses; only notation with no name is spelt out.
+        spellings = {name: spellings[name] for name in invented}
 
     def show(term: Term) -> str:
-        return to_plain(term) if style == "plain" else (to_latex if style == "latex" else to_unicode)(term, spellings)
+        return {"plain": to_plain, "unicode": to_unicode, "latex": to_latex}[style](term, spellings)
 
-    def listed(word: str, names: Iterable[str]) -> str:
-        return (f"\\text{{{word} }} " if style == "latex" else f"{word} ") + ", ".join(
-            show(Var(name)) for name in names
-        )
+    def listed(word: str, names: Iterable[str]) -> list[str]:
+        shown = dict.fromkeys(show(Var(name)) for name in names if name not in invented)
+        return [(f"\\text{{{word} }} " if style == "latex" else f"{word} ") + ", ".join(shown)] if shown else []
 
     conditions = [show(hypothesis) for hypothesis in claim.given]
-    conditions += [listed(direction, [name]) for name, direction in claim.functions if direction]
-    conditions += [listed(word, names) for field, word in _SORT_WORDS.items() if (names := getattr(claim, field))]
-    conditions += [listed("independent", group) for group in claim.independent]
-    made_up = [name for name in claim.standard if style == "plain" and is_made_up(name, spellings.get(name, ""))]
-    conditions += [f"where {name} is {spellings[name]}" for name in made_up if not name.startswith("guess")]
+    groups = [(direction, (name,)) for name, direction in claim.functions if direction]
+    groups += [(word, getattr(claim, field)) for field, word in _SORT_WORDS.items()]
+    groups += [("independent", group) for group in claim.independent]
+    conditions += [line for group in groups for line in listed(*group)]
     if not conditions:
         return show(claim.conclusion)
     opening, comma = (" \\quad \\text{for } ", ",\\ ") if style == "latex" else (" for ", ", ")

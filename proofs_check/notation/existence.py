@@ -11,7 +11,7 @@ from proofs_check.kernel.logic.existence import is_assumed, is_total
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
-from proofs_check.notation.printers.text import to_unicode
+from proofs_check.notation.printers.unicode import to_unicode
 
 
 def assumptions(claim: Claim) -> tuple[str, ...]:

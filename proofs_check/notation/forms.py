@@ -11,9 +11,11 @@
 | `?usual` | a variable, and a number that is 1 for a sum | the range that the text leaves unsaid |
 | `?space` | one or two lengths | the vectors or matrices of that size |
 | `?union`, `?intersection` | (binders) | of sets or of events |
+| `?dots` | none | the dots in a list, while it is being read |
 | `?under` | an expectation, a stand-in for it, its law, the drawn variables | an expectation with a subscript |
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
@@ -35,8 +37,13 @@ INFINITY, REALS, INTEGERS = Op("infinity"), Op("reals"), Op("integers")
 AVERAGES = ("expect", "prob", "variance", "covariance")
 #: A hole in a template for an argument that the page does not show.
 HIDDEN = "§"
+#: How the shape of a Hessian starts.
+HESSIAN = "\\nabla^{2}"
 #: Letters that seldom name anything but a number.
 SCALAR_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "lambda", "rho", "tau", "kappa")
+MEASURES = ("mu", "nu", "pi", "rho", "P", "Q")
+#: The names of standard functions of a matrix.
+SPECTRAL = re.compile(r"rank|(lambda|sigma)_(max|min)")
 INDEX_LETTERS = ("i", "j", "k", "l", "ell", "m", "n")
 
 

@@ -15,7 +15,8 @@ GLYPHS = GREEK | table("""
     int ∫ partial ∂ nabla ∇ to → rightarrow → longrightarrow → cup ∪ cap ∩ setminus ∖ backslash ∖ smallsetminus ∖
     bigcup ⋃ bigcap ⋂ emptyset ∅ varnothing ∅ top ⊤ intercal ⊤ notin ∉ subseteq ⊆ subset ⊂ supseteq ⊇ supset ⊃
     succeq ⪰ succcurlyeq ⪰ preceq ⪯ preccurlyeq ⪯ succ ≻ prec ≺ sim ∼ lesssim ≲ lessapprox ≲ gtrsim ≳ gtrapprox ≳
-    asymp ≍ eqqcolon ≕ doteq ≔ circ ∘ otimes ⊗ oplus ⊕ odot ⊙ triangle △ vdots … ddots … dotso … dotsi … varUpsilon Υ
+    asymp ≍ eqqcolon ≕ doteq ≔ circ ∘ otimes ⊗ oplus ⊕ odot ⊙ triangle △ vdots … ddots … dotso … dotsi …
+    hdots … varUpsilon Υ
 """)
 #: Commands that are one token, and its kind.
 KINDS = table(r"""

@@ -9,7 +9,7 @@ from proofs_check.notation.parser.scope import Scope
 from proofs_check.notation.parser.usage import Usage
 from proofs_check.notation.tokens.latex import scan_display
 from proofs_check.notation.tokens.plain import NotationError, Token, refused
-from proofs_check.notation.tokens.tree import Row, ends_operand, leaves, nest, spell
+from proofs_check.notation.tokens.tree import Row, ends_operand, leaves, nest, spell, split
 
 PUNCTUATION = (",", ".", ";")
 #: The formulas of a long paper, so that each is cut into tokens once.
@@ -37,6 +37,16 @@ class Formula:
         scope = Scope(lenient=True)
         tokens = [token for token in leaves(self.row) if token.kind == "name" and token.style != "operator"]
         return frozenset(scope.symbol(token) for token in tokens if token.text != "1")
+
+    @property
+    def complex_names(self) -> frozenset[str]:
+        r"""The `z` and `w` of `z, w \in \mathbb{C}`."""
+        if "\\in \\mathbb{C}" not in self.latex:
+            return frozenset()
+        members, *domains = split(self.row, ("in",))[0]
+        if not domains or spell(domains[0][:1]) != "\\mathbb{C}":
+            return frozenset()
+        return frozenset(Scope(lenient=True).symbol(token) for token in members if token.kind == "name")
 
 
 def formula(row: Sequence[Token], text: str, at: int = 0) -> Formula:

@@ -1,5 +1,6 @@
 """Reads a link of a document, together with a few facts, as a claim."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -8,11 +9,15 @@ from proofs_check.kernel.sorts import SortError, check_sorts
 from proofs_check.kernel.terms import Claim, Term
 from proofs_check.notation import limits
 from proofs_check.notation.documents.formulas import Formula, as_formula
+from proofs_check.notation.forms import SCALAR_LETTERS, letter
 from proofs_check.notation.meaning.interpretation import interpret
 from proofs_check.notation.meaning.naming import Declarations
 from proofs_check.notation.parser.scope import Context, Place, Scope
 from proofs_check.notation.parser.sentences import Sentence, Sentences
 from proofs_check.notation.tokens.plain import NotationError
+
+#: How many sorts from the context are doubted, each at the cost of one more reading.
+_RETRIES = 4
 
 
 @dataclass(frozen=True)
@@ -71,12 +76,42 @@ def parsed(formula: Formula, scope: Scope, is_fact: bool) -> Sentence:
 
 
 def _read(formulas: list[Formula], context: Context, log_base: str | int | None) -> Reading:
+    """A letter often means another thing further off, so a sort from the context is dropped if it does not fit."""
+
+    def attempt(distrusted: frozenset[str]) -> tuple[Reading | NotationError, float, list[str]]:
+        base = None if log_base is None else str(log_base)
+        scope = Scope(lenient=True, log_base=base, context=context, distrusted=distrusted)
+        try:
+            return _read_in(formulas, scope), len(scope.misfits), scope.misfits
+        except NotationError as error:
+            return error, math.inf, list(scope.places)
+
+    best, cost, blamed = attempt(distrusted := frozenset[str]())
+    for name in _doubtful(blamed, context) if cost else ():
+        if cost and (other := attempt(distrusted | {name}))[1] < cost:
+            (best, cost, _), distrusted = other, distrusted | {name}
+    if isinstance(best, NotationError):
+        raise best
+    return best
+
+
+def _doubtful(names: list[str], context: Context) -> list[str]:
+    """The names that may be numbers after all. A capital that is a matrix stays one, lest it should commute."""
+    told = [
+        (sort == "vector", letter(name) not in SCALAR_LETTERS, name)
+        for (name, _), sort in context.about(names).sorts
+        if name in names and sort != "number" and not (sort == "matrix" and name[0].isupper())
+    ]
+    return list(dict.fromkeys(name for *_, name in sorted(told)))[:_RETRIES]
+
+
+def _read_in(formulas: list[Formula], scope: Scope) -> Reading:
     link = formulas[0]
-    scope = Scope(lenient=True, log_base=None if log_base is None else str(log_base), context=context)
     for formula in formulas:
         scope.usage.update(formula.usage)
     try:
         sentences = [parsed(link, scope, False), *(_fact(formula, scope) for formula in formulas[1:])]
+        _refuse_complex(formulas, scope)
         said = Declarations(integers={name for sentence in sentences for name in sentence.integers})
         meaning = interpret([part for sentence in sentences for part in sentence.parts], scope, said)
         check_sorts(meaning.claim)
@@ -90,6 +125,14 @@ def _read(formulas: list[Formula], context: Context, log_base: str | int | None)
     facts = [[next(terms) for _ in sentence.parts] for sentence in sentences[1:]]
     given = tuple(tuple(term for term in fact if term is not None) for fact in facts)
     return Reading(meaning.claim, given, tuple(scope.assumes), tuple(scope.guesses), meaning.bases)
+
+
+def _refuse_complex(formulas: list[Formula], scope: Scope) -> None:
+    """A fact that cannot be read is left out, but one that makes a name complex changes what the link says."""
+    told = {name for formula in formulas for name in formula.complex_names}
+    for name in sorted(formulas[0].names):
+        if name in told or scope.context.has(name, "complex"):
+            raise InputError(f"{scope.spellings.get(name, name)} is complex, and complex numbers are not supported")
 
 
 def _fact(formula: Formula, scope: Scope) -> Sentence:

@@ -12,6 +12,7 @@ from proofs_check.notation.tokens.tree import Row, ends_operand, has, leaves, sp
 SPACE = ("&", "gap")
 JOINTS = ("iff", "implies", "impliedby", "for", "if", "otherwise")
 _OPERATORS = ("+", "-", "*", "/", "odd", "cup", "cap", "setminus")
+_FACTORS = ("(", "[", "‖", "|", "⟨", "frac", "√", "function", "∑", "∏", "∫")
 #: Longer words at the start of a row are a sentence, and name no quantity.
 _LONGEST_NAME = 30
 _QUALIFIERS = ("where", "with", "for ", "if ", "when", "w.p", "a.s", "almost", "assum", "provided", "and ", "then")
@@ -88,13 +89,14 @@ def clauses(rows: Sequence[Sequence[Token]]) -> list[Clause]:
             found.append(Clause())
         found[-1].before.append(token)
 
-    for row in rows:
+    rows = [row for row in rows if any(token.kind not in SPACE for token in row)]
+    for number, row in enumerate(rows):
         cells = [token for token in row if token.kind not in SPACE]
-        if not cells:
-            continue
         last = next((clause for clause in reversed(found) if _is_main(clause)), found[-1])
         beside = found[found.index(last) + 1 :] if last is not found[-1] else []
-        if _goes_on(last.tokens, row, cells, closed=bool(beside)) and not (beside and beside[-1].follows(*JOINTS[:3])):
+        goes_on = _goes_on(last.tokens, row, cells, closed=bool(beside))
+        goes_on = goes_on or (not beside and _is_factor(last.tokens, rows, number))
+        if goes_on and not (beside and beside[-1].follows(*JOINTS[:3])):
             del found[len(found) - len(beside) :]
             repeated = cells[0].kind in ("+", "*") and last.tokens[-1].kind == cells[0].kind
             del last.tokens[len(last.tokens) - repeated :]
@@ -136,6 +138,19 @@ def _goes_on(above: list[Token], row: Sequence[Token], cells: list[Token], close
     )
 
 
+def _is_factor(above: list[Token], rows: Sequence[Sequence[Token]], number: int) -> bool:
+    """Whether a row that starts with no sign goes on with a product, since one of the two is no statement alone."""
+    row = rows[number]
+    first, *later = (next(token for token in each if token.kind not in SPACE) for each in rows[number : number + 2])
+    if not ends_operand(above) or has([*above[-1:], first], ("prose", "…")) or first.kind not in (*_FACTORS, "name"):
+        return False
+    if not has(above, RELATION_SIGNS):
+        return above[0].text not in ("min", "max", "sup", "inf", "minimize", "maximize") and above[0].style != "roman"
+    if row[0].kind in SPACE and rows[0][0].kind not in SPACE and has(rows[0], ("&",)) and first.kind != "name":
+        return True
+    return not has(row, (*RELATION_SIGNS, "prose")) and not has(later, RELATION_SIGNS) and first.style != "roman"
+
+
 def _parted(row: Sequence[Token], found: list[Clause]) -> Iterator[tuple[Token, bool]]:
     """Each token that counts, and whether it parts two clauses. `found` grows as the caller takes them."""
     started = False
@@ -148,6 +163,9 @@ def _parted(row: Sequence[Token], found: list[Clause]) -> Iterator[tuple[Token, 
             operand = operand or (
                 following == "-" and kind == "&" and has(own, RELATION_SIGNS) and has(later, RELATION_SIGNS)
             )
+            if following in _FACTORS and kind == "gap" and has(own, RELATION_SIGNS):
+                operand = has(list(leaves(split(later, PUNCTUATION)[0][0][:1])), (*RELATION_SIGNS, "prose", ",", "∀"))
+                operand = operand or has(later, (*RELATION_SIGNS, "prose"))
             if started and operand and ends_operand(own) and (kind == "gap" or has(own, RELATION_SIGNS)):
                 yield token, True
             continue

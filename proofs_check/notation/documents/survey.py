@@ -11,7 +11,8 @@ from proofs_check.notation.documents.displays import Link, split_display
 from proofs_check.notation.documents.formulas import CACHED, Formula, as_formula, compare
 from proofs_check.notation.documents.links import parsed
 from proofs_check.notation.forms import head_name, is_call, is_op, letter
-from proofs_check.notation.meaning.inference import Inference, Rank
+from proofs_check.notation.meaning.habits import Rank
+from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.walking import Use, use_of
 from proofs_check.notation.parser.scope import Context, Scope
 from proofs_check.notation.parser.usage import past_marks, use_key
@@ -62,6 +63,7 @@ def _evidence(formula: Formula) -> _Evidence:
         (scope.symbol(line[at]), "iterated") for line, at in named if use_key(line, at) in usage.iterated
     )
     tokens = list(leaves(row))
+    found.qualities.update((name, "complex") for name in formula.complex_names)
     transposed = any(token.kind == "⊤" or token.text == "T" for token in tokens)
     if not _is_telling(tokens) and not (len(tokens) <= _SHORT and has(tokens, _OF_NUMBERS)):
         return found

@@ -21,6 +21,7 @@ class Domains(Symbols):
         super().__init__(inference, naming)
         self.dimensions: dict[Term, None] = {}
         self.extra: dict[Term, None] = {}  # hypotheses that the notation implies
+        self.first_unranged: dict[str, str] = {}  # the first variable that runs over each unstated range
         self.binders = [(node, bound) for node, bound in inference.nodes if isinstance(node, Bind)]
         tags = [children(node)[1] for node, _ in inference.nodes if is_op(node, "some_norm")]
         self.has_other_norms = ONE in tags  # Beside its dual, a norm with no subscript is any norm.
@@ -64,6 +65,8 @@ class Domains(Symbols):
         if record.body == "value" and (body.sort not in (*VALUES, "row") or (kind, body.sort) == ("prod", "vector")):
             body = Sorted(self.coerce(body, "number", form.body), "number")
         term = Bind(kind, variable, domain, body.term, condition)
+        if kind in ("argmin", "argmax"):
+            self.scope.assume(f"{kind} always picks the same point of a tie")
         if record.gives == "any":
             higher = kind == "derivative" and member != "number" and children(form.domain)[1] != ONE
             if member != "number" and (body.sort != "number" or higher):
@@ -155,9 +158,11 @@ class Domains(Symbols):
         )
         stem = "i" if stem in _INTERCHANGEABLE and not nested else stem
         name = self.scope.name(
-            f"range_{stem}", ("range", stem, member), f"\\mathcal{{R}}_{{{self.scope.spellings.get(stem, stem)}}}"
+            f"range_{stem}", ("range", stem, member), f"\\operatorname{{range}}({self.scope.spellings.get(stem, stem)})"
         )
         self.scope.assume(f"{shown} runs over one finite set wherever no range is given")
+        if (first := self.first_unranged.setdefault(name, shown)) != shown:
+            self.scope.assume(f"{first} and {shown} run over the same set")
         self.scope.guess(f"the range of {shown} is any set")
         self.naming.note(name, "set")
         self.naming.members[name] = member

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from proofs_check.kernel.functions import ARITY
-from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement, subterms
 from proofs_check.kernel.vocabulary import OPERATORS
-from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_op, shaped
+from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_call, is_op, shaped
 from proofs_check.notation.meaning.domains import Domains
+from proofs_check.notation.meaning.habits import Rank
 from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.products import Sorted
 from proofs_check.notation.meaning.walking import Bound, use_of
@@ -29,9 +30,15 @@ class Elaboration(Domains):
                 return self.binder(form, bound, hint)
         assert isinstance(form, Op)
         name, args = form.name, form.args
+        if (inside := self.inference.matrix_argument(form)) and self.inference.known(inside, bound) == "matrix":
+            function = "exp" if name == "^" else name
+            shape = "\\sqrt{#}" if name == "sqrt" else f"\\operatorname{{{function}}}(#)"
+            return self.unknown(shape, "matrix", [self.demand(inside, "matrix", bound)], f"matrix_{function}")
         match name[0], name:
             case "#", _:
-                return self.unknown(name[1:], hint, [self.argument(arg, bound) for arg in args])
+                sort = self.inference.known(form, bound) or hint
+                key = id(form) if "\\pm" in name or "\\mp" in name else None  # Each may take another sign.
+                return self.unknown(name[1:], sort, [self.argument(arg, bound) for arg in args], key=key)
             case "@", _:
                 return self.compound(form, bound, hint)
             case _, "*" | "?dot":
@@ -144,6 +151,7 @@ class Elaboration(Domains):
             return Op(name, (term, *(self.argument(each, bound) for each in rest)))
         order = self.demand(rest[0], "number", bound) if rest and name == "norm" else None
         if sort in ("vector", "row"):
+            self._assume_vectors(inside)
             if order is None and self.has_other_norms:
                 return Op("some_norm", (term, ZERO))
             if order is None:
@@ -163,6 +171,14 @@ class Elaboration(Domains):
             tag = self.naming.unknown("{#}" if order else "{}", "number", [order] if order else [], "kind")
             return Op("some_norm", (term, tag))
         return self.unknown("\\lvert #\\rvert", "number", [self.coerce(Sorted(term, sort), "number", inside)]).term
+
+    def _assume_vectors(self, form: Term) -> None:
+        """In a norm, these letters may as well be matrices, random variables or functions."""
+        for use in filter(None, map(use_of, subterms(form))):
+            doubtful = use[0][0].isupper() or use == ("f", "")
+            firm = self.inference.ranks.get(use) in (Rank.CERTAIN, Rank.TOLD) and use[0] != "f"
+            if doubtful and not firm and self.inference.sorts.get(use) == "vector" and not is_call(use[1]):
+                self.scope.assume(f"{self.scope.spellings.get(use[0], use[0])} is a vector")
 
     def _of_sets(self, name: str, args: tuple[Term, ...], bound: Bound, hint: str | None) -> Sorted:
         """The algebra of sets, or that of events, which is the algebra of statements."""
@@ -217,6 +233,8 @@ class Elaboration(Domains):
             one, other = (self.demand(arg, "matrix", bound) for arg in args)
             return Sorted(Op("trace", (Op("*", (Op("transpose", (one,)), other)),)), "number")
         if name == "trace" and self.inference.known(args[0], bound) == "number":
+            if not any(is_op(node, "transpose", "?T", "inner") for node in subterms(args[0])):
+                self.refuse(args[0], "number", "matrix")  # Read as numbers, its matrices would commute.
             return self.build(args[0], bound)
         if name in ("big_o", "little_o") and hint in ("vector", "matrix"):
             return self.unknown(

@@ -1,13 +1,22 @@
 """Infers the sort of each name from its use. Firmer evidence is applied first, and what is left over is a number."""
 
 from collections.abc import Mapping, Sequence
-from enum import IntEnum
-from itertools import chain
 
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
-from proofs_check.notation.forms import HIDDEN, ONE, SCALAR_LETTERS, ZERO, head_name, is_call, is_op, letter, mentioned
+from proofs_check.notation.forms import (
+    ONE,
+    SCALAR_LETTERS,
+    SPECTRAL,
+    ZERO,
+    head_name,
+    is_call,
+    is_op,
+    letter,
+    mentioned,
+)
+from proofs_check.notation.meaning.habits import Rank, habits, is_bold, is_capital, may_be_matrix, sort_of_shape
 from proofs_check.notation.meaning.walking import Bound, Use, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
@@ -19,15 +28,6 @@ _NUMBER_DOMAINS = ("range", "tuples", "measure", "between", "reals", "integers",
 _DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
 _DOMAIN_MEMBERS |= {"matrices": "matrix", "vector_law": "vector"}
 _PASSED_ON = ("+", "-", "neg", "/", "expect")
-
-
-class Rank(IntEnum):
-    CERTAIN = 0  # the place admits one sort
-    ALIKE = 1  # it is added to, or compared with, something of a known sort
-    TOLD = 2  # the document says so elsewhere
-    FACTOR = 3  # it is a factor of a number
-    SHAPE = 4  # some factor of a vector must be a vector
-    CUSTOM = 5  # only habit speaks for it
 
 
 def member_use(use: Use) -> Use:
@@ -61,21 +61,15 @@ def _is_arithmetic(form: Term) -> bool:
         return form.kind in ("sum", "prod", "min", "max") and form.condition is None and is_op(form.domain, "range")
     if not isinstance(form, Op):
         return True
-    return (form.name in ARITY and form.name != "if") or form.name[0] in "@#" or form.name in ("?dot", "range")
+    if form.name[0] == "#":
+        return sort_of_shape(form.name[1:]) is None
+    return (form.name in ARITY and form.name != "if") or form.name[0] == "@" or form.name in ("?dot", "range")
 
 
 def _point(form: Term, bound: Bound) -> Term | None:
     """Where a derivative is taken, if the form is its variable."""
     domain = bound.get(form.name) if isinstance(form, Var) else None
     return children(domain)[0] if domain is not None and is_op(domain, "at") else None
-
-
-def is_capital(form: Term) -> bool:
-    while is_op(form, "neg", "^", "transpose", "?T", "/", "+", "-"):
-        form = children(form)[0]
-    if is_op(form, "*"):
-        return is_capital(children(form)[1])
-    return head_name(form)[:1].isupper()
 
 
 class Inference:
@@ -99,13 +93,22 @@ class Inference:
         self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
+        self._habits = list(habits(self.nodes, self.uses, self._iterates, scope))
+        self._has_matrices = "matrix" in (*declared.values(), *(sort for _, _, sort in self._habits)) or any(
+            is_op(node, "trace", "succeq", "succ") for node, _ in self.nodes
+        )
 
     def is_needless(self) -> bool:
         """Whether nothing speaks for any sort but numbers."""
-        told = (self.scope.context.sort(name, "") or "number" for name, _ in self.uses)
-        roles = (self.scope.context.sort(name, role.rstrip(HIDDEN)) or "number" for name, role in self.uses if role)
-        numbers = (sort == "number" for sort in chain(self.sorts.values(), told, roles))
-        return all(_is_arithmetic(node) for node, _ in self.nodes) and all(numbers)
+        sorts = {*self.sorts.values(), *(sort for _, _, sort in self._habits)}
+        sorts |= {"matrix" for name, role in self.uses if role and SPECTRAL.fullmatch(name)}
+        return sorts <= {"number"} and all(_is_arithmetic(node) for node, _ in self.nodes)
+
+    def matrix_argument(self, form: Op) -> Term | None:
+        """What an exponential, a logarithm or a root is taken of, if that may be a matrix."""
+        if not self._has_matrices or not (form.name in ("exp", "ln", "sqrt") or form.args[:1] == (Op("e"),)):
+            return None
+        return form.args[-1] if form.name in ("exp", "ln", "sqrt", "^") and may_be_matrix(form.args[-1]) else None
 
     def run(self) -> "Inference":
         weakest = Rank.CERTAIN
@@ -125,17 +128,17 @@ class Inference:
 
     def _consult(self) -> None:
         matrices = "matrix" in self.sorts.values()
+        self._wishes += [wish for wish in self._habits if wish[1] not in self.sorts]
         for use in self.uses:
+            if use in self.sorts:
+                continue
             name, role = use
-            if told := self.scope.context.sort(name, role.rstrip(HIDDEN)):
-                self._wish(use, told, Rank.TOLD)
             if name in ("I", "I_bf", "I_bb", "Id") and matrices and not is_call(role):
                 self._wish(use, "matrix", Rank.SHAPE)
             sibling = self.sorts.get((letter(name) if name.endswith(("_star", "_prime", "_hat", "_bar")) else name, ""))
-            if role in ("_{#}", "^{(#)}") and use in self._iterates and self.scope.lenient:
-                whole = self.sorts.get((name, "")) or self.scope.context.sort(name, "")
-                if whole in ("vector", "matrix"):
-                    self._wish(use, whole, Rank.CUSTOM)
+            iterate = role in ("_{#}", "^{(#)}") and use in self._iterates and self.scope.lenient
+            if iterate and (whole := self.sorts.get((name, ""), "")) in ("vector", "matrix"):
+                self._wish(use, whole, Rank.CUSTOM)
             if sibling in ("vector", "matrix") and not role and self.scope.lenient:
                 self._wish(use, sibling, Rank.CUSTOM)
 
@@ -166,6 +169,11 @@ class Inference:
                 return self.known(body, inner) if gives == "value" else gives
         assert isinstance(form, Op)
         name, args = form.name, form.args
+        if name[0] == "#":
+            decorated = name == "#(#)^{#}" and self.known(args[0], bound) == "matrix"
+            return "matrix" if decorated else sort_of_shape(name[1:])
+        if inside := self.matrix_argument(form):
+            return sort if (sort := self.known(inside, bound)) in ("matrix", None) else "number"
         if name in ("*", "?dot"):
             return fold([self.known(factor, bound) for factor in factors_of(form)])
         if name in ("+", "-", "if", *SET_SIGNS):
@@ -214,6 +222,8 @@ class Inference:
             self._want(Var(form.variable) if by_variable else form.body, sort, rank, inner)
         elif not isinstance(form, Op):
             return
+        elif inside := self.matrix_argument(form):
+            self._want(inside, sort if sort == "matrix" else "number", rank, bound)
         elif form.name in ("*", "?dot"):
             self._want_product(factors_of(form), sort, rank, bound)
         elif form.name in ("transpose", "?T"):
@@ -227,7 +237,8 @@ class Inference:
         sorts = [self.known(factor, bound) for factor in factors]
         unknown = [factor for factor, each in zip(factors, sorts, strict=True) if each is None]
         if sort == "number":
-            if set(sorts) <= {None, "number"} and not any(map(self.is_transposed, unknown)):
+            dotted = sum(self._is_bold_vector(factor) for factor in unknown) > 1
+            if set(sorts) <= {None, "number"} and not dotted and not any(map(self.is_transposed, unknown)):
                 for factor in unknown:
                     self._want(factor, sort, max(rank, Rank.FACTOR), bound)
             return
@@ -240,6 +251,9 @@ class Inference:
         capitals = [factor for factor in likely if is_capital(factor)]
         for factor in (capitals or likely[-1:]) if sort == "matrix" else likely[-1:]:
             self._want(factor, sort, rank, bound)
+
+    def _is_bold_vector(self, form: Term) -> bool:
+        return isinstance(form, Var) and form.name[0].islower() and is_bold(form.name, self.scope)
 
     def is_transposed(self, form: Term) -> bool:
         while is_op(form, "neg"):
@@ -275,6 +289,8 @@ class Inference:
         """A function takes arguments of one sort wherever it stands."""
         for position, part in enumerate(parts):
             place = argument_use(use, position)
+            if SPECTRAL.fullmatch(use[0]) and may_be_matrix(part):
+                self._want(part, "matrix", Rank.ALIKE, bound)
             if (sort := self.known(part, bound)) in ("vector", "matrix"):
                 self._wish(place, sort, Rank.SHAPE)
             self._want(part, self.sorts.get(place), Rank.SHAPE, bound)
@@ -297,6 +313,8 @@ class Inference:
                 self._wish(member_use(use), sort, Rank.ALIKE)
 
     def _constrain_operator(self, node: Op, name: str, args: tuple[Term, ...], bound: Bound) -> None:
+        if self.matrix_argument(node):
+            return
         if name in ("+", "-", "if", "subset", *SET_SIGNS):
             self._alike(args[name == "if" :], bound)
             if name == "if":
@@ -317,7 +335,8 @@ class Inference:
                 firm = name == "transpose" and not capital and use_of(args[0]) is not None
                 self._want(args[0], "matrix" if capital else "vector", Rank.ALIKE if firm else Rank.SHAPE, bound)
         elif name == "abs":
-            self._want(args[0], "number" if self.scope.lenient else None, Rank.FACTOR, bound)
+            is_number = self.scope.lenient and not self._is_bold_vector(args[0])
+            self._want(args[0], "number" if is_number else None, Rank.FACTOR, bound)
         elif name == "given":
             for arg in args:
                 complement = is_op(arg, "^") and children(arg)[1] == Var("c")
@@ -325,6 +344,9 @@ class Inference:
                     self._want(arg, "statement", Rank.CUSTOM, bound)
         elif name == "in":
             self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
+            cone = children(args[1])[0] if is_op(args[1], "^") else ZERO
+            if head_name(cone).startswith("S_bb") and is_capital(args[0]):  # The symmetric matrices.
+                self._want(args[0], "matrix", Rank.ALIKE, bound)
             self._constrain_member(self.known(args[0], bound), args[1], bound)
         elif name in ("norm", "some_norm"):
             weight = children(args[1])[0] if name == "some_norm" and is_op(args[1], "##") else ZERO

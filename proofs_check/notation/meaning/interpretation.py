@@ -20,7 +20,8 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
-from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, marked, mentioned
+from proofs_check.notation.definitions import MisusedName
+from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
 from proofs_check.notation.meaning.naming import Declarations, Naming
@@ -29,6 +30,7 @@ from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
 _DIMENSION = Op("dimension")
+_PHASES = ("theta", "omega", "phi", "xi", "t", "u", "x", "X")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
         match form:
             case Op("subset", (Var(name), Op("range", _))):
                 said.integers.add(name)
+    _refuse_imaginary(forms, scope)
     declared_random = said.random | {name for group in said.independent for name in group if said.random}
     randomness = Randomness(forms, scope, declared_random, said.fixed)
     random = randomness.random | {name for group in said.independent for name in group}
@@ -70,6 +73,22 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]
     claim = _claim(built[0], given, builder, random, _aliases(flat, builder, built))
     return Interpretation(claim, tuple(terms[:count]), {name: frozenset(bases) for name, bases in naming.bases.items()})
+
+
+def _refuse_imaginary(forms: Sequence[Term], scope: Scope) -> None:
+    r"""The `i` of `e^{i \theta}`, if it stands in such exponents alone."""
+    if "i" not in scope.places or scope.knows("i"):
+        return
+    free = [node for node, bound in walk(forms) if "i" not in bound]
+    exponents = [children(node)[-1] for node in free if is_op(node, "exp") or children(node)[:1] == (Op("e"),)]
+    products = [node for exponent in exponents for node in subterms(exponent) if is_op(node, "*")]
+    phased = any(
+        is_op(node, "pi") or letter(head_name(node)) in _PHASES for each in products for node in subterms(each)
+    )
+    factors = sum(part in (Var("i"), Op("neg", (Var("i"),))) for node in products for part in children(node))
+    if phased and 0 < factors == free.count(Var("i")):
+        mend = "complex numbers are not supported" + "; if it is an integer, add --int i" * (not scope.lenient)
+        raise MisusedName(f"`i` may be the imaginary unit, and {mend}", "i")
 
 
 def _without_flat_names(form: Term, scope: Scope, flat: dict[Term, str], bound: frozenset[str]) -> Term:

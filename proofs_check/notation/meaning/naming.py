@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children, free_variables
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, ONE, head_name, is_call, is_op, letter, mentioned
@@ -38,10 +39,11 @@ class Declarations:
     indices: set[str] = field(default_factory=set)  # free variables that pick the member of a family, as bound ones do
 
 
-def numbered(template: str, first: int = 1) -> str:
-    """The template with `#1`, `#2`, ... for its holes."""
-    count = iter(range(first, first + len(template)))
-    return re.sub(f"[#{HIDDEN}]", lambda hole: f"#{(at := next(count))}"[: 9 * (hole[0] == "#" and at > 0)], template)
+def numbered(template: str) -> str:
+    """The template with `#1`, `#2`, ... for its holes. If they are all hidden, it is an empty group."""
+    numbers = count(1)
+    shown = re.sub("#", lambda _: f"#{next(numbers)}", template.rstrip(HIDDEN))
+    return "{}" if template and not shown else shown
 
 
 class Naming:
@@ -157,7 +159,8 @@ class Naming:
         conditional = "\\mid" in use[1] or "\\parallel" in use[1]
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
-        if is_call(use[1]) and (conditional or primed or known):
+        raised = "^" in use[1]  # It may be a power, an inverse or a derivative.
+        if is_call(use[1]) and (conditional or primed or known or raised):
             self.standard.add(name)
 
     def unknown(self, shape: str, sort: str, args: Sequence[Term], stem: str = "term", key: Hashable = None) -> Term:

@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 
 from proofs_check.kernel.terms import Compare, Op, Term, subterms
 from proofs_check.notation.definitions import MisusedName
-from proofs_check.notation.forms import ONE, ZERO, is_op
+from proofs_check.notation.forms import ONE, ZERO, is_op, mentioned
 from proofs_check.notation.meaning.inference import Inference, fold
 from proofs_check.notation.meaning.naming import Naming
 from proofs_check.notation.meaning.walking import Bound, factors_of, use_of
@@ -46,6 +46,7 @@ class Products(ABC):
             return _ZEROS[sort]
         if not self.scope.lenient:
             self.refuse(form, built.sort, sort)
+        self.scope.misfits += mentioned(form)
         self.scope.guess(f"{_word(built.sort)} stands for {_word(sort)}")
         return self.unknown("#", sort, [built.term], f"as_{sort}", built.sort).term
 
@@ -138,6 +139,7 @@ class Products(ABC):
             self.refuse(form, blamed, "vector" if sorts == ("row", "row") else "number")
         if sorts == ("set", "set"):
             return self.unknown("# \\times #", "set", args, "times")
+        self.scope.misfits += mentioned(form, left.term)
         sort = next(each for each in ("matrix", "vector", "number") if each in (*sorts, "number"))
         return self.unknown("# \\, #", sort, args, "times", sorts)
 

@@ -43,6 +43,10 @@ from proofs_check.notation.parser.scope import Scope
 _COUNTERS = ("i", "j", "k", "t", "s", "h")
 #: In a document these are random inside an expectation, wherever else they stand.
 _RANDOM_LETTERS = ("X", "Y", "Z", "W")
+#: Indices and ends of ranges that are random if the document says so.
+_STOPPING_TIMES = ("N", "T", "K", "M", "I", "J", "tau")
+#: With no subscript these are constants, unless the document says otherwise.
+_PARAMETERS = ("n", "m", "d", "T", "K", "t", "lambda", "alpha", "beta", "gamma", "delta", "eta")
 
 
 @dataclass
@@ -91,7 +95,7 @@ def _suspects(names: _Names, constant: Collection[str]) -> list[str]:
     unsettled = [name for name in (*values, *names.functions) if name not in constant]
     customary = [name for name in values if name[0].isupper() or _is_estimate(name)]
     customary += [name for name in names.functions if _is_estimate(name)]
-    return unsettled or customary or values or [*names.functions]
+    return unsettled or customary or values or [*names.functions] or [*names.values]
 
 
 class Randomness:
@@ -129,12 +133,16 @@ class Randomness:
         for node, bound in self._averages():
             names = _names(node.args, bound)
             bodies.append((replace(_names(node.args[:1], bound), indices=indices), node))
-            self.random.update(name for name in names.values if name not in self.constant and name not in indices)
-            self.random.update(name for name in names.values if context.has(name, "random") and name not in indices)
+            fixed = {*self.constant, *indices, *self._parameters(node, names)}
+            self.random.update(name for name in names.values if name not in fixed)
+            told = [name for name in names.values if context.has(name, "random")]
+            self.random.update(name for name in told if name not in indices or name in _STOPPING_TIMES)
             self.random.update(name for name in names.functions if _is_estimate(name) and name not in self.constant)
             if is_op(node.args[-1], "given"):
                 quantities = [each for each in children(node.args[-1]) if use_of(each)]
                 self.random.update(set(_names(quantities, bound).values) - indices)
+        for node, bound in self._averages() if self.scope.lenient else ():
+            self.random.update(self._processes(node, bound) - self.constant)
         for names, node in bodies:
             if not self.random.intersection((*names.values, *names.functions)) and (
                 suspects := _suspects(names, self.constant)
@@ -152,6 +160,25 @@ class Randomness:
             for name in names.values:
                 if name not in self.random and name not in indices and self.scope.lenient:
                     self.scope.assume(f"{self.scope.spellings.get(name, name)} is not random")
+
+    def _parameters(self, average: Op, names: _Names) -> set[str]:
+        """In a document, the customary constants and the calligraphic sets, if something else may be what is random."""
+        if not self.scope.lenient:
+            return set()
+        nodes = [node for node, _ in walk(average.args)]
+        members = {head_name(node) for node in nodes if is_marked(node)}
+        found = {name for name in names.values if name in _PARAMETERS and name not in members}
+        found |= {name for node in nodes if isinstance(node, Bind) and (name := head_name(node.domain))[1:] == "_cal"}
+        return found if {*names.values, *names.functions} - found - self.constant - self._indices else set()
+
+    def _processes(self, average: Op, bound: Collection[str]) -> set[str]:
+        r"""The functions that are applied to nothing random, as `N` is in `\mathbb{E}[N_k(T)]`."""
+        return {
+            use[0]
+            for node, inner in walk(average.args)
+            if (use := use_of(node)) and is_call(use[1]) and use[0] not in inner and use[0] not in bound
+            if use[0][0].isupper() and not mentioned(*parts_of(node)) & self.random
+        }
 
     def _spread(self) -> None:
         """A name that a hypothesis equates with something random is random."""
@@ -235,7 +262,7 @@ class Randomness:
         variables, names = list[tuple[str, Term]](), _names([body])
         for draw in draws:
             pattern, *law = children(draw)
-            if not isinstance(pattern, Var):
+            if not isinstance(pattern, Var) or (len(draws) > 1 and not law):  # A joint law is no product.
                 break
             parameter = pattern.name in {*bound, *self.constant, *names.indices, *names.functions}
             if not law and (parameter or pattern.name not in names.values):

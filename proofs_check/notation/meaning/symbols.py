@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from proofs_check.kernel.terms import Call, Entry, Num, Op, Term, Var, children
+from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, children
 from proofs_check.notation.forms import HIDDEN, ZERO, head_name, is_call, is_op, letter, mentioned
 from proofs_check.notation.meaning.inference import Inference, argument_use, member_use
 from proofs_check.notation.meaning.naming import Naming, numbered
@@ -120,7 +120,7 @@ class Symbols(Products):
     def _is_coordinate(self, index: Term, bound: Bound) -> bool:
         if not self.scope.lenient:
             return index != ZERO
-        counted = isinstance(index, Num) or letter(head_name(index)) in ("i", "j", "k", "l", "ell")
+        counted = {letter(name) for name in mentioned(index)} <= {"i", "j", "k", "l", "ell", "n", "d"}
         return counted and index != ZERO and self.naming.is_whole(index, bound)
 
     def _coordinate(self, vector: Term, index: Term, bound: Bound) -> Sorted:
@@ -143,6 +143,8 @@ class Symbols(Products):
         template = f"({','.join('#' * len(parts))})" if template == "call" else template
         shape = "#" + template
         name = self.scope.name("at", (template, sort, head.sort), numbered(shape))
+        if head.sort in ("vector", "matrix") and template == SUBSCRIPT and use[0]:
+            self.scope.misfits.append(base)
         if head.sort != "number" or not isinstance(head.term, Var):
             self.naming.standard.add(name)
         args = (head.term, *(self.argument(part, bound) for part in parts))

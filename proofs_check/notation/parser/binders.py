@@ -7,8 +7,9 @@ from itertools import pairwise
 from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
-from proofs_check.notation.forms import INDEX_LETTERS, head_name, mentioned
+from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, mentioned, unnamed
 from proofs_check.notation.parser.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
+from proofs_check.notation.parser.suppressed import depending
 from proofs_check.notation.parser.usage import free_letters
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
@@ -76,8 +77,37 @@ class Binders(Ranges):
             body, after = self.reach(kind, variables, first)
         finally:
             self.bound = outer
+        for clause in clauses:
+            body = self.with_suppressed(kind, clause, body, variables)
         self.loose += [clause.variable for clause in clauses]
         return product_of([("", self.bind_all(kind, clauses, body, first)), *after])
+
+    def with_suppressed(self, kind: str, clause: Clause, body: Term, variables: Collection[str]) -> Term:
+        """A body that does not show its variable. Constants are often summed, but nobody maximises one."""
+        shown, scope = mentioned(body), self.scope
+        if shown & {clause.variable, *mentioned(clause.pattern)} or not self.latex:
+            return body
+        adds = kind in ("sum", "prod", "integral")
+
+        def worded(name: str) -> bool:
+            return is_op(unnamed(body), "prob") and (name, "roman") in scope.usage.letters
+
+        def varies(name: str) -> bool:
+            return name not in scope.definitions and (not adds or worded(name) or self.names_function(name))
+
+        restored = depending(body, clause.pattern, {*self.bound, *variables}, varies)
+        variable = scope.spellings.get(clause.variable, clause.variable)
+        if HIDDEN in repr(restored):
+            scope.guess(f"what stands under the {kind.lstrip('?')} depends on {variable} without showing it")
+            return restored
+        if shown - {*self.bound, *variables}:
+            scope.assume(f"what does not show {variable} does not vary with it")
+        return body
+
+    def names_function(self, name: str) -> bool:
+        key, usage = f"{name}//", self.scope.usage
+        bare = key in usage.mentioned and not self.scope.knows(name)
+        return bare and (key in usage.called or name in ("f", "F") or (name[0].isupper() and "_hat" in name))
 
     def _unstated_index(self, kind: str) -> Row | None:
         r"""The `j` of `\sum |w_j|`: the one index that the body has and that nothing else explains."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from proofs_check.kernel.terms import Bind, Call, Op, Term, Var, children, rational
 from proofs_check.notation.forms import (
+    HESSIAN,
     INFINITY,
     ONE,
     REALS,
@@ -43,6 +44,10 @@ class Calculus(Probability):
         self.at, measure = end, list[Term]()
         if variable[-1].kind == "(":
             variable, measure = variable[-1].items, [self.anything(variable[:-1])]
+        if variable[0].text[:1].isupper() and spell(variable[1:]) in ("_{t}", "_{s}"):
+            self.fail("an integral against a process is not supported", first)
+        if below and [each.text for each in below[:2]] in ([variable[0].text, "∈"], [variable[0].text, "="]):
+            below = below[2:] or below
         if below is not None and above is not None and not measure:
             domain = Op("between", (self.value(below), self.value(above)))
         else:
@@ -60,7 +65,8 @@ class Calculus(Probability):
         unseen = domain.name == "measure" or mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"}
         if unseen and body and head_name(pattern) not in mentioned(integrand):
             self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
-        return self.bind("integral", Clause(pattern, name, domain), integrand, first)
+        clause = Clause(pattern, name, domain)
+        return self.bind("integral", clause, self.with_suppressed("integral", clause, integrand, ()), first)
 
     def _lower_differential(self) -> None:
         r"""Turn `\frac{f(x)\,dx}{g(x)}` into `\frac{f(x)}{g(x)}\,dx`."""
@@ -199,12 +205,25 @@ class Calculus(Probability):
         point = self.value(self.take().items)
         return self._derivative_at(lambda at: self.applied(symbol, at), point, rational(symbol.primes))
 
+    def _hessian(self) -> Term | None:
+        end = past_marks(self.row, self.at + 1)
+        if not (self.sees("name") and has(self.row[end : end + 1], ("(",))) or self.average_here():
+            return None
+        function = self.symbol()
+        template, parts = self.parts(self.take().items)
+        varies = function.name in self.bound or function.name in self.scope.definitions
+        head = "#" if varies else self.scope.spellings.get(function.name, function.name)
+        args = [*[Var(function.name)] * varies, *function.parts, *parts]
+        return shaped(f"{HESSIAN} {head}{function.template}({template})", args)
+
     def gradient(self) -> Term:
         r"""`\nabla f(x)` or `\nabla_w body`."""
         start, first = self.at, self.take()
         below, above = self.script("_"), self.script("^")
+        if above and spell(above) == "2" and not below and (hessian := self._hessian()):
+            return hessian
         if above or (below and not is_one_symbol(below)) or not self.starts_operand():
-            self.fail("of the derivatives of a function of vectors, only the gradient is supported", first)
+            self.fail("of the derivatives of a function of vectors, only the gradient and the Hessian are read", first)
         end = past_marks(self.row, self.at + 1)
         if self.sees("name") and not self.average_here() and has(self.row[end : end + 1], ("(",)):
             at, row, function = self.at, self.row, self.symbol()

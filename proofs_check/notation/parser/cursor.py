@@ -123,6 +123,11 @@ class Cursor(ABC):
         if not self.lenient:
             self.fail(cause, token)
         self.scope.guess(guess)
+        self.scope.assume(guess)
+
+    def is_spaced(self) -> bool:
+        """Whether a thin space, or a wider one, is set before the next token."""
+        return "\\" in self.place.text[self.previous.end : self.peek().start].replace("\\!", "").partition("\\left")[0]
 
     def found(self) -> str:
         token = self.peek()

@@ -20,6 +20,7 @@ _LOGARITHMS = {Op("e"): "ln", TWO: "log2", rational(10): "log10"}
 _BASES = table("e ln 2 log2 10 log10")
 _OF_MATRICES = table("tr trace Tr trace trace trace Trace trace det determinant")
 _GROWTH = table("O big_o o little_o Omega big_omega Theta big_theta")
+_IN_PROBABILITY = ("_{p}", "_{P}", "_{\\mathbb{P}}")
 _SIZES = ("n", "m", "T", "d", "k", "N", "t", "K", "epsilon", "eta")
 _EXAMPLES = {"binomial": "binomial(n, k)", "all": "all(x[i] > 0 for i in 1..k)", "any": "any(x[i] > 0 for i in 1..k)"}
 
@@ -52,10 +53,11 @@ class Functions(Calculus):
             form = Op(name, (self._argument(token, text, powers=False),))
             flat = self.flat_arguments(group.items, form.args) if group.kind in CALL_BRACKETS else ""
             return self.named(form, f"{text}_{flat}", token) if flat else form
-        if (growth := self._growth()) or token.style != "operator" or after.kind in ("_", "^", *CALL_BRACKETS):
+        operator = token.style == "operator" or (upright and len(text) > 2 and text.islower())
+        if (growth := self._growth()) or not operator or after.kind in ("_", "^", *CALL_BRACKETS):
             return growth
         self.take()
-        if not self.starts_operand():
+        if not self.starts_operand() or not (token.style == "operator" or (self.sees("name") and self.is_spaced())):
             self.at -= 1
             return None
         return marked(self.variable(token), "(#)", [self._bare_argument(token, text)])
@@ -79,7 +81,9 @@ class Functions(Calculus):
             used = use_key(self.row, self.at) in self.scope.usage.mentioned
             if used or not of_a_size or end > start + 1 or has(group.items, (",", ";")):
                 return None
-        elif end > start + 1 and stem != "O":
+        elif (
+            end > start + 1 and stem != "O" and (stem != "o" or spell(self.row[start + 1 : end]) not in _IN_PROBABILITY)
+        ):
             return None
         self.at = end + 1
         if token.text in _GROWTH and end == start + 1:
@@ -195,7 +199,6 @@ class Functions(Calculus):
             self.doubt(
                 "lg has the base 2", f"`lg` is base 2 in computer science and base 10 elsewhere; {mend}", function
             )
-            self.scope.assume("lg has the base 2")
             return "log2"
         if base is None:
             if not self.lenient:
@@ -257,7 +260,7 @@ class Functions(Calculus):
 
     def _extended(self, name: str, first: Token, argument: Term) -> Term:
         r"""`\log 2m` and `\log 1/\delta` as authors mean them: a numeral is seldom the whole argument."""
-        if self.sees("function") or is_big_operator(self.row, self.at):
+        if self.sees("function") or is_big_operator(self.row, self.at) or self.is_spaced():
             return argument
         self.scope.guess(f"where the argument of {name} ends")
         factors = [("", argument)]
@@ -267,6 +270,7 @@ class Functions(Calculus):
             if not (divided or plain):
                 break
             factors.append((self.take().kind if divided else "*", self.nested(self.signed)))
+        self.scope.assume(f"the argument of {name} is {self.source(first)}")
         return product_of(factors)
 
     def root(self) -> Term:

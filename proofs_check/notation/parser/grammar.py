@@ -2,28 +2,34 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 
 from proofs_check.kernel.terms import RELATIONS, Bind, Compare, Num, Op, Term, Var, free_variables
 from proofs_check.notation import limits
 from proofs_check.notation.forms import (
+    MEASURES,
     ONE,
     ZERO,
     conjunction,
     head_name,
     implication,
+    is_call,
+    is_marked,
     is_op,
+    letter,
     marked,
     mentioned,
     shaped,
 )
 from proofs_check.notation.parser.binders import product_of
+from proofs_check.notation.parser.dots import DOTS, folded
 from proofs_check.notation.parser.operands import Operands
 from proofs_check.notation.parser.scope import Place, Scope
 from proofs_check.notation.parser.sets import membership
 from proofs_check.notation.parser.usage import is_argument_list
 from proofs_check.notation.symbols import REFUSED, RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, spell, split
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, places, spell, split
 
 _SET_SIGNS = table("cup union cap intersection setminus difference")
 _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
@@ -148,6 +154,8 @@ class Grammar(Operands):
         return term
 
     def _sum(self) -> Term:
+        if has(self.row, ("…",)) and (term := self._dotted("sum", "+")):
+            return term
         outer, addends = len(self.loose), 1
         first, term = self.peek(), product_of(self.factors())
         while self.peek().kind in ("+", "-") or self.peek().text in ("\\pm", "\\mp", "⊕"):
@@ -166,7 +174,28 @@ class Grammar(Operands):
         del self.loose[outer:]
         return term
 
+    def _dotted(self, kind: str, sign: str) -> Term | None:
+        """The sum or product here, if it has dots with an evident pattern."""
+        ends = (*RELATION_SIGNS, ",", "and", "or", "for", "if", "gap", "row", "mid", "∀", "implies", "iff")
+        row = split(self.rest(), ends if kind == "sum" else (*ends, "+", "-", "/"))[0][0]
+        if kind == "sum":
+            pieces = split(row, ("+",))[0]
+        else:
+            cuts = [at for at, token in enumerate(row) if not at or _starts_factor(row, at)]
+            pieces = [row[low:high] for low, high in pairwise([*cuts, len(row)]) if row[low].kind != "*"]
+        dots = [[token.kind for token in piece] == ["…"] for piece in pieces]
+        if dots.count(True) != 1 or not all(pieces) or has(row, ("-", *BIG_SIGNS)) or len(pieces) > limits.NESTING:
+            return None
+        terms = [DOTS if is_dots else self.value(piece) for piece, is_dots in zip(pieces, dots, strict=True)]
+        if (found := folded(kind, terms)) is None:
+            return None
+        self.at += len(row)
+        self.scope.assume("dots stand for an index that counts in ones")
+        return reduce(lambda left, right: Op(sign, (left, right)), found)
+
     def factors(self, stop: Callable[[], bool] | None = None) -> list[tuple[str, Term]]:
+        if has(self.row, ("…",)) and not stop and (whole := self._dotted("prod", "*")):
+            return [("", whole)]
         first = start = self.peek()
         factors = [("", self.signed())]
         barred = 0  # how many juxtaposed factors back the last `|...|` stands
@@ -174,7 +203,9 @@ class Grammar(Operands):
             sign = self.accept("*", "/", "odd")
             barred = 0 if sign else 1 if (start.kind, start.style) == ("|", "") else barred and barred + 1
             self.as_value(factors[0][1], first)
-            if not sign:
+            if halved := not sign and self._follows_fraction(factors):
+                self.scope.assume("a quotient of two numerals is a factor of what follows")
+            elif not sign:
                 self._check_juxtaposition(factors[-1], start, barred)
             elif (
                 self.peek().kind in "+-"
@@ -187,9 +218,9 @@ class Grammar(Operands):
                 self.doubt(
                     "how far a divisor runs", "it is unclear how far this divisor runs; put it in brackets", start
                 )
-            if sign and (sign.kind == "odd" or (self.lenient and sign.text in ("*", "∗") and self._convolves(factors))):
+            if sign and (sign.kind == "odd" or self._is_no_product(sign, factors, factor)):
                 factors = [("", shaped(f"# {spell([sign])} #", (product_of(factors), factor)))]
-            elif not sign and factors[-1][0] == "/" and start.kind not in ("function", *BIG_SIGNS):
+            elif not (sign or halved) and factors[-1][0] == "/" and start.kind not in ("function", *BIG_SIGNS):
                 factors[-1] = ("/", Op("*", (factors[-1][1], factor)))  # A document's 1/2m.
             else:
                 factors.append(("*" if not sign else "?dot" if sign.text in "·⋅∙" else sign.kind, factor))
@@ -197,14 +228,26 @@ class Grammar(Operands):
                 self.fail(limits.TOO_DEEP, start)
         return factors
 
-    def _convolves(self, factors: list[tuple[str, Term]]) -> bool:
-        return head_name(factors[-1][1]) in ("f", "g", "h", "p", "q", "mu", "nu", "phi", "psi", "K")
+    def _follows_fraction(self, factors: list[tuple[str, Term]]) -> bool:
+        r"""Whether what comes next in a document is multiplied by a numerical fraction, as in `1/2 \|x\|^2`."""
+        numerals = factors[-1][0] == "/" and all(isinstance(factor, Num) for _, factor in factors[-2:])
+        return self.lenient and numerals and (self.peek().kind in ("‖", "⟨") or self.is_spaced())
+
+    def _is_no_product(self, sign: Token, factors: list[tuple[str, Term]], factor: Term) -> bool:
+        """Whether the sign is a convolution, or the product of two measures or spaces, which does not commute."""
+        left, right = head_name(factors[-1][1]), head_name(factor)
+        if not self.lenient and not (self.latex and (sign.text == "∗" or {left, right} == {"f", "g"})):
+            return False
+        if sign.text == "×":
+            bare = not any(is_marked(each) and is_call(getattr(each, "name", "")) for each in (factors[-1][1], factor))
+            return bare and all(letter(name) in MEASURES or name.endswith(("_cal", "_bb")) for name in (left, right))
+        return sign.text in ("*", "∗") and left in ("f", "g", "h", "p", "q", "mu", "nu", "phi", "psi", "K")
 
     def _sees_factor(self) -> bool:
         token = self.peek()
         if token.kind == "odd":
             return token.text not in ("\\pm", "\\mp", "⊕")
-        return token.kind in ("*", "/") or self.starts_operand() or (self.lenient and token.kind == "…")
+        return token.kind in ("*", "/") or self.starts_operand() or token.kind == "…"
 
     def _check_juxtaposition(self, last: tuple[str, Term], start: Token, barred: int) -> None:
         """Refuse a product with no sign wherever people would read it in two ways."""
@@ -269,7 +312,7 @@ class Grammar(Operands):
                 term = self.indexed(term)
             elif self.lenient and self.accept("'"):
                 term = shaped("(#)'", [term])
-            elif self.lenient and self.sees("(") and self._is_applied(term):
+            elif self.latex and self.sees("(") and self._is_applied(term):
                 template, parts = self.parts(self.take().items)
                 term = marked(term, f"({template})", parts)
             else:
@@ -281,7 +324,15 @@ class Grammar(Operands):
     def _is_applied(self, term: Term) -> bool:
         r"""Whether the brackets here hold the arguments of a compound function, as in `(f \circ g)(x)`."""
         compound = self.previous.kind in ("(", "[") or (isinstance(term, Op) and term.name[0] == "#")
-        return compound and is_argument_list(self.row, self.at, lenient=False)
+        compound = compound and (self.lenient or bool(mentioned(term) & {"f", "g", "phi", "psi"}))
+        if not compound or is_argument_list(self.row, self.at, lenient=False):
+            return compound
+        named = self.previous.items[-1:] and self.previous.items[-1].text in ("f", "g", "phi", "psi")
+        return bool(named) and any(
+            line[at].kind == "(" and spell(line[at - 1 : at]) == spell([self.previous])
+            for line, at in places(self.whole)
+            if at and is_argument_list(line, at, lenient=False)
+        )
 
     def _raised(self, base: Term, sign: Token, raised: bool, first: Token) -> Term:
         if sign.kind == "!":
@@ -307,12 +358,22 @@ class Grammar(Operands):
         marks = marks or has(row, (",", *RELATION_SIGNS)) or (has(row[1:2], ("/",)) and row[0].kind == "+")
         if self.lenient and (marks or [token.kind for token in row] in (["+"], ["-"], ["prose"], ["function"])):
             return shaped("(#)^{#}", [base, self.opaque(row)])
+        if [token.kind for token in row] == ["("] and len(row[0].items) == 1 and first.kind in ("(", "["):
+            return shaped("(#)^{(#)}", [base, self.value(row)])  # A derivative, a falling power or an index.
         return Op("^", (base, self.value(row)))
 
     def _may_transpose(self, base: Term, letter: Token) -> bool:
         plain = letter.kind == "name" and letter.style == "" and (self.latex or self.peek(1).kind not in "_([")
         defined = self.scope.knows("T") or "T" in self.bound
         return plain and not defined and bool(mentioned(base))
+
+
+def _starts_factor(row: Row, at: int) -> bool:
+    """Whether a factor or its sign starts here. Brackets after a name are taken for its arguments."""
+    token, before = row[at], row[at - 1]
+    if token.kind in ("_", "^", "'", "{", "!"):
+        return False
+    return before.kind not in ("function", "_", "^") and not (token.kind == "(" and before.kind in ("name", "{"))
 
 
 def _stated(left: Term, kind: str, right: Term, sign: str) -> Term:

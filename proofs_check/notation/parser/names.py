@@ -1,16 +1,16 @@
 """Reads names with their marks and scripts, and decides whether brackets after one hold its arguments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import pairwise
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
-from proofs_check.notation.forms import SCALAR_LETTERS, marked, shaped
+from proofs_check.notation.forms import MEASURES, SCALAR_LETTERS, SPECTRAL, TWO, marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.flat_names import flat, flat_part
-from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
+from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, past_marks, use_key
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, KEYWORDS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
 from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
@@ -36,6 +36,7 @@ class Symbol:
     template: str = ""
     parts: list[Term] = field(default_factory=list)
     subscript: Row = ()
+    squared: bool = False  # as in f^2(x)
 
     @property
     def form(self) -> Term:
@@ -130,10 +131,15 @@ class Names(Cursor):
         signed = row[0].kind in ("+", "-", "odd", "related") or row[0].style == "symbol"
         if len(row) == 1 and (signed or word or row[0].kind == "function" or _is_bare_prose(row[0])):
             marks.append((flat(row) or "marked", spell(row)))
+        elif len(row) == 2 and row[0].kind == "(" and (row[1].kind == "⊤" or row[1].text == "T"):
+            self._add_indices(symbol, "^{(%s)}", row[0].items)
+            self.row = [*self.row[: self.at + 1], replace(script, items=row[1:]), *self.row[self.at + 2 :]]
+            return False
         elif [token.kind for token in row] == ["("] and not has(row[0].items, ("/", "frac")):
             self._add_indices(symbol, "^{(%s)}", row[0].items)
         elif self._is_index(symbol, row):
-            self._add_indices(symbol, "^{%s}", row)
+            if not symbol.squared:
+                self._add_indices(symbol, "^{%s}", row)
         else:
             return False
         self.at += 2
@@ -147,18 +153,38 @@ class Names(Cursor):
             at, self.at = self.at, self.at + 2
             called, self.at = self.takes_arguments(symbol, raised=True), at
             if called:
+                symbol.squared = self._is_square(symbol, row)
                 return True
         if not self.lenient:
-            return False
+            return [token.text for token in row] == ["pi"] and symbol.first.text in ("V", "Q", "J", "A", "d")
         policy = row[0].text.partition("_")[0] == "pi" or (row[0].style in ("cal", "scr") and is_one_symbol(row))
         listed = has(row, _SEPARATORS) or row[0].kind in ("odd", "setminus", "not")
         iterated = symbol.key in self.scope.usage.iterated or self.scope.context.has(symbol.name, "iterated")
         step = iterated and is_step(row) and (row[0].kind == "name" or len(row) > 1)
         return policy or listed or step or (len(row) == 1 and row[0].text in ("0", "1"))
 
+    def _is_square(self, symbol: Symbol, row: Row) -> bool:
+        """Whether the superscript of `f^2(x)` squares the value. After a capital it often counts steps."""
+        first = symbol.first
+        others = [
+            spell(line[end + 1].items)
+            for line, at in places(self.whole)
+            if line[at].text == first.text and has(line[(end := past_marks(line, at + 1)) : end + 1], ("^",))
+            if end + 1 < len(line)
+        ]
+        if spell(row) != "2" or set(others) - {"2"} or not (first.text[0].islower() or len(first.text) > 1):
+            return False
+        self.scope.assume(f"{spell([first])}^2(...) is the square of a value")
+        self.scope.guess(f"{spell([first])}^2(...) is a square, and no iterate")
+        return True
+
     def _add_indices(self, symbol: Symbol, around: str, row: Row) -> None:
         pair = len(row) > 1 and all(token.kind in ("name", "'") or token.text in "01" for token in row[:1])
-        if pair and all(token.kind in ("name", "number", "'") and token.style != "word" for token in row):
+        ranked = len(row) == 1 and (row[0].kind == "(" or (row[0].kind == "[" and self.lenient))
+        if around[0] == "_" and ranked and not has(row[0].items, (",", ":")):
+            template, parts = self.parts(row[0].items)
+            template = f"{row[0].kind}{template}{row[0].text}"  # An order statistic.
+        elif pair and all(token.kind in ("name", "number", "'") and token.style != "word" for token in row):
             starts = [at for at, token in enumerate(row) if token.kind != "'"]
             parts = [self.anything(row[low:high]) for low, high in zip(starts, [*starts[1:], len(row)], strict=True)]
             template = ",".join("#" * len(parts))
@@ -205,7 +231,10 @@ class Names(Cursor):
         if self.lenient:
             return form
         limits.checked_size(form)
-        name = self.scope.name(name, form, self.source(first) if self.latex or "(" in self.source(first) else "")
+        source = self.source(first)
+        if source.count("{") != source.count("}") or self.peek().start < self.previous.end:  # Tokens were reordered.
+            source = spell([token for token in self.row[: self.at] if token.start >= first.start])
+        name = self.scope.name(name, form, source if self.latex or "(" in source else "")
         self.note(name, first)
         return Op(f"={name}", (form,))
 
@@ -219,6 +248,8 @@ class Names(Cursor):
         """Read a variable, a constant, a member of a family, or a call."""
         before, symbol = self.previous, self.symbol()
         first, scope = symbol.first, self.scope
+        if symbol.squared:
+            return Op("^", (self.call(symbol), TWO))
         if called := self.declared_call(symbol):
             return called
         if symbol.template and (symbol.flat in scope.definitions or symbol.flat in scope.names):
@@ -235,7 +266,11 @@ class Names(Cursor):
             if self.lenient or symbol.template[:1] == "^":
                 return marked(Var(symbol.name), f"{symbol.template}[#]", [*symbol.parts, index])
             return Entry(symbol.flat, index)
+        if (first.text, first.style) == ("C", "bb") and self.in_set and not scope.knows("C"):
+            self.fail("complex numbers are not supported; write out the real and the imaginary part", first)
         if self._is_constant(symbol, before):
+            if self.sees("(") and not self.lenient and before.kind != "number" and first.text == "pi":
+                scope.warn("pi(...) is read as the constant times a factor; if it is a function, add --function pi")
             return Op(first.text)
         if self.sees("(") and not scope.knows(symbol.flat):
             self._allow_product(symbol)
@@ -289,13 +324,18 @@ class Names(Cursor):
         if first.style in _NAMING_FONTS:
             return True
         if group.kind != "(":
-            return group.kind == "[" and self.lenient and has(group.items, DIVIDERS)
+            functional = symbol.key in usage.called and first.text in MEASURES
+            return group.kind == "[" and self.lenient and (functional or has(group.items, (*DIVIDERS, *RELATION_SIGNS)))
         evident, computed = is_argument_list(self.row, self.at, self.lenient), symbol.key in usage.computed
         inside = [token.kind for token in group.items]
         if evident and has(group.items, (*DIVIDERS, *RELATION_SIGNS)):
             return True
         if first.text in CONSTANTS and symbol.key.endswith("//") and not (self.lenient and evident):
-            return False
+            multiple = self.at > 1 and self.row[self.at - 2].kind == "number"
+            if self.lenient or computed or multiple or symbol.key not in usage.called:
+                return False
+        if SPECTRAL.fullmatch(symbol.name) and not computed:
+            return True
         if not self.lenient:
             labelled = inside == ["name"] or any(token.style == "cal" for token in symbol.subscript)
             if "_" in symbol.flat and labelled and not raised:
@@ -312,7 +352,8 @@ class Names(Cursor):
             told = scope.context.is_function(symbol.key)
             if computed or told is not None:
                 return bool(told) and not computed
-        several = len(usage.arguments.get(symbol.key, ())) > 1 and first.text[0].isupper() and not self.lenient
+        seldom_factor = first.text[0].isupper() or first.text in ("sigma", "zeta", "u")
+        several = len(usage.arguments.get(symbol.key, ())) > 1 and seldom_factor and not self.lenient
         return symbol.key in usage.called or _is_customary(first) or several
 
     def call(self, symbol: Symbol) -> Term:
@@ -358,7 +399,10 @@ class Names(Cursor):
         if (group.kind, group.text) != ("[", "]"):
             return False
         if self.latex:
-            return group.style == "" and (len(group.items) == 1 or (self.lenient and is_one_symbol(group.items)))
+            step = is_step(group.items) and self.previous.end == group.start and self.previous.kind == "name"
+            step = step and use_key(self.row, self.at - 1) not in self.scope.usage.computed
+            single = len(group.items) == 1 or (self.lenient and is_one_symbol(group.items))
+            return group.style == "" and (single or step)
         return self.previous.end == group.start
 
     def _allow_product(self, symbol: Symbol) -> None:

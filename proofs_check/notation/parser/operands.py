@@ -18,7 +18,8 @@ _NEGATIONS = table("< >= >= < > <= <= > == != != ==")
 _BEFORE_SUM = {"end", ",", "+", "and", "or", "row", *_NEGATIONS}
 _AFTER_SUM = {*_BEFORE_SUM, "-"}
 _MATRIX_NORMS = table("F frobenius_norm Frob frobenius_norm fro frobenius_norm op operator_norm")
-_REACHING = (*EXTREMA, "arg", "lim", "limsup", "liminf", "esssup", "essinf")
+_UNINTERPRETED = ("limsup", "liminf", "esssup", "essinf")
+_REACHING = (*EXTREMA, "arg", "lim", *_UNINTERPRETED)
 _FACTOR_ENDS = ("+", "-", ",", ";", "mid", "dmid", "gap", "prose", "for", "if", "∀", "and", "or", *RELATION_SIGNS)
 
 
@@ -31,7 +32,8 @@ class Operands(Functions):
         below = self.peek(2).items if self.peek(1).kind == "_" else ()
         binds = token.style in ("operator", "roman") and has(below, RELATION_SIGNS) and not self.average_here()
         reaches = reaches or (binds and not self.sees_indicator())
-        if not self.lenient or not (reaches or token.kind in ("∇", "∂", "\\{", "⟨", "cases") or self.sees_derivative()):
+        tolerant = self.lenient or (token.text in _UNINTERPRETED and token.style in ("operator", "roman"))
+        if not tolerant or not (reaches or token.kind in ("∇", "∂", "\\{", "⟨", "cases") or self.sees_derivative()):
             return self._operand()
         loose = self.loose[:]
         try:
@@ -73,6 +75,8 @@ class Operands(Functions):
                 return self._braces()
             case "|" if self.lenient and self.peek(1).kind == "_" and not has(self.peek(2).items, ("==", "+")):
                 return self._norm()
+            case "|" if [(each.kind, len(each.items)) for each in token.items] == [("[", 1)]:
+                return Op("abs", (self.within(self.take().items, self.a_set),))
             case "⌈" | "⌊" | "|":
                 return Op(_ENCLOSING[token.kind], (self._enclosed(self.take().items),))
             case "‖":
@@ -113,21 +117,21 @@ class Operands(Functions):
                 return self.opaque([self.take()])
             case "*" if self.peek(1).kind in ("end", ","):
                 return self.placeholder()
-            case "…" if self.lenient:
-                self.take()
-                return self.opaque(self._clause_around())
             case "…":
-                self.fail("dots leave the pattern to the reader; write the sum or product with an index")
+                self.take()
+                return self.unfolded_dots()
             case "prose" if self.lenient and not self.in_event and self.peek(1).kind not in ("name", "number"):
                 return self.opaque([self.take()])
         self.fail(f"expected a number, a name or a bracket, but found {self.found()}")
 
-    def _clause_around(self) -> Row:
-        """The side of a relation in which the last token stands."""
+    def unfolded_dots(self) -> Term:
+        """The last token, dots with no evident pattern, as an unknown function of the side in which it stands."""
+        if not self.lenient:
+            self.fail("the pattern of these dots is not evident; write the sum or product with an index", self.previous)
         before, after = split(self.row[: self.at], RELATION_SIGNS)[0][-1], split(self.rest(), RELATION_SIGNS)[0][0]
         if len(before) == 1 and not after:
             self.fail("dots stand for steps that are left out", self.previous)
-        return (*before, *after)
+        return self.opaque((*before, *after))
 
     def _named(self) -> Term:
         token = self.peek()
@@ -153,6 +157,12 @@ class Operands(Functions):
     def _group(self) -> Term:
         group = self.take()
         self.demand_match(group)
+        if group.kind == "[" and [token.kind for token in group.items] == ["name"] and self.peek().kind not in "_^(":
+            cause = "square brackets around one name may be a floor or a set; write floor(x), or remove them"
+            self.doubt("square brackets around one name only group", cause, group)
+        alone = self.lenient and not self.in_event and self.comparing and not has(self.row, ("and", "or", "not"))
+        if alone and group.kind == "(" and has(group.items, RELATION_SIGNS) and self._is_whole_side():
+            return Op("?event", (self.event(group.items),))
         if self.lenient and has(group.items, (",", ";", "mid", ":")) and not has(group.items[:1], ("∀", "∃")):
             template, parts = self.parts(group.items)
             return shaped(f"{group.kind}{template}{group.text}", parts)
@@ -163,6 +173,11 @@ class Operands(Functions):
             self.fail("a comma has no meaning in these brackets; to call a function, declare it with --function", comma)
         return self.within(group.items, self.formula, self.in_set and self.peek().kind != "..")
 
+    def _is_whole_side(self) -> bool:
+        """Whether the last token is all that stands between two signs of sets or of equality."""
+        around = {self.peek().kind, self.row[self.at - 2].kind if self.at > 1 else "end"}
+        return around != {"end"} and around <= {"end", "==", ":=", "subset", "supset", "cup", "cap"}
+
     def _curly(self) -> Term:
         r"""`\{ \}` hold a set, an event, or just a part of a formula."""
         group = self.take()
@@ -172,7 +187,8 @@ class Operands(Functions):
         if has(row, ("∀", "∃", *RELATION_SIGNS)) or has(row, ("prose",)):
             return Op("?event", (self.event(row),))
         beside = {self.peek().kind, self.row[self.at - 2].kind if self.at > 1 else ""}
-        if self.in_set or not row or has(row, (",", "…")) or beside & {"cup", "cap", "setminus"}:
+        single = len(row) == 1 and row[0].kind in ("name", "number") and self.peek().kind not in ("_", "^")
+        if self.in_set or not row or single or has(row, (",", "…")) or beside & {"cup", "cap", "setminus"}:
             return self.listed_set(row)
         if self.lenient and self.sees("_") and self.peek(1).items[:1] and self.peek(1).items[0].kind != "+":
             return self.opaque([group])

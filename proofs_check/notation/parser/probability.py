@@ -13,7 +13,7 @@ from proofs_check.notation.parser.sets import membership
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks, use_key
 from proofs_check.notation.symbols import RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import NotationError, Token
-from proofs_check.notation.tokens.tree import Row, has, leaves, spell, split
+from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
 
 _WORDS = table("""
     Pr prob Prob prob prob prob Proba prob Var variance var variance Cov covariance cov covariance Exp expect
@@ -36,7 +36,7 @@ class Probability(Binders):
         after = self.row[past_marks(self.row, self.at + 1) :]
         if has(self.row[self.at + 1 : len(self.row) - len(after)], ("'",)):
             return ""
-        after = after[2:] if after and after[0].kind == "^" and self.lenient else after
+        after = after[2:] if after and after[0].kind == "^" and (self.lenient or token.style) else after
         group = after[0] if after and after[0].kind in CALL_BRACKETS else None
         if token.text in _WORDS:
             plain = token.style == "word"
@@ -48,7 +48,7 @@ class Probability(Binders):
         if token.style == "bb" or not name:
             return name
         if group is None or (name == "variance" and token.style not in ("bold", "roman")):
-            upright = token.style in ("operator", "roman") and name == "expect"
+            upright = name == "expect" and (token.style in ("operator", "roman") or self._is_expectation(token))
             return name if upright and after and after[0].kind in ("name", "‖", "|", "∑", "frac", "function") else ""
         computed = use_key(self.row, self.at) in scope.usage.computed
         if name == "prob":
@@ -65,11 +65,23 @@ class Probability(Binders):
         squared = group.kind == "[" and self.latex and (self.lenient or len(group.items) > 1)
         return name if token.style or ((capital or squared) and not computed) else ""
 
+    def _is_expectation(self, token: Token) -> bool:
+        """Whether an E with no brackets is one. Beside other bold capitals, a bold one may be a matrix."""
+        if not token.style and self.latex:
+            later = [line[at + 1 : at + 2] for line, at in places(self.whole) if line[at].text == "E"]
+            return all(row and (row[0].text in ("X", "Y", "Z") or row[0].kind in ("‖", "|", "[", "(")) for row in later)
+        if token.style != "bold":
+            return False
+        others = (text for text, style in self.scope.usage.letters if style == "bold" and text not in ("E", "P", "1"))
+        return not any(text[0].isupper() for text in others) and self.scope.context.sort("E_bf", "") != "matrix"
+
     def average(self, name: str) -> Term:
         start, first = self.at, self.take()
         below, above = self.script("_") or (), self.script("^") or ()
-        if above and not self.lenient:
-            self.fail(f"put the argument of `{spell([first])}` in brackets, straight after it", first)
+        if above and above[0].kind in ("number", "-", "frac") and self._is_bracketed(name) and first.text != "P":
+            self.row = [*self.row[: self.at - 2], *self.row[self.at :]]
+            self.at = start
+            return Op("^", (self.average(name), self.value(above)))
         drawn, outer = self._drawn(below), self.bound[:]
         self.bound += [head_name(each) for pattern, _ in drawn for each in members(pattern)]
         variables = set(self.bound[len(outer) :])
@@ -107,10 +119,15 @@ class Probability(Binders):
             return False
         after = self.peek(1)
         goes_on = after.kind in ("^", "(", "_") or (self.lenient and after.kind == "name" and after.style != "bb")
-        if name != "expect" or not goes_on or has(group.items, ("mid",)) or not has(group.items[1:], ("+", "-")):
+        if name != "expect" or not goes_on or has(group.items, ("mid",)):
             return True
-        if group.kind != "(":
-            if after.kind == "^":
+        added, raised = has(group.items[1:], ("+", "-")), after.kind == "^"
+        if is_one_symbol(group.items) or not (added or raised):
+            return True
+        if group.kind != "(" or (not added and has(group.items[-2:-1], ("^",))):
+            if raised:
+                self.scope.assume("a power after the brackets of an expectation stands outside it")
+            if raised and added:
                 self.scope.guess("a power after the square brackets of an expectation stands outside it")
             return True
         self.scope.guess("an expectation covers what follows its round brackets")
@@ -122,7 +139,9 @@ class Probability(Binders):
             """An expectation of the same kind starts a new factor."""
             at = self.at + (self.peek().kind in ("*", "/"))
             later = self.row[at + 2].items if at + 2 < len(self.row) and self.row[at + 1].kind == "_" else ()
-            same = at < len(self.row) and self.row[at].style in ("bb", "operator") and self.row[at].text in "EPr"
+            token = self.row[at] if at < len(self.row) else self.previous
+            same = token.style in ("bb", "operator") and token.text in "EPr"
+            same = at < len(self.row) and (same or (token.text, token.style) == (first.text, first.style))
             return same and spell(later) == spell(below)
 
         body, after = self.reach("expect", variables, first, another)

@@ -48,6 +48,10 @@ class Clause:
         return replace(self, condition=conjunction(parts) if parts else None)
 
 
+def _are_indices(*names: str) -> bool:
+    return sorted(names) in (["i", "j"], ["j", "k"], *([name, f"{name}_prime"] for name in "ijk"))
+
+
 def is_pattern(row: Row) -> bool:
     if len(row) == 1 and row[0].kind == "(":
         pieces = split(row[0].items, (",",))[0]
@@ -148,7 +152,8 @@ class Ranges(Sets):
             return is_pattern(side) and not (len(side) == 1 and side[0].kind == "name" and side[0].text in taken)
 
         middle = [part for side in sides[1:-1] for part in split(side, (",",))[0]]
-        if middle and set(relations) <= set(_RISING) and all(map(is_new, middle)):
+        rising = set(relations[:1] + relations[-1:]) <= set(_RISING) and set(relations) <= {*_RISING, "!="}
+        if middle and rising and all(map(is_new, middle)):
             return self._chain(kind, sides, relations)
         if not relations or not is_new(sides[0]):
             return []
@@ -217,11 +222,15 @@ class Ranges(Sets):
         simple = all(side[0].kind == "name" and not has(side, ("_",)) and is_pattern(side) for side in sides if side)
         if not other:
             self.fail(RANGE, one[0])
-        second = self.within(other, self.symbol).name if simple else ""
-        if simple and self.within(one, self.symbol).name in self.bound and second not in self.bound:
-            one, other, relation = other, one, relation.translate(str.maketrans("<>", "><"))
-        elif simple and kind in COUNTING and self._are_pairs(one[0].text, second, relation):
-            self.scope.guess(f"the sum over {one[0].text} and {second} runs over both")
+        free = set(self.free)
+        first, second = (self.within(side, self.symbol).name for side in sides) if simple else ("", "")
+        self.free, turned = free, relation.translate(str.maketrans("<>", "><"))
+        outside = {*self.bound, *(free_letters(self.whole) if simple and _are_indices(first, second) else ())}
+        if simple and first in outside and second not in outside:
+            one, other, relation = other, one, turned
+        elif simple and kind in COUNTING and second not in outside and self._are_pairs(first, second):
+            self.scope.guess(f"the sum over {min(first, second)} and {max(first, second)} runs over both")
+            sides, relation = (sides, relation) if first < second else (sides[::-1], turned)
             pair = [self.pattern(side) for side in sides]
             clauses = [Clause(*each, self._usual(kind, pair[0][1])) for each in pair]
             return [clauses[0], clauses[1].also(Compare((pair[0][0], pair[1][0]), (relation,)))]
@@ -242,9 +251,10 @@ class Ranges(Sets):
                 clauses.append(Clause(form, name, self._usual(kind, name), condition))
         return clauses
 
-    def _are_pairs(self, one: str, other: str, relation: str) -> bool:
-        indices = one in "ijk" and (other in (f"{one}_prime", chr(ord(one) + 1)))
-        return indices and relation in ("<", "!=") and other not in {*self.bound, *free_letters(self.whole)}
+    def _are_pairs(self, one: str, other: str) -> bool:
+        """Whether two indices that nothing else explains are both summed over: not if the body has the first alone."""
+        body = {token.text for token in leaves(split(self.rest(), ("+", "-", *RELATION_SIGNS))[0][0])}
+        return _are_indices(one, other) and (letter(other) in body or one not in body)
 
     def _constrained(self, kind: str, piece: Row) -> Clause:
         r"""A condition such as `\|v\| = 1`, whose first name is the variable."""

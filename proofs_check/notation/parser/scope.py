@@ -72,6 +72,8 @@ class Scope:
     assumes: dict[str, None] = field(default_factory=dict)  # clauses that follow "it assumes that"
     guesses: dict[str, None] = field(default_factory=dict)  # readings through which nothing may be refuted
     warnings: dict[str, None] = field(default_factory=dict)
+    misfits: list[str] = field(default_factory=list)  # the names in each part whose sort does not suit its place
+    distrusted: frozenset[str] = frozenset()  # the names whose sort is not taken from the context
 
     def name(self, wanted: str, shape: Hashable, spelling: str = "") -> str:
         """The name of this shape: the one wanted, unless another shape or the notation has it."""

@@ -34,6 +34,7 @@ from proofs_check.notation.forms import (
     unnamed,
 )
 from proofs_check.notation.parser.binders import quantified_length
+from proofs_check.notation.parser.dots import DOTS
 from proofs_check.notation.parser.grammar import Grammar
 from proofs_check.notation.parser.ranges import Clause, joined_pieces
 from proofs_check.notation.parser.sets import membership
@@ -68,7 +69,8 @@ class Sentences(Grammar):
         if has(split(self.row, RELATION_SIGNS)[0][0], (":",)) and has(self.row, ("to", "related")):
             self.at = len(self.row)
             return Sentence((Compare((self.opaque(self.row), ONE), ("==",)),))  # The type of a function.
-        if has(self.row, (",",)) and is_one_symbol(split(self.row, (",",))[0][0]):
+        counts = has(self.row[1:2], ("==",)) and has(self.row, ("…",))
+        if has(self.row, (",",)) and (counts or is_one_symbol(split(self.row, (",",))[0][0])):
             return Sentence((conjunction(self._hypothesis([], bare=False)),))
         return Sentence((self._for_each(self.statement(self.formula), only_indices=False),))
 
@@ -183,7 +185,7 @@ class Sentences(Grammar):
             dots = self.lenient and bool(members) and [token.kind for token in piece] == ["…"]
             if not (dots or is_one_symbol(piece)):
                 return members
-            members.append(Op("?dots") if dots else self.within(piece, self.name))
+            members.append(DOTS if dots else self.within(piece, self.name))
             self.at += len(piece)
             if not self.accept(","):
                 return members
@@ -209,7 +211,7 @@ class Sentences(Grammar):
 
     def _shared(self, members: list[Term], pattern: Term) -> list[Term]:
         r"""`a, b > 0` for each member, and `x_1, \dots, x_n > 0` for each index."""
-        if Op("?dots") not in members:
+        if DOTS not in members:
             return [substitute(pattern, {"": member}) for member in members]
         first, last = members[0], members[-1]
         if not (is_marked(first) and is_marked(last) and len(children(first)) == len(children(last)) == 2):

@@ -11,6 +11,7 @@ DIVIDERS = (",", ";", "mid", "dmid")
 EXTREMA = ("min", "max", "sup", "inf", "argmin", "argmax")
 #: Beside these a letter is only mentioned, which a function may be as well as a number.
 _NEUTRAL = {"", *DIVIDERS, ":", "in", "notin", "sim", "to", "subset", "∀", "∃", "odd", "∇", "∂", "gap", "for"}
+_COMPLEMENTS = ("c", "\\mathrm{c}", "\\complement")
 _ARITHMETIC = ("frac", "binom", "√", "^", "function")
 
 
@@ -49,6 +50,13 @@ def is_argument_list(row: Sequence[Token], at: int, lenient: bool) -> bool:
     if row[at].text != ")":
         return False
     if has(inside, (*DIVIDERS, *RELATION_SIGNS)) or is_one_symbol(inside) or [each.kind for each in inside] == ["*"]:
+        return True
+    if [each.kind for each in inside] == ["number"] and after not in ("^", "!") and row[at - 1].end == row[at].start:
+        return True
+    complement = len(inside) > 2 and inside[0].text[:1].isupper() and inside[-2].kind == "^"
+    if has(inside, ("cup", "cap", "setminus")) or (
+        complement and is_one_symbol(inside[:-2]) and spell(inside[-1].items or inside[-1:]) in _COMPLEMENTS
+    ):
         return True
     if not lenient:
         return False

@@ -14,11 +14,12 @@ from proofs_check.kernel.terms import (
     Term,
     Var,
     children,
+    free_sequences,
     free_variables,
     subterms,
 )
 from proofs_check.notation.forms import ONE, ZERO
-from proofs_check.notation.printers.text import (
+from proofs_check.notation.printers.levels import (
     AND,
     ATOM,
     CHAIN,
@@ -29,9 +30,9 @@ from proofs_check.notation.printers.text import (
     SUM,
     as_written,
     decimal,
-    filled,
     level,
 )
+from proofs_check.notation.printers.spellings import filled, is_outcome, is_unsaid, stated_range
 from proofs_check.notation.symbols import CONSTANTS, GREEK, table
 
 _RELATIONS = table(r"< < > > <= \le >= \ge == = != \ne")
@@ -47,6 +48,7 @@ _CONSTANTS = table(r"""
 _STATED = table(r"in \in subset \subseteq succeq \succeq succ \succ distributed \sim lesssim \lesssim")
 _SET_SIGNS = table(r"union \cup intersection \cap difference \setminus")
 _BIG = table(r"sum \sum prod \prod min \min max \max inf \inf sup \sup argmin \arg\min argmax \arg\max")
+_SHOWN_OR_NOT = ("sum", "prod", "all", "any")
 _APPROACHES = {"towards": "", "from_above": "^{+}", "from_below": "^{-}"}
 _FENCES = {"ceil": ("\\lceil ", "\\rceil"), "floor": ("\\lfloor ", "\\rfloor"), "abs": ("\\lvert ", "\\rvert")}
 _NAME = re.compile(r"([A-Za-z]+)(?:_(hat|bar|tilde))?(?:_(prime|star))?(?:_([A-Za-z]+|0|[1-9][0-9]*))?")
@@ -131,7 +133,7 @@ class _Latex:
                 text = decimal(value)
             case Var(name):
                 text = self.name(name)
-            case Entry(name, _) | Call(name, _) if re.search(r"#|\\text\{ ", self.spellings.get(name, "")):
+            case Entry(name, _) | Call(name, _) if re.search(r"#|\\text\{ |\{\}$", self.spellings.get(name, "")):
                 text = filled(self.spellings[name], children(term), self.show)
                 text = (
                     _fence(text)
@@ -142,7 +144,13 @@ class _Latex:
                 text = self.show(index)
                 bare = any(variable in self.bound and "_" not in variable for variable in free_variables(index))
                 bare = bare and not any(isinstance(node, Op) and node.name == "*" for node in subterms(index))
-                text = self.name(name, text if bare else f"[{text}]")
+                # With no variable that is bound, a subscript would be read as part of a name.
+                short = re.fullmatch(r"[0-9]+|[ijknst]( [-+] [0-9]+)?", text) and name_parts(name) and "_" not in name
+                text = (
+                    f"{self.name(name)}[{text}]"
+                    if short and not bare
+                    else self.name(name, text if bare else f"[{text}]")
+                )
             case Call(name, args):
                 text = self.name(name) + self.listed(args)
             case Compare(sides, relations):
@@ -157,7 +165,9 @@ class _Latex:
 
     def binder(self, term: Bind) -> str:
         variable = self.name(term.variable)
-        if term.kind not in (*_BIG, "all", "any"):
+        # Under a big sign, a body that does not show its variable is read as having suppressed it.
+        shown = {term.variable} & {*free_variables(term.body), *free_sequences(term.body)}
+        if term.kind not in (*_BIG, "all", "any") or not (shown or self.spellings or term.kind in _SHOWN_OR_NOT):
             self.bound.append(term.variable)
             text = self.analytic(term, variable)
             self.bound.pop()
@@ -168,7 +178,9 @@ class _Latex:
         else:
             below, above = f"{variable} \\in {self.show(term.domain)}", ""
         self.bound.append(term.variable)
-        if term.condition is not None:
+        if self.spellings and is_unsaid(term.domain, self.spellings):
+            below = stated_range(term, variable, self.show)
+        elif term.condition is not None:
             condition = self.show(term.condition, AND)
             below += f",\\, {_fence(condition)}" if term.kind in ("all", "any") else f" : {condition}"
         if term.kind in ("all", "any"):
@@ -194,6 +206,8 @@ class _Latex:
                 return f"\\{{{body} : {variable} \\in {self.show(term.domain)}{', ' * bool(condition)}{condition}\\}}"
             case _ if condition:
                 pass
+            case "expect", _ if is_outcome(term.variable, self.spellings):
+                return f"\\mathbb{{E}}_{{{self.show(term.domain)}}}{_fence(body, '[', ']')}"
             case "expect", _:
                 return f"\\mathbb{{E}}_{{{variable} \\sim {self.show(term.domain)}}}{_fence(body, '[', ']')}"
             case "integral", "between":
@@ -238,7 +252,7 @@ class _Latex:
                 return f"{self.show(args[0], PRODUCT)} {_SET_SIGNS[name]} {self.show(args[1], PRODUCT)}"
             case "occurs", (event,):
                 return self.show(event)
-            case "law" | "vector_law", (Var() | Call() as law,):
+            case "law" | "vector_law", (law,) if self.spellings or isinstance(law, Var | Call):
                 return self.show(law)
             case "norm" | "operator_norm" | "frobenius_norm", (inside, *order):
                 label = self.show(order[0]) if order else "F" if name == "frobenius_norm" else "\\mathrm{op}"
@@ -257,6 +271,8 @@ class _Latex:
                 return self.base(inside) + ("^{\\top}" if name == "transpose" else "^{-1}")
             case "coordinate", (Var(vector), index) if "_" not in self.name(vector):
                 return f"{self.name(vector)}_{{{self.show(index)}}}"
+            case "coordinate", (vector, index) if self.spellings:
+                return f"{_fence(self.show(vector))}_{{{self.show(index)}}}"
             case "listed", _:
                 return f"\\{{{', '.join(self.show(each) for each in args)}\\}}" if args else "\\emptyset"
         return "\\mathtt{" + name.replace("_", "\\_") + "}" + self.listed(args)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from proofs_check.notation import latex_commands as commands
 from proofs_check.notation import limits
 from proofs_check.notation.symbols import FUNCTIONS, GREEK, KEYWORDS, RELATION_SIGNS
-from proofs_check.notation.tokens.lettering import Lettering, is_one_name
+from proofs_check.notation.tokens.lettering import Lettering, is_one_name, switched
 from proofs_check.notation.tokens.plain import NotationError, Token, refused, scan_glyph, word_token
 from proofs_check.notation.tokens.rows import join_rows
 from proofs_check.notation.tokens.tex import is_command, token_at
+from proofs_check.notation.tokens.tree import has
 
 _NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:(?:\\,|\{,\})[0-9]{3})+(?![0-9])|1[eE][-+]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+")
 _SCIENTIFIC = re.compile(r"[eE][-+]?[0-9]")
@@ -18,7 +19,9 @@ _WORD = re.compile(r"[A-Za-z]+(?:_[A-Za-z]{2,})*")
 _FONT_SWITCH = re.compile(rf"\{{\s*\\({'|'.join(commands.FONT_SWITCHES)})(?![A-Za-z])")
 _RELATION_LABEL = re.compile(r".*(\(.*\)|\\(eq|[cC]|auto)?ref\b|\\circled|\\text\w*\s*\{\s*[A-Z]).*", re.DOTALL)
 #: Marks over a relation that make it another relation: in law, almost surely, in doubt.
-_OTHER_RELATION = re.compile(r"(\\[a-z]+|[{}\s])*(d|D|p|P|\?|!|law|dist\.?|a\.s\.|w\.h\.p\.|\+|\\times|\\cdot)[{}\s]*")
+_OTHER_RELATION = re.compile(
+    r"(\\[a-z]+|[{}\s])*(d|D|L|p|P|\?|!|law|dist\.?|a\.s\.|w\.h\.p\.|\+|\\times|\\cdot)[{}\s]*"
+)
 _CONDITION = re.compile(rf"\b({'|'.join(commands.CONDITION_WORDS)}|forall)\b|[<>]|\\[lg]eq?\b")
 _ROW_SPACE = re.compile(r"\*?(\[ *-?[0-9.]+ *([a-z]{2}|\\[a-z]+) *\])?")
 _PREAMBLE = re.compile(r"(\s|\$|\\\[|\\displaystyle|\\label\{[^{}]*\}|\\begin\{equation\*?\})*")
@@ -28,6 +31,7 @@ _SECOND_PERP = re.compile(r"(\s|\\!)*\\perp\b")
 _PRONOUNCEABLE = re.compile(
     r"(?=.{4})[A-Za-z][a-z]?[aeou][b-df-hj-np-tv-z][a-z]+|err|OPT|ALG|Reg|vol|dim|det|sgn|sin|cos"
 )
+_DEFINED = re.compile(r":(\s|\\!)*=")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
 _SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
@@ -91,7 +95,7 @@ class _Scanner(Lettering):
         self.depth = depth
         if self.at > end and self.text[end : self.at].strip(" \n\t~$"):
             self.fail("a command before this brace lacks its argument; add it", end)
-        return tokens
+        return switched(tokens) if has(tokens, ("switch",)) else tokens
 
     def inside(self, closing: str = "}") -> list[Token]:
         """The tokens in the group that opens here."""
@@ -119,7 +123,7 @@ class _Scanner(Lettering):
         self.depth += 1
         if self.depth > limits.NESTING:
             self.fail(limits.TOO_NESTED, start)
-        tokens = self.piece(None)
+        tokens = switched(self.piece(None))
         self.depth -= 1
         return tokens
 
@@ -133,7 +137,7 @@ class _Scanner(Lettering):
         if is_command(glyph):
             self.at += len(glyph)
             return self.command(glyph[1:], start)
-        if switch := _FONT_SWITCH.match(self.text, start):
+        if glyph == "{" and (switch := _FONT_SWITCH.match(self.text, start)):
             return self.font(commands.FONTS[commands.FONT_SWITCHES[switch[1]]], start, switch.end())
         if glyph == "{":
             return self.group(previous)
@@ -147,6 +151,9 @@ class _Scanner(Lettering):
             finally:
                 self.in_subscript = outer
             return [] if self.lenient and len(script) == 2 else [Token(glyph, glyph, start, start + 1), *script]
+        if glyph == ":" and (defined := _DEFINED.match(self.text, start)):
+            self.at = defined.end()
+            return [Token(":=", ":=", start, self.at)]
         if glyph == "&":
             self.at += 1
             return [Token("&", "&", start, self.at)]
@@ -228,6 +235,8 @@ class _Scanner(Lettering):
         if kind := commands.UNINTERPRETED.get(name) or (self.lenient and commands.DOUBTFUL.get(name)):
             if kind == "symbol":
                 return [token("name", "operator", "card") if name == "#" else token("name", "symbol")]
+            if name == "equiv" and "mod" in self.text:
+                kind = "related"
             if name == "perp":
                 self.skip(_SECOND_PERP)
             return [token(kind, text=f"\\{name}")]
@@ -247,8 +256,8 @@ class _Scanner(Lettering):
             if name in commands.WRAPPERS and self.lenient:
                 return []  # What follows is read as it stands, be it a bracket.
             return self.argument() if name in commands.WRAPPERS else []
-        if name in commands.FONT_SWITCHES and self.lenient and not re.match(r"\s*[A-Za-z]", self.text[self.at :]):
-            return []  # No letter follows for it to change.
+        if name in commands.FONT_SWITCHES:
+            return [Token("switch", commands.FONTS[commands.FONT_SWITCHES[name]], start, self.at)]
         if name in ("llbracket", "rrbracket"):  # Iverson's bracket.
             one = [Token("name", "1", start, start, "bb")] * (name == "llbracket")
             return [*one, Token("[" if one else "]", name, start, self.at)]
@@ -326,7 +335,7 @@ class _Scanner(Lettering):
         if name in (*commands.LAYOUTS, "subarray") or (name == "array" and _PREAMBLE.fullmatch(self.text[:start])):
             kind = ""
             self.layouts.add(name)
-        elif name in ("cases", "dcases") or (name in commands.MATRICES and self.lenient):
+        elif name in ("cases", "dcases") or (name in commands.MATRICES and (self.lenient or name != "array")):
             kind = "matrix" if name in commands.MATRICES else "cases"
         else:
             self.fail(f"the environment `{name[:30]}` is not supported; use align, or cases for a choice", start)
@@ -354,6 +363,12 @@ class _Scanner(Lettering):
             self.at = end
         elif kinds == ["=="] and re.search(r"\b[dD]ef\b|\\triangle|\\Delta", label) and "\\ref" not in label:
             return [Token(":=", ":=", start, self.at)]
+        elif name == "stackrel" and self.in_subscript and len(kinds) > 1:  # Two lines of a range.
+            end, self.at = self.at, mark
+            tokens = [*self.argument(), Token(",", ",", start, start), *tokens]
+            self.at = end
+        elif kinds == ["=="] and "(d)" in label and not re.search(r"\([a-ce]\)", self.text) and self.lenient:
+            return [Token("related", self.text[start : self.at], start, self.at)]  # Equality in law, and no label.
         elif kinds == ["sim"] and re.search(r"i\.?i\.?d", label):
             pass
         elif len(kinds) != 1 or kinds[0] not in (*RELATION_SIGNS, "implies", "iff"):

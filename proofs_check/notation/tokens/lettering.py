@@ -87,6 +87,7 @@ class Lettering(Source, ABC):
         if style == "operator" and len(tokens) == 1 and tokens[0].kind != "name":
             return [replace(tokens[0], start=start, end=self.at)]
         single = is_one_name(tokens)
+        tokens = tokens if single else _in_words(tokens, style)
         tokens = [_in_font(token, style) if at == 0 or not single else token for at, token in enumerate(tokens)]
         return [replace(tokens[0], start=start, end=tokens[0].end if tokens[1:] else self.at), *tokens[1:]]
 
@@ -138,6 +139,37 @@ class Lettering(Source, ABC):
         """Words. The names in their formulas are its items, since what the words say varies with them."""
         text = re.sub(r"^\\[a-z]*(?:text[a-z]*|box)\s*\{(.*)\}$", r"\1", text, flags=re.DOTALL)
         return Token("prose", " ".join(text.split()), start, self.at, _PROSE)
+
+
+def switched(tokens: list[Token]) -> list[Token]:
+    r"""The tokens with each switch such as `\rm` applied, up to the next one or the end of the cell."""
+    done: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token, at = tokens[at], at + 1
+        if token.kind != "switch":
+            done.append(token)
+            continue
+        end = next((end for end in range(at, len(tokens)) if tokens[end].kind in ("switch", "&", "\\\\")), len(tokens))
+        done += [_in_font(each, token.text) for each in _in_words(tokens[at:end], token.text)]
+        at = end
+    return done
+
+
+def _in_words(tokens: list[Token], style: str) -> list[Token]:
+    """Upright letters that touch are one word, and no product."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1] if joined else token
+        letters = all(each.kind == "name" and len(each.text) == each.end - each.start for each in (last, token))
+        if joined and letters and last.end == token.start and style in ("roman", "operator", "typewriter"):
+            joined[-1] = replace(last, text=last.text + token.text, end=token.end)
+        else:
+            joined.append(token)
+    return [
+        word_token(each.text, each.start, each.end, style) if each.kind == "name" and each not in tokens else each
+        for each in joined
+    ]
 
 
 def _in_font(token: Token, style: str) -> Token:

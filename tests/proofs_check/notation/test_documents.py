@@ -7,6 +7,7 @@ import re
 import pytest
 
 from proofs_check.kernel.sorts import check_sorts
+from proofs_check.kernel.terms import Bind, subterms
 from proofs_check.notation import reading, to_latex, to_plain, to_unicode
 from proofs_check.notation.documents import NotationError, Survey, compare, names, read_link, split_display
 
@@ -27,6 +28,10 @@ def outline(latex):
 SPLIT = rows(r"""
     a &\le b \\ &\quad + c && \text{(by A)} \\ &= d.  ~~  a \le b + c = d
     a &= b && \text{rewrite it} \\ &\le c \quad \text{since } x > 0  ~~  a = b \le c
+    a &= b \\ & \quad (1 + c) \\ &\le d  ~~  a = b (1 + c) \le d
+    a = b \\ (1 + c)  ~~  a = b (1 + c)
+    (1 + b) \\ a \le a \quad \sqrt{c}  ~~  (1 + b) a \le a \sqrt{c}
+    a = b \\ f(x) \\ \le c  ~~  a = b / f (x) \le c
     a &\le b \\ c &\le d  ~~  a \le b / c \le d
     a &= b & c &= d  ~~  a = b / c = d
     & a \le b \\ \iff & c \le d  ~~  a \le b / iff:c \le d
@@ -43,6 +48,10 @@ READ = rows(r"""
     x_{t+1} = x_t - \eta g_t  ~~  x[t + 1] == x[t] - eta*g[t] for integer t
     x^{k+1} = x^k/2  ~~  x[k + 1] == x[k]/2 for integer k
     \log 2m \le 1/2m  ~~  ln(2*m) <= 1/(2*m)
+    1/2 \|x\|^2 \le \log n \, T  ~~  1/2*norm(x, 2)^2 <= ln(n)*T for vector x
+    \mathbb{E}[N_k(T)] \le 1  ~~  expect(N(k, T)) <= 1 for random N
+    \mathbb{E} e^{\lambda X} \le 1  ~~  expect(e^(lambda*X)) <= 1 for random X
+    s^{(k) \top} y = 1  ~~  inner(s[k], y) == 1 for integer k, vector s, y
     \ln n \ln m = p(1 - p)  ~~  ln(n)*ln(m) == p*(1 - p)
     U - U(x + y) = U(x)  ~~  U - U_of(x + y) == U_of(x)
     \min_w f(w) + w^2 \le 1  ~~  min(f(w) + w^2 for w in reals()) <= 1
@@ -99,7 +108,7 @@ def test_a_link_is_read(latex, expected):
     ],
 )
 def test_what_may_depend_on_a_bound_variable_shows_it(latex):
-    binder = read_link(latex).claim.conclusion.sides[0]
+    binder = next(node for node in subterms(read_link(latex).claim.conclusion) if isinstance(node, Bind))
     assert re.search(rf"\b{binder.variable}\b", to_plain(binder.body))
 
 
@@ -143,90 +152,22 @@ def test_the_nearest_evidence_settles_a_symbol():
     assert reading(read_link("v = 2u", context=context).claim) == near(5, "v = 2u")
 
 
-SCRAPS = [
-    r"(",
-    r")",
-    r"[",
-    r"]",
-    r"{",
-    r"}",
-    r"\{",
-    r"\}",
-    r"|",
-    r"\|",
-    r"\mid",
-    r"^",
-    r"_",
-    r"'",
-    r",",
-    r";",
-    r":",
-    r".",
-    r"+",
-    r"-",
-    r"/",
-    r"=",
-    r"<",
-    r"\le",
-    r"&",
-    r"\\",
-    r"\quad",
-    r"0",
-    r"1",
-    r"x",
-    r"i",
-    r"t",
-    r"A",
-    r"T",
-    r"d",
-    r"e",
-    r"\pi",
-    r"\frac",
-    r"\left(",
-    r"\right)",
-    r"\right.",
-    r"\sum",
-    r"\sum_i",
-    r"\sup_x",
-    r"\int",
-    r"\int_0^1",
-    r"dx",
-    r"\lim_{n\to\infty}",
-    r"\nabla",
-    r"\partial",
-    r"\mathbb{E}",
-    r"\mathbb{E}_{x\sim",
-    r"D}",
-    r"\Pr",
-    r"\mathbb{1}",
-    r"\langle",
-    r"\rangle",
-    r"^\top",
-    r"\in",
-    r"\subseteq",
-    r"\cup",
-    r"\bigcup_i",
-    r"\sim",
-    r"\forall",
-    r"\exists",
-    r"\dots",
-    r"\circ",
-    r"\iff",
-    r"\text{for}",
-    r"\text{if}",
-    r"\log",
-    r"\text{a~$j$}",
-    r"\mathbb{R}^d",
-    r"\begin{cases}",
-    r"\end{cases}",
-    r"\begin{pmatrix}",
-    r"\end{pmatrix}",
-    r"\hat",
-    r"\min",
-    r"\arg",
-    r"\operatorname{tr}",
-    r"O",
-]
+def test_a_sort_from_afar_gives_way_where_it_does_not_fit():
+    survey = Survey()
+    for latex in (r"M \subseteq S", r"i \in \mathbb{R}^d", r"z \in \mathbb{C}"):
+        survey.add(latex, 0)
+    assert reading(read_link(r"3M + 1 \le a_i", context=survey.near(9)).claim) == "3*M + 1 <= a[i] for integer i"
+    with pytest.raises(NotationError, match="complex"):
+        read_link("z^2 = |z|^2", context=survey.near(9))
+
+
+SCRAPS = re.split(r"\s+", r"""
+    ( ) [ ] { } \{ \} | \| \mid ^ _ ' , ; : . + - / = < \le & \\ \quad 0 1 x i t A T d e \pi \frac \left( \right)
+    \right. \sum \sum_i \sup_x \int \int_0^1 dx \lim_{n\to\infty} \nabla \partial \mathbb{E} \mathbb{E}_{x\sim D} \Pr
+    \mathbb{1} \langle \rangle ^\top \in \subseteq \cup \bigcup_i \sim \forall \exists \dots \circ \iff \text{for}
+    \text{if} \log \text{a~$j$} \mathbb{R}^d \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \hat \min \arg
+    \operatorname{tr} O
+""".strip())  # fmt: skip
 
 
 def test_damaged_displays_are_read_well_sorted_or_refused():

@@ -119,7 +119,7 @@ REFUSED = rows(r"""
     \sum_{i=1}^n a_i + b_i  ~~  after the end of the sum
     \prod_{i=1}^k a_i b  ~~  inside or outside
     sum(x_i for i in 1..k)  ~~  write x[i]
-    1 + 2 + \cdots + n  ~~  dots
+    1 + 3 + \cdots + n  ~~  dots
     \tilde{\mathcal{O}}\left(n\right)  ~~  name the constant
     a \approx b  ~~  not an exact relation
     a \pm b  ~~  two formulas

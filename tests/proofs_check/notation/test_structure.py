@@ -76,6 +76,22 @@ READ = rows(
     sign + gamma + erf > norm + expect  ~~  sign + gamma + erf > norm + expect
     \hat L(a + b) = V^\pi(s) + \hat L(a)  ~~  L_hat(a + b) == V(pi, s) + L_hat(a)
     \mathcal{H} \ne H  ~~  H_cal != H
+    x_1 + x_2 + \dots + x_n \le a_1 \cdots a_{m-1}  ~~  sum(x[i] for i in 1..n) <= prod(a[i] for i in 1..(m - 1))
+    x_t + x_{t-1} + \dots + x_0 \le q + q^2 + \dots  ~~  sum(x[i] for i in 0..t) <= sum(q^i for i in 1..infinity())
+    f^2(x) \ge \mathbb{E}^2[X]  ~~  f(x)^2 >= expect(X)^2 for random X
+    \rm Var(X) \ge 0  ~~  variance(X) >= 0 for random X
+    P(A) + Q(A^c) = 1  ~~  prob(occurs(A)) + Q(not occurs(A)) == 1 for event A
+    \mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}  ~~  A*B == B*A for matrix A, B
+    |\vec x \cdot \vec y| \le 1  ~~  abs(inner(x_vec, y_vec)) <= 1 for vector x_vec, y_vec
+    \lambda_{\max}(AB) \le 1  ~~  lambda_max(A*B) <= 1 for matrix A, B
+    \operatorname{tr}(e^{A+B}) > 0  ~~  trace(\operatorname{exp}(A + B)) > 0 for matrix A, B
+    \nabla^2 f(x + y) \succeq 0  ~~  succeq(\nabla^{2} f(x + y), zero_matrix())
+    E X^2 \cdot E Y^2 \ge \mathbb{E}(XY)^2  ~~  expect(X^2)*expect(Y^2) >= expect((X*Y)^2) for random X, Y
+    \mathbb{E}[T] \le \mathbb{E}[X_T]  ~~  expect(T) <= expect(X_T) for random T, X_T
+    \pi(s) + \pi(s + 1) \le |\{a\}|  ~~  pi_(s) + pi_(s + 1) <= size(listed(a))
+    \sum_{j>i} a_{ij} > 0  ~~  *for j in range_i if i < j) for i in range_i)*
+    \mathbb{E}^\pi[R] \ge \limsup_{n \to \infty} a_n  ~~  *expect(R) >= \operatorname{limsup}*
+    \det \begin{pmatrix} a & b \\ c & d \end{pmatrix} > 0  ~~  *determinant(\begin{pmatrix} a & b*
 """
 )
 
@@ -107,6 +123,11 @@ def test_a_sort_error_names_the_symbol_its_place_and_the_flag(text, sorts, colum
         (r"\frac{d}{dx} y = 0", "does not show how it depends on x"),
         (r"\int_0^1 f \,dx = f", "does not show its variable"),
         (r"\sum_{x_1 \in S} \sum_{i=1}^n x_i > 0", "one member of a family"),
+        (r"1 + 2 + 4 + \dots + n > 0", "not evident"),
+        (r"|z|^2 = z^2 \text{ for } z \in \mathbb{C}", "complex"),
+        (r"e^{i \theta} > 0", "imaginary"),
+        (r"[x] + [y] = [x + y]", "floor"),
+        (r"\int_0^1 W_t \,dW_t = 1/2", "process"),
         (r"x \in \{x_1, \dots, x_n\}", "no range"),
         (r"\|x\| \ge \|y\| \text{ for } x \in \mathbb{R}^d, y \in \mathbb{R}^m", "one dimension"),
     ],
@@ -123,6 +144,44 @@ def test_hidden_dependence_is_refused(text, cause):
 def test_standard_notions_and_guesses_are_not_refuted_through(text):
     assert read_claim(text).standard
     assert not read_claim(r"\operatorname{diam}(X) \ge 1").standard
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sup_h L = L",
+        r"\max_a Q = \min_a Q",
+        r"\max_a Q = \max_s Q",
+        r"\max_{a \in [3]} Q(s) = Q(s)",
+        r"\sum_{t=1}^2 \Pr[\text{mistake}] = 2 \Pr[\text{mistake}]",
+        r"\sum_{i=1}^2 x_{(i)} i = \sum_{i=1}^2 x_i i",
+        r"\mathbb{E}_{X,Y}[XY] = \mathbb{E}_X[X] \mathbb{E}_Y[Y]",
+        r"(f \ast g)(x) = (f \cdot g)(x)",
+        r"f^{-1}(f(x)) \ne x",
+    ],
+)
+def test_what_hangs_on_something_unsaid_gets_no_verdict(text):
+    assert prove(text, timeout=0.5).verdict == "unknown"
+
+
+def test_what_the_text_leaves_unsaid_is_listed():
+    assert "i and j run over the same set" in read_claim(r"\sum_i a_i = \sum_j a_j").assumes
+    assert read_claim(r"\sum_{i=1}^n X = n X").assumes == ("what does not show i does not vary with it",)
+    assert "A is a vector" in read_claim(r"\|A\| \ge 0").assumes
+
+
+@pytest.mark.parametrize(
+    ("text", "echo"),
+    rows(r"""
+    \sum_i \hat\mu_i \le \sqrt{T}  ~~  ∑_i μ̂_i ≤ √T
+    \inf_{x > 0} \hat L(x) \le \int_0^1 t^2 \,dt  ~~  inf_{x > 0} L̂(x) ≤ ∫_0^1 t² dt
+    \mathbb{E}_S[\hat L] \le \mathbb{E}_{x \sim P} f(x)  ~~  𝔼_S[L̂] ≤ 𝔼_{x ∼ P}[f(x)]
+    \|\nabla f(w)\|_1 \le \operatorname{tr}(A^\top)  ~~  ‖∇f(w)‖₁ ≤ tr(Aᵀ) for vector w, matrix A
+    \sup_{h \in \mathcal{H}} L \le 1  ~~  sup_{h ∈ ℋ} L ≤ 1 for set ℋ
+    """),
+)
+def test_the_echo_has_no_name_that_the_reader_made_up(text, echo):
+    assert reading(read_claim(text), "unicode") == echo
 
 
 def test_a_subscript_makes_the_body_random_although_it_stands_outside_too():
@@ -230,4 +289,4 @@ def test_what_is_solved_for_stays_visible_and_is_no_random_variable():
 def test_reports_show_the_authors_own_spelling():
     claim = read_claim(r"\sum_{i=1}^n \|\mathbf{w}^{(i)}\| \le D_{\mathrm{KL}}(\hat p \| q) + (f \circ g)")
     assert all(part in reading(claim, "latex") for part in (r"\boldsymbol{w}^{(i)}", r"\hat p \| q", r"f \circ g"))
-    assert "(p̂ ‖ q) + f ∘ g" in reading(claim, "unicode")
+    assert "(p̂ ‖ q) + (f ∘ g)" in reading(claim, "unicode")

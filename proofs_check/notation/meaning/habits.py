@@ -1,0 +1,110 @@
+"""What speaks for the sort of a name whatever the sorts of the others: its document, its font and its place."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
+
+from proofs_check.kernel.terms import Bind, Op, Term, Var, children
+from proofs_check.notation.forms import HESSIAN, HIDDEN, INDEX_LETTERS, head_name, is_call, is_op, letter
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of
+from proofs_check.notation.parser.scope import Scope
+from proofs_check.notation.symbols import GREEK
+
+_EVENT_LETTERS = ("A", "B", "C", "E", "F", "G")
+_COMPLEMENT = Var("c")
+
+
+class Rank(IntEnum):
+    CERTAIN = 0  # the place admits one sort
+    ALIKE = 1  # it is added to, or compared with, something of a known sort
+    TOLD = 2  # the document says so elsewhere
+    FACTOR = 3  # it is a factor of a number
+    SHAPE = 4  # some factor of a vector must be a vector
+    CUSTOM = 5  # only habit speaks for it
+
+
+Wish = tuple[Rank, Use, str]
+
+
+def habits(
+    nodes: Sequence[tuple[Term, Bound]], uses: Collection[Use], iterates: Collection[Use], scope: Scope
+) -> Iterator[Wish]:
+    """`iterates` are the uses whose index counts steps, and so picks no coordinate."""
+    if ("c", "") in uses:
+        yield from _complemented([node for node, _ in nodes])
+    shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
+    yield from shaped
+    if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
+        return
+    yield from ((Rank.ALIKE, (name, ""), "number") for node, _ in nodes for name in _counts(node))
+    capitals = [use for use in uses if use[0][0].isupper() and not is_call(use[1])]
+    if any(is_bold(name, scope) for name, _ in capitals):  # Who sets one matrix in bold sets none in a light face.
+        light = [use for use in capitals if not is_bold(use[0], scope) and use[0] != "I"]
+        yield from ((Rank.FACTOR, use, "number") for use in light)
+
+
+def is_bold(name: str, scope: Scope) -> bool:
+    return "_vec" in name or "\\boldsymbol" in scope.spellings.get(name, "").partition("_")[0]
+
+
+def _of_name(use: Use, iterate: bool, scope: Scope) -> Iterator[Wish]:
+    name, role = use[0], use[1].rstrip(HIDDEN)
+    if name in scope.distrusted:
+        return
+    lettered = len(letter(name)) == 1 or letter(name) in GREEK
+    bold = lettered and is_bold(name, scope) and role != "call" and not is_call(role) and "," not in role
+    told = scope.context.sort(name, role)
+    if told and not (bold and told == "number" and not role):
+        yield Rank.TOLD, use, told
+    whole = scope.context.sort(name, "") if iterate and role in (SUBSCRIPT, "^{(#)}") else None
+    if whole in ("vector", "matrix"):
+        yield Rank.CUSTOM, use, str(whole)
+    if bold and not scope.context.has(name, "random"):
+        yield Rank.CUSTOM if role else Rank.SHAPE, use, "matrix" if name[0].isupper() else "vector"
+
+
+def _counts(node: Term) -> Iterator[str]:
+    """The names that count, at the ends of a range or as indices."""
+    if is_op(node, "range"):
+        yield from (name for end in children(node) for name in _added(end))
+    elif (use := use_of(node)) and use[1].startswith((SUBSCRIPT, "_{#,#}", "^{(#)}")):
+        indices = parts_of(node)[: use[1].partition("}")[0].count("#")]
+        yield from (name for index in indices for name in _added(index) if name in (*INDEX_LETTERS, "t", "T"))
+
+
+def _added(form: Term) -> list[str]:
+    if is_op(form, "+", "-"):
+        return [name for part in children(form) for name in _added(part)]
+    return [form.name] if isinstance(form, Var) else []
+
+
+def _complemented(nodes: Sequence[Term]) -> Iterator[Wish]:
+    """The `A` of `A^c` is an event, if `c` is nothing but such a superscript."""
+    bases = Counter(children(node)[0] for node in nodes if is_op(node, "^") and children(node)[1] == _COMPLEMENT)
+    if bases.total() == nodes.count(_COMPLEMENT):
+        uses = filter(None, map(use_of, bases))
+        yield from ((Rank.CUSTOM, use, "event") for use in uses if letter(use[0]) in _EVENT_LETTERS)
+
+
+def is_capital(form: Term) -> bool:
+    while is_op(form, "neg", "^", "transpose", "?T", "/", "+", "-"):
+        form = children(form)[0]
+    if is_op(form, "*"):
+        return is_capital(children(form)[1])
+    return head_name(form)[:1].isupper()
+
+
+def may_be_matrix(form: Term) -> bool:
+    """Whether a capital stands in the form, outside all that makes a number of it."""
+    if isinstance(form, Bind):
+        return form.kind in ("sum", "expect") and may_be_matrix(form.body)
+    if is_op(form, "+", "-", "*", "neg", "exp", "ln", "sqrt", "expect"):
+        return any(map(may_be_matrix, children(form)))
+    return may_be_matrix(children(form)[0]) if isinstance(form, Op) and form.name == "/" else is_capital(form)
+
+
+def sort_of_shape(shape: str) -> str | None:
+    """The sort of notation that has no mathematics here, if its shape shows one."""
+    if shape.startswith(("\\begin{pmatrix}", "\\begin{bmatrix}")):
+        return "matrix" if "&" in shape else "vector"
+    return "matrix" if shape.startswith(HESSIAN) else None
