@@ -306,7 +306,7 @@ def reading(claim: Claim, style: Literal["plain", "unicode", "latex"] = "plain")
         return [(f"\\text{{{word} }} " if style == "latex" else f"{word} ") + ", ".join(shown)] if shown else []
 
     conditions = [show(hypothesis) for hypothesis in claim.given]
-    groups = [(direction, (name,)) for name, direction in claim.functions if direction]
+    groups: list[tuple[str, Iterable[str]]] = [(direction, (name,)) for name, direction in claim.functions if direction]
     groups += [(word, getattr(claim, field)) for field, word in _SORT_WORDS.items()]
     groups += [("independent", group) for group in claim.independent]
     conditions += [line for group in groups for line in listed(*group)]

@@ -160,6 +160,8 @@ class Naming:
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
         raised = "^" in use[1]  # It may be a power, an inverse or a derivative.
+        if use[1].startswith("_{(#)}"):  # An order statistic.
+            self.standard.add(name)
         if is_call(use[1]) and (conditional or primed or known or raised):
             self.standard.add(name)
 

@@ -19,7 +19,9 @@ def folded(kind: str, terms: Sequence[Term]) -> list[Term] | None:
         return None
     index = fresh("i", *terms)
     pairs: set[tuple[Term, Term]] = set()
-    pattern = _generalised(*((before[-1], after[0]) if after else before[-2:]), index, pairs)
+    one, other = (before[-1], after[0]) if after else before[-2:]
+    first_power = is_op(other, "^") and children(other)[0] == one
+    pattern = _generalised(Op("^", (one, ONE)) if first_power else one, other, index, pairs)
     if len(pairs) != 1 or None in (counts := [_count(each) for each in pairs.pop()]):
         return None
     low, high = (count for count in counts if count)

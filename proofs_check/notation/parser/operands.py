@@ -157,10 +157,11 @@ class Operands(Functions):
     def _group(self) -> Term:
         group = self.take()
         self.demand_match(group)
-        if group.kind == "[" and [token.kind for token in group.items] == ["name"] and self.peek().kind not in "_^(":
+        lone = group.kind == "[" and [token.kind for token in group.items] == ["name"] and len(self.row) > 1
+        if lone and self.peek().kind not in "_^(":
             cause = "square brackets around one name may be a floor or a set; write floor(x), or remove them"
             self.doubt("square brackets around one name only group", cause, group)
-        alone = self.lenient and not self.in_event and self.comparing and not has(self.row, ("and", "or", "not"))
+        alone = self.lenient and not self.in_event and not has(self.row, ("and", "or", "not"))
         if alone and group.kind == "(" and has(group.items, RELATION_SIGNS) and self._is_whole_side():
             return Op("?event", (self.event(group.items),))
         if self.lenient and has(group.items, (",", ";", "mid", ":")) and not has(group.items[:1], ("∀", "∃")):

@@ -83,7 +83,7 @@ READ = rows(
     P(A) + Q(A^c) = 1  ~~  prob(occurs(A)) + Q(not occurs(A)) == 1 for event A
     \mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}  ~~  A*B == B*A for matrix A, B
     |\vec x \cdot \vec y| \le 1  ~~  abs(inner(x_vec, y_vec)) <= 1 for vector x_vec, y_vec
-    \lambda_{\max}(AB) \le 1  ~~  lambda_max(A*B) <= 1 for matrix A, B
+    \lambda_{\max}(AB) \le \lambda_{\max}(BA)  ~~  lambda_max(A*B) <= lambda_max(B*A) for matrix A, B
     \operatorname{tr}(e^{A+B}) > 0  ~~  trace(\operatorname{exp}(A + B)) > 0 for matrix A, B
     \nabla^2 f(x + y) \succeq 0  ~~  succeq(\nabla^{2} f(x + y), zero_matrix())
     E X^2 \cdot E Y^2 \ge \mathbb{E}(XY)^2  ~~  expect(X^2)*expect(Y^2) >= expect((X*Y)^2) for random X, Y
