@@ -111,7 +111,7 @@ class _Authors(_Unicode):
     def _binder(self, term: Bind) -> str | None:
         variable, body, domain = self.name(term.variable), term.body, term.domain
         kind, ends = (domain.name, domain.args) if isinstance(domain, Op) else ("", ())
-        if kind == "tuples" or (kind == "range" and not self.typeset and INFINITY not in ends):
+        if kind == "tuples" or (kind == "range" and not self.typeset):
             return None
         only = "" if term.condition is None else f", {self.show(term.condition, AND)}"
         below = f"{variable} ∈ {self.show(domain)}{only}"
