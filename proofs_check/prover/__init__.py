@@ -13,7 +13,9 @@ from proofs_check.prover.outcomes import Attempt
 
 __all__ = ["Attempt", "find_proof"]
 
-_SCALAR_SHARE = 0.7  # of the time for a scalar claim with binders; the search beyond scalars has the rest
+#: A scalar claim with binders gets the first round of the search beyond scalars, which is quick on routine steps; then
+#: the scalar search, with a share of the time that is left; then the other rounds.
+_GLANCE_SHARE, _SCALAR_SHARE = 0.4, 0.6
 
 
 def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt:
@@ -31,6 +33,9 @@ def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt
         return structured.attempt(claim, deadline, strict)
     if not any(isinstance(node, Bind) for term in (claim.conclusion, *claim.given) for node in subterms(term)):
         return attempts.attempt(claim, deadline, strict)
+    glance = structured.attempt(claim, Deadline.after(_GLANCE_SHARE * seconds), strict, rounds=1)
+    if glance.verdict != "unknown":
+        return glance
     first = attempts.attempt(claim, Deadline.after(_SCALAR_SHARE * deadline.left()), strict)
     if first.verdict != "unknown":
         return first

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -13,7 +13,7 @@ import numpy as np
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import compare
-from proofs_check.kernel.polynomials import ONE, Monomial, Poly, times
+from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, times
 from proofs_check.kernel.signs import (
     NEGATIVE,
     NONNEGATIVE,
@@ -87,10 +87,17 @@ def _rows(proof: Proof, target: Poly, hopes: Sequence[Compare]) -> list[_Row]:
     gaps = {(proof.forms.gap(fact), fact.relations[0]): (fact, is_hope) for fact, is_hope in reversed(facts)}
     usable = [(p, *rest) for (p, relation), rest in reversed(gaps.items()) if p.number is None and relation != "!="]
     rows: dict[tuple[Poly, int], _Row] = {}
+    by_atom: dict[Atom, list[tuple[Monomial, Poly, Compare, bool]]] = {}
+    for p, fact, is_hope in usable:
+        for m in filter(None, p.terms):
+            by_atom.setdefault(m[0][0], []).append((m, p, fact, is_hope))
     wanted = [m for m, _ in target if m] or [m for p, _, _ in usable for m, _ in p if m]
     depth = dict.fromkeys(wanted, 0)
     for monomial in wanted:  # The list grows.
-        for row in _rows_with(proof, monomial, usable, depth[monomial] < 2):
+        found = list(_rows_with(proof, monomial, by_atom, depth[monomial] < 2))
+        if not found and monomial in target.terms:
+            return []
+        for row in found:
             if rows.setdefault((row.p, row.sign), row) is row:
                 new = [m for m, _ in row.p if m and m not in depth]
                 depth.update(dict.fromkeys(new, depth[monomial] + (row.multiplier.number is None)))
@@ -102,18 +109,17 @@ def _rows(proof: Proof, target: Poly, hopes: Sequence[Compare]) -> list[_Row]:
 
 
 def _rows_with(
-    proof: Proof, monomial: Monomial, facts: Sequence[tuple[Poly, Compare, bool]], multiples: bool
+    proof: Proof, monomial: Monomial, facts: Mapping[Atom, list[tuple[Monomial, Poly, Compare, bool]]], multiples: bool
 ) -> Iterator[_Row]:
+    """`facts` lists each term of each fact under its first atom."""
     own, powers = Poly([(monomial, 1)]), dict(monomial)
     if row := _row(proof, own, ONE, None, False):
         yield row
-    for p, fact, is_hope in facts:
-        for m, _ in p:
-            divides = m and multiples and all(0 < e <= powers.get(a, 0) or e == powers.get(a) for a, e in m)
-            if m == monomial or divides:
-                quotient = Poly([(times(monomial, tuple((a, -e) for a, e in m)), 1)])
-                if row := _row(proof, quotient, p, fact, is_hope):
-                    yield row
+    for m, p, fact, is_hope in (entry for a in powers for entry in facts.get(a, ())):
+        if m == monomial or (multiples and all(0 < e <= powers.get(a, 0) or e == powers.get(a) for a, e in m)):
+            quotient = ONE if m == monomial else Poly([(times(monomial, tuple((a, -e) for a, e in m)), 1)])
+            if row := _row(proof, quotient, p, fact, is_hope):
+                yield row
 
 
 def _row(proof: Proof, multiplier: Poly, gap: Poly, fact: Compare | None, is_hope: bool) -> _Row | None:
@@ -122,7 +128,9 @@ def _row(proof: Proof, multiplier: Poly, gap: Poly, fact: Compare | None, is_hop
         multiplier, sign = -multiplier, POSITIVE if sign == NEGATIVE else NONNEGATIVE
     if not within(sign, NONNEGATIVE):
         return None
-    if any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier)):
+    if multiplier.number is None and (
+        any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier))
+    ):
         return None
     return _Row(symbols.times([multiplier, gap]), sign, multiplier, fact, is_hope)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -17,9 +18,9 @@ from proofs_check.prover.structured import encoding
 from proofs_check.prover.structured.proofs import Proof, steps_of
 from proofs_check.prover.structured.search import Search
 
-#: Each round's budget along a branch, and its seconds for one scalar claim. The
-#: first only strips what two sides share, which is all that most steps of real proofs need.
-_ROUNDS = ((1, 0.25), (2, 0.25), (3, 0.5), (4, 0.5), (5, 1.0), (6, 2.0), (8, 4.0))
+#: Each round's budget along a branch, its seconds for one scalar claim, and its seconds for one guess. The
+#: first makes a single guess on each branch, which is all that most steps of real proofs need.
+_ROUNDS = ((1, 0.25, 0.6), (2, 0.4, 1.2), (3, 0.6, 2.5), (4, 1.0, 5), (5, 1.5, 10), (6, 2.0, 20), (8, 4.0, math.inf))
 
 
 @dataclass
@@ -39,7 +40,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
     search = progress.search
     search.deadline = deadline
     try:
-        for budget, search.patience in _ROUNDS[progress.rounds_done : rounds]:
+        for budget, search.patience, search.turn in _ROUNDS[progress.rounds_done : rounds]:
             search.cut_short = False
             proof = Proof(opening(claim), search, budget)
             if proof.prove(without_infinity(claim.conclusion)):

@@ -26,11 +26,13 @@ _MOST_PREMISES = 12  # The scalar prover slows down sharply with many hypotheses
 
 class Prover(Protocol):
     deadline: Deadline
+    busy: set[object]  # what is being worked on, at any depth
 
     def prove(self, proof: Proof, goal: Term) -> bool: ...
     def exists(self, proof: Proof, term: Term) -> bool: ...
     def close(self, proof: Proof, goal: Term) -> bool: ...
     def gather(self, proof: Proof, goal: Term) -> None: ...
+    def seems_false(self, proof: Proof, goal: Term) -> bool | None: ...
     def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None: ...
 
 
@@ -60,7 +62,7 @@ class Proof:
     """Each method that proves something returns whether it did, and then the statement is a fact here.
 
     `budget` is what tactics may still cost along one branch. `done` remembers what has been tried on these facts.
-    `variables` are those that the proof has introduced.
+    `variables` are those that the proof has introduced, and `path` has each of them and each supposition, in order.
     """
 
     context: Context
@@ -70,6 +72,7 @@ class Proof:
     done: set[object] = field(default_factory=set)
     variables: tuple[Var, ...] = ()
     choices: tuple[tuple[str, Record], ...] = ()
+    path: tuple[st.Place, ...] = ()
     note: tuple[str, tuple[Term, ...]] = ("", ())
 
     @property
@@ -194,9 +197,10 @@ class Proof:
         """Name an example of an `any` that is a fact."""
         name = self.context.fresh(statement.variable, statement.domain)
         try:
-            self._take(Choose(statement, name), statement)
+            fact = self._take(Choose(statement, name), statement)
         except Rejected:
             return None
+        self.path += (st.Place(name, statement.domain), st.Place(condition=fact))
         self.variables += (Var(name),)
         self.choices += ((name, self.records[-1]),)
         return Var(name)
@@ -215,28 +219,50 @@ class Proof:
         name = "" if place.domain is None else self.context.fresh(place.variable, place.domain)
         return self._subproof(goal, name, method or Proof.prove, 0)
 
+    def derive(self, place: st.Place, method: Callable[[Proof], Term | None]) -> Term | None:
+        """Like `inside`, where the method finds what it proves. Returns that fact as the place wraps it."""
+        if not all(self.exists(part) for part in (place.domain, place.condition) if part is not None):
+            return None
+        record = Record(Within(place.wrap(st.TRUE), place.variable, ()))
+        if (entered := self._enter(record, 0)) is None or (fact := method(inner := entered[0])) is None:
+            return None
+        if not self.forms.names(goal := place.wrap(fact)) <= self.context.scope:
+            return None
+        return goal if self._leave(record, inner, goal, fact) else None
+
     def _subproof(self, goal: Term, name: str | None, method: Callable[[Proof, Any], object], cost: int) -> bool:
+        record = Record(Within(goal, name, ()))
+        if (entered := self._enter(record, cost)) is None or method(*entered) is False:
+            return False
+        return self._leave(record, entered[0], goal, entered[1])
+
+    def _enter(self, record: Record, cost: int) -> tuple[Proof, Term] | None:
+        """The subproof of a record's step, and its goal."""
         self.prover.deadline.check()
-        record, trail = Record(Within(goal, name, ())), self.context.trail
+        assert isinstance(record.step, Within)
+        goal, name, trail = record.step.statement, record.step.variable, self.context.trail
         trail.clear()
         try:
             self.context.admit(goal, "statement")
             context, target = descend(self.context, goal, name, frozenset([record]))
         except Rejected:
-            return False
+            return None
         record.needs.update(trail)
-        is_outcome = name == "" and (wrapped := st.unwrap(goal)) is not None and wrapped[0] == st.OUTCOME
-        done = set(self.done) if name is None else set() if is_outcome else {k for k in self.done if _lasts(k)}
+        wrapped = None if name is None else st.unwrap(goal)
+        places = (replace(wrapped[0], variable=name or ""),) if wrapped else ()
+        done = set(self.done) if name is None else set() if places == (st.OUTCOME,) else set(filter(_lasts, self.done))
         variables = (*self.variables, Var(name)) if name else self.variables
-        inner = Proof(context, self.prover, self.budget - cost, [], done, variables, self.choices)
-        if method(inner, target) is False:
-            return False
-        trail.clear()
+        budget = self.budget - cost
+        return Proof(context, self.prover, budget, [], done, variables, self.choices, self.path + places), target
+
+    def _leave(self, record: Record, inner: Proof, goal: Term, target: Term) -> bool:
+        self.context.trail.clear()
         try:
-            context.demand(target)
+            inner.context.demand(target)
         except Rejected:
             return False
-        record.step, record.inner = Within(goal, name, (), *inner.note), inner.records
+        assert isinstance(record.step, Within)
+        record.step, record.inner = Within(goal, record.step.variable, (), *inner.note), inner.records
         self._keep(record, goal, goal, *inner.note[1])
         return True
 

@@ -7,30 +7,41 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
-from proofs_check.deadline import Deadline
+from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel import signs
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import negation
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, children
-from proofs_check.prover.attempts import attempt
+from proofs_check.prover.attempts import attempt_without_solver
 from proofs_check.prover.structured import instances
 from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, outer_parts
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
 from proofs_check.prover.structured.tactics.analysis.evaluating import establish, evaluate
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.refute.models.screening import Screen
 
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
+_SETBACKS = 1  # Goals are screened once so many have failed. A routine proof never needs the model.
 
 
 @dataclass
 class Search:
-    """`patience` is the time for one scalar claim. `cut_short` says that more budget or patience might have helped."""
+    """`patience` is the time for one scalar claim, and `turn` that for one tactic that spends budget.
+
+    `cut_short` says that more budget or time might have helped.
+    """
 
     deadline: Deadline = field(default_factory=Deadline)
     patience: float = 0
+    turn: float = math.inf
     cut_short: bool = False
+    setbacks: int = 0
+    busy: set[object] = field(default_factory=set)
+    screen: Screen | None = None
+    screened: dict[object, bool | None] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
     scalars: dict[Claim, tuple[float, dict[str, Any] | None]] = field(default_factory=dict)
 
@@ -38,7 +49,7 @@ class Search:
         spent, certificate = self.scalars.get(claim, (0, None))
         if certificate is None and spent < self.patience:
             limit = Deadline.after(seconds := min(self.patience, self.deadline.check()))
-            certificate = attempt(claim, limit, False).certificate
+            certificate = attempt_without_solver(claim, limit).certificate
             spent = seconds if limit.left() <= 0 else math.inf
             self.scalars[claim] = spent, certificate
         self.cut_short |= certificate is None and spent < math.inf
@@ -48,8 +59,6 @@ class Search:
         if proof.budget >= QUICK and not proof.has_value(term):
             establish(proof, term)
         seen: set[str] = set()
-        if proof.budget >= QUICK and not proof.has_value(term):
-            establish(proof, term)
         while (duty := proof.duty(term)) is not None:
             if duty is st.FALSE or (shape := proof.forms.shape(duty)) in seen or len(seen) > _MOST_DUTIES:
                 return False
@@ -105,11 +114,24 @@ class Search:
                 return proof.inside(goal) or (proof.budget >= QUICK and self._by_tactics(proof, goal))
         if st.unwrap(goal) is not None and (found := proof.inside(goal)) | (goal is not proof.forms.claim.conclusion):
             return found
-        if not self.exists(proof, goal):
-            return False
         if proof.budget < QUICK:
-            return by_linear(proof, goal)
-        return proof.have(goal, lambda inner, _: self.close(inner, goal) or self._by_tactics(inner, goal))
+            return self.exists(proof, goal) and by_linear(proof, goal)
+        if self.seems_false(proof, goal) or not self.exists(proof, goal):
+            return False
+        found = proof.have(goal, lambda inner, _: self.close(inner, goal) or self._by_tactics(inner, goal))
+        self.setbacks += not found
+        return found
+
+    def seems_false(self, proof: Proof, goal: Term) -> bool | None:
+        """None if that is not known. The conclusion itself is left to the refuter."""
+        forms = proof.forms
+        if self.setbacks < _SETBACKS or _is_about_existence(goal) or not forms.is_supported(goal):
+            return None
+        key = (forms.shape(goal), *(forms.shape(p.domain or p.condition or st.TRUE) + p.variable for p in proof.path))
+        if key not in self.screened:
+            self.screen = self.screen or Screen(forms.claim, self.deadline)
+            self.screened[key] = self.screen.fails(proof.path, goal)
+        return self.screened[key] and goal is not forms.claim.conclusion
 
     def _by_tactics(self, proof: Proof, goal: Term) -> bool:
         """No tactic is tried on a goal that an enclosing tactic is working on with the same facts."""
@@ -125,11 +147,29 @@ class Search:
                         self.cut_short = True
                         continue
                     self.tried[tactic.name] = None
-                    if proof.have(goal, tactic.run, 0 if tactic.is_decisive else tactic.cost):
+                    if self._by_tactic(proof, goal, tactic):
                         return True
+                    self.setbacks += 1
+                    if self.seems_false(proof, goal):
+                        break
         finally:
             proof.done.discard(key)
         return False
+
+    def _by_tactic(self, proof: Proof, goal: Term, tactic: Tactic) -> bool:
+        if tactic.is_decisive or not tactic.cost or (tactic.descends and self.seems_false(proof, goal) is False):
+            return proof.have(goal, tactic.run)
+        before, own = self.deadline, Deadline.after(self.turn)
+        self.deadline = min(before, own)
+        try:
+            return proof.have(goal, tactic.run, tactic.cost)
+        except OutOfTime as late:
+            if late.deadline is not own:
+                raise
+            self.cut_short = True
+            return False
+        finally:
+            self.deadline = before
 
     def close(self, proof: Proof, goal: Term) -> bool:
         if by_linear(proof, goal):
@@ -140,7 +180,7 @@ class Search:
             return True
         if proof.first_time("tried", "consistent") and by_linear(proof, ABSURD):
             return True
-        return by_scalar(proof, goal)
+        return not self.seems_false(proof, goal) and by_scalar(proof, goal)
 
     def gather(self, proof: Proof, goal: Term) -> None:
         """Add the instances of quantified facts, and the facts about single parts, that bear on the goal."""

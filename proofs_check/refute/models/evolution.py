@@ -11,7 +11,7 @@ import numpy as np
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.terms import Compare, Num, Op, Term
 from proofs_check.numerics.simplicity import rank
-from proofs_check.refute.models.circuits import Circuit
+from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.equations import conjuncts, solved
 from proofs_check.refute.models.floats import ROUNDING, SAMPLING, Array, Floats
 
@@ -22,6 +22,7 @@ _POPULATION, _SAMPLED_POPULATION, _SURVIVORS = 384, 64, 12
 _FAILURE, _NO_VALUE = 0.1, 1.5  # the least cost of a false statement, and the cost of an undefined one
 _FEW = 4  # values that a parameter may have, for it to be a poor one to solve for
 _SIMPLIFYING_ROUNDS = 60
+_MODERATE = 10  # Floats are exact enough for values up to this, and down to its inverse.
 
 
 class Evolution:
@@ -87,6 +88,25 @@ class Evolution:
                 # A little noise lets the population drift across a plateau.
                 survivors = points[:, np.argsort(costs + 1e-6 * self.rng.random(size))[:_SURVIVORS]]
                 points = self._offspring(survivors, size)
+
+    def population(self, generations: int, deadline: Deadline) -> dict[str, Array]:
+        """Many distinct points of moderate size that seem to satisfy every statement, as each parameter's values."""
+        if not self.counts.all() or any(statement is self.c.false for statement in self.statements):
+            raise NoModel
+        size = _SAMPLED_POPULATION if self.sampled else _POPULATION
+        points, good = self._draw(size), np.zeros((len(self.names), 0), int)
+        for _ in range(generations if self.names else 0):
+            deadline.check()
+            costs = self.costs(points)
+            good = np.unique(np.hstack([good, points[:, costs == 0]]), axis=1)
+            if good.shape[1] >= _SAMPLED_POPULATION:
+                break
+            points = self._offspring(points[:, np.argsort(costs + 1e-6 * self.rng.random(size))[:_SURVIVORS]], size)
+        rows = [values[row] for values, row in zip(self.floats, good, strict=True)]
+        moderate = np.all(
+            [(row == 0) | ((abs(row) >= 1 / _MODERATE) & (abs(row) <= _MODERATE)) for row in rows], axis=0
+        )
+        return {name: row[moderate] for name, row in zip(self.names, rows, strict=True)}
 
     def _offspring(self, survivors: Array, size: int) -> Array:
         count, rng = len(self.names), self.rng

@@ -16,6 +16,7 @@ from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.descriptions import Description, describe
 from proofs_check.refute.models.equations import conjuncts
 from proofs_check.refute.models.evolution import Evolution
+from proofs_check.refute.models.expansion import Definitions
 from proofs_check.refute.models.preparation import Fixer, definitions, with_exceptions_named
 from proofs_check.refute.models.shapes import Shape, shapes
 from proofs_check.refute.refuter import find_counterexample
@@ -41,6 +42,22 @@ class Counterexample:
 
     description: Description
     value: Callable[[Term], Term | None]
+
+
+def write_out(claim: Claim, shape: Shape, defined: Definitions) -> tuple[Chance, list[Term], Term]:
+    """A model of this shape, and the hypotheses and the conclusion as statements about its parameters."""
+    fixer = Fixer(claim, shape)
+    for _ in range(_PASSES):
+        before, model = shape.progress(), Chance(claim, shape, fixer, defined)
+        given = [model.surely(hypothesis) for hypothesis in claim.given]
+        if any(part is model.c.false for part in given) and shape.progress() == before:
+            break
+        conclusion = model.surely(claim.conclusion)
+        if shape.progress() == before:
+            if model.is_kept(*model.parameters.conditions):
+                break
+            return model, conjuncts([*model.parameters.conditions, *given]), conclusion
+    raise NoModel
 
 
 class ModelRefuter:
@@ -79,22 +96,8 @@ class ModelRefuter:
             except (RecursionError, OverflowError):
                 yield None
 
-    def _write_out(self, shape: Shape) -> tuple[Chance, list[Term], Term]:
-        fixer = Fixer(self.claim, shape)
-        for _ in range(_PASSES):
-            before, model = shape.progress(), Chance(self.claim, shape, fixer, self.definitions)
-            given = [model.surely(hypothesis) for hypothesis in self.claim.given]
-            if any(part is model.c.false for part in given) and shape.progress() == before:
-                break
-            conclusion = model.surely(self.claim.conclusion)
-            if shape.progress() == before:
-                if model.is_kept(*model.parameters.conditions):
-                    break
-                return model, conjuncts([*model.parameters.conditions, *given]), conclusion
-        raise NoModel
-
     def _try(self, shape: Shape, turn: int) -> Counterexample | None:
-        model, given, conclusion = self._write_out(shape)
+        model, given, conclusion = write_out(self.claim, shape, self.definitions)
         c, integers = model.c, model.parameters.integers
         evolution = Evolution(c, [*given, c.op("not", conclusion)], integers, turn)
         self.models += 1

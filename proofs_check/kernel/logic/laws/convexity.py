@@ -73,6 +73,18 @@ def tangent(c: Context, gradient: Term, y: Term) -> Instance:
     return Instance([], compare(line, relation, moved(value, slot, y)))
 
 
+@law()
+def subgradient(c: Context, value: Term) -> Instance:
+    """A convex function that is finite everywhere lies above some line or plane through each point of its graph."""
+    slot, relation = _bent(c, value)
+    x = children(value)[slot]
+    require(c.forms.sort(x) != "matrix", "a number or a vector")
+    product, domain = ("inner", op("vectors")) if c.forms.sort(x) == "vector" else ("*", st.REALS)
+    g, y = (Var(c.fresh(name, domain)) for name in "gy")
+    below = compare(op("+", value, op(product, g, op("-", y, x))), relation, moved(value, slot, y))
+    return Instance([st.defined(value)], Bind("any", g.name, domain, Bind("all", y.name, domain, below)))
+
+
 @law("Jensen's inequality")
 def jensen(c: Context, mean: Term) -> Instance:
     """f(F[w·x]) <= F[w·f(x)] for `mean` = F[w·f(x)], with w >= 0 and F[w] = 1. A norm needs no total weight."""

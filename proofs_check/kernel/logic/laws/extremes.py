@@ -40,8 +40,9 @@ def has_values(c: Context, term: Term) -> Instance:
 
 @law("taking a point where the extreme value is attained")
 def attained(c: Context, term: Term) -> Instance:
-    one = binder(c, term, "max", "min")
-    return Instance([defined(term)], replace(one, kind="any", body=compare(one.body, "==", term)))
+    one = binder(c, term, *EXTREMES)
+    finite = [defined(op("size", one.domain))] if one.kind in ("sup", "inf") else []
+    return Instance([defined(term), *finite], replace(one, kind="any", body=compare(one.body, "==", term)))
 
 
 @law()

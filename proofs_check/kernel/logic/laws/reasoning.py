@@ -9,7 +9,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import ONE, compare, defined, implies, member, negation, op, same
-from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children
 
 _INCREASING = ("exp", "ln", "log2", "log10", "sqrt", "floor", "ceil", "sinh", "tanh", "min", "max")
 
@@ -73,8 +73,8 @@ def _equal_arguments(c: Context, left: Term, right: Term) -> list[Term]:
     """What makes the same function or operator, or set or domain built by one, have the same arguments."""
     pairs = [(a, b) for a, b in zip(children(left), children(right), strict=False) if a != b]
     require(len(children(left)) == len(children(right)), "as many arguments on each side")
-    require(isinstance(left, Op | Call | Entry) and type(left) is type(right), "two applications")
-    require(getattr(left, "name", 0) == getattr(right, "name", 1), "the same function on each side")
+    require(isinstance(left, Op | Call | Entry | Compare) and type(left) is type(right), "two applications")
+    require(terms.map_children(left, lambda _: ONE) == terms.map_children(right, lambda _: ONE), "the same function")
     require(not (isinstance(left, Op) and left.name in st.AVERAGES), "a function that does not average")
     is_value = ("number", "vector", "matrix", "statement")
     return [f for a, b in pairs for f in ([same(a, b)] if c.forms.sort(a) in is_value else _equal_arguments(c, a, b))]

@@ -1,6 +1,6 @@
 """Use a fact about an aggregate: subtract the multiple of it that cancels a term of the goal.
 
-It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here: cases and definitions.
+It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here: cases and induction.
 """
 
 from __future__ import annotations
@@ -11,10 +11,10 @@ from fractions import Fraction
 from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.statements import ZERO, compare, same
+from proofs_check.kernel.logic.statements import ZERO, compare
 from proofs_check.kernel.polynomials import ONE, Monomial, Poly
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term, Var, children
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term
 from proofs_check.prover.structured.arithmetic import by_scalar, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
@@ -147,27 +147,6 @@ def _decided(proof: Proof, goal: Term) -> Term:
     return replaced(goal, branch)
 
 
-def _definitions(proof: Proof, goal: Term) -> dict[str, Term]:
-    """Variables under the goal's aggregates that a fact equates with a compound term."""
-    forms = proof.forms
-    inside = frozenset().union(*(forms.names(part) for part in outer_parts(goal) if is_aggregate(part)))
-    found: dict[str, Term] = {}
-    for fact in proof.facts:
-        for name, value in (fact.sides, fact.sides[::-1]) if is_link(fact) and fact.relations == ("==",) else ():
-            if isinstance(name, Var) and name.name in inside - forms.names(value) and children(value):
-                same_kind = forms.is_random(name) or not forms.is_random(value)
-                found |= {name.name: value} if same_kind and name.name not in found else {}
-    return found
-
-
-def _unfold(proof: Proof, goal: Compare) -> bool:
-    name, value = next(iter(_definitions(proof, goal).items()))
-    proof.say("by putting in {}", same(Var(name), value))
-    new = proof.forms.put(goal, name, value)
-    pairs = zip(goal.sides, children(new), strict=True)
-    return all(proof.prove(same(a, b)) for a, b in pairs if a is not b) and proof.prove(new) and proof.close(goal)
-
-
 def _is_scalar(proof: Proof, goal: Term) -> bool:
     """Whether the scalar prover would see more of the goal if sums and unknown functions were left in it."""
     monotone = {name for name, kind in proof.forms.claim.functions if kind in ("increasing", "decreasing")}
@@ -195,6 +174,5 @@ BRANCH = Tactic(
 )
 CHAIN = Tactic("chaining with a hypothesis", 1, _chains, chain)
 CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True)
-UNFOLD = Tactic("putting in a definition", 1, _definitions, _unfold)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
 INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

@@ -170,5 +170,5 @@ def _pair(proof: Proof, goal: Term, with_facts: bool = False) -> bool:
 
 
 STRIP = Tactic("congruence", 0, _can_strip, _strip, any_goal=True)
-PAIR = Tactic("comparing like parts", 1, lambda proof, goal: not isinstance(goal, Bind), _pair, any_goal=True)
-PAIR_WITH_FACTS = replace(PAIR, cost=2, run=lambda proof, goal: _pair(proof, goal, True))
+PAIR = Tactic("comparing like parts", 1, lambda proof, goal: not isinstance(goal, Bind), _pair, True, descends=True)
+PAIR_WITH_FACTS = replace(PAIR, cost=2, descends=False, run=lambda proof, goal: _pair(proof, goal, True))

@@ -8,26 +8,39 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
 
 from proofs_check.expressions.building import add, div, mul, neg, sub, summands
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
+from proofs_check.kernel.logic.laws.convexity import curvature
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
 from proofs_check.kernel.polynomials import Poly, Rational
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, map_children, rational
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
-from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    body_at,
+    combination,
+    frame,
+    is_binder,
+    is_link,
+    is_op,
+    outer_parts,
+    replaced,
+    rising,
+)
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.existence import by_points
-from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
 _MOST_TRIES = 6
+_LONG_SEARCH = 2  # the budget that is left
 #: A function's value and slope at a point.
 Curve = Callable[[Term], tuple[Term, Term]]
 
@@ -117,16 +130,24 @@ def _cofactors(term: Term, part: Term) -> Term | None:
 
 
 def _jensen(proof: Proof, goal: Compare) -> bool:
-    for model, bodies in families(proof, goal):
-        curves = [(body, *curve) for body in bodies for curve in _curves(proof, body)]
+    for model, stated in families(proof, goal):
+        curves = [(body, *curve) for body in stated for curve in _curves(proof, body)]
         for body, part, u, tangent, relation in [c for c in curves if not is_steady(proof.forms, model, c[2])][
             :_MOST_TRIES
         ]:
-            if (w := _weight(proof, model, body, part)) is None or not proof.first_time("jensen", body, part):
+            if (w := _weight(proof, model, body, part)) is None or not _is_stated(proof, model, mul(w, u), stated):
+                continue
+            if not proof.first_time("jensen", body, part):
                 continue
             if (fact := _tangent(proof, model, w, part, u, tangent, relation)) and substituted(proof, goal, fact):
                 return True
     return False
+
+
+def _is_stated(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bool:
+    """Whether anything is said of the functional of this body. Without that, only a long search would gain by it."""
+    known = {m for each in (ONE, *stated) for m in by_points(proof, model, each)}
+    return proof.budget >= _LONG_SEARCH or known.issuperset(by_points(proof, model, body))
 
 
 def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: Curve, relation: str) -> Compare | None:
@@ -171,6 +192,93 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
     # A root has no tangent at 0, but there its argument vanishes, as the inequality of Cauchy and Schwarz shows.
     is_root = is_op(part, "sqrt") and _square(proof, model, w, mul(w, part), mul(w, u))
     return fact if is_root and proof.close(fact) else None
+
+
+def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
+    """The goal's bent functions of means that would gain by moving inside: each with a mean and its argument there."""
+    left, relation, right = rising(goal)
+    found = []
+    for part, is_low in (*_bent_parts(left, True), *_bent_parts(right, False)) if relation == "<=" else ():
+        if isinstance(part, Call):
+            bend = curvature(proof.context, part)
+            point, is_convex = (part.args[bend[0]], bend[1] == "<=") if bend else (ZERO, None)
+        else:
+            curve = next((curve for curve in _curves(proof, part) if curve[0] is part), None)
+            point, is_convex = (curve[1], curve[3] == ">=") if curve else (ZERO, None)
+        pairs, rest = combination(point, _is_mean)
+        if is_convex == is_low and len({frame(proof.forms, leaf) for _, leaf in pairs}) == 1:
+            model = proof.context.apart(first) if isinstance(first := pairs[0][1], Bind) else first
+            inside = reduce(add, (mul(c, body_at(proof.forms, leaf, model)) for c, leaf in pairs), rest)
+            found.append((part, model, inside))
+    return found
+
+
+def _is_mean(term: Term) -> bool:
+    return is_binder(term, "expect") or (is_op(term, "expect") and st.is_linear(term))
+
+
+def _bent_parts(term: Term, is_low: bool) -> Iterator[tuple[Term, bool]]:
+    for sign, summand in summands(term):
+        for _, part in combination(summand, lambda each: not is_op(each, "+", "-", "neg", "*", "/"))[0]:
+            yield part, is_low == (sign > 0)
+
+
+def _supporting(proof: Proof, part: Term) -> tuple[Bind, Term] | None:
+    """The fact that the function lies on one side of a line, with the line on the left; and where they touch."""
+    if isinstance(part, Call):
+        some = proof.apply("subgradient", part)
+        if not isinstance(some, Bind) or (g := proof.choose(some)) is None:
+            return None
+        every = proof.forms.put(some.body, some.variable, g)
+        return (
+            (every, part.args[bend[0]])
+            if isinstance(every, Bind) and (bend := curvature(proof.context, part))
+            else None
+        )
+    _, m, tangent, relation = next(_curves(proof, part))
+    x, slope = Var(proof.context.fresh("u", st.REALS)), tangent(m)[1]
+    curve = map_children(part, lambda each: x if each is m else each)
+    domain = None if _is_curved_everywhere(proof, part) else compare(x, ">=" if is_op(part, "sqrt", "^") else ">", ZERO)
+    line = add(part, mul(slope, sub(x, m)))
+    every = Bind("all", x.name, st.REALS, compare(line, "<=" if relation == ">=" else ">=", curve), domain)
+    with proof.limited(QUICK):
+        return (every, m) if proof.exists(slope) and proof.prove(every) else None
+
+
+def _by_tangents(proof: Proof, goal: Compare) -> bool:
+    """f(E[u]) is the mean of f's tangent there, so the goal follows if it holds at each point with f(u) in that place.
+
+    The mean of f(u) need not exist.
+    """
+    forms, centres = proof.forms, _centres(proof, goal)
+    model = centres[0][1]
+    lines: dict[Term, Term] = {}
+    lemmas: list[tuple[Bind, Term]] = []
+    for part, own, inside in centres:
+        if frame(forms, own) == frame(forms, model) and (found := _supporting(proof, part)):
+            u = body_at(forms, with_body(own, inside), model)
+            lines[part] = with_body(model, forms.put(children(found[0].body)[0], found[0].variable, u))
+            lemmas.append((found[0], u))
+            proof.say("by Jensen's inequality, from the tangent at {}", found[1])
+    linear = replaced(goal, lines.get)
+    if not lines or not is_link(linear) or (first := next(bodies(proof, linear, model), None)) is None:
+        return False
+    functional, low, high = first
+
+    def at_a_point(point: Proof, there: Term) -> bool:
+        curves: dict[Term, Term] = {}
+        for every, u in lemmas:
+            u = forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
+            fact = point.apply("instance", every, u, budget=QUICK)
+            fact = fact and (fact if every.condition is None else point.apply("detach", fact))
+            if fact is None:
+                return False
+            curves[children(fact)[0]] = children(fact)[1]
+        return point.prove(replaced(there, curves.get)) and point.close(there)
+
+    if not under(proof, st.pointwise(functional, compare(low, "<=", high)), at_a_point):
+        return False
+    return lift(proof, functional, low, "<=", high) and proof.close(goal)
 
 
 def _square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
@@ -234,8 +342,8 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
 
 
 def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
-    for model, bodies in families(proof, goal):
-        for a, b, c in list(_triples(proof, model, bodies))[:_MOST_TRIES]:
+    for model, stated in families(proof, goal):
+        for a, b, c in list(_triples(proof, model, stated))[:_MOST_TRIES]:
             if _square(proof, model, a, b, c) and proof.close(goal):
                 return True
     return False
@@ -260,6 +368,7 @@ def _has_functional(proof: Proof, goal: Compare) -> bool:
     return goal.relations != ("==",) and any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
 
 
+TANGENTS = Tactic("Jensen's inequality", 1, _centres, _by_tangents, descends=True)
 JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)
 SECOND_MOMENT = Tactic(

@@ -113,4 +113,6 @@ def is_termwise(proof: Proof, term: Term) -> bool:
     return st.is_linear(term) and st.is_finite_sum(st.body_of(term)) and proof.apply("termwise", term) is not None
 
 
-EXCHANGE = Tactic("exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange)
+EXCHANGE = Tactic(
+    "exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange, descends=True
+)

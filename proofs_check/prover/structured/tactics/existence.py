@@ -69,8 +69,16 @@ def by_points(proof: Proof, model: Term, body: Term) -> dict[Monomial, Poly]:
 
 def as_combination(proof: Proof, term: Term) -> bool:
     """E[X^2] exists if E[(X - a)^2] and E[X] do, since its body is a combination of theirs."""
-    if not st.is_linear(term):
+    if not st.is_linear(term) or (key := ("combining", proof.forms.form(term))) in proof.prover.busy:
         return False
+    proof.prover.busy.add(key)  # The steps below ask whether such terms exist.
+    try:
+        return _combine(proof, term)
+    finally:
+        proof.prover.busy.discard(key)
+
+
+def _combine(proof: Proof, term: Term) -> bool:
     model = proof.context.apart(term) if isinstance(term, Bind) else term
     forms, sort = proof.forms, proof.forms.sort(term)
     is_mean = not isinstance(model, Bind) or model.kind == "expect"
@@ -84,11 +92,28 @@ def as_combination(proof: Proof, term: Term) -> bool:
             if forms.sort(weight) == "number" and proof.exists(weight):
                 parts.append(st.op("*", weight, body))
                 rest = st.op("-", rest, parts[-1])
-    if forms.form(rest) or not parts:
+    for monomial, coefficient in by_points(proof, model, rest).items():
+        body, weight = written(Poly([(monomial, 1)])), written(coefficient)
+        if forms.sort(weight) != "number" or not (proof.has_value(weight) and _is_plain(proof, with_body(model, body))):
+            return False
+        parts.append(st.op("*", weight, body))
+    if not parts:
         return False
     return (
         proof.apply("equal_bodies", with_body(model, reduce(lambda a, b: st.op("+", a, b), parts)), model) is not None
     )
+
+
+def _is_plain(proof: Proof, term: Term) -> bool:
+    """Whether a functional exists without any guess: as the kernel sees at once, or as a mean of what is bounded."""
+    if proof.has_value(term) or (st.is_finite_sum(st.body_of(term)) and proof.apply("termwise", term, budget=QUICK)):
+        return True
+    bound = None if isinstance(term, Bind) else _size_bound(proof, st.body_of(term))
+    return bound is not None and _is_between(proof, neg(bound), term, bound)
+
+
+def _is_between(proof: Proof, low: Term, term: Term, high: Term) -> bool:
+    return proof.apply("dominated", with_body(term, low), term, with_body(term, high), budget=QUICK) is not None
 
 
 def by_parts(proof: Proof, term: Term) -> bool:
@@ -168,21 +193,20 @@ def bounds_of(proof: Proof, x: Term) -> tuple[Term, Term] | None:
 
 def _majorants(proof: Proof, model: Term) -> Iterator[Term]:
     """Guesses at a body that is at least the absolute value of the model's."""
-    forms, body = proof.forms, st.body_of(model)
+    body = st.body_of(model)
     is_mean = not isinstance(model, Bind) or model.kind == "expect"
     if not isinstance(model, Bind) and (bound := _size_bound(proof, body)) is not None:
         yield bound
-    alike = [
-        each
-        for each in existing(proof, model)
-        if forms.sort(each) == "number" and forms.names(each) & forms.names(body)
-    ]
-    if alike:
-        sizes = [
-            st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each
-            for each in alike[:_MOST_MAJORANTS]
-        ]
+    if alike := _alike(proof, model):
+        sizes = [st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each for each in alike]
         yield mul(st.TWO, reduce(add, sizes, ONE if is_mean else ZERO))
+
+
+def _alike(proof: Proof, model: Term) -> list[Term]:
+    """A few bodies that share a name with the model's, and at which its functional exists."""
+    forms, names = proof.forms, proof.forms.names(st.body_of(model))
+    found = [each for each in existing(proof, model) if forms.sort(each) == "number" and forms.names(each) & names]
+    return found[:_MOST_MAJORANTS]
 
 
 def _size_bound(proof: Proof, term: Term) -> Term | None:
@@ -208,7 +232,6 @@ def is_dominated(proof: Proof, term: Term) -> bool:
     if not st.is_linear(term) or proof.forms.sort(term) != "number":
         return False
     model = proof.context.apart(term) if isinstance(term, Bind) else term
-    return any(
-        proof.apply("dominated", with_body(model, neg(bound)), model, with_body(model, bound), budget=QUICK)
-        for bound in _majorants(proof, model)
-    )
+    if any(_is_between(proof, ZERO, model, body) for body in _alike(proof, model)):
+        return True
+    return any(_is_between(proof, neg(bound), model, bound) for bound in _majorants(proof, model))

@@ -6,7 +6,8 @@ It proves `sup(f(x) + g(x)) <= sup(f(x)) + sup(g(x))`. That each value is at mos
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
+from itertools import islice, product
 
 from proofs_check.expressions.building import add, div, neg
 from proofs_check.kernel.logic import statements as st
@@ -26,6 +27,8 @@ from proofs_check.prover.structured.shapes import (
 from proofs_check.prover.structured.tactics.congruence import factors
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
+
+_MOST_POINTS = 3  # choices of a point for each extreme value
 
 
 def extremes_in(term: Term) -> list[Bind]:
@@ -96,18 +99,35 @@ def _isolate(proof: Proof, goal: Compare) -> bool:
 
 
 def _at_own_point(proof: Proof, goal: Compare) -> bool:
-    """Put for each remaining extreme value its body at the proof's latest variable in the same set."""
-    new: Term = goal
+    """Put for the remaining extreme values their bodies at the proof's variables, those that the goal has first."""
+    forms, (left, _, right) = proof.forms, rising(goal)
+    variables = sorted(proof.variables, key=lambda x: x.name in forms.names(goal))[::-1]
+    rises = {forms.form(part): sign for each, own in ((left, -1), (right, 1)) for part, sign in factors(each, own)}
+    choices = {}
     for term in extremes_in(goal):
-        inside = (
-            x
-            for x in reversed(proof.variables)
-            if not is_op(term.domain, "reals") and proof.knows(st.member(x, term.domain))
-        )
-        if term.condition is None and (x := next(inside, None)) and x.name in proof.forms.names(goal):
-            new = with_part(proof.forms, new, term, proof.forms.put(term.body, term.variable, x))
-    has_aggregate = any(map(is_aggregate, outer_parts(new)))
-    return new is not goal and has_aggregate and proof.prove(new) and proof.close(goal)
+        if rises.get(forms.form(term)) == (-1 if side(term) == "<=" else 1) or term.domain == st.REALS:
+            continue
+        sort = forms.kind_of_members(term.domain)[0]
+        inside = [x for x in variables if forms.sort(x) == sort and _is_point(proof, term, x)]
+        choices |= {term: inside} if inside else {}
+    for points in islice(product(*choices.values()), _MOST_POINTS if choices else 0):
+        new: Term = goal
+        for term, x in zip(choices, points, strict=True):
+            new = with_part(forms, new, term, forms.put(term.body, term.variable, x))
+        if proof.prove(new) and all(map(partial(_bounds_value, proof), choices, points)) and proof.close(goal):
+            return True
+    return False
+
+
+def _is_point(proof: Proof, term: Bind, x: Var) -> bool:
+    condition = proof.forms.put(term.condition or st.TRUE, term.variable, x)
+    return proof.knows(st.member(x, term.domain)) and proof.knows(condition)
+
+
+def _bounds_value(proof: Proof, term: Bind, x: Var) -> bool:
+    every = proof.apply("bounds_values", term)
+    fact = every and proof.apply("instance", every, x, budget=GLANCE)
+    return bool(fact and (term.condition is None or proof.apply("detach", fact, budget=GLANCE)))
 
 
 def _solve_for(proof: Proof, goal: Compare, has_aim: Callable[[Term], object]) -> bool:
@@ -141,8 +161,9 @@ def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bo
 def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
     """A supremum is at least its value at some point, which is all that a lower bound may need."""
     for term in (part for each in goal.sides for part in extremes_in(each)):
-        law = "attained" if term.kind in ("max", "min") and (attained or not proof.variables) else "has_values"
-        if law == "has_values" and proof.variables:
+        has_point = any(proof.knows(st.member(x, term.domain)) for x in proof.variables)
+        law = "attained" if term.kind in ("max", "min") and (attained or not has_point) else "has_values"
+        if law == "has_values" and has_point:
             continue
         some = proof.apply(law, term) if proof.first_time(law, proof.forms.shape(term)) else None
         if isinstance(some, Bind) and proof.first_time("opened", proof.forms.shape(some)):

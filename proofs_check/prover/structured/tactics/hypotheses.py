@@ -6,6 +6,7 @@ It proves `sum(g[t]) <= f[1] - f[T+1]` given `all(g[t] <= f[t] - f[t+1])`, and `
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from proofs_check.expressions.building import mul, sub
 from proofs_check.kernel import polynomials
@@ -14,11 +15,12 @@ from proofs_check.kernel.logic.statements import ZERO, compare, op, with_body
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import exponent_of, is_binder, is_link, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import body_at, exponent_of, is_binder, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.chaining import aggregates, chain, substituted
 from proofs_check.prover.structured.tactics.existence import bounds_of
-from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.ranges import sums_in
+from proofs_check.prover.structured.tactics.simplifying import logarithm_of
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -93,6 +95,13 @@ def _factor_bounds(proof: Proof, product: Bind, goal: Compare) -> list[Term]:
         if is_binder(fact, "all") and is_link(link := forms.put(fact.body, fact.variable, x)):
             low, _, high = rising(link)
             others += [high] if forms.form(low) == forms.form(product.body) else []
+    total = replace(product, kind="sum", body=ZERO)
+    for part in outer_parts(rising(goal)[2]):
+        if (exponent := exponent_of(part)) is not None:
+            shares = islice(bodies(proof, compare(total, "<=", exponent), total), 1)
+            others += [op("exp", body_at(forms, with_body(model, share), total)) for model, _, share in shares]
+        elif is_op(part, "^") and forms.form(part.args[1]).number is None:
+            others.append(part.args[0])
     return [body for body in others if forms.form(body) != forms.form(product.body)]
 
 
@@ -128,7 +137,8 @@ def _products(proof: Proof, goal: Compare) -> bool:
             if related and substituted(proof, goal, compare(product, "<=", _simpler(proof, larger))):
                 return True
     for product in map(proof.context.apart, sums_in(proof, goal, ["prod"])):
-        _simpler(proof, product)
+        if _simpler(proof, product) is product and proof.forms.sort(product) == "number":
+            logarithm_of(proof, product)
     return proof.close(goal)
 
 
@@ -139,4 +149,4 @@ def _can_sum(proof: Proof, goal: Compare) -> bool:
 
 SUM_UP = Tactic("summing a hypothesis", 1, _can_sum, _sum_up, is_decisive=True)
 SIGNS = Tactic("the signs of aggregates", 1, lambda p, goal: goal.relations != ("==",) and aggregates(p, goal), _signs)
-PRODUCTS = Tactic("comparing products", 1, lambda proof, goal: sums_in(proof, goal, ["prod"]), _products)
+PRODUCTS = Tactic("comparing products", 1, lambda proof, goal: sums_in(proof, goal, ["prod"]), _products, descends=True)

@@ -15,6 +15,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, with_body
 from proofs_check.kernel.polynomials import ONE as UNIT
+from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
@@ -28,6 +29,7 @@ from proofs_check.prover.structured.shapes import (
     leaves,
     rising,
 )
+from proofs_check.prover.structured.spelling import Spelling
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -65,7 +67,7 @@ def _without_common(proof: Proof, left: Combination, right: Combination) -> tupl
     return one, other
 
 
-def _bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Term, Term]]:
+def bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Term, Term]]:
     """The functional, and two bodies that the two sides come to: one pair for each way to deal with the rest."""
     forms = proof.forms
     left, _, right = rising(goal)
@@ -94,22 +96,27 @@ def _bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Te
         return
     if goal.relations == ("==",) and any(a.kind == "linear" and a.args[2] != UNIT for a in forms.form(rest).atoms):
         return
-    for weight, mass in _masses(proof, model, goal) if isinstance(model, Bind) else ():
-        share = written(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
+    for weight, mass in _masses(proof, model, goal, forms.form(rest)) if isinstance(model, Bind) else ():
+        share = Spelling(forms, [goal]).term(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
         share = share if proof.has_value(share) else div(rest, mass)
         if proof.has_value(share) or (proof.prove(compare(mass, ">", ZERO), QUICK) and proof.has_value(share)):
+            if weight is not ONE and not forms.form(mass).number:  # The mass may be only a bound.
+                proof.prove(compare(share, ">=", ZERO), QUICK)
             yield model, low, add(high, mul(share, weight))
     if goal.relations != ("==",) or relevant(proof, goal):
         yield model, low, high
 
 
-def _masses(proof: Proof, model: Bind, goal: Compare) -> Iterator[tuple[Term, Term]]:
+def _masses(proof: Proof, model: Bind, goal: Compare, rest: Poly) -> Iterator[tuple[Term, Term]]:
     """Bodies whose functional the facts give or bound, with that value, over which a constant can be spread."""
     forms = proof.forms
     for fact in relevant(proof, goal, True) if model.condition is None else ():
         for total, mass in (fact.sides, fact.sides[::-1]) if is_link(fact) and fact.relations != ("!=",) else ():
-            if st.is_linear(total) and frame(forms, total) == frame(forms, model) and forms.form(mass).number:
-                yield body_at(forms, total, model), mass
+            pairs, other = gathered(proof, total, model)
+            p = forms.form(mass)
+            is_factor = len(p) == 1 and all(set(own) <= set(m) for own in p.terms for m in rest.terms)
+            if len(pairs) == 1 and not forms.form(other) and is_factor:
+                yield mul(pairs[0][0], body_at(forms, pairs[0][1], model)), mass
     if model.kind == "sum" and not st.is_series(model):
         if model.condition is None and is_op(model.domain, "range"):
             if (count := proof.apply("count", model.domain, budget=GLANCE)) is not None:
@@ -142,7 +149,7 @@ def _lift(proof: Proof, goal: Compare) -> bool:
     relation = rising(goal)[1]
     for version in _versions(proof, goal):
         for each in (_pure(proof, version) or functionals(proof, version))[:_MOST_FRAMES]:
-            for model, low, high in _bodies(proof, version, each):
+            for model, low, high in bodies(proof, version, each):
                 for tried in (relation, "<=") if relation == "<" else (relation,):
                     if lift(proof, model, low, tried, high) and proof.close(goal):
                         return True
@@ -160,4 +167,6 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[Compare]:
 
 
 LIFT = Tactic("comparing point by point", 0, _pure, _lift)
-LIFT_WITH_REST = replace(LIFT, cost=1, fits=lambda proof, goal: functionals(proof, goal) and not _pure(proof, goal))
+LIFT_WITH_REST = replace(
+    LIFT, cost=1, descends=True, fits=lambda proof, goal: functionals(proof, goal) and not _pure(proof, goal)
+)

@@ -211,6 +211,10 @@ def _pick(proof: Proof, goal: Compare) -> bool:
     """Take out of a sum the term at an index that the goal mentions."""
     forms = proof.forms
     indices = [i for part in outer_parts(goal) if isinstance(part, Entry | Call) for i in children(part)]
+    exceptions = (node for h in forms.claim.given for node in subterms(h) if is_link(node))
+    indices += [
+        side for link in exceptions if link.relations == ("!=",) for side in link.sides if isinstance(side, Var)
+    ]
     for total in sums_in(proof, goal, ["sum"]):
         one = proof.context.apart(total)
         tests = (node for part in children(one)[1:] for node in subterms(part) if is_link(node))

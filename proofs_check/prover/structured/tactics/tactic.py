@@ -17,6 +17,7 @@ class Tactic:
     The goal has a value. It is one comparison of numbers, other than !=, unless the tactic takes `any_goal`. A cost of
     0 is for a tactic that makes one smaller goal with nothing guessed, 1 to 3 for one with a few choices, and up to 6
     for a long shot. A tactic that `is_decisive` seldom fits in vain, so it needs its cost but does not spend it.
+    Nor does one that `descends` to smaller goals, wherever a model is at hand to weed out the false ones.
     """
 
     name: str
@@ -25,3 +26,4 @@ class Tactic:
     run: Callable[[Proof, Any], object]
     any_goal: bool = False
     is_decisive: bool = False
+    descends: bool = False

@@ -12,7 +12,7 @@ from itertools import product
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, with_body
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_statement
-from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.tactics.chaining import substituted
@@ -50,13 +50,14 @@ def _venn(proof: Proof, goal: Compare) -> bool:
     cells = [op("prob", cell) for cell in _cells(events)]
     for cell in cells:
         proof.apply("chance", cell)
-    if proof.close(goal):
+    if by_linear(proof, goal):
         return True
     is_arithmetical = not all(is_op(event, "occurs") for event in events) or any(
         map(proof.forms.is_random, proof.forms.claim.given)
     )
-    empty = [proof.prove(compare(cell, "<=", ZERO), QUICK) for cell in cells if is_arithmetical]
-    return any(empty) and proof.close(goal)
+    for cell in cells if is_arithmetical else ():
+        proof.prove(compare(cell, "<=", ZERO), QUICK)
+    return proof.close(goal)
 
 
 def _counting(proof: Proof, goal: Compare) -> bool:
@@ -137,7 +138,7 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
 
 def _attained(proof: Proof, event: Term, some: Bind) -> bool:
     for part in outer_parts(event):
-        if is_binder(part, "max", "min") and isinstance(fact := proof.apply("attained", part), Bind):
+        if is_binder(part, "max", "min", "sup", "inf") and isinstance(fact := proof.apply("attained", part), Bind):
             return (x := proof.choose(fact)) is not None and proof.apply("example", some, x) is not None
     return proof.apply("absurd", some) is not None
 

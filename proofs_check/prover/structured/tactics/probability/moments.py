@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 from proofs_check.expressions.building import add, mul, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
-from proofs_check.kernel.logic.statements import TWO, op, same
+from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op, same
 from proofs_check.kernel.polynomials import Poly, total
-from proofs_check.kernel.terms import Bind, Term, Var
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof, under
-from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
+from proofs_check.prover.structured.rewriting import Rule, by_rewriting
+from proofs_check.prover.structured.shapes import as_functional, is_binder, is_link, is_op, outer_parts, replaced
 from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
 _MOST_PASSES = 4
@@ -32,14 +38,84 @@ def eliminated(proof: Proof, p: Poly) -> Poly:
     return p
 
 
+def _listed(proof: Proof) -> Iterator[tuple[Term, list[Term]]]:
+    """The random numbers that a fact gives a few values, each with those."""
+    for fact in proof.facts:
+        if is_op(fact, "or") and proof.forms.is_random(fact):
+            tests = [test.sides for test in fact.args if is_link(test) and test.relations == ("==",)]
+            is_list = len(tests) == len(fact.args) and len({x for x, _ in tests}) == 1
+            if is_list and proof.forms.sort(tests[0][0]) == "number":
+                yield from (
+                    [] if any(proof.forms.is_random(v) for _, v in tests) else [(tests[0][0], [v for _, v in tests])]
+                )
+
+
+def _by_values(proof: Proof, goal: Compare) -> bool:
+    """E[g(X)] is the sum of g(v)·Pr(X = v) over the values of X."""
+    proof.say("by adding up over the values")
+    forms, before = proof.forms, len(proof.records)
+    parts = (as_functional(part) for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term))
+    means = {forms.form(part): part for part in parts if is_op(part, "expect") and len(part.args) == 1}
+    for (x, values), mean in product(list(_listed(proof)), means.values()):
+        bodies = [replaced(mean.args[0], {x: value}.get) for value in values]
+        if not any(map(forms.is_random, bodies)) and proof.first_time("listed", forms.form(mean)):
+            total = bodies[0]
+            for value, body in zip(values[1:], bodies[1:], strict=True):
+                total = op("if", compare(x, "==", value), body, total)
+            with proof.limited(QUICK):
+                lift(proof, mean, total, "==", mean.args[0])
+    for x, values in _listed(proof) if len(proof.records) > before else ():
+        for value in values:
+            proof.apply("chance", op("prob", compare(x, "==", value)))
+    return len(proof.records) > before and proof.close(goal)
+
+
+def _memberships(proof: Proof, goal: Compare) -> list[tuple[Term, Term]]:
+    """The random terms that lie in a set over which the goal has a sum, each with that set."""
+    forms = proof.forms
+    domains = {node.domain for node in subterms(goal) if is_binder(node, "sum") and not st.is_series(node)}
+    facts = (fact.args for fact in proof.facts if is_op(fact, "in") and forms.is_random(fact))
+    found = [(x, domain) for x, domain in facts if domain in domains and not forms.is_random(domain)]
+    return found if any(is_op(part, "expect") for part in outer_parts(goal)) else []
+
+
+def _as_sum(members: list[tuple[Term, Term]], proof: Proof, mean: Term) -> Term | None:
+    """The mean of a function of such terms, as the mean of a sum that has one term that is not zero."""
+    forms, body = proof.forms, st.body_of(mean)
+    if st.is_finite_sum(body):
+        fact = proof.apply("exchange", mean, budget=QUICK)
+        return fact and children(fact)[1]
+    others = replaced(body, lambda part: ZERO if any(part == x for x, _ in members) else None)
+    for x, domain in members if not forms.is_random(others) else ():
+        point = Var(proof.context.fresh("x", domain))
+        if (there := replaced(body, partial(_at_value, x, point))) is not body:
+            only = Bind("sum", point.name, domain, there, compare(point, "==", x))
+            total = replace(only, body=op("if", compare(x, "==", point), there, ZERO), condition=None)
+
+            def picks(inner: Proof, goal: Term, only: Bind = only, x: Term = x) -> bool:
+                return inner.apply("single", only, x, budget=QUICK) is not None and inner.close(goal)
+
+            shown = proof.inside(st.surely(same(body, total)), picks)
+            return new if shown and proof.apply("equal_bodies", mean, new := op("expect", total)) else None
+    return None
+
+
+def _at_value(x: Term, point: Term, part: Term) -> Term | None:
+    """The test for a value stays as it is."""
+    return part if is_link(part) and part.sides[0] == x and part.relations == ("==",) else point if part == x else None
+
+
+def _over_the_set(proof: Proof, goal: Compare) -> bool:
+    proof.say("by adding up over the values")
+    rule = Rule(lambda term: is_op(term, "expect") and len(term.args) == 1, partial(_as_sum, _memberships(proof, goal)))
+    return proof.first_time("over the set") and by_rewriting(proof, goal, rule)
+
+
 def _two_valued(proof: Proof) -> None:
     """E[X²] = (a + b)·E[X] - a·b if X is a or b."""
-    for fact in proof.facts:
-        if is_op(fact, "or") and len(fact.args) == 2 and proof.forms.is_random(fact):
-            tests = [test.sides for test in fact.args if is_link(test) and test.relations == ("==",)]
-            if len(tests) == 2 and tests[0][0] == tests[1][0] and proof.forms.sort(x := tests[0][0]) == "number":
-                (_, a), (_, b) = tests
-                lift(proof, op("expect", x), op("^", x, TWO), "==", sub(mul(add(a, b), x), mul(a, b)))
+    for x, (a, b, *others) in list(_listed(proof)):
+        if not others:
+            lift(proof, op("expect", x), op("^", x, TWO), "==", sub(mul(add(a, b), x), mul(a, b)))
 
 
 def work_out_terms(proof: Proof, whole: Bind) -> None:
@@ -78,3 +154,7 @@ def worked_out(proof: Proof, term: Term) -> Term:
     proof.prover.gather(proof, term)
     proof.prover.gather(proof, written(eliminated(proof, proof.forms.form(term))))
     return written(eliminated(proof, proof.forms.form(term)))
+
+
+MEMBERS = Tactic("adding up over the values", 1, _memberships, _over_the_set, is_decisive=True)
+VALUES = Tactic("adding up over the values", 1, lambda proof, goal: any(_listed(proof)), _by_values, is_decisive=True)

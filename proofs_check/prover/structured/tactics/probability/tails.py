@@ -15,7 +15,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     exponent_of,
     is_binder,
@@ -88,6 +88,37 @@ def _chernoff(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
             if _exponential_markov(proof, event, exponent, op("exp", exponent)):
                 proof.say("by Chernoff's method, with the rate {}", s)
                 yield forms.put(mul(op("exp", neg(level)), bound), every.variable, s)
+
+
+def _at_stated_rate(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
+    """Markov's inequality for exp(s·U), at each rate s that the claim's own exponentials have."""
+    forms, claim = proof.forms, proof.forms.claim
+    means = [node for term in (claim.conclusion, *claim.given) for node in subterms(term) if is_op(node, "expect")]
+    exponents = filter(None, (exponent_of(node) for mean in means for node in outer_parts(mean.args[0])))
+    names = {node.name for u in exponents for node in outer_parts(u) if isinstance(node, Var)}
+    names = (names & proof.context.scope) - forms.random - forms.names(excess) - forms.integers
+    for rate in (Var(name) for name in sorted(names) if forms.sort(Var(name)) == "number"):
+        s = rate if proof.prove(compare(rate, ">=", ZERO), GLANCE) else neg(rate)
+        bound = op("expect", majorant := op("exp", mul(s, excess)))
+        found = as_sum(proof, mul(s, excess)) if claim.independent else None
+        if found and (fact := moment_generating(proof, found[0])) is not None:
+            scale = op("exp", found[1])
+            majorant, bound = mul(scale, children(fact.sides[0])[0]), mul(scale, fact.sides[1])
+        if _exponential_markov(proof, event, mul(s, excess), majorant):
+            proof.say("by Chernoff's method, with the rate {}", s)
+            yield bound
+
+
+def _by_ratio(proof: Proof, event: Term) -> Iterator[Term]:
+    """Markov's inequality as it stands, for an event U >= t or ln U >= ln t."""
+    low, _, high = rising(event) if is_link(event) else (ZERO, "", ZERO)
+    if is_op(high, "ln"):
+        low, high = low.args[0] if is_op(low, "ln") else op("exp", low), high.args[0]
+    is_level = proof.forms.sort(low) == "number" and proof.forms.is_random(high) and not proof.forms.is_random(low)
+    is_ready = is_level and proof.has_value(op("expect", high)) and proof.prove(compare(low, ">", ZERO), QUICK + 1)
+    if is_ready and _markov(proof, event, div(high, low)):
+        proof.say("by Markov's inequality")
+        yield div(op("expect", high), low)
 
 
 def _term_ranges(proof: Proof, total: Bind) -> tuple[Term, Term, Term, Term] | None:
@@ -210,7 +241,7 @@ def _one_sided(proof: Proof, event: Term) -> Iterator[Term]:
     if not is_link(event) or event.relations[0] in ("==", "!="):
         return
     low, _, high = rising(event)
-    for method in (_chernoff, _hoeffding, _cantelli):
+    for method in (_chernoff, _at_stated_rate, _hoeffding, _cantelli):
         for bound in method(proof, event, sub(high, low)):
             if proof.close(compare(op("prob", event), "<=", bound)):
                 yield bound
@@ -220,6 +251,7 @@ def _bounds(proof: Proof, event: Term) -> Iterator[Term]:
     if not is_link(event):
         return
     low, relation, high = rising(event)
+    yield from _by_ratio(proof, event)
     if not is_op(high, "abs"):
         yield from _one_sided(proof, event)
         return

@@ -20,7 +20,7 @@ from proofs_check.kernel.polynomials import Atom, Poly, lift, total
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_op, outer_parts
-from proofs_check.prover.structured.tactics.vectors.spelling import (
+from proofs_check.prover.structured.spelling import (
     ZEROS,
     Spelling,
     by_words,
@@ -184,13 +184,18 @@ class Rewriter:
             spread = st.with_body(
                 model, op("*", self.spelling.term(parts[1]), op("outer", *map(self.spelling.atom, (path[-1], path[0]))))
             )
-            if all(steady[1:-1]) and any(letters(a) in self.rules for a in self.forms.form(spread).atoms):
+            if all(steady[1:-1]) and self._is_stated(spread):
                 outside = op("trace", op("*", self.spelling.word(path[1:-1]), spread))
                 if isinstance(fact := self.proof.apply("through", outside, spread, budget=QUICK), Compare):
                     yield fact, lambda: True
         is_mean = self.forms.claim.independent and is_op(term, "expect") and len(term.args) == 1
         if is_mean and isinstance(fact := self.proof.apply("independent", st.body_of(term), budget=QUICK), Compare):
             yield fact, lambda: True
+
+    def _is_stated(self, term: Term) -> bool:
+        """Whether an equation speaks of it."""
+        atoms = self.forms.form(term).atoms
+        return any(a in self.forms.gap(equation).atoms for equation in self.rules.values() for a in atoms)
 
     def settle(self, left: Term, right: Term) -> bool:
         """Prove an equation whose sides rewrite to the same form."""

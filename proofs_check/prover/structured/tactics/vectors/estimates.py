@@ -17,8 +17,8 @@ from proofs_check.kernel.polynomials import Poly, Rejected, constant
 from proofs_check.kernel.terms import Call, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
+from proofs_check.prover.structured.spelling import by_words, is_geometric, is_named, paths
 from proofs_check.prover.structured.tactics.vectors.equations import Rewriter
-from proofs_check.prover.structured.tactics.vectors.spelling import by_words, is_geometric, is_named, paths
 
 K = TypeVar("K", bound=Hashable)
 

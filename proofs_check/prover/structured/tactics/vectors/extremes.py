@@ -19,10 +19,10 @@ from proofs_check.kernel.polynomials import Poly, total
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var
 from proofs_check.prover.structured.proofs import Proof, under
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.spelling import ZEROS, is_named, paths
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors.estimates import DUALS
 from proofs_check.prover.structured.tactics.vectors.gram import rewriter_for
-from proofs_check.prover.structured.tactics.vectors.spelling import ZEROS, is_named, paths
 from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
 
 

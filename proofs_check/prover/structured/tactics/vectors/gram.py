@@ -22,13 +22,13 @@ from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, lift, total
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import is_link, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, rising
+from proofs_check.prover.structured.spelling import Spelling, by_words, is_geometric, is_named
 from proofs_check.prover.structured.tactics.vectors import squares
 from proofs_check.prover.structured.tactics.vectors.conic import Combination, Linear, Problem, combinations
 from proofs_check.prover.structured.tactics.vectors.equations import Rewriter, Row
 from proofs_check.prover.structured.tactics.vectors.estimates import Estimator, Premise, offered
 from proofs_check.prover.structured.tactics.vectors.ratios import Parameters, Ratio
-from proofs_check.prover.structured.tactics.vectors.spelling import Spelling, by_words, is_geometric, is_named
 
 _MOST_FACTS = 40
 _MOST_PRODUCTS = 250
@@ -116,6 +116,8 @@ class Gram:
         self.parts = [
             part for term in (goal, *self.facts) for part in outer_parts(term) if self.forms.is_supported(part)
         ]
+        stated = (part for equation in self.rewriter.rules.values() for part in outer_parts(equation))
+        self.parts += [part for part in stated if is_binder(part, "derivative")]
         vectors = (self.rewriter.reduced(self.forms.form(p)) for p in self.parts if self.forms.sort(p) == "vector")
         self._coefficients = {a for v in vectors for c in by_words(v).values() for a in c.atoms if not _is_size(a)}
         self._operators = [part for part in self.parts if is_op(part, "operator_norm", "frobenius_norm")]

@@ -15,13 +15,13 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, map_children, rational, subterms
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, rational, subterms
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
-from proofs_check.prover.structured.shapes import combination, frame, is_op, outer_parts, replaced, rising
+from proofs_check.prover.structured.shapes import combination, frame, is_op, outer_parts, rising
+from proofs_check.prover.structured.spelling import is_named
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.tactics.vectors.spelling import is_named
 from proofs_check.prover.structured.writing import written
 
 _SIGN_BUDGET = 2  # A sum is positive by one lift.
@@ -253,31 +253,8 @@ def _by_divergence(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-def _split(term: Term) -> Term:
-    """With each logarithm of a product written as a sum of logarithms."""
-    match term:
-        case Op("ln", (Op("*" | "/" as name, (a, b)),)):
-            return (add if name == "*" else sub)(_split(op("ln", a)), _split(op("ln", b)))
-        case Op("ln", (one,)) if one == ONE:
-            return ZERO
-    return map_children(term, _split)
-
-
-def _splittable(proof: Proof, goal: Compare) -> list[Term]:
-    """Sums of sums, whose terms may then factor."""
-    sums = [part for part in outer_parts(goal) if st.is_finite_sum(part) and _split(part) != part]
-    return sums if any(st.is_finite_sum(inner) for part in sums for inner in outer_parts(st.body_of(part))) else []
-
-
-def _by_splitting(proof: Proof, goal: Compare) -> bool:
-    sums = {part: _split(part) for part in _splittable(proof, goal)}
-    other = replaced(goal, sums.get)
-    return all(proof.prove(st.same(*pair)) for pair in sums.items()) and proof.prove(other) and proof.close(goal)
-
-
 def _is_bound_on_logarithms(proof: Proof, goal: Compare) -> bool:
     return goal.relations != ("==",) and bool(_logarithmic_sums(proof, goal))
 
 
 DIVERGENCE = Tactic("the log-sum inequality", 1, _is_bound_on_logarithms, _by_divergence)
-SPLIT_LOGARITHMS = Tactic("splitting logarithms", 1, _splittable, _by_splitting)

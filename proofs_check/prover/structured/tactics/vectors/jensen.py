@@ -17,8 +17,8 @@ from proofs_check.kernel.terms import Bind, Call, Compare, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
+from proofs_check.prover.structured.spelling import Spelling, is_named, paths
 from proofs_check.prover.structured.tactics.tactic import Tactic
-from proofs_check.prover.structured.tactics.vectors.spelling import Spelling, is_named, paths
 from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
 from proofs_check.prover.structured.writing import written
 

@@ -13,8 +13,8 @@ from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.terms import Bind, Op, Term, children
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import frame, is_op
+from proofs_check.prover.structured.spelling import is_named, paths
 from proofs_check.prover.structured.tactics.vectors.equations import Rewriter
-from proofs_check.prover.structured.tactics.vectors.spelling import is_named, paths
 from proofs_check.prover.structured.writing import written
 
 _MOST_ROWS = 14  # of one matrix; the program's cost grows as the sixth power of this

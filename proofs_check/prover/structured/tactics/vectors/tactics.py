@@ -19,10 +19,10 @@ from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import combination, is_link, is_op, leaves, outer_parts, replaced, rising
+from proofs_check.prover.structured.spelling import ZEROS, Spelling, by_words
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors.estimates import dimension
 from proofs_check.prover.structured.tactics.vectors.gram import Gram, bearing, has_quantities, is_quantity, rewriter_for
-from proofs_check.prover.structured.tactics.vectors.spelling import ZEROS, Spelling, by_words
 
 _MOST_WORDS = 4  # in what is to be squared
 _AGGREGATES = ("linear", "expect", "bind")

@@ -119,4 +119,4 @@ def _by_induction(proof: Proof, goal: Compare) -> bool:
 
 
 UNROLL = Tactic("induction along a recurrence", 1, _recurrences, _by_induction)
-TELESCOPE = Tactic("telescoping", 1, _recurrences, _telescope)
+TELESCOPE = Tactic("telescoping", 1, _recurrences, _telescope, is_decisive=True)

@@ -1,0 +1,97 @@
+"""Simplify parts of a goal wherever they stand: take constants out of suprema, and split logarithms.
+
+They prove `E[sup(f(h) + X)] == E[sup(f(h))]` given `E[X] == 0`, and `ln(prod(p[i]/q[i])) == sum(ln(p[i]) - ln(q[i]))`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from proofs_check.expressions.building import add, mul, sub
+from proofs_check.kernel.logic import statements as st
+from proofs_check.kernel.logic.laws.extremes import EXTREMES
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, same
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.rewriting import Rule, by_rewriting
+from proofs_check.prover.structured.shapes import exponent_of, is_aggregate, is_binder, is_op, outer_parts
+from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
+
+_SIGN_BUDGET = 1  # A sum is positive by one lift.
+
+
+def _without_constant(proof: Proof, term: Term) -> Term | None:
+    """sup(f(x) + c) is sup(f(x)) + c."""
+    assert isinstance(term, Bind)
+    forms, one = proof.forms, proof.context.apart(term)
+    (x,) = forms.form(Var(one.variable)).atoms
+    steady = Poly((m, c) for m, c in forms.form(one.body) if not any(x in a.variables for a, _ in m))
+    if not steady or not proof.exists(constant := written(steady)):
+        return None
+    rest = replace(one, kind={"max": "sup", "min": "inf"}.get(one.kind, one.kind), body=sub(one.body, constant))
+    with proof.limited(QUICK):
+        shown = proof.apply("least_bound", rest, sub(term, constant)) and proof.prove(same(term, add(rest, constant)))
+    return add(rest, constant) if shown else None
+
+
+def _is_extreme_of_sum(term: Term) -> bool:
+    return is_binder(term, *EXTREMES) and any(is_op(part, "+", "-") for part in subterms(term.body))
+
+
+def _is_compound_logarithm(term: Term) -> bool:
+    return is_op(term, "ln") and (is_op(term.args[0], "*", "/", "^", "exp", "sqrt") or is_binder(term.args[0], "prod"))
+
+
+def _split_logarithm(proof: Proof, term: Term) -> Term | None:
+    (inside,) = children(term)
+    if is_binder(inside, "prod"):
+        total = logarithm_of(proof, proof.context.apart(inside))
+        return total if total and proof.close(same(term, total)) else None
+    match inside:
+        case _ if (exponent := exponent_of(inside)) is not None:
+            new, factors = exponent, []
+        case Op("*" | "/" as name, (a, b)):
+            new, factors = (add if name == "*" else sub)(*(ZERO if x == ONE else op("ln", x) for x in (a, b))), [a, b]
+        case _:
+            a, *power = children(inside)
+            new, factors = mul(power[0] if power else op("/", ONE, st.TWO), op("ln", a)), [a]
+    signs = [compare(factor, ">", ZERO) for factor in factors]
+    if not all(proof.prove(sign, _SIGN_BUDGET) for sign in signs):
+        return None
+    return new if proof.scalar(same(term, new), signs) else None
+
+
+def logarithm_of(proof: Proof, product: Bind) -> Term | None:
+    """The sum of the logarithms of positive factors. That the product is its exponential becomes a fact."""
+    total = replace(product, kind="sum", body=op("ln", product.body))
+    with proof.limited(QUICK):
+        fact = None if st.is_series(product) or not proof.exists(total) else proof.apply("exponential_of_sum", total)
+        return total if fact and proof.apply("equal_bodies", children(fact)[1], product) else None
+
+
+_CONSTANTS = Rule(_is_extreme_of_sum, _without_constant)
+_LOGARITHMS = Rule(_is_compound_logarithm, _split_logarithm)
+
+
+def _is_inside(rule: Rule, proof: Proof, goal: Compare) -> bool:
+    """Whether the rule may apply in a sum or a mean, or to a product, where the other tactics do not reach."""
+    hidden = [st.body_of(part) for part in outer_parts(goal) if st.is_linear(part)]
+    products = [part for part in outer_parts(goal) if is_op(part, "ln") and any(map(is_aggregate, outer_parts(part)))]
+    return ("simplified", rule) not in proof.done and any(map(rule.occurs_in, (*hidden, *products)))
+
+
+def _simplify(rule: Rule, words: str, proof: Proof, goal: Compare) -> bool:
+    proof.say(words)
+    proof.done.add(("simplified", rule))
+    return by_rewriting(proof, goal, rule)
+
+
+def _tactic(name: str, rule: Rule) -> Tactic:
+    return Tactic(name, 1, partial(_is_inside, rule), partial(_simplify, rule, f"by {name}"), is_decisive=True)
+
+
+CONSTANTS = _tactic("taking a constant out of a supremum", _CONSTANTS)
+LOGARITHMS = _tactic("splitting logarithms", _LOGARITHMS)
