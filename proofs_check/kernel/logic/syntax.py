@@ -44,6 +44,7 @@ class Syntax:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.cache: dict[tuple[object, int], Any] = {}
+        self.instances: dict[object, tuple[Term, ...]] = {}  # of `put`: one object each, so that the cache knows it
         self.sorts: dict[str, Sort] = {}
         self.reserved: set[str] = set()  # The steps of a certificate will name these, so no law may give them a sort.
         self.integers = set(claim.integers)
@@ -124,7 +125,9 @@ class Syntax:
             return value
         if isinstance(term, Bind) and (term.variable == name or term.variable in self.names(value)):
             return terms.substitute(term, {name: value})
-        return terms.map_children(term, lambda child: self.put(child, name, value))
+        if (key := (name, id(term), value.name if isinstance(value, Var) else id(value))) not in self.instances:
+            self.instances[key] = terms.map_children(term, lambda child: self.put(child, name, value)), term, value
+        return self.instances[key][0]
 
     @remembered
     def height(self, term: Term) -> int:

@@ -41,7 +41,7 @@ from proofs_check.prover.structured.writing import written
 
 _MOST_ROWS = 150
 _MOST_PREMISES = 40
-_MOST_LETDOWNS = 12  # hopes that may fail in one linear program
+_MOST_LETDOWNS = 12  # hopes or multipliers that may fail in one linear program
 _TOLERANCE = 1e-9  # It only picks the rows; their weights are then found exactly.
 
 
@@ -128,9 +128,7 @@ def _row(proof: Proof, multiplier: Poly, gap: Poly, fact: Compare | None, is_hop
         multiplier, sign = -multiplier, POSITIVE if sign == NEGATIVE else NONNEGATIVE
     if not within(sign, NONNEGATIVE):
         return None
-    if multiplier.number is None and (
-        any(symbols.linear_part(m) for m, _ in multiplier) or not proof.has_value(written(multiplier))
-    ):
+    if any(symbols.linear_part(m) for m, _ in multiplier):
         return None
     return _Row(symbols.times([multiplier, gap]), sign, multiplier, fact, is_hope)
 
@@ -145,6 +143,9 @@ def _settle(proof: Proof, goal: Compare, target: Poly, rows: list[_Row]) -> bool
         if not used:
             return False
         used = [(weight, row) for weight, row in used if weight]
+        if unusable := {row.multiplier for _, row in used if not proof.has_value(written(row.multiplier))}:
+            rows = [row for row in rows if row.multiplier not in unusable]
+            continue
         failed = next((row.fact for _, row in used if row.is_hope and row.fact and not proof.prove(row.fact)), None)
         if failed is None:
             return proof.linear(goal, [(written(r.multiplier * w), [r.fact] if r.fact else []) for w, r in used])

@@ -41,7 +41,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
     search.deadline = deadline
     try:
         for budget, search.patience, search.turn in _ROUNDS[progress.rounds_done : rounds]:
-            search.cut_short = False
+            search.cut_short, search.is_first_round = False, not progress.rounds_done
             proof = Proof(opening(claim), search, budget)
             if proof.prove(without_infinity(claim.conclusion)):
                 return finished(claim, proof, strict)

@@ -112,7 +112,7 @@ def instantiate(proof: Proof, terms: Sequence[Term]) -> list[Term]:
         before = len(proof.context.marks)
         if is_binder(fact, "all"):
             # A for-all of plain arithmetic that the proof derived is a duty of definedness, and of no further use.
-            is_useful = _has_unknowns(forms, fact) or _is_given(proof, fact)
+            is_useful = _has_unknowns(forms, fact) or is_given(proof, fact)
             for value in values_for(proof, fact, targets) if left > 0 and is_useful else ():
                 key = ("instance", forms.shape(fact), forms.form(value))
                 if key not in proof.done and proof.apply("instance", fact, value, budget=GLANCE):
@@ -132,7 +132,7 @@ def _has_unknowns(forms: Forms, fact: Term) -> bool:
     return any(not is_op(part, "range") and not is_binder(part, "all") for part, _ in applications(forms, fact))
 
 
-def _is_given(proof: Proof, fact: Term) -> bool:
+def is_given(proof: Proof, fact: Term) -> bool:
     """Whether the fact is a hypothesis or a supposition, or an instance of one."""
     origins = proof.context.marks["true", proof.forms.shape(fact)][1]
     return not any(isinstance(origin, Record) and origin.inner for origin in origins)

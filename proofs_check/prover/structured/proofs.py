@@ -33,6 +33,7 @@ class Prover(Protocol):
     def close(self, proof: Proof, goal: Term) -> bool: ...
     def gather(self, proof: Proof, goal: Term) -> None: ...
     def seems_false(self, proof: Proof, goal: Term) -> bool | None: ...
+    def is_thorough(self) -> bool: ...
     def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None: ...
 
 
@@ -74,6 +75,7 @@ class Proof:
     choices: tuple[tuple[str, Record], ...] = ()
     path: tuple[st.Place, ...] = ()
     note: tuple[str, tuple[Term, ...]] = ("", ())
+    duties: dict[int, tuple[Term, int, Term]] = field(default_factory=dict)  # each stands until the next step
 
     @property
     def forms(self) -> Forms:
@@ -106,7 +108,11 @@ class Proof:
 
     def duty(self, term: Term) -> Term | None:
         """The next statement to prove if the term is to have a value."""
-        return self._missing(self.context.demand_defined, term)
+        if (known := self.duties.get(id(term))) and known[1] == len(self.records):
+            return known[2]
+        if (duty := self._missing(self.context.demand_defined, term)) is not None:
+            self.duties[id(term)] = term, len(self.records), duty
+        return duty
 
     def _missing(self, demand: Callable[[Term], None], term: Term) -> Term | None:
         try:

@@ -24,7 +24,6 @@ from proofs_check.refute.models.screening import Screen
 
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
-_SETBACKS = 1  # Goals are screened once so many have failed. A routine proof never needs the model.
 
 
 @dataclass
@@ -37,13 +36,19 @@ class Search:
     deadline: Deadline = field(default_factory=Deadline)
     patience: float = 0
     turn: float = math.inf
+    is_first_round: bool = False
     cut_short: bool = False
-    setbacks: int = 0
+    setbacks: int = 0  # goals and tactics that have failed
     busy: set[object] = field(default_factory=set)
     screen: Screen | None = None
     screened: dict[object, bool | None] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
     scalars: dict[Claim, tuple[float, dict[str, Any] | None]] = field(default_factory=dict)
+
+    def is_thorough(self) -> bool:
+        """Whether the first round is over, so that long shots are worth their time."""
+        self.cut_short |= self.is_first_round
+        return not self.is_first_round
 
     def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None:
         spent, certificate = self.scalars.get(claim, (0, None))
@@ -123,15 +128,15 @@ class Search:
         return found
 
     def seems_false(self, proof: Proof, goal: Term) -> bool | None:
-        """None if that is not known. The conclusion itself is left to the refuter."""
+        """None if that is not known. Goals are screened only after a setback, so a routine proof needs no model."""
         forms = proof.forms
-        if self.setbacks < _SETBACKS or _is_about_existence(goal) or not forms.is_supported(goal):
+        if not self.setbacks or _is_about_existence(goal) or not forms.is_supported(goal):
             return None
         key = (forms.shape(goal), *(forms.shape(p.domain or p.condition or st.TRUE) + p.variable for p in proof.path))
         if key not in self.screened:
             self.screen = self.screen or Screen(forms.claim, self.deadline)
             self.screened[key] = self.screen.fails(proof.path, goal)
-        return self.screened[key] and goal is not forms.claim.conclusion
+        return self.screened[key] and goal is not forms.claim.conclusion  # That is the refuter's business.
 
     def _by_tactics(self, proof: Proof, goal: Term) -> bool:
         """No tactic is tried on a goal that an enclosing tactic is working on with the same facts."""
@@ -157,7 +162,8 @@ class Search:
         return False
 
     def _by_tactic(self, proof: Proof, goal: Term, tactic: Tactic) -> bool:
-        if tactic.is_decisive or not tactic.cost or (tactic.descends and self.seems_false(proof, goal) is False):
+        is_free = tactic.descends and (not self.setbacks or self.seems_false(proof, goal) is False)
+        if tactic.is_decisive or not tactic.cost or is_free:
             return proof.have(goal, tactic.run)
         before, own = self.deadline, Deadline.after(self.turn)
         self.deadline = min(before, own)

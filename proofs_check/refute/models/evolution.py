@@ -22,7 +22,7 @@ _POPULATION, _SAMPLED_POPULATION, _SURVIVORS = 384, 64, 12
 _FAILURE, _NO_VALUE = 0.1, 1.5  # the least cost of a false statement, and the cost of an undefined one
 _FEW = 4  # values that a parameter may have, for it to be a poor one to solve for
 _SIMPLIFYING_ROUNDS = 60
-_MODERATE = 10  # Floats are exact enough for values up to this, and down to its inverse.
+_MODERATE = 4  # Floats are exact enough for values up to this, and down to its inverse.
 
 
 class Evolution:
@@ -106,6 +106,7 @@ class Evolution:
         moderate = np.all(
             [(row == 0) | ((abs(row) >= 1 / _MODERATE) & (abs(row) <= _MODERATE)) for row in rows], axis=0
         )
+        moderate = moderate if np.sum(moderate) >= _SURVIVORS else slice(None)
         return {name: row[moderate] for name, row in zip(self.names, rows, strict=True)}
 
     def _offspring(self, survivors: Array, size: int) -> Array:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
@@ -26,8 +27,11 @@ from proofs_check.refute.models.shapes import Shape
 
 #: Outcomes, dimension and length. The first at which the hypotheses are easy to meet is used.
 _SIZES = ((2, 2, 2), (2, 1, 2), (3, 1, 1))
+_SIZES_FOR_SETS = tuple((2, 1, 3, seed) for seed in (2, 3, 4, 6))  # With no seed, all sets would be equal.
 _GENERATIONS, _FEWEST_POINTS = 6, 4
 _SLACK = 1000  # A weak inequality counts as false only if it fails by this many tolerances.
+#: Of the points at which a goal must fail. At a few, a tiny positive number may pass for zero.
+_SHARE, _STRICT_SHARE = 0.03, 0.1
 _MOST_QUESTIONS = 40  # before the model is written out afresh, since each question lengthens its tables
 _FREE_VALUES = (1, -1, 2, 0.5, -0.75, 0.25, 1.5, -2, 0, 3)
 
@@ -47,7 +51,7 @@ class Screen:
     def __init__(self, claim: Claim, deadline: Deadline) -> None:
         self.claim, self.questions = claim, 0
         self.points: _Points | None = None
-        for sizes in _SIZES:
+        for sizes in (*_SIZES_FOR_SETS, *_SIZES) if len(claim.sets) > 1 else _SIZES:
             self.shape = Shape(*sizes, uniform=False, identical=False)
             try:
                 self.points = self._admissible(deadline)
@@ -56,9 +60,8 @@ class Screen:
             break
 
     def _admissible(self, deadline: Deadline) -> _Points:
-        model, given, _ = write_out(self.claim, self.shape, definitions(self.claim))
-        is_sampled = any(map(model.c.has_binder, given))
-        if is_sampled and (self.shape.dimension > 1 or not _is_reliable(model, given, ("all", "derivative"))):
+        model, given, conclusion = write_out(self.claim, self.shape, definitions(self.claim))
+        if not _is_reliable(model, given, ("derivative",) if self.shape.dimension > 1 else ("all", "derivative")):
             raise NoModel
         evolution = Evolution(model.c, given, model.parameters.integers, 0)
         known = evolution.population(_GENERATIONS, deadline)
@@ -70,7 +73,7 @@ class Screen:
             floats = Floats(model.c, points, evolution.tolerance)
             points.update({name: floats(value) for name, value in evolution.solved.items()})
             points.update({name: np.ceil(points[name]) for name in model.parameters.integers - set(points)})
-        self.tolerance = SAMPLING if is_sampled else ROUNDING
+        self.tolerance = SAMPLING if any(map(model.c.has_binder, (*given, conclusion))) else ROUNDING
         self._use(model, points)
         return points
 
@@ -97,6 +100,7 @@ class Screen:
 
     def _fails(self, path: Sequence[st.Place], goal: Term) -> bool | None:
         model, bound = self.model, dict[str, Value]()
+        is_strict = not isinstance(goal, Compare) or goal.relations[0] not in ("<=", "==", ">=")
         statement = _loosened(goal, _SLACK * self.tolerance)
         for place in reversed(path):
             if place.domain in (st.REALS, Op("vectors")):
@@ -111,7 +115,8 @@ class Screen:
         if not _is_reliable(model, truths, ("derivative",) if self.tolerance == SAMPLING else ()):
             return None
         with np.errstate(all="ignore"):
-            return any(bool(np.any(self.floats(truth) < 0)) for truth in truths)
+            share = np.mean(reduce(np.logical_or, (self.floats(truth) < 0 for truth in truths)))
+        return bool(share > (_STRICT_SHARE if is_strict else _SHARE))
 
     def _anything(self, name: str, domain: Term | None) -> Value:
         entries = tuple(self.model.parameters.get(f"any {name} {k}") for k in range(self.shape.dimension))

@@ -40,7 +40,6 @@ from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
 _MOST_TRIES = 6
-_LONG_SEARCH = 2  # the budget that is left
 #: A function's value and slope at a point.
 Curve = Callable[[Term], tuple[Term, Term]]
 
@@ -147,7 +146,7 @@ def _jensen(proof: Proof, goal: Compare) -> bool:
 def _is_stated(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bool:
     """Whether anything is said of the functional of this body. Without that, only a long search would gain by it."""
     known = {m for each in (ONE, *stated) for m in by_points(proof, model, each)}
-    return proof.budget >= _LONG_SEARCH or known.issuperset(by_points(proof, model, body))
+    return known.issuperset(by_points(proof, model, body)) or proof.prover.is_thorough()
 
 
 def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: Curve, relation: str) -> Compare | None:

@@ -51,7 +51,13 @@ def existing(proof: Proof, model: Term) -> list[Term]:
     marked = [term for (status, _), (term, _) in list(proof.context.marks.items()) if status != "true"]
     alike = [term for term in marked if st.is_linear(term) and frame(forms, term) == frame(forms, model)]
     bodies = [body_at(forms, term, model) for term in alike if proof.has_value(term)]
+    bodies = [body for body in bodies if not _is_boolean(forms.form(body))]
     return list({forms.form(body): body for body in bodies if forms.form(body).number is None or body == ONE}.values())
+
+
+def _is_boolean(p: Poly) -> bool:
+    """Such a body is bounded, and tells nothing of any other."""
+    return bool(p.atoms) and all(a.sort == "statement" for a in symbols.symbols(p))
 
 
 def by_points(proof: Proof, model: Term, body: Term) -> dict[Monomial, Poly]:
@@ -206,7 +212,7 @@ def _alike(proof: Proof, model: Term) -> list[Term]:
     """A few bodies that share a name with the model's, and at which its functional exists."""
     forms, names = proof.forms, proof.forms.names(st.body_of(model))
     found = [each for each in existing(proof, model) if forms.sort(each) == "number" and forms.names(each) & names]
-    return found[:_MOST_MAJORANTS]
+    return found[:_MOST_MAJORANTS] if found and proof.prover.is_thorough() else []
 
 
 def _size_bound(proof: Proof, term: Term) -> Term | None:

@@ -69,7 +69,7 @@ def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
         case Op("ln", (a,)):
             inner = [compare(a, relation, op("exp", bound))]
         case Op("sqrt", (a,)):
-            inner = [compare(a, relation, op("^", bound, st.TWO))]
+            inner = [compare(a, relation, op("^", bound, st.TWO)), *([compare(bound, ">=", ZERO)] if upper else [])]
         case Op("abs", (a,)) if upper:
             inner = [compare(a, "<=", bound), compare(neg(bound), "<=", a)]
         case Op("^", (a, _)) if upper:

@@ -28,7 +28,7 @@ def describe(proof: Proof, part: Term) -> None:
         case Bind("argmin" | "argmax"):
             proof.apply("best_point", part)
         case Bind("sum") if not st.is_series(part):
-            _pick_out(proof, part)
+            picked_out(proof, part)
         case Compare(_, (_,)) if proof.knows(part):
             low, relation, high = rising(part)
             if relation == "<" and symbols.is_whole(proof.forms.gap(part)):
@@ -54,8 +54,9 @@ def cleared(link: Compare) -> Compare | None:
     return None
 
 
-def _pick_out(proof: Proof, total: Bind) -> None:
+def picked_out(proof: Proof, total: Term) -> Term | None:
     """A sum whose terms have the factor 1[i = v] is its term at v."""
+    assert isinstance(total, Bind)
     forms, one = proof.forms, proof.context.apart(total)
     x = Var(one.variable)
     tests = (node for part in children(one)[1:] for node in subterms(part) if is_link(node) and x in node.sides)
@@ -63,8 +64,9 @@ def _pick_out(proof: Proof, total: Bind) -> None:
         (value, *_), body = [*(side for side in test.sides if side != x), x], body_at(forms, one, one)
         if test.relations == ("==",) and forms.names(value) <= proof.context.scope and forms.sort(one) == "number":
             only = Bind("sum", x.name, one.domain, body, test)
-            if forms.form(only) == forms.form(total):
-                proof.apply("single", only, value)
+            if forms.form(only) == forms.form(total) and (fact := proof.apply("single", only, value)):
+                return children(fact)[1]
+    return None
 
 
 def _count(proof: Proof, domain: Term) -> None:

@@ -159,7 +159,8 @@ def _is_constrained(proof: Proof, functional: Term) -> bool:
 
 
 def _can_estimate(proof: Proof, goal: Compare) -> bool:
-    return any(_is_constrained(proof, leaf) for side in goal.sides for leaf in leaves(side, st.is_linear))
+    found = (leaf for side in goal.sides for leaf in leaves(side, st.is_linear))
+    return ("estimated",) not in proof.done and any(_is_constrained(proof, leaf) for leaf in found)
 
 
 def _by_estimates(proof: Proof, goal: Compare) -> bool:
@@ -174,6 +175,7 @@ def _by_estimates(proof: Proof, goal: Compare) -> bool:
         return found[-1] and inner.prove(Compare(tuple(sides), (relation,))) and inner.close(goal)
 
     found: list[bool] = []
+    proof.done.add(("estimated",))
     for side in (0, 1):
         for choice in range(_MOST_ESTIMATES):
             if proof.have(goal, partial(attempt, choice, side)):
@@ -184,4 +186,4 @@ def _by_estimates(proof: Proof, goal: Compare) -> bool:
 
 
 UNFOLD = Tactic("putting in a definition", 1, lambda p, g: is_link(g) and _defined_names(p, g), _unfold, True, True)
-ESTIMATE = Tactic("a hypothesis at each point", 1, _can_estimate, _by_estimates)
+ESTIMATE = Tactic("a hypothesis at each point", 1, _can_estimate, _by_estimates, descends=True)

@@ -13,6 +13,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, with_body
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_statement
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
+from proofs_check.prover.structured.instances import is_given
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.tactics.chaining import substituted
@@ -39,9 +40,8 @@ def _cells(events: list[Term]) -> list[Term]:
 
 
 def _venn(proof: Proof, goal: Compare) -> bool:
-    chances = [
-        part for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term) if is_op(part, "prob")
-    ]
+    facts = [fact for fact in relevant(proof, goal, True) if is_given(proof, fact)]
+    chances = [part for term in (goal, *facts) for part in outer_parts(term) if is_op(part, "prob")]
     stated = [each for part in chances for each in (part.args[0], *(c for g in part.args[1:] for c in children(g)))]
     events = _distinct(proof, [event for each in stated if is_statement(each) for event in _basic(each)])
     if len(events) < 2:

@@ -19,6 +19,7 @@ from proofs_check.prover.structured.rewriting import Rule, by_rewriting
 from proofs_check.prover.structured.shapes import as_functional, is_binder, is_link, is_op, outer_parts, replaced
 from proofs_check.prover.structured.tactics.exchanging import swapped
 from proofs_check.prover.structured.tactics.lifting import lift
+from proofs_check.prover.structured.tactics.parts import picked_out
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -44,10 +45,9 @@ def _listed(proof: Proof) -> Iterator[tuple[Term, list[Term]]]:
         if is_op(fact, "or") and proof.forms.is_random(fact):
             tests = [test.sides for test in fact.args if is_link(test) and test.relations == ("==",)]
             is_list = len(tests) == len(fact.args) and len({x for x, _ in tests}) == 1
-            if is_list and proof.forms.sort(tests[0][0]) == "number":
-                yield from (
-                    [] if any(proof.forms.is_random(v) for _, v in tests) else [(tests[0][0], [v for _, v in tests])]
-                )
+            values = [value for _, value in tests]
+            if is_list and proof.forms.sort(values[0]) == "number" and not any(map(proof.forms.is_random, values)):
+                yield tests[0][0], values
 
 
 def _by_values(proof: Proof, goal: Compare) -> bool:
@@ -85,24 +85,19 @@ def _as_sum(members: list[tuple[Term, Term]], proof: Proof, mean: Term) -> Term 
     if st.is_finite_sum(body):
         fact = proof.apply("exchange", mean, budget=QUICK)
         return fact and children(fact)[1]
-    others = replaced(body, lambda part: ZERO if any(part == x for x, _ in members) else None)
-    for x, domain in members if not forms.is_random(others) else ():
-        point = Var(proof.context.fresh("x", domain))
-        if (there := replaced(body, partial(_at_value, x, point))) is not body:
-            only = Bind("sum", point.name, domain, there, compare(point, "==", x))
-            total = replace(only, body=op("if", compare(x, "==", point), there, ZERO), condition=None)
-
-            def picks(inner: Proof, goal: Term, only: Bind = only, x: Term = x) -> bool:
-                return inner.apply("single", only, x, budget=QUICK) is not None and inner.close(goal)
-
-            shown = proof.inside(st.surely(same(body, total)), picks)
-            return new if shown and proof.apply("equal_bodies", mean, new := op("expect", total)) else None
-    return None
+    present = [(x, domain) for x, domain in members if x in outer_parts(body)]
+    points = {x: Var(proof.context.fresh(f"x{k}", domain)) for k, (x, domain) in enumerate(present)}
+    if not present or forms.is_random(there := replaced(body, points.get)):
+        return None
+    total: Term = op("if", st.both(*(compare(x, "==", point) for x, point in points.items())), there, ZERO)
+    for x, domain in present:
+        total = Bind("sum", points[x].name, domain, total)
+    shown = proof.inside(st.surely(same(body, total)), _by_picking)
+    return new if shown and proof.apply("equal_bodies", mean, new := op("expect", total)) else None
 
 
-def _at_value(x: Term, point: Term, part: Term) -> Term | None:
-    """The test for a value stays as it is."""
-    return part if is_link(part) and part.sides[0] == x and part.relations == ("==",) else point if part == x else None
+def _by_picking(proof: Proof, goal: Compare) -> bool:
+    return proof.exists(goal) and by_rewriting(proof, goal, Rule(st.is_finite_sum, picked_out))
 
 
 def _over_the_set(proof: Proof, goal: Compare) -> bool:

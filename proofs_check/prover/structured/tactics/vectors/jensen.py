@@ -128,4 +128,4 @@ def _by_independence(proof: Proof, goal: Compare) -> bool:
 
 
 VARIANCES = Tactic("adding the variances of independent vectors", 1, _random_sums, _by_independence)
-JENSEN = Tactic("Jensen's inequality", 1, _centres, _by_jensen)
+JENSEN = Tactic("Jensen's inequality", 1, _centres, _by_jensen, descends=True)
