@@ -25,8 +25,8 @@ from proofs_check.refute.models.preparation import definitions
 from proofs_check.refute.models.refuter import write_out
 from proofs_check.refute.models.shapes import Shape
 
-#: Outcomes, dimension and length. The first at which the hypotheses are easy to meet is used.
-_SIZES = ((2, 2, 2), (2, 1, 2), (3, 1, 1))
+#: Outcomes, dimension, length and seed. The first at which the hypotheses are easy to meet is used.
+_SIZES = ((2, 2, 2, 0), (2, 1, 2, 0), (3, 1, 1, 0))
 _SIZES_FOR_SETS = tuple((2, 1, 3, seed) for seed in (2, 3, 4, 6))  # With no seed, all sets would be equal.
 _GENERATIONS, _FEWEST_POINTS = 6, 4
 _SLACK = 1000  # A weak inequality counts as false only if it fails by this many tolerances.
@@ -51,8 +51,8 @@ class Screen:
     def __init__(self, claim: Claim, deadline: Deadline) -> None:
         self.claim, self.questions = claim, 0
         self.points: _Points | None = None
-        for sizes in (*_SIZES_FOR_SETS, *_SIZES) if len(claim.sets) > 1 else _SIZES:
-            self.shape = Shape(*sizes, uniform=False, identical=False)
+        for outcomes, dimension, length, seed in (*_SIZES_FOR_SETS, *_SIZES) if len(claim.sets) > 1 else _SIZES:
+            self.shape = Shape(outcomes, dimension, length, seed, uniform=False, identical=False)
             try:
                 self.points = self._admissible(deadline)
             except (NoModel, RecursionError, OverflowError):

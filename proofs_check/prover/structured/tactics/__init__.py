@@ -86,6 +86,7 @@ TACTICS: tuple[Tactic, ...] = (
     events.COUNTING,
     congruence.PAIR,
     lifting.LIFT_WITH_REST,
+    exchanging.EXCHANGE_ALONE,
     simplifying.CONSTANTS,
     simplifying.LOGARITHMS,
     aligning.ALIGN,

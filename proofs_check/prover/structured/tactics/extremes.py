@@ -103,7 +103,7 @@ def _at_own_point(proof: Proof, goal: Compare) -> bool:
     forms, (left, _, right) = proof.forms, rising(goal)
     variables = sorted(proof.variables, key=lambda x: x.name in forms.names(goal))[::-1]
     rises = {forms.form(part): sign for each, own in ((left, -1), (right, 1)) for part, sign in factors(each, own)}
-    choices = {}
+    choices: dict[Bind, list[Var]] = {}
     for term in extremes_in(goal):
         if rises.get(forms.form(term)) == (-1 if side(term) == "<=" else 1) or term.domain == st.REALS:
             continue

@@ -99,7 +99,8 @@ def _at_stated_rate(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     names = (names & proof.context.scope) - forms.random - forms.names(excess) - forms.integers
     for rate in (Var(name) for name in sorted(names) if forms.sort(Var(name)) == "number"):
         s = rate if proof.prove(compare(rate, ">=", ZERO), GLANCE) else neg(rate)
-        bound = op("expect", majorant := op("exp", mul(s, excess)))
+        majorant: Term = op("exp", mul(s, excess))
+        bound: Term = op("expect", majorant)
         found = as_sum(proof, mul(s, excess)) if claim.independent else None
         if found and (fact := moment_generating(proof, found[0])) is not None:
             scale = op("exp", found[1])
@@ -116,7 +117,7 @@ def _by_ratio(proof: Proof, event: Term) -> Iterator[Term]:
         low, high = low.args[0] if is_op(low, "ln") else op("exp", low), high.args[0]
     is_level = proof.forms.sort(low) == "number" and proof.forms.is_random(high) and not proof.forms.is_random(low)
     is_ready = is_level and proof.has_value(op("expect", high)) and proof.prove(compare(low, ">", ZERO), QUICK + 1)
-    if is_ready and _markov(proof, event, div(high, low)):
+    if is_ready and markov(proof, event, div(high, low)):
         proof.say("by Markov's inequality")
         yield div(op("expect", high), low)
 

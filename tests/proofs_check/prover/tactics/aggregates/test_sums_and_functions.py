@@ -5,12 +5,18 @@ A claim and its hypotheses are separated by semicolons, and `$` stands for `for 
 
 import pytest
 
+from proofs_check.deadline import Deadline
 from proofs_check.kernel import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.notation import read_claim
-from proofs_check.prover import find_proof
+from proofs_check.prover import attempts
 
 FUNCTIONS = {"N(": "N:decreasing", "f(": "f:increasing", "h(": "h"}
+
+
+def find_proof(claim, seconds, strict=False):
+    """By the scalar search alone."""
+    return attempts.attempt(claim, Deadline.after(seconds), strict)
 
 
 def claim_of(text):
