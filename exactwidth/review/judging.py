@@ -13,16 +13,19 @@ from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
 from exactwidth.review.arguing.reading import Problem, read_task, selections
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.evidence import SURE, Surroundings, evidence
+from exactwidth.review.suspicion.evidence import Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
 from exactwidth.review.suspicion.source_edits import source_edit
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import find_witness
-from proofs_check.api.terms import assuming, compare
+from proofs_check.api.terms import assuming
 from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Term
+
+#: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
+_GLANCE = 0.15
 
 
 def judge(task: Task) -> Outcome:
@@ -87,24 +90,26 @@ class _Judge:
         # A guess at the notation is borne out by a repair that is proved under it.
         if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
             return None
-        reason, witness = found.reason, None if partial else self.witness(reasoner.whole)
-        if witness is None and found.proof and found.weight >= SURE:
-            needed = [each for each in reasoner.grounds if each.source in {g.source for g in found.proof.grounds}]
-            fewer = reasoner.trial(reasoner.choice([*needed, *reasoner.of_kind("definition")]))
-            witness = None if fewer is reasoner.whole and not partial else self.witness(fewer)
-            reason += "; the witness ignores the earlier lines that the repair does not need"
-        if witness is None:
-            return None
+        witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
+        if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.
+            needed = {each.source for each in found.proof.grounds} if found.proof else set()
+            chosen = [each for each in reasoner.grounds if each.source in needed]
+            fewer = reasoner.trial(reasoner.choice(chosen if found.proof else reasoner.of_kind("definition")))
+            if (witness := self.witness(fewer, 1)) is None:
+                return None
+            if fewer.argument != reasoner.whole.argument:
+                reason += "; the witness is exact for the related facts, and the others were only sampled"
         outcome = Outcome("suspect", problem.reading, witness=witness, reason=reason, suspicion=found.weight)
         if found.edit is None or found.proof is None:
             return outcome
         return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)
 
-    def witness(self, trial: Trial) -> dict[str, str] | None:
+    def witness(self, trial: Trial, weight: float) -> dict[str, str] | None:
         # An equation that replaced more than a name is still a fact about what is inside it.
         rules = [each.content for each in trial.grounds if isinstance(each.content, Rewriting)]
-        equations = [compare(rule.old, "==", rule.new) for rule in rules if not isinstance(rule.old, Atom)]
-        found = self.effort.search(find_witness, assuming(trial.argument.claim, *equations))
+        equations = [rule.equation for rule in rules if not isinstance(rule.old, Atom)]
+        claim = trial.argument.claim
+        found = self.effort.search(find_witness, assuming(claim, *equations), weight)
         return self.problem.witness(found) if found and found.verdict == "refuted" else None
 
     def repair(self, edit: Edit) -> Repair:

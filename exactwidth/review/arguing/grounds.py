@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
-from exactwidth.review.arguing.matching import Atom, names, replace_all
+from exactwidth.review.arguing.matching import Atom, names, replace_all, same, same_statement
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
 from exactwidth.review.symbols import names_in
-from proofs_check.kernel.terms import Claim, Op, Term
+from proofs_check.api.terms import negation
+from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, subterms
 
 _DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
 
 
 @dataclass(frozen=True)
 class Rewriting:
-    """`old` equals `new`, for all values of their variables but the `fixed` ones."""
+    """`old` equals `new`, for all values of their variables but the `fixed` ones. `equation` says so as a statement."""
 
     old: Term
     new: Term
     fixed: frozenset[str]
+    equation: Term = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,20 +54,29 @@ class Ground:
     assumes: tuple[str, ...] = ()
     cited: bool = False
 
+    @property
+    def statement(self) -> Term | None:
+        content = self.content
+        return None if isinstance(content, Positive | Property) else getattr(content, "equation", content)
+
 
 @dataclass(frozen=True)
 class Argument:
-    """A claim, and those of its hypotheses that the text does not state."""
+    """A claim, and those of its hypotheses that the text does not state. `unfolded` applies its equations."""
 
     claim: Claim
     side_conditions: tuple[Term, ...]
+    unfolded: Callable[[Term], Term] = field(compare=False)
 
 
 def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
     """Applies the rules in order, and then again, since a later rule may bring in what an earlier one replaces."""
     rules = sorted(rules, key=lambda rule: isinstance(rule.old, Atom))  # A whole is replaced before its parts are.
 
+    @cache
     def unfolded(term: Term) -> Term:
+        if isinstance(term, Compare):  # Edits change one side at a time.
+            return Compare(tuple(map(unfolded, term.sides)), term.relations)
         for rule in (*rules, *rules[:-1]):
             if names_in(rule.old) & rule.fixed <= names_in(term):
                 term = replace_all(term, rule.old, rule.new, rule.fixed)
@@ -73,25 +85,56 @@ def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
     return unfolded
 
 
+def _apart(rules: Sequence[Rewriting]) -> tuple[list[Rewriting], list[Term]]:
+    """The rules that can be applied together. One that replaces what another does, or undoes it, stays an equation."""
+    kept: list[Rewriting] = []
+    equations = []
+    for rule in rules:
+        brought = unfolding(kept)(rule.new)
+        if any(same(rule.old, part) for part in (*subterms(brought), *(other.old for other in kept))):
+            equations.append(rule.equation)
+        else:
+            kept.append(rule)
+    return kept, equations
+
+
+def _says_nothing(statement: Term) -> bool:
+    match statement:
+        case Bind("all", _, _, body, _) | Op("or", (*_, body)):
+            return _says_nothing(body)
+        case Compare((left, right), ("==" | "<=" | ">=",)):
+            return same(left, right)
+    return isinstance(statement, Op) and statement.name == "in" and statement.args[1] in (Op("reals"), Op("vectors"))
+
+
+def _unguarded(statement: Term, known: Sequence[Term]) -> Term:
+    """Without those of its conditions that are known to hold."""
+    if not (isinstance(statement, Op) and statement.name == "or"):
+        return statement
+    cases = [case for case in statement.args[:-1] if not any(same_statement(negation(case), each) for each in known)]
+    return Op("or", (*cases, statement.args[-1])) if cases else statement.args[-1]
+
+
 def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     """The claim that the goal follows from the grounds. `sorts.given` is what the reading itself supposes."""
     contents = [ground.content for ground in grounds]
-    unfolded = unfolding([content for content in contents if isinstance(content, Rewriting)])
+    rules, equations = _apart([content for content in contents if isinstance(content, Rewriting)])
+    unfolded = unfolding(rules)
     goal = unfolded(goal)
-    stated = [unfolded(each) for each in contents if not isinstance(each, Rewriting | Positive | Property)]
-    stated = [
-        each for each in stated if not (isinstance(each, Op) and each.name == "in" and each.args[1] == Op("reals"))
-    ]
+    stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)] + equations
+    stated = [each for each in map(unfolded, stated) if not _says_nothing(each)]
     present = names(goal, *stated)
     stated += [each for each in sorts.given if names(each) <= present]
     properties = [each for each in contents if isinstance(each, Property)]
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
     side = [each for each in side + definedness(goal, positive | stated_positive(stated), sorts) if each not in stated]
+    stated = [_unguarded(each, (*side, *stated)) for each in stated]
     kinds = {name: each.kind for each in properties if each.kind != "independent" for name in each.names}
     functions = tuple((name, kinds.get(name, kind)) for name, kind in sorts.functions)
     groups = (*sorts.independent, *(each.names for each in properties if each.kind == "independent"))
-    return Argument(about(goal, (*side, *stated), replace(sorts, functions=functions, independent=groups)), tuple(side))
+    claim = about(goal, (*side, *stated), replace(sorts, functions=functions, independent=groups))
+    return Argument(claim, tuple(side), unfolded)
 
 
 def about(goal: Term, given: Sequence[Term], sorts: Claim) -> Claim:

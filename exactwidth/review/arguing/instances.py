@@ -190,7 +190,7 @@ class _Gatherer:
             assumes += tuple(
                 f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(loose & binding.keys())
             )
-            if not obligations and (rule := self.rewriting(fact, instance, fixed)):
+            if not obligations and (rule := self.rewriting(fact, instance, fixed, binders)):
                 kind = "definition" if fact.defines else "line"
                 yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
             elif not (fact.defines and not obligations and self.is_idle(instance)):
@@ -277,7 +277,7 @@ class _Gatherer:
         sides = children(guard) if isinstance(guard, Compare) else ()
         return len(sides) == 3 and isinstance(sides[1], Var) and sides[1].name in self.sorts.integers
 
-    def rewriting(self, fact: Known, instance: Term, fixed: frozenset[str]) -> Rewriting | None:
+    def rewriting(self, fact: Known, instance: Term, fixed: frozenset[str], binders: Binders) -> Rewriting | None:
         """An equation is used to replace a name or an aggregate, unless another already replaces that."""
         if not (isinstance(instance, Compare) and instance.relations == ("==",)):
             return None
@@ -288,7 +288,7 @@ class _Gatherer:
         for old, new in ways:
             if not fact.defines and Op("infinity") in subterms(new):
                 continue
-            rule = Rewriting(old, new, fixed)
+            rule = Rewriting(old, new, fixed, throughout(instance, binders, self.sorts))
             if rule in rules:
                 return rule
             plain = isinstance(old, Num) or (isinstance(old, Op) and old.name in _ARITHMETIC and not fact.defines)

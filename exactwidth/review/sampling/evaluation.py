@@ -22,7 +22,22 @@ from exactwidth.review.sampling.unknowns import (
     wave,
 )
 from exactwidth.review.symbols import names_in
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, free_variables
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Compare,
+    Entry,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    rational,
+    subterms,
+)
 
 Scope: TypeAlias = Mapping[str, Array]
 
@@ -30,6 +45,7 @@ Scope: TypeAlias = Mapping[str, Array]
 EXACT, _ROUGH, _CLOSER = 1e-8, 2e-3, 1e-3
 #: Differences below this are rounding errors, whatever the size of the sides.
 _NEGLIGIBLE = 1e-3
+_STANDS_FOR_INFINITY = 5
 _MOST_POINTS = 3000
 _DIFFERENCE_STEP = 1e-3
 _COMPONENTS = (-2, -1)
@@ -241,7 +257,10 @@ class Model(Unknowns):
         return np.exp(wave("given", parts, (OUTCOMES, 1, 1)))
 
     def _range_of(self, binder: Bind, scope: Scope, depth: int) -> tuple[Points, Scope]:
-        found = self.members(binder.domain, scope, depth)
+        domain = binder.domain
+        if Op("infinity") in subterms(domain) and _has_unknown_of(binder):
+            domain, self.faithful = _cut_short(domain), False
+        found = self.members(domain, scope, depth)
         if found.fidelity == "grid":
             self.faithful = False
         elif found.fidelity != "exact":
@@ -294,6 +313,15 @@ class Model(Unknowns):
         shape = point.shape[-2:]
         directions = np.eye(math.prod(shape)).reshape(-1, *shape)
         return sum((direction * difference(direction) for direction in directions), constant(0))
+
+
+def _has_unknown_of(binder: Bind) -> bool:
+    return any(isinstance(part, Entry | Call) and binder.variable in names_in(part) for part in subterms(binder.body))
+
+
+def _cut_short(domain: Term) -> Term:
+    """A sampled family does not tend to zero. Ending all infinite ranges alike keeps the laws that go term by term."""
+    return rational(_STANDS_FOR_INFINITY) if domain == Op("infinity") else map_children(domain, _cut_short)
 
 
 def _has_domain(term: Op) -> bool:

@@ -52,10 +52,14 @@ class _Constraint:
 
 
 class Samples:
-    """`admissible` marks the samples that meet every hypothesis but those in `unmet`, which too few samples met."""
+    """`admissible` marks the samples that meet every hypothesis but those in `unmet`, which too few samples met.
 
-    def __init__(self, sorts: Claim, hypotheses: Sequence[Term]) -> None:
+    With `wide`, the values range over several orders of magnitude.
+    """
+
+    def __init__(self, sorts: Claim, hypotheses: Sequence[Term], wide: bool = False) -> None:
         self.model = Model(sorts, _bounds(hypotheses, sorts))
+        self.model.wide = wide
         self.admissible = np.ones(SAMPLES, dtype=bool)
         self.unmet: list[Term] = []
         self._met: list[_Constraint] = []

@@ -26,6 +26,7 @@ OUTCOMES = 4
 DIMENSION = 3
 #: How many whole values an integer takes above its least. Sums run that far, so it is small.
 _INTEGER_SPREAD = 4
+_WIDE = 2.5
 #: Arguments this close are the same argument.
 _SAME = 1e-8
 UNBOUNDED: Bounds = (-math.inf, math.inf)
@@ -73,7 +74,7 @@ class Unknowns:
     """`bounds` keeps each name within an interval. `reads` logs what is evaluated, with the digest of its arguments."""
 
     def __init__(self, sorts: Claim, bounds: Mapping[str, Bounds]) -> None:
-        self.sorts, self.bounds = sorts, bounds
+        self.sorts, self.bounds, self.wide = sorts, bounds, False
         self.properties = {name: kind for name, kind in sorts.functions if kind}
         self.adjustments: dict[str, list[Adjustment]] = {}
         self.reads: list[tuple[str, Sequence[Array]]] | None = None
@@ -123,12 +124,15 @@ class Unknowns:
             z = (z + 0.9 * np.sin(z)) * (0.5 if kind == "increasing" else -0.5)
         else:
             z = wave(name, arguments, self.shape(name))
+        spread = _WIDE if self.wide else 1
         if name in self.sorts.integers:
             least = math.ceil(low) if low > -math.inf else min(-1, high - _INTEGER_SPREAD)
-            return np.asarray(np.minimum(least + np.floor(_INTEGER_SPREAD / (1 + np.exp(-1.7 * z))), np.floor(high)))
+            return np.asarray(
+                np.minimum(least + np.floor(_INTEGER_SPREAD**spread / (1 + np.exp(-1.7 * spread * z))), np.floor(high))
+            )
         if low > -math.inf and high < math.inf:
-            return np.asarray(low + (high - low) / (1 + np.exp(-1.8 * z)))
-        scale = np.exp(0.6 * noise(name + "/scale"))
+            return np.asarray(low + (high - low) / (1 + np.exp(-1.8 * spread * z)))
+        scale = np.exp(0.6 * spread**2 * noise(name + "/scale"))
         if low > -math.inf or high < math.inf:
             size = scale * np.exp(0.8 * z)
             return np.asarray(low + size if low > -math.inf else high - size)

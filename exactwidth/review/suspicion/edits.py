@@ -20,6 +20,7 @@ from proofs_check.kernel.terms import (
     Term,
     Var,
     children,
+    is_statement,
     map_children,
     rational,
     subterms,
@@ -52,33 +53,38 @@ class Edit:
     kind: Kind
     link: Compare
     side: int | None
+    #: The smallest part that changed, before and after.
+    parts: tuple[Term, Term]
 
 
-def edits(link: Compare) -> list[Edit]:
+def edits(link: Compare, nearby: Sequence[Term] = ()) -> list[Edit]:
+    """The `nearby` formulas lend their numbers and names."""
     found: dict[Term, Edit] = {}
     if link.relations[0] not in ("==", "!="):
         flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
-        found[flipped] = Edit("relation", flipped, None)
+        found[flipped] = Edit("relation", flipped, None, (link, flipped))
     for side in (1, 0):
         other = link.sides[1 - side]
-        for kind, new in _Editor(link.sides[side], other).within(link.sides[side], None, ()):
+        for kind, new in _Editor(link.sides[side], other, nearby).within(link.sides[side], None, ()):
             mended = Compare((other, new) if side else (new, other), link.relations)
             if mended != link and not same(new, other):  # A link that says nothing is not what its author meant.
-                found.setdefault(mended, Edit(kind, mended, side))
+                found.setdefault(mended, Edit(kind, mended, side, _changed(link.sides[side], new)))
     return sorted(found.values(), key=lambda edit: (_ORDER.index(edit.kind), size(edit.link)))
 
 
 class _Editor:
-    def __init__(self, side: Term, other: Term) -> None:
+    def __init__(self, side: Term, other: Term, nearby: Sequence[Term]) -> None:
         own, theirs = set(subterms(side)), list(dict.fromkeys(subterms(other)))
         self.shared = own.intersection(theirs)
         self.numbers = [part for part in theirs if isinstance(part, Num)]
-        self.atoms = list(dict.fromkeys(atom for atom, _ in atoms(other, side)))
+        self.copied = [part for each in nearby for part in subterms(each) if isinstance(part, Num)]
+        self.atoms = list(dict.fromkeys(atom for atom, _ in atoms(other, side, *nearby)))
         self.wrappers = [name for name in _WRAPPERS if any(isinstance(x, Op) and x.name == name for x in theirs)]
         pieces = [piece for part in theirs if isinstance(part, Op) and part.name in "+-*/" for piece in part.args]
         pieces = [piece for piece in dict.fromkeys(pieces) if isinstance(piece, Atom | Num) or piece not in own]
         self.pieces = sorted(pieces, key=lambda piece: (piece in own, size(piece)))[: 2 * _MOST_STRANGERS]
-        self.pieces += [term for _, term in summands(other) if term not in own and term not in self.pieces]
+        lost = [term for each in (other, *nearby) for side in _sides(each) for _, term in summands(side)]
+        self.pieces += [term for term in dict.fromkeys(lost) if term not in own and term not in self.pieces]
 
     def within(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         yield from self.of(term, parent, bound)
@@ -117,7 +123,8 @@ class _Editor:
     def of_shape(self, term: Term, alone: bool) -> Iterator[tuple[Kind, Term]]:
         match term:
             case Num(value):
-                changed = [value + 1, value - 1, 2 * value, value / 2, *(each.value for each in self.numbers)]
+                changed = [value + 1, value - 1, 2 * value, value / 2, value + 2, value - 2, 4 * value, value / 4]
+                changed += [each.value for each in (*self.numbers, *self.copied)]
                 yield from (
                     ("constant", rational(new))
                     for new in dict.fromkeys(changed)
@@ -131,6 +138,8 @@ class _Editor:
                 yield "sign", inner
             case Op("^", (base, _)) | Op("sqrt", (base,)):
                 yield "exponent", base
+                if isinstance(term, Op) and term.name == "^" and names(exponent := term.args[1]):
+                    yield "exponent", Op("^", (base, Op("/", (rational(1), exponent))))
             case Op(name, (inner,)) if name in _WRAPPERS:
                 yield "term", inner
         if isinstance(term, Op) and term.name in _OPPOSITES:
@@ -171,6 +180,16 @@ class _Editor:
             yield "exponent", Op("sqrt", (term,))
             if isinstance(term, Atom):
                 yield "exponent", Op("^", (term, rational(Fraction(-1))))
+
+
+def _sides(term: Term) -> tuple[Term, ...]:
+    return term.sides if isinstance(term, Compare) else () if is_statement(term) else (term,)
+
+
+def _changed(old: Term, new: Term) -> tuple[Term, Term]:
+    pairs = [pair for pair in zip(children(old), children(new), strict=False) if pair[0] != pair[1]]
+    alike = len(pairs) == 1 and _with_child(old, children(old).index(pairs[0][0]), pairs[0][1]) == new
+    return _changed(*pairs[0]) if alike and not isinstance(old, Atom) else (old, new)
 
 
 def _with_child(term: Term, position: int, new: Term) -> Term:

@@ -8,26 +8,44 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from functools import cached_property
 
-from exactwidth.review.arguing.grounds import Rewriting, unfolding
 from exactwidth.review.arguing.instances import is_range
-from exactwidth.review.arguing.matching import atoms, names
+from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
+from exactwidth.review.sampling.fitting import Samples, Tally
 from exactwidth.review.suspicion.edits import Edit, edits
-from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque
-from proofs_check.kernel.terms import Call, Compare, Op, Term, Var, children, rational
+from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque, op
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
 
 _MOST_EDITS = 500
 _MOST_STRANGERS = 2
 _NEAREST = 4
-_EDITING_SHARE = 0.25
+_EDITING_SHARE = 0.12
 _MOST_REPAIRS = 2
-#: From this weight on, no earlier line could save the link without making its repair pointless.
-SURE = 80
-#: The share of samples in which a link must fail to be false "almost everywhere".
-_NEARLY_ALL = 0.85
+#: The share of samples in which a link must fail to be false "almost everywhere"; less if it is constant in pieces.
+_NEARLY_ALL, _OFTEN = 0.85, 0.25
+_FLAT = ("prob", "if", "max", "min", "floor", "ceil", "sup", "inf", "sign")
+#: A mended inequality is nearly tight if somewhere its slack is at most this share of what the edit changed.
+_NEARLY_TIGHT = Fraction(1, 5)
 #: Kinds of edit that no missed fact could stand in for.
 _TELLING = ("sign", "constant", "exponent", "relation")
+#: What may well be zero for a reason that the text leaves unsaid.
+_VANISHING = ("expect", "covariance", "inner", "trace")
+
+
+class Weight(IntEnum):
+    """How surely the evidence shows a slip. A link that the text gives a reason for loses `DOUBT`."""
+
+    NONE = 0
+    DOUBT = 10
+    WEAK = 40
+    FAIR = 50
+    GOOD = 60
+    STRONG = 75
+    SURE = 90
 
 
 @dataclass(frozen=True)
@@ -58,24 +76,21 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
     if not isinstance(link, Compare) or not tally.failing or link.relations == ("!=",) or _is_rounding(link, reasoner):
         return None
     case = _Case(link, reasoner, around, reason_about)
-    for count, (weight, edit) in enumerate(case.repairs()):
-        if count < _MOST_REPAIRS and (proof := reason_about(edit.link).prove()):
+    repairs = sorted(case.repairs(), key=lambda pair: -pair[0])[:_MOST_REPAIRS]
+    for weight, edit in repairs:
+        if proof := reason_about(edit.link).prove():
             what = "the other direction" if edit.kind == "relation" else f"a change of one {edit.kind}"
             return Evidence(weight, f"it fails, and {what} makes it provable", edit, proof)
     if not names(link) and tally.fails:
-        return Evidence(90, "it is false as a matter of arithmetic")
-    if case.everywhere and case.is_mirrored():
-        return Evidence(60, "it fails, and so does the link beside it, while the step over both is provable")
-    if (
-        case.everywhere
-        and case.is_equation
-        and case.is_closed
-        and not is_opaque(link)
-        and around.neighbours
-        and not around.doubtful
-        and tally.fails
-    ):
-        return Evidence(30, "its sides have the same symbols, and differ almost everywhere")
+        return Evidence(Weight.SURE, "it is false as a matter of arithmetic")
+    if not (case.is_equation and case.everywhere):
+        return None
+    if case.is_mirrored():
+        return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
+    if repairs and repairs[0][0] >= Weight.GOOD:
+        return Evidence(Weight.FAIR, f"it fails, and with one {repairs[0][1].kind} changed it holds in every sample")
+    if case.is_closed and not is_opaque(link) and around.neighbours and not around.doubtful and tally.fails:
+        return Evidence(Weight.WEAK, "its sides have the same symbols, and differ almost everywhere")
     return None
 
 
@@ -84,130 +99,167 @@ class _Case:
         self, link: Compare, reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]
     ) -> None:
         self.link, self.whole, self.around, self.reason_about = link, reasoner.whole, around, reason_about
-        self.unfolded = unfolding([each.content for each in self.whole.grounds if isinstance(each.content, Rewriting)])
-        tally = self.whole.tally
-        self.everywhere = tally.failing >= _NEARLY_ALL * (tally.failing + tally.holding)
+        self.unfolded, self.effort = self.whole.argument.unfolded, reasoner.effort
         self.is_equation = link.relations == ("==",)
+        flat = any(_head(part) in _FLAT for part in subterms(link))
+        self.everywhere = _failing(self.whole.tally) >= (_OFTEN if flat and self.is_equation else _NEARLY_ALL)
         self.is_closed = any(
             _unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link)))
         )
-        self.effort = reasoner.effort
 
-    def holds(self, statement: Term) -> bool:
-        return self.whole.samples.tally(self.unfolded(statement)).holds
+    def tally(self, statement: Term) -> Tally:
+        return self.whole.samples.tally(self.unfolded(statement))
 
     def repairs(self) -> Iterator[tuple[int, Edit]]:
-        """The edits that mend the link in the samples and would be evidence, with their weights, the best first."""
-        found = []
+        """The edits that mend the link in the samples and would be evidence, with their weights."""
         # No small edit makes up for several symbols that one side lacks and no fact accounts for.
         sides = children(self.unfolded(self.link))
         stated = names(*(each for each in self.whole.argument.claim.given if not is_range(each)))
-        strangers = len((names(sides[0]) ^ names(sides[1])) - stated)
-        for edit in edits(self.link)[: _MOST_EDITS if strangers <= _MOST_STRANGERS else 1]:
+        strangers, found = len((names(sides[0]) ^ names(sides[1])) - stated), 0
+        for edit in edits(self.link, self.others)[: _MOST_EDITS if strangers <= _MOST_STRANGERS else 1]:
             if self.effort.is_spent(_EDITING_SHARE):
-                break
-            holds = self.reason_about(edit.link).is_promising() if edit.kind == "relation" else self.holds(edit.link)
-            if holds and (weight := self.weight(edit)):
-                found.append((weight, edit))
-                if self.is_equation or weight >= 60 or len(found) > _MOST_REPAIRS:
-                    break
-        yield from sorted(found, key=lambda pair: -pair[0])
+                return
+            mends = self.reason_about(edit.link).is_promising() if edit.side is None else self.tally(edit.link).holds
+            if mends and (weight := self.of_equation(edit) if self.is_equation else self.of_inequality(edit)):
+                yield weight - Weight.DOUBT * self.around.doubtful, edit
+                if weight >= Weight.STRONG or (found := found + 1) > _MOST_REPAIRS:
+                    return
 
-    def weight(self, edit: Edit) -> int:
-        doubt = 10 * self.around.doubtful
-        if self.is_equation:
-            if edit.kind in _TELLING and (self.everywhere or not doubt):
-                return 90 - doubt
-            if self.mends_neighbour(edit):
-                return 80 - doubt
-            if self.everywhere and not doubt and (self.is_closed or self.drops_plain_term(edit)):
-                return 50
-            return 40 if edit.kind in ("range", "index") and self.everywhere and not doubt else 0
-        if edit.kind == "relation":
-            return 70 - doubt
-        if not self.is_tight(edit.link):
-            return 0
+    @property
+    def others(self) -> list[Term]:
+        """The formulas nearby, from which a term may have been miscopied."""
+        lines = [each.statement for each in self.whole.grounds if each.kind == "line" and each.statement]
+        return [*(neighbour for neighbour, _ in self.around.neighbours), *lines[:1]]
+
+    def of_equation(self, edit: Edit) -> Weight:
+        if edit.kind in _TELLING and (self.everywhere or not self.around.doubtful):
+            return Weight.SURE
+        if self.mends_neighbour(edit) or (self.around.follows and self.restates_fact(edit.link)):
+            return Weight.STRONG
+        if not self.everywhere:
+            return Weight.NONE
+        if edit.kind in ("range", "index"):
+            return Weight.GOOD
+        if edit.kind == "variable":
+            return Weight.FAIR if self.is_closed or self.is_mix_up(edit) else Weight.NONE
+        return Weight.FAIR if not _may_vanish(edit) and (self.is_closed or self.is_carried(edit)) else Weight.NONE
+
+    def of_inequality(self, edit: Edit) -> Weight:
+        if edit.side is None:
+            return Weight.STRONG
+        slack = op("abs", op("-", *edit.link.sides))
+        change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
+        near = compare(slack, "<", op("*", rational(_NEARLY_TIGHT), change))
+        if not self.tally(near).holding:  # A loose inequality is mended by any large constant.
+            return Weight.NONE
+        equal = self.tally(compare(edit.link.sides[0], "==", edit.link.sides[1]))
+        telling = edit.kind in _TELLING
         if self.around.follows and self.restates_fact(edit.link):
-            return 75
-        if edit.kind in _TELLING and self.everywhere:
-            return 75 - doubt
-        if edit.kind in _TELLING and self.restates_fact(edit.link) and (self.around.neighbours or not doubt):
-            return 55 - doubt
-        return 45 if self.mends_neighbour(edit) else 0
+            return Weight.STRONG
+        if telling and self.everywhere and self.fails_at_all_scales:
+            return Weight.STRONG if equal.holding else Weight.GOOD
+        if telling and self.restates_fact(edit.link):
+            return Weight.GOOD
+        if self.mends_neighbour(edit):
+            return Weight.FAIR
+        # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
+        return Weight.WEAK if telling and equal.failing and not self.around.doubtful else Weight.NONE
+
+    @cached_property
+    def fails_at_all_scales(self) -> bool:
+        """Whether it fails for very small and very large values too, so that no "small enough" would save it."""
+        claim = self.whole.argument.claim
+        return _failing(Samples(claim, claim.given, wide=True).tally(claim.conclusion)) >= _NEARLY_ALL
 
     def restates_fact(self, link: Compare) -> bool:
-        """Whether the mended inequality holds exactly where one fact does, so that it uses that fact in full."""
+        """Whether the mended link holds just where one fact does, so that it uses that fact in full."""
         reasoner = self.reason_about(link)
+        lines = [line for line in reasoner.of_kind("line") if isinstance(line.statement, Compare)][:_NEAREST]
+        if self.is_equation:
+            return any(reasoner.trial(reasoner.choice([line])).tally.holds for line in lines[:1])
         definitions = reasoner.of_kind("definition")
         for chosen in ((), definitions)[: 1 + bool(definitions)]:
             free = reasoner.trial(reasoner.choice(chosen))
-            unfolded = unfolding([each.content for each in chosen if isinstance(each.content, Rewriting)])
-            for line in reasoner.of_kind("line")[:_NEAREST] if free.tally.failing and free.tally.holding else ():
-                if isinstance(fact := line.content, Compare):
-                    same_truth = compare(Op("if", (link, ONE, ZERO)), "==", Op("if", (fact, ONE, ZERO)))
-                    if free.samples.tally(unfolded(same_truth)).holds:
-                        return True
+            for fact in (line.statement for line in lines if line.statement and free.tally.failing):
+                same_truth = compare(Op("if", (link, ONE, ZERO)), "==", Op("if", (fact, ONE, ZERO)))
+                if free.samples.tally(free.argument.unfolded(same_truth)).holds:
+                    return True
         return False
-
-    def is_tight(self, link: Compare) -> bool:
-        """Whether the mended inequality is an equation in some samples. A loose one is mended by any large constant."""
-        return self.whole.samples.tally(self.unfolded(compare(link.sides[0], "==", link.sides[1]))).holding > 0
 
     def mends_neighbour(self, edit: Edit) -> bool:
         for neighbour, side in self.around.neighbours:
             if side == edit.side:
                 sides = (edit.link.sides[1], neighbour.sides[1]) if side else (neighbour.sides[0], edit.link.sides[0])
-                mended = self.reason_about(Compare(sides, neighbour.relations))
-                if (
-                    sides[0] != sides[1]
-                    and mended.whole.tally.holds
-                    and not self.reason_about(neighbour).whole.tally.holds
-                ):
-                    return True
+                mended = Compare(sides, neighbour.relations)
+                if sides[0] != sides[1] and self.reason_about(mended).whole.tally.holds:
+                    return not self.reason_about(neighbour).whole.tally.holds
         return False
 
     def is_mirrored(self) -> bool:
         """Whether the side that two failing equations share is the odd one out, and has no symbol of its own."""
         for neighbour, side in self.around.neighbours:
             outer = (self.link.sides[0], neighbour.sides[1]) if side else (neighbour.sides[0], self.link.sides[1])
-            if self.is_equation and neighbour.relations == ("==",) and names(self.link.sides[side]) <= names(*outer):
+            if neighbour.relations == ("==",) and names(self.link.sides[side]) <= names(*outer):
                 over = self.reason_about(compare(outer[0], "==", outer[1]))
                 if outer[0] != outer[1] and over.whole.tally.holds and over.prove():
                     return True
         return False
 
-    def drops_plain_term(self, edit: Edit) -> bool:
-        """Whether the sides differ by a term that has no cause to vanish, such as `d(x, y)`, in a chain that had it."""
+    def is_mix_up(self, edit: Edit) -> bool:
+        """Whether the two names both stay in use, which they would not if the step had put one for the other."""
+        old, new = edit.parts
+        later = [neighbour.sides[1] for neighbour, side in self.around.neighbours if side]
+        assert edit.side is not None
+        kept = _unknowns(*later, edit.link.sides[edit.side])
+        return _unknowns(old) <= kept and (edit.side == 0 or _unknowns(new) <= _unknowns(*later, self.link.sides[1]))
+
+    def is_carried(self, edit: Edit) -> bool:
+        """Whether what one side lacks is plain variables, or is still there in the rest of the chain."""
         changed = _unknowns(self.link.sides[0]) ^ _unknowns(self.link.sides[1])
-        plain = all(isinstance(argument, Var) for atom in changed for argument in children(atom))
         carried = any(changed <= _unknowns(neighbour.sides[side]) for neighbour, side in self.around.neighbours)
-        return edit.kind == "term" and plain and carried and any(isinstance(atom, Call) for atom in changed)
+        return carried or all(isinstance(each, Var) and each in self.positive for each in changed)
+
+    @cached_property
+    def positive(self) -> set[Term]:
+        """The variables that the text itself puts above zero."""
+        return {
+            each.statement.sides[each.statement.relations == ("<",)]
+            for each in self.whole.grounds
+            if isinstance(each.statement, Compare) and each.statement.relations in (("<",), (">",))
+            if each.statement.sides[each.statement.relations == (">",)] == ZERO
+        }
 
 
-def _unknowns(term: Term) -> set[Term]:
+def _head(term: Term) -> str:
+    return term.name if isinstance(term, Op) else term.kind if isinstance(term, Bind) else ""
+
+
+def _failing(tally: Tally) -> float:
+    return tally.failing / max(1, tally.failing + tally.holding)
+
+
+def _may_vanish(edit: Edit) -> bool:
+    """Whether the edit adds or drops what is often zero or one: a mean, a product of vectors, a first member."""
+    old, new = (set(subterms(part)) for part in edit.parts)
+    return any(
+        _head(part) in (*_VANISHING, "derivative")
+        or (isinstance(part, Atom) and any(not names(each) for each in children(part)))
+        for part in old ^ new
+    )
+
+
+def _unknowns(*terms: Term) -> set[Term]:
     """The unknowns, told apart by their arguments unless a binder governs those."""
-    return {Var(atom.name) if binders and not isinstance(atom, Var) else atom for atom, binders in atoms(term)}
+    return {Var(atom.name) if binders and not isinstance(atom, Var) else atom for atom, binders in atoms(*terms)}
 
 
 def _is_rounding(link: Compare, reasoner: Reasoner) -> bool:
     """Whether a decimal on one side of an equation is the other side to its last digit."""
-    for side, other in (link.sides, link.sides[::-1]):
+    for side, other in (link.sides, link.sides[::-1]) if link.relations == ("==",) else ():
         value = as_fraction(side)
-        if (
-            link.relations == ("==",)
-            and value is not None
-            and value.denominator > 1
-            and not (isinstance(side, Op) and side.name == "/")
-        ):
-            unit = next(
-                (
-                    rational(value / value / 10**digits)
-                    for digits in range(1, 30)
-                    if (value * 10**digits).denominator == 1
-                ),
-                rational(0),
-            )
-            close = compare(Op("abs", (Op("-", (side, other)),)), "<", unit)
-            rules = [each.content for each in reasoner.whole.grounds if isinstance(each.content, Rewriting)]
-            return reasoner.whole.samples.tally(unfolding(rules)(close)).holds
+        if value is not None and value.denominator > 1 and _head(side) != "/":
+            units = (Fraction(1, 10**digits) for digits in range(1, 30))
+            unit = next((unit for unit in units if (value / unit).denominator == 1), Fraction(0))
+            close = compare(op("abs", op("-", side, other)), "<", rational(unit))
+            return reasoner.whole.samples.tally(reasoner.whole.argument.unfolded(close)).holds
     return False
