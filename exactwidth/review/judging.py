@@ -48,6 +48,10 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
     judges: list[_Judge] = []
     for chosen in selections(task):
         problem = read_task(task, chosen)
+        if problem.is_foreign:
+            return replace(undecided, reading=problem.reading, reason="it is not about real numbers")
+        if any(other.problem.includes(problem) for other in judges):
+            continue
         judges.append(_Judge(task, problem, effort, replace(undecided, reading=problem.reading)))
         if proved := judges[-1].proved():
             return proved
@@ -58,7 +62,7 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
         return replace(first.undecided, reason="it is stated here, and not derived")
     if task.checked is not None:
         return replace(first.undecided, reason=f"a marker says that it was checked: {task.checked}")
-    return first.suspect() or first.open()
+    return next(filter(None, (each.suspect() for each in judges)), None) or first.open()
 
 
 class _Judge:

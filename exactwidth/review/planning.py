@@ -46,7 +46,7 @@ class Plan:
         numbers = link_numbers(site.display.marker) if site.display.marker else ()
         if numbers and split_display(site.display.formula.latex).links.index(link) + 1 not in numbers:
             options = {key: values for key, values in options.items() if key not in ("cited", "argued", "checked")}
-        log_base = options.get("log_base", (None,))[0]
+        log_base = options.get("log_base", (site.log_base,))[0]
         if fault := site.display.formula.fault(link.left.start, link.right.end):
             return Planned(Outcome("unread", reason=fault))
         try:

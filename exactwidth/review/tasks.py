@@ -10,6 +10,8 @@ from typing import Literal
 from proofs_check.api.text import Context
 
 DEFAULT_TIMEOUT = 10.0
+#: The properties that the prover knows of functions. The others are "independent", "signed" and "foreign".
+FUNCTION_KINDS = ("convex", "concave", "increasing", "decreasing", "metric")
 FactKind = Literal["definition", "hypothesis", "line", "lemma", "property"]
 
 
@@ -18,7 +20,8 @@ class Fact:
     """A statement in LaTeX, which holds for all values of the `general` names that meet the `conditions`.
 
     A "property" is a list of names, which have the property `word`. A "lemma" comes from a statement that was made
-    elsewhere under hypotheses of its own. A fact that is only `likely` holds with some probability.
+    elsewhere under hypotheses of its own. A fact that is only `likely` holds with some probability, and one that is
+    `particular` is said of some values only, so that not even a free index of it may take others.
     """
 
     latex: str
@@ -28,6 +31,7 @@ class Fact:
     word: str = ""
     cited: bool = False
     likely: bool = False
+    particular: bool = False
 
 
 @dataclass(frozen=True)

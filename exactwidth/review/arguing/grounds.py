@@ -10,10 +10,11 @@ from typing import Literal
 from exactwidth.review.arguing.matching import Atom, names, replace_all, same, same_statement
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
 from exactwidth.review.symbols import names_in
+from exactwidth.review.tasks import FUNCTION_KINDS
 from proofs_check.api.terms import negation
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, subterms
 
-_DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
+DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Ground:
     @property
     def statement(self) -> Term | None:
         content = self.content
-        return None if isinstance(content, Positive | Property) else getattr(content, "equation", content)
+        if isinstance(content, Rewriting):
+            return content.equation
+        return None if isinstance(content, Positive | Property) else content
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     side = positivity(positive, [goal, *stated], sorts)
     side = [each for each in side + definedness(goal, positive | stated_positive(stated), sorts) if each not in stated]
     stated = [_unguarded(each, (*side, *stated)) for each in stated]
-    kinds = {name: each.kind for each in properties if each.kind != "independent" for name in each.names}
+    kinds = {name: each.kind for each in properties if each.kind in FUNCTION_KINDS for name in each.names}
     functions = tuple((name, kinds.get(name, kind)) for name, kind in sorts.functions)
     groups = (*sorts.independent, *(each.names for each in properties if each.kind == "independent"))
     claim = about(goal, (*side, *stated), replace(sorts, functions=functions, independent=groups))
@@ -151,5 +154,5 @@ def about(goal: Term, given: Sequence[Term], sorts: Claim) -> Claim:
         functions=tuple(pair for pair in sorts.functions if pair[0] in present),
         independent=tuple(dict.fromkeys(filter(None, groups))),
         spellings=sorts.spellings,
-        **{key: kept(getattr(sorts, key)) for key in _DECLARED},  # type: ignore[arg-type]
+        **{key: kept(getattr(sorts, key)) for key in DECLARED},  # type: ignore[arg-type]
     )

@@ -22,11 +22,12 @@ from exactwidth.review.arguing.matching import (
     occurrences,
     same,
     same_statement,
+    shift,
     shifted,
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
-from proofs_check.api.terms import SortError, all_of, links, member_sort, negation, size, sort_of
+from proofs_check.api.terms import ONE, ZERO, SortError, all_of, compare, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3
@@ -34,6 +35,8 @@ _MOST_LINES = 9
 _MOST_DEFINITIONS = 14
 _INSTANCES_OF_A_FACT = 6
 _LARGEST_UNFOLDING = 150
+_ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
+_AVERAGES = ("expect", "prob", "variance", "covariance")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 
 
@@ -51,6 +54,7 @@ class Known:
     defines: bool = False
     cited: bool = False
     lemma: bool = False
+    particular: bool = False
 
 
 @dataclass
@@ -63,8 +67,8 @@ class Gathered:
 
 def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Term], str]) -> Gathered:
     """Facts come nearest first, and so do their instances within each round of symbols that they bring in."""
-    gatherer = _Gatherer(goal, sorts, show)
     singles = [single for fact in facts for single in _singles(fact)]
+    gatherer = _Gatherer(goal, singles, sorts, show)
     for round_ in range(_ROUNDS):
         gatherer.extend(singles, round_)
     return gatherer.found
@@ -79,17 +83,14 @@ def _singles(fact: Known) -> Iterator[Known]:
         general, guards = fact.general, fact.guards
         if isinstance(link, Bind) and link.kind == "all" and link.variable not in names(*guards):
             guards += (Op("in", (Var(link.variable), link.domain)), *([link.condition] if link.condition else []))
-            inner = Known(
-                fact.source, link.body, general | {link.variable}, guards, fact.defines, fact.cited, fact.lemma
-            )
-            yield from _singles(inner)
+            yield from _singles(replace(fact, statement=link.body, general=general | {link.variable}, guards=guards))
             continue
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
         if defines:
             general |= _parameters(*children(link))
         # A range says nothing of a statement in which its variable is not free.
         guards = tuple(each for each in guards if names(each) & general & names(link) or not names(each) & general)
-        yield Known(fact.source, link, general, guards, defines, fact.cited, fact.lemma)
+        yield replace(fact, statement=link, general=general, guards=guards, defines=defines)
 
 
 def _parameters(defined: Term, body: Term) -> set[str]:
@@ -125,10 +126,12 @@ def is_range(statement: Term) -> bool:
 
 
 class _Gatherer:
-    def __init__(self, goal: Term, sorts: Claim, show: Callable[[Term], str]) -> None:
+    def __init__(self, goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Term], str]) -> None:
         self.goal, self.sorts, self.show, self.found = goal, sorts, show, Gathered()
         self.pool: list[tuple[Term, Binders]] = []
         self.fresh: list[Term] = [goal]
+        self.bound = {part.variable for part in subterms(goal) if isinstance(part, Bind)}
+        self.plain = [each.statement for each in facts if not each.guards and not isinstance(each.statement, Property)]
 
     def count(self, kind: str) -> int:
         return sum(ground.kind == kind for ground in self.found.grounds)
@@ -173,7 +176,10 @@ class _Gatherer:
         if not fact.defines and same_statement(statement, self.goal):
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
             return
-        loose = set() if fact.defines else _indices(statement, self.sorts) - fact.general
+        loose, roaming = self.unquantified(fact, statement)
+        if ranges := [each for each in self.plain if each != statement and _confined(each) in loose | roaming]:
+            fact = replace(fact, guards=(*fact.guards, *ranges))
+        fact = replace(fact, general=fact.general | roaming)
         seen: list[Term] = []
         for binding, binders in self.bindings(fact, statement, loose):
             instance = instantiate(statement, binding)
@@ -184,12 +190,11 @@ class _Gatherer:
             if fixed & {binder.variable for binder in binders} & names(*binding.values()):
                 continue  # One name would stand for a fixed quantity and for a bound variable.
             binders = tuple(binder for binder in binders if binder.variable not in fixed)
-            if (conditions := self.conditions(fact, binding)) is None:
+            if (conditions := self.conditions(fact, binding, binders, ranges)) is None:
                 continue
             obligations, assumes = conditions
-            assumes += tuple(
-                f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(loose & binding.keys())
-            )
+            moved = {x for x in (loose | roaming) & binding.keys() if binding[x] != Var(x) or x in self.bound}
+            assumes += tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(moved))
             if not obligations and (rule := self.rewriting(fact, instance, fixed, binders)):
                 kind = "definition" if fact.defines else "line"
                 yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
@@ -197,6 +202,26 @@ class _Gatherer:
                 guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
                 whole = throughout(guarded, binders, self.sorts)
                 yield Ground(whole, "range" if is_range(whole) else "line", fact.source, assumes), whole
+
+    def unquantified(self, fact: Known, statement: Term) -> tuple[set[str], set[str]]:
+        """The free variables that may follow a bound one, and those that may take any value.
+
+        The first are indices, and what the link sums, averages or maximises over by name. The others are the
+        arguments in a formula for a function.
+        """
+        if fact.particular or fact.defines:
+            return set(), set()
+        sides = children(statement) if isinstance(statement, Compare) else ()
+        pinned = {
+            side.name for each in self.plain for side in children(each) if isinstance(side, Var) and _is_equation(each)
+        }
+        alone = {side.name for side in children(statement) if isinstance(side, Var)}
+        loose = (_indices(statement, self.sorts) - (names(self.goal) - self.bound)) | (self.bound & names(statement))
+        roaming = (
+            _parameters(*sides) - set(self.sorts.integers) if _is_equation(statement) and size(sides[1]) > 3 else set()
+        )
+        barred = fact.general | pinned | alone
+        return loose - roaming - barred, roaming - barred
 
     def bindings(self, fact: Known, statement: Term, loose: set[str]) -> Iterator[tuple[Binding, Binders]]:
         general = (fact.general | loose) & names(statement)
@@ -236,9 +261,7 @@ class _Gatherer:
     def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
         """Whether each value is of its variable's sort, whole if that is, and fixed if an expectation needs it so."""
         sorts = self.sorts
-        averages = any(
-            isinstance(x, Op) and x.name in ("expect", "prob", "variance", "covariance") for x in subterms(statement)
-        )
+        averaged = names(*(x for x in subterms(statement) if isinstance(x, Op) and x.name in _AVERAGES))
         integers = {*sorts.integers, *whole_variables(binders)}
         try:
             bound = {binder.variable: member_sort(binder.domain, sorts) for binder in binders}
@@ -247,22 +270,38 @@ class _Gatherer:
                 domain = domains.get(Var(name))
                 wanted = sort_of(Var(name), sorts) if domain is None else member_sort(domain, sorts)
                 whole = name in sorts.integers or (isinstance(domain, Op) and domain.name in ("range", "integers"))
-                if sort_of(value, sorts, bound) != wanted or (whole and not is_whole(value, integers)):
+                computed = not _is_index(Var(name), statement)
+                if (computed and sort_of(value, sorts, bound) != wanted) or (
+                    whole and computed and not is_whole(value, integers)
+                ):
                     return False
-                if averages and name not in sorts.random and names(value) & set(sorts.random):
+                if whole and (domain is not None or not names(value)) and not is_whole(value, integers):
+                    return False
+                if name in averaged and value != Var(name) and (names(value) - bound.keys()) & set(sorts.random):
                     return False
         except SortError:
             return False
         return True
 
-    def conditions(self, fact: Known, binding: Binding) -> tuple[list[Term], tuple[str, ...]] | None:
-        """The guards that the proof must establish, and in words those that it takes for granted."""
+    def conditions(
+        self, fact: Known, binding: Binding, binders: Binders, ranges: Sequence[Term]
+    ) -> tuple[list[Term], tuple[str, ...]] | None:
+        """The guards that the proof must establish, and in words those that it takes for granted.
+
+        The `ranges` among them are facts, and so need no proof for the variable that they speak of.
+        """
         obligations, assumes = [], []
         for guard in fact.guards:
             if (instance := instantiate(guard, binding)) is None:
                 return None
+            is_bound = any(binder.variable in names(instance) for binder in binders)
+            if (guard in ranges and instance == guard and not is_bound) or _is_within(instance, binders):
+                continue
             if isinstance(guard, Op) and guard.name == "in" and not _is_listed(guard.args[1]):
                 domain = guard.args[1]
+                counted = any(children(instance)[0] == Var(name) for name in whole_variables(binders))
+                if negation(instance) in self.plain or (counted and isinstance(domain, Atom)):
+                    return None
                 assumes += [] if isinstance(domain, Op) and not domain.args else [self.show(instance)]
             elif instance == guard and (fact.lemma or self.is_index_range(guard)):
                 assumes.append(self.show(instance))
@@ -275,12 +314,16 @@ class _Gatherer:
     def is_index_range(self, guard: Term) -> bool:
         """Such as `1 <= t <= T`. A free index is taken to be within the range of its family."""
         sides = children(guard) if isinstance(guard, Compare) else ()
+        if len(sides) == 2 and isinstance(guard, Compare) and guard.relations == (">=",) and sides[1] in (ZERO, ONE):
+            sides = (sides[1], *sides)
         return len(sides) == 3 and isinstance(sides[1], Var) and sides[1].name in self.sorts.integers
 
     def rewriting(self, fact: Known, instance: Term, fixed: frozenset[str], binders: Binders) -> Rewriting | None:
         """An equation is used to replace a name or an aggregate, unless another already replaces that."""
         if not (isinstance(instance, Compare) and instance.relations == ("==",)):
             return None
+        if any(isinstance(part, Op) and part.name in _ORDERS for part in subterms(instance)):
+            return None  # Two terms of one order need not be equal.
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
         ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]
         if all(any(same(side, term) for term, _ in self.pool) for side in instance.sides):
@@ -322,6 +365,29 @@ class _Gatherer:
         defined, body = children(definition)
         present = any(same(side, term) for side in (defined, body) for term, _ in self.pool)
         return not present or self.recedes(defined, body)
+
+
+def _is_equation(statement: Term) -> bool:
+    return isinstance(statement, Compare) and statement.relations == ("==",)
+
+
+def _confined(statement: Term) -> str | None:
+    """The variable whose range it gives."""
+    unknown = next((side for side in children(statement) if names(side)), None)
+    return unknown.name if is_range(statement) and isinstance(unknown, Var) else None
+
+
+def _is_within(guard: Term, binders: Binders) -> bool:
+    """Whether the guard only repeats the domain of a binder, or a part of it."""
+    known: list[Term] = []
+    for binder in binders:
+        variable = Var(binder.variable)
+        known += [Op("in", (variable, binder.domain)), *(links(binder.condition) if binder.condition else ())]
+        if isinstance(binder.domain, Op) and binder.domain.name == "range":
+            low, high = binder.domain.args
+            known += [compare(variable, ">=", end) for end in (low, shift(low, -1), shift(low, -2))]
+            known += [compare(variable, "<=", end) for end in (high, shift(high, 1))]
+    return all(any(same_statement(link, each) for each in known) for link in links(guard))
 
 
 def _goes_back(atom: Term) -> bool:

@@ -11,8 +11,9 @@ from functools import cached_property
 
 from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, Rewriting, argument
+from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import names
-from exactwidth.review.arguing.side_conditions import may_be_positive
+from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from proofs_check.api.searches import Attempt, find_example, find_proof
 from proofs_check.api.terms import SortError, check_sorts
@@ -58,13 +59,10 @@ class Reasoner:
         contents = [ground.content for ground in grounds]
         stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
         terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
-        concave = {
-            name
-            for each in contents
-            if isinstance(each, Property) and each.kind != "independent"
-            for name in each.names
-        }
-        allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in concave]
+        properties = [each for each in contents if isinstance(each, Property) and each.kind != "independent"]
+        barred = {name for each in properties for name in each.names}
+        barred |= of_either_sign(each.statement for each in grounds if each.kind == "definition" and each.statement)
+        allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in barred]
         self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
         self._trials: dict[Choice, Trial] = {}
 
@@ -115,7 +113,16 @@ class Reasoner:
     def _promising(self) -> Iterator[Trial]:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), definitions, definitions + lines[:_NEAREST], lines, definitions + lines):
+        direct = tuple(each for each in definitions if names(_replaced(each)) <= names(self.goal))
+        for chosen in (
+            (),
+            direct,
+            lines[:_NEAREST],
+            definitions,
+            definitions + lines[:_NEAREST],
+            lines,
+            definitions + lines,
+        ):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)
@@ -150,11 +157,13 @@ class Reasoner:
     def _blindly(self) -> Proof | None:
         """Where a small model cannot stand for the claim, try the prover on the plainest choices."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        for chosen in ((), (*definitions[:4], *(line for line in lines[:2] if line.cited))):
+        cited = [line for line in lines[:2] if line.cited]
+        for chosen in dict.fromkeys(((), lines[:1], (*definitions[:4], *cited))):
             trial = self.trial(self.choice(chosen))
             tally = trial.tally
             worth = not tally.failing or (
-                not tally.faithful and (tally.holding > tally.failing or _is_elusive(trial.argument.claim))
+                not tally.faithful
+                and (tally.holding > tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim))
             )
             worth = worth and trial.argument.claim not in self.effort.failed
             if worth and (proof := self._search(trial, _BLIND)):
@@ -191,6 +200,10 @@ class Reasoner:
         return Proof(trial.grounds, trial.argument, attempt)
 
 
+def _misses_line(trial: Trial) -> bool:
+    return any(not is_range(each) for each in trial.samples.unmet)
+
+
 def _is_elusive(claim: Claim) -> bool:
     """Whether the claim could be true although it fails in every sample."""
     parts = [part for term in (claim.conclusion, *claim.given) for part in subterms(term)]
@@ -203,6 +216,11 @@ def _is_as_plain(lean: Trial, full: Trial, dropped: Sequence[Ground]) -> bool:
         return True
     added = set(lean.argument.side_conditions) - set(full.argument.side_conditions)
     return not added and 4 * lean.tally.holding >= 3 * full.tally.holding
+
+
+def _replaced(ground: Ground) -> Term:
+    assert isinstance(ground.content, Rewriting)
+    return ground.content.old
 
 
 def _names_in(ground: Ground) -> set[str]:

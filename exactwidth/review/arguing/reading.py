@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
 from exactwidth.review.arguing.matching import is_use_of, names
@@ -19,7 +20,9 @@ from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, 
 from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
-_MOST_DRAWN = 4
+_MOST_DRAWN = 5
+#: The last reading has only the first facts, and those so short that they give a range.
+_FIRST, _SHORT = 2, 40
 _VECTORIAL = re.compile(r"\\langle|\\lVert|\\top|\\nabla|\{R\}\s*\^")
 #: The reader's names for operations that the sorts do not allow.
 _MISFITS = {"as_vector", "as_number", "times"}
@@ -39,6 +42,15 @@ class Problem:
     neighbours: tuple[tuple[Compare, int], ...]
     reading: str
     has_unread_fact: bool
+
+    @property
+    def is_foreign(self) -> bool:
+        said = [fact.statement for fact in self.facts if isinstance(fact.statement, Property)]
+        return any(each.kind == "foreign" and names(self.goal).intersection(each.names) for each in said)
+
+    def includes(self, other: Problem) -> bool:
+        """Whether the other reading has the same link, and no further fact."""
+        return self.reading == other.reading and set(other.chosen) <= set(self.chosen)
 
     def show(self, term: Term) -> str:
         return to_latex(term, dict(self.sorts.spellings))
@@ -68,13 +80,17 @@ class Problem:
 
 
 def selections(task: Task) -> list[tuple[int, ...]]:
-    """The positions of the facts to read together, fewest first.
+    """The positions of the facts to read together.
 
-    An expectation with a subscript changes what the names beside it are taken to depend on, so such facts come last.
+    An expectation with a subscript changes what the names beside it are taken to depend on, so such facts come second.
+    Any fact may spoil the reading of the link, so at last nearly all are left out.
     """
     drawn = [k for k, fact in enumerate(task.facts) if _DRAWS.search(" ".join((fact.latex, *fact.conditions)))]
     plain = tuple(k for k in range(len(task.facts)) if k not in drawn)
-    return list(dict.fromkeys((plain, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))))))
+    short = (
+        k for k in plain if k < _FIRST or (task.facts[k].kind != "definition" and len(task.facts[k].latex) < _SHORT)
+    )
+    return list(dict.fromkeys((plain, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))), tuple(short))))
 
 
 def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Reading, dict[str, tuple[Term, ...]]]:
@@ -117,8 +133,9 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
         if fact.kind == "property":
             facts.append(Known(source, Property(fact.word, _named(fact.latex, read.claim))))
         elif not terms[fact.latex] and _SPACE.search(fact.latex):
-            real = _named(re.split(r"\\in\b", fact.latex)[0], read.claim)
-            facts += [Known(source, Op("in", (Var(name), Op("reals")))) for name in real if fact.latex.endswith("R}")]
+            if fact.latex.endswith(("{R}", "{Z}")):
+                real = _named(re.split(r"\\in\b|:", fact.latex)[0], read.claim)
+                facts.append(Known(source, Property("signed", real)))
         elif not terms[fact.latex] or not (fact.kind == "lemma" or all(map(is_read, fact.conditions))):
             unread |= fact.cited or len(documents.names(fact.latex) & names(goal)) > 1
         elif not (fact.likely and averages):  # What holds on an event is no fact under an expectation.
@@ -133,12 +150,15 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     kind == "definition",
                     fact.cited,
                     kind == "lemma",
+                    fact.particular,
                 )
             )
+    shown = reading(about(goal, (), sorts))
+    goal, facts, sorts = with_dependence(goal, facts, sorts)
     neighbours = tuple(
         (link, side)
         for side, text in enumerate((task.before, task.after))
         for link in terms.get(text or "", ())
         if isinstance(link, Compare) and len(link.sides) == 2
     )
-    return Problem(task, chosen, goal, sorts, tuple(facts), neighbours, reading(about(goal, (), sorts)), unread)
+    return Problem(task, chosen, goal, sorts, tuple(facts), neighbours, shown, unread)

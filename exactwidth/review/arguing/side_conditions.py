@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
 from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders
@@ -25,6 +25,29 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
             case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in stated):
                 barred |= _factors(left) | _factors(right)
     return [name for name in dict.fromkeys(atom.name for atom, _ in _computed(goal, *terms)) if name not in barred]
+
+
+def of_either_sign(definitions: Iterable[Term]) -> set[str]:
+    """The names that are defined as a difference, a logarithm or the like. Their sign would be a comparison."""
+    found = set()
+    for definition in definitions:
+        while isinstance(definition, Bind):
+            definition = definition.body
+        if isinstance(definition, Compare) and isinstance(head := definition.sides[0], Atom):
+            found |= {head.name} if _is_signed(definition.sides[1]) else set()
+    return found
+
+
+def _is_signed(term: Term) -> bool:
+    if isinstance(term, Bind):
+        return _is_signed(term.body)
+    if not isinstance(term, Op) or term.name in (*_NEVER_NEGATIVE, "exp", "sqrt", "if"):
+        return False
+    if term.name == "^":
+        return as_fraction(term.args[1]) != 2 and _is_signed(term.args[0])
+    if term.name == "ln":
+        return not (isinstance(term.args[0], Op) and term.args[0].name in ("/", "+"))
+    return term.name in ("-", "neg", "inner") or (all if term.name == "max" else any)(map(_is_signed, term.args))
 
 
 def _computed(*terms: Term, binders: Binders = ()) -> Iterator[tuple[Atom, Binders]]:
@@ -56,6 +79,10 @@ def _with_stated_range(statement: Term) -> Iterator[str]:
         match link:
             case Bind("all", _, _, body, _):
                 yield from _with_stated_range(body)
+            case Compare((Op("expect", (member, *_)), bound), ("==",)) if bound == ZERO and isinstance(member, Atom):
+                yield member.name
+            case Op("or", cases) if all(isinstance(case, Compare) and case.relations == ("==",) for case in cases):
+                yield from names(link)
             case Op("in", (member, Op())) | Op("distributed", (member, _)) if isinstance(member, Atom):
                 yield member.name
             case Compare((left, right), (relation,)):

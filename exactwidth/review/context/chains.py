@@ -11,7 +11,6 @@ from exactwidth.review.context.records import Site
 from proofs_check.api.text import Statement, compare
 
 DEFINING = (":=", "=:")
-_SHORT_LINK = 40
 _COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 
 
@@ -31,8 +30,6 @@ def consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int, 
         yield statement.formula.latex, 0, len(statement.links) - 1
         return
     for count, link in enumerate(statement.links):
-        if count and link.relation not in DEFINING and len(link.formula.latex) > _SHORT_LINK:
-            continue  # A step within a calculation is not meant to be used again, and a slip in it would spread.
         yield (compare(link.right, "==", link.left) if link.relation == "=:" else link.formula).latex, count, count
     relations: set[str | None] = set()
     for count, link in enumerate(statement.links):

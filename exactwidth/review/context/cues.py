@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Literal, TypeAlias
 
 #: "stated" is asserted, "quantifier" gives the range of a variable, and "mentioned" is a goal, denied or only named.
@@ -11,23 +12,27 @@ Mood: TypeAlias = Literal["stated", "defined", "supposed", "condition", "quantif
 _WORDS: dict[Mood, str] = {
     "mentioned": (
         r"(?:to|we|will|shall|must|us|now|first|next|then) (?:show|prove|verify|establish|claim|argue)|claim that"
-        r"|suffic\w+|enough to|remains to|our goal|goal is|we (?:want|need|wish|would like|hope|expect|seek)|whether"
+        r"|(?:to|will|must|shall) (?:check|be (?:shown|proved|checked))|see (?:below|later)|aim|claim(?= ?\w*:)"
+        r"|suffic(?:es|e|ient)|enough to|remains to|our goal|goal is|we (?:want|need|wish|would like|hope"
+        r"|expect|seek)|whether"
         r"|if and only if|iff|only if|equivalent to|unless|conjecture|solv(?:e|ing)|show that|prove that"
-        r"|(?:event|probability) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have"
+        r"|one of the following"
+        r"|(?:event|probability|chance) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have"
         r"|hold|true|imply|case|satisfy|assume)"
         r"|contradict\w*(?= \$)|(?<!only )(?:at|in|near|around|towards?|to)(?= \$)|instead of"
         r"|rather than|either|or(?= [$#])"
     ),
     "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?= \$)|(?:and|over) (?:all|any|every|each)",
-    "condition": r"if|when|whenever|provided|as long as|in (?:the )?case",
+    "condition": r"if|when|whenever|provided|as (?:long|soon) as|in (?:the )?case|case(?= \$)",
     "defined": (
         r"defin(?:e|es|ed|ing)|denot\w+|let|letting|set(?= [$#])|setting|put|putting|where|with(?= [$#])"
+        r"|(?:step[ -]?sizes?|learning rates?|parameters?)(?= [$#])"
         r"|writing|write(?= \$)"
         r"|choos\w+|choice|tak(?:e|ing)(?= [$#])|pick\w*|update(?:s| rule)?(?= (?:is|as|by|[$#])|:)"
         r"|given by|the form|introduc\w+"
     ),
     "supposed": (
-        r"assum\w+|suppos\w+|fix|consider|given(?= \$| an? )|such that|s\.t\.|subject to|satisf\w+"
+        r"assum\w+|suppos\w+|fix|(?<!to )consider|given(?= \$| an? )|such that|s\.t\.|subject to|satisf\w+"
         r"|for some|exists?|case(?= \w+[:.])"
     ),
     "stated": (
@@ -63,22 +68,62 @@ _REASON = re.compile(
 )
 _NEXT_CASE = re.compile(
     r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case"
-    r"|(?:now|next|finally),? (?:suppose|assume|consider|if))"
+    r"|(?:now|next|finally),? (?:we )?(?:suppose|assume|consider|if)|(?:suppose|assume) (?:now|instead|next)|in general"
+    r"|for the (?:general|converse|other|second)|(?<=\()(?:i+v?|[b-e]|\$)\) (?:suppose|assume|if))"
 )
 _GOES_ON = re.compile(
     r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies"
     r"|yields))\b(?!.*\b(?:both|all|either|any) case)"
 )
-_LIKELY = re.compile(r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|that) event")
+_LIKELY = re.compile(
+    r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|that) event"
+    r"|conditione?d?(?:al)? on|^\W*(?:on|under) \$,"
+)
+_CLAUSE_END = re.compile(
+    r"(?<![$@]), |\$, (?![$@]|and |or )|[;:#]|\b(?:then|hence|thus|therefore|so|but|since|because|where)\b"
+)
+_DENIAL = re.compile(
+    r"\b(?:no(?! (?:more|less|larger|greater|smaller|loss))|not(?! (?:\w+ )?(?:hard|difficult|depend|only))|\w+n't"
+    r"|cannot|never|neither|without(?! (?:any )?loss)|false|wrong\w*|fails?|drop|relax|remove|except|unlike"
+    r"|might|tempting|naive\w*)\b"
+)
+#: A formula in the prose that comes after these is an instance, a test or a rough statement.
+_HEDGE = re.compile(
+    r"\b(?:typically|usually|often|sometimes|ideally|for (?:example|instance)|e\.g|say|until|once|would"
+    r"|up to (?:\w+ )?(?:constant|factor|log)\w*|in expectation|on average|we call|called|said to|(?:prior"
+    r"|previous) work"
+    r"|(?:set|number|fraction|class) of (?:\w+ |\$ ){1,3}(?:with|such that|satisfying|where"
+    r"|for which))\b(?!.*\b(?:we have|then)\b)"
+)
+_REFUTED = re.compile(
+    r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible|violated|wrong)|no longer"
+    r"|if and only if|iff\b|is equivalent|(?:which|but this) is (?:false|wrong|absurd|impossible)|a contradiction|\?"
+    r"|in (?:distribution|law)|mod(?:ulo)?\b)"
+)
+_SUPPOSING = re.compile(r"\b(?:let|assum\w+|suppos\w+|fix|consider|given|if|when\w*|any|all|every|each|where|run\w*)\b")
+_SETTLED = re.compile(r"(?<!for )(?<!for a )(?<!by )(?<!towards a )(?<!of )contradict|absurd|impossible")
+_DISMISSED = re.compile(r"trivial\b|are done|nothing to (?:prove|show)|is (?:obvious|clear|immediate)|we stop")
+_OTHERWISE = re.compile(r"\b(?:otherwise|if not|else)\b")
+_JUSTIFIES = re.compile(
+    r"\W*(?:indeed|to (?:see|prove|show|verify|check) (?:this|it|why|the claim)|proof\b"
+    r"|this (?:follows|holds|is because|is (?:true|seen|shown)|can be (?:seen|shown|proved|verified)))"
+)
+_PARTICULAR = re.compile(
+    r"\b(?:exists?|there (?:is|are)|for some|first (?:time|round|step|index)|infinitely many|at least one"
+    r"|(?:for|all) (?:\w+ )?(?:even|odd|large|small|most)|(?:large|small) enough|all but|all negative"
+    r"|inducti\w+ hypothesis)\b"
+    r"|\b(?:all|every|any) \$ in the\b"
+)
+_RESTRICTS = re.compile(
+    r"\b(?:if|when|whenever|unless|otherwise|else|provided|mod|in distribution|large|even|odd|s\.t"
+    r"|subject to)\b|^\W*on\b"
+)
+_BASE_TWO = re.compile(r"(?=.*(?:logarithm|\blogs?\b|\$ is)).*\b(?:base[ -](?:2|two|\$)|binary logarithm)")
 
 
 def mood(before: str, after: str = "", display: bool = False) -> Mood:
     """Of a formula, from the rest of its sentence. The last cue decides: "Let $ be large; then #" states `#`."""
-    if re.match(
-        r"\W*(?:or [$#]|(?:does|need|may|can|is) ?not\b|fails\b|is (?:false|impossible)|if and only if"
-        r"|iff\b|is equivalent)",
-        after,
-    ):
+    if is_denied(before, after) or (not display and _HEDGE.search(before)):
         return "mentioned"
     found: Mood = "stated"
     for cue in _CUE.finditer(before + ("#" if display else "$")):
@@ -125,6 +170,10 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
     return found
 
 
+def is_denied(before: str, after: str) -> bool:
+    return bool(_REFUTED.match(after) or _DENIAL.search(_CLAUSE_END.split(before)[-1]))
+
+
 def _is_list(since: str, after: str, display: bool) -> bool:
     """In "for all $, $ and $, we have", the second formula is still a range."""
     return not display and bool(re.fullmatch(r"[\s$,]*(?:and )?", since) and re.match(r"\s*(?:,|and\b)", after))
@@ -158,3 +207,65 @@ def stays_in_case(sentence: str) -> bool:
 
 def is_only_likely(sentence: str) -> bool:
     return _LIKELY.search(sentence) is not None
+
+
+def supposes(before: str) -> bool:
+    """Whether a theorem's sentence is still giving hypotheses, so that a "with" or "such that" adds one."""
+    return _SUPPOSING.search(re.split(r"\bthen\b|\bwe have\b", before)[-1]) is not None
+
+
+def is_part(sentence: str) -> bool:
+    """Whether it is one of several cases or equivalent forms that a theorem lists."""
+    return re.match(r"\W*\((?:[ivx]+|[a-e1-9])\)|.*\bequivalent\b", sentence) is not None
+
+
+def ends_supposition(sentence: str) -> bool:
+    return _SETTLED.search(sentence) is not None
+
+
+def dismisses_case(sentence: str) -> bool:
+    return _DISMISSED.search(sentence) is not None
+
+
+def turns_to_other_case(words: str) -> bool:
+    return _OTHERWISE.search(words) is not None
+
+
+def justifies_previous(sentence: str) -> bool:
+    """Whether what follows is the proof of the sentence before."""
+    return _JUSTIFIES.match(sentence) is not None
+
+
+def justifies_earlier(words: str) -> bool:
+    """Whether the display after these words is the reason for the formula before them."""
+    return re.search(r"\b(?:because|since|follows from|due to)\b", words) is not None
+
+
+def is_particular(sentence: str) -> bool:
+    return _PARTICULAR.search(sentence) is not None
+
+
+def depends_on_choice(before: str, after: str) -> bool:
+    """Whether "there is" or "with probability" comes after a "for all", so that each value has its own."""
+    return (
+        re.search(r"exist|there (?:is|are)|with (?:\w+ )?probability", after.split("#")[0]) is not None
+        and "#" not in before
+    )
+
+
+def picks_point(before: str) -> bool:
+    """As in "choose $ with", after which `f(x) = x` is said of that point alone."""
+    return (
+        re.search(r"\b(?:choose|pick|take|find|let) \$ (?:be .{,40})?(?:with|such that|where|satisfying) $", before)
+        is not None
+    )
+
+
+def restricts(words: str) -> bool:
+    """Whether words beside a formula in a display say that it holds only at times."""
+    return _RESTRICTS.search(words.lower()) is not None
+
+
+def sets_base_two(sentence: str, formulas: Collection[str]) -> bool:
+    found = _BASE_TWO.match(sentence)
+    return found is not None and (not found[0].endswith("$") or "2" in formulas)

@@ -10,6 +10,7 @@ from exactwidth.manuscripts.document import Item, Reference
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, shape_of, symbols
+from exactwidth.review.tasks import FUNCTION_KINDS
 from proofs_check.api.text import Context, Formula, Statement, Survey, read_link
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Claim
@@ -26,7 +27,7 @@ class Formulas:
                     if not isinstance(part, Reference):
                         self.survey.add(part.formula.latex, number)
                 for said in properties(piece):
-                    if said.sort or said.kind not in ("", "independent"):
+                    if said.sort or said.kind in FUNCTION_KINDS:
                         self.survey.declare(said.subject, said.sort or "function", number)
         self._shapes: dict[str, Shape | None] = {}
         self.context = lru_cache(1)(self.survey.near)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ from exactwidth.manuscripts.document import (
     ParagraphBreak,
     Reference,
     Section,
+    text_of,
 )
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context import cues
@@ -25,15 +27,16 @@ from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.records import Outline, Record, Scope, Site
-from exactwidth.review.context.scopes import STATEMENTS, Scopes, prolong_sole_meanings
+from exactwidth.review.context.scopes import STATEMENTS, Scopes, outliving, prolong_sole_meanings
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact, FactKind
-from proofs_check.api.text import Link, Statement, split_display
+from proofs_check.api.text import Link, Statement, documents, split_display
 
 _INTRODUCES = re.compile(
-    r"\b(?:let|fix|consider|for some|exists?|given)\b(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
+    r"\b(?:let|fix|consider|for some|exists?|given|denote by|arbitrary|(?:pick|take|choose) any)\b"
+    r"(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
 )
 
 
@@ -48,12 +51,16 @@ class _Setting:
     general: tuple[str, ...]
     likely: bool
     lasting: bool
+    particular: bool
+    #: Whether "is" follows it.
+    is_described: bool
 
 
 def outline(pieces: Sequence[Sentence | Item], formulas: Formulas) -> Outline:
     walk = _Walk(formulas)
     for number, piece in enumerate(pieces):
         walk.visit(number, piece)
+    walk.found.records += list(outliving(walk.found.records))
     prolong_sole_meanings(walk.found.records)
     return walk.found
 
@@ -66,6 +73,11 @@ class _Walk:
         self.seen: set[str] = set()
         #: The links of the last display, and the position before it, while the text may still be explaining it.
         self.explaining: tuple[list[Site], int] | None = None
+        #: The lines of the last sentence, and those that wait for their proof to end.
+        self.latest: list[Record] = []
+        self.postponed: list[Record] = []
+        self.likely = False
+        self.log_base: str | None = None
 
     def visit(self, number: int, piece: Sentence | Item) -> None:
         self.number, self.position = number, self.position + 1
@@ -75,12 +87,30 @@ class _Walk:
             self.scopes.enter_section(piece, self.position)
         elif isinstance(piece, Begin):
             self.scopes.begin(piece, self.position)
+            if piece.kind == "proof" and not self.scopes.current.theorem:
+                self.postpone()
         elif isinstance(piece, End):
             self.scopes.end(self.position)
         elif isinstance(piece, ParagraphBreak) and not self.in_statement():
             self.scopes.leave("if", self.position)
         if isinstance(piece, Section | End):
-            self.explaining = None
+            self.explaining, self.latest = None, []
+        if isinstance(piece, Section | End) or (isinstance(piece, ParagraphBreak) and not self.is_in_proof()):
+            for record in self.postponed:
+                record.since = self.position
+            self.postponed = []
+        self.likely &= not isinstance(piece, Section | End | ParagraphBreak)
+
+    def postpone(self) -> None:
+        """What follows proves the latest lines, and so may not use them."""
+        for record in self.latest:
+            record.since = sys.maxsize
+        self.postponed += self.latest
+
+    def is_in_proof(self) -> bool:
+        """Of a proof that has no theorem but the postponed lines."""
+        proof = self.scopes.current.within("proof")
+        return proof is not None and not proof.theorem
 
     def in_statement(self) -> bool:
         return self.scopes.environment is not None and self.scopes.environment.kind in STATEMENTS
@@ -95,6 +125,20 @@ class _Walk:
             self.explaining = None
         for scope in scopes.current.outwards():
             scope.cites.update(sentence.keys if scope.kind == "proof" else ())
+        if cues.justifies_previous(text):
+            self.postpone()
+        self.latest = []
+        self.likely = cues.is_only_likely(text) or (self.likely and "expectation" not in text)
+        if cues.sets_base_two(text, [part.formula.latex for _, part in sentence.parts if isinstance(part, Inline)]):
+            self.log_base = "2"
+        self.formulas_of(sentence)
+        if not self.in_statement() and (cues.dismisses_case(text) or cues.ends_supposition(text)):
+            self.position += 1
+            had_if = scopes.current.kind == "if"
+            scopes.leave("if" if had_if or not cues.ends_supposition(text) else "case", self.position)
+
+    def formulas_of(self, sentence: Sentence) -> None:
+        text, previous = sentence.text, 0
         ranges, general = self.quantifiers(sentence)
         said, start, last = list(properties(sentence)), self.position, 0
         for offset, part in sentence.parts:
@@ -102,14 +146,34 @@ class _Walk:
             before, after = text[:offset], text[offset + 1 :]
             if self.explaining and cues.draws_consequence(text[last:offset]):
                 self.explaining = None
+            between, previous = text[previous:offset], offset
+            if cues.turns_to_other_case(between) and not self.in_statement():
+                self.scopes.leave("if", self.position)
+                ranges, general = (), ()
             if isinstance(part, Reference):
-                self.explain(text[last:offset] + "@", part.keys if part.kind == "ref" else ())
+                cited = part.kind == "ref" and not cues.is_denied(before, after)
+                self.explain(text[last:offset] + "@", part.keys if cited else ())
                 continue
-            mood = cues.mood(before, after, isinstance(part, Display))
+            if isinstance(part, Display) and cues.justifies_earlier(between):
+                self.postpone()
+            mood = self.mood(text, offset, isinstance(part, Display))
             since = self.explaining[1] if self.explaining and mood != "mentioned" else None
             since = start if since is None and mood == "quantifier" else since
-            likely, lasting = cues.is_only_likely(text), "throughout" in text
-            setting = _Setting(mood, before, since, ranges, general, likely, lasting)
+            particular = cues.is_particular(text) or (cues.is_only_likely(text) and bool(ranges) and not general)
+            if mood in ("defined", "supposed") and cues.picks_point(before):
+                mood, particular = "supposed", True
+            universal = () if particular and "exist" not in text else general
+            setting = _Setting(
+                mood,
+                before,
+                since,
+                ranges,
+                universal,
+                self.likely,
+                "throughout" in text,
+                particular,
+                after.startswith(" is "),
+            )
             if isinstance(part, Inline):
                 self.inline(part.formula, setting)
                 for each in said:
@@ -125,7 +189,7 @@ class _Walk:
                     [
                         key
                         for at, ref in sentence.parts
-                        if at < offset and isinstance(ref, Reference)
+                        if at < offset and isinstance(ref, Reference) and not cues.is_denied(text[:at], text[at + 1 :])
                         for key in ref.keys
                     ],
                 )
@@ -134,6 +198,14 @@ class _Walk:
         elif self.explaining:
             self.explaining = None
 
+    def mood(self, text: str, offset: int, display: bool) -> Mood:
+        mood, environment = cues.mood(text[:offset], text[offset + 1 :], display), self.scopes.environment
+        if not environment or environment.kind != "theorem":
+            return mood
+        if mood == "supposed" and not cues.supposes(text[:offset]):
+            return "stated"  # As in "the output satisfies" and "there is a point such that".
+        return "mentioned" if mood == "condition" and cues.is_part(text) else mood
+
     def explain(self, words: str, keys: Sequence[str]) -> None:
         for site in self.explaining[0] if self.explaining else ():
             site.cites.update(keys)
@@ -141,31 +213,36 @@ class _Walk:
             site.words += words
 
     def quantifiers(self, sentence: Sentence) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The ranges that "for" gives in a sentence, and the names that run over them."""
+        """The ranges that "for" or a closing "if" gives in a sentence, and the names that run over them."""
         ranges: list[str] = []
         general: set[str] = set()
+        stated = False
         for offset, part in sentence.parts:
-            if (
-                not isinstance(part, Inline)
-                or cues.mood(sentence.text[:offset], sentence.text[offset + 1 :]) != "quantifier"
-            ):
+            if isinstance(part, Reference):
                 continue
-            statements = split_display(part.formula.latex).statements
-            for statement in statements:
-                shape = self.formulas.shape(statement, self.number)
-                if statement.links:
-                    ranges.append(statement.formula.latex)
-                general |= shape.ranged if shape and statement.links and not shape.defined else set()
-            if not any(statement.links for statement in statements) and re.fullmatch(
-                r"[a-zA-Z\\,\s]+", part.formula.latex
-            ):
-                general |= symbols(part.formula.latex)
+            before, after = sentence.text[:offset], sentence.text[offset + 1 :]
+            mood, latex = cues.mood(before, after, isinstance(part, Display)), part.formula.latex
+            stated |= mood == "stated" and any(each.links for each in split_display(latex).statements)
+            closing = mood == "condition" and stated and "#" not in after and "then" not in after
+            if not isinstance(part, Inline) or not (mood == "quantifier" or closing):
+                continue
+            statements = [each for each in split_display(latex).statements if each.links]
+            ranges += [statement.formula.latex for statement in statements]
+            if closing or cues.depends_on_choice(before, after):
+                continue
+            for shape in filter(None, (self.formulas.shape(statement, self.number) for statement in statements)):
+                general |= set() if shape.defined else shape.ranged
+            if not statements and re.fullmatch(r"[a-zA-Z\\,\s]+", latex):
+                general |= symbols(latex)
+                ranges += [rf"{latex} \in \mathbb{{Z}}"] if before.endswith(("integer ", "integers ")) else []
         return tuple(ranges), tuple(sorted(general))
 
     def inline(self, formula: Formula, setting: _Setting) -> None:
         statements = [each for each in split_display(formula.latex).statements if each.links]
         if formula.faults or self.scopes.current.within("float", "abstract"):
             return
+        if setting.mood == "quantifier" and not statements and cues.is_universal(setting.before):
+            self.unconfined(formula, setting)
         if _INTRODUCES.search(setting.before) or setting.mood == "quantifier":
             shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
             head = re.split(r":(?!=)|\\colon", formula.latex)[0]
@@ -186,10 +263,18 @@ class _Walk:
                     )
                 )
         for statement in statements:
-            if statement.joint in ("or", "iff") or any(other.joint in ("or", "iff", "implies") for other in statements):
+            if statement.joint in ("or", "iff") or any(
+                other.joint in ("or", "iff", "implies", "impliedby") for other in statements
+            ):
                 break
             self.statement(statement, formula, setting, [])
         self.seen |= symbols(formula.latex)
+
+    def unconfined(self, formula: Formula, setting: _Setting) -> None:
+        """A plain "for all x" gives x the range of all the reals, so no proof may take it to be positive."""
+        if re.fullmatch(r"\s*[a-hp-z](?:\s*,\s*[a-hp-z])*\s*", formula.latex) and "t" not in formula.latex:
+            for name in formula.latex.split(","):
+                self.worded(name.strip(), "signed", "", (), formula, replace(setting, mood="condition"))
 
     def worded(
         self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting
@@ -231,9 +316,12 @@ class _Walk:
             self.position += 1
             mood = mood_in_display(statement, setting.mood, mood)
             following = split.statements[count + 1 : count + 2]
-            alternative = statement.joint == "or" or any(each.joint == "or" for each in following)
+            is_case = statement.joint == "or" or any(each.joint == "or" for each in following)
+            alternative = is_case or _is_restricted(statement, split, display)
+            if statement.variables and not statement.existential:
+                self.shadow(frozenset(statement.variables), formula)
             since = first if mood in ("defined", "condition") and count else setting.since
-            own = replace(setting, mood="condition" if alternative else mood, since=since)
+            own = replace(setting, mood="condition" if is_case else mood, since=since)
             chain = [self.site(display, link, statement, own) for link in statement.links]
             for before, after in itertools.pairwise(chain):
                 before.after, after.before = after.link, before.link
@@ -266,6 +354,11 @@ class _Walk:
         self.seen |= symbols(formula.latex)
         return sites
 
+    def shadow(self, names: frozenset[str], formula: Formula) -> None:
+        """A statement's own quantifier hides what was supposed of its variables."""
+        scope = Scope("statement", self.scopes.current, self.position + 1)
+        self.found.records.append(Record(None, _use(formula, 0, 1), names, self.position, scope, introduces=names))
+
     def local(self, latex: str, formula: Formula, start: int, end: int) -> Record:
         return Record(
             Fact(latex, "hypothesis"), _use(formula, start, end), symbols(latex), self.position, self.scopes.current
@@ -279,6 +372,7 @@ class _Walk:
 
     def site(self, display: Display, link: Link, statement: Statement, setting: _Setting) -> Site:
         site = Site(display, self.displays, link, self.position, self.scopes.current, sentence=self.number)
+        site.log_base = self.log_base
         environment = self.scopes.environment
         stated, leads = environment.kind if environment else "", link is statement.links[0]
         shape = self.formulas.shape(statement, self.number)
@@ -304,12 +398,18 @@ class _Walk:
         if statement.links[0].relation in DEFINING:
             return True
         environment = self.scopes.environment
+        if setting.particular and setting.mood == "supposed":
+            return False
         if setting.mood in ("condition", "quantifier") or (shape and shape.pins and setting.mood != "defined"):
             return False
         if shape is None:
             return statement.links[0].relation == "==" and setting.mood == "defined" and "defin" in setting.before
         stated = environment is not None and environment.kind in ("definition", "algorithm")
-        new = not bases([shape.defined], self.seen) and setting.mood != "mentioned"
+        if (
+            setting.mood == "mentioned"
+        ):  # Even a goal may bring in a function, as in "we show that h(x) = x^2 is convex".
+            return setting.is_described and shape.topic.endswith(",")
+        new = not bases([shape.defined], self.seen)
         return bool(shape.defined) and (setting.mood == "defined" or stated or new)
 
     def statement(
@@ -318,9 +418,12 @@ class _Walk:
         """Note the facts that a statement gives."""
         shape = self.formulas.shape(statement, self.number)
         defines = self.defines(statement, shape, setting)
-        if setting.mood == "mentioned" and statement.links[0].relation not in DEFINING:
+        if setting.mood == "mentioned" and statement.links[0].relation not in DEFINING and not defines:
             return []
         environment = self.scopes.environment
+        in_theorem = environment is not None and environment.kind == "theorem"
+        if in_theorem and setting.mood == "defined" and not defines and not cues.supposes(setting.before):
+            setting = replace(setting, mood="stated")  # As in "it returns a point with".
         supposed = setting.mood != "stated" or (environment is not None and environment.kind == "assumption")
         requested = environment is not None and environment.kind in ("theorem", "definition")
         requested &= not supposed or (environment is not None and environment.kind == "definition" and bool(chain))
@@ -339,13 +442,16 @@ class _Walk:
             kind: FactKind = "definition" if defining else "hypothesis" if supposed and not defines else "line"
             own = self.formulas.shape_of_latex(latex, self.number) if defining else shape if not count else None
             own = own or Shape()
-            relevant = tuple(each for each in conditions if symbols(each) & symbols(latex))
+            relevant = tuple(
+                each for each in conditions if symbols(each) & symbols(latex) or not bases(general, symbols(each))
+            )
             fact = Fact(
                 latex,
                 kind,
                 relevant,
                 tuple(name for name in general if bases([name], symbols(latex))),
-                likely=setting.likely,
+                likely=setting.likely and kind == "line",
+                particular=setting.particular or statement.existential,
             )
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
             lasts = defining and setting.mood != "condition" and bool(symbols(link.right.latex))
@@ -353,7 +459,11 @@ class _Walk:
             record = Record(fact, use, symbols(latex), since, life, self.position, tuple(chain[first : last + 1]))
             record.topic, record.subjects = (own.topic if kind != "line" else ""), own.subjects
             record.on_request = requested and not defining
+            record.sides = (statement.links[first].left.latex, link.right.latex)
+            record.midway = first > 0 or last < len(statement.links) - 1
+            record.is_condition = lifetime in ("condition", "quantifier")
             records.append(self.note(record))
+            self.latest += [record] if kind == "line" else []
         return records
 
     def scope_of(self, mood: Mood, setting: _Setting) -> Scope:
@@ -364,7 +474,8 @@ class _Walk:
             return scopes.current if scopes.current.kind == "if" or self.in_statement() else scopes.open("if")
         if (
             re.search(r"\b(?:suppos|assum|case)", setting.before)
-            and scopes.current.within("proof")
+            and (scopes.current.within("proof") or re.match(r"\W*(?:first|now|next),? ", setting.before))
+            and not self.in_statement()
             and scopes.current.kind != "if"
         ):
             return scopes.open("case")
@@ -375,6 +486,19 @@ class _Walk:
         if environment := self.scopes.environment:
             environment.records.append(record)
         return record
+
+
+def _is_restricted(statement: Statement, split: documents.Display, display: Display) -> bool:
+    """Whether the display says it only under words that no formula renders, or as one half of an implication."""
+    rows = {link.row for link in statement.links}
+    remarks = [remark.text for remark in split.remarks if remark.row in rows]
+    tags = [text_of(tag.items) for tag in display.tags if tag.row[0] < statement.end and statement.start < tag.row[1]]
+    rendered = statement.conditions and not re.search("unless|large|even|odd", statement.qualifier)
+    words = (*([] if rendered else [statement.qualifier]), *remarks, *tags)
+    arrows = [each.joint in ("iff", "implies", "impliedby") for each in split.statements]
+    implication = arrows == [False, True] and len({link.row for link in split.links}) == 1
+    constraint = re.search(r"s\.t|subject to", statement.words) is not None and not split.statements[0].links
+    return implication or constraint or any(map(cues.restricts, words))
 
 
 def _use(formula: Formula, start: int, end: int, at: int | None = None) -> Use:

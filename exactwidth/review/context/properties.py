@@ -13,44 +13,63 @@ from exactwidth.review.context.sentences import Sentence
 _SORTS = {
     "integer": r"integers?|natural numbers?",
     "vector": r"vectors?(?! space)",
-    "matrix": r"matri(?:x|ces)",
-    "random": r"random (?:variables?|vectors?|matri(?:x|ces))|r\.v\.",
+    "matrix": r"matri(?:x|ces)|(?:linear|bounded) operators?|(?:semi-?)?definite|psd",
+    "set": r"(?:finite )?(?:sub)?sets",
+    "random": r"random (?:variables?|vectors?|matri(?:x|ces))|r\.v\.|stopping times?|uniform(?:ly distributed)?(?= on)",
     "event": r"events?",
     "function": r"functions?(?! class| space)",
     "number": r"constants?|scalars?|real numbers?",
 }
 _KINDS = {
     "convex": (
-        r"(?<!non-)(?<!quasi-)(?<!log-)convex(?! (?:set|hull|comb|domain|body|cone|subset|conj"
+        r"(?<!non-)(?<!quasi-)(?<!log-)(?<!weakly )(?<!ically )convex(?! (?:set|hull|comb|domain|body|cone|subset|conj"
         r"|and compact|and closed))"
     ),
     "concave": r"(?<!non-)(?<!log-)(?<!ically )(?<!exp-)(?<!quasi-)concave",
     "increasing": r"(?<!non-)(?<!non )increasing|non-? ?decreasing",
     "decreasing": r"(?<!non-)(?<!non )decreasing|non-? ?increasing",
     "metric": r"(?:pseudo-?)?metric(?! space| entropy)",
-    "independent": r"(?<!pairwise )(?<!conditionally )(?:independent(?! of)|i\.i\.d\.?|iid)",
+    "independent": r"(?<!wise )(?<!conditionally )(?<!linearly )(?<!non-)(?:independent(?! of| given| cond)"
+    r"|i\.i\.d\.?|iid)",
+    # It may have either sign.
+    "signed": (
+        r"(?<!positive )(?<!negative )real(?!-| vector| matri)|rademacher|(?:sub-?)?gaussian|normal(?:ly)?"
+        r"|cent(?:e?red)"
+        r"|zero[- ]mean|mean[- ]zero|positive or negative"
+    ),
+    # The laws of real numbers may fail for it.
+    "foreign": r"complex(?= (?:number|vector|matri|scalar|variable))|complex-valued|quaternions?",
 }
 #: Each with the statements that it makes about the name F, with the constant C, for all values of the two points.
-_POINTS = (r"\xi", r"\zeta")
+_POINTS = (r"\xi", r"\zeta", r"\upsilon")
 _TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
+_SMOOTH = r"\$-(?:smooth|lipschitz (?:continuous )?(?:gradient|smooth))"
 _LAWS = {
-    r"\$-lipschitz(?! (?:continuous )?gradient)": (
+    r"\$-lipschitz(?! (?:continuous )?(?:gradient|smooth|hessian))": (
         r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|",
+        r"|F(\xi, \upsilon) - F(\zeta, \upsilon)| \le (C) \cdot \|\xi - \zeta\|",
         r"\|\nabla F(\xi)\| \le C",
     ),
-    r"\$-smooth": (
+    _SMOOTH: (
         rf"F(\zeta) \le {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",
         r"\|\nabla F(\xi) - \nabla F(\zeta)\| \le (C) \cdot \|\xi - \zeta\|",
     ),
     r"\$-strongly[ -]convex": (rf"F(\zeta) \ge {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",),
 }
-_SIGNS = {r"positive(?! (?:semi|def))": "F > 0", r"non-?negative(?! def)": r"F \ge 0"}
+_SIGNS = {
+    r"(?<!non-)positive(?! (?:semi|def|or)|-(?:semi|def))": "F > 0",
+    r"non-?negative(?! def)": r"F \ge 0",
+    r"non-?positive(?! def)": r"F \le 0",
+    r"(?<!non-)(?<!or )negative(?! \w)": "F < 0",
+}
+_QUALIFIED = re.compile(r"\b(?:n?either|eventually|locally|piecewise|almost|nearly|respectively)\b")
 _ADJECTIVES = (
     r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
     r"|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
 )
 _AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
+_WHOLE = re.compile(r"\s*(?:\((?!-)[^()]*\)\s*)?(?:(?::|\\colon|\\in|\\sim|=).*)?", re.DOTALL)
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
 
 
@@ -77,9 +96,18 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
                 yield Said(pair[1].strip(), part, offset, kind="metric")
             continue
+        if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
+            yield from (Said(name, part, offset, kind="foreign") for name in _listed(field[1]))
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
             continue
+        if not _WHOLE.fullmatch(latex, head.end(1)) or re.match(r"\\(?:log|ln|exp|nabla)\b", latex):
+            continue  # What is said of a larger formula is not said of its first name.
         after = _AFTER.match(text, offset + 1)
+        if owner := re.search(r"(\w+) of $", text[:offset]):
+            if owner[1].startswith("gradient") and after and (law := re.search(r"\$-lipschitz", after[0])):
+                yield from _laws(_SMOOTH, head[1], formulas.get(after.start() + law.start()), part, offset)
+            if not re.fullmatch("sequence|family|collection|set|sample|pair", owner[1]):
+                continue
         before = _BEFORE.search(text, max(0, offset - 80), offset)
         partner = [formulas[offset - 6].formula.latex] if text[:offset].endswith("$ and ") and after else []
         subjects = [name for each in (*partner, head[1]) for name in _listed(each)]
@@ -96,25 +124,49 @@ def _said_in(
 
     if not any(word in phrase[0] for word in "abcdefghijklmnopqrstuvwxyz"):
         return
-    if find(f"(?:{_KINDS['independent']})") and subjects:
+    if _QUALIFIED.search(phrase[0]):
+        return
+
+    def holds_throughout(found: re.Match[str]) -> bool:
+        """Not if it is said of an interval, or of an argument other than the last."""
+        limit = re.match(r" ([oi])n \$", phrase.string[found.end() :])
+        if not limit or not (where := formulas.get(found.end() + limit.end() - 1)):
+            return True
+        latex, own = where.formula.latex.strip(), part.formula.latex
+        if limit[1] == "i":
+            return "," not in own or own.replace(" ", "").endswith(f",{latex})")
+        return not re.fullmatch(r"[\[(]\s*-?[\d.]+\s*,\s*-?[\d.]+\s*[\])]", latex)
+
+    numbered = {subject for subject in subjects if re.search(r"_\{?\d", subject) and "dots" not in part.formula.latex}
+    plain = not numbered and not re.search(r"^\W*given|conditional|copies", phrase.string)
+    if find(f"(?:{_KINDS['independent']})") and subjects and plain:
         yield Said(",".join(subjects), part, offset, kind="independent")
     for subject in subjects:
         for sort, words in _SORTS.items():
             if (found := find(f"(?:{words})")) and (phrase.start() > offset or found.end() + 1 == offset):
                 yield Said(subject, part, offset, sort=sort)
         for kind, words in _KINDS.items():
-            if kind != "independent" and find(f"(?:{words})"):
+            if (
+                kind != "independent"
+                and (found := find(f"(?:{words})"))
+                and holds_throughout(found)
+                and subject not in numbered
+            ):
                 yield Said(subject, part, offset, kind=kind)
         for words, law in _SIGNS.items():
             if find(words):
                 yield Said(subject, part, offset, statement=law.replace("F", subject))
-        for words, laws in _LAWS.items():
-            if (found := find(words)) and (constant := formulas.get(found.start())):
-                values = {"F": subject, "C": constant.formula.latex}
-                if not any(point in value for point in _POINTS for value in values.values()):
-                    for law in laws:
-                        statement = re.sub("[FC]", lambda letter, values=values: values[letter[0]], law)  # type: ignore[misc]
-                        yield Said(subject, part, offset, statement=statement, points=("xi", "zeta"))
+        for words in _LAWS:
+            if found := find(words):
+                yield from _laws(words, subject, formulas.get(found.start()), part, offset)
+
+
+def _laws(words: str, subject: str, constant: Inline | None, part: Inline, offset: int) -> Iterator[Said]:
+    values = {"F": subject, "C": constant.formula.latex if constant else ""}
+    if constant and not any(point in value for point in _POINTS for value in values.values()):
+        for law in _LAWS[words]:
+            statement = re.sub("[FC]", lambda letter: values[letter[0]], law)
+            yield Said(subject, part, offset, statement=statement, points=("xi", "zeta", "upsilon"))
 
 
 def invoked(words: str, side: str) -> Iterator[tuple[str, str]]:
@@ -122,7 +174,7 @@ def invoked(words: str, side: str) -> Iterator[tuple[str, str]]:
     if applied := re.match(r"(\\?[a-zA-Z]+)(?:_\{\w+\})? \(", side):
         if "triangle" in words and "," in side:
             yield applied[1], "metric"
-        elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity", words):
+        elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity(?! of the)", words):
             yield applied[1], "convex" if reason[1] == "convex" else "concave"
 
 

@@ -23,6 +23,8 @@ class Scope:
     records: list[Record] = field(default_factory=list)
     #: The labels that it refers to, and for a theorem those that its proofs do.
     cites: set[str] = field(default_factory=set)
+    #: Whether it is a conjecture.
+    doubted: bool = False
 
     def outwards(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -54,6 +56,21 @@ class Record:
     introduces: frozenset[str] = frozenset()
     #: A theorem's conclusion, or a statement in a definition, is used only where it is cited.
     on_request: bool = False
+    sides: tuple[str, ...] = ()
+    #: Whether it stops short of the end of its chain, or starts after the beginning.
+    midway: bool = False
+    is_condition: bool = False
+    #: The same fact once its "if" has ended, with that as its condition.
+    afterwards: Record | None = None
+
+    @property
+    def confines(self) -> bool:
+        """Whether it only gives the range of a name."""
+        return bool(self.subjects) and not self.topic.startswith("= ") and not self.equates
+
+    @property
+    def equates(self) -> bool:
+        return self.fact is not None and " = " in self.fact.latex and len(self.sides) == 2
 
 
 @dataclass(eq=False)
@@ -79,6 +96,7 @@ class Site:
     after: Link | None = None
     #: The number of its sentence, which says what evidence of sorts is near.
     sentence: int = 0
+    log_base: str | None = None
 
 
 @dataclass

@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from exactwidth.review.arguing.matching import bases
+from exactwidth.review.context.likeness import Pieces, likeness, pieces
 from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.shapes import symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
 
-_MOST_FACTS = 30
-_MOST_LINES = 12
+#: How many facts of each kind a link gets, beside those that it cites.
+_MOST = {"line": 10, "definition": 11, "hypothesis": 12, "property": 6}
+_ROUNDS = 3
+#: The lines whose symbols lead on to further facts.
+_LEADING = 3
+#: A fact's score is its likeness to the link, up to 1, plus this much that halves every so many formulas and sentences.
+_RECENT, _HALF_LIFE = 0.5, 10
+_LEAST_SCORE, _MIDWAY_PENALTY = 0.5, 0.15
+#: So much of one side in the link makes a line count at any distance.
+_QUOTED = 0.85
 #: Outside a proof, a line further back than this many formulas and sentences counts only if it is cited.
 _MEMORY = 45
 #: How far back among the records of one name to look, so that a book costs no more for each link than a paper.
@@ -36,38 +46,46 @@ class Facts:
             use = Use(place.file, place.line, f"{name} \\text{{ is {kind}}}")
             own.append((said, Record(said, use, symbols(name), site.position, site.scope)))
         chosen = own + list(self.cited(site))
-        taken = {id(record) for _, record in chosen}
-        wanted = set(symbols(site.link.formula.latex))
+        chosen = list({id(record): (fact, record) for fact, record in chosen}.values())
+        taken, counts = {record for _, record in chosen}, Counter[str]()
+        link, hidden = site.link.formula.latex, _Hiding(self, site)
+        wanted, known = set(symbols(link)), pieces(link)
         frontier = wanted.union(*(record.names for _, record in chosen))
-        lines, hidden = 0, _Hiding(self, site)
-        for _ in range(3):
-            found = {id(record): record for name in frontier for record in hidden.in_force(name)}
-            wanted, frontier = wanted | frontier, set()
-            for record in sorted(found.values(), key=lambda record: (-record.since, record.use.line, record.use.latex)):
+        for round_ in range(_ROUNDS):
+            wanted |= frontier
+            found = {record for name in (frontier if round_ > 1 else wanted) for record in hidden.in_force(name)}
+            scored = [(score, each) for each in found - taken if (score := hidden.score(each, wanted, known))]
+            frontier = set()
+            for _, record in sorted(scored, key=lambda pair: (-pair[0], -pair[1].since, repr(pair[1].fact))):
                 fact = record.fact
-                if id(record) in taken or fact is None or len(chosen) >= _MOST_FACTS or not _bears(record, wanted):
+                assert fact is not None
+                kind = "hypothesis" if fact.kind == "line" and record.confines else fact.kind
+                if counts[kind] >= _MOST[kind] - 2 * (round_ == 0) or any(fact == other for other, _ in chosen):
                     continue
-                if fact.kind == "line" and site.position - record.since > _MEMORY and not hidden.is_local(record):
-                    continue
-                if fact.kind == "line" and (lines := lines + 1) > _MOST_LINES:
-                    continue
-                taken.add(id(record))
+                counts[kind] += 1
+                taken.add(record)
                 chosen.append((fact, record))
-                frontier |= record.names - wanted if fact.kind == "definition" or lines <= 3 else set()
+                if kind == "definition" or (kind != "property" and counts[kind] <= _LEADING and not round_):
+                    frontier |= record.names - wanted
+                    known |= pieces(fact.latex)
         return chosen
 
     def cited(self, site: Site) -> Iterator[tuple[Fact, Record]]:
         for key in sorted(site.cites):
             scope = self.outline.scopes.get(key)
-            for record in scope.records if scope else self.outline.labelled.get(key, ()):
-                home = record.scope.within("theorem", "definition")
-                if record.fact is None or record.chain == site.position or (home and self.is_circular(home, site)):
+            for named in scope.records if scope else self.outline.labelled.get(key, ()):
+                record = named.afterwards if named.afterwards and site.position >= named.scope.end else named
+                fact, home = record.fact, record.scope.within("theorem", "definition")
+                if fact is None or record.chain == site.position:
+                    continue
+                if home and (home.doubted or self.is_circular(home, site)):
                     continue
                 if record.on_request and home:
-                    yield _as_lemma(record.fact, home), record
-                elif record.since <= site.position and not (home and record.fact.kind != "definition"):
-                    in_force = site.position < record.scope.end or record.fact.kind == "definition"
-                    yield replace(record.fact, cited=True, kind=record.fact.kind if in_force else "lemma"), record
+                    yield _as_lemma(fact, home), record
+                elif record.since <= site.position and not (home and fact.kind != "definition"):
+                    in_force = site.position < record.scope.end or fact.kind == "definition"
+                    if in_force or fact.kind != "hypothesis" or record.scope.kind not in ("case", "if"):
+                        yield replace(fact, cited=True, kind=fact.kind if in_force else "lemma"), record
 
     def is_circular(self, theorem: Scope, site: Site) -> bool:
         """Whether the theorem is the one that the link helps to state or prove, or rests on that by what it cites."""
@@ -126,6 +144,18 @@ class _Hiding:
             kept.append(record)
         self._known[name] = kept, since
         return kept, since
+
+    def score(self, record: Record, wanted: set[str], known: Pieces) -> float:
+        """How likely the link is to use the record, or 0 if it does not bear on the wanted names."""
+        fact, age = record.fact, self.site.position - record.since
+        assert fact is not None
+        best, mean = likeness(record.sides or (fact.latex,), known)
+        score = (best + mean) / 2 + _RECENT * 0.5 ** (age / _HALF_LIFE) - _MIDWAY_PENALTY * record.midway
+        if fact.kind != "line":
+            return max(score, 0.01) if _bears(record, wanted) or (mean > _QUOTED and not record.confines) else 0
+        if age > _MEMORY and not self.is_local(record) and best < _QUOTED:
+            return 0
+        return max(score, 0.01) if (_bears(record, wanted) if record.confines else score >= _LEAST_SCORE) else 0
 
     def is_local(self, record: Record) -> bool:
         return record.scope.within("theorem", "proof") in self.unit - {None}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from exactwidth.manuscripts.document import Begin, Reference, Section, text_of
 from exactwidth.review.context.records import Record, Scope
@@ -39,6 +40,8 @@ class Scopes:
             self.chapter = Scope("chapter", self.document)
         if section.level <= 1:
             self.section = self.current = Scope("section", self.chapter)
+        if section.level == 2 and re.search(r"\bcase\b", text_of(section.title).lower()):
+            self.open("case")
         self.is_setting = bool(_SETTING.match(text_of(section.title))) or (self.is_setting and section.level > 1)
 
     def begin(self, begin: Begin, position: int) -> None:
@@ -49,6 +52,7 @@ class Scopes:
         if begin.kind != "footnote" and not listed:
             self.leave("if", position)
         scope = self.open(begin.kind)
+        scope.doubted = "conj" in (begin.heading or begin.name).lower()
         self._begun.append(scope)
         self.labelled.update(dict.fromkeys(begin.labels, scope))
         if begin.kind == "theorem":
@@ -103,9 +107,26 @@ class Scopes:
             return self.current
         if environment and environment.kind in ("definition", "assumption"):
             return self.document if distinctive else self.chapter
-        if environment and not (environment.kind == "theorem" and distinctive):
+        if environment and environment.kind != "float" and not (environment.kind == "theorem" and distinctive):
             return self.current.within("item", *_ENVIRONMENTS) or environment
         return self.chapter if distinctive or self.is_setting else self.section
+
+
+def outliving(records: Sequence[Record]) -> Iterator[Record]:
+    """What is derived or defined under an "if" or a "for" still holds afterwards, under that condition."""
+    conditions: dict[Scope, list[str]] = {}
+    for record in records:
+        scope, fact = record.scope, record.fact
+        if fact is None or scope.kind != "if" or scope.parent is None:
+            continue
+        if fact.kind == "hypothesis" or record.is_condition:
+            conditions.setdefault(scope, []).append(fact.latex)
+        elif fact.kind == "property":
+            conditions.setdefault(scope, []).append("")  # A condition that no formula states can never be met.
+        elif record.sides and "" not in (met := conditions.get(scope, [""])):
+            guarded = replace(fact, conditions=tuple(dict.fromkeys((*fact.conditions, *met))))
+            record.afterwards = replace(record, fact=guarded, since=max(scope.end, record.since), scope=scope.parent)
+            yield record.afterwards
 
 
 def prolong_sole_meanings(records: Sequence[Record]) -> None:

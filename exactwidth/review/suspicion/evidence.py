@@ -163,7 +163,7 @@ class _Case:
         if self.mends_neighbour(edit):
             return Weight.FAIR
         # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
-        return Weight.WEAK if telling and equal.failing and not self.around.doubtful else Weight.NONE
+        return Weight.WEAK if telling and equal.failing and self.is_closed and not self.around.doubtful else Weight.NONE
 
     @cached_property
     def fails_at_all_scales(self) -> bool:
