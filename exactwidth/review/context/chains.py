@@ -11,6 +11,7 @@ from exactwidth.review.context.records import Site
 from proofs_check.api.text import Statement, compare
 
 DEFINING = (":=", "=:")
+_SHORT_LINK = 40
 _COMPOSED = {"==": "==", ":=": "==", "=:": "==", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 
 
@@ -29,7 +30,10 @@ def consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int, 
     if whole:
         yield statement.formula.latex, 0, len(statement.links) - 1
         return
+    calculates = len(statement.links) > 2
     for count, link in enumerate(statement.links):
+        if count and calculates and link.relation not in DEFINING and len(link.formula.latex) > _SHORT_LINK:
+            continue  # A step within a calculation is not meant to be used again, and a slip in it would spread.
         yield (compare(link.right, "==", link.left) if link.relation == "=:" else link.formula).latex, count, count
     relations: set[str | None] = set()
     for count, link in enumerate(statement.links):

@@ -493,8 +493,11 @@ def _is_restricted(statement: Statement, split: documents.Display, display: Disp
     rows = {link.row for link in statement.links}
     remarks = [remark.text for remark in split.remarks if remark.row in rows]
     tags = [text_of(tag.items) for tag in display.tags if tag.row[0] < statement.end and statement.start < tag.row[1]]
-    rendered = statement.conditions and not re.search("unless|large|even|odd", statement.qualifier)
-    words = (*([] if rendered else [statement.qualifier]), *remarks, *tags)
+    row = re.split(r"\\\\", display.formula.latex[statement.end :])[0]
+    beside = " ".join(re.findall(r"\\text\s*\{([^{}]*)", row))
+    rendered = statement.conditions and not re.search("unless|large|even|odd", beside)
+    is_last = all(each.joint == "beside" for each in split.statements if 0 <= each.start - statement.end < len(row))
+    words = (*([beside] if is_last and not rendered else []), *remarks, *tags)
     arrows = [each.joint in ("iff", "implies", "impliedby") for each in split.statements]
     implication = arrows == [False, True] and len({link.row for link in split.links}) == 1
     constraint = re.search(r"s\.t|subject to", statement.words) is not None and not split.statements[0].links
