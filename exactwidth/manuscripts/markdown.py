@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from exactwidth.manuscripts.document import (
     Begin,
     Display,
     Document,
     Label,
+    ParagraphBreak,
     Prose,
     Reference,
     Section,
@@ -16,8 +18,9 @@ from exactwidth.manuscripts.document import (
     text_of,
 )
 from exactwidth.manuscripts.environments import kind_of
-from exactwidth.manuscripts.run_in_proofs import END_MARK
+from exactwidth.manuscripts.run_in import END_MARK, STATEMENT_PARAGRAPHS
 from exactwidth.manuscripts.structure import Walk
+from exactwidth.manuscripts.tex.definitions import doubt_redefined
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.standard import DISPLAYS
 from exactwidth.manuscripts.tex.stream import Stream, Token
@@ -28,7 +31,7 @@ _IN_PARAGRAPH = r"(?:[^$\\\n]|\\.|\n(?![ \t>]*\n))"
 _PIECE = re.compile(
     rf"""
       ^[ \t]*```math[ \t]*\n(?P<fenced>.*?)^[ \t]*```
-    | (?P<code>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+`|\\[$`])
+    | (?P<code>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+`|~~[^~\n]+~~|\\[$`])
     | <!--(?P<comment>.*?)(?:-->|\Z)
     | ^[ \t]*(?P<marker>%[%\ \t]*exactwidth\b[^\n]*)
     | \$\$(?P<display>\s*+(?:[^$\\\n]|\\(?!\$\$).|\$(?!\$)|\n(?![ \t]*\n(?!\s*\$\$)))*+)\\?\$\$
@@ -100,12 +103,14 @@ class _Reading:
         if text.startswith(("\\newcommand", "\\renewcommand", "\\def", "\\DeclareMathOperator")):
             while engine.next():  # as in MathJax, these last beyond their formula
                 pass
-        elif kind in ("inline", "parenthesised"):
+            return
+        if kind in ("inline", "parenthesised"):
             self.walk.inline(opening, "")
         elif (name := re.match(r"\\begin\{(\w+)\*?\}", text)) and name[1] in DISPLAYS:
             self.walk.run()
         else:
             self.walk.display(opening, "")
+        doubt_redefined(engine, text, opening)
         if self.outline.items and isinstance(display := self.outline.items[-1], Display):
             self.outline.items[-1] = _numbered(display)
 
@@ -126,9 +131,25 @@ class _Reading:
         # Blank lines set a display off, within its sentence.
         if not _GOES_ON.match(text, at):
             outline.paragraph(place)
-            if (inner := outline.innermost) and inner.kind != "proof" and not text.startswith(("*", ">"), at):
+            ends = (inner := outline.innermost) and inner.kind != "proof" and not text.startswith(("*", ">"), at)
+            if ends and not self.awaits_proof(at):
                 outline.end(outline.depth - 1, place)
         return at
+
+    def awaits_proof(self, at: int) -> bool:
+        """Whether the statement has yet to start, or its proof is what opens next."""
+        text = self.source.text
+        if isinstance(last := self.outline.items[-1], Begin) or (
+            isinstance(last, ParagraphBreak) and isinstance(self.outline.items[-2], Begin)
+        ):
+            return True
+        for blank in islice(re.finditer(r"\n\s*\n", text[at : at + _LONGEST_STATEMENT]), STATEMENT_PARAGRAPHS):
+            start = at + blank.end()
+            if run_in := _RUN_IN.match(text, start):
+                return not run_in["word"] and not run_in["of"]
+            if _HEADING.match(text, start):
+                break
+        return False
 
     def open(self, match: re.Match[str]) -> int:
         outline, place = self.outline, self.source.place(match.start())

@@ -25,8 +25,9 @@ from exactwidth.manuscripts.environments import ARGUMENTS, PASSED_OVER, kind_of
 from exactwidth.manuscripts.mathematics import CLOSE, Mathematics, expand_at, read_reference
 from exactwidth.manuscripts.outline import Outline
 from exactwidth.manuscripts.prose import ACCENTS, NOT_TEXT, WORDS, title_text
-from exactwidth.manuscripts.run_in_proofs import with_run_in_proofs
+from exactwidth.manuscripts.run_in import with_run_in_proofs, with_run_in_theorems
 from exactwidth.manuscripts.tex import stream
+from exactwidth.manuscripts.tex.definitions import doubt_redefined
 from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.meanings import Macro, Primitive
 from exactwidth.manuscripts.tex.standard import DISPLAYS, SECTIONS
@@ -53,6 +54,7 @@ class Walk:
         self.theorems: dict[str, str] = {}  # the heading of each theorem-like environment
         self.boxed: set[str] = set()  # those among them that take a title and a label in braces
         self.passed_over = set(PASSED_OVER)
+        self.included: set[str] = set()  # comment environments whose text is typeset, in no group
         self.open: list[_Open] = []
         self.restated = ""  # the label of the theorem that was restated last, until a proof begins
         self.parts = 0  # the files that are being read as documents within the document
@@ -63,6 +65,7 @@ class Walk:
             **dict.fromkeys(_THEOREM_MAKERS, self.new_theorem),
             **dict.fromkeys(("\\verb", "\\lstinline", "\\url", "\\href", "\\path"), self.verbatim),
             **dict.fromkeys(("\\excludecomment", "\\lstnewenvironment", "\\DefineVerbatimEnvironment"), self.exclude),
+            "\\includecomment": self.include,
             "\\begin": self.begin,
             "\\end": self.end,
         }
@@ -89,9 +92,8 @@ class Walk:
             engine.warnings[f"{source.file}: no \\begin{{document}} was reached, so nothing is typeset"] = None
         files = tuple(engine.files.paths.values())
         title = self.title or files[0].stem
-        return Document(
-            title, tuple(with_run_in_proofs(self.outline.finish(end))), files, self.shared, tuple(engine.warnings)
-        )
+        items = with_run_in_proofs(tuple(with_run_in_theorems(self.outline.finish(end))))
+        return Document(title, tuple(items), files, self.shared, tuple(engine.warnings))
 
     def run(self) -> None:
         engine = self.engine
@@ -237,6 +239,10 @@ class Walk:
     def exclude(self, token: Token) -> None:
         self.passed_over.add(self.engine.name(token))
 
+    def include(self, token: Token) -> None:
+        self.passed_over.discard(name := self.engine.name(token))
+        self.included.add(name)
+
     def new_theorem(self, token: Token) -> None:
         engine, tokens = self.engine, self.engine.stream
         tokens.accept("*")
@@ -267,7 +273,7 @@ class Walk:
             self.begin_document(token)
         elif bare in self.passed_over and not (isinstance(meaning, Macro) and bare == "comment"):
             self.pass_over(name, token)
-        elif engine.in_preamble or engine.loading:
+        elif engine.in_preamble or engine.loading or name in self.included:
             return
         elif bare in DISPLAYS:
             self.display(token, name)
@@ -286,8 +292,10 @@ class Walk:
 
     def pass_over(self, name: str, token: Token) -> None:
         tokens = self.engine.stream
-        if tokens.skip_raw(rf".*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)") is None:
-            tokens.until(["\\end", "{", *name, "}"], token)
+        if (text := tokens.skip_raw(rf".*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)")) is None:
+            text = stream.text_of(tokens.until(["\\end", "{", *name, "}"], token))
+        if "picture" in name:
+            doubt_redefined(self.engine, text, token, lasting=True)
 
     def kind(self, name: str) -> Kind:
         printed = kind_of(self.theorems.get(name, ""))

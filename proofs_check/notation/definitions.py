@@ -20,7 +20,7 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.notation import limits
-from proofs_check.notation.forms import is_marked
+from proofs_check.notation.forms import AVERAGES, is_marked, is_op, without_averages
 
 
 class MisusedName(InputError):
@@ -105,6 +105,9 @@ class _Expansion:
     def expand(self, term: Term, bound: frozenset[str]) -> Term:
         if isinstance(term, Bind):
             (variable,), scope = self.set_apart((term.variable,), children(term)[1:], bound)
+            if variable != term.variable and term.kind in ("integral", "derivative", "limit"):
+                cause = f"a definition under this {term.kind} has its own {term.variable}"
+                raise MisusedName(f"{cause}; give it the parameter {term.variable}, or rename one", term.variable)
             parts = (self.expand(part, bound | {variable}) for part in scope)
             return Bind(term.kind, variable, self.expand(term.domain, bound), *parts)
         if isinstance(term, Op) and _is_member(term):
@@ -125,6 +128,12 @@ class _Expansion:
         for sequence in free_sequences(definition.body):
             if not isinstance(values.get(sequence, Var(sequence)), Var):
                 raise MisusedName(f"`{use.name}` takes a sequence as `{sequence}`; pass a sequence's name", use.name)
+        for average in (node for node in subterms(definition.body) if values and is_op(node, *AVERAGES)):
+            inside = free_names(average)
+            passed = free_names(*(without_averages(value) for name, value in values.items() if name in inside))
+            if captured := sorted(name for name in passed & (inside - set(values)) if name[0].isupper()):
+                cause = f"`{use.name}` averages over {captured[0]}, which its argument holds too"
+                raise MisusedName(f"{cause}; write it as a conditional expectation", use.name)
         instance = substitute(definition.body, values) if values else definition.body
         self.work += limits.checked_size(instance)
         if self.work > 10 * limits.SIZE:

@@ -135,6 +135,11 @@ def apart_from_family(name: str, scope: Sequence[Term], is_number: bool) -> tupl
     return new.name, [renamed(form) for form in scope]
 
 
+def without_averages(form: Term) -> Term:
+    """The form with a number for each of its expectations and probabilities."""
+    return TWO if is_op(form, "?under", *AVERAGES) else map_children(form, without_averages)
+
+
 def conjunction(parts: Iterable[Term]) -> Term:
     return reduce(lambda left, right: Op("and", (left, right)), parts)
 

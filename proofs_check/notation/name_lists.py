@@ -18,7 +18,7 @@ def read_names(listed: object, what: str = "the name") -> list[str]:
         if len(text) > limits.LENGTH:
             raise NotationError(f"it is longer than {limits.LENGTH:,} characters")
         tokens = scan_latex(text, (), lambda _: None) if latex else scan_plain(text)
-        parser = Sentences(nest(tokens, latex), Scope(), latex, Place(what, text, 0))
+        parser = Sentences(nest(tokens), Scope(), latex, Place(what, text, 0))
         names = parser.name_list()
         parser.finish()
     except NotationError as error:

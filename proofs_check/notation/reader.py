@@ -90,7 +90,7 @@ class Reader:
         if not tokens:
             raise InputError("it is empty; write a formula, such as x^2 >= 0")
         check_letters(tokens)
-        tree = self._trees[text, latex] = nest(tokens, latex)
+        tree = self._trees[text, latex] = nest(tokens)
         scope.usage.add(tree, lenient=False)
         # Plain text has no fonts, so its H is a formula's 𝓗, unless one formula or LaTeX has both.
         letters = [token for token in leaves(tree) if token.kind == "name"]

@@ -247,9 +247,33 @@ def _forget(engine: Engine, token: Token) -> None:
 def _expl3(engine: Engine, token: Token) -> None:
     """Pass over code in LaTeX's programming layer. Any macro that it names may have been changed."""
     code = engine.stream.skip_raw(r".*?(?=\\ExplSyntaxOff|\Z)") or ""
-    for name in {part.text for part in tokens_of(code, token.origin)}:
-        if isinstance(engine.meanings.table.get(name), Macro) and not engine.is_supplied(name):
-            engine.define(name, Uncertain(f"may be changed by the expl3 code at {line_of(token)}"))
+    names = {part.text for part in tokens_of(code, token.origin)}
+    engine.doubt_macros(names, f"may be changed by the expl3 code at {line_of(token)}")
+
+
+def doubt_redefined(engine: Engine, text: str, token: Token, lasting: bool = False) -> None:
+    """Doubt the macros that a text which is not run defines anew; if `lasting`, only those that outlast its group."""
+    names = [found["name"] for found in _DEFINITION.finditer(text) if found["lasting"] or not lasting]
+    engine.doubt_macros(names, f"may be defined anew by the text at {line_of(token)}, which is not followed")
+
+
+def _hook(engine: Engine, token: Token) -> None:
+    engine.stream.argument(token)
+    doubt_redefined(engine, text_of(engine.stream.argument(token)), token)
+
+
+def _setter(engine: Engine, token: Token) -> None:
+    """A package's command that sets a macro to a value which it works out."""
+    target = engine.stream.argument(token)
+    if token.text.startswith("\\Str"):
+        while engine.stream.peek() == "{":
+            engine.stream.argument(token)
+        target = engine.stream.option(token) or []
+    elif token.text.startswith("\\FP"):
+        engine.stream.argument(token)
+    stored = re.findall(r"store in *= *(\\[A-Za-z]+)", text_of(target))
+    names = stored if token.text in _KEY_SETTERS else [each.text for each in target]
+    engine.doubt_macros(names, f"is set by `{token.text}` at {line_of(token)}, which only TeX can follow")
 
 
 def _prefix(engine: Engine, token: Token) -> None:
@@ -257,6 +281,10 @@ def _prefix(engine: Engine, token: Token) -> None:
     engine.is_protected |= token.text == "\\protected"
 
 
+_DEFINITION = re.compile(
+    r"(?:(?P<lasting>\\[gx]def|\\global\s*\\[a-z]+)|\\e?def|\\let|\\renewcommand\*?)\s*\{?(?P<name>\\[A-Za-z]+)"
+)
+_KEY_SETTERS = ("\\pgfkeys", "\\tikzset")
 #: How many arguments follow the name.
 _ALTERING = {"\\patchcmd": 4, "\\xpatchcmd": 4, "\\apptocmd": 3, "\\pretocmd": 3, "\\eappto": 1, "\\xappto": 1}
 _ALTERING |= {"\\pgfmathsetmacro": 1, "\\pgfmathtruncatemacro": 1}
@@ -287,4 +315,7 @@ COMMANDS: dict[str, Handler] = {
     "\\DeclareMathOperator": _math_operator,
     "\\newif": _new_if,
     "\\ExplSyntaxOn": _expl3,
+    **_each("AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment", _hook),
+    **_each("FPeval FPset FPadd FPsub FPmul FPdiv FPround FPtrunc StrLen StrLeft StrRight StrMid StrCount", _setter),
+    **dict.fromkeys(_KEY_SETTERS, _setter),
 }

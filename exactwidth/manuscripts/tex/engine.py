@@ -1,6 +1,6 @@
 """Expands macros and carries out definitions, in the order in which TeX would, within limits."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -115,6 +115,7 @@ class Engine:
                         continue
                 except TexError as error:
                     return self.recover(error)
+            self.is_global &= token.text == " "  # The prefix was that of an assignment which only TeX follows.
             self._follow_groups(token)
             return token
 
@@ -240,6 +241,12 @@ class Engine:
         self.is_global = self.is_protected = False
         if self.loading and self.loading[-1].is_supplied:
             self.supplied[name] = meaning
+
+    def doubt_macros(self, names: Iterable[str], reason: str) -> None:
+        """Text that only TeX can follow may have changed those of the names that are the manuscript's macros."""
+        for name in names:
+            if isinstance(self.meanings.table.get(name), Macro) and not self.is_supplied(name):
+                self.define(name, Uncertain(reason), everywhere=True)
 
     def is_defined(self, name: str, relax_counts: bool = True) -> bool | None:
         """None if only the installed packages could tell. A switch that the author commented out is undefined."""

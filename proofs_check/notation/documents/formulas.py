@@ -58,7 +58,7 @@ def tree(latex: str) -> Row:
     if len(latex) > limits.LENGTH:
         return (refused(f"it is longer than {limits.LENGTH:,} characters", 0, len(latex)),)
     try:
-        return nest(scan_display(latex), latex=True)
+        return nest(scan_display(latex))
     except NotationError as error:
         return (refused(error.cause, error.offset, len(latex)),)
 

@@ -117,6 +117,8 @@ class Domains(Symbols):
         return Op("law" if member == "number" else "vector_law", tuple(args))
 
     def membership(self, member: Term, domain: Term, bound: Bound) -> Term:
+        if any(letter(name) == "Delta" for name in mentioned(domain)) and (use_of(domain) or is_op(domain, "^")):
+            self.scope.guess("\\Delta is any set, and no simplex")
         built = self.build(member, bound, self.inference.members(domain, bound))
         if built.sort not in VALUES:
             built = Sorted(self.coerce(built, "number", member), "number")

@@ -7,7 +7,7 @@ from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term,
 from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_call, is_op, shaped
 from proofs_check.notation.meaning.domains import Domains
-from proofs_check.notation.meaning.habits import Rank
+from proofs_check.notation.meaning.habits import Rank, is_capital
 from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.products import Sorted
 from proofs_check.notation.meaning.walking import Bound, use_of
@@ -133,6 +133,8 @@ class Elaboration(Domains):
         if built.sort != "number":
             return Sorted(built.term, TRANSPOSED[built.sort])
         if form.name == "?T":
+            if is_capital(form.args[0]) and not self.inference.has_horizon:
+                self.scope.guess("a superscript T is a power, and no transpose")
             return Sorted(Op("^", (built.term, self.demand(form.args[1], "number", bound))), "number")
         return Sorted(self.coerce(built, "vector", form.args[0]), "row")
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from proofs_check.kernel.terms import Bind, Op, Term, Var, children
 from proofs_check.notation.forms import HESSIAN, HIDDEN, INDEX_LETTERS, head_name, is_call, is_op, letter
-from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, factors_of, parts_of, use_of
 from proofs_check.notation.parser.scope import Scope
 from proofs_check.notation.symbols import GREEK
 
@@ -32,6 +32,9 @@ def habits(
     """`iterates` are the uses whose index counts steps, and so picks no coordinate."""
     if ("c", "") in uses:
         yield from _complemented([node for node, _ in nodes])
+    if _shows_matrices(nodes, uses):
+        yield from ((Rank.CUSTOM, use, "matrix") for use in uses if scope.lenient and _is_matrix_letter(use))
+        scope.guess("which capitals are matrices")
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
@@ -84,6 +87,24 @@ def _complemented(nodes: Sequence[Term]) -> Iterator[Wish]:
     if bases.total() == nodes.count(_COMPLEMENT):
         uses = filter(None, map(use_of, bases))
         yield from ((Rank.CUSTOM, use, "event") for use in uses if letter(use[0]) in _EVENT_LETTERS)
+
+
+def _shows_matrices(nodes: Sequence[tuple[Term, Bound]], uses: Collection[Use]) -> bool:
+    """Whether capitals stand as only matrices do: `Q A Q^{-1}`, or beside an `I` under an inverse."""
+    inverted = [
+        children(node)[0]
+        for node, _ in nodes
+        if is_op(node, "^") and is_op(children(node)[1], "neg") and is_capital(node)
+    ]
+    if not inverted or ("I", "") in uses:
+        return bool(inverted)
+    products = [factors_of(node) for node, _ in nodes if is_op(node, "*")]
+    bases = [[children(each)[0] if is_op(each, "^") else each for each in factors] for factors in products]
+    return any(len(row) > 2 and row[0] == row[-1] in inverted and is_capital(row[1]) for row in bases)
+
+
+def _is_matrix_letter(use: Use) -> bool:
+    return use[0][0].isupper() and not is_call(use[1]) and letter(use[0]) not in ("T", "N", "K")
 
 
 def is_capital(form: Term) -> bool:

@@ -167,8 +167,12 @@ def _dimension(builder: Elaboration) -> list[Term]:
         ):
             scope.assume(f"the vectors have {scope.spellings.get(end[1].name, end[1].name)} coordinates")
             lengths = [end[1]]
-    if len(lengths) > 1:
+    if len({*lengths, *builder.sizes}) > 1:
         scope.guess("vectors of several dimensions are padded to one")
+        scope.assume("the vectors and matrices all have one size")
+        return []
+    if lengths and scope.lenient and "matrix" in builder.naming.sorts.values():
+        scope.assume("the vectors and matrices all have one size")
     if len(lengths) != 1 or lengths == [INFINITY]:
         return []
     builder.naming.integers.update(name for name in free_variables(lengths[0]) if lengths[0] == Var(name))

@@ -160,7 +160,7 @@ class Naming:
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
         raised = "^" in use[1]  # It may be a power, an inverse or a derivative.
-        if use[1].startswith("_{(#)}"):  # An order statistic.
+        if use[1].startswith("_{(#)}") or use == ("delta", "_{#,#}"):  # An order statistic, or Kronecker's symbol.
             self.standard.add(name)
         if is_call(use[1]) and (conditional or primed or known or raised):
             self.standard.add(name)

@@ -35,6 +35,7 @@ from proofs_check.notation.forms import (
     marked,
     mentioned,
     shaped,
+    without_averages,
 )
 from proofs_check.notation.meaning.walking import parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
@@ -80,11 +81,6 @@ def _bare(index: Term) -> list[str]:
     return [index.name] if isinstance(index, Var) else []
 
 
-def _outside(form: Term) -> Term:
-    """The form without its expectations and probabilities."""
-    return TWO if is_op(form, "?under", *AVERAGES) else map_children(form, _outside)
-
-
 def _is_estimate(name: str) -> bool:
     return "_hat" in name or "_tilde" in name or "_bar" in name
 
@@ -108,7 +104,7 @@ class Randomness:
         nodes = [node for node, _ in walk(forms) if is_op(node, "?under", "distributed", *AVERAGES)]
         if not nodes:
             return
-        self.constant = {*mentioned(_outside(forms[0])), *fixed}
+        self.constant = {*mentioned(without_averages(forms[0])), *fixed}
         self.constant -= set(_RANDOM_LETTERS) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
         self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none
@@ -158,7 +154,8 @@ class Randomness:
         self._spread()
         for names, _ in bodies:
             for name in names.values:
-                if name not in self.random and name not in indices and self.scope.lenient:
+                doubtful = self.scope.lenient or (name in _RANDOM_LETTERS and self.random)
+                if name not in self.random and name not in indices and doubtful:
                     self.scope.assume(f"{self.scope.spellings.get(name, name)} is not random")
 
     def _parameters(self, average: Op, names: _Names) -> set[str]:
@@ -182,7 +179,7 @@ class Randomness:
 
     def _spread(self) -> None:
         """A name that a hypothesis equates with something random is random."""
-        equations = [_outside(form) for form in self.forms[1:]]
+        equations = [without_averages(form) for form in self.forms[1:]]
         links = [node for form in equations for node in subterms(form) if isinstance(node, Compare)]
         pairs = [link.sides for chain in links for link in chain.links() if link.relations == ("==",)]
         for _ in pairs:
@@ -205,7 +202,7 @@ class Randomness:
         varies = any(said & bound.keys() for _, bound in unders) or (self.scope.lenient and said & {*_COUNTERS} - drawn)
         shared = len(labels) == 1 and sum(1 for _ in self._averages()) == len(unders)
         lawful = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw, lawful=True)}
-        if shared and not varies and not lawful & self.constant:
+        if shared and not varies and not (lawful | (drawn & {"i", "j"})) & self.constant:
             self.random |= drawn - self.constant
             for draw in unders[0][0].args[3:]:
                 pattern, *law = children(draw)
@@ -265,7 +262,8 @@ class Randomness:
             if not isinstance(pattern, Var) or (len(draws) > 1 and not law):  # A joint law is no product.
                 break
             parameter = pattern.name in {*bound, *self.constant, *names.indices, *names.functions}
-            if not law and (parameter or pattern.name not in names.values):
+            sampled = pattern.name in ("i", "j") and pattern.name in names.indices and pattern.name not in bound
+            if not (law or sampled) and (parameter or pattern.name not in names.values):
                 break
             known = law[0] if law else shaped(f"P_{{{self.scope.spellings.get(pattern.name, pattern.name)}}}")
             known = self._bound(known, bound)

@@ -17,6 +17,7 @@ class Symbols(Products):
     def __init__(self, inference: Inference, naming: Naming) -> None:
         super().__init__(inference, naming)
         self.variables: dict[str, str] = {}  # the sort of each that is bound around this place
+        self.sizes: dict[Term, None] = {}  # the subscripts of identity matrices
         self.coordinates: list[tuple[Term, Bound]] = []  # the index of each
 
     def argument(self, form: Term, bound: Bound) -> Term:
@@ -40,7 +41,11 @@ class Symbols(Products):
                 not template or (self.scope.lenient and head_name(parts_of(form)[0]) in ("d", "n", "m", "p", "N", "D"))
             )
         ):
-            return Sorted(Op("identity"), sort)
+            sizes = {parts_of(node) for each, node, _ in naming.occurrences if each == (base, SUBSCRIPT)}
+            if len(sizes) < 2:
+                self.sizes.update(dict.fromkeys(parts_of(form)))
+                return Sorted(Op("identity"), sort)
+            naming.standard.add(naming.name(use))
         stem = base.removesuffix("_bar")
         if sort == "event" and stem != base and self.inference.sorts.get((stem, template)) == "event":
             self.scope.assume("a bar over an event is its complement")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
-from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, mentioned, unnamed
+from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
 from proofs_check.notation.parser.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
 from proofs_check.notation.parser.suppressed import depending
 from proofs_check.notation.parser.usage import free_letters
@@ -93,7 +93,8 @@ class Binders(Ranges):
             return is_op(unnamed(body), "prob") and (name, "roman") in scope.usage.letters
 
         def varies(name: str) -> bool:
-            return name not in scope.definitions and (not adds or worded(name) or self.names_function(name))
+            marked = name != head_name(clause.pattern) == letter(name) or name.endswith("_dot")
+            return name not in scope.definitions and (not adds or marked or worded(name) or self.names_function(name))
 
         restored = depending(body, clause.pattern, {*self.bound, *variables}, varies)
         variable = scope.spellings.get(clause.variable, clause.variable)

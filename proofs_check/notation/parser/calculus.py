@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from proofs_check.kernel.terms import Bind, Call, Op, Term, Var, children, rational
+from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, children, rational, subterms
 from proofs_check.notation.forms import (
     HESSIAN,
+    INDEX_LETTERS,
     INFINITY,
+    MEASURES,
     ONE,
     REALS,
+    SCALAR_LETTERS,
     fresh,
     head_name,
     is_marked,
+    letter,
     marked,
     mentioned,
     shaped,
@@ -20,10 +24,11 @@ from proofs_check.notation.forms import (
 from proofs_check.notation.parser.names import CALL_BRACKETS, Symbol
 from proofs_check.notation.parser.probability import Probability
 from proofs_check.notation.parser.ranges import Clause
+from proofs_check.notation.parser.suppressed import depending
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import Row, has, spell, split
+from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
 
 _SIDES = {"\\downarrow": "from_above", "\\searrow": "from_above", "\\uparrow": "from_below", "\\nearrow": "from_below"}
 _COUNTS = ("i", "j", "k", "m", "n", "N", "K", "M")
@@ -31,6 +36,22 @@ _COUNTS = ("i", "j", "k", "m", "n", "N", "K", "M")
 
 def _is_d(token: Token) -> bool:
     return token.kind == "∂" or (token.kind, token.text) == ("name", "d")
+
+
+def _is_value_of(variable: Row, point: Row) -> bool:
+    """Whether the point is the variable, or one of its values such as `x_t` or `x^*`."""
+    named = len(variable) == 1 and is_one_symbol(point) and letter(point[0].text) == variable[0].text
+    return named or spell(point) == spell(variable)
+
+
+def _has_relatives(body: Term, variable: Term) -> bool:
+    """Whether the body has the whole of which the variable is a part, or a member that may be the variable."""
+    nodes, name = list(subterms(body)), head_name(variable)
+    members = [node for node in nodes if is_marked(node) and head_name(node) == name]
+    if not is_marked(variable):
+        return bool(members) and nodes.count(variable) == len(members)
+    numbered = all(isinstance(part, Num) for member in members for part in children(member)[1:])
+    return nodes.count(Var(name)) > len(members) or not (numbered or set(members) == {variable})
 
 
 class Calculus(Probability):
@@ -42,6 +63,8 @@ class Calculus(Probability):
         body, variable = tuple(self.row[self.at : start]), tuple(self.row[start + 1 : end])
         body = body[:-1] if body and body[-1].kind in ("*", "gap") else body
         self.at, measure = end, list[Term]()
+        if self.lenient and is_one_symbol(variable) and letter(variable[0].text) in MEASURES and not above:
+            return self._against(variable, below, body, first)
         if variable[-1].kind == "(":
             variable, measure = variable[-1].items, [self.anything(variable[:-1])]
         if variable[0].text[:1].isupper() and spell(variable[1:]) in ("_{t}", "_{s}"):
@@ -63,10 +86,25 @@ class Calculus(Probability):
         finally:
             self.bound = outer
         unseen = domain.name == "measure" or mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"}
+        unseen = unseen or name in (*MEASURES, "v") or name[0].isupper()
         if unseen and body and head_name(pattern) not in mentioned(integrand):
             self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
         clause = Clause(pattern, name, domain)
         return self.bind("integral", clause, self.with_suppressed("integral", clause, integrand, ()), first)
+
+    def _against(self, measure: Row, region: Row | None, body: Row, first: Token) -> Term:
+        r"""`\int_A f \,d\mu`, in which everything but the customary constants depends on a point that is not shown."""
+        integrand, named = self.value(body) if body else ONE, self.anything(measure)
+        if head_name(named) in mentioned(integrand):
+            self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
+        point = Var(self.scope.name("point", "point", "\\cdot"))
+        if point.name in mentioned(integrand):
+            self.fail("neither integral shows its variable", first)
+        parts = [self.anything(region, in_set=True)] if region else []
+        domain = Op("measure", (shaped(f"\\int{'_{#}' * bool(region)} d#", [*parts, named]),))
+        self.scope.guess("an integrand depends on a point that it does not show")
+        varying = depending(integrand, point, self.bound, lambda name: name not in (*SCALAR_LETTERS, "c"))
+        return Bind("integral", point.name, domain, varying)
 
     def _lower_differential(self) -> None:
         r"""Turn `\frac{f(x)\,dx}{g(x)}` into `\frac{f(x)}{g(x)}\,dx`."""
@@ -133,6 +171,7 @@ class Calculus(Probability):
 
     def derivative(self) -> Term:
         r"""`\frac{d}{dx} body`, `\frac{d^2 f(x)}{dx^2}` or `\frac{df}{dx}(a)`."""
+        partial = self.peek(1).items[0].kind == "∂"
         first, above, below = self.take(), self.take().items[1:], self.take().items[1:]
         order = above[1].items if has(above[:1], ("^",)) and len(above) > 1 else ()
         above = above[2:] if order else above
@@ -143,6 +182,8 @@ class Calculus(Probability):
             self.fail("this can be read as a derivative or as a quotient; write it out, or put \\cdot after d", first)
         count = self.value(order) if order else ONE
         if is_one_symbol(above) and self.sees("(") and not has(self.peek().items, (",", ";")):
+            if (partial or len(variable) > 1) and not _is_value_of(variable, self.peek().items):
+                self.fail("this may be one of several partial derivatives; write the function's arguments out", first)
             function = self.within(above, self.symbol)
             return self._derivative_at(lambda at: self.applied(function, at), self.value(self.take().items), count)
         body = self.value(above) if above else self._differentiated(variable, first)
@@ -166,7 +207,9 @@ class Calculus(Probability):
         pattern, name = self.pattern(variable)
         self.bound = outer
         self._demand_variable(body, pattern, first)
-        if self.lenient and len(mentioned(body)) > 1:
+        if _has_relatives(body, pattern):
+            self.fail(f"it is unclear how the other members of its family vary with {spell(variable)}", first)
+        if len(mentioned(body)) > 1:
             self.scope.assume(f"only what shows {spell(variable)} depends on it")
         return self.bind("derivative", Clause(pattern, name, Op("at", (point, order))), body, first)
 
@@ -205,6 +248,18 @@ class Calculus(Probability):
         point = self.value(self.take().items)
         return self._derivative_at(lambda at: self.applied(symbol, at), point, rational(symbol.primes))
 
+    def _is_whole_gradient(self, variable: Row) -> bool:
+        r"""Whether the subscript of `\nabla_w f(...)` only names the one argument of the function."""
+        subscripts = {
+            spell(line[at + 2 : at + 3])
+            for line, at in places(self.whole)
+            if line[at].kind == "∇" and has(line[at + 1 : at + 2], ("_",))
+        }
+        argument = self.peek().items
+        absent = variable[0].text not in {token.text for token in leaves(argument)}
+        whole = len(variable) == 1 and variable[0].text not in INDEX_LETTERS and len(subscripts) == 1
+        return _is_value_of(variable, argument) or (absent and whole)
+
     def _hessian(self) -> Term | None:
         end = past_marks(self.row, self.at + 1)
         if not (self.sees("name") and has(self.row[end : end + 1], ("(",))) or self.average_here():
@@ -228,8 +283,7 @@ class Calculus(Probability):
         if self.sees("name") and not self.average_here() and has(self.row[end : end + 1], ("(",)):
             at, row, function = self.at, self.row, self.symbol()
             if not has(self.peek().items, (",", ";", "mid")) and not (below and has(row[at:end], ("_",))):
-                shown = spell(self.peek().items)
-                if below is None or shown == spell(below) or below[0].text not in shown:
+                if below is None or self._is_whole_gradient(below):
                     point = self.value(self.take().items)
                     return self._derivative_at(lambda at: self.applied(function, at), point, ONE)
             self.at, self.row = at, row

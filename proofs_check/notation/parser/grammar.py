@@ -1,5 +1,6 @@
 """The operators of the notation, from the loosest (implication) to the tightest (powers and factorials)."""
 
+import re
 from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
@@ -34,6 +35,7 @@ from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, places, spell
 _SET_SIGNS = table("cup union cap intersection setminus difference")
 _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
 _POSTFIX = ("^", "_", "!", "'", "(")
+_OPERATOR_WORD = re.compile(r"=?((arg)?(max|min)|sup|inf|sum|prod|lim|Sigma|Pi)_[a-z]|rank|det|tr|dim|Pr|Var")
 _MEMBERSHIP = ("in", "notin", "subset", "supset")
 
 
@@ -276,6 +278,10 @@ class Grammar(Operands):
         base = factor.args[0] if isinstance(factor, Op) and factor.name == "^" else None
         if self.lenient:
             return
+        if not self.latex and start.kind == "name" and _OPERATOR_WORD.fullmatch(word := getattr(factor, "name", "")):
+            word = word.lstrip("=")
+            if not self.scope.knows(word) and not (token.kind == "(" and touching):
+                self.fail(f"`{word}` is a variable here, and no operator; write `*` after it, or use LaTeX", start)
         if self.sees("(") and start.kind == "name" and isinstance(base, Var):
             self.warn_of_product(base.name)
         if touching and before.kind in ("number", "name") and (base == Op("e") or isinstance(base, Num)):

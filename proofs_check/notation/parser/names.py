@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
-from proofs_check.notation.forms import MEASURES, SCALAR_LETTERS, SPECTRAL, TWO, marked, shaped
+from proofs_check.notation.definitions import Definition
+from proofs_check.notation.forms import MEASURES, SCALAR_LETTERS, SPECTRAL, TWO, marked, mentioned, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.flat_names import flat, flat_part
 from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, past_marks, use_key
@@ -137,6 +138,8 @@ class Names(Cursor):
             return False
         elif [token.kind for token in row] == ["("] and not has(row[0].items, ("/", "frac")):
             self._add_indices(symbol, "^{(%s)}", row[0].items)
+        elif [token.kind for token in row] == ["["] and not has(row[0].items, ("/", "frac")):
+            self._add_indices(symbol, "^{[%s]}", row[0].items)
         elif self._is_index(symbol, row):
             if not symbol.squared:
                 self._add_indices(symbol, "^{%s}", row)
@@ -248,6 +251,16 @@ class Names(Cursor):
         """Read a variable, a constant, a member of a family, or a call."""
         before, symbol = self.previous, self.symbol()
         first, scope = symbol.first, self.scope
+        if symbol.template and symbol.flat in scope.definitions and not scope.definitions[symbol.flat].family:
+            if indices := sorted(mentioned(*symbol.parts) & {*self.bound}):
+                cause = f"`{self.source(first)}` is defined for one {indices[0]} alone, but here {indices[0]} varies"
+                self.fail(f"{cause}; define a function of {indices[0]} instead", first)
+        elif symbol.template and any(_is_member_of(symbol.name, *each) for each in scope.definitions.items()):
+            scope.guess(f"the definition of one member of {symbol.name} says nothing of the others")
+        if not symbol.template and symbol.name in (f"{symbol.stem}_plus", f"{symbol.stem}_minus"):
+            scope.guess("a sign on a name is a label, and no positive or negative part")
+            if symbol.stem in self.bound and symbol.name not in self.bound:
+                return shaped(f"#^{{{'+' if symbol.name.endswith('plus') else '-'}}}", [Var(symbol.stem)])
         if symbol.squared:
             return Op("^", (self.call(symbol), TWO))
         if called := self.declared_call(symbol):
@@ -431,6 +444,13 @@ def _is_customary(name: Token) -> bool:
     """Whether authors keep the name for functions."""
     estimate = name.text[0].isupper() and name.text.endswith(("_hat", "_tilde", "_bar"))
     return estimate or name.text.partition("_")[0] in _FUNCTION_LETTERS
+
+
+def _is_member_of(family: str, name: str, definition: Definition) -> bool:
+    """Whether `a_ij = i + j` may be meant for all its indices."""
+    indices = set(name.removeprefix(f"{family}_").replace("_plus", "").replace("_minus", ""))
+    general = not definition.family and bool(indices & definition.used_names) and family not in definition.outer_names
+    return name.startswith(f"{family}_") and general
 
 
 def _star(mark: Token) -> tuple[str, str]:

@@ -222,6 +222,8 @@ class Operands(Functions):
         group = self.take()
         inside = self.anything(group.items) if self.lenient else self._enclosed(group.items)
         below = self.script("_")
+        if below and len(below) == 3 and below[0].text == "ell" and below[1].kind in "_^":
+            below = below[2].items or below
         label = "".join(token.text for token in below or ())
         if self.sees("^") and [token.kind for token in self.peek(1).items] == ["*"]:
             below, label = (*(below or ()), *(self.script("^") or ())), "*" if below is None else f"{label}*"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Op, Term, Var, children, free_variables
-from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, mentioned, shaped
+from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, marked, mentioned, shaped
 from proofs_check.notation.parser.binders import Binders, product_of
 from proofs_check.notation.parser.flat_names import flat
 from proofs_check.notation.parser.names import CALL_BRACKETS
 from proofs_check.notation.parser.ranges import is_pattern
 from proofs_check.notation.parser.sets import membership
-from proofs_check.notation.parser.usage import is_one_symbol, past_marks, use_key
+from proofs_check.notation.parser.usage import is_one_symbol, is_step, past_marks, use_key
 from proofs_check.notation.symbols import RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import NotationError, Token
 from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
@@ -82,6 +82,9 @@ class Probability(Binders):
             self.row = [*self.row[: self.at - 2], *self.row[self.at :]]
             self.at = start
             return Op("^", (self.average(name), self.value(above)))
+        step = below if is_step(below) and below[0].text in ("t", "k") and not above else ()
+        if step and self._is_bracketed(name) and not has(self.peek().items, ("mid",)) and name != "covariance":
+            return self._at_step(name, step)
         drawn, outer = self._drawn(below), self.bound[:]
         self.bound += [head_name(each) for pattern, _ in drawn for each in members(pattern)]
         variables = set(self.bound[len(outer) :])
@@ -106,6 +109,14 @@ class Probability(Binders):
             return form
         label = f"_{flat(below)}" if below else ""
         return self.named(form, f"{first.text}{label}_{self.flat_arguments(group.items, args)}", first)
+
+    def _at_step(self, name: str, step: Row) -> Term:
+        r"""`\mathbb{E}_t[X]`, which is conditioned on what is known at that step."""
+        history = Var(self.scope.name("history", "history", "\\mathcal{F}"))
+        self.scope.assume(f"an expectation with the subscript {step[0].text} is conditioned on the history so far")
+        self.scope.guess("nothing is known of the history")
+        given = Op("given", (marked(history, "_{#}", [self.value(step)]),))
+        return Op(name, (*self._averaged(name, self.take()), given))
 
     def _bare_sign(self, start: int, first: Token) -> Term:
         if not self.lenient:
@@ -153,6 +164,8 @@ class Probability(Binders):
         quantified = bool(row) and row[0].kind in ("∀", "∃")
         subject = row if quantified else split(row, ("mid",))[0][0]
         if name == "prob":
+            if spell(subject) == "\\Omega":
+                self.scope.guess("\\Omega is some event, and not the whole space")
             args = [self.event(subject)]
         else:
             pieces = split(subject, (",",))[0] if name == "covariance" else [subject]
@@ -162,6 +175,8 @@ class Probability(Binders):
         if len(subject) == len(row):
             return args
         pieces = split(row[len(subject) + 1 :], (",", ";"))[0]
+        if any(len(piece) > 1 and piece[0].style in ("cal", "scr") for piece in pieces):
+            self.scope.guess("the members of a filtration are unrelated")
         given = [self._member_of_list(piece, row) for piece in pieces]
         return [*args, Op("given", tuple(given))]
 
@@ -266,10 +281,21 @@ class Probability(Binders):
         named = token.text in ("1", "I", "chi", "Ind", "ind", "ind_") and not self.scope.knows(token.text)
         return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)
 
+    def _is_point(self, below: Row) -> bool:
+        """Whether the brackets after an indicator hold its argument, and are no factor."""
+        inside = self.peek().items
+        if is_one_symbol(inside):
+            return True
+        stated = has(list(leaves(below)), RELATION_SIGNS)
+        if stated or self.is_spaced() or has(inside, (",",)) or any(token.text[:1].isupper() for token in inside):
+            return False
+        self.scope.guess("the brackets after an indicator hold its argument")
+        return True
+
     def indicator(self) -> Term:
         start, first = self.at, self.take()
         below = self.script("_")
-        if below is not None and self.sees("(") and is_one_symbol(self.peek().items):
+        if below is not None and self.sees("(") and self._is_point(below):
             point = self.value(self.take().items)
             stated = has(below[0].items if len(below) == 1 and below[0].items else below, RELATION_SIGNS)
             if not stated:

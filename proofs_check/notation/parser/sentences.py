@@ -1,5 +1,6 @@
 """Reads a whole piece of input: a formula, a claim with its side conditions, hypotheses, a definition or names."""
 
+import re
 from dataclasses import dataclass, replace
 
 from proofs_check.kernel.terms import (
@@ -42,6 +43,8 @@ from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import CONSTANTS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
 from proofs_check.notation.tokens.tree import Row, has, split
+
+_MARKS = "hat|bar|tilde|dot|prime|star|plus|minus"
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,8 +238,14 @@ class Sentences(Grammar):
         if not self.accept("==", ":="):
             self.fail(f"expected `=`, as in t = D/alpha or h(u) = u^2, but found {self.found()}")
         self.note(symbol.flat, first)
+        self.bound += parameters
         body = self.formula()
         limits.checked_size(body)
+        for unused in sorted(set(parameters) - mentioned(body)):
+            if any(name != unused and re.fullmatch(f"{unused}_({_MARKS})", name) for name in mentioned(body)):
+                self.fail(
+                    f"a marked {unused} is a name of its own, which does not vary with {unused}; rename it", first
+                )
         index = symbol.parts[0] if len(symbol.parts) == 1 and not parameters else None
         family = symbol.name
         if first.style == "word" and not parameters and len(words := symbol.name.split("_")) == 2:

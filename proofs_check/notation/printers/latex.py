@@ -228,7 +228,9 @@ class _Latex:
                 head = self.name(term.body.name)
                 if not order:
                     return f"\\nabla {head}{self.listed(ends[:1])}"
-                return f"\\frac{{\\partial{order} {head}}}{{\\partial {variable}{order}}}{self.listed(ends[:1])}"
+                return (
+                    f"\\frac{{\\mathrm{{d}}{order} {head}}}{{\\mathrm{{d}} {variable}{order}}}{self.listed(ends[:1])}"
+                )
         only = f" \\text{{ if }} {condition}" if condition else ""
         return f"\\mathtt{{{term.kind}}}" + _fence(
             f"{body} \\text{{ for }} {variable} \\in {self.show(term.domain)}{only}"

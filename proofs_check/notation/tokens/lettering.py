@@ -87,8 +87,7 @@ class Lettering(Source, ABC):
         if style == "operator" and len(tokens) == 1 and tokens[0].kind != "name":
             return [replace(tokens[0], start=start, end=self.at)]
         single = is_one_name(tokens)
-        tokens = tokens if single else _in_words(tokens, style)
-        tokens = [_in_font(token, style) if at == 0 or not single else token for at, token in enumerate(tokens)]
+        tokens = [_in_font(tokens[0], style), *tokens[1:]] if single else _all_in_font(tokens, style)
         return [replace(tokens[0], start=start, end=tokens[0].end if tokens[1:] else self.at), *tokens[1:]]
 
     def _words(self, text: str, start: int, style: str) -> list[Token]:
@@ -151,8 +150,22 @@ def switched(tokens: list[Token]) -> list[Token]:
             done.append(token)
             continue
         end = next((end for end in range(at, len(tokens)) if tokens[end].kind in ("switch", "&", "\\\\")), len(tokens))
-        done += [_in_font(each, token.text) for each in _in_words(tokens[at:end], token.text)]
+        done += _all_in_font(tokens[at:end], token.text)
         at = end
+    return done
+
+
+def _all_in_font(tokens: list[Token], style: str) -> list[Token]:
+    """A font that is spread over an index, or over the arguments of a word, makes no new variable of them."""
+    done: list[Token] = []
+    depth = 0  # of brackets within a script or such arguments
+    for token in _in_words(tokens, style):
+        last = done[-1] if done else token
+        opens = last.kind in ("_", "^") or (last.kind == "name" and style != "bold" and token.kind in ("(", "["))
+        depth += (token.kind in ("{", "(", "[") and bool(depth or opens)) - (
+            token.kind in ("}", ")", "]") and depth > 0
+        )
+        done.append(token if depth or (last.kind == "(" and token.text in "ijkt") else _in_font(token, style))
     return done
 
 

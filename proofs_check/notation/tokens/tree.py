@@ -32,7 +32,7 @@ _SPELT = table(r"""
 _FENCES = {"|": ("\\lvert", "\\rvert"), "‖": ("\\lVert", "\\rVert")}
 
 
-def nest(tokens: Sequence[Token], latex: bool) -> Row:
+def nest(tokens: Sequence[Token]) -> Row:
     """The tokens with each pair of brackets as one. A bracket with no partner becomes a "refused" token."""
     rows: list[list[Token]] = [[]]
     opened: list[Token] = []
@@ -55,9 +55,7 @@ def nest(tokens: Sequence[Token], latex: bool) -> Row:
                 first, items = opened.pop(), rows.pop()
                 if first.kind not in ("cases", "matrix"):
                     items = [item for item in items if item.kind not in _LAYOUT or _is_kept(item, items)]
-                rows[-1].append(
-                    Token(first.kind, token.kind, first.start, token.end, first.style, _finish(items, latex))
-                )
+                rows[-1].append(Token(first.kind, token.kind, first.start, token.end, first.style, _finish(items)))
             else:
                 cause = "does not match the one that it closes; change one of them"
                 cause = cause if opened else "closes nothing; remove it, or open it earlier"
@@ -65,7 +63,7 @@ def nest(tokens: Sequence[Token], latex: bool) -> Row:
     while opened:
         items = rows.pop()
         rows[-1] += _unclosed(opened.pop(), items)
-    return _finish(rows[0], latex)
+    return _finish(rows[0])
 
 
 def _is_kept(layout: Token, items: list[Token]) -> bool:
@@ -84,10 +82,10 @@ def _unclosed(opening: Token, items: list[Token]) -> list[Token]:
     return [refused(cause, opening.start, opening.end), *items]
 
 
-def _finish(items: list[Token], latex: bool) -> Row:
+def _finish(items: list[Token]) -> Row:
     if any(item.kind in _BARS for item in items):
         readings = [_paired(items, eager=True)]
-        if latex and len(doubled := _doubled(items)) < len(items):
+        if len(doubled := _doubled(items)) < len(items):
             readings.insert(0, _paired(doubled, eager=True))
         readings.append(_paired(items, eager=False))
         if any(item.kind.startswith("left") for item in items):  # Authors write \lVert for both ends.

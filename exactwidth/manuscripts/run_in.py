@@ -1,4 +1,4 @@
-r"""Finds the proofs that are no environment, such as `\noindent{\bf Proof.} ... $\square$`."""
+r"""Finds the theorems and proofs that are no environment, such as `\noindent{\bf Proof.} ... $\square$`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,46 @@ from exactwidth.manuscripts.document import Begin, End, Inline, Item, ParagraphB
 END_MARK = re.compile(r"[\s{}]*(?:\\hfill)?\s*\\(?:square|blacksquare|qed|Box)[\s{}]*")
 _OPENING = re.compile(r"\s*(?:Proof|PROOF)(?: [Ss]ketch)?\s*(?:[.:(]|(?P<of>of [A-Za-z. ]*$)|of )")
 _STATEMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark")
+_THEOREM = re.compile(
+    r"\s*(Theorem|Lemma|Proposition|Corollary|Claim)(?: [A-Z]?[0-9.]*[0-9])?\s*(?:[.:]|\([^()]*\)[.:])"
+)
+#: A statement with no environment runs up to its proof, if that starts within so many paragraphs.
+STATEMENT_PARAGRAPHS = 4
+
+
+def with_run_in_theorems(items: Sequence[Item]) -> Iterator[Item]:
+    r"""The items, with a `Begin` and an `End` around each statement that starts like `\textbf{Lemma 1.}`."""
+    end = None
+    for position, item in enumerate(items):
+        if position == end:
+            yield End("theorem", "theorem", item.place)
+            end = None
+        starts = end is None and (position == 0 or isinstance(items[position - 1], (ParagraphBreak, End, Section)))
+        if starts and isinstance(item, Prose) and (heading := _THEOREM.match(item.text)):
+            yield Begin("theorem", "theorem", item.place, heading[1])
+            end = _statement_end(items, position)
+        yield item
+    if end is not None:
+        yield End("theorem", "theorem", items[-1].place)
+
+
+def _statement_end(items: Sequence[Item], start: int) -> int:
+    breaks: list[int] = []
+    depth = 0
+    for position in range(start + 1, len(items)):
+        item, opens = items[position], breaks[-1:] == [position - 1]
+        if not depth and (
+            (isinstance(item, Begin) and item.kind == "proof")
+            or (opens and isinstance(item, Prose) and _OPENING.match(item.text))
+        ):
+            return position
+        beyond = isinstance(item, (Section, End)) or (isinstance(item, Begin) and item.kind in _STATEMENTS)
+        another = opens and isinstance(item, Prose) and _THEOREM.match(item.text)
+        if not depth and (beyond or another or len(breaks) > STATEMENT_PARAGRAPHS):
+            return min([*breaks, position])
+        depth += isinstance(item, Begin) - isinstance(item, End)
+        breaks += [position] * (isinstance(item, ParagraphBreak) and not depth)
+    return min([*breaks, len(items)])
 
 
 def with_run_in_proofs(items: Sequence[Item]) -> Iterator[Item]:
