@@ -25,6 +25,7 @@ from exactwidth.manuscripts.tex.engine import Engine
 from exactwidth.manuscripts.tex.standard import DISPLAYS
 from exactwidth.manuscripts.tex.stream import Stream, Token
 
+_LONGEST_STATEMENT = 3000  # characters
 _NUMBER = r"(?:[A-Z]\.?)?\d+(?:\.\d+)*"
 _WORDS = "Theorem|Lemma|Proposition|Corollary|Claim|Fact|Conjecture|Definition|Assumption|Example|Exercise|Remark"
 _IN_PARAGRAPH = r"(?:[^$\\\n]|\\.|\n(?![ \t>]*\n))"

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
 from exactwidth.report.figures import number
-from proofs_check.api.text import UNICODE_SIGNS
+from proofs_check.api.text import UNICODE_SIGNS, respelt
 from proofs_check.api.verdicts import Result
 from proofs_check.kernel.terms import Call, Claim, Compare, Term, Var, rational
 from proofs_check.notation import parse
@@ -82,7 +82,8 @@ def _about_numbers(result: Result, shown: Term | None) -> Iterator[tuple[str, Ph
     if point := result.point or result.tightest_point:
         yield "at", joined(_equation(name, value) for name, value in point.items())
     if result.model and result.verdict in ("refuted", "undefined"):
-        yield "where", ("; ".join(f"{name} is {value}" for name, value in result.model.items()),)
+        spellings = dict(result.claim.spellings)
+        yield "where", ("; ".join(f"{respelt(name, spellings)} is {value}" for name, value in result.model.items()),)
     if (sides := result.sides) is not None:
         figures = Figures(f"{sides.left} {'=' if sides.relation == '==' else sides.relation} {sides.right}")
         gap: Phrase = (", by ", Figures(sides.gap)) if sides.gap else ()

@@ -1,5 +1,6 @@
 r"""The commands that define others: `\def`, `\let`, `\newcommand`, document commands, environments and their kin."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -272,7 +273,7 @@ def _setter(engine: Engine, token: Token) -> None:
     elif token.text.startswith("\\FP"):
         engine.stream.argument(token)
     stored = re.findall(r"store in *= *(\\[A-Za-z]+)", text_of(target))
-    names = stored if token.text in _KEY_SETTERS else [each.text for each in target]
+    names = stored if token.text == "\\pgfkeys" else [each.text for each in target]
     engine.doubt_macros(names, f"is set by `{token.text}` at {line_of(token)}, which only TeX can follow")
 
 
@@ -284,7 +285,6 @@ def _prefix(engine: Engine, token: Token) -> None:
 _DEFINITION = re.compile(
     r"(?:(?P<lasting>\\[gx]def|\\global\s*\\[a-z]+)|\\e?def|\\let|\\renewcommand\*?)\s*\{?(?P<name>\\[A-Za-z]+)"
 )
-_KEY_SETTERS = ("\\pgfkeys", "\\tikzset")
 #: How many arguments follow the name.
 _ALTERING = {"\\patchcmd": 4, "\\xpatchcmd": 4, "\\apptocmd": 3, "\\pretocmd": 3, "\\eappto": 1, "\\xappto": 1}
 _ALTERING |= {"\\pgfmathsetmacro": 1, "\\pgfmathtruncatemacro": 1}
@@ -317,5 +317,5 @@ COMMANDS: dict[str, Handler] = {
     "\\ExplSyntaxOn": _expl3,
     **_each("AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment", _hook),
     **_each("FPeval FPset FPadd FPsub FPmul FPdiv FPround FPtrunc StrLen StrLeft StrRight StrMid StrCount", _setter),
-    **dict.fromkeys(_KEY_SETTERS, _setter),
+    "\\pgfkeys": _setter,
 }

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from exactwidth.report.console import can_show_unicode, headline, show
 from exactwidth.report.figures import number
+from proofs_check.api.text import respelt
 from proofs_check.kernel.terms import Claim, Compare, Entry, Num, Term, free_variables
 from proofs_check.notation import reading, to_plain, to_unicode
 
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 _WIDTH = 80
 
 
-def formula(term: Term) -> str:
-    return to_unicode(term) if can_show_unicode() else to_plain(term)
+def formula(term: Term, spellings: Mapping[str, str] | None = None) -> str:
+    return to_unicode(term, spellings) if can_show_unicode() else to_plain(term)
 
 
 def statement(claim: Claim) -> tuple[str, str]:
@@ -32,7 +33,7 @@ def statement(claim: Claim) -> tuple[str, str]:
     return conclusion, reading(claim, "unicode" if can_show_unicode() else "plain").removeprefix(conclusion).strip()
 
 
-def place(point: Values) -> str:
+def place(point: Values, spellings: Mapping[str, str] | None = None) -> str:
     """The values at a point. A run of equal entries is written as `a[1] = ... = a[40] = 1`."""
     parts = []
     for (_, value), run in itertools.groupby(
@@ -41,9 +42,9 @@ def place(point: Values) -> str:
         keys = list(run)
         indices = [key.index.value for key in keys if isinstance(key, Entry) and isinstance(key.index, Num)]
         if len(indices) == len(keys) > 3 and indices[-1] - indices[0] == len(keys) - 1:
-            parts.append(f"{formula(keys[0])} = ... = {formula(keys[-1])} = {number(value)}")
+            parts.append(f"{formula(keys[0], spellings)} = ... = {formula(keys[-1], spellings)} = {number(value)}")
         else:
-            parts += [f"{formula(key)} = {number(value)}" for key in keys]
+            parts += [f"{formula(key, spellings)} = {number(value)}" for key in keys]
     return ", ".join(parts)
 
 
@@ -52,19 +53,21 @@ def comparison(sides: Sides) -> str:
     return f"{sides.left} {relation} {sides.right}" + (f", by {sides.gap}" if sides.gap else "")
 
 
-def _at(opening: str, point: Values, what: str, model: Mapping[str, str] | None = None) -> Iterator[str]:
+def _at(claim: Claim, opening: str, point: Values, what: str, model: Mapping[str, str] | None = None) -> Iterator[str]:
+    spellings = dict(claim.spellings) if can_show_unicode() else {}
+    values = place(point, spellings)
     if model:
-        lead = f"{opening} {place(point)}, where" if point else f"{opening.removesuffix('at')}where"
+        lead = f"{opening} {values}, where" if point else f"{opening.removesuffix('at')}where"
         yield from wrapped(lead, point=True)
         for name, value in model.items():
-            yield from (f"  {line}" for line in wrapped(f"{name} is {value}"))
+            yield from (f"  {line}" for line in wrapped(f"{respelt(name, spellings)} is {value}"))
         yield from [f"the sides are then {what}"] if what else []
     elif not point:
         yield from [what] if what else []
-    elif not what or len(line := f"{opening} {place(point)}:   {what}") <= _WIDTH - 2:
-        yield from wrapped(line if what else f"{opening} {place(point)}", point=True)
+    elif not what or len(line := f"{opening} {values}:   {what}") <= _WIDTH - 2:
+        yield from wrapped(line if what else f"{opening} {values}", point=True)
     else:
-        yield from wrapped(f"{opening} {place(point)}:", point=True)
+        yield from wrapped(f"{opening} {values}:", point=True)
         yield f"  {what}"
 
 
@@ -81,15 +84,16 @@ def grounds(result: Result) -> Iterator[str]:
     basis = "the kernel replayed its certificate"
     if result.evidence == "solver":
         basis = "it rests on Z3, and has no certificate"
+    spellings = dict(result.claim.spellings)
     if result.sides and result.sides.link != result.claim.conclusion:
-        yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link)}"
+        yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link, spellings)}"
     match result.verdict:
         case "refuted" if result.reason:
-            yield from _at("along", result.point or {}, result.reason)
+            yield from _at(result.claim, "along", result.point or {}, result.reason)
         case "refuted":
-            yield from _at("at", result.point or {}, sides, result.model)
+            yield from _at(result.claim, "at", result.point or {}, sides, result.model)
         case "undefined":
-            yield from _at("at", result.point or {}, result.reason or "")
+            yield from _at(result.claim, "at", result.point or {}, result.reason or "")
             yield from ["add a hypothesis that rules this point out"] if result.point else []
         case "vacuous":
             yield "the hypotheses contradict each other, so the claim says nothing"
@@ -97,7 +101,7 @@ def grounds(result: Result) -> Iterator[str]:
         case "proved":
             yield basis
             yield from wrapped(_constants(result.constants))
-            yield from _at("the hypotheses hold at", result.example_point or {}, "", result.model)
+            yield from _at(result.claim, "the hypotheses hold at", result.example_point or {}, "", result.model)
             yield from wrapped(f"{result.reason}, so it may be vacuous") if result.reason else []
         case "checked" if not free_variables(result.claim.conclusion, *result.claim.given):
             yield "it holds by exact evaluation, with no certificate"
@@ -107,7 +111,7 @@ def grounds(result: Result) -> Iterator[str]:
             yield "this is a finite check, not a proof"
         case _:
             yield from wrapped(result.reason or "")
-            yield from _at("tightest at", result.tightest_point or {}, sides)
+            yield from _at(result.claim, "tightest at", result.tightest_point or {}, sides)
             yield from wrapped(f"tried: {'; '.join(result.tried)}") if result.tried else []
             yield from wrapped(_advice(result.claim))
     for assumption in result.assumes:

@@ -1,6 +1,6 @@
 """Reads integrals, limits, derivatives and gradients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from proofs_check.kernel.terms import Bind, Call, Num, Op, Term, Var, children, rational, subterms
@@ -85,8 +85,8 @@ class Calculus(Probability):
             integrand = self.value(body) if body else ONE
         finally:
             self.bound = outer
-        unseen = domain.name == "measure" or mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"}
-        unseen = unseen or name in (*MEASURES, "v") or name[0].isupper()
+        unseen = domain.name == "measure" or bool(mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"})
+        unseen = unseen or (bool(mentioned(integrand)) and (name in (*MEASURES, "v") or name[0].isupper()))
         if unseen and body and head_name(pattern) not in mentioned(integrand):
             self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
         clause = Clause(pattern, name, domain)
@@ -248,13 +248,15 @@ class Calculus(Probability):
         point = self.value(self.take().items)
         return self._derivative_at(lambda at: self.applied(symbol, at), point, rational(symbol.primes))
 
-    def _is_whole_gradient(self, variable: Row) -> bool:
+    def _is_whole_gradient(self, variable: Row, function: Sequence[Token]) -> bool:
         r"""Whether the subscript of `\nabla_w f(...)` only names the one argument of the function."""
         subscripts = {
             spell(line[at + 2 : at + 3])
             for line, at in places(self.whole)
             if line[at].kind == "∇" and has(line[at + 1 : at + 2], ("_",))
         }
+        if variable[0].text in {token.text for token in leaves(function)}:
+            return False
         argument = self.peek().items
         absent = variable[0].text not in {token.text for token in leaves(argument)}
         whole = len(variable) == 1 and variable[0].text not in INDEX_LETTERS and len(subscripts) == 1
@@ -282,10 +284,10 @@ class Calculus(Probability):
         end = past_marks(self.row, self.at + 1)
         if self.sees("name") and not self.average_here() and has(self.row[end : end + 1], ("(",)):
             at, row, function = self.at, self.row, self.symbol()
-            if not has(self.peek().items, (",", ";", "mid")) and not (below and has(row[at:end], ("_",))):
-                if below is None or self._is_whole_gradient(below):
-                    point = self.value(self.take().items)
-                    return self._derivative_at(lambda at: self.applied(function, at), point, ONE)
+            single = not has(self.peek().items, (",", ";", "mid"))
+            if single and (below is None or self._is_whole_gradient(below, row[at:end])):
+                point = self.value(self.take().items)
+                return self._derivative_at(lambda at: self.applied(function, at), point, ONE)
             self.at, self.row = at, row
         if below is None:
             # Of f(w, z), only the author knows the variable: the gradient is some function of the arguments.

@@ -69,6 +69,18 @@ def test_proofs_that_are_no_environment(loaded):
     assert text_of(document.items[0].title) == "Proof of Lemma [a]"
 
 
+def test_a_statement_that_is_no_environment_runs_up_to_its_proof(loaded, write):
+    expected = "<theorem $y$ display theorem> <proof $z$ proof>"
+    assert sketch(loaded(r"\textbf{Lemma 1.} Let $y$.\par Then \[ x \]\par \textbf{Proof.} $z$")) == expected
+    write("", **{"a.md": "**Lemma.** Let $y$.\n\nThen $$x$$ ~~$w$~~\n\n*Proof.* $z$"})
+    assert sketch(load("a.md")) == expected
+
+
+def test_an_included_comment_is_typeset_in_no_group(loaded):
+    (display,) = loaded(r"\def\C{4}\includecomment{comment}\begin{comment}\def\C{2}\end{comment}\[\C\]").displays
+    assert display.formula.latex.strip() == "2"
+
+
 def test_prose_is_plain_and_a_blank_line_ends_a_paragraph(loaded):
     items = loaded("\\def\\w{word}A \\emph{short}~\\w{} %\n  here\\vspace{1cm}.\n% c\n\nNext").items
     assert [item.text if isinstance(item, Prose) else type(item) for item in items] == [

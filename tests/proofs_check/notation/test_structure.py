@@ -125,6 +125,11 @@ def test_a_sort_error_names_the_symbol_its_place_and_the_flag(text, sorts, colum
         (r"\sum_{x_1 \in S} \sum_{i=1}^n x_i > 0", "one member of a family"),
         (r"1 + 2 + 4 + \dots + n > 0", "not evident"),
         (r"|z|^2 = z^2 \text{ for } z \in \mathbb{C}", "complex"),
+        (r"\frac{\partial f}{\partial x}(t) = \frac{\partial f}{\partial y}(t)", "partial derivatives"),
+        (r"\frac{\partial}{\partial x_i}(x_i + x_j) = 1", "other members"),
+        (r"\nabla_i f(x) = \nabla_j f(x)", "does not show"),
+        (r"\int_0^1 u \,dv = u", "does not show"),
+        ("max_i (a_i + b_i) == max_i a_i + max_i b_i", "no operator"),
         (r"e^{i \theta} > 0", "imaginary"),
         (r"[x] + [y] = [x + y]", "floor"),
         (r"\int_0^1 W_t \,dW_t = 1/2", "process"),
@@ -158,10 +163,29 @@ def test_standard_notions_and_guesses_are_not_refuted_through(text):
         r"\mathbb{E}_{X,Y}[XY] = \mathbb{E}_X[X] \mathbb{E}_Y[Y]",
         r"(f \ast g)(x) = (f \cdot g)(x)",
         r"f^{-1}(f(x)) \ne x",
+        r"\sup_{x \in S} x^+ = \inf_{x \in S} x^+",
+        r"\mathbb{1}_A(x - y) = -\mathbb{1}_A(y - x)",
+        r"\max\{a_i\} = a_i",
+        r"\mathbb{E}_i[a_i b_i] = a_i \mathbb{E}_i[b_i]",
+        r"(A + B)^T = A^T + B^T",
     ],
 )
 def test_what_hangs_on_something_unsaid_gets_no_verdict(text):
     assert prove(text, timeout=0.5).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("text", "let", "cause"),
+    [
+        (r"\sum_{i=1}^2 a_{ij} = 2 a_{ij}", "a_{ij} = i + j", "here i varies"),
+        (r"\int_0^1 u \,dx = u", "u = x^2", "has its own x"),
+        ("F(X) = 1", r"F(t) = \Pr[X \le t]", "averages over X"),
+        ("h(1) = h(2)", r"h(x) = \bar{x}", "does not vary with x"),
+    ],
+)
+def test_a_definition_that_would_lose_a_dependence_is_refused(text, let, cause):
+    with pytest.raises(InputError, match=cause):
+        read_claim(text, let=let)
 
 
 def test_what_the_text_leaves_unsaid_is_listed():
