@@ -64,8 +64,11 @@ class Walk:
             **dict.fromkeys(("\\title", "\\icmltitle"), self.set_title),
             **dict.fromkeys(_THEOREM_MAKERS, self.new_theorem),
             **dict.fromkeys(("\\verb", "\\lstinline", "\\url", "\\href", "\\path"), self.verbatim),
-            **dict.fromkeys(("\\excludecomment", "\\lstnewenvironment", "\\DefineVerbatimEnvironment"), self.exclude),
-            "\\includecomment": self.include,
+            **dict.fromkeys(
+                ("\\excludecomment", "\\excludeversion", "\\lstnewenvironment", "\\DefineVerbatimEnvironment"),
+                self.exclude,
+            ),
+            **dict.fromkeys(("\\includecomment", "\\includeversion"), self.include),
             "\\begin": self.begin,
             "\\end": self.end,
         }

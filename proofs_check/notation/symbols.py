@@ -56,7 +56,7 @@ RELATION_SIGNS = frozenset(
     | {"lesssim", "gtrsim", "asymp", "approx", "related"}
 )
 #: The fonts that tell one letter from another, and the suffix that each may add to a name.
-FONT_SUFFIXES = table("cal cal scr scr bb bb frak frak bold bf roman rm operator rm variant var")
+FONT_SUFFIXES = table("cal cal scr scr bb bb frak frak bold bf roman rm operator rm typewriter tt variant var")
 SUPERSCRIPTS = dict(
     zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᐟᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᵋᶿ",
         "0123456789+-=()/abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVWαβγδεθ", strict=True)

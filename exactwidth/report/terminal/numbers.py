@@ -86,7 +86,8 @@ def grounds(result: Result) -> Iterator[str]:
         basis = "it rests on Z3, and has no certificate"
     spellings = dict(result.claim.spellings)
     if result.sides and result.sides.link != result.claim.conclusion:
-        yield f"the {'failing' if result.verdict == 'refuted' else 'tightest'} part is {formula(result.sides.link, spellings)}"
+        which = "failing" if result.verdict == "refuted" else "tightest"
+        yield f"the {which} part is {formula(result.sides.link, spellings)}"
     match result.verdict:
         case "refuted" if result.reason:
             yield from _at(result.claim, "along", result.point or {}, result.reason)

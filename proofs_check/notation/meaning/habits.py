@@ -54,6 +54,8 @@ def _of_name(use: Use, iterate: bool, scope: Scope) -> Iterator[Wish]:
     name, role = use[0], use[1].rstrip(HIDDEN)
     if name in scope.distrusted:
         return
+    if name.lower() == "diag" and role:
+        yield Rank.SHAPE, use, "matrix"
     lettered = len(letter(name)) == 1 or letter(name) in GREEK
     bold = lettered and is_bold(name, scope) and role != "call" and not is_call(role) and "," not in role
     told = scope.context.sort(name, role)
@@ -90,12 +92,15 @@ def _complemented(nodes: Sequence[Term]) -> Iterator[Wish]:
 
 
 def _shows_matrices(nodes: Sequence[tuple[Term, Bound]], uses: Collection[Use]) -> bool:
-    """Whether capitals stand as only matrices do: `Q A Q^{-1}`, or beside an `I` under an inverse."""
+    """Whether capitals stand as only matrices do: `Q A Q^{-1}`, `I - A`, or an inverse beside an `I`."""
     inverted = [
         children(node)[0]
         for node, _ in nodes
         if is_op(node, "^") and is_op(children(node)[1], "neg") and is_capital(node)
     ]
+    sums = [children(node) for node, _ in nodes if ("I", "") in uses and is_op(node, "+", "-")]
+    if any(Var("I") in parts and all(map(is_capital, parts)) for parts in sums):
+        return True
     if not inverted or ("I", "") in uses:
         return bool(inverted)
     products = [factors_of(node) for node, _ in nodes if is_op(node, "*")]
@@ -126,6 +131,8 @@ def may_be_matrix(form: Term) -> bool:
 
 def sort_of_shape(shape: str) -> str | None:
     """The sort of notation that has no mathematics here, if its shape shows one."""
-    if shape.startswith(("\\begin{pmatrix}", "\\begin{bmatrix}")):
+    if shape.startswith(("\\begin{pmatrix}", "\\begin{bmatrix}", "\\begin{matrix}")):
         return "matrix" if "&" in shape else "vector"
+    if shape == "\\nabla #":
+        return "vector"
     return "matrix" if shape.startswith(HESSIAN) else None

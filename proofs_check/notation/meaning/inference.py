@@ -27,6 +27,7 @@ VECTOR_LETTERS = ("x", "w", "u", "v", "g", "z", "theta")
 _NUMBER_DOMAINS = ("range", "tuples", "measure", "between", "reals", "integers", "towards", "from_above", "from_below")
 _DOMAIN_MEMBERS = {**dict.fromkeys((*_NUMBER_DOMAINS, "along_integers"), "number"), "vectors": "vector"}
 _DOMAIN_MEMBERS |= {"matrices": "matrix", "vector_law": "vector"}
+_KEEPING_MATRICES = ("#(#)^{#}", "## \\otimes #", "## \\odot #", "## \\circ #")
 _PASSED_ON = ("+", "-", "neg", "/", "expect")
 
 
@@ -62,8 +63,14 @@ def _is_arithmetic(form: Term) -> bool:
     if not isinstance(form, Op):
         return True
     if form.name[0] == "#":
-        return sort_of_shape(form.name[1:]) is None
+        return sort_of_shape(form.name[1:]) is None and "\\otimes" not in form.name
     return (form.name in ARITY and form.name != "if") or form.name[0] == "@" or form.name in ("?dot", "range")
+
+
+def _quadratic(form: Term) -> list[Term]:
+    r"""The `\alpha` of `\alpha^T K \alpha`."""
+    *factors, last = factors_of(form)
+    return [last for factor in factors[:-1] if is_op(factor, "?T") and children(factor)[0] == last]
 
 
 def _point(form: Term, bound: Bound) -> Term | None:
@@ -90,6 +97,7 @@ class Inference:
             for node, _ in self.nodes
             if (use := use_of(node)) and (use[1][:1] == "^" or mentioned(*parts_of(node)) & {"t", "s", "T", "tau"})
         }
+        self._quadratic = {base for node, _ in self.nodes if powers for base in _quadratic(node)}
         self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
@@ -170,7 +178,7 @@ class Inference:
         assert isinstance(form, Op)
         name, args = form.name, form.args
         if name[0] == "#":
-            decorated = name == "#(#)^{#}" and self.known(args[0], bound) == "matrix"
+            decorated = name in _KEEPING_MATRICES and self.known(args[0], bound) == "matrix"
             return "matrix" if decorated else sort_of_shape(name[1:])
         if inside := self.matrix_argument(form):
             return sort if (sort := self.known(inside, bound)) in ("matrix", None) else "number"
@@ -262,7 +270,7 @@ class Inference:
             return is_op(form, "transpose")
         base, _, followed = children(form)
         if not self.has_horizon:
-            return self.transposes and letter(head_name(base)) not in SCALAR_LETTERS
+            return self.transposes and (letter(head_name(base)) not in SCALAR_LETTERS or base in self._quadratic)
         scalar = letter(head_name(base)) in (*SCALAR_LETTERS, "q")
         return followed == ONE and not scalar and (self.scope.lenient or bool(parts_of(base) and use_of(base)))
 
@@ -282,6 +290,9 @@ class Inference:
                 self._constrain_binder(node, bound)
             case Op(name, args) if name[0] not in "@#":
                 self._constrain_operator(node, name, args, bound)
+        if is_op(node, "## \\otimes #"):
+            for part in filter(is_capital, children(node)):
+                self._want(part, "matrix", Rank.CUSTOM, bound)
         if (use := use_of(node)) and (use[1] == "call" or is_call(use[1])):
             self._constrain_arguments(use, parts_of(node), bound)
 

@@ -206,6 +206,10 @@ def _claim(
         wanted = set(bases)
         return tuple(sorted(name for name in present if wanted & {name, *naming.bases.get(name, ()), _family(name)}))
 
+    def members(group: Collection[str]) -> tuple[str, ...]:
+        """Not what only depends on them, as `g_X_Y` does."""
+        return tuple(name for name in derived(group) if name in group or letter(name) in map(letter, group))
+
     standard = sorted(naming.standard & present)
     spellings = {name: scope.spellings.get(f"{name}#") or scope.spellings.get(name, "") for name in sorted(present)}
     spellings |= {node.variable: scope.spellings.get(node.variable, "") for node, _ in nodes if isinstance(node, Bind)}
@@ -225,7 +229,7 @@ def _claim(
         vectors=having("vector"),
         matrices=having("matrix"),
         sets=having("set"),
-        independent=tuple(group for names in said.independent if (group := derived(names))),
+        independent=tuple(group for names in said.independent if (group := members(names))),
         large=tuple(sorted(said.large & present)),
         standard=tuple(standard),
         spellings=tuple((name, shown) for name, shown in spellings.items() if shown and shown != name),

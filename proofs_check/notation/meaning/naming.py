@@ -91,7 +91,8 @@ class Naming:
             return name
         if use not in self.families:
             return name
-        if set(free_variables(*parts_of(form))) <= self.bare:
+        independent = any(use[0] in group for group in self.said.independent)  # Two indices may be one.
+        if independent or set(free_variables(*parts_of(form))) <= self.bare:
             return None
         self.scope.warn(f"{name} is read as a variable of its own, and not as an entry of {use[0]}")
         return name

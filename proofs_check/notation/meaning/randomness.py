@@ -32,6 +32,7 @@ from proofs_check.notation.forms import (
     is_call,
     is_marked,
     is_op,
+    letter,
     marked,
     mentioned,
     shaped,
@@ -117,6 +118,18 @@ class Randomness:
         self.random.update(head_name(children(node)[0]) for node in nodes if is_op(node, "distributed"))
         if not declared or scope.lenient:
             self._infer(insist=subscripted or scope.lenient)
+        else:
+            self._follow_declared(declared)
+
+    def _follow_declared(self, declared: Collection[str]) -> None:
+        """`X'` and `X^+` are as random as `X`, and so is what a hypothesis equates with it."""
+        self.random.update(name for name in mentioned(*self.forms) if letter(name) in declared)
+        self._spread()
+        for node, bound in self._averages():
+            names = _names(node.args[:1], bound)
+            if node.name != "prob" and names.values and not self.random & {*names.values, *names.functions}:
+                listed = ",".join(names.values)
+                self.scope.warn(f"{listed} is read as a constant; if it is random, add it to --random")
 
     def _averages(self) -> Iterator[tuple[Op, Collection[str]]]:
         for node, bound in walk(self.forms):

@@ -20,8 +20,8 @@ _LOGARITHMS = {Op("e"): "ln", TWO: "log2", rational(10): "log10"}
 _BASES = table("e ln 2 log2 10 log10")
 _OF_MATRICES = table("tr trace Tr trace trace trace Trace trace det determinant")
 _GROWTH = table("O big_o o little_o Omega big_omega Theta big_theta")
-_IN_PROBABILITY = ("_{p}", "_{P}", "_{\\mathbb{P}}")
-_SIZES = ("n", "m", "T", "d", "k", "N", "t", "K", "epsilon", "eta")
+_IN_PROBABILITY = ("o_{p}", "o_{P}", "o_{\\mathbb{P}}")
+_SIZES = ("n", "m", "T", "d", "k", "N", "t", "K", "epsilon", "eta", "delta")
 _EXAMPLES = {"binomial": "binomial(n, k)", "all": "all(x[i] > 0 for i in 1..k)", "any": "any(x[i] > 0 for i in 1..k)"}
 
 
@@ -76,14 +76,13 @@ class Functions(Calculus):
         group = self.row[end] if end < len(self.row) else token
         if stem not in (*_GROWTH, "omega", "poly", "polylog") or group.kind not in CALL_BRACKETS:
             return None
-        if self.lenient and stem in ("Omega", "Theta", "omega"):
+        of_numeral = end > start + 1 and [each.kind for each in group.items] == ["number"]  # o_P(1) or Ω_d(1)
+        if self.lenient and stem in ("Omega", "Theta", "omega") and not of_numeral:
             of_a_size = not is_one_symbol(group.items) or group.items[0].text in _SIZES
             used = use_key(self.row, self.at) in self.scope.usage.mentioned
             if used or not of_a_size or end > start + 1 or has(group.items, (",", ";")):
                 return None
-        elif (
-            end > start + 1 and stem != "O" and (stem != "o" or spell(self.row[start + 1 : end]) not in _IN_PROBABILITY)
-        ):
+        elif end > start + 1 and stem != "O" and not (of_numeral or spell(self.row[start:end]) in _IN_PROBABILITY):
             return None
         self.at = end + 1
         if token.text in _GROWTH and end == start + 1:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
 
-from proofs_check.kernel.terms import RELATIONS, Bind, Compare, Num, Op, Term, Var, free_variables
+from proofs_check.kernel.terms import RELATIONS, Bind, Compare, Num, Op, Term, Var, free_variables, subterms
 from proofs_check.notation import limits
 from proofs_check.notation.forms import (
     MEASURES,
@@ -331,7 +331,11 @@ class Grammar(Operands):
         r"""Whether the brackets here hold the arguments of a compound function, as in `(f \circ g)(x)`."""
         compound = self.previous.kind in ("(", "[") or (isinstance(term, Op) and term.name[0] == "#")
         compound = compound and (self.lenient or bool(mentioned(term) & {"f", "g", "phi", "psi"}))
-        if not compound or is_argument_list(self.row, self.at, lenient=False):
+        functions = (
+            self.lenient and "f" in mentioned(term) and mentioned(term) <= {"f", "g", "h"} and not is_op(term, "*")
+        )
+        bare = functions and not any(map(is_marked, subterms(term)))
+        if not compound or bare or is_argument_list(self.row, self.at, lenient=False):
             return compound
         named = self.previous.items[-1:] and self.previous.items[-1].text in ("f", "g", "phi", "psi")
         return bool(named) and any(

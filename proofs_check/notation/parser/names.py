@@ -20,6 +20,8 @@ CALL_BRACKETS = ("(", "[", "\\{")
 #: Fonts in which `name(...)` is one quantity, and never a product.
 _NAMING_FONTS = ("operator", "roman", "typewriter", "cal", "scr", "bb", "frak")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "Gamma")
+#: A document compares and adds these without their arguments, but hardly ever multiplies a bracket by one.
+_FUNCTIONS_ONLY = ("f", "F", "phi", "psi")
 _SEPARATORS = frozenset({*DIVIDERS, ":", *RELATION_SIGNS})
 _SIGNS = ("+", "-", "*", "'", "odd", "related", "∞", "⊤", "∅")
 
@@ -196,14 +198,14 @@ class Names(Cursor):
         symbol.template += around % template
         symbol.parts += parts
 
-    def parts(self, row: Row) -> tuple[str, list[Term]]:
+    def parts(self, row: Row, called: bool = False) -> tuple[str, list[Term]]:
         """The arguments in a row, and a template of what stands between them. A relation there states nothing."""
         pieces, separators = split(row, _SEPARATORS)
         template, parts = "", list[Term]()
         for piece, separator in zip(pieces, [*separators, None], strict=True):
             if piece:
                 dots = [token.kind for token in piece] == ["…"]
-                part = self.opaque(row) if dots else self.anything(piece)
+                part = self.opaque(row) if dots else self.anything(piece, in_set=called and _is_range(piece))
                 parts.append(self.opaque(piece) if self.is_statement(part) else part)
             elif not self.lenient and not has(separators, RELATION_SIGNS):
                 self.fail("an argument is empty; fill it in", row[0] if row else self.previous)
@@ -309,7 +311,8 @@ class Names(Cursor):
         if symbol.flat in scope.words and self.sees("("):
             pieces = split(self.take().items, (",",))[0]
             return Call(symbol.flat, tuple(self.value(piece) for piece in pieces if piece or len(pieces) > 1))
-        if scope.is_function(symbol.flat) and self.sees("(") and not (definition and definition.family):
+        bracketed = self.sees("(") or (self.latex and self.peek().kind in CALL_BRACKETS)
+        if scope.is_function(symbol.flat) and bracketed and not (definition and definition.family):
             return Call(symbol.flat, self.arguments())
         if not (symbol.template and scope.is_function(symbol.name)) or "^" in symbol.template:
             return None
@@ -338,6 +341,7 @@ class Names(Cursor):
             return True
         if group.kind != "(":
             functional = symbol.key in usage.called and first.text in MEASURES
+            functional = functional or (first.text == "Pi" and bool(symbol.subscript)) or first.text in _FUNCTIONS_ONLY
             return group.kind == "[" and self.lenient and (functional or has(group.items, (*DIVIDERS, *RELATION_SIGNS)))
         evident, computed = is_argument_list(self.row, self.at, self.lenient), symbol.key in usage.computed
         inside = [token.kind for token in group.items]
@@ -357,7 +361,7 @@ class Names(Cursor):
                 return False
         elif computed and first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
             return False
-        elif evident:
+        elif evident or (first.text in _FUNCTIONS_ONLY and first.text not in {token.text for token in group.items}):
             return True
         elif any(token.kind == "name" and token.text == first.text for token in group.items) and computed:
             return False
@@ -372,7 +376,7 @@ class Names(Cursor):
     def call(self, symbol: Symbol) -> Term:
         evident = is_argument_list(self.row, self.at, self.lenient) or symbol.key in self.scope.usage.called
         group, first = self.take(), symbol.first
-        template, parts = self.parts(group.items)
+        template, parts = self.parts(group.items, called=True)
         template = spell([Token(group.kind, group.text, 0, 0, "", (Token("number", template, 0, 0),))])
         form = marked(Var(symbol.name), symbol.template + template, [*symbol.parts, *parts])
         if first.style in _NAMING_FONTS or ("_" in symbol.flat and "^" not in symbol.template):
@@ -431,6 +435,8 @@ class Names(Cursor):
         elif symbol.key not in self.scope.usage.computed and self.scope.context.is_function(symbol.key) is None:
             self.scope.guess(f"{spell([first])}(...) is a product, and no call")
             self.scope.assume(f"{spell([first])} is a factor, and no function")
+        elif _is_customary(first) or first.text in ("H", "sigma", "u"):
+            self.scope.assume(f"{spell([first])} is a factor, and no function")
 
     def warn_of_product(self, name: str) -> None:
         self.scope.warn(f"{name}(...) is read as a product; if {name} is a function, add --function {name}")
@@ -451,6 +457,11 @@ def _is_member_of(family: str, name: str, definition: Definition) -> bool:
     indices = set(name.removeprefix(f"{family}_").replace("_plus", "").replace("_minus", ""))
     general = not definition.family and bool(indices & definition.used_names) and family not in definition.outer_names
     return name.startswith(f"{family}_") and general
+
+
+def _is_range(row: Row) -> bool:
+    """Whether an argument is `[n]`."""
+    return len(row) == 1 and (row[0].kind, row[0].text, len(row[0].items)) == ("[", "]", 1)
 
 
 def _star(mark: Token) -> tuple[str, str]:

@@ -93,6 +93,10 @@ class Sentences(Grammar):
 
     def _for_each(self, term: Term, only_indices: bool) -> Term:
         r"""Read `\text{for all } i \in [k]` after a statement."""
+        if isinstance(term, Bind) and term.kind == "any" and self._sees_condition():  # One constant serves for all.
+            term = replace(term, body=self._for_each(term.body, only_indices=False))
+            if self._sees_condition():
+                self.fail("this condition may stand inside the `∃` or before it; write each quantifier first")
         while (ahead := self._sees_condition()) and self.is_statement(term):
             sign, rest = self.peek(ahead - 1), self.rest()[ahead:]
             if sign.kind == "if" and not only_indices:

@@ -184,7 +184,9 @@ class _Scanner(Lettering):
             return tokens if argument or any(token.kind in ("over", "choose") for token in inside) else inside
         sign = len(inside) == 1 and inside[0].kind in (*RELATION_SIGNS, "+", "-", "*", "/", "function")
         marked = [token.kind for token in inside] in (["name", "'"], ["name", "^", "{", "*", "}"])
-        return inside if not inside or sign or marked or is_one_name(inside) else tokens
+        kinds = [token.kind for token in inside]
+        fenced = kinds[:1] == ["("] and kinds[-1] == ")" and kinds.count("(") == 1
+        return inside if not inside or sign or marked or fenced or is_one_name(inside) else tokens
 
     def whole_word(self, start: int) -> Token | None:
         """A known name. Other letters multiply, unless they spell a word that has surely lost its backslash."""

@@ -52,6 +52,8 @@ READ = rows(r"""
     \mathbb{E}[N_k(T)] \le 1  ~~  expect(N(k, T)) <= 1 for random N
     \mathbb{E} e^{\lambda X} \le 1  ~~  expect(e^(lambda*X)) <= 1 for random X
     s^{(k) \top} y = 1  ~~  inner(s[k], y) == 1 for integer k, vector s, y
+    f + f(x + y) \le 1  ~~  f + f_of(x + y) <= 1
+    (I - A)(I + A) = B  ~~  (identity() - A)*(identity() + A) == B for matrix A, B
     \ln n \ln m = p(1 - p)  ~~  ln(n)*ln(m) == p*(1 - p)
     U - U(x + y) = U(x)  ~~  U - U_of(x + y) == U_of(x)
     \min_w f(w) + w^2 \le 1  ~~  min(f(w) + w^2 for w in reals()) <= 1

@@ -79,6 +79,8 @@ READ = rows(
     x_1 + x_2 + \dots + x_n \le a_1 \cdots a_{m-1}  ~~  sum(x[i] for i in 1..n) <= prod(a[i] for i in 1..(m - 1))
     x_t + x_{t-1} + \dots + x_0 \le q + q^2 + \dots  ~~  sum(x[i] for i in 0..t) <= sum(q^i for i in 1..infinity())
     f^2(x) \ge \mathbb{E}^2[X]  ~~  f(x)^2 >= expect(X)^2 for random X
+    \exists C > 0: x^2 \le C x \quad \forall x > 0  ~~  *any(all(x^2 <= C*x for x in reals() if x > 0) for C*
+    \alpha^T K \alpha \ge 0  ~~  inner(alpha, K*alpha) >= 0 for vector alpha, matrix K
     \rm Var(X) \ge 0  ~~  variance(X) >= 0 for random X
     P(A) + Q(A^c) = 1  ~~  prob(occurs(A)) + Q(not occurs(A)) == 1 for event A
     \mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}  ~~  A*B == B*A for matrix A, B
@@ -186,6 +188,12 @@ def test_what_hangs_on_something_unsaid_gets_no_verdict(text):
 def test_a_definition_that_would_lose_a_dependence_is_refused(text, let, cause):
     with pytest.raises(InputError, match=cause):
         read_claim(text, let=let)
+
+
+def test_a_declaration_reaches_as_far_as_it_should():
+    assert read_claim(r"\mathbb{E}[X' Y] = 0", ["Y = X^2"], random="X").random == ("X", "X_prime", "Y")
+    assert reading(read_claim(r"f[x + y] = f{(x)}", functions="f")) == "f(x + y) == f(x)"
+    assert reading(read_claim(r"\mathbb{E}[X_i X_j] = 0", independent="X")).startswith("expect(X(i)*X(j))")
 
 
 def test_what_the_text_leaves_unsaid_is_listed():
