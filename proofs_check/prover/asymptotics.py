@@ -26,6 +26,7 @@ from proofs_check.prover.structured import encoding
 Prove: TypeAlias = Callable[[Claim, float], Attempt]
 _START = 16  # The estimates on a path are proved from here on.
 _MOST_PATHS = 60
+_LONGEST_DUTY = 2  # seconds for what one path rests on
 _TIGHT_SHARE = 0.25  # of the time, for each choice of constants but the last
 
 
@@ -93,9 +94,9 @@ class PathSearch:
                     return self._checked(path, None)
         if self._waiting and (left := stop.left()) > 0:
             path, duty = self._waiting[0]
-            if certificate := self.prove(duty, left).certificate:
+            if certificate := self.prove(duty, min(left, _LONGEST_DUTY)).certificate:
                 return self._checked(path, certificate)
-            if stop.left() > 0:  # The prover gave up with time to spare.
+            if stop.left() > 0:  # The prover gave up, or has had enough time.
                 self._waiting.pop()
         return None
 

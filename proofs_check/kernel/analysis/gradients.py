@@ -26,7 +26,10 @@ _TWO = rational(2)
 
 
 def gradient(term: Term, x: str, sort: Callable[[Term], str]) -> tuple[Term, list[Term]]:
-    """A formula and its duties. At an x where they hold, the term is differentiable and the formula is its gradient."""
+    """A formula and its duties. At an x where they hold, the term is differentiable and the formula is its gradient.
+
+    If x is a number that moves some vectors, the formula is the derivative.
+    """
     duties = [exists(term)]
     return _pulled(term, rational(1), x, sort, duties), duties
 

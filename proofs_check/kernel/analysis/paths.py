@@ -30,6 +30,7 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.kernel.vocabulary import OPERATORS
 
+_SCALAR_DOMAINS = ("range", "infinity")
 _RING = ("+", "-", "neg", "*")
 
 
@@ -92,7 +93,7 @@ def along(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 def on_a_line(claim: Claim) -> Claim:
-    """The claim in one dimension, where a vector is a number."""
+    """The claim in one dimension and with one outcome, where a vector or a random variable is a number."""
 
     def flat(term: Term) -> Term:
         match term := map_children(term, flat):
@@ -102,15 +103,18 @@ def on_a_line(claim: Claim) -> Claim:
                 return op("abs", a)
             case Op("zero_vector"):
                 return rational(0)
-            case Op(name) if name in OPERATORS and name not in (*ORDERS, "lesssim", "range", "infinity"):
+            case Op("expect", (a,)):
+                return a
+            case Op("prob", (statement,)):
+                return op("if", statement, 1, 0)
+            case Op(name) if name in OPERATORS and name not in (*ORDERS, "lesssim", *_SCALAR_DOMAINS):
                 raise Rejected("a path gives values to numbers, and to vectors that are only added and measured")
         return term
 
-    return (
-        replace(claim, conclusion=flat(claim.conclusion), given=tuple(map(flat, claim.given)), vectors=())
-        if claim.vectors
-        else claim
-    )
+    if not claim.vectors and not claim.random:
+        return claim
+    conclusion, *given = map(flat, (claim.conclusion, *claim.given))
+    return replace(claim, conclusion=conclusion, given=tuple(given), vectors=(), random=(), independent=())
 
 
 def check_path(claim: Claim, path: Path) -> Claim | None:

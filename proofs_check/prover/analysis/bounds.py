@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from proofs_check.expressions.statements import ONE, ZERO, compare, op
+from proofs_check.expressions.statements import ONE, ZERO, compare, fresh, op
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.quadrature import enclose_integral
@@ -43,8 +43,8 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbolic import separated
-from proofs_check.prover.analysis.values import closed, plan_partial_sums
+from proofs_check.prover.analysis.symbolic import separated, simplified
+from proofs_check.prover.analysis.values import closed, plan_partial_sums, replaced
 
 _HEADS = (12, 150)  # terms of a series that are added up one by one
 #: The pieces of the midpoint rule, and k, where 2^-k is left out at a singular end and 2^k stands for infinity.
@@ -66,6 +66,9 @@ def bounds(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterat
         yield from _by_quadrature(term, side, points) if is_number else _rescaled(term, points)
     if not is_number:
         yield from _by_slope(term, side, points, wanted) if wanted else ()
+    if term.kind == "sum":
+        yield from _by_ratio(term, side, points, wanted)
+        yield from _by_cells(term, points) if side > 0 else ()
     within = inside(term, points)
     for body in dict.fromkeys(_edits(term.body, term)):
         other = replace(term, body=body)
@@ -214,6 +217,40 @@ def _by_slope(term: Bind, side: int, points: Points, wanted: Term) -> Iterator[P
             made = plan_improper(term, Antiderivative(main), _direction(side), points, closed)
         if made and -side not in inside(term, points).signs(op("-", rate, term.body)):
             yield made
+
+
+def _by_ratio(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterator[Plan]:
+    """If each term is at most r times the one before, the series is at most its first term over 1 - r."""
+    low, k = ends(term)[0], Var(term.variable)
+    first, second = at(term, low), at(term, _next(low, 1))
+    factors = [*([op("/", wanted, first)] if wanted else []), op("/", first, op("-", first, second))]
+    for factor in (simplified(each, k.name, points) for each in factors):
+        main = op("neg", op("*", factor, term.body))
+        gap = op("-", op("-", at(term, op("+", k, 1), main), main), term.body)
+        if -side not in inside(term, points).signs(gap) and points.sign(factor) == 1:
+            yield from filter(None, [plan_partial_sums(term, PartialSums(main), _direction(side), points)])
+
+
+def _by_cells(term: Bind, points: Points) -> Iterator[Plan]:
+    """A sum over the scales r^k is compared with an integral, on the cells between one scale and the next."""
+    k, low = Var(term.variable), ends(term)[0]
+    for power in dict.fromkeys(subterms(term.body)):
+        if not (isinstance(power, Op) and power.name == "^" and power.args[1] in (k, op("neg", k))):
+            continue
+        x = fresh("x", free_variables(term, *points.given, k))
+        if has(body := replaced(term.body, power, Var(x)), k.name) or has(power.args[0], k.name):
+            continue
+        rises = inside(term, points).sign(op("-", at(term, op("+", k, 1), power), power)) == 1
+        ratio = power.args[0] if power.args[1] == k else op("/", 1, power.args[0])
+        for shift, share in ((-1, op("-", 1, op("/", 1, ratio))), (0, op("-", ratio, 1))):
+            cuts = at(term, _next(k, shift), power)
+            domain = (at(term, low, cuts), INFINITY) if rises else (ZERO, at(term, low, cuts))
+            height = tidy(op("/", body, op("*", Var(x), share if rises else op("neg", share))))
+            area = Bind("integral", x, op("between", *domain), height)
+            slopes = inside(area, points).signs(derivative(height, x)[0])
+            if slopes == {-1 if rises == bool(shift) else 1}:
+                law = move("sum_against_cells", term, area, function(k.name, cuts), ONE if rises else ZERO)
+                yield Plan(area, (law,))
 
 
 def _edits(part: Term, term: Bind) -> Iterator[Term]:

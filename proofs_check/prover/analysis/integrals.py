@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -29,7 +29,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbolic import antiderivative
+from proofs_check.prover.analysis.symbolic import antiderivative, beta_shape
 
 
 def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
@@ -45,11 +45,19 @@ def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
         value = op("+", *(closed(over(term, *pair), points) for pair in ((low, cut), (cut, high))))
         return Plan(value, (move("join_integrals", term, cut),)) if is_closed_form(value) else None
     if (found := antiderivative(body, x, within)) is None:
-        return None
+        return _as_beta(replace(term, body=body), term, points)
     if not found.gammas and is_regular(term, found.main, points):
         value = op("-", at(term, high, found.main), at(term, low, found.main))
         return Plan(tidy(value), (move("fundamental_theorem", term, function(x, found.main), *span(term, points)),))
     return plan_improper(term, found, ZERO, points, closed)
+
+
+def _as_beta(explicit: Bind, term: Bind, points: Points) -> Plan | None:
+    if ends(term) != (ZERO, ONE) or not (found := beta_shape(explicit.body, term.variable, inside(term, points))):
+        return None
+    weight, a, b = found
+    value = op("/", op("*", weight, op("*", op("Gamma", a), op("Gamma", b))), op("Gamma", tidy(op("+", a, b))))
+    return Plan(value, (move("beta_integral", term, weight, a, b),)) if points.sign(a) == points.sign(b) == 1 else None
 
 
 def span(term: Bind, points: Points) -> tuple[Term, Term]:
@@ -66,8 +74,8 @@ def is_regular(term: Bind, body: Term, points: Points) -> bool:
         return False
     if any(map(is_infinite, ends(term))):
         return False
-    tests = [at(term, end, duty) for end in ends(term) for duty in duties[1:] if isinstance(duty, Compare)]
-    tests = [test for test in tests if isinstance(test, Compare) and test.sides[0] != test.sides[1]]
+    tests = [at(term, end, duty) for end in ends(term) for duty in duties[1:]]
+    tests = [test for test in tests if not isinstance(test, Compare) or test.sides[0] != test.sides[1]]
     values = [at(term, end, part) for end in ends(term) for part in (body, slope)]
     return all(points.has_value(value) for value in values) and all(points.seems_true(test) for test in tests)
 
@@ -171,14 +179,15 @@ def _of_unknown_derivative(term: Bind, points: Points) -> Plan | None:
     return _by_theorem(term, op("+", main, found.main), points, *assumed_derivatives(term))
 
 
-def plan_by_parts(term: Bind, points: Points) -> tuple[Bind, Plan] | None:
-    """For an integral of f'·g, that of (f·g)' and its plan."""
+def plan_by_parts(term: Bind, slope: Callable[[Term], Term], points: Points) -> tuple[Bind, Plan] | None:
+    """For an integral of f'·g, that of (f·g)' and its plan. Where f' is a gradient, g is left out."""
     x = term.variable
     if _is_far(term) or len(rates := _rates(term.body, x)) != 1 or (lower := _lowered(rates[0])) is None:
         return None
-    main = op("*", lower, tidy(op("/", term.body, rates[0])))
+    is_gradient = any(isinstance(part, Op) and part.name == "inner" for part in outside_binders(term.body))
+    main = lower if is_gradient else op("*", lower, tidy(op("/", term.body, rates[0])))
     try:
-        whole = replace(term, body=derivative(main, x)[0])
+        whole = replace(term, body=slope(main))
     except Rejected:
         return None
     return whole, _by_theorem(whole, main, points)

@@ -16,6 +16,7 @@ from proofs_check.kernel.analysis.orders import filled, isolated, links, orders
 from proofs_check.kernel.analysis.paths import along, parameter
 from proofs_check.kernel.analysis.ring import has, tidy
 from proofs_check.kernel.functions.record import applied
+from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (
@@ -37,7 +38,7 @@ from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
 from proofs_check.prover.analysis.points import Points
 
-_TIMES = (2**6, 2**8, 2**64)  # A hypothesis is tested at the first, and a ratio compared at the other two.
+_TIMES = (2**6, 2**8, 2**64)  # A hypothesis is tested at the first and the last, and a ratio at the last two.
 _BITS = 600
 _GROWTH = 1.3  # Even sqrt(ln ln t) grows by more between those two.
 _MOST_NODES = 4000
@@ -52,6 +53,7 @@ def candidates(
     """Each a link's place and a path on which it seems to fail, the simplest first."""
     for chosen in functions(claim):
         given = [link for h in claim.given for link in links(along(h, chosen))]
+        given += [link for h in given for link in _at_the_ends(h)]
         for place, link in enumerate(links(claim.conclusion)):
             try:
                 ratios = _ratios(estimate(along(link, chosen), Points(tuple(given), claim.integers)))
@@ -61,6 +63,13 @@ def candidates(
             names = free_variables(along(claim.conclusion, chosen), *given, *map(Var, claim.large))
             for values in _Search(claim, names, given, ratios, deadline).run() if ratios else ():
                 yield place, on_path(chosen, values)
+
+
+def _at_the_ends(hypothesis: Term) -> Iterator[Term]:
+    """What a for-all says of the first and the last index."""
+    match hypothesis:
+        case Bind("all", k, Op("range", ends), body, None):
+            yield from (link for end in ends if not is_infinite(end) for link in links(substitute(body, {k: end})))
 
 
 def on_path(functions: Values, values: Values) -> dict[Term, Term]:
@@ -138,7 +147,8 @@ class _Search:
             if not orders(link) and not any(map(_is_binder, subterms(link)))
         ]
         defined = {side for c in self.bounds if c.relations == ("==",) or orders(c) for side in c.sides[:1]}
-        self.names = sorted(names, key=lambda name: Var(name) in defined)
+        capped = {a for c in self.bounds for a, b in (c.sides, c.sides[::-1]) if children(b) and free_variables(b)}
+        self.names = sorted(names, key=lambda name: (Var(name) in defined, Var(name) in capped))
         self.ratios = [(balls.compile_term(w, self.meter), balls.compile_term(h, self.meter), o) for w, h, o in ratios]
         self.is_little = any(little for _, _, little in ratios)
 
@@ -177,7 +187,8 @@ class _Search:
                 continue
             if name in self.claim.large and not last > 2 * abs(first):
                 continue
-            if (name in self.claim.integers and not first.is_integer()) or any(test(there[0]) == 0 for test in tests):
+            is_excluded = any(test(point) == 0 for test in tests for point in there[::2])
+            if is_excluded or (name in self.claim.integers and not first.is_integer()):
                 continue
             if moves and self.is_little and name not in self.claim.large:
                 continue

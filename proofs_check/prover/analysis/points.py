@@ -15,7 +15,18 @@ from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.scopes import Scope
 from proofs_check.kernel.signs import ANY, NONZERO, POSITIVE, flip
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Claim,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    free_variables,
+    subterms,
+)
 from proofs_check.kernel.translation import Translator
 from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.numerics import balls
@@ -85,9 +96,13 @@ def _drawn(given: tuple[Term, ...], integers: tuple[str, ...], names: frozenset[
     rows = zip(*(columns[x].tolist() for x in variables.values()), strict=True) if names else [()]
     points = [dict(zip(variables, map(arb, row), strict=True)) for row in rows if all(map(_is_moderate, row))]
     for link in (link for statement in given for link in links(statement) if isinstance(link, Compare)):
+        name, value = link.sides
         if link.relations != ("==",) and _is_plain(link):  # Rounding may have put a point on the wrong side.
             test = balls.compile_term(link, Meter())
             points = [point for point in points if not test(point).is_zero()]
+        elif _is_plain(link) and isinstance(name, Var) and name.name not in (*integers, *free_variables(value)):
+            function = balls.compile_term(value, Meter())  # Floats meet a definition roughly, if at all.
+            points = [point | {name.name: x} for point in points if (x := function(point)).is_finite()]
     return points[:_MOST]
 
 

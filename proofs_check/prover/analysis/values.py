@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import permutations
 
-from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op
+from proofs_check.expressions.building import summands
+from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op, outside_binders
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.limits import RELATIONS, limit
 from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
@@ -183,18 +185,34 @@ def _plan_series(term: Bind, points: Points) -> Plan | None:
     if ends(term)[1:] != (st.INFINITY,) or st.is_infinite(ends(term)[0]):
         return None
     within = inside(term, points)
-    body = closed(term.body, within)
+    body = _with_sums_closed(closed(term.body, within), within)
     found = partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
     return plan_partial_sums(term, found, ZERO, points) if found else None
 
 
+def _with_sums_closed(term: Term, points: Points) -> Term:
+    """With a closed form for each finite sum that has one, the innermost first."""
+    if not (isinstance(term, Bind) and term.kind == "sum" and ends(term) and not is_analytic(term)):
+        return term if isinstance(term, Bind) else map_children(term, lambda part: _with_sums_closed(part, points))
+    one = apart(term, points)
+    found = estimate(replace(one, body=_with_sums_closed(one.body, inside(one, points))), points)
+    return tidy(found[0]) if found and found[1] == ZERO else term
+
+
 def _telescoping(term: Bind) -> PartialSums | None:
+    """The body is a difference of neighbours, perhaps with weights, as q^k·(a[k] - q·a[k + 1]) is."""
     k = Var(term.variable)
-    match term.body:
-        case Op("-", (a, b)):
-            for later, earlier, sign in ((a, b, "+"), (b, a, "-")):
-                if _tidied(at(term, op("+", k, 1), earlier)) == _tidied(later):
-                    return PartialSums(op(sign, 0, earlier))
+    pieces = [op("*", sign, part) for sign, part in summands(term.body)]
+    if len(pieces) != 2:
+        pieces = [op("*", sign, part) for sign, part in summands(tidy(term.body))]
+
+    def unknowns(part: Term) -> set[Term]:
+        found = (each for each in outside_binders(_tidied(part)) if not is_explicit(each, k.name))
+        return {each for each in found if not (isinstance(each, Op) and each.name in ARITY)}
+
+    for earlier, later in permutations(pieces) if len(pieces) == 2 else ():
+        if unknowns(later) == unknowns(at(term, op("+", k, 1), earlier)) != unknowns(earlier):
+            return PartialSums(tidy(op("neg", earlier)))
     return None
 
 

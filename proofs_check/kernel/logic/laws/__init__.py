@@ -13,6 +13,7 @@ from proofs_check.kernel.logic.laws import (
     reasoning,
     series,
     sums,
+    taylor,
     vectors,
 )
 from proofs_check.kernel.logic.laws.registry import LAWS
@@ -31,5 +32,6 @@ __all__ = [
     "reasoning",
     "series",
     "sums",
+    "taylor",
     "vectors",
 ]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.infinities import MINUS_INFINITY
-from proofs_check.kernel.logic.laws.limits import value_at
+from proofs_check.kernel.logic.laws.integrals import at_ends
+from proofs_check.kernel.logic.laws.limits import slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
 from proofs_check.kernel.polynomials import Rejected
@@ -79,15 +81,56 @@ def support(c: Context, statement: Term) -> Instance:
     return Instance([statement], st.surely(fact))
 
 
+def level_and_size(tail: Term) -> tuple[Term, Term]:
+    """Of Pr(level < size) or Pr(level <= size), written either way round."""
+    event, *given = operands(tail, "prob")
+    if given or not isinstance(event, Compare) or event.relations not in (("<",), ("<=",), (">",), (">=",)):
+        raise Rejected("the law needs the chance of one inequality")
+    level, size = event.sides if "<" in event.relations[0] else event.sides[::-1]
+    return level, size
+
+
+def _as_mean(term: Term, mean: Term, body: Term, known: Term) -> list[Term]:
+    """`mean` is the mean of the body. It is known to exist if `known` is 1, and otherwise the term is."""
+    require(len(operands(mean, "expect")) == 1, "a plain mean")
+    return [defined(mean if known == ONE else term), st.surely(same(children(mean)[0], body))]
+
+
 @law("integrating the tail")
-def tail_integral(c: Context, term: Term, known: Term) -> Instance:
-    """The integral of Pr(t < X), or of Pr(t <= X), over t > 0 is E X if X >= 0. `known` is 1 if E X exists."""
+def tail_integral(c: Context, term: Term, tails: Term, outer: Term, mean: Term, known: Term) -> Instance:
+    """The integral from a on of Pr(u(t) < X) times the derivative of H(u(t)) is E H(max(X, u(a))) - H(u(a)).
+
+    `tails` is that chance as a function of t, and `outer` is H. The level u rises to infinity, and H(u) never falls.
+    """
     one = binder(c, term, "integral")
-    (event, *given), t = operands(one.body, "prob"), Var(one.variable)
-    require(one.domain == op("between", ZERO, INFINITY) and not given, "the whole tail")
-    require(isinstance(event, Compare) and event.relations in (("<",), ("<=",), (">",), (">=",)), "one inequality")
-    level, x = children(event) if "<" in getattr(event, "relations", "=")[0] else children(event)[::-1]
-    require(level == t and t.name not in c.forms.names(x), "the variable alone as the level")
-    mean = op("expect", x)
-    premises = [defined(mean if known == ONE else term), st.surely(compare(x, ">=", ZERO))]
+    (low, high), t = operands(one.domain, "between"), Var(one.variable)
+    require(high == INFINITY and not st.is_infinite(low), "the whole tail")
+    level, size = level_and_size(tail := value_at(c, tails, t))
+    require(t.name not in c.forms.names(size), "the variable in the level alone")
+    require(not any(map(c.forms.is_random, (term, level, outer))), "nothing else that is random")
+    height, floor = value_at(c, outer, level), c.forms.at(level, t.name, low)
+    require(is_explicit(op("+", level, height), t.name), "explicit functions")
+    (speed, smooth), (rate, duties) = slope(c, level, t.name), slope(c, height, t.name)
+    rising = compare(speed, ">", ZERO), compare(rate, ">=", ZERO)
+    premises = [
+        pointwise(one, st.both(*smooth, *duties, *rising, same(one.body, op("*", rate, tail)))),
+        same(at_ends(one, level)[0], floor),
+        same(at_ends(one, height)[0], value_at(c, outer, floor)),
+        same(at_ends(one, op("exp", op("neg", level)))[1], ZERO),
+        *_as_mean(term, mean, value_at(c, outer, op("max", size, floor)), known),
+    ]
+    return Instance(premises, same(term, op("-", mean, value_at(c, outer, floor))), [term, mean])
+
+
+@law("adding up the tail")
+def tail_series(c: Context, term: Term, mean: Term, known: Term) -> Instance:
+    """The series of Pr(k < X), or of Pr(k <= X), is the mean of the number of its indices that are so."""
+    one = binder(c, term, "sum")
+    (low, high), (level, size) = operands(one.domain, "range"), level_and_size(one.body)
+    require(high == INFINITY and not st.is_infinite(low) and one.condition is None, "an unfiltered series")
+    require(level == Var(one.variable) and one.variable not in c.forms.names(size), "the index alone as the level")
+    require(not c.forms.is_random(low), "a start that is not random")
+    is_strict = getattr(children(one.body)[0], "relations", ()) in (("<",), (">",))
+    count = op("-", op("ceil", size) if is_strict else op("+", op("floor", size), ONE), low)
+    premises = [st.whole(low), *_as_mean(term, mean, op("max", count, ZERO), known)]
     return Instance(premises, same(term, mean), [term, mean])

@@ -34,7 +34,7 @@ def _ordered(low: Term, relation: str, high: Term) -> list[Term]:
     return [compare(low, relation, high)] if len(finite) == 2 else [*map(defined, finite)]
 
 
-def _at_ends(one: Bind, body: Term) -> tuple[Term, Term]:
+def at_ends(one: Bind, body: Term) -> tuple[Term, Term]:
     """The limits at the two ends, from inside."""
     low, high = operands(one.domain, "between")
     sides = (
@@ -68,7 +68,7 @@ def antiderivative(c: Context, term: Term, function: Term, direction: Term, *gam
     one, low, high = _integral(c, term)
     x, relation = Var(one.variable), relation_of(direction)
     rate, duties = slope(c, main := value_at(c, function, x), x.name)
-    first, last = _at_ends(one, main)
+    first, last = at_ends(one, main)
     value, premises = op("-", last, first), _ordered(low, "<", high)
     require(len(gammas) % 4 == 0, "four terms for each Gamma integral")
     for weight, s, inner, rises in zip(*[iter(gammas)] * 4, strict=True):
@@ -76,11 +76,22 @@ def antiderivative(c: Context, term: Term, function: Term, direction: Term, *gam
         duties += [*own, compare(u, ">", ZERO)]
         fading = op("exp", op("neg", u))
         rate = op("+", rate, op("*", op("*", weight, op("^", u, op("-", s, ONE))), op("*", fading, speed)))
-        ends = zip(_at_ends(one, fading), (ONE, ZERO) if rises == ONE else (ZERO, ONE), strict=True)
+        ends = zip(at_ends(one, fading), (ONE, ZERO) if rises == ONE else (ZERO, ONE), strict=True)
         premises += [compare(s, ">", ZERO), *(same(*pair) for pair in ends)]
         value = op("+" if rises == ONE else "-", value, op("*", weight, op("Gamma", s)))
     premises += [defined(value), pointwise(one, st.both(*duties, compare(one.body, relation, rate)))]
     return Instance(premises, compare(term, relation, value), [term] if relation == "==" else [])
+
+
+@law("Euler's Beta integral")
+def beta_integral(c: Context, term: Term, weight: Term, a: Term, b: Term) -> Instance:
+    """From 0 to 1, the integrand is weight·x^(a-1)·(1 - x)^(b-1)."""
+    one, low, high = _integral(c, term)
+    x = Var(one.variable)
+    powers = op("*", op("^", x, op("-", a, ONE)), op("^", op("-", ONE, x), op("-", b, ONE)))
+    value = op("/", op("*", weight, op("*", op("Gamma", a), op("Gamma", b))), op("Gamma", op("+", a, b)))
+    premises = [same(low, ZERO), same(high, ONE), compare(a, ">", ZERO), compare(b, ">", ZERO), defined(value)]
+    return Instance([*premises, pointwise(one, same(one.body, op("*", weight, powers)))], same(term, value), [term])
 
 
 def damped(body: Term, distance: Term) -> Term:
@@ -96,7 +107,7 @@ def integral_converges(c: Context, term: Term) -> Instance:
     inside = st.both(defined(one.body), *continuity(of_numbers(c, one.body, x.name), x.name))
     above = op("neg", x) if low == MINUS_INFINITY else op("-", x, low)
     below = x if high == INFINITY else op("-", high, x)
-    tests = _at_ends(one, damped(one.body, above))[0], _at_ends(one, damped(one.body, below))[1]
+    tests = at_ends(one, damped(one.body, above))[0], at_ends(one, damped(one.body, below))[1]
     return Instance([*_ordered(low, "<", high), pointwise(one, inside), *map(defined, tests)], defined(term), [term])
 
 
@@ -178,8 +189,8 @@ def substitution(c: Context, old: Term, new: Term, function: Term, rises: Term, 
 def _reaches(one: Bind, u: Term, side: int, end: Term) -> Term:
     """That u tends to the end, which may be infinite, at this side of the integral."""
     if not st.is_infinite(end):
-        return same(_at_ends(one, u)[side], end)
-    return same(_at_ends(one, op("exp", op("neg", u) if end == INFINITY else u))[side], ZERO)
+        return same(at_ends(one, u)[side], end)
+    return same(at_ends(one, op("exp", op("neg", u) if end == INFINITY else u))[side], ZERO)
 
 
 @law()
@@ -210,5 +221,5 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
 
 
 def _operands(term: Term) -> list[Term]:
-    is_arithmetic = isinstance(term, Op) and term.name in ("+", "-", "neg", "*", "/", "^")
+    is_arithmetic = isinstance(term, Op) and term.name in ("+", "-", "neg", "*", "/", "^", "inner")
     return [leaf for part in children(term) for leaf in _operands(part)] if is_arithmetic else [term]

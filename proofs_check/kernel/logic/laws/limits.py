@@ -11,7 +11,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import ZERO, compare, defined, op, same
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, subterms
 
 _SIGNS = {relation: sign for sign, relation in limits.RELATIONS.items()}
 
@@ -32,7 +32,19 @@ def value_at(c: Context, function: Term, point: Term) -> Term:
 
 def slope(c: Context, term: Term, x: str, order: int = 1) -> tuple[Term, list[Term]]:
     require(c.forms.sort(term) == c.forms.sort(Var(x)) == "number", "a number as a function of a number")
+    if order == 1 and any(_moves_vector(c, part, x) for part in subterms(term)):
+        require(all(_binds_numbers(c, part) for part in subterms(term)), "indices that name no vector")
+        return gradient(term, x, c.forms.sort)
     return derivative(of_numbers(c, term, x), x, order)
+
+
+def _moves_vector(c: Context, part: Term, x: str) -> bool:
+    is_measure = isinstance(part, Call) or (isinstance(part, Op) and part.name in ("inner", "norm"))
+    return is_measure and any(x in c.forms.names(arg) and c.forms.sort(arg) == "vector" for arg in children(part))
+
+
+def _binds_numbers(c: Context, part: Term) -> bool:
+    return not isinstance(part, Bind) or c.forms.sort(Var(part.variable)) == "number"
 
 
 @law("differentiating")
@@ -51,8 +63,7 @@ def take_gradient(c: Context, term: Term) -> Instance:
     point, order = operands(one.domain, "at")
     is_gradient = c.forms.sort(point) == "vector" and c.forms.sort(one.body) == "number"
     require(is_gradient and order == st.ONE, "the first derivative of a number by a vector")
-    binders = [part for part in subterms(one.body) if isinstance(part, Bind)]
-    require(all(c.forms.sort(Var(part.variable)) == "number" for part in binders), "indices that name no vector")
+    require(all(_binds_numbers(c, part) for part in subterms(one.body)), "indices that name no vector")
     formula, duties = gradient(one.body, one.variable, c.forms.sort)
     formula, *duties = (c.forms.at(each, one.variable, point) for each in (formula, *duties))
     return Instance([defined(point), *duties], same(term, formula), [term])

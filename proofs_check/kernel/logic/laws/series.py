@@ -101,3 +101,30 @@ def sum_against_integral(c: Context, total: Term, integral: Term, direction: Ter
     if high != INFINITY:
         premises += [same(op("-", stop, start), op("+", op("-", high, low), ONE)), compare(start, "<=", stop)]
     return Instance(premises, compare(total, relation, integral))
+
+
+@law("comparing the sum with an integral")
+def sum_against_cells(c: Context, total: Term, integral: Term, cuts: Term, rises: Term) -> Instance:
+    """The term at k is at most the integrand times the width, all over the cell between u(k) and u(k + 1).
+
+    `cuts` is u, and `rises` is 1 if it rises. The cells lie in the integral's range. Unless they fill it, the integrand
+    is not negative.
+    """
+    one = binder(c, total, "sum")
+    other = replace(c, scope=c.scope | {one.variable}).apart(binder(c, integral, "integral"))
+    (low, high), (start, stop), k = operands(one.domain, "range"), operands(other.domain, "between"), Var(one.variable)
+    require(one.condition is None and not st.is_infinite(low), "an unfiltered range")
+    require(start != INFINITY and stop != op("neg", INFINITY), "each infinite end on its own side")
+    turn = 1 if rises == ONE else -1
+    left, right = [value_at(c, cuts, index) for index in (k, op("+", k, ONE))][::turn]
+    cell = replace(other, domain=op("between", left, right))
+    below = pointwise(cell, compare(one.body, "<=", op("*", op("-", right, left), other.body)))
+    premises = [pointwise(one, compare(left, "<", right)), pointwise(one, below)]
+    is_bounded = not st.is_infinite(start) and not st.is_infinite(stop)
+    if is_bounded and high != INFINITY:
+        outermost = [c.forms.form(value_at(c, cuts, index)) for index in (low, op("+", high, ONE))][::turn]
+        if outermost == [c.forms.form(start), c.forms.form(stop)]:
+            return Instance([*premises, compare(low, "<=", high)], compare(total, "<=", integral))
+    placed = st.both(*st.between(start, "<=", left, INFINITY), *st.between(op("neg", INFINITY), "<=", right, stop))
+    premises += [pointwise(one, placed), pointwise(other, compare(other.body, ">=", ZERO))]
+    return Instance([*premises, *[compare(start, "<=", stop)] * is_bounded], compare(total, "<=", integral))

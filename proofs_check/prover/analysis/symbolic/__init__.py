@@ -74,3 +74,9 @@ def separated(term: Term, x: str, points: Points) -> tuple[Term, ...] | None:
     from proofs_check.prover.analysis.symbolic import rearranging
 
     return _ask(rearranging.separated, term, x, points)
+
+
+def beta_shape(body: Term, x: str, inside: Points) -> tuple[Term, ...] | None:
+    from proofs_check.prover.analysis.symbolic import rearranging
+
+    return _ask(rearranging.beta_shape, body, x, inside)

@@ -17,6 +17,19 @@ def separated(term: Term, symbols: Symbols) -> tuple[Term, ...]:
     return tuple(map(symbols.term, product.as_independent(symbols.x, as_Add=False)))
 
 
+def beta_shape(body: Term, symbols: Symbols) -> tuple[Term, ...] | None:
+    """w, a and b, if the body is w·x^(a-1)·(1 - x)^(b-1)."""
+    x, f, y = symbols.x, symbols.expression(body), sympy.Dummy(positive=True)
+    powers = sympy.expand_power_base(f.subs(x, 1 / (1 + y)).replace(lambda e: e.is_Add and e.has(y), sympy.factor))
+    exponents = {y: sympy.S.Zero, 1 + y: sympy.S.Zero}
+    weight, rest = powers.as_independent(y, as_Add=False)
+    for base, exponent in (factor.as_base_exp() for factor in sympy.Mul.make_args(rest)):
+        if base not in exponents or exponent.has(y):
+            return None
+        exponents[base] += exponent
+    return tuple(map(symbols.term, (weight, 1 - exponents[y] - exponents[1 + y], 1 + exponents[y])))
+
+
 def simplified(term: Term, symbols: Symbols) -> Term:
     return symbols.term(sympy.powsimp(sympy.expand_power_base(sympy.factor_terms(symbols.expression(term)))))
 

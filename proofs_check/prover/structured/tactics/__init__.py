@@ -23,7 +23,7 @@ from proofs_check.prover.structured.tactics import (
     simplifying,
     substitution,
 )
-from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating
+from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating, expanding
 from proofs_check.prover.structured.tactics.probability import (
     events,
     inclusions,
@@ -50,7 +50,10 @@ FACTS: tuple[Callable[[Proof, Term], object], ...] = (
 TACTICS: tuple[Tactic, ...] = (
     evaluating.SUBSTITUTE,
     bounding.BOUND_EXPLICIT,
+    evaluating.TAILS,
     aligning.REFINE,
+    aligning.CELLS,
+    expanding.EXPAND,
     chaining.BRANCH,
     vectors.EXTENSION,
     vectors.DEFINITENESS,

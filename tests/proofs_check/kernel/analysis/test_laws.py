@@ -13,19 +13,19 @@ from proofs_check.prover.structured.search import Search
 FAR = "infinity()"
 
 
-def term(text):
+def term(text, **sorts):
     if text.startswith("x -> "):
-        return read_claim(f"0 in set({text[5:]} for x in reals())").conclusion.args[1]
+        return read_claim(f"0 in set({text[5:]} for x in reals())", **sorts).conclusion.args[1]
     return (
         read_claim(text).conclusion
         if "<" in text and "for" not in text
-        else read_claim(f"{text} == 0").conclusion.sides[0]
+        else read_claim(f"{text} == 0", **sorts).conclusion.sides[0]
     )
 
 
-def instance(law, arguments, given=()):
-    args = [term(text) for text in arguments]
-    hypotheses = read_claim("0 == 0", given)
+def instance(law, arguments, given=(), **sorts):
+    args = [term(text, **sorts) for text in arguments]
+    hypotheses = read_claim("0 == 0", given, **sorts)
     proof = Proof(
         opening(Claim(hypotheses.conclusion, hypotheses.given, random=hypotheses.random)), Search(patience=60), 0
     )
@@ -88,6 +88,23 @@ ROWS = {
         "exchange", [f"sum(sum(if(i == j, 1, 0) - if(i == j + 1, 1, 0) for j in 0..{FAR}) for i in 0..{FAR})"],
         1, ">= 0",
     ),
+    "a Beta with a pole": ("beta_integral", ["integral(1/x for x in between(0, 1))", "1", "0", "1"], 2, "0 > 0"),
+    "a Beta integral that stops short": (
+        "beta_integral", ["integral(1 for x in between(0, 1/2))", "1", "1", "1"], 1, "1/2 == 1",
+    ),
+    "a mean value across a corner": ("mean_value", ["x -> abs(x)", "-1", "1", "1", "1"], 1, "derivative(abs(x)"),
+    "a mean value between no points": ("mean_value", ["x -> x", "1", "0", "1", "1"], 1, "1 <= 0"),
+    "cells that overlap": (
+        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(-1, 1))", "x -> cos(pi*x)", "0"],
+        1, "<",
+    ),
+    "cells beyond the range": (
+        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 1))", "x -> x", "1"], 1, "<= 1",
+    ),
+    "an integrand that is negative outside the cells": (
+        "sum_against_cells", ["sum(0 for k in 0..0)", "integral(x for x in between(-9, 1))", "x -> x", "1"],
+        1, "x >= 0",
+    ),
     "a corner": ("differentiate", ["derivative(abs(x) for x in at(0, 1))"], 1, "0 != 0"),
     "two one-sided limits": ("take_limit", ["limit(abs(x)/x for x in towards(0))"], 1, "1 == -1"),
     "bounds with different limits": (
@@ -131,3 +148,30 @@ def test_the_sign_that_a_limit_turns_on_is_a_premise():
 def test_a_law_refuses_what_does_not_fit(law, arguments):
     with pytest.raises(Rejected):
         instance(law, arguments, ["a >= 0"])
+
+
+@pytest.mark.parametrize(
+    ("weight", "level", "outer", "mean", "words"),
+    [
+        ("1", "x", "x", "X", "X == max(X, 0)"),  # X may be negative
+        ("exp(-x)", "-exp(-x)", "x", "max(X, -1)", "exp(-(-exp("),  # the level stays below 0
+        ("1", "x", "if(x > 0, x + 1, 0)", "if(X > 0, X + 1, 0)", None),  # H jumps at the start
+        ("cos(x)", "x", "sin(x)", "sin(max(X, 0))", "cos(x) >= 0"),  # the weight changes its sign
+    ],
+)
+def test_one_premise_guards_the_integral_of_a_tail(weight, level, outer, mean, words):
+    tail = f"prob({level} < X)"
+    arguments = [f"integral({weight}*{tail} for x in between(0, {FAR}))", f"x -> {tail}", f"x -> {outer}"]
+    if words is None:
+        with pytest.raises(Rejected):
+            instance("tail_integral", [*arguments, f"expect({mean})", "0"], ["-1 <= X <= 1"], random="X")
+        return
+    proof, found = instance("tail_integral", [*arguments, f"expect({mean})", "1"], ["-1 <= X <= 1"], random="X")
+    failed = [to_plain(premise) for premise in found.premises if not proof.prove(premise)]
+    assert len(failed) == 1 and words in failed[0], failed
+
+
+def test_a_series_of_tails_counts_only_whole_steps():
+    arguments = [f"sum(prob(X >= k) for k in 1..{FAR})", "expect(X)", "1"]
+    proof, found = instance("tail_series", arguments, ["0 <= X <= 1"], random="X")
+    assert ["floor(X)" in to_plain(premise) for premise in found.premises if not proof.prove(premise)] == [True]

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 
-from proofs_check.expressions.building import add, mul
+from proofs_check.expressions.building import add, div, mul
 from proofs_check.expressions.statements import op
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
-from proofs_check.kernel.analysis.ring import has, tidy
+from proofs_check.kernel.analysis.ring import has, normal, tidy
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite, is_linear, with_body
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Compare, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children, subterms
 from proofs_check.prover.analysis.plans import (
     Move,
     apart,
@@ -34,7 +34,17 @@ from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import replaced
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import body_at, frame, head, is_binder, is_link, leaves, outer_parts, rising
+from proofs_check.prover.structured.shapes import (
+    body_at,
+    combination,
+    frame,
+    head,
+    is_binder,
+    is_link,
+    leaves,
+    outer_parts,
+    rising,
+)
 from proofs_check.prover.structured.tactics.analysis.evaluating import apply, is_evaluated, points_of
 from proofs_check.prover.structured.tactics.lifting import functionals, gathered
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -54,18 +64,33 @@ def _pairs(proof: Proof, goal: Compare) -> list[tuple[Bind, Bind]]:
         if one in own
         and is_analytic(one)
         and one.kind == other.kind
-        and (frame(proof.forms, one) != frame(proof.forms, other) or _inner_functions(one, other))
+        and (frame(proof.forms, one) != frame(proof.forms, other) or _inner_functions(one, other) or _lag(one, other))
         and not (is_evaluated(proof, one) and is_evaluated(proof, other))
     ]
+
+
+def _lag(one: Bind, other: Bind) -> int:
+    """How far the other's entries are ahead of this one's at the same index, as those of a[k + 1] are of a[k]."""
+    own, others = (
+        {
+            part.name: normal(op("-", part.index, Var(term.variable))).number
+            for part in subterms(term.body)
+            if isinstance(part, Entry)
+        }
+        for term in (one, other)
+    )
+    lags = (b - a for name, a in own.items() if a is not None and (b := others.get(name)) is not None)
+    return int(next(lags, 0))
 
 
 def _changes(proof: Proof, one: Bind, other: Bind, points: Points) -> Iterator[Move]:
     (low, high), (start, stop), form = ends(one), ends(other), proof.forms.form
     if one.kind == "sum":
-        cuts = [cut for cut in (stop, tidy(op("-", start, 1))) if not is_infinite(cut)]
-        if is_ordered(low, start, points):
+        first = tidy(op("+", start, _lag(one, other)))  # the index here of the other's first term
+        cuts = [cut for cut in (stop, tidy(op("-", first, 1))) if not is_infinite(cut)]
+        if is_ordered(low, first, points) and (stop != INFINITY or form(low) != form(first)):
             yield from (move("split_series", one, cut, ZERO) for cut in cuts[:1])
-        if stop == INFINITY:
+        if stop == INFINITY and form(low) != form(start):
             yield move("shift_series", one, tidy(op("-", low, start)))
         return
     if (low, high) == (stop, start):
@@ -80,7 +105,7 @@ def _changes(proof: Proof, one: Bind, other: Bind, points: Points) -> Iterator[M
             yield move("join_integrals", one, cut)
 
 
-def _inner_functions(one: Bind, other: Bind) -> list[Term]:
+def _inner_terms(one: Bind, other: Bind) -> list[Term]:
     """What the other has in an unknown function, or as the level of a tail, where this one has its variable."""
 
     def places(term: Bind) -> Iterator[tuple[object, Term]]:
@@ -89,7 +114,11 @@ def _inner_functions(one: Bind, other: Bind) -> list[Term]:
                 yield from (((head(part), i), arg) for i, arg in enumerate(children(part)))
 
     own, y = {place for place, arg in places(one) if arg == Var(one.variable)}, other.variable
-    return [u for place, u in places(other) if place in own and u != Var(y) and has(u, y) and is_explicit(u, y)]
+    return [u for place, u in places(other) if place in own and u != Var(y) and has(u, y)]
+
+
+def _inner_functions(one: Bind, other: Bind) -> list[Term]:
+    return [u for u in _inner_terms(one, other) if is_explicit(u, other.variable)]
 
 
 def _substitutions(one: Bind, other: Bind, points: Points) -> Iterator[Move]:
@@ -162,3 +191,29 @@ def _refine(proof: Proof, goal: Compare) -> bool:
 
 
 REFINE = Tactic("cutting the ranges into common pieces", 1, _cuts, _refine)
+
+
+def _scales(proof: Proof, goal: Compare) -> list[tuple[Bind, Bind, Term]]:
+    """A sum, an integral that may bound it, and what the sum has in a function where the integrand has its variable."""
+    left, relation, right = rising(goal)
+    sums = combination(left, lambda part: is_binder(part, "sum") and bool(ends(part)))[0]
+    areas = combination(right, lambda part: is_binder(part, "integral") and bool(ends(part)))[0]
+    found = []
+    for (c, total), (d, area) in product(sums, areas) if relation == "<=" else ():
+        assert isinstance(total, Bind) and isinstance(area, Bind)
+        area = proof.context.apart(area)
+        scaled = replace(area, body=mul(div(d, c), area.body))
+        found += [(total, scaled, u) for u in dict.fromkeys(_inner_terms(area, total))]
+    return found
+
+
+def _by_cells(proof: Proof, goal: Compare) -> bool:
+    for total, area, u in _scales(proof, goal):
+        earlier = at(total, op("-", Var(total.variable), 1), u)
+        for cuts, rises in ((u, ZERO), (earlier, ONE), (earlier, ZERO), (u, ONE)):
+            if proof.apply("sum_against_cells", total, area, function(total.variable, cuts), rises):
+                return proof.close(goal)
+    return False
+
+
+CELLS = Tactic("comparing a sum over scales with an integral", 1, _scales, _by_cells, is_decisive=True)

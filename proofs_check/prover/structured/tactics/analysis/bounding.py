@@ -8,18 +8,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 from proofs_check.expressions.inversion import isolate
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, body_of, compare, op
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children, substitute, subterms
 from proofs_check.prover.analysis.bounds import bounds
 from proofs_check.prover.analysis.extremes import plan_value_at, sampled_places
 from proofs_check.prover.analysis.plans import Plan, apart, at, ends, is_analytic, is_closed_form, links_of, move
 from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.tails import as_integrals
 from proofs_check.prover.analysis.values import closed, reach_of, replaced
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, rising
@@ -65,11 +66,10 @@ def _targets(proof: Proof, goal: Compare) -> list[tuple[Term, int]]:
 
 def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -> Iterator[Plan]:
     if not isinstance(term, Bind):
-        t = proof.context.fresh("t", st.REALS)
-        for relation in (">", ">="):
-            tail = op("prob", compare(children(term)[0], relation, Var(t)))
-            area = Bind("integral", t, op("between", ZERO, st.INFINITY), tail)
-            yield Plan(area, (move("tail_integral", area, st.ONE),))
+        for fact in proof.facts:
+            with suppress(Rejected):
+                if is_binder(fact, "all") and isinstance(term, Op):
+                    yield from as_integrals(term, fact, proof.context.fresh("t", st.REALS), points)
         return
     one, name = apart(term, points), proof.context.fresh("S", st.REALS)
     if not ends(one):
@@ -91,9 +91,11 @@ def _variants(proof: Proof, term: Bind) -> list[Term]:
     unknown = [p for p in outer_parts(term.body) if not isinstance(p, Op) or is_aggregate(p) or is_op(p, "abs")]
     for part in dict.fromkeys(p for p in unknown if not is_explicit(p, term.variable) or is_aggregate(p)):
         others = []
-        for fact in (fact for fact in proof.facts if is_binder(fact, "all")):
+        places = [Var(term.variable), *(children(part) if isinstance(part, Call | Entry) else ())]
+        facts = (fact for fact in proof.facts if is_binder(fact, "all"))
+        for fact, place in product(facts, dict.fromkeys(places)):
             for link in links_of(fact.body):
-                a, b = (forms.put(each, fact.variable, Var(term.variable)) for each in link.sides)
+                a, b = (substitute(each, {fact.variable: place}) for each in link.sides)
                 others += [other for own, other in ((a, b), (b, a)) if _alike(own, part)]
                 sizes = [other for own, other in ((a, b), (b, a)) if own == op("abs", part)]
                 others += [*sizes, *(op("neg", size) for size in sizes)]
@@ -160,14 +162,14 @@ def _bound(proof: Proof, goal: Compare) -> bool:
             if not follow(proof, found, compare(term, "<=" if side > 0 else ">=", found.value)):
                 continue
             proof.say("by a bound on {}", term)
-            if proof.close(goal) or ((term, -side) not in targets and _go_on(proof, rest) and proof.close(goal)):
+            if proof.close(goal) or ((term, -side) not in targets and _go_on(proof, rest, term) and proof.close(goal)):
                 return True
     return False
 
 
-def _go_on(proof: Proof, goal: Term) -> bool:
-    """A change of form that leaves one explicit integral is part of the same step, and costs nothing more."""
-    if is_link(goal) and proof.exists(goal) and _is_explicit(proof, goal):
+def _go_on(proof: Proof, goal: Term, bounded: Term) -> bool:
+    """A change of form that leaves one explicit integral, or one of a tail, is part of the same step."""
+    if is_link(goal) and proof.exists(goal) and (is_op(bounded, "expect") or _is_explicit(proof, goal)):
         return proof.have(goal, lambda inner, _: _bound(inner, goal))
     return proof.prove(goal)
 
@@ -181,7 +183,12 @@ def _is_explicit(proof: Proof, goal: Compare) -> bool:
     return len(left) == 1 and is_plain and bool(_targets(proof, goal))
 
 
-BOUND_EXPLICIT = Tactic("bounding a sum or an integral", 1, _is_explicit, _bound)
-BOUND = replace(
-    BOUND_EXPLICIT, cost=2, fits=lambda proof, goal: _targets(proof, goal) and not _is_explicit(proof, goal)
-)
+def _is_direct(proof: Proof, goal: Compare) -> bool:
+    """Whether the goal is about one explicit series or integral, or about one mean whose tails are known."""
+    aggregates = {part for part in outer_parts(goal) if is_aggregate(part)}
+    is_one_mean = len(aggregates) == 1 and is_op(*aggregates, "expect")
+    return bool(_targets(proof, goal)) if is_one_mean else _is_explicit(proof, goal)
+
+
+BOUND_EXPLICIT = Tactic("bounding a sum or an integral", 1, _is_direct, _bound)
+BOUND = replace(BOUND_EXPLICIT, cost=2, fits=lambda proof, goal: _targets(proof, goal) and not _is_direct(proof, goal))

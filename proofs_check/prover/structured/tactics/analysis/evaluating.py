@@ -5,9 +5,12 @@ It proves `sum(q^k for k in 0..infinity) == 1/(1 - q)` given `0 < q < 1`.
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws import LAWS
+from proofs_check.kernel.logic.laws.limits import slope
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
@@ -16,11 +19,13 @@ from proofs_check.prover.analysis.extremes import plans_to_exist
 from proofs_check.prover.analysis.integrals import assumed_derivatives, corners, is_regular, plan_by_parts, span
 from proofs_check.prover.analysis.plans import PROVE, SCALAR, Plan, apart, ends, is_analytic, is_ordered, over
 from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.tails import as_means, tails_in
 from proofs_check.prover.analysis.values import plan
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
-from proofs_check.prover.structured.proofs import GLANCE, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
+    head,
     is_aggregate,
     is_arithmetic,
     is_binder,
@@ -116,7 +121,9 @@ def evaluate(proof: Proof, term: Term) -> bool:
         is_unknown = isinstance(term.body, Call) and Var(term.variable) in term.body.args
         return not is_unknown and apply(proof, "take_gradient", term) is not None
     if (found := plan(term, points_of(proof))) is None:
-        return is_op(term, "expect") and _evaluate_parts(proof, term)
+        if is_binder(term, "derivative") and any(is_op(part, "inner", "norm") for part in subterms(term.body)):
+            return apply(proof, "differentiate", term) is not None
+        return (is_op(term, "expect") or is_binder(term, "integral")) and _evaluate_parts(proof, term)
     if not follow(proof, found, same(term, found.value)):
         return False
     proof.done.add(("evaluated", shape, found.value))
@@ -161,15 +168,14 @@ def _has_laws(proof: Proof, term: Term) -> bool:
 
 
 def _evaluate_parts(proof: Proof, term: Term) -> bool:
-    """The mean of a sum of functions of several variables."""
-    means = [part for part in subterms(written(proof.forms.form(term))) if is_op(part, "expect")]
-    return sum(evaluate(proof, mean) for mean in means if proof.forms.form(mean) != proof.forms.form(term)) > 0
+    """The mean of a sum of functions of several variables, or the explicit summands of an integrand."""
+    parts = [part for part in subterms(written(proof.forms.form(term))) if head(part) == head(term)]
+    parts = [part for part in parts if not isinstance(part, Bind) or is_explicit(part.body, part.variable)]
+    return sum(evaluate(proof, part) for part in parts if proof.forms.form(part) != proof.forms.form(term)) > 0
 
 
 def describe(proof: Proof, part: Term) -> None:
     evaluate(proof, part)
-    if is_binder(part, "integral") and is_op(part.body, "prob"):
-        proof.apply("tail_integral", part, st.ZERO)
     if is_binder(part, "integral") and ends(part) and value_of(proof, part) is None:
         _by_parts(proof, part)
     if is_op(part, "distributed"):
@@ -179,7 +185,8 @@ def describe(proof: Proof, part: Term) -> None:
 def _by_parts(proof: Proof, term: Bind) -> None:
     """The integral of f'·g and that of f·g' add up to the change in f·g."""
     points = points_of(proof)
-    if (found := plan_by_parts(apart(term, points), points)) is not None:
+    one = proof.context.apart(apart(term, points))
+    if (found := plan_by_parts(one, lambda body: slope(proof.context, body, one.variable)[0], points)) is not None:
         claim = proof.forms.claim
         for other in (part for each in (claim.conclusion, *claim.given) for part in subterms(each)):
             for law, args in assumed_derivatives(other) if is_binder(other, "integral") and ends(other) else ():
@@ -190,6 +197,12 @@ def _by_parts(proof: Proof, term: Bind) -> None:
 def establish(proof: Proof, term: Term) -> None:
     """Give values to the explicit series and the like in a term, before their parts are asked to have any."""
     for part in outer_parts(term):
+        if (
+            is_op(part, *st.AVERAGES)
+            and not proof.has_value(part)
+            and proof.first_time("supports", len(proof.variables))
+        ):
+            _ = [proof.apply("support", fact) for fact in proof.facts if is_op(fact, "distributed")]
         if not (isinstance(part, Bind) and is_analytic(part)) or proof.has_value(part) or evaluate(proof, part):
             continue
         if is_explicit(part.body, part.variable) and proof.first_time("tried", proof.forms.shape(part), "converges"):
@@ -232,4 +245,37 @@ def _as_part(proof: Proof, term: Bind, points: Points) -> bool:
                     _ = high == last or proof.apply("split_integral", over(other, low, last), high)
                 if proof.has_value(term):
                     return True
-    return term.kind == "integral" and is_op(term.body, "prob") and bool(proof.apply("tail_integral", term, st.ONE))
+    return _is_tail(term) and _as_mean(proof, term, st.ONE) is not None
+
+
+def _is_tail(term: Term) -> TypeGuard[Bind]:
+    return isinstance(term, Bind) and ends(term)[1:] == (st.INFINITY,) and any(tails_in(term.body, term.variable))
+
+
+def _as_mean(proof: Proof, term: Bind, known: Term) -> Term | None:
+    """An integral or a series of tail probabilities is a mean. `known` is 1 if the mean must be shown to exist."""
+    points = points_of(proof)
+    with proof.limited(QUICK):
+        plans = as_means(apart(term, points), points, known)
+        return next((each.value for each in plans if all(apply(proof, law, *args) for law, args in each.moves)), None)
+
+
+def _tails(proof: Proof, goal: Term) -> list[Bind]:
+    """Those of the goal and of the hypotheses, if the goal has a mean."""
+    terms = (goal, *filter(is_link, proof.forms.claim.given))
+    has_mean = any(is_op(part, "expect", "variance") for term in terms for part in outer_parts(term))
+    found = (part for term in terms for part in outer_parts(term) if has_mean and _is_tail(part))
+    return [
+        part for part in found if ("as a mean", proof.forms.shape(part)) not in proof.done and proof.has_value(part)
+    ]
+
+
+def _with_means(proof: Proof, goal: Term) -> bool:
+    means: dict[Term, Term | None] = {}
+    for term in _tails(proof, goal):
+        proof.done.add(("as a mean", proof.forms.shape(term)))
+        means[term] = _as_mean(proof, term, st.ZERO)
+    return any(means.values()) and (proof.close(goal) or (proof.prove(replaced(goal, means.get)) and proof.close(goal)))
+
+
+TAILS = Tactic("integrating the tail", 1, _tails, _with_means, is_decisive=True)
