@@ -83,8 +83,8 @@ def _direction(side: int) -> Term:
 def _by_integral(term: Bind, side: int, points: Points) -> Iterator[Plan]:
     """Each term of a monotone sum lies between the integrals over the unit intervals on its two sides."""
     (low, high), k = ends(term), Var(term.variable)
-    trend = inside(term, points).sign(op("-", at(term, op("+", k, 1)), term.body))
-    for rises in (trend,) if trend else (-1, 1) if high != INFINITY else (-1,):
+    trends = inside(term, points).signs(op("-", at(term, op("+", k, 1)), term.body)) - {0}
+    for rises in () if len(trends) > 1 else trends or ((-1, 1) if high != INFINITY else (-1,)):
         ahead = rises == side  # Whether each term is compared with the interval that begins at its index.
         area = replace(term, kind="integral")
         whole = over(area, low, _next(high, 1)) if ahead else over(area, _next(low, -1), high)

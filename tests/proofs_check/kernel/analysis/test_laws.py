@@ -95,7 +95,7 @@ ROWS = {
     "a mean value across a corner": ("mean_value", ["x -> abs(x)", "-1", "1", "1", "1"], 1, "derivative(abs(x)"),
     "a mean value between no points": ("mean_value", ["x -> x", "1", "0", "1", "1"], 1, "1 <= 0"),
     "cells that overlap": (
-        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(-1, 1))", "x -> cos(pi*x)", "0"],
+        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 25))", "x -> (x - 5)^2", "0"],
         1, "<",
     ),
     "cells beyond the range": (
@@ -156,7 +156,7 @@ def test_a_law_refuses_what_does_not_fit(law, arguments):
         ("1", "x", "x", "X", "X == max(X, 0)"),  # X may be negative
         ("exp(-x)", "-exp(-x)", "x", "max(X, -1)", "exp(-(-exp("),  # the level stays below 0
         ("1", "x", "if(x > 0, x + 1, 0)", "if(X > 0, X + 1, 0)", None),  # H jumps at the start
-        ("cos(x)", "x", "sin(x)", "sin(max(X, 0))", "cos(x) >= 0"),  # the weight changes its sign
+        ("(1 - 2*x)", "x", "x - x^2", "max(X, 0) - max(X, 0)^2", "1 - 2*x >= 0"),  # the weight changes its sign
     ],
 )
 def test_one_premise_guards_the_integral_of_a_tail(weight, level, outer, mean, words):

@@ -186,7 +186,7 @@ def _is_explicit(proof: Proof, goal: Compare) -> bool:
 def _is_direct(proof: Proof, goal: Compare) -> bool:
     """Whether the goal is about one explicit series or integral, or about one mean whose tails are known."""
     aggregates = {part for part in outer_parts(goal) if is_aggregate(part)}
-    is_one_mean = len(aggregates) == 1 and is_op(*aggregates, "expect")
+    is_one_mean = len(aggregates) == 1 and is_op(aggregates.pop(), "expect")
     return bool(_targets(proof, goal)) if is_one_mean else _is_explicit(proof, goal)
 
 
