@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 
 from exactwidth.manuscripts.document import Item, Reference
 from exactwidth.review.context.properties import properties
@@ -30,11 +30,15 @@ class Formulas:
                     if said.sort or said.kind in FUNCTION_KINDS:
                         self.survey.declare(said.subject, said.sort or "function", number)
         self._shapes: dict[str, Shape | None] = {}
-        self.context = lru_cache(1)(self.survey.near)
+        self._claims: dict[tuple[str, int, str | None], Claim] = {}
+        self.context = cache(self.survey.near)
 
     def read(self, formula: Formula | str, number: int, log_base: str | None = None) -> Claim:
         """It raises InputError if the formula cannot be read."""
-        return read_link(formula, context=self.context(number), log_base=log_base).claim
+        key = formula if isinstance(formula, str) else formula.latex, number, log_base
+        if key not in self._claims:
+            self._claims[key] = read_link(formula, context=self.context(number), log_base=log_base).claim
+        return self._claims[key]
 
     def sorts(self, texts: Iterable[str], number: int, marked: Iterable[tuple[str, str]]) -> Context:
         """What the text around a sentence says of these formulas' symbols. A `marked` name has the marker's sort."""
@@ -52,12 +56,13 @@ class Formulas:
             return None
         first = statement.links[0]
         equation = first.relation in ("==", ":=", "=:")
-        return self.shape_of_latex((first.formula if equation else statement.formula).latex, number)
+        return self.shape_of_latex(first.formula if equation else statement.formula, number)
 
-    def shape_of_latex(self, latex: str, number: int) -> Shape | None:
+    def shape_of_latex(self, formula: Formula | str, number: int) -> Shape | None:
+        latex = formula if isinstance(formula, str) else formula.latex
         if latex not in self._shapes:
             try:
-                self._shapes[latex] = shape_of(self.read(latex, number).conclusion)
+                self._shapes[latex] = shape_of(self.read(formula, number).conclusion)
             except InputError:
                 self._shapes[latex] = None
         return self._shapes[latex]

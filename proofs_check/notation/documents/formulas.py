@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from weakref import WeakValueDictionary
 
 from proofs_check.notation import limits
 from proofs_check.notation.parser.scope import Scope
@@ -34,9 +35,8 @@ class Formula:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        scope = Scope(lenient=True)
-        tokens = [token for token in leaves(self.row) if token.kind == "name" and token.style != "operator"]
-        return frozenset(scope.symbol(token) for token in tokens if token.text != "1")
+        letters = {(token.text, token.style) for token in leaves(self.row) if token.kind == "name"}
+        return frozenset(_name(text, style) for text, style in letters if text != "1" and style != "operator")
 
     @property
     def complex_names(self) -> frozenset[str]:
@@ -46,14 +46,26 @@ class Formula:
         members, *domains = split(self.row, ("in",))[0]
         if not domains or spell(domains[0][:1]) != "\\mathbb{C}":
             return frozenset()
-        return frozenset(Scope(lenient=True).symbol(token) for token in members if token.kind == "name")
+        return frozenset(_name(token.text, token.style) for token in members if token.kind == "name")
+
+
+#: The formulas in use by their spelling, so that the names in a spelling are found without cutting it into tokens.
+_SPELT: WeakValueDictionary[str, Formula] = WeakValueDictionary()
 
 
 def formula(row: Sequence[Token], text: str, at: int = 0) -> Formula:
     """`at` is where it stands if it is empty."""
-    return Formula(spell(row), tuple(row), text, row[0].start if row else at, row[-1].end if row else at)
+    made = Formula(spell(row), tuple(row), text, row[0].start if row else at, row[-1].end if row else at)
+    _SPELT.setdefault(made.latex, made)
+    return made
 
 
+@lru_cache(CACHED)
+def _name(text: str, style: str) -> str:
+    return Scope(lenient=True).symbol(Token("name", text, 0, 0, style))
+
+
+@lru_cache(CACHED)
 def tree(latex: str) -> Row:
     if len(latex) > limits.LENGTH:
         return (refused(f"it is longer than {limits.LENGTH:,} characters", 0, len(latex)),)
@@ -89,7 +101,7 @@ def compare(left: Formula | str, relation: str, right: Formula | str) -> Formula
 
 def names(written: Formula | str) -> frozenset[str]:
     """The letters and words in a formula, as a claim names them but for primes, stars and labels."""
-    return as_formula(written).names
+    return ((_SPELT.get(written) if isinstance(written, str) else None) or as_formula(written)).names
 
 
 _SIGNS = {"!=": "≠", "in": "∈", "subset": "⊆", "supset": "⊇", "succeq": "⪰", "preceq": "⪯", "succ": "≻", "prec": "≺"}

@@ -49,7 +49,8 @@ class _Evidence:
 
 
 @lru_cache(CACHED)
-def _evidence(formula: Formula) -> _Evidence:
+def _evidence(formula: Formula, contested: bool) -> _Evidence:
+    """That a letter is a number is worked out only if it is `contested`: if some formula may speak for another sort."""
     found, usage, row = _Evidence(), formula.usage, formula.row
     found.functions = dict.fromkeys(usage.computed, False) | dict.fromkeys(usage.called, True)
     if row and row[0].kind == "name" and has(row[past_marks(row, 1) :][:1], (":",)) and has(row, ("to", "related")):
@@ -65,7 +66,7 @@ def _evidence(formula: Formula) -> _Evidence:
     tokens = list(leaves(row))
     found.qualities.update((name, "complex") for name in formula.complex_names)
     transposed = any(token.kind == "⊤" or token.text == "T" for token in tokens)
-    if not _is_telling(tokens) and not (len(tokens) <= _SHORT and has(tokens, _OF_NUMBERS)):
+    if not _is_telling(tokens) and not (len(tokens) <= _SHORT and has(tokens, _OF_NUMBERS if contested else ("∑",))):
         return found
     try:
         sentence = (
@@ -156,6 +157,10 @@ class Survey:
         for stem in stems:
             insort(self._mentions.setdefault(stem, []), (position, len(self._entries)))
         self._entries.append(entry)
+        self._found.clear()
+
+    def _is_contested(self, formula: Formula) -> bool:
+        return not self.sorted_letters.isdisjoint(map(letter, formula.names))
 
     def near(self, position: int) -> Context:
         return _Near(self, position)
@@ -169,9 +174,8 @@ class Survey:
         for distance, number in distances[:_MENTIONS]:
             if (found := self._found.get((stem, number))) is None:
                 entry = self._entries[number]
-                found = self._found[stem, number] = (entry if isinstance(entry, _Evidence) else _evidence(entry)).of(
-                    stem
-                )
+                whole = entry if isinstance(entry, _Evidence) else _evidence(entry, self._is_contested(entry))
+                found = self._found[stem, number] = whole.of(stem)
             yield distance, found
 
 

@@ -14,16 +14,19 @@ from proofs_check.notation.meaning.walking import Bound, use_of
 
 _MINUS_ONE = Op("neg", (ONE,))
 _COMPLEMENTS = (Var("c"), Var("C"), Var("c_rm"), Var("C_rm"))
+_ARITHMETIC = ("+", "-", "neg", "*", "/")
 _EVENTS = ("event", "statement")
 
 
 class Elaboration(Domains):
     def build(self, form: Term, bound: Bound, hint: str | None = None) -> Sorted:
+        if isinstance(form, Num):
+            return Sorted(form, "number")
         if use := use_of(form):
             return self.named(form, use, bound, hint)
+        if self.inference.has_numbers_alone and isinstance(form, Op) and form.name in _ARITHMETIC:
+            return Sorted(Op(form.name, tuple([self.demand(arg, "number", bound) for arg in form.args])), "number")
         match form:
-            case Num():
-                return Sorted(form, "number")
             case Compare():
                 return Sorted(self._comparison(form, bound), "statement")
             case Bind():

@@ -93,6 +93,8 @@ def _complemented(nodes: Sequence[Term]) -> Iterator[Wish]:
 
 def _shows_matrices(nodes: Sequence[tuple[Term, Bound]], uses: Collection[Use]) -> bool:
     """Whether capitals stand as only matrices do: `Q A Q^{-1}`, `I - A`, or an inverse beside an `I`."""
+    if sum(use[0][0].isupper() for use in uses) < 2:
+        return False
     inverted = [
         children(node)[0]
         for node, _ in nodes

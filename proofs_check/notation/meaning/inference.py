@@ -1,9 +1,10 @@
 """Infers the sort of each name from its use. Firmer evidence is applied first, and what is left over is a number."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from proofs_check.kernel.functions import ARITY
-from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children
+from proofs_check.kernel.terms import CONNECTIVES, Bind, Call, Compare, Entry, Num, Op, Term, Var, children
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
 from proofs_check.notation.forms import (
     ONE,
@@ -88,25 +89,27 @@ class Inference:
         self.nodes = list(walk(forms))
         self.uses = {use: None for node, _ in self.nodes if (use := use_of(node))}
         self.uses |= {(node.variable, ""): None for node, _ in self.nodes if isinstance(node, Bind)}
-        powers = sum(is_op(node, "?T") for node, _ in self.nodes)
+        self._operators = Counter(node.name for node, _ in self.nodes if isinstance(node, Op))
+        powers = self._operators["?T"]
         elsewhere = powers and sum(node == Var("T") for node, _ in self.nodes) > powers
         self.has_horizon = bool(elsewhere or (powers and scope.context.has("T", "integer")))
-        self.transposes = any(is_op(node, "?T") and children(node)[2] == ONE for node, _ in self.nodes)
+        self.transposes = bool(powers) and any(is_op(node, "?T") and children(node)[2] == ONE for node, _ in self.nodes)
         self._iterates = {
             use
             for node, _ in self.nodes
-            if (use := use_of(node)) and (use[1][:1] == "^" or mentioned(*parts_of(node)) & {"t", "s", "T", "tau"})
+            if isinstance(node, Op | Entry | Call) and (use := use_of(node))
+            if (use[1][:1] == "^" or mentioned(*parts_of(node)) & {"t", "s", "T", "tau"})
         }
         self._quadratic = {base for node, _ in self.nodes if powers for base in _quadratic(node)}
-        self._partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
         self._habits = list(habits(self.nodes, self.uses, self._iterates, scope))
         self._has_matrices = "matrix" in (*declared.values(), *(sort for _, _, sort in self._habits)) or any(
-            is_op(node, "trace", "succeq", "succ") for node, _ in self.nodes
+            self._operators[name] for name in ("trace", "succeq", "succ")
         )
+        self.has_numbers_alone = self._is_needless()
 
-    def is_needless(self) -> bool:
+    def _is_needless(self) -> bool:
         """Whether nothing speaks for any sort but numbers."""
         sorts = {*self.sorts.values(), *(sort for _, _, sort in self._habits)}
         sorts |= {"matrix" for name, role in self.uses if role and SPECTRAL.fullmatch(name)}
@@ -120,10 +123,16 @@ class Inference:
 
     def run(self) -> "Inference":
         weakest = Rank.CERTAIN
+        partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
+        compound = [
+            (node, bound)
+            for node, bound in self.nodes
+            if not isinstance(node, Var | Num) and not (id(node) in partial and is_op(node, "*", "?dot"))
+        ]
         while True:
             self._known.clear()
             self._wishes = []
-            for node, bound in self.nodes:
+            for node, bound in compound:
                 self._constrain(node, bound)
             self._consult()
             if not self._wishes:
@@ -155,9 +164,9 @@ class Inference:
             self._wishes.append((rank, use, sort))
 
     def known(self, form: Term, bound: Bound) -> str | None:
-        if id(form) not in self._known:
-            self._known[id(form)] = form, self._sort(form, bound)
-        return self._known[id(form)][1]
+        if (entry := self._known.get(id(form))) is None:
+            entry = self._known[id(form)] = form, self._sort(form, bound)
+        return entry[1]
 
     def _sort(self, form: Term, bound: Bound) -> str | None:
         if use := use_of(form):
@@ -333,8 +342,7 @@ class Inference:
             for arg in args if name in ("subset", *SET_SIGNS) else ():
                 self._want(arg, "set", Rank.CUSTOM, bound)
         elif name in ("*", "?dot"):
-            if id(node) not in self._partial:
-                self._constrain_product(factors_of(node), name == "?dot", bound)
+            self._constrain_product(factors_of(node), name == "?dot", bound)
         elif name in ("/", "^"):
             complement = name == "^" and args[1] in (Var("c"), Var("C"))
             self._want(args[1], None if complement else "number", Rank.FACTOR, bound)

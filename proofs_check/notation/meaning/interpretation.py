@@ -61,9 +61,9 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     random = randomness.random | {name for group in said.independent for name in group}
     count, forms = len(forms), [*randomness.forms, *randomness.laws]
     inference = Inference(forms, scope, _declared_sorts(forms, said))
-    if not inference.is_needless():
+    if not inference.has_numbers_alone:
         inference.run()
-    naming = Naming(forms, scope, said, flat, random)
+    naming = Naming(inference.nodes, scope, said, flat, random)
     builder = Elaboration(inference, naming)
     built = [
         builder.demand(form, "statement", {}) if at or statement else builder.argument(form, {})
@@ -181,7 +181,9 @@ def _dimension(builder: Elaboration) -> list[Term]:
 
 def _aliases(flat: Mapping[Term, str], builder: Elaboration, built: Sequence[Term]) -> dict[str, Term]:
     """The numbers that have a flat name and kept their structure."""
-    present = {node for term in built for node in subterms(term)} if flat else set()
+    if not flat:
+        return {}
+    present = {node for term in built for node in subterms(term)}
     free = {node for node, bound in builder.inference.nodes if node in flat and not mentioned(node) & bound.keys()}
     aliases: dict[str, Term] = {}
     for form in (form for form in flat if form in free):

@@ -47,10 +47,15 @@ def numbered(template: str) -> str:
 
 
 class Naming:
-    """`flat` has the flat name of each form that has one."""
+    """`nodes` are those of all the forms, and `flat` has the flat name of each form that has one."""
 
     def __init__(
-        self, forms: Sequence[Term], scope: Scope, said: Declarations, flat: Mapping[Term, str], random: Collection[str]
+        self,
+        nodes: Sequence[tuple[Term, Bound]],
+        scope: Scope,
+        said: Declarations,
+        flat: Mapping[Term, str],
+        random: Collection[str],
     ) -> None:
         self.scope, self.said, self.flat, self.random = scope, said, flat, random
         self.sorts: dict[str, str] = {}  # of each name in the terms
@@ -59,12 +64,12 @@ class Naming:
         self.integers = set(said.integers)
         self.standard: set[str] = set()
         self.names: dict[Use, str] = {}
-        self.occurrences = [(use, node, bound) for node, bound in walk(forms) if (use := use_of(node))]
-        self.binders = {node.variable for node, _ in walk(forms) if isinstance(node, Bind)}
+        self.occurrences = [(use, node, bound) for node, bound in nodes if (use := use_of(node))]
+        self.binders = {node.variable for node, _ in nodes if isinstance(node, Bind)}
         self.applied = {use[1] for use, _, bound in self.occurrences if use[1] and use[0] in bound}
         self.families = {use for use, node, bound in self.occurrences if use[1] and not self._may_flatten(node, bound)}
         self.families |= {use for use, _, _ in self.occurrences if any(use[0] in group for group in said.independent)}
-        self.applications = Counter(use for use, _ in {(use, node) for use, node, _ in self.occurrences})
+        self.applications = Counter(use for use, _ in {(use, node) for use, node, _ in self.occurrences if flat})
         inside = Counter(
             name
             for _, node, bound in self.occurrences
@@ -75,7 +80,12 @@ class Naming:
         self.explicit = {use for use, node, _ in self.occurrences if isinstance(node, Entry | Call)}
 
     def _may_flatten(self, form: Term, bound: Bound) -> bool:
-        return isinstance(form, Op) and form in self.flat and not mentioned(form) & {*bound, *self.said.indices}
+        return (
+            bool(self.flat)
+            and form in self.flat
+            and isinstance(form, Op)
+            and not mentioned(form) & {*bound, *self.said.indices}
+        )
 
     def flat_name(self, form: Term, use: Use, bound: Bound) -> str | None:
         """The one variable that the form is, if nothing is lost by forgetting its parts."""

@@ -102,7 +102,8 @@ class Randomness:
         self.scope, self.forms = scope, list(forms)
         self.random: set[str] = set(declared)
         self.laws: list[Term] = []  # what the subscripts say of the laws
-        nodes = [node for node, _ in walk(forms) if is_op(node, "?under", "distributed", *AVERAGES)]
+        signs = ("?under", "distributed", *AVERAGES)
+        nodes = [node for form in forms for node in subterms(form) if isinstance(node, Op) and node.name in signs]
         if not nodes:
             return
         self.constant = {*mentioned(without_averages(forms[0])), *fixed}

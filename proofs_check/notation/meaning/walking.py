@@ -20,6 +20,9 @@ def walk(forms: Iterable[Term]) -> Iterator[tuple[Term, Bound]]:
         node, bound = entry
         if isinstance(node, Var | Num):
             continue
+        if isinstance(node, Op) and node.name[0] != "@":
+            stack += [(part, bound) for part in node.args[::-1]]
+            continue
         parts = children(node)
         if isinstance(node, Bind):
             inner = {**bound, node.variable: node.domain}

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NoReturn, TypeVar
 
-from proofs_check.kernel.terms import Call, Term, Var
+from proofs_check.kernel.terms import Call, Num, Term, Var
 from proofs_check.notation import limits
 from proofs_check.notation.forms import shaped, states
 from proofs_check.notation.parser.scope import Place, Scope
 from proofs_check.notation.parser.usage import past_marks
 from proofs_check.notation.symbols import CONSTANTS
-from proofs_check.notation.tokens.plain import NotationError, Token
+from proofs_check.notation.tokens.plain import NotationError, Token, number_value
 from proofs_check.notation.tokens.tree import BIG_SIGNS, GROUPS, Row, leaves, places, spell
 
 _Read = TypeVar("_Read")
@@ -86,7 +86,7 @@ class Cursor(ABC):
 
     def sees(self, *kinds: str) -> bool:
         """Whether the next tokens are of these kinds, in this order."""
-        if self.peek().kind != kinds[0]:
+        if (self.row[self.at].kind if self.at < len(self.row) else "end") != kinds[0]:
             return False
         return len(kinds) == 1 or all(self.peek(ahead).kind == kind for ahead, kind in enumerate(kinds))
 
@@ -124,10 +124,6 @@ class Cursor(ABC):
             self.fail(cause, token)
         self.scope.guess(guess)
         self.scope.assume(guess)
-
-    def is_spaced(self) -> bool:
-        """Whether a thin space, or a wider one, is set before the next token."""
-        return "\\" in self.place.text[self.previous.end : self.peek().start].replace("\\!", "").partition("\\left")[0]
 
     def found(self) -> str:
         token = self.peek()
@@ -173,6 +169,8 @@ class Cursor(ABC):
 
     def value(self, row: Sequence[Token]) -> Term:
         """The row as anything but a statement."""
+        if len(row) == 1 and row[0].kind == "number":
+            return Num(number_value(row[0]))
         return self.as_value(self.within(row, self.formula), row[0] if row else self.previous)
 
     def condition(self, row: Sequence[Token]) -> Term:

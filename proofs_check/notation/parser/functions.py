@@ -57,7 +57,7 @@ class Functions(Calculus):
         if (growth := self._growth()) or not operator or after.kind in ("_", "^", *CALL_BRACKETS):
             return growth
         self.take()
-        if not self.starts_operand() or not (token.style == "operator" or (self.sees("name") and self.is_spaced())):
+        if not self.starts_operand() or not (token.style == "operator" or (self.sees("name") and self.peek().spaced)):
             self.at -= 1
             return None
         return marked(self.variable(token), "(#)", [self._bare_argument(token, text)])
@@ -259,7 +259,7 @@ class Functions(Calculus):
 
     def _extended(self, name: str, first: Token, argument: Term) -> Term:
         r"""`\log 2m` and `\log 1/\delta` as authors mean them: a numeral is seldom the whole argument."""
-        if self.sees("function") or is_big_operator(self.row, self.at) or self.is_spaced():
+        if self.sees("function") or is_big_operator(self.row, self.at) or self.peek().spaced:
             return argument
         self.scope.guess(f"where the argument of {name} ends")
         factors = [("", argument)]

@@ -34,6 +34,8 @@ from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, places, spell
 
 _SET_SIGNS = table("cup union cap intersection setminus difference")
 _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
+#: What binds less tightly than a sum.
+_LOOSER = {*RELATION_SIGNS, *_SET_SIGNS, "over", "choose", "implies", "iff", "impliedby", "and", "or", "not", "∀", "∃"}
 _POSTFIX = ("^", "_", "!", "'", "(")
 _OPERATOR_WORD = re.compile(r"=?((arg)?(max|min)|sup|inf|sum|prod|lim|Sigma|Pi)_[a-z]|rank|det|tr|dim|Pr|Var")
 _MEMBERSHIP = ("in", "notin", "subset", "supset")
@@ -46,6 +48,8 @@ class Grammar(Operands):
         self.comparing = 0  # how many relations stand around this place, so that `∧` in an event is a minimum
 
     def formula(self) -> Term:
+        if not has(self.row, _LOOSER):
+            return self._sum()
         first, term = self.peek(), self._connected()
         if sign := self.accept("over", "choose"):
             parts = (self.as_value(term, first), self.number(self.side))
@@ -233,7 +237,7 @@ class Grammar(Operands):
     def _follows_fraction(self, factors: list[tuple[str, Term]]) -> bool:
         r"""Whether what comes next in a document is multiplied by a numerical fraction, as in `1/2 \|x\|^2`."""
         numerals = factors[-1][0] == "/" and all(isinstance(factor, Num) for _, factor in factors[-2:])
-        return self.lenient and numerals and (self.peek().kind in ("‖", "⟨") or self.is_spaced())
+        return self.lenient and numerals and (self.peek().kind in ("‖", "⟨") or self.peek().spaced)
 
     def _is_no_product(self, sign: Token, factors: list[tuple[str, Term]], factor: Term) -> bool:
         """Whether the sign is a convolution, or the product of two measures or spaces, which does not commute."""

@@ -416,7 +416,7 @@ class Names(Cursor):
         if (group.kind, group.text) != ("[", "]"):
             return False
         if self.latex:
-            step = is_step(group.items) and self.previous.end == group.start and self.previous.kind == "name"
+            step = is_step(group.items) and self.previous.kind == "name"
             step = step and use_key(self.row, self.at - 1) not in self.scope.usage.computed
             single = len(group.items) == 1 or (self.lenient and is_one_symbol(group.items))
             return group.style == "" and (single or step)

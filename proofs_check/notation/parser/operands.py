@@ -27,6 +27,8 @@ class Operands(Functions):
     def operand(self) -> Term:
         """One operand. In a document, an operator that cannot be read is opaque, together with what it covers."""
         start, row, token = self.at, self.row, self.peek()
+        if not token.style and token.kind in ("name", "number", "(", "√"):
+            return self._operand()
         reaches = token.kind in BIG_SIGNS or (token.text in _REACHING and token.style != "")
         reaches = reaches or (token.kind == "function" and token.text in EXTREMA)
         below = self.peek(2).items if self.peek(1).kind == "_" else ()

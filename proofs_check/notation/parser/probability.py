@@ -24,6 +24,7 @@ _LAWS = table("""
     Poi poisson Pois poisson Uniform uniform Unif uniform U uniform Rademacher rademacher Rad rademacher
 """)
 _LAW_ARITY = {"gaussian": 2, "bernoulli": 1, "poisson": 1, "uniform": 2, "rademacher": 0}
+_INDICATORS = ("1", "I", "chi", "Ind", "ind", "ind_")
 _EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
 
 
@@ -31,6 +32,8 @@ class Probability(Binders):
     def average_here(self) -> str:
         """Which of "expect", "prob", "variance" and "covariance" the next name is, if any."""
         token, scope = self.peek(), self.scope
+        if token.text not in _WORDS and token.text not in _LETTERS:
+            return ""
         if token.kind != "name" or scope.knows(token.text) or token.text in self.bound:
             return ""
         after = self.row[past_marks(self.row, self.at + 1) :]
@@ -266,7 +269,8 @@ class Probability(Binders):
         return Op("law", (self.anything(row),))
 
     def sees_indicator(self) -> bool:
-        token = self.peek()
+        if (token := self.peek()).text not in _INDICATORS:
+            return False
         after = self.row[past_marks(self.row, self.at + 1) :]
         inside = self.peek(2).items if self.peek(1).kind == "_" else after[0].items if after else ()
         inside = inside[0].items if len(inside) == 1 and inside[0].items else inside
@@ -278,7 +282,7 @@ class Probability(Binders):
             )
         if (token.text, token.style) == ("I", "bb") and (self.peek(1).kind in CALL_BRACKETS or inside):
             return self.peek(1).kind != "_" or has(inside, RELATION_SIGNS) or inside[0].text[0].isupper()
-        named = token.text in ("1", "I", "chi", "Ind", "ind", "ind_") and not self.scope.knows(token.text)
+        named = not self.scope.knows(token.text)
         return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)
 
     def _is_point(self, below: Row) -> bool:
@@ -287,7 +291,7 @@ class Probability(Binders):
         if is_one_symbol(inside):
             return True
         stated = has(list(leaves(below)), RELATION_SIGNS)
-        if stated or self.is_spaced() or has(inside, (",",)) or any(token.text[:1].isupper() for token in inside):
+        if stated or has(inside, (",",)) or any(token.text[:1].isupper() for token in inside):
             return False
         self.scope.guess("the brackets after an indicator hold its argument")
         return True

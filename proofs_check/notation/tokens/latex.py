@@ -32,9 +32,11 @@ _PRONOUNCEABLE = re.compile(
     r"(?=.{4})[A-Za-z][a-z]?[aeou][b-df-hj-np-tv-z][a-z]+|err|OPT|ALG|Reg|vol|dim|det|sgn|sin|cos"
 )
 _DEFINED = re.compile(r":(\s|\\!)*=")
+_THIN_SPACE = re.compile(r"\\[,;: ] *$")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
 _SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
+_GLYPHS = {name: scan_glyph(glyph, 0)[0] for name, glyph in commands.GLYPHS.items()}
 _NEGATED = {"==": "!=", "in": "notin"}
 _TYPED_WORDS = (
     "ln",
@@ -67,6 +69,13 @@ def scan_display(text: str) -> list[Token]:
     return _Scanner(text, (), lenient=True).until(len(text))
 
 
+def _is_open(tokens: list[Token]) -> bool:
+    r"""Whether what comes next could extend the last tokens, as it could `\log n`, `1/2` or an upright word."""
+    kinds = [token.kind for token in tokens[-3:]]
+    worded = kinds[-1:] == ["name"] and tokens[-1].style == "roman" and len(tokens[-1].text) > 2
+    return worded or kinds[-2:] in (["function", "name"], ["function", "number"]) or kinds == ["number", "/", "number"]
+
+
 class _Scanner(Lettering):
     def __init__(self, text: str, known: Collection[str], lenient: bool) -> None:
         super().__init__(text, lenient)
@@ -86,7 +95,10 @@ class _Scanner(Lettering):
                 self.skip_blanks()
                 if (start := self.at) >= end:
                     break
-                tokens += self.piece(tokens[-1] if tokens else None)
+                piece = self.piece(tokens[-1] if tokens else None)
+                if piece and _THIN_SPACE.search(self.text, max(start - 4, 0), start) and _is_open(tokens):
+                    piece[0] = replace(piece[0], spaced=True)
+                tokens += piece
             except NotationError as error:
                 if not self.lenient:
                     raise
@@ -216,8 +228,8 @@ class _Scanner(Lettering):
         def token(kind: str, style: str = "", text: str = name) -> Token:
             return Token(kind, text, start, start + 1 + len(name), style)
 
-        if name in commands.GLYPHS:
-            return [replace(scan_glyph(commands.GLYPHS[name], 0)[0], start=start, end=self.at)]
+        if sign := _GLYPHS.get(name):
+            return [Token(sign.kind, sign.text, start, self.at, sign.style)]
         if name in commands.KINDS:
             return [token(commands.KINDS[name])]
         if name in commands.PAIRED:
@@ -238,7 +250,7 @@ class _Scanner(Lettering):
             if kind == "symbol":
                 return [token("name", "operator", "card") if name == "#" else token("name", "symbol")]
             if name == "equiv" and "mod" in self.text:
-                kind = "related"
+                return [token("approx", text="\\cong")]
             if name == "perp":
                 self.skip(_SECOND_PERP)
             return [token(kind, text=f"\\{name}")]

@@ -53,7 +53,9 @@ class NotationError(InputError):
         return f"cannot read {self.what} at {line}column {len(lines[-1]) + 1}: {self.cause}\n{self.excerpt()}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(
+    slots=True, unsafe_hash=True
+)  # No token is ever changed, but a frozen one takes three times as long to make.
 class Token:
     """`kind` is "number", "name", "function", "end", a keyword, or a sign in its standard spelling.
 
@@ -69,6 +71,7 @@ class Token:
     end: int
     style: str = ""
     items: tuple["Token", ...] = ()
+    spaced: bool = False  # whether a thin space before it ends an argument or a fraction
 
 
 def word_token(word: str, start: int, end: int, style: str) -> Token:
@@ -85,7 +88,7 @@ def number_value(token: Token) -> Fraction:
         raise NotationError(cause, offset=token.start)
     if re.match("0[0-9]", digits):
         raise NotationError("a number starts with a needless 0; write it with no separators", offset=token.start)
-    return Fraction(token.text)
+    return Fraction(int(digits)) if token.text.isdigit() else Fraction(token.text)
 
 
 def _letter(glyph: str) -> tuple[str, str] | None:
@@ -102,6 +105,10 @@ def _letter(glyph: str) -> tuple[str, str] | None:
 def scan_glyph(text: str, at: int) -> list[Token]:
     """The tokens of the letter, sign, vulgar fraction or run of raised or lowered characters at this place."""
     glyph = text[at]
+    if glyph in "+-()[],|" and text[at : at + 2] not in REFUSED:
+        return [Token(glyph, glyph, at, at + 1)]
+    if glyph.isascii() and glyph.isalpha() and text[at + 1 : at + 2] not in ACCENTS:
+        return [Token("name", glyph, at, at + 1)]
     for sign, script in (("^", SUPERSCRIPTS), ("_", SUBSCRIPTS)):
         if glyph in script:
             return _scan_script(text, at, sign, script)

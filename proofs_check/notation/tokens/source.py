@@ -6,6 +6,8 @@ from typing import NoReturn
 from proofs_check.notation.tokens.plain import NotationError, is_blank
 from proofs_check.notation.tokens.tex import is_comment, token_at
 
+_GROUPING = re.compile(r"\\.|%[^\n]*|[{}\]]", re.DOTALL)
+
 
 class Source:
     def __init__(self, text: str) -> None:
@@ -16,18 +18,21 @@ class Source:
         raise NotationError(cause, offset=at)
 
     def skip_blanks(self) -> None:
+        while (glyph := self.text[self.at : self.at + 1]) == " ":
+            self.at += 1
+        if "%" < glyph < "~":  # No other blank is among these characters.
+            return
         while (token := token_at(self.text, self.at)) and (is_blank(token[0]) or token[0] in "~$%"):
             if is_comment(token) and not token.endswith("\n") and token[1:].strip():
                 self.fail("`%` starts a comment in LaTeX, which hides the rest; remove it", self.at)
             self.at += len(token)
 
     def group_end(self, start: int, closing: str = "}") -> int:
-        depth, at = 0, start + 1
-        while token := token_at(self.text, at):
-            if token == closing and not depth:
-                return at
+        depth = 0
+        for found in _GROUPING.finditer(self.text, start + 1):
+            if (token := found[0]) == closing and not depth:
+                return found.start()
             depth += (token == "{") - (token == "}")
-            at += len(token)
         self.fail(f"this bracket is never closed; add `{closing}`", start)
 
     def next_is(self, glyph: str) -> bool:

@@ -55,7 +55,9 @@ def nest(tokens: Sequence[Token]) -> Row:
                 first, items = opened.pop(), rows.pop()
                 if first.kind not in ("cases", "matrix"):
                     items = [item for item in items if item.kind not in _LAYOUT or _is_kept(item, items)]
-                rows[-1].append(Token(first.kind, token.kind, first.start, token.end, first.style, _finish(items)))
+                rows[-1].append(
+                    Token(first.kind, token.kind, first.start, token.end, first.style, _finish(items), first.spaced)
+                )
             else:
                 cause = "does not match the one that it closes; change one of them"
                 cause = cause if opened else "closes nothing; remove it, or open it earlier"
@@ -83,7 +85,7 @@ def _unclosed(opening: Token, items: list[Token]) -> list[Token]:
 
 
 def _finish(items: list[Token]) -> Row:
-    if any(item.kind in _BARS for item in items):
+    if has(items, _BARS):
         readings = [_paired(items, eager=True)]
         if len(doubled := _doubled(items)) < len(items):
             readings.insert(0, _paired(doubled, eager=True))
@@ -160,7 +162,7 @@ def _paired(items: list[Token], eager: bool) -> list[Token]:
         if closes:
             first, inside = opened.pop(), [each for each in rows.pop() if each.kind not in _LAYOUT]
             sized = "sized" if first.kind != bar else ""
-            rows[-1].append(Token(bar, bar, first.start, item.end, sized, _subscripts_first(inside)))
+            rows[-1].append(Token(bar, bar, first.start, item.end, sized, _subscripts_first(inside), first.spaced))
         elif item.kind.startswith("right") or (divider and ends_operand(rows[-1])):
             rows[-1].append(replace(item, kind=_DIVIDERS[bar]))
         elif len(opened) > limits.NESTING:
@@ -210,20 +212,24 @@ def spell(row: Sequence[Token], holes: Collection[int] = ()) -> str:
     text = ""
     for token in row:
         piece = "#" if token.kind == "name" and token.start in holes else _spelt(token, holes)
+        if token.spaced:
+            text += " \\,"
         text += piece if not text or piece[:1] in "_^{',;" or text[-1] in "_^" else f" {piece}"
     return text
 
 
 def _spelt(token: Token, holes: Collection[int]) -> str:
     kind, text = token.kind, token.text
+    if kind == "name":
+        return spell_name(text, token.style)
+    if kind == "number":
+        return text
     if kind in ("cases", "matrix"):
         name = next((name for name, fence in commands.MATRICES.items() if fence == token.style), "cases")
         return f"\\begin{{{name}}} {spell(token.items, holes)} \\end{{{name}}}"
     if kind in GROUPS:
         opening, closing = _FENCES.get(kind) or (_SPELT.get(kind, kind), _SPELT.get(text, text))
         return f"{opening}{' ' * opening[-1].isalpha()}{spell(token.items, holes)}{closing}"
-    if kind == "name":
-        return spell_name(text, token.style)
     if kind == "prose" or (kind in ("for", "if", "otherwise", "and", "or", "not", ":") and text[0].isalpha()):
         return f"\\text{{ {text.replace('#', '')} }}" if text not in ("land", "lor") else f"\\{text}"
     if kind == "function":
