@@ -5,7 +5,7 @@ Each change rests on a lemma, which the referee proves and adds to the answer.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,7 +17,19 @@ from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.laws.distributions import written_out
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, free_variables, map_children, substitute
+from proofs_check.kernel.terms import (
+    Bind,
+    Claim,
+    Compare,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    substitute,
+)
+from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.prover.analysis.plans import is_analytic, is_closed_form
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import closed, replaced
@@ -30,7 +42,7 @@ def evaluated(claim: Claim, referee: Referee) -> Claim:
     """An equivalent claim, with a closed form for each explicit series, integral, limit or mean that has one."""
     if is_scalar(claim):
         return claim
-    base = replace(claim, given=tuple(filter(is_closed_form, claim.given)))
+    base = replace(claim, given=tuple(h for h in claim.given if all(map(is_closed_form, children(h)))))
     points = Points(base.given, base.integers)
 
     def visit(term: Term) -> Term:
@@ -56,8 +68,28 @@ def _without_idle_laws(claim: Claim) -> Claim:
     return claim
 
 
+def opened(claim: Claim, name: str, referee: Referee) -> Claim:
+    """An equivalent claim, evaluated, and with the variable taken out of the means and norms that let it go."""
+
+    def visit(side: Term) -> Term:
+        return _expanded(side, claim, referee, lambda other: not is_enclosed(other)) if is_enclosed(side) else side
+
+    def is_enclosed(term: Term) -> bool:
+        quantities = (p for p in outside_binders(term) if isinstance(p, Bind) or getattr(p, "name", "") in OPERATORS)
+        return any(name in free_variables(part) for part in quantities)
+
+    claim = evaluated(claim, referee)
+    is_comparison = isinstance(claim.conclusion, Compare) and not is_scalar(claim)
+    return concluding(claim, map_children(claim.conclusion, visit)) if is_comparison else claim
+
+
 def expanded(term: Term, claim: Claim, referee: Referee) -> Term:
-    """The term multiplied out, with sums, means and inner products taken apart, if that makes it simpler."""
+    """The term multiplied out, if that makes it simpler."""
+    return _expanded(term, claim, referee, lambda other: cost(other) < cost(term))
+
+
+def _expanded(term: Term, claim: Claim, referee: Referee, is_better: Callable[[Term], bool]) -> Term:
+    """The term with its sums, means and inner products taken apart; or the term itself."""
 
     def with_norms(part: Term) -> Term:
         match part := map_children(part, with_norms):
@@ -69,7 +101,7 @@ def expanded(term: Term, claim: Claim, referee: Referee) -> Term:
         return term
     with suppress(Rejected):
         other = with_norms(written(Forms(claim).form(term)))
-        if cost(other) < cost(term) and referee.lemma(concluding(claim, compare(term, "==", other))):
+        if is_better(other) and referee.lemma(concluding(claim, compare(term, "==", other))):
             return other
     return term
 

@@ -11,7 +11,7 @@ from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.deriving.answers import Optimum
 from proofs_check.algebra.deriving.balancing import balanced_choices
 from proofs_check.algebra.deriving.problems import Problem
-from proofs_check.algebra.quantities import INSIDE, evaluated
+from proofs_check.algebra.quantities import INSIDE, opened
 from proofs_check.expressions.statements import ZERO, assuming, compare, concluding, needs, negation, op, variables
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Op, Term, Var, children, rational
@@ -24,7 +24,7 @@ _SHARE = 0.45  # of the time that is left, for one proof
 
 
 def answer(blank: Optimum, referee: Referee) -> Optimum:
-    claim = referee.hide(evaluated(blank.claim, referee), blank.variable)
+    claim = referee.hide(opened(blank.claim, blank.variable, referee), blank.variable)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
     if not is_scalar(claim):

@@ -5,18 +5,17 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import sympy
 
-from proofs_check.algebra.deriving.recursions import Recursion, offset, plus
+from proofs_check.algebra.deriving.recursions import Recursion, plus
 from proofs_check.algebra.deriving.tidying import tidied
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, signs
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, compare, fresh, is_opaque, op
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children
 from proofs_check.kernel.terms import substitute as put
 from proofs_check.notation.sympy_terms import from_sympy
 from proofs_check.numerics.sympy_calls import attempted
@@ -43,6 +42,18 @@ class Guess:
     term: Term
     first: int
     steady: int
+    multiple: Multiple | None = None
+
+
+@dataclass(frozen=True)
+class Multiple:
+    """The bound is factor·shape, the step is slope·a[t] + added, and any factor from `least` on carries over."""
+
+    factor: Term
+    shape: Term
+    slope: Term
+    added: Term
+    least: Term
 
 
 class Rates:
@@ -86,16 +97,44 @@ class Rates:
         return self._show(tidied(self.algebra, expression))
 
     def guesses(self) -> Iterator[Guess]:
-        methods: list[Callable[[], list[Guess]]] = [self._geometric, self._solved]
+        methods: list[Callable[[], list[Guess]]] = [self._geometric, self._solved, self._doubling]
+        shapes, adds = list[Expression](), False
         varying = {name for term, name in self.hidden.items() if self.r.t in free_variables(term)}
         if varying & (set(free_variables(self.right)) - set(free_variables(*self.earlier))):
             methods = [self._weighted_sum]
         elif self.r.order == 1 and self.r.relation == "<=":
             adds = not (self.step - self.members[0]).has(self.members[0])
             shapes = _GROWING if adds else _DECAYING + _GROWING[2:]
-            methods += [partial(self._added if adds else self._scaled, shape) for shape in shapes]
         for method in methods:
             yield from attempted(method) or ()
+        for shape in shapes:
+            yield from attempted(self._added, shape) or () if adds else self._multiples(shape)
+        yield from attempted(self._weighted_sum) or () if shapes else ()
+
+    def _multiples(self, shape: Expression) -> Iterator[Guess]:
+        """Those that hold from the start come first."""
+        later = []
+        for shift in self._shifts() if shape != 1 else [1 - self.r.start]:
+            if (guesses := attempted(self._scaled, shape, shift)) is None:
+                break
+            yield from (guess for guess in guesses if guess.first == self.r.start)
+            later += [guess for guess in guesses if guess.first != self.r.start]
+        yield from sorted(later, key=lambda guess: guess.first)
+
+    def turns_round(self) -> bool:
+        """Whether a larger member always gives a smaller right side, so that a bound on it says nothing of the next."""
+        slopes = [sympy.diff(self.step, member) for member in self.members]
+        is_free = all(self.algebra.signs(member) >= {1, -1} for member in self.members)
+        return self.r.relation != "==" and is_free and any(self.algebra.signs(slope) == {-1} for slope in slopes)
+
+    def _doubling(self) -> list[Guess]:
+        """For a[t+1] = c·a[t]^p, as in Newton's method."""
+        r, (member,) = self.r, self.members
+        c, p = self.step.as_coeff_exponent(member)
+        if c.has(member, self.t) or not (p.is_Rational and p > 1):
+            return []
+        scale, times = self._written(c ** (1 / (p - 1))), op("^", from_sympy(p), plus(r.t, -r.start))
+        return [Guess(op("/", op("^", op("*", scale, self._show(self.initial[0])), times), scale), r.start, r.start)]
 
     def _linear(self) -> tuple[list[Expression], Expression]:
         """Raises a SymPy error if the recursion is not linear."""
@@ -130,20 +169,26 @@ class Rates:
             return []
         generic = solution.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
         term = self._written(generic)
+        if r.order == 1 and rest != 0 and (start := first[f(r.start)]).is_Symbol and not self.step.has(start):
+            own = sympy.simplify(generic.diff(start))  # The first member's share, and then that of the added terms.
+            term = op("+", self._written(own * start), self._written(sympy.factor(generic.subs(start, 0))))
         return [] if generic.has(sympy.Sum, sympy.harmonic) else [Guess(term, r.start, r.start)]
 
     def _weighted_sum(self) -> list[Guess]:
-        """Where the added term is unknown, each one is weighted by the power that the later steps give it."""
+        """Where there is no closed form, each added term is weighted by the factors that the later steps give it."""
         r, ((slope,), rest) = self.r, self._linear()
         ratio, added = self._written(slope), self._show(from_sympy(rest))
+        s, j, last = *(fresh(name, free_variables(ratio, added, Var(r.t))) for name in "sj"), plus(r.t, -1)
         if r.t in free_variables(ratio):
-            return []
-        s, last = fresh("s", free_variables(ratio, added)), plus(r.t, -1)
-        weight, power = (
-            ONE if ratio == ONE else op("^", ratio, n) for n in (op("-", last, Var(s)), plus(r.t, -r.start))
-        )
+            factor = put(ratio, {r.t: Var(j)})
+            weights: Iterator[Term] = (Bind("prod", j, op("range", low, last), factor) for low in (plus(s, 1), r.start))
+        else:
+            exponents = op("-", last, Var(s)), plus(r.t, -r.start)
+            weights = (ONE if ratio == ONE else op("^", ratio, n) for n in exponents)
+        weight, power = weights
         total = Bind("sum", s, op("range", r.start, last), op("*", weight, put(added, {r.t: Var(s)})))
-        return [Guess(op("+", op("*", power, self._show(self.initial[0])), total), r.start, r.start)]
+        first = op("*", power, initial) if (initial := self._show(self.initial[0])) != ZERO else ZERO
+        return [Guess(op("+", first, total if rest != 0 else ZERO), r.start, r.start)]
 
     def _early_bounds(self, count: int) -> list[Expression | None]:
         """A bound on each of the first members, where the steps give one."""
@@ -159,11 +204,16 @@ class Rates:
             is_exact = False
         return bounds
 
-    def _shifts(self) -> list[int]:
-        """Those that keep the shape defined from the start on come first, and among them those that the step has."""
-        seen = [offset(part, self.r.t) for part in subterms(self.right)]
-        written = {int(k) - j for k in seen if k is not None and k.denominator == 1 for j in (0, 1)}
-        return sorted({0, 1, 1 - self.r.start, *written}, key=lambda s: (s + self.r.start < 1, abs(s)))[:4]
+    def _shifts(self) -> list[Expression]:
+        """Those that keep the shape defined from the start on come first, and among them those that the step has.
+
+        A parameter that the step adds to t, as in a step size c/(t + g), goes before them all.
+        """
+        sums = [part - self.t for part in self.step.atoms(sympy.Add) if not (part - self.t).has(self.t)]
+        named = [k for k in sums if k.free_symbols and self.algebra.signs(k + self.r.start) == {1}]
+        written = {int(k) - j for k in sums if k.is_Integer for j in (0, 1)}
+        shifts = {0, 1, 1 - self.r.start, *written, *([-1] if self.step.has(1 / self.t) else [])}
+        return named or sorted(shifts, key=lambda s: (s + self.r.start < 1, abs(s)))[:4]
 
     def _factor(self, phi: Expression) -> tuple[Expression, Expression] | None:
         """The multiple of the shape that a step at t just keeps, and its limit; or None if that is not finite."""
@@ -196,21 +246,28 @@ class Rates:
                 guesses.append(Guess(op("+", self._show(self.initial[0]), grown), r.start, r.start))
         return guesses
 
-    def _scaled(self, shape: Expression) -> list[Guess]:
+    def _scaled(self, shape: Expression, shift: Expression) -> list[Guess] | None:
         """The least multiple of the shape that covers the first members, and that a step cannot overtake."""
         r, guesses = self.r, []
-        for shift in self._shifts() if shape != 1 else [1 - r.start]:
-            if not (found := self._factor(phi := shape.subs(_X, self.t + shift))):
-                break
-            first = max(r.start, 1 - shift)
-            for steady in range(first, first + _EARLY_STEPS):
-                early = self._early_bounds(steady - r.start)[first - r.start :]
-                known = list(itertools.takewhile(lambda bound: bound is not None, reversed(early)))
-                needs = [found[1], found[0].subs(self.t, steady)]
-                needs += [bound / phi.subs(self.t, steady - k) for k, bound in enumerate(known)]
-                if known and (factor := self._greatest(needs)) is not None:
-                    guesses.append(Guess(self._times(factor, phi), steady + 1 - len(known), steady))
-        return sorted(guesses, key=lambda guess: guess.first)
+        if not (found := self._factor(phi := shape.subs(_X, self.t + shift))):
+            return None
+        first = max(r.start, 1 - shift) if isinstance(shift, int) else r.start
+        for steady in range(first, first + _EARLY_STEPS):
+            early = self._early_bounds(steady - r.start)[first - r.start :]
+            known = list(itertools.takewhile(lambda bound: bound is not None, reversed(early)))
+            needs = [found[1], found[0].subs(self.t, steady)]
+            needs += [bound / phi.subs(self.t, steady - k) for k, bound in enumerate(known)]
+            if known and (factor := self._greatest(needs)) is not None:
+                multiple = self._multiple(factor, phi, self._greatest(needs[:2]))
+                guesses.append(Guess(self._times(factor, phi), steady + 1 - len(known), steady, multiple))
+        return guesses
+
+    def _multiple(self, factor: Term, phi: Expression, least: Term | None) -> Multiple | None:
+        (member,) = self.members
+        if (slope := sympy.diff(self.step, member)).has(member) or least is None:
+            return None
+        shape, slope, added = (self._show(from_sympy(each)) for each in (phi, slope, self.step.subs(member, 0)))
+        return Multiple(factor, shape, slope, added, least)
 
     def _greatest(self, values: list[Any]) -> Term | None:
         """Their maximum, without those that seem never to count."""

@@ -39,12 +39,26 @@ def _forms(expression: Expression) -> Iterator[Expression]:
         )
         return cancelled.subs(root, sympy.sqrt(radicand))
 
+    def by_ratio(e: Expression) -> Expression:
+        """Two powers that balance each other differ by a plain factor."""
+        first, second = (_one_power_each(part) for part in e.args)
+        return sympy.factor(1 + _one_power_each(second / first)) * first
+
     rewritings: list[Callable[[Expression], Expression]] = [by_logs] if expression.has(sympy.log) else []
     if any(p.base.is_Add and p.exp.is_Rational and p.exp.q == 2 for p in expression.atoms(sympy.Pow)):
         rewritings.append(by_roots)
+    if expression.is_Add and len(expression.args) == 2 and any(p.exp.free_symbols for p in expression.atoms(sympy.Pow)):
+        rewritings.append(by_ratio)
     for rewriting in rewritings:
         if (form := attempted(rewriting, expression)) is not None:
             yield from (form, sympy.factor_terms(form))
+
+
+def _one_power_each(product: Expression) -> Expression:
+    """With one exponent for each base, in lowest terms; and then one base for each exponent."""
+    powers = sympy.powsimp(sympy.expand_power_base(sympy.powdenest(product, force=True), force=True), combine="exp")
+    pairs = (factor.as_base_exp() for factor in sympy.Mul.make_args(powers))
+    return sympy.powsimp(sympy.Mul(*(base ** sympy.factor(power) for base, power in pairs)), combine="base")
 
 
 def _turned(algebra: Algebra, term: Term, is_factor: bool = False) -> tuple[int, Term]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.deriving.answers import Unrolling
-from proofs_check.algebra.deriving.rates import Guess, Rates
+from proofs_check.algebra.deriving.rates import Guess, Multiple, Rates
 from proofs_check.algebra.deriving.recursions import Recursion, plus, take_apart
-from proofs_check.expressions.statements import assuming, compare, concluding, is_opaque, needs
-from proofs_check.kernel.terms import Claim, Term, Var, rational
-from proofs_check.notation import to_plain
+from proofs_check.expressions.statements import ZERO, assuming, compare, concluding, is_opaque, needs, op
+from proofs_check.kernel.terms import Bind, Claim, Term, Var, rational, subterms
+from proofs_check.notation import read_claim, to_plain
 
 _LOOK = 0.12  # seconds for the refuter to dismiss a guess
 _SHARE = 0.5  # of the time that is left, for one proof
@@ -32,12 +32,18 @@ def answer(blank: Unrolling, referee: Referee) -> Unrolling:
             mend = f"give the first index as a number, as in --given '{r.t} >= 1'"
             return replace(blank, reason=f"a hypothesis may hold only from some later index on; {mend}")
     known = replace(blank, reason=_NO_BOUND)
-    for guess in Rates(r).guesses():
+    if (rates := Rates(r)).turns_round():
+        cause = "the right side falls as a member grows, so a bound on that member says nothing of the next"
+        return replace(blank, reason=f"no bound was found: {cause}; bound the members from the other side too")
+    for guess in rates.guesses():
         referee.announce(known)
         claims = [_step(r, guess), *_bases(r, guess)]
         if any(_seems_false(claim, referee) for claim in claims):
             continue
-        if proofs := referee.proofs(claims, _SHARE):
+        in_parts = guess.multiple and referee.proofs(
+            [*_step_in_parts(r, guess, guess.multiple), *claims[1:]], _SHARE / 2
+        )
+        if proofs := in_parts or referee.proofs(claims, _SHARE):
             return replace(
                 blank, verdict="proved", term=r.shown(guess.term), first=guess.first, proofs=proofs, reason=None
             )
@@ -47,7 +53,9 @@ def answer(blank: Unrolling, referee: Referee) -> Unrolling:
 
 
 def _seems_false(claim: Claim, referee: Referee) -> bool:
-    """The members are hidden as variables, which the refuter moves much faster."""
+    """The members are hidden as variables, which the refuter moves much faster. A sum must stay tied to its terms."""
+    if any(isinstance(part, Bind) for part in subterms(claim.conclusion)):
+        return referee.witness(claim, _LOOK) is not None
     found = referee.witness(referee.hide(claim), _LOOK) is not None
     referee.show_all()
     return found
@@ -73,6 +81,25 @@ def _step(r: Recursion, guess: Guess) -> Claim:
     earlier = [_bound(r, guess, plus(r.t, k)) for k in range(r.order)]
     claim = assuming(_during(r, Var(r.t), guess.steady), *earlier, r.rule)
     return concluding(claim, _bound(r, guess, plus(r.t, r.order)))
+
+
+#: The step for a bound K·p that becomes K·q, where x and y are the members.
+_LINEAR_STEP = "y <= K*q", ("y <= r*x + g", "x <= K*p", "r >= 0", "q >= r*p", "N*(q - r*p) >= g", "K >= N")
+
+
+def _step_in_parts(r: Recursion, guess: Guess, m: Multiple) -> list[Claim]:
+    """The step of a linear recursion as an instance of `_LINEAR_STEP`, whose hypotheses have few variables each."""
+    gain = op("-", r.at(m.shape, plus(r.t, 1)), op("*", m.slope, m.shape))
+    statements = (
+        compare(m.slope, ">=", ZERO),
+        compare(op("*", m.least, gain), ">=", m.added),
+        compare(gain, ">=", ZERO),
+        compare(m.factor, ">=", m.least),
+        compare(guess.term, "==", op("*", m.factor, m.shape)),
+        compare(r.right, "==", op("+", op("*", m.slope, r.entry(Var(r.t))), m.added)),
+    )
+    during = _during(replace(r, along=()), Var(r.t), guess.steady)
+    return [*(concluding(during, each) for each in statements), read_claim(*_LINEAR_STEP)]
 
 
 def _bases(r: Recursion, guess: Guess) -> list[Claim]:

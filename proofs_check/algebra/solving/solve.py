@@ -10,7 +10,7 @@ from proofs_check.algebra.conditions import gathered, pruned, seems_possible
 from proofs_check.algebra.confirmation import Referee
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.algebra.proposals.symbolic import Algebra, with_closed_sums
-from proofs_check.algebra.quantities import INSIDE, evaluated, stronger_conclusions
+from proofs_check.algebra.quantities import INSIDE, opened, stronger_conclusions
 from proofs_check.algebra.solving.derivations import Derivation, Waypoint
 from proofs_check.algebra.solving.isolation import Isolator
 from proofs_check.algebra.solving.one_variable import Line
@@ -42,7 +42,7 @@ _SECOND_LOOK = 0.6  # seconds, in which the refuter tries all its strategies on 
 
 def answer(blank: Solution, referee: Referee) -> Solution:
     name = blank.variable
-    claim = referee.hide(whole := evaluated(blank.claim, referee), name)
+    claim = referee.hide(whole := opened(blank.claim, name, referee), name)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
     if not is_scalar(claim):

@@ -75,3 +75,16 @@ def test_simplify(expression, result):
 def test_minimise_takes_a_norm_for_a_parameter():
     found = minimise(r"\|u\|^2/\eta + \eta", "eta", [r"\eta > 0", r"\|u\| > 0"], timeout=PATIENT)
     assert (found.value, found.at, found.exact) == ("2*norm(u, 2)", "norm(u, 2)", True)
+
+
+@pytest.mark.parametrize(
+    ("expression", "name", "given", "at"),
+    [
+        (r"\mathbb{E}[(X - c)^2]", "c", (), "expect(X)"),
+        (r"e^{-s t} \mathbb{E}[e^{s X}]", "s", [r"X \sim \mathcal{N}(0, 1)", "s > 0", "t > 0"], "t"),
+        ("max(abs(1 - x*m), abs(1 - x*L))", "x", "0 < m <= L, x > 0", "2/(L + m)"),
+    ],
+)
+def test_minimise_reaches_inside(expression, name, given, at):
+    found = minimise(expression, name, given, timeout=PATIENT)
+    assert (found.at, found.exact) == (at, True) and replays(found)

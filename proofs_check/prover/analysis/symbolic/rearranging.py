@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import sympy
 
 from proofs_check.expressions.inversion import isolate
@@ -13,8 +15,8 @@ from proofs_check.prover.analysis.symbolic.symbols import Symbols, flattened
 
 def separated(term: Term, symbols: Symbols) -> tuple[Term, ...]:
     """The factor that is free of the variable, and the rest."""
-    product = sympy.expand_power_base(sympy.factor_terms(flattened(symbols.expression(term), symbols.x)))
-    return tuple(map(symbols.term, product.as_independent(symbols.x, as_Add=False)))
+    factors = sympy.expand_power_base(sympy.factor_terms(flattened(symbols.expression(term), symbols.x)))
+    return tuple(map(symbols.term, factors.as_independent(symbols.x, as_Add=False)))
 
 
 def beta_shape(body: Term, symbols: Symbols) -> tuple[Term, ...] | None:
@@ -39,7 +41,8 @@ def critical_points(body: Term, symbols: Symbols) -> list[Term]:
     x, found = symbols.name, list[Term]()
     for part in outside_binders(body):
         if isinstance(part, Op) and part.name in ("abs", "min", "max") and has(part, x):
-            found += [root.value for root in isolate(part.args[0], (*part.args, ZERO)[1], x)]
+            for one, other in product(*(_branches(side) for side in (*part.args, ZERO)[:2])):
+                found += [root.value for root in isolate(one, other, x)]
     slope = sympy.factor_terms(sympy.together(sympy.diff(symbols.expression(body), symbols.x)))
     for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(slope))):
         base = factor.as_base_exp()[0]
@@ -47,3 +50,7 @@ def critical_points(body: Term, symbols: Symbols) -> list[Term]:
             roots = [root.value for root in isolate(symbols.term(base), ZERO, x)]
             found += roots or [symbols.term(root) for root in sympy.solve(base, symbols.x) if not root.has(sympy.I)]
     return [simplified(place, symbols) for place in found]
+
+
+def _branches(term: Term) -> tuple[Term, ...]:
+    return (term.args[0], Op("neg", term.args)) if isinstance(term, Op) and term.name == "abs" else (term,)

@@ -24,6 +24,14 @@ B, FIRST = Fraction(3), Fraction(1, 4)
             lambda a, t: (1 - Fraction(2, t + 1)) * a + B / (t + 1) ** 2,
             2,
         ),
+        ("a[t+1] <= (1 - 1/t)*a[t] + b/t^2", "b > 0, t >= 1", 1, lambda a, t: (1 - Fraction(1, t)) * a + B / t**2, 2),
+        (
+            "a[t+1] <= (1 - 2/(t+b))*a[t] + 1/(t+b)^2",
+            "b >= 2",
+            0,
+            lambda a, t: (1 - 2 / (t + B)) * a + 1 / (t + B) ** 2,
+            2,
+        ),
         ("a[t+1] <= a[t] - b*a[t]^2", "b > 0, a[t] >= 0", 0, lambda a, t: (a - B * a * a).limit_denominator(10**9), 2),
     ],
 )
@@ -37,6 +45,18 @@ def test_the_bound_holds_and_is_close(relation, given, start, step, slack):
         last, a = a, step(a, t)
     assert bound.low.fraction() <= slack * last
     assert all(verify(proof.certificate, proof.claim).valid for proof in found.proofs)
+
+
+@pytest.mark.parametrize(
+    ("relation", "given", "result"),
+    [
+        ("a[t+1] <= M*a[t]^2", "M > 0, a[t] >= 0", "(M*a[0])^(2^t)/M"),
+        ("a[t+1] <= r[t]*a[t]", "r[t] >= 0", "prod(r[j] for j in 0..(t - 1))*a[0]"),
+        ("a[t+1] <= r*a[t] + g[t]", "r > 0", "r^t*a[0] + sum(r^(t - 1 - s)*g[s] for s in 0..(t - 1))"),
+    ],
+)
+def test_exact_solutions(relation, given, result):
+    assert unroll(relation, "t", given, timeout=300).result == result
 
 
 def test_a_bound_on_the_first_member_takes_its_place():
