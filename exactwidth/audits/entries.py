@@ -19,6 +19,7 @@ _SYNONYMS = {
     **dict.fromkeys(("formula", "statement"), "claim"),
     **dict.fromkeys(("depends", "depends_on"), "uses"),
     **dict.fromkeys(("comment", "description"), "note"),
+    "generalizes": "generalises",
     "vectors": "vector",
     "matrices": "matrix",
     "events": "event",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from exactwidth.audits.entries import Entry
@@ -48,8 +48,17 @@ def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) ->
     sorts: dict[str, Any] = {key: texts for key in SORTS if (texts := _both(top, entry, key))}
     claim, let, base = entry.text("claim"), _definitions(top, entry), _log_base(top, entry)
     given, integers, functions = (_both(top, entry, key) for key in ("given", "int", "function"))
+    warnings: list[str] = []
     with blamed(top, entry):
-        return read_claim(claim, given, integers, let, functions, base, warn=warn, **sorts)
+        read = read_claim(claim, given, integers, let, functions, base, warn=warnings.append, **sorts)
+    if warnings and (fewer := _definitions(top, entry, literally=True)) != let:
+        own: list[str] = []  # A shared definition that the step turns out not to need is no ground for a warning.
+        with suppress(InputError):
+            if read_claim(claim, given, integers, fewer, functions, base, warn=own.append, **sorts) == read:
+                warnings = own
+    for warning in warnings:
+        warn(warning)
+    return read
 
 
 def read_about_spaces(top: Entry, entry: Entry, warn: Callable[[str], None]) -> Conjecture:
@@ -78,11 +87,12 @@ def _log_base(top: Entry, entry: Entry) -> str | None:
     return entry.choice("log_base", ("e", "2", "10")) or top.choice("log_base", ("e", "2", "10"))
 
 
-def _definitions(top: Entry, entry: Entry, reserved: Sequence[str] = ()) -> list[str]:
+def _definitions(top: Entry, entry: Entry, reserved: Sequence[str] = (), literally: bool = False) -> list[str]:
     """The step's own definitions, after the shared ones that it may need.
 
     A file may define `h(u)` for its claims about numbers and use `h(x)` in those about spaces, and neither kind of step
-    can read the other's definitions. Outside plain ASCII a name has many spellings, so there none is left out.
+    can read the other's definitions. Outside plain ASCII a name has many spellings, so there none is left out,
+    unless names are sought `literally`.
     """
     shared, own = top.texts("let"), entry.texts("let")
     names = [_defined_name(definition) for definition in shared]
@@ -91,14 +101,14 @@ def _definitions(top: Entry, entry: Entry, reserved: Sequence[str] = ()) -> list
     needed: set[int] = set()
     while waiting and unused:
         text = waiting.pop()
-        found = {index for index in unused if _may_name(text, names[index])}
+        found = {index for index in unused if _may_name(text, names[index], literally)}
         needed, unused = needed | found, unused - found
         waiting += [shared[index] for index in found]
     return [*(shared[index] for index in sorted(needed)), *own]
 
 
-def _may_name(text: str, name: str) -> bool:
-    if not (_PLAIN.fullmatch(text) and name.isascii() and name.isidentifier()):
+def _may_name(text: str, name: str, literally: bool) -> bool:
+    if not ((literally or _PLAIN.fullmatch(text)) and name.isascii() and name.isidentifier()):
         return True
     return name in text and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text) is not None
 

@@ -17,13 +17,17 @@ from exactwidth.audits.support import dependencies
 from exactwidth.manuscripts.markers import SORTS
 from proofs_check.api.terms import read_limits
 from proofs_check.errors import InputError
+from proofs_check.kernel.terms import Claim
+from proofs_check.notation import to_plain
 
 #: The keys that may also stand at the top of a file, for every step.
 SHARED_KEYS = ("given", "int", "let", "function", "log_base", *SORTS)
 _MOST_FAULTS = 100
+_EXPANSION = 2.5  # Beyond this growth in length, a reader no longer recognises the claim.
 _SPACE_KEYS = ("over", "max_points", "min_points", "point", "class", "classes", "empty_classes")
 STEP_KEYS = (
     *("id", "where", "claim", *SHARED_KEYS, "up_to", "timeout", "note", "kind", "expect", "repairs", "uses"),
+    *("generalises", "changes"),
     *TRUSTED,
     *_SPACE_KEYS,
 )
@@ -56,7 +60,9 @@ def _read_step(top: Entry, entry: Entry, folder: Path) -> Step:
         kind=entry.choice("kind", KINDS) or "step",
         timeout=entry.seconds("timeout"),
         expect=entry.choice("expect", (trusted,) if trusted else VERDICTS[::-1]),
-        repairs=_repaired(entry),
+        repairs=_one_id(entry, "repairs"),
+        generalises=_one_id(entry, "generalises"),
+        changes=entry.text("changes"),
         uses=tuple(dict.fromkeys(entry.names("uses"))),
         note=entry.text("note"),
         trusted=trusted,
@@ -91,9 +97,9 @@ def _trusted(entry: Entry) -> str | None:
     raise entry.error("", 'it has no claim; add claim = "...", or cited or argued for a step that is not run')
 
 
-def _repaired(entry: Entry) -> str | None:
-    if len(names := entry.names("repairs")) > 1:
-        raise entry.error("repairs", "a step repairs one other step; write a step for each")
+def _one_id(entry: Entry, key: str) -> str | None:
+    if len(names := entry.names(key)) > 1:
+        raise entry.error(key, f"a step {key} one other step; write a step for each")
     return next(iter(names), None)
 
 
@@ -101,7 +107,13 @@ def _about_numbers(step: Step, top: Entry, entry: Entry, folder: Path, warn: Cal
     claim = read_about_numbers(top, entry, warn)
     limits = entry.settings("up_to")
     with blamed(top, entry, "up_to"):
-        return replace(step, claim=claim, up_to=read_limits(limits, claim))
+        return replace(step, claim=claim, up_to=read_limits(limits, claim), wording=_as_written(entry, claim))
+
+
+def _as_written(entry: Entry, claim: Claim) -> str:
+    """The claim's own text, if its definitions make it much longer."""
+    text = entry.text("claim")
+    return text if entry.claim is None and len(to_plain(claim.conclusion)) > _EXPANSION * len(text) else ""
 
 
 def _about_spaces(step: Step, top: Entry, entry: Entry, folder: Path, warn: Callable[[str], None]) -> Step:
@@ -133,9 +145,9 @@ def _check_ids(steps: Sequence[Step], entries: Sequence[Entry]) -> None:
     for step, entry in zip(steps, entries, strict=True):
         if (first := by_id.setdefault(step.id, entry)) is not entry:
             raise entry.error("id", f"the step at {first.source} has this id too; rename one of the two")
-    for step, entry in zip(steps, entries, strict=True):
-        for key, names in (("uses", step.uses), ("repairs", (step.repairs,) if step.repairs else ())):
-            for name in names:
+    for entry in entries:
+        for key in ("uses", "repairs", "generalises"):
+            for name in entry.names(key):
                 if name not in by_id:
                     mend = f"did you mean {guess!r}?" if (guess := nearest(name, by_id)) else "add it, or remove the id"
                     raise entry.error(key, f"in {key}: no step has the id {name!r}; {mend}")
@@ -144,5 +156,5 @@ def _check_ids(steps: Sequence[Step], entries: Sequence[Entry]) -> None:
     except CycleError as error:
         cycle = error.args[1][::-1]
         shown = " -> ".join(cycle if len(cycle) < 9 else [*cycle[:4], "...", *cycle[-3:]])
-        message = f"there is a cycle, {shown}, where each step uses the next or is repaired by it; remove one link"
+        message = f"there is a cycle, {shown}, where each step uses the next or is replaced by it; remove one link"
         raise by_id[cycle[0]].error("uses", message) from None

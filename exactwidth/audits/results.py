@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from exactwidth.audits.steps import FAILED, HOLDING, TRUSTED, VERDICTS, Paper, Step
-from exactwidth.audits.support import Support, find_supports
+from exactwidth.audits.support import Support, dependencies, find_supports, reached
 from proofs_check.kernel.terms import Term
 from proofs_check.notation import reading, to_plain
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from proofs_check.api.verdicts import Result
 
 Answer: TypeAlias = "Result | SearchResult"
+#: What a finding touches, the gravest first: a theorem's statement, only its proof, or no theorem at all.
+TOUCHES = ("statement", "proof", "aside")
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,8 @@ class Outcome:
             "links": [link.to_json() for link in self.links],
             "ends": self.ends and self.ends.to_json(),
             "repairs": step.repairs,
+            "generalises": step.generalises,
+            "changes": step.changes or None,
             "uses": list(step.uses),
             "proposed_repair": self.proposed_repair and self.proposed_repair.to_json(),
             "note": step.note or None,
@@ -163,6 +167,20 @@ class PaperAudit:
         return tuple(outcome for outcome in self.steps if outcome.step.kind != "misprint" and self._is_fault(outcome))
 
     @cached_property
+    def ranked(self) -> Mapping[str, tuple[Outcome, ...]]:
+        """The findings by what they touch. One that leaves a theorem open touches its statement."""
+        steps = self.paper.steps
+        under = reached(dependencies(steps), (step.id for step in steps if step.kind == "theorem"))
+        unmended = {name for support in self.theorems for name in support.open}
+
+        def touches(step: Step) -> str:
+            if step.changes or step.kind == "theorem" or step.id in unmended:
+                return "statement"
+            return "proof" if step.id in under else "aside"
+
+        return {rank: tuple(each for each in self.findings if touches(each.step) == rank) for rank in TOUCHES}
+
+    @cached_property
     def misprints(self) -> tuple[Outcome, ...]:
         return tuple(each for each in self.steps if each.step.kind == "misprint" and each.verdict in FAILED + TRUSTED)
 
@@ -180,6 +198,7 @@ class PaperAudit:
             "title": self.title,
             "counts": self.counts,
             "findings": [outcome.id for outcome in self.findings],
+            "ranked": {rank: [outcome.id for outcome in found] for rank, found in self.ranked.items()},
             "misprints": [outcome.id for outcome in self.misprints],
             "theorems": [support.to_json() for support in self.theorems],
             "steps": [outcome.to_json() for outcome in self.steps],

@@ -29,9 +29,11 @@ class Step:
     """One step. `where` is its place in the paper, and `source` is the FILE:LINE that it was read from.
 
     A step that is not run has `trusted` ("cited" or "argued") and the reference or argument in `reason`; its `claim`
-    is only shown, and may be missing or be mere `wording`. A claim about spaces has a `conjecture`, and in `spaces` the
+    is only shown, and may be missing or be mere `wording`. Beside a claim, that is the text with its definitions
+    not yet expanded. A claim about spaces has a `conjecture`, and in `spaces` the
     family and the sizes to search. In a manuscript, `latex` and `links` are as the author typed them, and `fault`
     says why the step could not be read. `unread` names the steps for the links that its claim therefore lacks.
+    `changes` says what becomes of a theorem's statement if this step fails.
     """
 
     id: str
@@ -45,6 +47,8 @@ class Step:
     timeout: float | None = None
     expect: str | None = None
     repairs: str | None = None
+    generalises: str | None = None
+    changes: str = ""
     uses: tuple[str, ...] = ()
     note: str = ""
     trusted: str | None = None

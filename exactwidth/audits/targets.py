@@ -12,7 +12,7 @@ from exactwidth.audits.claims_files import read_claims_file
 from exactwidth.audits.entries import Entry, nearest
 from exactwidth.audits.reading import STEP_KEYS, read_steps
 from exactwidth.audits.steps import Paper, Step, Unmarked
-from exactwidth.audits.support import dependencies
+from exactwidth.audits.support import dependencies, reached
 from proofs_check.errors import InputError
 
 DEFAULT_PAPERS = ("sample-width", "boolean-combinations")
@@ -87,13 +87,9 @@ def choose(papers: Sequence[Paper], patterns: Iterable[str]) -> list[tuple[Step,
 
 
 def _with_supports(steps: Sequence[Step], wanted: set[str]) -> tuple[Step, ...]:
-    graph, reached = dependencies(steps), set()
+    graph = dependencies(steps)
     for step in steps:
         if step.repairs is not None and not step.uses:
             graph[step.id].append(step.repairs)  # Such a repair rests on what the step that it replaces uses.
-    waiting = [step.id for step in steps if step.id in wanted and step.kind == "theorem"]
-    while waiting:
-        if (name := waiting.pop()) not in reached:
-            reached.add(name)
-            waiting += graph[name]
-    return tuple(step for step in steps if step.id in wanted or step.id in reached)
+    under = reached(graph, (step.id for step in steps if step.id in wanted and step.kind == "theorem"))
+    return tuple(step for step in steps if step.id in wanted or step.id in under)

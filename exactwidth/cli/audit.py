@@ -26,14 +26,14 @@ def audit(
     certificates: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each proof's certificate.")] = None,
     force: options.Force = False,
     only: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help=_ONLY)] = None,
-    in_full: Annotated[bool, typer.Option("--all", help="Show every step in full.")] = False,
+    in_full: Annotated[bool, typer.Option("--all", help="Show every step and minor finding in full.")] = False,
     suggest: Annotated[bool, typer.Option("--suggest", help="Print a marker for each unmarked display.")] = False,
     jobs: Annotated[int | None, typer.Option(metavar="J", help="How many steps run at once.")] = None,
     timeout: options.OptionalTimeout = None,
     allow_inputs: AllowInputs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check each step of a paper, and report the findings first.
+    """Check each step of a paper, and report the gravest findings first.
 
     The exit code is 1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0. A row
     that cannot be read gives 2, after the others have been checked.

@@ -52,7 +52,8 @@ def sections(paper: PaperAudit) -> Sections:
     theorems = tuple((paper.by_id[support.theorem], support) for support in paper.theorems)
     shown = frozenset(outcome.id for outcome in (*paper.findings, *paper.misprints, *undecided))
     others = tuple(outcome for outcome in paper.steps if outcome.id not in shown and outcome.step.kind != "theorem")
-    return Sections(paper.findings, paper.misprints, undecided, theorems, others, shown)
+    findings = tuple(outcome for found in paper.ranked.values() for outcome in found)
+    return Sections(findings, paper.misprints, undecided, theorems, others, shown)
 
 
 def some(names: Sequence[str]) -> str:
@@ -104,6 +105,8 @@ def faulty_links(outcome: Outcome) -> list[tuple[int, Link]]:
 
 
 def statement(step: Step) -> Iterator[Fact]:
+    if step.claim is not None and step.wording:
+        yield "written", (step.wording,)
     if step.claim is not None or step.wording:
         yield "claim", spelt((step.wording if step.claim is None else step.claim.conclusion,), step.claim)
     if phrase := conditions(step):
@@ -139,6 +142,8 @@ def _facts(outcome: Outcome) -> Iterator[Fact]:
         yield "expect", (f"{step.expect}, but the step is {outcome.verdict}",)
     if step.note:
         yield "note", (step.note,)
+    if step.changes and outcome.verdict not in (*HOLDING, "unknown"):
+        yield "changes", (step.changes,)
     yield from (("warning", (warning,)) for warning in step.warnings)
 
 

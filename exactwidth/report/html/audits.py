@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from exactwidth.audits.neighbourhoods import find_neighbourhood
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts
+from exactwidth.report import accounts, summaries
 from exactwidth.report.cases import Figures, Phrase, as_spelt
 from exactwidth.report.console import printable
 from exactwidth.report.html.dependency_graphs import dependency_graph
@@ -65,7 +65,8 @@ def _views(audit: Audit, prefix: str) -> list[_View]:
 def _environment() -> Environment:
     templates = environment()
     templates.filters["phrase"] = _phrase
-    templates.globals.update(accounts=accounts, figures=_figures)
+    templates.tests["summarised"] = summaries.has_summary
+    templates.globals.update(accounts=accounts, summaries=summaries, figures=_figures)
     return templates
 
 

@@ -34,7 +34,7 @@ def dependency_graph(paper: PaperAudit, theorem: Support, anchors: Mapping[str, 
     pitch = lines * _LINE + 16
     x = {name: lefts[column] for name, column in columns.items()}
     y = {name: round((row + 0.5) * pitch) for name, row in rows.items()}
-    parts, repairs = [], set(theorem.repaired)
+    parts, repairs = [], {*theorem.repaired, *theorem.generalised}
     for user, used in [(name, other) for name in columns for other in below.get(name, ())]:
         start, level = x[user] + widths[user], y[user]
         path = f"M{start} {level}"

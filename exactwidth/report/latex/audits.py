@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import FAILED, HOLDING, Step
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts
+from exactwidth.report import accounts, summaries
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, case_of, spelt
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_figures, latex_text, sentence
@@ -22,9 +22,19 @@ _HOLE = re.compile(r"#\d+")
 
 
 def referee_report(audit: Audit) -> str:
-    paragraphs = [paragraph for paper in audit.papers for paragraph in _paper(paper)]
+    paragraphs = [line for paper in audit.papers if summaries.has_summary(paper) for line in _summary(paper)]
+    paragraphs[:0] = ["\\section*{Summary}"] * bool(paragraphs)
+    paragraphs += [paragraph for paper in audit.papers for paragraph in _paper(paper)]
     closing = f"\\bigskip\n\\emph{{{latex_text(accounts.CAVEAT)}}}"
     return "\n\n".join((OPENING, *paragraphs, closing, "\\end{document}\n"))
+
+
+def _summary(paper: PaperAudit) -> Iterator[str]:
+    yield f"\\medskip\\emph{{{latex_text(paper.title)}}}: {latex_text(summaries.gravity(paper))}"
+    for outcome in paper.ranked["statement"]:
+        words = sentence(summaries.consequence(paper, outcome))
+        yield f"\\begin{{quote}}\\textbf{{{words}}} (\\textsl{{{latex_text(outcome.id)}}})\\end{{quote}}"
+    yield from filter(None, [latex_text(summaries.proved_theorems(paper))])
 
 
 def _paper(paper: PaperAudit) -> Iterator[str]:
@@ -32,8 +42,9 @@ def _paper(paper: PaperAudit) -> Iterator[str]:
     yield f"\\section*{{{latex_text(paper.title)}}}"
     nothing = " No fault was found in them." if paper.steps and not (parts.findings or parts.misprints) else ""
     yield latex_text(f"The audit has {accounts.tally(paper)}.{nothing}" if paper.steps else f"{accounts.tally(paper)}.")
-    yield from _section("Findings", [_finding(paper, outcome) for outcome in parts.findings])
-    yield from _section("Misprints", [_finding(paper, outcome) for outcome in parts.misprints])
+    for name, outcomes in summaries.groups(paper):
+        yield from _section(name, [_finding(paper, outcome) for outcome in outcomes])
+    yield from _section("Misprints", [_misprint(paper, outcome) for outcome in parts.misprints])
     if parts.undecided:
         names = "; ".join(f"{outcome.id} ({outcome.step.where})" for outcome in parts.undecided)
         yield from _section("Unknown", [latex_text(f"These steps could be neither confirmed nor refuted: {names}.")])
@@ -69,7 +80,11 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
         sentences.append(
             _verdict(f"From end to end, {_phrase(spelt((ends.statement,), step.claim))}", ends.answer, ends.statement)
         )
-    sentences += [sentence(step.note), *(sentence(f"Note that {warning}") for warning in step.warnings)]
+    sentences += [
+        sentence(step.note),
+        sentence(step.changes),
+        *(sentence(f"Note that {warning}") for warning in step.warnings),
+    ]
     if (proposal := outcome.proposed_repair) is not None:
         description = proposal.description[0].upper() + proposal.description[1:]
         sentences += ["\\par\\emph{Proposed repair.}", sentence(description), f"This {_proved(proposal.evidence)}"]
@@ -83,6 +98,15 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
     return "\n".join(filter(None, sentences))
 
 
+def _misprint(paper: PaperAudit, outcome: Outcome) -> str:
+    """In a long audit, a mended misprint needs only the words that describe it and its repair."""
+    words = outcome.step.note or outcome.step.reason
+    if not (words and summaries.is_long(paper) and summaries.is_minor(paper, outcome)):
+        return _finding(paper, outcome)
+    mends = [f"Repair: {_phrase(accounts.mend(repair))}" for repair in summaries.mending(paper, outcome)[:1]]
+    return "\n".join((_place(outcome.step), sentence(words), *mends))
+
+
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
     sentences = [_place(outcome.step), latex_text(accounts.standing(support, paper.by_id))]
     fresh, repeated = accounts.repairs_of(paper, support)
@@ -94,6 +118,8 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
         sentences.append(sentence(f"It needs these repairs from above: {', '.join(repeated)}"))
     if cited := [paper.by_id[name].step.reason for name in support.trusted if paper.by_id[name].verdict == "cited"]:
         sentences.append(sentence("Taken from elsewhere: " + "; ".join(reason.removesuffix(".") for reason in cited)))
+    if support.edges and (finite := dict(summaries.unproved(paper, support)).get("checked")):
+        sentences.append(sentence(f"Checked only on finitely many cases: {', '.join(finite)}"))
     return "\n".join(filter(None, (*sentences, sentence(outcome.step.note))))
 
 

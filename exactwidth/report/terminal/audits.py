@@ -1,4 +1,4 @@
-"""An audit in the terminal: for each paper the findings, the misprints, the theorems, and then the other steps."""
+"""An audit in the terminal: the summaries, then each paper's findings, misprints, theorems and other steps."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from rich.text import Text
 from exactwidth.audits.results import Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts
+from exactwidth.report import accounts, summaries
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
 from finite_spaces.api.numbers import counted
@@ -28,13 +29,18 @@ if TYPE_CHECKING:
 _LABEL = 11
 _WIDEST = 110
 _STYLES = {**VERDICT_STYLES, "holds": "bold green", "relies": "green", "repaired": "bold cyan", "open": "bold yellow"}
-_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-", "│": "|"})
+_STYLES |= {"statement": "bold reverse red"}
+_ASCII = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "≈": "~", "─": "-", "═": "=", "│": "|"})
 _GLUE = "\0"  # A space at which no line breaks. `printable` leaves none in a user's text.
 
 
 def show_audit(audit: Audit, in_full: bool = False) -> None:
     width = min(max(console().width, 40), _WIDEST)
-    lines = [line for paper in audit.papers for line in (*_paper(paper, width, in_full), Text())]
+    heads_first = len(audit.papers) > 1 and any(map(summaries.has_summary, audit.papers))
+    lines = [line for paper in audit.papers if heads_first for line in (*_summary(paper, width), Text())]
+    for paper in audit.papers:
+        title = [Text(_encodable("═" * width), "dim"), *_paragraph(paper.title, width, "bold")]
+        lines += [*(title if heads_first else _summary(paper, width)), *_details(paper, width, in_full), Text()]
     lines += _conclusion(audit, width)
     show(Text("\n").join(lines))
 
@@ -43,23 +49,49 @@ def step_as_text(outcome: Outcome) -> str:
     return "\n".join(line.plain for line in _step(outcome, 80))
 
 
-def _paper(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
-    parts = accounts.sections(paper)
+def _summary(paper: PaperAudit, width: int) -> Iterator[Text]:
     yield from _paragraph(paper.title, width, "bold")
     yield from _paragraph(paper.paper.note, width, "dim")
     yield from _paragraph(accounts.tally(paper), width)
-    for name, outcomes in (("Findings", parts.findings), ("Misprints", parts.misprints), ("Unknown", parts.undecided)):
-        yield from _section(name, [[*_step(each, width), *_repairs(paper, each, width)] for each in outcomes], width)
-    yield from _section("Theorems", [list(_theorem(paper, *each, width)) for each in parts.theorems], width)
+    if summaries.has_summary(paper):
+        yield from _paragraph(summaries.gravity(paper), width)
+        for outcome in paper.ranked["statement"]:
+            yield from _heading("statement", outcome, width)
+            yield from _fact("", (summaries.consequence(paper, outcome),), width)
+        yield from _paragraph(summaries.proved_theorems(paper), width)
+
+
+def _details(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
+    parts, folded = accounts.sections(paper), summaries.is_long(paper) and not in_full
+    for name, outcomes in (*summaries.groups(paper), ("Misprints", parts.misprints), ("Unknown", parts.undecided)):
+        minor = [each for each in outcomes if folded and summaries.is_minor(paper, each)]
+        blocks = [[*_step(each, width), *_repairs(paper, each, width)] for each in outcomes if each not in minor]
+        yield from _section(name, [*blocks, *filter(None, [list(_folded(paper, minor, width))])], width)
+    theorems = [list((_theorem_in_brief if folded else _theorem)(paper, *each, width)) for each in parts.theorems]
+    yield from _section("Theorems", [list(chain(*theorems))] if folded and theorems else theorems, width)
     name = parts.others_name
     if in_full or len(paper.steps) <= accounts.FEW_STEPS:
         yield from _section(name, [list(_step(outcome, width)) for outcome in parts.others], width)
-    elif parts.others:
-        yield from _section(name, [[line for outcome in parts.others for line in _brief(outcome, width)]], width)
+    elif parts.others or folded:
+        shown = [outcome for outcome in parts.others if outcome.differs or not folded]
+        lines = [line for outcome in shown for line in _brief(outcome, width)]
+        rest = (
+            f"{counted(len(parts.others) - len(shown), 'step')} not shown. --all shows each step and finding in full."
+        )
+        yield from _section(name, [[*lines, *_paragraph(rest * folded, width, "dim")]], width)
     if paper.paper.unmarked:
         lines = [line for display in paper.paper.unmarked for line in _unmarked(display, width)]
         advice = _paragraph("These were not checked. --suggest prints a marker for each.", width, "dim")
         yield from _section("Displays with no marker", [[*lines, *advice]], width)
+
+
+def _folded(paper: PaperAudit, minor: Sequence[Outcome], width: int) -> Iterator[Text]:
+    """Mended faults: those of a proof each with its repair, and the others by their ids."""
+    inside = [outcome for outcome in minor if outcome in paper.ranked["proof"]]
+    for outcome in inside:
+        yield from _heading(outcome.verdict, outcome, width, "")
+        yield from _fact("repair", accounts.mend(summaries.mending(paper, outcome)[0]), width)
+    yield from _paragraph(", ".join(outcome.id for outcome in minor if outcome not in inside), width)
 
 
 def _section(name: str, blocks: Sequence[Sequence[Text]], width: int) -> Iterator[Text]:
@@ -122,6 +154,16 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) 
         if names := [name for name in support.trusted if paper.by_id[name].verdict == verdict]:
             own = (f": {outcome.step.reason}",) if names == [outcome.id] else ()
             yield from _fact(verdict, (", ".join(names), *own), width)
+    if summaries.is_long(paper) and (finite := dict(summaries.unproved(paper, support)).get("checked")):
+        yield from _fact("checked", (", ".join(finite),), width)
+
+
+def _theorem_in_brief(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
+    yield from _heading(support.status, outcome, width)
+    if support.open:
+        yield from _fact("", (accounts.standing(support, paper.by_id),), width)
+    for verdict, names in summaries.unproved(paper, support):
+        yield from _fact(verdict, (accounts.some(names),), width)
 
 
 def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
@@ -131,12 +173,6 @@ def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
         for outcome in audit
         if outcome.verdict == "unknown" and not (outcome.step.fault or outcome.step.unread)
     ]
-    for paper in (paper for paper in audit.papers if len(paper.steps) > accounts.FEW_STEPS):
-        # The findings of a long audit have scrolled out of sight by now.
-        names = f" ({accounts.some([outcome.id for outcome in paper.findings])})" if paper.findings else ""
-        findings, misprints = (counted(len(paper.findings), "finding"), len(paper.misprints))
-        yield from _paragraph(f"{paper.title}: {findings}{names} and {counted(misprints, 'misprint')}.", width)
-        yield Text()
     if any(outcome.verdict != "proved" for outcome in audit):
         yield from _paragraph(accounts.CAVEAT, width, "dim")
     if differing:
@@ -184,8 +220,8 @@ def _rows(piece: Spelt, room: int) -> list[str]:
 
     if len(text := formula(term)) <= room:
         return [text]
-    if len(chains := conjuncts(term)) > 1 and all(isinstance(chain, Compare) for chain in chains):
-        parts = [_rows(Spelt(chain, piece.spellings), room - 4) for chain in chains]
+    if len(chains := conjuncts(term)) > 1 and all(isinstance(part, Compare) for part in chains):
+        parts = [_rows(Spelt(part, piece.spellings), room - 4) for part in chains]
         return [f"and {row}" if n and not i else row for n, rows in enumerate(parts) for i, row in enumerate(rows)]
     if not isinstance(term, Compare):
         return [text]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
@@ -24,6 +25,7 @@ from proofs_check.refute.models.screening import Screen
 
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
+_SLIVER = 0.03  # seconds, in which a scalar search does little but start
 
 
 @dataclass
@@ -53,9 +55,12 @@ class Search:
     def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None:
         spent, certificate = self.scalars.get(claim, (0, None))
         if certificate is None and spent < self.patience:
-            limit = Deadline.after(seconds := min(self.patience, self.deadline.check()))
-            certificate = attempt_without_solver(claim, limit).certificate
-            spent = seconds if limit.left() <= 0 else math.inf
+            # Patience is processor time, so that a busy machine finds the same proofs. Each attempt resumes the last.
+            enough, spent = time.process_time() + self.patience, self.patience
+            while certificate is None and spent < math.inf and (left := enough - time.process_time()) > _SLIVER:
+                limit = Deadline.after(min(left, self.deadline.check()))
+                certificate = attempt_without_solver(claim, limit).certificate
+                spent = spent if limit.left() <= 0 else math.inf
             self.scalars[claim] = spent, certificate
         self.cut_short |= certificate is None and spent < math.inf
         return certificate

@@ -53,12 +53,39 @@ def _by_points(proof: Proof, goal: Compare) -> bool:
         return _each_branch(proof, goal, choice)
     if relation == "==" and _extremes(goal):
         return all(proof.have(compare(left, each, right), _by_points) for each in ("<=", ">="))
+    if relation == "<=" and not any(is_op(part, "abs") for part in outer_parts(goal)) and _with_fact(proof, goal):
+        return True
     for part, is_smaller in _signed(proof, goal) if relation == "<=" else ():
         if is_smaller == (not isinstance(part, Bind) or side(part) == "<="):
             bound = _bound(proof, goal, part)
             shown = _each_value(proof, part, bound) if isinstance(part, Bind) else _each_sign(proof, part, bound)
             return shown and by_linear(proof, goal)
     return _at_named_points(proof, goal)
+
+
+def _with_fact(proof: Proof, goal: Compare) -> bool:
+    """Add a supposed inequality between extremes that cancels a part of the goal, and prove the sum."""
+    left, _, right = rising(goal)
+    own = set(proof.forms.gap(goal).atoms)
+    for low, relation, high in map(rising, _suppositions(proof)):
+        for small in (low.args[0], op("neg", low.args[0])) if is_op(low, "abs") else (low,):
+            total = compare(op("+", left, high), "<=", op("+", right, small))
+            cancels = "<" in relation and not own <= set(proof.forms.gap(total).atoms)
+            if cancels and proof.first_time("added", low, high) and proof.prove(compare(small, "<=", high)):
+                return proof.have(total, _by_points) and by_linear(proof, goal)
+    return False
+
+
+def _by_contraposition(proof: Proof, goal: Term) -> bool:
+    """A goal without extremes holds if its denial contradicts a strict inequality between extremes."""
+
+    strict = [rising(fact) for fact in _suppositions(proof) if fact.relations[0] in ("<", ">")]
+
+    def otherwise(inner: Proof, absurd: Term) -> bool:
+        return any(inner.have(compare(high, "<=", low), _by_points) for low, _, high in strict) and inner.close(absurd)
+
+    supposed = st.implies(st.negation(goal), st.FALSE)
+    return bool(strict and proof.inside(supposed, otherwise) and proof.apply("absurd", goal, budget=GLANCE))
 
 
 def _bound(proof: Proof, goal: Compare, part: Term) -> Term:
@@ -100,11 +127,14 @@ def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> boo
     """Use the values at points that plainly pass the filters, then at any that do, and then split on a filter."""
     extremes = [*_extremes(goal), *(each for fact in _suppositions(proof) for each in _extremes(fact))]
     instances.instantiate(proof, [goal])
-    for thorough in (False, True):
+    named = proof.variables
+    for thorough in (False, True, False):  # The last pass is for the examples that the second has named.
         undecided = _add_values(proof, goal, extremes, thorough)
         if by_linear(proof, goal):
             return True
-    if proof.close(goal):
+        if thorough and proof.variables == named:
+            break
+    if by_linear(proof, compare(st.ZERO, "<", st.ZERO)) or proof.close(goal):
         return True
     own = [test for test in undecided if proof.forms.names(goal) & proof.forms.names(test)]
     for condition in own[:_MOST_SPLITS] if may_split else ():
@@ -114,11 +144,11 @@ def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> boo
     return False
 
 
-def _suppositions(proof: Proof) -> list[Term]:
-    """The comparisons among the facts that the claim itself states."""
+def _suppositions(proof: Proof) -> list[Compare]:
+    """The comparisons of extremes among the facts that the claim itself states."""
     claim = proof.forms.claim
     stated = {node for part in (claim.conclusion, *claim.given) for node in subterms(part) if is_link(node)}
-    return [fact for fact in proof.facts if fact in stated]
+    return [fact for fact in proof.facts if is_link(fact) and fact in stated and _extremes(fact)]
 
 
 def _add_values(proof: Proof, goal: Compare, extremes: list[Bind], thorough: bool) -> list[Term]:
@@ -198,8 +228,10 @@ def name_attained(proof: Proof) -> None:
             _ = proof.first_time("opened", proof.forms.shape(some)) and proof.choose(some)
 
 
-def _fits(proof: Proof, goal: Compare) -> bool:
+def _fits(proof: Proof, goal: Term) -> bool:
     """Where this has failed, it is not tried again on the smaller goals that other tactics make."""
+    if not is_link(goal) or proof.forms.sort(goal.sides[0]) != "number":
+        return False
     extremes = (each for term in (goal, *_suppositions(proof)) for each in _extremes(term))
     return any(_extremes(each.body) or _has_unknown_filter(each) for each in extremes) and proof.first_time("points")
 
@@ -210,7 +242,9 @@ def _has_unknown_filter(extreme: Bind) -> bool:
 
 def _run(proof: Proof, goal: Compare) -> bool:
     with proof.limited(QUICK):
-        return _by_points(proof, goal)
+        if not _extremes(goal) and _by_contraposition(proof, goal):
+            return True
+        return goal.relations != ("!=",) and _by_points(proof, goal)
 
 
-NAMED_POINTS = Tactic("naming the points of extremes", 0, _fits, _run)
+NAMED_POINTS = Tactic("naming the points of extremes", 0, _fits, _run, any_goal=True)
