@@ -201,6 +201,7 @@ class PaperAudit:
             "ranked": {rank: [outcome.id for outcome in found] for rank, found in self.ranked.items()},
             "misprints": [outcome.id for outcome in self.misprints],
             "theorems": [support.to_json() for support in self.theorems],
+            "basis": {support.theorem: support.basis_to_json() for support in self.theorems},
             "steps": [outcome.to_json() for outcome in self.steps],
             "unmarked": [vars(display) for display in self.paper.unmarked],
         }

@@ -29,11 +29,8 @@ class Support:
     edges: tuple[tuple[str, str], ...]
     generalised: tuple[tuple[str, str], ...] = ()
     unproved: tuple[str, ...] = ()
-
-    @property
-    def rests_on_proofs(self) -> bool:
-        """Whether it rests on proved steps, and on nothing else but citations."""
-        return bool(self.holding) and not (self.open or self.unproved)
+    #: Whether it rests on proved steps, and on nothing else but citations.
+    rests_on_proofs: bool = False
 
     @property
     def status(self) -> str:
@@ -47,6 +44,10 @@ class Support:
             "trusted": list(self.trusted),
             "repaired": dict(self.repaired),
             "open": list(self.open),
+        }
+
+    def basis_to_json(self) -> dict[str, object]:
+        return {
             "generalised": dict(self.generalised),
             "unproved": list(self.unproved),
             "rests_on_proofs": self.rests_on_proofs,
@@ -120,18 +121,20 @@ def _follow(
     # A theorem with no claim of its own is nothing but the steps that it lists.
     standing = [name for name in names if name not in repairs and not by_id[name].is_assembly]
     uncited = {name: () if verdicts[name] == "cited" and name not in replaced else below[name] for name in names}
-    bare = {name for name in reached(uncited, [theorem.id]) - set(proofs) if verdicts[name] in ("checked", "argued")}
+    uncovered = reached(uncited, [theorem.id]) - set(proofs)
+    bare = [name for name in standing if name in uncovered and not (by_id[name].kind == "theorem" and below[name])]
+    unproved = tuple(name for name in bare if verdicts[name] in ("checked", "argued"))
+    failing = tuple(name for name in standing if verdicts[name] not in HOLDING + TRUSTED)
     return Support(
         theorem.id,
         holding=tuple(name for name in standing if verdicts[name] in HOLDING),
         trusted=tuple(name for name in standing if verdicts[name] in TRUSTED and name not in proofs),
         repaired=tuple((name, repairs[name]) for name in names if name in repairs),
-        open=tuple(name for name in standing if verdicts[name] not in HOLDING + TRUSTED),
+        open=failing,
         edges=tuple((name, other) for name in names for other in below[name]),
         generalised=tuple((name, proofs[name]) for name in names if name in proofs),
-        unproved=tuple(
-            name for name in standing if name in bare and not (by_id[name].kind == "theorem" and below[name])
-        ),
+        unproved=unproved,
+        rests_on_proofs=not (failing or unproved) and any(verdicts[name] == "proved" for name in uncovered),
     )
 
 

@@ -66,9 +66,11 @@ def proved_theorems(paper: PaperAudit) -> str:
     """Which theorems rest on proofs alone; nothing if the audit has no theorems."""
     if not paper.theorems:
         return ""
-    places = [paper.by_id[each.theorem].step.where for each in paper.theorems if each.rests_on_proofs]
-    count = f"{len(places)} of {counted(len(paper.theorems), 'theorem')}"
-    return f"Resting only on proved steps and named citations: {count}{f' ({_listed(places)})' * bool(places)}."
+    found = [support for support in paper.theorems if support.rests_on_proofs]
+    places = f" ({_listed([paper.by_id[support.theorem].step.where for support in found])})" if found else ""
+    repaired = ", once repaired," if any(support.repaired for support in found) else ""
+    count = f"{len(found)} of {counted(len(paper.theorems), 'theorem')}"
+    return f"Resting{repaired} only on proved steps and named citations: {count}{places}."
 
 
 def unproved(paper: PaperAudit, support: Support) -> list[tuple[str, list[str]]]:

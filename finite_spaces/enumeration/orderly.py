@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 #: A stack of square integer matrices, of shape (count, points, points).
 Matrices: TypeAlias = NDArray[Any]
 
-_TESTED_AT_ONCE = 4096
+_TESTED_AT_ONCE = 768  # Their renamings then fit in the processor's cache.
 
 
 def children(parents: Matrices, values: range, *, metric: bool) -> Matrices:
@@ -64,23 +64,25 @@ def _canonical(matrices: Matrices, base: int) -> NDArray[np.bool_]:
     it came next, as one number in `base`, and is negative once v is placed.
     """
     count, size, _ = matrices.shape
-    kind: Any = np.int32 if base**size < 2**31 else np.int64 if base**size < 2**63 else object
+    kind: Any = next((each for each in (np.int16, np.int32, np.int64) if base**size <= np.iinfo(each).max), object)
+    rows = matrices.astype(kind).reshape(-1, size)  # Flat indices and `take` are several times faster than pairs.
     own = np.zeros((count, size), kind)
-    earlier_twin = _earlier_twins(matrices)
+    earlier_twin = _earlier_twins(matrices).ravel()
     alive = np.ones(count, bool)
     owner, codes = np.arange(count), own.copy()
     for place in range(size):
-        target = own[owner, place, None]
-        alive[owner[np.nonzero(codes > target)[0]]] = False
-        state, point = np.nonzero((codes == target) & alive[owner, None])
+        flat, target = codes.ravel(), np.repeat(own[:, place].take(owner), size)
+        alive[owner.take(np.flatnonzero(flat > target) // size)] = False
+        tie = np.flatnonzero(flat == target)
+        state = tie // size
+        owner, point = owner.take(state), tie - state * size
         # Swapping twins changes nothing, so they are placed in their own order only.
-        twin = earlier_twin[owner[state], point]
-        useful = (twin < 0) | (codes[state, twin] < 0)
-        state, point = state[useful], point[useful]
-        owner = owner[state]
-        codes = codes[state] * base + matrices[owner, point]
-        codes[np.arange(len(owner)), point] = -1
-        own = own * base + matrices[:, place]
+        twin = earlier_twin.take(owner * size + point)
+        useful = np.flatnonzero(alive.take(owner) & ((twin < 0) | (flat.take(tie - point + twin) < 0)))
+        owner, state, point = owner.take(useful), state.take(useful), point.take(useful)
+        codes = codes.take(state, axis=0) * base + rows.take(owner * size + point, axis=0)
+        np.put(codes, np.arange(len(owner)) * size + point, -1)
+        own = own * base + rows[place::size]
     return alive
 
 

@@ -53,6 +53,8 @@ def test_encodings_and_line_ends_change_nothing(read, encoding, newline):
         ('claim = "x > 0"\ngivn = ["x > 1"]', 7, "unknown key 'givn'; did you mean given?"),
         ('claim = "x > 0"\nassume = ["x > 1"]', 7, "did you mean given?"),
         ('claim = "x > 0"\ntitle = "T"', 7, "belongs at the top of the file"),
+        ('claim = "x > 0"\ngeneralises = "b"', 7, "in generalises: no step has the id 'b'"),
+        ('claim = "x > 0"\ngeneralizes = "b"', 7, "did you mean generalises?"),
         ('claim = "x + > 0"', 6, "column 5"),
         ('claim = "x > 0"\ngiven = [\n  "x > 1",\n  "x <",\n]', 7, "the hypothesis at column"),
         ('claim = "x > 0"\nlet = ["t = "]', 7, "definition"),
@@ -190,3 +192,9 @@ def test_damaged_files_give_a_message_and_never_a_traceback(read):
             read("\n".join(damaged))
             refused -= 1
     assert 50 < refused < 200
+
+
+def test_a_shared_definition_warns_only_the_steps_that_use_it(read):
+    steps = [rf"[[step]]\nid = '{n}'\nclaim = '{claim} \ge 0'\n" for n, claim in enumerate(("x^2", "q(x)"))]
+    unused, used = read("let = 'q(x) = g(x)^2'\n" + "".join(steps).replace(r"\n", "\n")).steps
+    assert (bool(unused.warnings), bool(used.warnings)) == (False, True)

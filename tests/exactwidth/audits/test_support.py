@@ -8,13 +8,13 @@ from exactwidth.audits.support import find_supports
 
 
 def support(**steps):
-    """Each step is (verdict, uses, repairs). The theorem is `t`, which only lists its steps if it is argued."""
+    """Each step is (verdict, uses, repairs, generalises). The theorem is `t`; if argued, it only lists its steps."""
     made, verdicts = [], {}
-    for name, (verdict, uses, *repairs) in steps.items():
+    for name, (verdict, uses, *others) in steps.items():
         trusted = verdict if verdict in ("cited", "argued") else None
         kind, reason = ("theorem", "") if name == "t" else ("step", "why")
-        repaired = next(iter(repairs), None)
-        made.append(Step(name, "", "", kind, uses=tuple(uses), repairs=repaired, trusted=trusted, reason=reason))
+        links = dict(zip(("repairs", "generalises"), others, strict=False))
+        made.append(Step(name, "", "", kind, uses=tuple(uses), trusted=trusted, reason=reason, **links))
         verdicts[name] = verdict
     return find_supports(made, verdicts)[0]
 
@@ -50,6 +50,47 @@ def test_a_repair_that_does_not_hold_repairs_nothing(verdict):
 def test_a_repair_may_be_repaired_and_a_proved_one_beats_an_argued_one():
     steps = {"q": ("argued", "", "a"), "r": ("refuted", "", "a"), "s": ("proved", "", "r")}
     assert support(t=("argued", "a"), a=("refuted", ""), **steps).repaired == (("a", "r"), ("r", "s"))
+
+
+def test_a_proved_repair_beats_a_checked_one():
+    found = support(t=("argued", "a"), a=("refuted", ""), q=("checked", "", "a"), r=("proved", "", "a"))
+    assert (found.repaired, found.rests_on_proofs) == ((("a", "r"),), True)
+
+
+@pytest.mark.parametrize("verdict", ["checked", "cited", "argued"])
+def test_a_general_proof_takes_the_place_of_its_step_and_of_what_that_used(verdict):
+    found = support(
+        t=("argued", "a"), a=(verdict, "b"), b=("checked", ""), g=("proved", "c", None, "a"), c=("cited", "")
+    )
+    assert (found.generalised, found.trusted, found.unproved, found.rests_on_proofs) == (
+        (("a", "g"),),
+        ("c",),
+        (),
+        True,
+    )
+
+
+@pytest.mark.parametrize("verdict", ["checked", "argued", "cited", "unknown", "refuted"])
+def test_only_a_proof_generalises(verdict):
+    found = support(t=("argued", "a"), a=("checked", ""), g=(verdict, "", None, "a"))
+    assert (found.generalised, found.unproved, found.rests_on_proofs) == ((), ("a",), False)
+
+
+@pytest.mark.parametrize("verdict", ["refuted", "unknown"])
+def test_a_general_proof_hides_no_failure(verdict):
+    found = support(t=("argued", "a"), a=(verdict, ""), g=("proved", "", None, "a"))
+    assert (found.open, found.rests_on_proofs) == (("a",), False)
+
+
+def test_a_citation_covers_the_checks_below_it_but_is_no_proof_by_itself():
+    steps = {"a": ("cited", "b"), "b": ("checked", ""), "p": ("proved", "")}
+    assert support(t=("argued", "ap"), **steps).rests_on_proofs
+    assert not support(t=("argued", "a"), **steps).rests_on_proofs
+    assert support(t=("argued", "abp"), **steps).unproved == ("b",)
+
+
+def test_a_theorem_that_is_only_checked_does_not_rest_on_proofs():
+    assert support(t=("checked", "")).unproved == ("t",)
 
 
 def test_the_steps_under_a_theorem_are_its_descendants():

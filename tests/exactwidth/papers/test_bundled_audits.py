@@ -9,11 +9,14 @@ import pytest
 from exactwidth.audits import audit
 from exactwidth.audits.running import run_step
 from exactwidth.audits.targets import read_target
+from exactwidth.report.html.audits import audit_page
+from exactwidth.report.latex.audits import referee_report
+from exactwidth.report.terminal.audits import show_audit
 from proofs_check.verification import verify
 
 WIDTH, BOOLEAN = "sample-width", "boolean-combinations"
 #: Far more than any step needs, so that a slow machine gives the same verdicts.
-SECONDS = 60
+SECONDS = 300
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +44,7 @@ def test_every_step_has_the_verdict_that_it_expects(both):
     [
         ("grid-size", "proved"),
         ("lipschitz", "checked"),
+        ("lipschitz-in-general", "proved"),
         ("covering-theorem", "checked"),
         ("bounded-range", "refuted"),
         ("grid-rounding", "refuted"),
@@ -61,7 +65,7 @@ def test_main_verdicts(both, name, verdict):
 
 def test_every_proof_has_certificates_that_replay(both):
     proved = [outcome for outcome in both if outcome.verdict == "proved"]
-    assert len(proved) >= 55
+    assert len(proved) >= 120
     for outcome in proved:
         assert outcome.evidence == "certificate", outcome.id
         assert "" in outcome.certificates or len(outcome.certificates) == len(outcome.links), outcome.id
@@ -92,6 +96,27 @@ def test_no_theorem_is_open_and_each_names_its_repairs(both):
     assert "margin-error-identity" not in dict(theorems["zero-error-theorem"].repaired)
     assert dict(theorems["committee-theorem"].repaired)["cover-constant-42"] == "cover-constant-45"
     assert "zhang-bound" in theorems["committee-theorem"].trusted
+
+
+def test_each_general_proof_is_proved_and_the_page_names_the_theorems_that_rest_on_proofs(both, request):
+    assert {outcome.verdict for outcome in both if outcome.step.generalises} == {"proved"}
+    page = (request.config.rootpath / "docs" / "findings.md").read_text(encoding="utf-8")
+    for support in (support for paper in both.papers for support in paper.theorems):
+        (row,) = (line for line in page.splitlines() if f"| `{support.theorem}` |" in line)
+        assert ("| yes |" in row) == support.rests_on_proofs
+        assert all(f"`{name}`" in row for name in support.unproved if name != support.theorem)
+
+
+def test_the_report_is_short_and_leads_with_the_statements_that_change(both, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    show_audit(both)
+    printed = capsys.readouterr().out
+    summary = " ".join(printed.partition("═")[0].split())
+    assert "loses a factor of 2" in summary and "Theorem 4.2 is false" in summary
+    assert printed.count("\n") < 200
+    assert all(each.id in printed for paper in both.papers for each in (*paper.findings, *paper.misprints))
+    for report in (audit_page(both), referee_report(both)):
+        assert report.index("loses a factor of 2") < report.index("Findings inside proofs")
 
 
 def test_misprints_are_kept_apart_from_findings(both):
@@ -146,6 +171,8 @@ def altered(folder, paper, name, old, new):
         (WIDTH, "lipschitz-with-empty-classes", "2*d(x, z)", "1.99*d(x, z)", "refuted"),
         (WIDTH, "symmetrisation", "<= 2*sum", "<= (1/2)*sum", "refuted"),
         (WIDTH, "swap-count", "2^(m - r(z))", "2^(m - r(z) + 1)", "refuted"),
+        (BOOLEAN, "cantelli-in-general", "v + g^2", "v + 2*g^2", "refuted"),
+        (BOOLEAN, "error-transfer-in-general", "f_hat[i]) < gamma", "f_hat[i]) <= gamma", "refuted"),
         (BOOLEAN, "cover-constant-42", "42*t*m", "45*t*m", "proved"),
         (BOOLEAN, "log-absorption-18", "18*m", "17*m", "refuted"),
         (BOOLEAN, "committee-uniform-constants", "(864*log2(18*m)", "(863*log2(18*m)", "refuted"),

@@ -86,6 +86,41 @@ def test_the_terminal_report_has_findings_first_with_all_that_a_referee_needs(sa
     assert "checked lipschitz Lemma 3 scope integer:2, up to 3 points slack" in sections["Other steps"]
 
 
+@pytest.fixture(scope="module")
+def long(tmp_path_factory):
+    """A fault of each rank, the gravest last, among enough steps to be folded."""
+    fault = 'claim = "2 < 1", expect = "refuted"'
+    steps = [
+        *(f'id = "filler-{n}", cited = "elsewhere"' for n in range(15)),
+        *(f'id = "{name}", note = "About {name}.", {fault}' for name in ("remark", "lemma", "loose", "gap")),
+        f'id = "constant", changes = "The 2 becomes 3.", {fault}',
+        *(f'id = "{name}-2", repairs = "{name}", claim = "1 < 2"' for name in ("remark", "lemma", "constant")),
+        'id = "first", where = "Theorem 1", kind = "theorem", uses = "lemma, constant, filler-0"',
+        'id = "second", where = "Theorem 2", kind = "theorem", uses = "gap"',
+    ]
+    path = tmp_path_factory.mktemp("long") / "long.toml"
+    path.write_text("step = [" + ", ".join(f"{{ {step} }}" for step in steps) + "]")
+    return exactwidth.audit(path, timeout=120, jobs=1)
+
+
+def test_findings_are_ranked_by_what_they_touch(long):
+    (paper,) = long.to_json()["papers"]
+    assert paper["ranked"] == {"statement": ["gap", "constant"], "proof": ["lemma"], "aside": ["remark", "loose"]}
+    assert paper["findings"] == ["remark", "lemma", "loose", "gap", "constant"]
+    assert [basis["rests_on_proofs"] for basis in paper["basis"].values()] == [True, False]
+
+
+def test_a_long_report_folds_only_what_is_mended_and_leaves_the_statements_alone(long, capsys, monkeypatch):
+    printed = " ".join(terminal(long, capsys, monkeypatch).split())
+    summary = printed.partition("─")[0]
+    for words in ("The 2 becomes 3.", "is needed by Theorem 2.", "named citations: 1 of 2 theorems (Theorem 1)"):
+        assert all(words in report for report in (summary, audit_page(long), referee_report(long)))
+    assert [name for name in ("remark", "lemma", "loose", "gap") if f"About {name}." in printed] == ["loose", "gap"]
+    assert "filler-9" not in printed
+    show_audit(long, in_full=True)
+    assert {"remark.", "lemma.", "filler-9"} <= set(capsys.readouterr().out.split())
+
+
 def test_odd_text_stays_text_in_the_terminal_and_in_json(odd, capsys, monkeypatch):
     printed = terminal(odd, capsys, monkeypatch, 110)
     assert printed.startswith(ODD.replace("\x1b", "\\x1b") + "\n")
@@ -93,8 +128,8 @@ def test_odd_text_stays_text_in_the_terminal_and_in_json(odd, capsys, monkeypatc
     assert json.loads(json.dumps(odd.to_json()))["papers"][0]["title"] == ODD
 
 
-def test_the_page_stands_alone(sample, odd):
-    for page in map(audit_page, (sample, odd)):
+def test_the_page_stands_alone(sample, odd, long):
+    for page in map(audit_page, (sample, odd, type(long)(long.papers + sample.papers))):
         assert not re.search(r"<script|<link|<img|<iframe|@import|https?:|url\((?!#)|href=\"(?!#)", page)
         assert set(re.findall(r'href="#([^"]*)"', page)) <= set(re.findall(r'id="([^"]*)"', page))
 
@@ -145,9 +180,9 @@ def test_a_notebook_shows_mathematics_and_keeps_its_own_style(sample):
 
 
 @needs_pdflatex
-def test_the_referee_report_compiles_whatever_the_text(sample, odd, tmp_path):
+def test_the_referee_report_compiles_whatever_the_text(sample, odd, long, tmp_path):
     every_sign = latex_text("".join(map(chr, [*range(0x530), *range(0x1D2C, 0x1D6B), *range(0x2000, 0x2310)])))
-    report = referee_report(type(sample)(sample.papers + odd.papers))
+    report = referee_report(type(sample)(sample.papers + odd.papers + long.papers))
     assert report.isascii()
     assert "\\input" not in report
     (tmp_path / "r.tex").write_text(report.replace("\\end{document}", f"{every_sign}\n\\end{{document}}"))
