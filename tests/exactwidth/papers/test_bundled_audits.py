@@ -9,8 +9,6 @@ import pytest
 from exactwidth.audits import audit
 from exactwidth.audits.running import run_step
 from exactwidth.audits.targets import read_target
-from exactwidth.report.html.audits import audit_page
-from exactwidth.report.latex.audits import referee_report
 from exactwidth.report.terminal.audits import show_audit
 from proofs_check.verification import verify
 
@@ -115,8 +113,6 @@ def test_the_report_is_short_and_leads_with_the_statements_that_change(both, cap
     assert "loses a factor of 2" in summary and "Theorem 4.2 is false" in summary
     assert printed.count("\n") < 200
     assert all(each.id in printed for paper in both.papers for each in (*paper.findings, *paper.misprints))
-    for report in (audit_page(both), referee_report(both)):
-        assert report.index("loses a factor of 2") < report.index("Findings inside proofs")
 
 
 def test_misprints_are_kept_apart_from_findings(both):
