@@ -48,10 +48,10 @@ def lines(certificate: dict[str, Any]) -> list[Line]:
     return list(_Narrator(lemmas, set()).tell(steps, [], 0)) or [at_once]
 
 
-def grounds(certificate: dict[str, Any]) -> tuple[str, list[Term]]:
-    """The laws that the whole proof rests on, if any is worth naming."""
+def formulas(certificate: dict[str, Any]) -> list[Term]:
+    """The standard inequalities that the whole proof rests on."""
     lemmas, steps = _read(certificate)
-    return _grounds([*steps, *(step for lemma in lemmas for step in lemma[-1])])
+    return _grounds([*steps, *(step for lemma in lemmas for step in lemma[-1])])[1]
 
 
 @dataclass

@@ -8,17 +8,19 @@ from typing import Any
 
 from proofs_check.explanation import scalar
 from proofs_check.explanation.lines import Line, capitalised, listed
+from proofs_check.explanation.tidying import as_written, rising
 from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.steps import Apply, Choose, Linear, Scalar, Step, Within, descend, establish, opening
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, map_children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, free_variables, subterms
 
 _MOST_REASONS = 4
 _MOST_NODES = 40  # in all the reasons that one line repeats
 _LIFTS = ("lift", "lift_strictly", "equal_bodies")
+_UNTOLD = ("through", "square")  # Linearity goes without saying, and a square is cited where it is used.
 _VERBS = {"expect": "taking expectations", "sum": "summing", "integral": "integrating", "prod": "multiplying"}
 
 
@@ -37,7 +39,7 @@ def lines(certificate: dict[str, Any]) -> list[Line]:
         return [Line(0, "Put explicit constants in the place of the orders of growth."), *told]
     claim, steps = certificates.read(certificate)
     context = opening(claim)
-    told = list(_tell(context, steps, 0))
+    told = _without_idle_choices(list(_tell(context, steps, 0, claim.conclusion)))
     if not told:
         given = context.forms.form(claim.conclusion).number is None
         grounds = (
@@ -46,70 +48,89 @@ def lines(certificate: dict[str, Any]) -> list[Line]:
         return [Line(0, f"It follows at once {grounds}.")]
     if not any(_says(context, term, claim.conclusion) for term in told[-1].terms) or told[-1].depth:
         told.append(Line(0, "Hence {}.", [claim.conclusion]))
-    return [replace(line, terms=[*map(_as_written, line.terms)]) for line in told]
+    return [replace(line, terms=[*map(as_written, line.terms)]) for line in told]
+
+
+def _without_idle_choices(told: list[Line]) -> list[Line]:
+    """A point that only shows a set not to be empty is never mentioned again."""
+
+    def is_idle(position: int, line: Line) -> bool:
+        later = free_variables(*(term for other in told[position + 1 :] for term in other.terms))
+        return line.words == "Take {}." and free_variables(*line.terms)[0] not in later
+
+    return [line for position, line in enumerate(told) if not is_idle(position, line)]
 
 
 def _says(context: Context, one: Term, other: Term) -> bool:
     """Whether two statements differ only in how their terms are arranged."""
     forms = context.forms
-    return forms.names(one) <= context.scope and forms.form(one) == forms.form(other)
+    return forms.names(one) | forms.names(other) <= context.scope and forms.form(one) == forms.form(other)
 
 
-def _as_written(term: Term) -> Term:
-    match term := map_children(term, _as_written):
-        case Op("expect", (Op("if", (event, st.ONE, st.ZERO)), *given)):
-            return st.op("prob", event, *given)
-        case Op("expect", (Num() as constant,)):
-            return constant
-        case Bind("sum", _, _, st.ZERO):
-            return st.ZERO
-        case Op("*", (Op("/", (st.ONE, below)), above)) if not isinstance(above, Bind):
-            return st.op("/", above, below)
-    return term
-
-
-def _is_routine(statement: Term) -> bool:
-    """Whether it only says that something exists, is whole, or has the sign that its form suggests."""
+def _innermost(statement: Term) -> Term:
     while (wrapped := st.unwrap(statement)) is not None:
         statement = wrapped[1]
-    match statement:
+    return statement
+
+
+def _is_sign(statement: Term) -> bool:
+    """Whether it compares with 0, as the sign of a factor does; or with a sum of zeros, after a lift."""
+    statement = as_written(_innermost(statement))
+    return isinstance(statement, Compare) and st.ZERO in statement.sides and "==" not in statement.relations
+
+
+def _is_routine(statement: Term, goal: Term) -> bool:
+    """Whether it only says that something exists, is whole, or has a sign, where the goal says more."""
+    match statement := _innermost(statement):
         case Op("and" | "not", parts):
-            return all(map(_is_routine, parts))
-        case Bind("any", _, _, st.TRUE) | Op("in", _):
+            return all(_is_routine(part, goal) for part in parts)
+        case Bind("any", _, _, st.TRUE) | Op("in", _) | Compare((Op("if" | "size", _), _), ("==",)) if (
+            not _has_aggregate(statement.sides[1:] if isinstance(statement, Compare) else ())
+        ):
             return True
         case Compare((left, right), (relation,)):
-            is_plain = not any(
-                isinstance(node, Bind | Call | Entry) or _is_average(node) for node in subterms(statement)
-            )
             has_number = isinstance(left, Num) or isinstance(right, Num)
-            is_short = sum(1 for _ in subterms(statement)) < (12 if has_number else 6)
-            return left == right or relation == "!=" or statement == st.whole(right) or (is_plain and is_short)
+            is_short = not _has_aggregate([statement]) and sum(1 for _ in subterms(statement)) < 6 * (1 + has_number)
+            is_sign = _is_sign(statement) and not _is_sign(goal) and not _is_square(statement)
+            return left == right or relation == "!=" or statement == st.whole(right) or is_short or is_sign
     return False
 
 
-def _is_average(term: Term) -> bool:
-    return isinstance(term, Op) and term.name in (*st.AVERAGES, "if", "size", "norm", "inner")
+def _is_square(link: Compare) -> bool:
+    return any(isinstance(side, Op) and side.name in ("inner", "*") and len(set(side.args)) == 1 for side in link.sides)
 
 
-def _tell(context: Context, steps: Sequence[Step], depth: int) -> Iterator[Line]:
-    """The context learns each step's fact as in a replay, since a law's conclusion is not in the certificate."""
-    for step in steps:
-        if isinstance(step, Within):
-            yield from () if _is_routine(step.statement) and not step.note else _subproof(context, step, depth)
+def _has_aggregate(terms: Sequence[Term]) -> bool:
+    names = (*st.AVERAGES, "if", "size", "norm", "inner")
+    nodes = (node for term in terms for node in subterms(term))
+    return any(isinstance(node, Bind | Call | Entry) or (isinstance(node, Op) and node.name in names) for node in nodes)
+
+
+def _tell(context: Context, steps: Sequence[Step], depth: int, goal: Term, quiet: int = 0) -> Iterator[Line]:
+    """The lines of all but the first `quiet` steps.
+
+    The context learns each step's fact as in a replay, since a law's conclusion is not in the certificate.
+    """
+    for position, step in enumerate(steps):
+        if isinstance(step, Within) and position >= quiet and not _is_routine(step.statement, goal):
+            yield from _subproof(context, step, depth)
         fact = step.statement if isinstance(step, Within | Linear | Scalar) else establish(context, step, frozenset())
-        if isinstance(step, Choose) and isinstance(some := step.statement, Bind):
+        shown = goal if isinstance(fact, Compare) and _says(context, fact, goal) else fact
+        if position < quiet:
+            pass
+        elif isinstance(step, Choose) and isinstance(some := step.statement, Bind):
             chosen = [st.op("in", Var(step.variable), some.domain), *([] if fact == st.TRUE else [fact])]
             yield Line(depth, "Take {}." if fact == st.TRUE else "Take {} with {}.", chosen)
-        elif isinstance(step, Apply) and not _is_routine(fact) and (words := _words(step)):
-            yield Line(depth, capitalised(words) + ", {}.", [fact])
-        elif isinstance(step, Linear | Scalar) and not _is_routine(fact):
-            yield _arithmetic(step, depth)
+        elif isinstance(step, Apply) and not _is_routine(fact, goal) and (words := _words(step)):
+            yield Line(depth, capitalised(words) + ", {}.", [shown])
+        elif isinstance(step, Linear | Scalar) and not _is_routine(fact, goal):
+            yield _arithmetic(step, depth, goal if shown is goal else rising(fact), goal)
         context.learn(fact, "true", frozenset())
 
 
 def _words(step: Apply) -> str:
     if step.law not in _LIFTS:
-        return LAWS[step.law].words and f"by {LAWS[step.law].words}"
+        return "" if step.law in _UNTOLD else LAWS[step.law].words and f"by {LAWS[step.law].words}"
     left, right = step.args
     is_chance = [isinstance(body := st.body_of(side), Op) and body.name == "if" for side in (left, right)]
     if step.law == "lift" and isinstance(left, Op) and is_chance[0] and not _mentions(right, "if"):
@@ -122,26 +143,39 @@ def _mentions(term: Term, name: str) -> bool:
     return any(isinstance(node, Op) and node.name == name for node in subterms(term))
 
 
-def _arithmetic(step: Linear | Scalar, depth: int) -> Line:
+def _arithmetic(step: Linear | Scalar, depth: int, statement: Term, goal: Term) -> Line:
     facts = step.premises if isinstance(step, Scalar) else [fact for _, facts in step.rows for fact in facts]
-    reasons = [fact for fact in dict.fromkeys(facts) if not _is_routine(fact)]
-    words, laws = scalar.grounds(step.certificate) if isinstance(step, Scalar) else ("", [])
-    by = f", by {words}" if words else ""
+    reasons = [fact for fact in dict.fromkeys(facts) if not _is_routine(fact, goal)]
+    laws = scalar.formulas(step.certificate) if isinstance(step, Scalar) else []
+    by = f", by {listed(len(laws))}" if laws else ""
     if not reasons:
-        return Line(depth, "{}" + by + ".", [step.statement, *laws])
+        return Line(depth, "{}" + by + ".", [statement, *laws])
     if len(reasons) > _MOST_REASONS or sum(1 for fact in reasons for _ in subterms(fact)) > _MOST_NODES:
-        return Line(depth, "So {}" + by + ".", [step.statement, *laws])
-    return Line(depth, "{}" + f", since {listed(len(reasons))}{by}.", [step.statement, *reasons, *laws])
+        return Line(depth, "So {}" + by + ".", [statement, *laws])
+    return Line(depth, "{}" + f", since {listed(len(reasons))}{by}.", [statement, *reasons, *laws])
+
+
+def _by_method(inner: Context, step: Within, depth: int) -> Iterator[Line]:
+    """A subproof whose last subject is a statement gets that from a known result, whose own proof is left out."""
+    subjects, goal, quiet = step.subjects, step.statement, 0
+    if len(subjects) > step.note.count("{}"):
+        facts = (getattr(each, "statement", st.TRUE) for each in step.steps)
+        found = [k + 1 for k, fact in enumerate(facts) if _says(inner, fact, subjects[-1])]
+        quiet = len(step.steps) if _says(inner, goal, subjects[-1]) else next(iter(found), 0)
+    if quiet:
+        yield Line(depth, capitalised(step.note) + ", {}.", subjects)
+    told = list(_tell(inner, step.steps, depth, goal, quiet))
+    is_repeated = any(line.words.lower().startswith(step.note.partition(" of {}")[0]) for line in told)
+    if step.note and not quiet and not is_repeated:
+        yield Line(depth, f"We argue {step.note}.", subjects[: step.note.count("{}")])
+    yield from told
 
 
 def _subproof(context: Context, step: Within, depth: int) -> Iterator[Line]:
     inner, goal = descend(context, step.statement, step.variable, frozenset())
     wrapped = None if step.variable is None else st.unwrap(step.statement)
     if wrapped is None:
-        told = list(_tell(inner, step.steps, depth + bool(step.note)))
-        if step.note:
-            yield Line(depth, f"We have {{}}, {step.note}" + (":" if told else "."), [step.statement, *step.subjects])
-        yield from told
+        yield from _by_method(inner, step, depth)
         return
     place = wrapped[0]
     terms: list[Term]
@@ -151,9 +185,9 @@ def _subproof(context: Context, step: Within, depth: int) -> Iterator[Line]:
         words, terms = "for each {}", [st.op("in", Var(step.variable or ""), place.domain)]
     else:
         words, terms = ("almost surely", []) if place.condition is None else ("if {}", [place.condition])
-    told = list(_tell(inner, step.steps, depth + 1)) or [Line(depth + 1, "{}.", [goal])]
-    if len(told) == 1 and told[0].words.startswith(("{}", "For each", "Almost", "If")):
-        rest = told[0].words[:1].lower() + told[0].words[1:]
-        yield Line(depth, f"{capitalised(words)}, {rest}", [*terms, *told[0].terms])
+    told = list(_tell(inner, step.steps, depth + 1, goal)) or [Line(depth + 1, "{}.", [goal])]
+    if len(told) == 1:
+        rest = told[0].words.removeprefix("So ")
+        yield Line(depth, f"{capitalised(words)}, {rest[:1].lower()}{rest[1:]}", [*terms, *told[0].terms])
     else:
         yield from (Line(depth, f"{capitalised(words)}:", terms), *told)

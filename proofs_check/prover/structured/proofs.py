@@ -97,6 +97,10 @@ class Proof:
         """Name this subproof's method for the explanation, with {} for each subject: `by the tangent at {}`."""
         self.note = (note, subjects)
 
+    def cite(self, fact: Term) -> None:
+        """The method just named is a known result that gives this fact, so an explanation may leave out its proof."""
+        self.note = (self.note[0], (*self.note[1][: self.note[0].count("{}")], fact))
+
     # Asking
 
     def knows(self, statement: Term) -> bool:

@@ -46,6 +46,10 @@ def _listing(items: Sequence[str], word: str) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {word} {items[-1]}"
 
 
+def _certain(value: str) -> str:
+    return {"true": "certain", "false": "impossible"}.get(value, f"{value} for certain")
+
+
 def _together(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"({', '.join(items)})"
 
@@ -138,7 +142,7 @@ class _Describer:
             merged[point] = tidy(Op("+", (merged[point], weight))) if point in merged else weight
         chances = [to_plain(weight) for weight in merged.values()]
         if chances == ["1"] and word == "chance":
-            return f"{points[0]} for certain"
+            return _certain(points[0])
         if len(set(chances)) == 1:
             return f"{_listing(list(merged), 'or')}, each with {word} {chances[0]}"
         return f"{_listing(list(merged), 'or')}, with {word}s {_listing(chances, 'and')}"
@@ -179,7 +183,10 @@ class _Describer:
             points = [
                 _together([self.at(column, outcome) for column in columns.values()]) for outcome in space.outcomes
             ]
-            yield _together(list(columns)), self.law(points, list(map(self.number, space.chances)))
+            if len(set(points)) > 1:
+                yield _together(list(columns)), self.law(points, list(map(self.number, space.chances)))
+            else:
+                yield from ((name, _certain(self.at(column, space.outcomes[0]))) for name, column in columns.items())
 
     def at(self, column: list[Row], outcome: tuple[int, ...]) -> str:
         found = (row for row in column if row.faces in (outcome, (), (outcome[row.coin or 0],)))

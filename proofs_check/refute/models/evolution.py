@@ -94,15 +94,16 @@ class Evolution:
         if not self.counts.all() or any(statement is self.c.false for statement in self.statements):
             raise NoModel
         size = _SAMPLED_POPULATION if self.sampled else _POPULATION
-        points, good = self._draw(size), np.zeros((len(self.names), 0), int)
+        points, good = self._draw(size), dict[tuple[int, ...], None]()
         for _ in range(generations if self.names else 0):
             deadline.check()
             costs = self.costs(points)
-            good = np.unique(np.hstack([good, points[:, costs == 0]]), axis=1)
-            if good.shape[1] >= _SAMPLED_POPULATION:
+            good.update(dict.fromkeys(map(tuple, points[:, costs == 0].T.tolist())))
+            if len(good) >= _SAMPLED_POPULATION:
                 break
             points = self._offspring(points[:, np.argsort(costs + 1e-6 * self.rng.random(size))[:_SURVIVORS]], size)
-        rows = [values[row] for values, row in zip(self.floats, good, strict=True)]
+        positions = np.array(list(good), int).reshape(len(good), len(self.names)).T
+        rows = [values[row] for values, row in zip(self.floats, positions, strict=True)]
         moderate = np.all(
             [(row == 0) | ((abs(row) >= 1 / _MODERATE) & (abs(row) <= _MODERATE)) for row in rows], axis=0
         )
@@ -130,7 +131,7 @@ class Evolution:
             good = np.flatnonzero(self.costs(trials) == 0)
             if not good.size:
                 break
-            firsts = good[np.unique(rows[good], return_index=True)[1]]
+            firsts = good[np.diff(rows[good], prepend=-1) > 0]  # The moves are in order of their rows.
             together = np.repeat(point[:, None], len(firsts), axis=1)
             for step, move in enumerate(firsts):
                 together[rows[move], step:] = values[move]

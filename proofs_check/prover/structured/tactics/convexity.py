@@ -164,6 +164,7 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
 
     def by_tangent(inner: Proof, _: Term) -> bool:
         inner.say("by Jensen's inequality, from the tangent at {}", m)
+        inner.cite(fact)
         line, curve = mul(w, add(value, mul(slope, sub(u, m)))), mul(w, part)
         low, high = (line, curve) if relation == ">=" else (curve, line)
         x = Var(inner.context.fresh("u", st.REALS))
@@ -277,6 +278,7 @@ def _by_tangents(proof: Proof, goal: Compare) -> bool:
 
     if not under(proof, st.pointwise(functional, compare(low, "<=", high)), at_a_point):
         return False
+    proof.cite(goal)
     return lift(proof, functional, low, "<=", high) and proof.close(goal)
 
 
@@ -306,6 +308,7 @@ def _square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
 
     def by_discriminant(inner: Proof, _: Term) -> bool:
         inner.say("by the Cauchy-Schwarz inequality")
+        inner.cite(fact)
         is_positive = compare(first, ">", ZERO)
         if inner.prove(is_positive, GLANCE):
             return regular(inner, fact)

@@ -126,6 +126,7 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
 
     def by_counting(inner: Proof, _: Term) -> bool:
         inner.say("by the union bound")
+        inner.cite(fact)
         mean, one = op("expect", count), st.indicator(event)
         shown = inner.inside(st.surely(compare(one, "<=", count)), at_an_outcome)
         lifted = shown and inner.apply("lift", op("expect", one), mean) and inner.apply("exchange", mean)
@@ -158,6 +159,6 @@ def _has_union(proof: Proof, goal: Compare) -> bool:
 
 
 GIVEN_EVENT = Tactic("clearing a condition", 0, lambda _, goal: cleared(goal), _given_event)
-VENN = Tactic("a Venn diagram", 1, _has("prob"), _venn)
-COUNTING = Tactic("a Venn diagram", 1, _has("size"), _counting)
+VENN = Tactic("a Venn diagram", 1, _has("prob"), _venn, is_decisive=True)
+COUNTING = Tactic("a Venn diagram", 1, _has("size"), _counting, is_decisive=True)
 UNION_BOUND = Tactic("the union bound", 0, _has_union, _union_bound)

@@ -15,6 +15,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import by_linear
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     exponent_of,
@@ -118,7 +119,6 @@ def _by_ratio(proof: Proof, event: Term) -> Iterator[Term]:
     is_level = proof.forms.sort(low) == "number" and proof.forms.is_random(high) and not proof.forms.is_random(low)
     is_ready = is_level and proof.has_value(op("expect", high)) and proof.prove(compare(low, ">", ZERO), QUICK + 1)
     if is_ready and markov(proof, event, div(high, low)):
-        proof.say("by Markov's inequality")
         yield div(op("expect", high), low)
 
 
@@ -278,10 +278,10 @@ def _tails(proof: Proof, goal: Compare) -> bool:
     for side, wrap in ((left, st.both), (right, opposite)):
         for chance in [part for part in outer_parts(side) if is_op(part, "prob") and len(part.args) == 1]:
             event = wrap(chance.args[0])
-            if any(
-                substituted(proof, goal, compare(op("prob", event), "<=", bound)) for bound in _bounds(proof, event)
-            ):
-                return True
+            for fact in (compare(op("prob", event), "<=", bound) for bound in _bounds(proof, event)):
+                proof.cite(fact)
+                if by_linear(proof, goal) or (proof.close(fact) and substituted(proof, goal, fact)):
+                    return True
     return False
 
 
@@ -308,6 +308,7 @@ def _moments(proof: Proof, goal: Compare) -> bool:
         else:
             continue
         proof.say("by Hoeffding's lemma")
+        proof.cite(compare(mean, "<=", bound or mean))
         if bound and proof.close(link := compare(mean, "<=", bound)) and substituted(proof, goal, link):
             return True
     return False

@@ -194,6 +194,7 @@ def _log_sum(proof: Proof, each: Divergence) -> bool:
 
     def by_tangents(inner: Proof, goal: Term) -> bool:
         inner.say("by the log-sum inequality")
+        inner.cite(goal)
         balance = st.same(first, mul(s, second))
         if not (inner.prove(balance) and inner.prove(compare(s, ">", ZERO))):
             return False
@@ -216,6 +217,7 @@ def _pinsker(proof: Proof, each: Divergence) -> bool:
 
     def by_cases(inner: Proof, goal: Term) -> bool:
         inner.say("by Pinsker's inequality")
+        inner.cite(goal)
         if not (inner.prove(compare(distance, ">=", ZERO), _SIGN_BUDGET) and _log_sum(inner, each)):
             return False
         return inner.inside(st.implies(is_apart, goal), by_parabolas) and bool(inner.apply("cases", is_apart, goal))

@@ -99,9 +99,16 @@ def _telescope(proof: Proof, goal: Compare) -> bool:
             proof.say("by summing the steps of the potential {}", before)
             if not (proof.prove(ends) and proof.exists(middle) and proof.have(middle, LIFT.run)):
                 continue
-            if proof.have(st.same(steps, ends.sides[0]), ALIGN.run) and proof.close(goal):
+            if proof.have(st.same(steps, ends.sides[0]), _cancels) and proof.close(goal):
                 return True
     return False
+
+
+def _cancels(proof: Proof, goal: Compare) -> bool:
+    found = bool(ALIGN.run(proof, goal))
+    proof.say("by telescoping")
+    proof.cite(goal)
+    return found
 
 
 def _by_induction(proof: Proof, goal: Compare) -> bool:
