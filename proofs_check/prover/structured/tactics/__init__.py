@@ -92,6 +92,7 @@ TACTICS: tuple[Tactic, ...] = (
     exchanging.EXCHANGE_ALONE,
     simplifying.CONSTANTS,
     simplifying.LOGARITHMS,
+    simplifying.MEANS,
     aligning.ALIGN,
     bounding.BOUND,
     quantifiers.CONTRADICT,

@@ -332,7 +332,7 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
     forms = proof.forms
     can_count = not isinstance(model, Bind) or model.kind == "expect" or st.is_finite_sum(model)
     outer = [*bodies, *([ONE] if can_count and ONE not in bodies else [])]
-    for b in (each for each in bodies if not is_op(each, "if")):
+    for b in (each for each in outer if not is_op(each, "if")):
         square = symbols.power(forms.form(_without_signs(b)), 2)
         for a, c in combinations([each for each in outer if each is not b], 2):
             product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))

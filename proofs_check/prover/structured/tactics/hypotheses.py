@@ -20,7 +20,6 @@ from proofs_check.prover.structured.tactics.chaining import aggregates, chain, s
 from proofs_check.prover.structured.tactics.existence import bounds_of
 from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.ranges import sums_in
-from proofs_check.prover.structured.tactics.simplifying import logarithm_of
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -137,8 +136,7 @@ def _products(proof: Proof, goal: Compare) -> bool:
             if related and substituted(proof, goal, compare(product, "<=", _simpler(proof, larger))):
                 return True
     for product in map(proof.context.apart, sums_in(proof, goal, ["prod"])):
-        if _simpler(proof, product) is product and proof.forms.sort(product) == "number":
-            logarithm_of(proof, product)
+        _simpler(proof, product)
     return proof.close(goal)
 
 

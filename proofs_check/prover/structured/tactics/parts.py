@@ -11,6 +11,7 @@ from proofs_check.prover.structured.arithmetic import by_scalar
 from proofs_check.prover.structured.proofs import GLANCE, Proof
 from proofs_check.prover.structured.shapes import as_functional, body_at, is_aggregate, is_link, is_op, rising
 from proofs_check.prover.structured.tactics.existence import as_combination
+from proofs_check.prover.structured.tactics.simplifying import logarithm_of
 from proofs_check.prover.structured.writing import written
 
 
@@ -29,6 +30,8 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("best_point", part)
         case Bind("sum") if not st.is_series(part):
             picked_out(proof, part)
+        case Bind("prod") if proof.forms.sort(part) == "number" and not proof.knows(compare(part, ">", ZERO)):
+            logarithm_of(proof, proof.context.apart(part))
         case Compare(_, (_,)) if proof.knows(part):
             low, relation, high = rising(part)
             if relation == "<" and symbols.is_whole(proof.forms.gap(part)):

@@ -16,7 +16,7 @@ from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.rewriting import Rule, by_rewriting
-from proofs_check.prover.structured.shapes import exponent_of, is_aggregate, is_binder, is_op, outer_parts
+from proofs_check.prover.structured.shapes import exponent_of, is_aggregate, is_binder, is_op, outer_parts, replaced
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -76,6 +76,27 @@ _CONSTANTS = Rule(_is_extreme_of_sum, _without_constant)
 _LOGARITHMS = Rule(_is_compound_logarithm, _split_logarithm)
 
 
+def _roots_of_products(proof: Proof, goal: Compare) -> list[Term]:
+    return [part for part in outer_parts(goal) if is_op(part, "^") and is_binder(part.args[0], "prod")]
+
+
+def _as_exponentials(proof: Proof, goal: Compare) -> bool:
+    """A geometric mean is the exponential of the mean of the logarithms."""
+    proof.say("by taking logarithms")
+    changes: dict[Term, Term] = {}
+    for part in _roots_of_products(proof, goal):
+        product, exponent = children(part)
+        if isinstance(product, Bind) and (total := logarithm_of(proof, proof.context.apart(product))):
+            changes[part] = op("exp", mul(exponent, total))
+    new = replaced(goal, changes.get)
+    return (
+        bool(changes)
+        and all(proof.close(same(*pair)) for pair in changes.items())
+        and proof.prove(new)
+        and proof.close(goal)
+    )
+
+
 def _is_inside(rule: Rule, proof: Proof, goal: Compare) -> bool:
     """Whether the rule may apply in a sum or a mean, or to a product, where the other tactics do not reach."""
     hidden = [st.body_of(part) for part in outer_parts(goal) if st.is_linear(part)]
@@ -94,4 +115,5 @@ def _tactic(name: str, rule: Rule) -> Tactic:
 
 
 CONSTANTS = _tactic("taking a constant out of a supremum", _CONSTANTS)
+MEANS = Tactic("taking logarithms", 1, _roots_of_products, _as_exponentials, is_decisive=True)
 LOGARITHMS = _tactic("splitting logarithms", _LOGARITHMS)

@@ -1,4 +1,4 @@
-"""Equations between folds: peeling terms off, linearity, closed forms, cutting and shifting ranges, logs of products.
+"""Equations between folds: peeling terms off, linearity, closed forms, cutting ranges, logs of products.
 
 For example, sum((a[i] - c)^2 for i in 1..n) == sum(a[i]^2 for i in 1..n) - 2·c·sum(a[i] for i in 1..n) + n·c^2.
 """
@@ -208,23 +208,3 @@ def _is_definedness(ranged: Atom) -> bool:
 
 def _define(p: Poly, w: Writer) -> None:
     w.retry(lambda checker: checker.scope.defined(p))
-
-
-def shift_ranges(goal: Goal) -> Iterator[Step]:
-    """Two sums of the same length are equal if their terms agree, read in the same or in the opposite order."""
-    sums = [a for a in folds_in(*goal.terms) if a.kind == "sum"]
-    i = lift(index_for(goal))
-    for k, a in enumerate(sums):
-        for b in sums[k + 1 :]:
-            if a.args[1] - a.args[0] != b.args[1] - b.args[0]:
-                continue
-            done = i - a.args[0]
-            forwards = ending(b, b.args[0] + done)
-            backwards = atom("sum", (b.args[1] - done, *b.args[1:]), "", b.body)
-            for moving in [backwards] if a.args[0] == b.args[0] else [forwards, backwards]:
-                along = sweep(goal, a.args[0], a.args[1], [ending(a, i), moving])
-                running = lift(moving) - along.partial(a)
-                if along.is_readable and along.is_evident(running, NULL):
-                    rest = _with_equations(goal, {b: lift(a)}, [along.summed(running, NULL)])
-                    yield rest.step("renumber the terms of a sum", penalty=-0.3)
-                    return
