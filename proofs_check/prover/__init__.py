@@ -8,14 +8,14 @@ from functools import partial
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.analysis.orders import is_asymptotic
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Claim, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Entry, subterms
 from proofs_check.prover.outcomes import Attempt
 
 __all__ = ["Attempt", "find_proof"]
 
-#: A scalar claim with binders gets the first round of the search beyond scalars, which is quick on routine steps; then
-#: the scalar search, with a share of the time that is left; then the other rounds.
-_GLANCE_SHARE, _SCALAR_SHARE = 0.4, 0.6
+#: A scalar claim with binders and unknowns gets the first round of the search beyond scalars, which is quick on routine
+#: steps; then the scalar search, with a share of the time that is left; then the other rounds.
+_GLANCE_SHARE, _LONGEST_GLANCE, _SCALAR_SHARE = 0.5, 1.0, 0.6
 
 
 def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt:
@@ -33,9 +33,10 @@ def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt
         return structured.attempt(claim, deadline, strict)
     if not any(isinstance(node, Bind) for term in (claim.conclusion, *claim.given) for node in subterms(term)):
         return attempts.attempt(claim, deadline, strict)
-    glance = structured.attempt(claim, Deadline.after(_GLANCE_SHARE * seconds), strict, rounds=1)
-    if glance.verdict != "unknown":
-        return glance
+    if any(isinstance(node, Entry | Call) for node in subterms(claim.conclusion)):
+        limit = Deadline.after(min(_GLANCE_SHARE * seconds, _LONGEST_GLANCE))
+        if (glance := structured.attempt(claim, limit, strict, rounds=1)).verdict != "unknown":
+            return glance
     first = attempts.attempt(claim, Deadline.after(_SCALAR_SHARE * deadline.left()), strict)
     if first.verdict != "unknown":
         return first

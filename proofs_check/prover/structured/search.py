@@ -28,6 +28,20 @@ _MOST_DUTIES = 40  # of one term
 _SLIVER = 0.03  # seconds, in which a scalar search does little but start
 
 
+@dataclass(frozen=True)
+class _Turn(Deadline):
+    """It also ends at a moment of processor time, so that a busy machine does not cut it short."""
+
+    outer: Deadline = field(default_factory=Deadline)
+    worked: float = math.inf
+
+    def check(self) -> float:
+        seconds = self.outer.check()
+        if time.process_time() > self.worked:
+            raise OutOfTime(deadline=self)
+        return seconds
+
+
 @dataclass
 class Search:
     """`patience` is the time for one scalar claim, and `turn` that for one tactic that spends budget.
@@ -168,12 +182,12 @@ class Search:
 
     def _by_tactic(self, proof: Proof, goal: Term, tactic: Tactic) -> bool:
         is_free = tactic.descends and (not self.setbacks or self.seems_false(proof, goal) is False)
-        if tactic.is_decisive or not tactic.cost or is_free:
+        if tactic.is_decisive or not tactic.cost:
             return proof.have(goal, tactic.run)
-        before, own = self.deadline, Deadline.after(self.turn)
-        self.deadline = min(before, own)
+        before = self.deadline
+        self.deadline = own = _Turn(before.end, before, time.process_time() + self.turn * (1 + is_free))
         try:
-            return proof.have(goal, tactic.run, tactic.cost)
+            return proof.have(goal, tactic.run, 0 if is_free else tactic.cost)
         except OutOfTime as late:
             if late.deadline is not own:
                 raise

@@ -24,6 +24,7 @@ from proofs_check.refute.models.linear import Value
 from proofs_check.refute.models.preparation import definitions
 from proofs_check.refute.models.refuter import write_out
 from proofs_check.refute.models.shapes import Shape
+from proofs_check.refute.models.unknowns import has_unequal_sets
 
 #: Outcomes, dimension, length and seed. The first at which the hypotheses are easy to meet is used.
 _SIZES = ((2, 2, 2, 0), (2, 1, 2, 0), (3, 1, 1, 0))
@@ -51,7 +52,7 @@ class Screen:
     def __init__(self, claim: Claim, deadline: Deadline) -> None:
         self.claim, self.questions = claim, 0
         self.points: _Points | None = None
-        for outcomes, dimension, length, seed in (*_SIZES_FOR_SETS, *_SIZES) if len(claim.sets) > 1 else _SIZES:
+        for outcomes, dimension, length, seed in (*_SIZES_FOR_SETS, *_SIZES) if has_unequal_sets(claim) else _SIZES:
             self.shape = Shape(outcomes, dimension, length, seed, uniform=False, identical=False)
             try:
                 self.points = self._admissible(deadline)

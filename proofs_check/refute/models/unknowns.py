@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from proofs_check.kernel.terms import Claim, Num, Term, Var
+from proofs_check.kernel.terms import Claim, Num, Op, Term, Var
 from proofs_check.refute.models.circuits import NoModel
 from proofs_check.refute.models.linear import Linear, Value, entries, entrywise
 from proofs_check.refute.models.spaces import Outcome, Parameters, Space
@@ -17,6 +17,11 @@ _OTHER_MEMBERS = tuple(map(Fraction, ("-2", "-1", "0", "1/2", "1", "2")))
 _COORDINATES = (-1, 0, 0, 1, 1, 2)
 _LARGEST_MATRIX = 3  # Determinants are expanded by minors.
 _SHAPED = ("increasing", "decreasing", "convex", "concave", "metric")
+
+
+def has_unequal_sets(claim: Claim) -> bool:
+    """Whether a model would say too little if each of its sets and ranges were the same."""
+    return len(claim.sets) > 1 or any(isinstance(each, Op) and each.name == "subset" for each in claim.given)
 
 
 @dataclass(frozen=True)
@@ -130,7 +135,7 @@ class Unknowns:
         """A named set, which is not empty. Its members are chosen with the shape."""
         if (name, args) not in self.sets:
             dice, length = self.shape.dice(f"{name} {args}"), min(self.shape.length, len(_FIRST_MEMBERS))
-            size = dice.randint(1, length) if self.shape.seed and len(self.claim.sets) > 1 else length
+            size = dice.randint(1, length) if self.shape.seed and has_unequal_sets(self.claim) else length
             if name in self.claim.vectors or name in self.claim.matrices:
                 drawn = [
                     self._shaped(name, "", lambda _: self.c.number(dice.choice(_COORDINATES))) for _ in range(size)

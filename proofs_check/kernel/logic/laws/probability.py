@@ -127,6 +127,14 @@ def hoeffding(c: Context, x: Term, low: Term, high: Term, rate: Term) -> Instanc
     return Instance([defined(rate), surely(st.both(compare(low, "<=", x), compare(x, "<=", high)))], fact, [fact])
 
 
+@law("the union bound")
+def union_bound(c: Context, statement: Term) -> Instance:
+    """The sum has a value only if the events are countably many."""
+    some = binder(c, statement, "any")
+    require(not c.forms.is_random(replace(some, body=st.TRUE)), "a range that is not random")
+    return Instance([], compare(op("prob", statement), "<=", replace(some, kind="sum", body=op("prob", some.body))))
+
+
 @law("a mean of zero")
 def vanishing(c: Context, x: Term) -> Instance:
     """What is never negative and has the mean 0 is almost surely 0."""

@@ -195,7 +195,9 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
 
 
 def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
-    """The goal's bent functions of means that would gain by moving inside: each with a mean and its argument there."""
+    """The goal's bent functions of means that would gain by moving inside: each with the mean of its weight, and its
+    argument at a point of that mean.
+    """
     left, relation, right = rising(goal)
     found = []
     for part, is_low in (*_bent_parts(left, True), *_bent_parts(right, False)) if relation == "<=" else ():
@@ -205,16 +207,33 @@ def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
         else:
             curve = next((curve for curve in _curves(proof, part) if curve[0] is part), None)
             point, is_convex = (curve[1], curve[3] == ">=") if curve else (ZERO, None)
-        pairs, rest = combination(point, _is_mean)
+        pairs, rest = combination(point, lambda term: st.is_linear(term) and _is_average(term))
         if is_convex == is_low and len({frame(proof.forms, leaf) for _, leaf in pairs}) == 1:
-            model = proof.context.apart(first) if isinstance(first := pairs[0][1], Bind) else first
-            inside = reduce(add, (mul(c, body_at(proof.forms, leaf, model)) for c, leaf in pairs), rest)
-            found.append((part, model, inside))
+            first = pairs[0][1]
+            model = proof.context.apart(replace(first, condition=None)) if isinstance(first, Bind) else first
+            inside = reduce(add, (mul(c, body_at(proof.forms, leaf, model)) for c, leaf in pairs), ZERO)
+            if (weight := _chances(proof, goal, model, inside)) is not None:
+                share = symbols.times([proof.forms.form(inside), symbols.power(proof.forms.form(weight), -1)])
+                found.append((part, with_body(model, weight), add(inside if weight is ONE else written(share), rest)))
     return found
 
 
-def _is_mean(term: Term) -> bool:
-    return is_binder(term, "expect") or (is_op(term, "expect") and st.is_linear(term))
+def _is_average(term: Term) -> bool:
+    return st.is_finite_sum(term) or is_binder(term, "expect") or is_op(term, "expect")
+
+
+def _chances(proof: Proof, goal: Compare, model: Term, body: Term) -> Term | None:
+    """A factor of the body whose functional is 1, as it is known to be for a mean or for a distribution."""
+    if not st.is_finite_sum(model):
+        return ONE
+    forms = proof.forms
+    for fact in relevant(proof, goal, True):
+        total, mass = fact.sides if is_link(fact) and fact.relations == ("==",) else (ZERO, ZERO)
+        if mass == ONE and st.is_finite_sum(total) and frame(forms, total) == frame(forms, model):
+            p = forms.form(weight := body_at(forms, total, model))
+            if len(p) == 1 and all(set(own) <= set(m) for own in p.terms for m in forms.form(body).terms):
+                return weight
+    return None
 
 
 def _bent_parts(term: Term, is_low: bool) -> Iterator[tuple[Term, bool]]:
@@ -255,9 +274,14 @@ def _by_tangents(proof: Proof, goal: Compare) -> bool:
     lines: dict[Term, Term] = {}
     lemmas: list[tuple[Bind, Term]] = []
     for part, own, inside in centres:
-        if frame(forms, own) == frame(forms, model) and (found := _supporting(proof, part)):
+        if (
+            forms.form(own) == forms.form(model)
+            and frame(forms, own) == frame(forms, model)
+            and (found := _supporting(proof, part))
+        ):
             u = body_at(forms, with_body(own, inside), model)
-            lines[part] = with_body(model, forms.put(children(found[0].body)[0], found[0].variable, u))
+            line = forms.put(children(found[0].body)[0], found[0].variable, u)
+            lines[part] = with_body(model, mul(st.body_of(model), line))
             lemmas.append((found[0], u))
             proof.say("by Jensen's inequality, from the tangent at {}", found[1])
     linear = replaced(goal, lines.get)

@@ -7,14 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
 from proofs_check.prover.structured.proofs import QUICK, Proof, under
-from proofs_check.prover.structured.shapes import body_at, combination, is_aggregate, is_binder, is_op, leaves
+from proofs_check.prover.structured.rewriting import Rule, by_rewriting
+from proofs_check.prover.structured.shapes import (
+    body_at,
+    combination,
+    is_aggregate,
+    is_binder,
+    is_op,
+    leaves,
+    outer_parts,
+)
 from proofs_check.prover.structured.tactics.ranges import rewritten
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -108,6 +117,25 @@ def _exchange(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _mean_outside(proof: Proof, total: Term) -> Term | None:
+    means = [k for k, inner in enumerate(_inner(proof, total)) if not isinstance(inner, Bind)]
+    return swapped(proof, total, means[0]) if means else None
+
+
+_MEANS_OUTSIDE = Rule(lambda term: st.is_finite_sum(term) and _has_mean(term), _mean_outside)
+
+
+def _has_mean(total: Term) -> bool:
+    return any(is_op(part, *st.AVERAGES) for part in outer_parts(st.body_of(total)))
+
+
+def _has_deep_means(proof: Proof, goal: Compare) -> bool:
+    """Whether one side is a mean, and the other has sums of sums of means."""
+    parts = [leaf for side in goal.sides for leaf in leaves(side, st.is_linear)]
+    inner = (leaf for part in parts if st.is_finite_sum(part) for leaf in leaves(st.body_of(part), st.is_finite_sum))
+    return any(is_op(part, "expect") for part in parts) and any(map(_has_mean, inner))
+
+
 def is_termwise(proof: Proof, term: Term) -> bool:
     """A functional of a finite sum exists if that of each term does."""
     return st.is_linear(term) and st.is_finite_sum(st.body_of(term)) and proof.apply("termwise", term) is not None
@@ -118,6 +146,9 @@ def _count(proof: Proof, goal: Compare) -> int:
     return sum(len(leaves(side, st.is_linear)) for side in goal.sides) if any(_candidates(proof, goal)) else 0
 
 
+NESTED = Tactic(
+    "exchanging the order of sums", 1, _has_deep_means, partial(by_rewriting, rule=_MEANS_OUTSIDE), descends=True
+)
 EXCHANGE = Tactic("exchanging the order of sums", 1, lambda p, goal: _count(p, goal) > 1, _exchange, descends=True)
 #: With nothing to match, the order that is written gets its turn first.
 EXCHANGE_ALONE = replace(EXCHANGE, fits=lambda proof, goal: _count(proof, goal) == 1)

@@ -6,14 +6,15 @@ It proves `sup(f(x) + g(x)) <= sup(f(x)) + sup(g(x))`. That each value is at mos
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice, product
 
-from proofs_check.expressions.building import add, div, neg
+from proofs_check.expressions.building import add, div, neg, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, subterms
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     combination,
@@ -192,9 +193,32 @@ def _bounds(proof: Proof, term: Bind) -> Iterator[Term]:
     yield from (proof.forms.put(term.body, x.name, end) for end in ends)
 
 
+def _averaged(proof: Proof, goal: Compare) -> list[Bind]:
+    """The least values over a range that stand on the smaller side, and the greatest on the larger."""
+    low, relation, high = rising(goal)
+    found = ((term, each) for each, part in ((">=", low), ("<=", high)) for term in extremes_in(part))
+    plain = (term for term, each in found if side(term) == each and term.condition is None)
+    return [term for term in plain if is_op(term.domain, "range") and relation != "=="]
+
+
+def _by_average(proof: Proof, goal: Compare) -> bool:
+    """The least value is at most the average."""
+    term = _averaged(proof, goal)[0]
+    total = proof.context.apart(replace(term, kind="sum"))
+    ends = (replace(total, body=term), total)
+    if not proof.apply("lift", *(ends if side(term) == ">=" else ends[::-1]), budget=QUICK):
+        return False
+    low, high = children(term.domain)
+    fact = compare(average := div(total, add(sub(high, low), st.ONE)), side(term), term)
+    proof.say("by averaging")
+    new = with_part(proof.forms, goal, term, average)
+    return proof.close(fact) and proof.prove(new) and proof.close(goal)
+
+
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
     return any(map(extremes_in, goal.sides))
 
 
 ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
+AVERAGE = Tactic("comparing with the average", 1, _averaged, _by_average, descends=True)
 UNWRAP = Tactic("undoing a function", 1, _can_unwrap, lambda proof, goal: _solve_for(proof, goal, _wraps_aggregate))

@@ -5,11 +5,20 @@ from __future__ import annotations
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare, op
-from proofs_check.kernel.polynomials import lift
+from proofs_check.kernel.polynomials import Atom, lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import by_scalar
 from proofs_check.prover.structured.proofs import GLANCE, Proof
-from proofs_check.prover.structured.shapes import as_functional, body_at, is_aggregate, is_link, is_op, rising
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    body_at,
+    exponent_of,
+    is_aggregate,
+    is_link,
+    is_op,
+    outer_parts,
+    rising,
+)
 from proofs_check.prover.structured.tactics.existence import as_combination
 from proofs_check.prover.structured.tactics.simplifying import logarithm_of
 from proofs_check.prover.structured.writing import written
@@ -30,7 +39,7 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("best_point", part)
         case Bind("sum") if not st.is_series(part):
             picked_out(proof, part)
-        case Bind("prod") if proof.forms.sort(part) == "number" and not proof.knows(compare(part, ">", ZERO)):
+        case Bind("prod", _, _, body) if proof.forms.sort(part) == "number" and _has_plain_sign(body):
             logarithm_of(proof, proof.context.apart(part))
         case Compare(_, (_,)) if proof.knows(part):
             low, relation, high = rising(part)
@@ -42,10 +51,17 @@ def describe(proof: Proof, part: Term) -> None:
         for factor in proof.forms.form(part).atoms:
             if is_op(simple := written(lift(factor)), "size"):
                 _count(proof, simple.args[0])
+            elif st.is_finite_sum(simple) and simple != part and _has_test(factor) and proof.has_value(simple):
+                picked_out(proof, simple)
             elif is_op(simple, "prob") and proof.has_value(simple) and not proof.knows(compare(simple, ">=", ZERO)):
                 proof.apply("chance", simple)
             elif is_op(simple, "expect") and not proof.has_value(simple):
                 proof.have(st.defined(simple), lambda inner, goal: as_combination(inner, goal.sides[0]))
+
+
+def _has_plain_sign(factor: Term) -> bool:
+    """Whether only the hypotheses could make it positive, which is quick to find out."""
+    return not any(is_aggregate(part) or exponent_of(part) for part in outer_parts(factor))
 
 
 def cleared(link: Compare) -> Compare | None:
@@ -70,6 +86,11 @@ def picked_out(proof: Proof, total: Term) -> Term | None:
             if forms.form(only) == forms.form(total) and (fact := proof.apply("single", only, value)):
                 return children(fact)[1]
     return None
+
+
+def _has_test(total: Atom) -> bool:
+    """Whether the terms of a sum have the indicator of an equation as a factor."""
+    return any(factor.kind == "zero" for factor in total.args[2].atoms)
 
 
 def _count(proof: Proof, domain: Term) -> None:

@@ -14,7 +14,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare
 from proofs_check.kernel.polynomials import Atom, Poly
-from proofs_check.kernel.terms import Call, Compare, Entry, Num, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.rewriting import Rule, by_rewriting, in_body
 from proofs_check.prover.structured.shapes import (
@@ -31,6 +31,7 @@ from proofs_check.prover.structured.spelling import Spelling
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_ESTIMATES = 3  # of one body
+_UNKNOWNS = ("call", "entry", "expect")  # the kinds of atom that a hypothesis may bound
 _OPPOSITE = {"<=": ">=", ">=": "<=", "==": "=="}
 
 
@@ -105,7 +106,7 @@ def _estimates(proof: Proof, body: Term, relation: str) -> list[Term]:
             for m, c in gap if len(gap) > 1 and all(gap.terms) and kind in (relation.replace(">", "<"), "==") else ():
                 q = Poly((tuple(item for item in n if item not in m), d) for n, d in own if set(m) <= set(n))
                 q = symbols.times([q, symbols.power(Poly([((), -c)]), -1)])
-                is_unknown = q and any(a.kind in ("call", "entry") for a, _ in m)
+                is_unknown = q and any(a.kind in _UNKNOWNS for a, _ in m)
                 if is_unknown and (kind == "==" or proof.prove(compare(written(q), _OPPOSITE[relation], ZERO), QUICK)):
                     found.setdefault(new := own + symbols.times([q, gap]), _count_unknowns(new))
     return [written(p) for p in sorted(found, key=found.__getitem__)]
@@ -117,7 +118,7 @@ def _atoms(proof: Proof, fact: Compare) -> Iterator[Atom]:
 
 
 def _count_unknowns(p: Poly) -> int:
-    return sum(len(a) for a in p.atoms if a.kind in ("call", "entry"))
+    return sum(len(a) for a in p.atoms if a.kind in _UNKNOWNS)
 
 
 def _estimate(proof: Proof, functional: Term, relation: str, choice: int) -> Term | None:
@@ -155,7 +156,9 @@ def _is_constrained(proof: Proof, functional: Term) -> bool:
     """Whether a hypothesis that speaks of every point compares an unknown function of the body with something."""
     names = {_name(node) for node in subterms(st.body_of(functional)) if isinstance(node, Call | Entry)}
     links = (link for link in _stated(proof) if not any(isinstance(side, Num) for side in link.sides))
-    return any(_name(part) in names for link in links for part in outer_parts(link))
+    parts = [part for link in links for part in outer_parts(link)]
+    means = [part for part in parts if is_op(part, *st.AVERAGES)] if isinstance(functional, Bind) else []
+    return any(_name(part) in names for part in parts) or any(proof.forms.names(mean) & names for mean in means)
 
 
 def _can_estimate(proof: Proof, goal: Compare) -> bool:

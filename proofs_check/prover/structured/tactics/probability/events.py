@@ -108,33 +108,24 @@ def _as_union(proof: Proof, event: Term) -> Bind | None:
 
 
 def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> bool:
-    count = replace(some, kind="sum", body=st.indicator(some.body))
-    total = replace(some, kind="sum", body=op("prob", some.body))
-    fact = compare(op("prob", event), "<=", total)
+    fact = compare(op("prob", event), "<=", replace(some, kind="sum", body=op("prob", some.body)))
+    included = compare(st.indicator(event), "<=", st.indicator(some))
 
-    def where_it_occurs(inner: Proof, enough: Term) -> bool:
-        x = inner.choose(some) if inner.knows(some) or _attained(inner, event, some) else None
-        if x is None:
-            return False
-        every = inner.apply("bounds_terms", count)
-        return bool(every and inner.apply("instance", every, x)) and inner.close(enough)
+    def where_it_occurs(inner: Proof, _: Term) -> bool:
+        return (inner.knows(some) or _attained(inner, event, some)) and inner.close(included)
 
-    def at_an_outcome(inner: Proof, enough: Term) -> bool:
-        never_negative = inner.exists(enough) and inner.apply("lift", with_body(count, ZERO), count)
-        occurs = never_negative and inner.inside(st.implies(event, enough), where_it_occurs)
-        return bool(occurs and inner.apply("cases", event, enough))
+    def at_an_outcome(inner: Proof, _: Term) -> bool:
+        occurs = inner.inside(st.implies(event, included), where_it_occurs)
+        return occurs and inner.apply("cases", event, included) is not None
 
-    def by_counting(inner: Proof, _: Term) -> bool:
+    def by_inclusion(inner: Proof, _: Term) -> bool:
         inner.say("by the union bound")
         inner.cite(fact)
-        mean, one = op("expect", count), st.indicator(event)
-        shown = inner.inside(st.surely(compare(one, "<=", count)), at_an_outcome)
-        lifted = shown and inner.apply("lift", op("expect", one), mean) and inner.apply("exchange", mean)
-        return bool(lifted) and inner.close(fact)
+        if inner.forms.form(event) != inner.forms.form(some) and inner.inside(st.surely(included), at_an_outcome):
+            inner.apply("lift", *(op("expect", side) for side in included.sides))
+        return inner.apply("union_bound", some) is not None and by_linear(inner, fact)
 
-    if not (proof.exists(fact) and proof.have(fact, by_counting)):
-        return False
-    return substituted(proof, goal, fact)
+    return proof.exists(fact) and proof.have(fact, by_inclusion) and substituted(proof, goal, fact)
 
 
 def _attained(proof: Proof, event: Term, some: Bind) -> bool:

@@ -136,9 +136,20 @@ def _independent(proof: Proof, goal: Compare) -> bool:
             facts += _family_facts(proof, mean)
     if len(proof.records) == before:
         return False
-    return proof.close(goal) or any(
-        (_with if is_op(fact.sides[0], "variance") else substituted)(proof, goal, fact) for fact in facts
-    )
+    if proof.close(goal) or (facts and _at_values(proof, goal)):
+        return True
+    return any((_with if is_op(fact.sides[0], "variance") else substituted)(proof, goal, fact) for fact in facts)
+
+
+def _at_values(proof: Proof, goal: Compare) -> bool:
+    """Prove a goal that has means inside other functions, with the values that the facts give those means."""
+    values: dict[Term, Term] = {}
+    for part in (part for part in outer_parts(goal) if is_op(part, *st.AVERAGES)):
+        p = eliminated(proof, proof.forms.form(part))
+        if all(a.kind != "expect" for a in p.atoms) and proof.close(same(part, written(p))):
+            values[part] = written(p)
+    new = replaced(goal, values.get)
+    return new is not goal and proof.prove(new) and proof.close(goal)
 
 
 def _with(proof: Proof, goal: Compare, fact: Compare) -> bool:

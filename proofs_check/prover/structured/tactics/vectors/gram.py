@@ -112,6 +112,7 @@ class Gram:
         self.facts = [fact for fact in bearing(proof, goal) if self.forms.sort(fact.sides[0]) == "number"]
         self.spelling.read(self.facts)
         self.target = self._gap(goal)
+        self._bounds = self._plain_bounds()
         self.came_close = False  # A combination was found, though a side condition of it was not proved.
         self.parts = [
             part for term in (goal, *self.facts) for part in outer_parts(term) if self.forms.is_supported(part)
@@ -130,7 +131,21 @@ class Gram:
         return self.rewriter.reduced(self.forms.gap(link)) * _sign(link)
 
     def _is_unknown(self, factor: Atom) -> bool:
-        return is_quantity(self.proof, factor) and factor not in self._coefficients
+        return factor in self._bounds or (is_quantity(self.proof, factor) and factor not in self._coefficients)
+
+    def _plain_bounds(self) -> set[Atom]:
+        """Numbers such as f(x) or D that only bound quantities and each other. Weights should not depend on them."""
+        proof, gaps = self.proof, [self._gap(fact) for fact in self.facts]
+        own = {id(fact) for fact in self.facts}
+        others = {a for fact in proof.facts if is_link(fact) and id(fact) not in own for a in self._atoms(fact)}
+        found = {a for p in gaps for a in p.atoms if a.kind in ("var", "call", "entry") and not is_quantity(proof, a)}
+        found = {a for a in found - others if symbols.sort_of(a) == "number"}
+        for monomial in (m for p in (self.target, *gaps) for m in p.terms):
+            if any(is_quantity(proof, a) or (a in found and e != 1) for a, e in monomial):
+                found -= {a for a, _ in monomial}
+            found -= {x for a, _ in monomial for arg in a.args for x in arg.atoms}
+        shared = ({a for a, _ in m} & found for p in (self.target, *gaps) for m in p.terms)
+        return found.difference(*(atoms for atoms in shared if len(atoms) > 1))
 
     def _columns(self, p: Poly) -> dict[Monomial, Poly]:
         """The coefficient of each product of quantities."""

@@ -12,12 +12,12 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.laws.convexity import curvature, moved
 from proofs_check.kernel.logic.statements import ONE, op, with_body
-from proofs_check.kernel.polynomials import Atom, Poly, lift
-from proofs_check.kernel.terms import Bind, Call, Compare, Term, children
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
-from proofs_check.prover.structured.spelling import Spelling, is_named, paths
+from proofs_check.prover.structured.tactics.probability.independence import as_sum
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
 from proofs_check.prover.structured.writing import written
@@ -99,33 +99,32 @@ def _by_jensen(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-def _random_sums(proof: Proof, goal: Compare) -> list[tuple[Atom, Term]]:
+def _random_sums(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
     """The means of squared lengths of sums of vectors, each with its sum, if some variables are independent."""
     found = []
-    for a in proof.forms.gap(goal).atoms if proof.forms.claim.independent else ():
-        square = a.args[1].only_atom if a.kind == "expect" and len(a.args) == 2 else None
-        if square is not None and is_named(square, "inner") and len(ends := set(paths(square)[0])) == 1:
-            found += [(a, total) for end in ends if st.is_finite_sum(total := written(lift(end)))]
+    for part in outer_parts(goal) if proof.forms.claim.independent else ():
+        match part:
+            case Op("expect", (Op("^", (Op("norm", (v, st.TWO)), st.TWO)) | Op("inner", (v, _)),)):
+                total, _ = as_sum(proof, v) or (None, None)
+                if total and proof.forms.form(part) == proof.forms.form(op("expect", op("inner", total, total))):
+                    found.append((part, total))
     return found
 
 
 def _by_independence(proof: Proof, goal: Compare) -> bool:
     """The variances of independent vectors add up."""
-    spelling = Spelling(proof.forms, [goal])
+    values: dict[Term, Term] = {}
     for square, total in _random_sums(proof, goal):
         if (fact := proof.apply("independent_sum", total)) is None:
             return False
         mean, variances = op("expect", total), children(fact)[1]
-        means = with_body(total, op("expect", st.body_of(total)))
-        zeros = with_body(total, op("*", st.ZERO, st.body_of(means)))
+        means = with_body(total, op("expect", total.body))
         if proof.apply("exchange", mean):
-            proof.apply("equal_bodies", means, zeros)
+            proof.apply("equal_bodies", means, with_body(total, op("*", st.ZERO, st.body_of(means))))
         length = op("inner", mean, mean)
-        is_centred = proof.have(st.same(length, st.ZERO), by_gram)
-        spelling.prefer(square, variances if is_centred else op("+", variances, length))
-    other = Compare((spelling.term(proof.forms.gap(goal)), st.ZERO), goal.relations)
-    return proof.prove(other) and proof.close(goal)
+        values[square] = variances if proof.have(st.same(length, st.ZERO), by_gram) else op("+", variances, length)
+    return proof.prove(replaced(goal, values.get)) and proof.close(goal)
 
 
-VARIANCES = Tactic("adding the variances of independent vectors", 1, _random_sums, _by_independence)
+VARIANCES = Tactic("adding the variances of independent vectors", 1, _random_sums, _by_independence, is_decisive=True)
 JENSEN = Tactic("Jensen's inequality", 1, _centres, _by_jensen, descends=True)

@@ -41,6 +41,9 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("square", u)
         case Op(_, args) | Compare(args, _) if Op("dimension") in args and proof.first_time("dimension"):
             proof.apply("whole_dimension")
+        case Op("determinant", (Op("+", (a, Op("outer", (u, v)))),)):  # It is det A times det(I + A^-1 u v').
+            update = op("outer", op("*", op("inverse", a), u), v)
+            _ = proof.apply("determinant", a, update) and proof.apply("determinant", a, op("+", op("identity"), update))
         case Op("entropy" | "kl" | "total_variation", _):
             proof.apply("information", part)
         case Call(name, (x, _)) if dict(proof.forms.claim.functions).get(name) == "metric":
