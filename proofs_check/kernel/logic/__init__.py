@@ -1,1 +1,1 @@
-"""Natural deduction over terms beyond scalars, as docs/structured-certificates.md specifies it."""
+"""Natural deduction over terms beyond scalars, as docs/certificates.md specifies it."""

@@ -13,8 +13,9 @@ import numpy as np
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import compare
-from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, times
+from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, lift, times
 from proofs_check.kernel.signs import (
+    ANY,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -192,6 +193,19 @@ def _weights(rows: Sequence[_Row], target: Poly, strict: bool) -> list[tuple[Fra
         if exact is not None and fits and (not strict or any(w and signs[k] == POSITIVE for w, k in found)):
             return [(w, rows[k]) for w, k in found if k < len(rows)]
     return None
+
+
+def find_signs(proof: Proof, goal: Term) -> None:
+    """Of the variables that multiply or divide an aggregate. The kernel does not see that n >= 1 is positive."""
+    terms = proof.forms.gap(goal).terms if is_link(goal) else {}
+    factors = {a for m in terms if any(b.args for b, _ in m) for a, _ in m if a.kind == "var"}
+    for factor in sorted(factors):
+        is_open = symbols.sort_of(factor) in ("number", "integer") and proof.context.sign(lift(factor)) in (
+            ANY,
+            NONZERO,
+        )
+        if is_open and proof.first_time("tried", "sign", factor):
+            any(by_linear(proof, compare(written(lift(factor)), relation, st.ZERO)) for relation in (">", ">="))
 
 
 def spread(proof: Proof, term: Term) -> Term:

@@ -1,4 +1,4 @@
-"""Writing a proof as the JSON that docs/structured-certificates.md specifies."""
+"""Writing a proof as the JSON that docs/certificates.md specifies."""
 
 from __future__ import annotations
 

@@ -141,7 +141,9 @@ def is_given(proof: Proof, fact: Term) -> bool:
 def _is_compound(fact: Term) -> bool:
     if is_op(fact, "not"):
         return is_binder(fact.args[0], "all", "any")
-    return is_binder(fact, "all", "any") or is_op(fact, "or", "subset", "in") or st.unwrap(fact) is not None
+    return (
+        is_binder(fact, "all", "any") or is_op(fact, "or", "subset", "in", "distributed") or st.unwrap(fact) is not None
+    )
 
 
 def _open(proof: Proof, fact: Term) -> bool:
@@ -158,6 +160,9 @@ def _open(proof: Proof, fact: Term) -> bool:
             return _is_plainly_true(proof, st.negation(first)) and bool(proof.apply("detach", fact, budget=GLANCE))
         case Op("subset", _) | Op("in", (_, Bind())):
             return unfold(proof, fact)
+        case Op("distributed", _):
+            proof.apply("support", fact, budget=GLANCE)
+            return True
         case Op("in", _):
             _ = proof.forms.kind_of_members(fact.args[1])[1] and proof.apply("integer", fact)
             return True

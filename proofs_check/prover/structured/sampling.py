@@ -20,6 +20,7 @@ Floats: TypeAlias = NDArray[np.float64]
 _SAMPLES = 192
 _SWEEPS = 3
 _MOST_RECHECKS = 8
+_MOST_CHOSEN = 10  # The scalar prover would not finish with more, and choosing them takes long.
 _PREFERENCE = 0.95  # for each place that a hypothesis stands further down the list
 _TOLERANCE = 1e-9
 #: Round values meet equations and the edges of weak inequalities, which random ones never do.
@@ -116,7 +117,7 @@ def _fails_in_balls(statement: Term, point: Mapping[str, Floats], k: int) -> boo
 
 @lru_cache(maxsize=1 << 10)
 def essential(claim: Claim) -> list[int] | None:
-    """The numbers of a few hypotheses that seem to be enough; None if the claim seems false with all of them.
+    """The numbers of a few hypotheses that seem to be enough; None if there seem to be no such few.
 
     Each is added because it rules out the most samples that fail so far. Earlier ones are preferred.
     """
@@ -135,6 +136,8 @@ def essential(claim: Claim) -> list[int] | None:
                 if not any(scores):
                     return _pruned(claim, sorted(chosen), random)
                 chosen.append(int(np.argmax(scores)))
+                if len(chosen) > _MOST_CHOSEN:
+                    return None
     except (_Unknown, OverflowError):
         return list(range(len(claim.given)))
 

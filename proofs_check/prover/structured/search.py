@@ -15,7 +15,7 @@ from proofs_check.kernel.logic.statements import negation
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, children
 from proofs_check.prover.attempts import attempt_without_solver
 from proofs_check.prover.structured import instances
-from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, relevant
+from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, find_signs, relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_link, outer_parts
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
@@ -201,6 +201,7 @@ class Search:
             return True
         before = len(proof.records)
         self.gather(proof, goal)
+        find_signs(proof, goal)
         if len(proof.records) > before and by_linear(proof, goal):
             return True
         if proof.first_time("tried", "consistent") and by_linear(proof, ABSURD):

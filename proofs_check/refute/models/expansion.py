@@ -51,7 +51,7 @@ class Expansion(ABC):
         self.start = Place({}, self.space.outcomes[0])
         self.kept: set[str] = set()  # the variables of the binders that are kept
         self.saw_random = False
-        self._visits = 0
+        self.visits_left = _MOST_VISITS
 
     def everywhere(self, term: Term, place: Place) -> list[Value]:
         """The value at each outcome; or just one, if it does not depend on the outcome."""
@@ -67,8 +67,8 @@ class Expansion(ABC):
         return self.c.op("and", *self.everywhere(statement, self.start))
 
     def value(self, term: Term, place: Place) -> Value:
-        self._visits += 1
-        if self._visits > _MOST_VISITS:
+        self.visits_left -= 1
+        if self.visits_left < 0:
             raise NoModel
         match term:
             case Num(number):

@@ -5,6 +5,7 @@ Most of what a search guesses is false, and this says so in a millisecond. It on
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
@@ -34,6 +35,8 @@ _SLACK = 1000  # A weak inequality counts as false only if it fails by this many
 #: Of the points at which a goal must fail. At a few, a tiny positive number may pass for zero.
 _SHARE, _STRICT_SHARE = 0.03, 0.1
 _MOST_QUESTIONS = 40  # before the model is written out afresh, since each question lengthens its tables
+_MOST_VISITS = 3000  # to the parts of one goal
+_SLOW, _MOST_SLOW = 0.08, 2  # After so many answers that took so many seconds, screening costs more than it saves.
 _FREE_VALUES = (1, -1, 2, 0.5, -0.75, 0.25, 1.5, -2, 0, 3)
 
 
@@ -50,7 +53,7 @@ class _Points(dict[str, Array]):
 
 class Screen:
     def __init__(self, claim: Claim, deadline: Deadline) -> None:
-        self.claim, self.questions = claim, 0
+        self.claim, self.questions, self.slow = claim, 0, 0
         self.points: _Points | None = None
         for outcomes, dimension, length, seed in (*_SIZES_FOR_SETS, *_SIZES) if has_unequal_sets(claim) else _SIZES:
             self.shape = Shape(outcomes, dimension, length, seed, uniform=False, identical=False)
@@ -84,16 +87,18 @@ class Screen:
 
     def fails(self, path: Sequence[st.Place], goal: Term) -> bool | None:
         """Whether the goal seems false somewhere at the end of this path. None if the model cannot tell."""
-        if self.points is None:
+        if self.points is None or self.slow >= _MOST_SLOW:
             return None
+        began = time.process_time()
         explicit, coins = set(self.shape.explicit), list(self.shape.coins)
         try:
             if self.questions >= _MOST_QUESTIONS:
                 self._use(write_out(self.claim, self.shape, definitions(self.claim))[0], self.points)
-            self.questions += 1
+            self.questions, self.model.visits_left = self.questions + 1, _MOST_VISITS
             answer = self._fails(path, goal)
         except (NoModel, RecursionError, OverflowError):
             answer, self.questions = None, self.questions + _MOST_QUESTIONS // 4
+        self.slow += time.process_time() - began > _SLOW
         if (explicit, coins) != (self.shape.explicit, self.shape.coins):  # The goal needs another kind of model.
             self.shape.explicit, self.shape.coins, self.questions = explicit, coins, _MOST_QUESTIONS
             return None

@@ -64,6 +64,12 @@ def _is_product_rule(proof: Proof, fact: Compare) -> bool:
     return fact.relations == ("==",) and all(len(m) > 1 for m, _ in proof.forms.gap(fact))
 
 
+def is_chance_bound(fact: Term) -> bool:
+    """Whether it only says that a probability is at least 0 or at most 1."""
+    low, relation, high = rising(fact) if is_link(fact) else (ZERO, "", ZERO)
+    return relation == "<=" and ((is_op(low, "prob") and high == st.ONE) or (low == ZERO and is_op(high, "prob")))
+
+
 def _chains(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> list[tuple[Compare, Poly]]:
     forms = proof.forms
     left, relation, right = rising(goal)
@@ -72,8 +78,7 @@ def _chains(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> list[tup
         if fact.relations == ("!=",) or not (aggregates(proof, fact) or _is_product_rule(proof, fact)):
             continue
         low, own, high = rising(fact)
-        is_routine = (is_op(low, "prob") and high == st.ONE) or (low == ZERO and is_op(high, "prob"))
-        if is_routine or (relation == "==" and own != "==") or ("chained", forms.shape(fact)) in proof.done:
+        if is_chance_bound(fact) or (relation == "==" and own != "==") or ("chained", forms.shape(fact)) in proof.done:
             continue
         p = forms.form(high) - forms.form(low)
         if forms.sort(low) == "number":

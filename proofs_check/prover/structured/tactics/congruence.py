@@ -134,6 +134,8 @@ def pairs(proof: Proof, goal: Term, with_facts: bool) -> list[tuple[Term, Term, 
         gap = forms.gap(goal).text if is_link(goal) else forms.form(goal).text
         parts = [(part, sign) for part, sign in parts if any(a in gap for a in forms.form(part).atoms)]
         found = [(a, b, s or -t or 1) for k, (a, s) in enumerate(parts) for b, t in parts[k + 1 :] if s != t or not s]
+        outer = {forms.form(part) for side in (left, right) for part, _ in factors(side)}
+        found = [(a, b, s) for a, b, s in found if (forms.form(a) in outer) == (forms.form(b) in outer)]
     found = [(a, b, s) for a, b, s in found if _family(a) == _family(b) and forms.sort(a) == forms.sort(b)]
     sides = {forms.form(left), forms.form(right)}
     found = [

@@ -369,7 +369,9 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
 
 def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
     for model, stated in families(proof, goal):
-        for a, b, c in list(_triples(proof, model, stated))[:_MOST_TRIES]:
+        squares = (body for body in stated if is_op(body, "^") and is_op(body.args[0], "+", "-"))
+        crossed = [mul(*children(children(body)[0])) for body in squares]
+        for a, b, c in list(_triples(proof, model, [*stated, *crossed]))[:_MOST_TRIES]:
             if _square(proof, model, a, b, c) and proof.close(goal):
                 return True
     return False

@@ -96,7 +96,10 @@ def bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Ter
         return
     if goal.relations == ("==",) and any(a.kind == "linear" and a.args[2] != UNIT for a in forms.form(rest).atoms):
         return
-    for weight, mass in _masses(proof, model, goal, forms.form(rest)) if isinstance(model, Bind) else ():
+    masses = list(_masses(proof, model, goal, forms.form(rest))) if isinstance(model, Bind) else []
+    if len(laws := [weight for weight, mass in masses if mass == ONE]) == 2:  # Two distributions often share alike.
+        masses.insert(2, (add(*laws), st.TWO))
+    for weight, mass in masses:
         share = Spelling(forms, [goal]).term(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
         share = share if proof.has_value(share) else div(rest, mass)
         if proof.has_value(share) or (proof.prove(compare(mass, ">", ZERO), QUICK) and proof.has_value(share)):

@@ -90,7 +90,7 @@ def picked_out(proof: Proof, total: Term) -> Term | None:
 
 def _has_test(total: Atom) -> bool:
     """Whether the terms of a sum have the indicator of an equation as a factor."""
-    return any(factor.kind == "zero" for factor in total.args[2].atoms)
+    return total.kind == "linear" and any(factor.kind == "zero" for factor in total.args[2].atoms)
 
 
 def _count(proof: Proof, domain: Term) -> None:

@@ -33,6 +33,7 @@ TACTICS: list[tuple[Tactic, float]] = [
     (outside_inductions(binomial_sums.binomial_theorem), 1),
     (outside_inductions(termwise.term_by_term), 1),
     (unknowns.name_after_comparing, 1),
+    (outside_inductions(termwise.with_multipliers), 1),
     (outside_inductions(comparisons.linearise_logs), 1),
     (outside_inductions(series.bound_tails), 1),
     (outside_inductions(series.inverse_squares), 1),

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from proofs_check.kernel import atoms as fn
-from proofs_check.kernel.polynomials import ZERO, Poly, lift, total
+from proofs_check.kernel.polynomials import ZERO, Poly, constant, lift, total
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.prover.context.factoring import expand, factorise, multiply
 from proofs_check.prover.context.facts import Fact
@@ -86,6 +86,30 @@ def _unknowns_left(along: Sweep, running: Poly, *kinds: str) -> bool:
     """The samples take folds and functions for free variables, so they cannot judge an increment that has any."""
     gain = running - along.at(running, along.i - 1)
     return any(atoms_of_kind([replace_atoms(gain, leaf.values)], *kinds) for leaf, _ in along.cases)
+
+
+def with_multipliers(goal: Goal) -> Iterator[Step]:
+    """Term by term, after subtracting multiples of the hypotheses on the same sums."""
+    for along in sweeps(goal) if goal.sign != NONZERO else ():
+        usable = [(h, sign) for h, sign in goal.facts if sign != NONZERO and _running(along, h)[0]][:3]
+        options = [_multiples(goal, along, h, sign) for h, sign in usable]
+        for used in islice(product(*options), 1, None) if is_nonempty(goal, along) else ():
+            moving, rest = _running(along, goal.p - total(used))
+            running = moving + _per_index(along, rest) * along.i
+            if along.is_plausible(running, goal.sign | NULL):
+                step = _finish(goal, along.summed(running, goal.sign | NULL))
+                yield step.step("compare term by term, with the hypotheses on the sums", penalty=-0.3)
+                break
+
+
+def _multiples(goal: Goal, along: Sweep, h: Poly, sign: Sign) -> list[Poly]:
+    """Small multiples, and the one that cancels the part of the goal that has no sum."""
+    weights = [constant(c) for c in ((0, 1, -1, 2, -2) if sign == NULL else (0, 1, 2))]
+    ours, theirs = _running(along, goal.p)[1], _running(along, h)[1]
+    if ours and theirs:
+        c, factors = factorise(ours * fn.power(theirs, -1))
+        weights += [multiply(factors) * c] if not fn.guards(multiply(factors)) else []
+    return [h * weight for weight in dict.fromkeys(weights)]
 
 
 def by_tangents(goal: Goal) -> Iterator[Step]:

@@ -15,8 +15,9 @@ from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_sta
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.instances import is_given
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts
-from proofs_check.prover.structured.tactics.chaining import substituted
+from proofs_check.prover.structured.shapes import as_functional, is_binder, is_link, is_op, outer_parts
+from proofs_check.prover.structured.tactics.chaining import is_chance_bound, substituted
+from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.parts import cleared
 from proofs_check.prover.structured.tactics.ranges import extended, sums_in
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -40,7 +41,7 @@ def _cells(events: list[Term]) -> list[Term]:
 
 
 def _venn(proof: Proof, goal: Compare) -> bool:
-    facts = [fact for fact in relevant(proof, goal, True) if is_given(proof, fact)]
+    facts = [fact for fact in relevant(proof, goal, True) if is_given(proof, fact) and not is_chance_bound(fact)]
     chances = [part for term in (goal, *facts) for part in outer_parts(term) if is_op(part, "prob")]
     stated = [each for part in chances for each in (part.args[0], *(c for g in part.args[1:] for c in children(g)))]
     events = _distinct(proof, [event for each in stated if is_statement(each) for event in _basic(each)])
@@ -56,7 +57,8 @@ def _venn(proof: Proof, goal: Compare) -> bool:
         map(proof.forms.is_random, proof.forms.claim.given)
     )
     for cell in cells if is_arithmetical else ():
-        proof.prove(compare(cell, "<=", ZERO), QUICK)
+        with proof.limited(QUICK):
+            lift(proof, mean := as_functional(cell), st.body_of(mean), "<=", ZERO)
     return proof.close(goal)
 
 

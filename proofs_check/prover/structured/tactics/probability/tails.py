@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from proofs_check.expressions.building import add, div, mul, neg, number, sub
 from proofs_check.kernel.logic import statements as st
@@ -16,7 +17,7 @@ from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import by_linear
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import (
     exponent_of,
     is_binder,
@@ -175,23 +176,36 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
     if not proof.exists(means):
         return
     margin = worked_out(proof, neg(add(means, rest)))
+    t = Var(proof.context.fresh("u", st.REALS))  # The margin may be an awkward term, so it is put in last.
+
+    def tail(level: Term) -> Compare:
+        return compare(level, rising(event)[1] if is_link(event) else "<=", add(excess, margin))
+
+    def bound(level: Term, v: Term) -> Term:
+        return op("exp", neg(div(mul(TWO, op("^", level, TWO)), v)))
+
+    def by_chernoff(v: Term, inner: Proof, goal: Term) -> bool:
+        rate = written(forms.form(div(mul(number(4), level := inner.variables[-1]), v)))
+        if (fact := subgaussian(inner, total, rate, ranges)) is None:
+            return False
+        scale = op("exp", shift := mul(rate, sub(add(rest, margin), level)))
+        majorant, exponent = mul(scale, children(fact.sides[0])[0]), add(children(fact.sides[1])[0], shift)
+        if not _exponential_markov(inner, tail(level), mul(rate, sub(add(excess, margin), level)), majorant):
+            return False
+        is_below = inner.close(compare(exponent, "<=", children(bound(level, v))[0]))
+        if not is_below or (rises := inner.apply("increasing", op("exp", exponent), bound(level, v))) is None:
+            return False
+        inner.linear(compare(mul(scale, fact.sides[0]), "<=", bound(level, v)), [(scale, [fact]), (ONE, [rises])])
+        return inner.close(goal)
+
     for v in _upper_bounds(proof, widths, margin):
-        rate = written(forms.form(div(mul(number(4), margin), v)))
         if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
             continue
-        fact = subgaussian(proof, total, rate, ranges)
-        scale = op("exp", mul(rate, rest))
-        if fact and _exponential_markov(proof, event, mul(rate, excess), mul(scale, children(fact.sides[0])[0])):
-            exponent, simple = (
-                add(children(fact.sides[1])[0], mul(rate, rest)),
-                neg(div(mul(TWO, op("^", margin, TWO)), v)),
-            )
-            if proof.close(compare(exponent, "<=", simple)) and proof.apply(
-                "increasing", op("exp", exponent), op("exp", simple)
-            ):
-                proof.say("by Hoeffding's inequality")
-                proof.close(compare(mul(scale, fact.sides[0]), "<=", op("exp", simple)))
-                yield op("exp", simple)
+        every = Bind("all", t.name, st.REALS, compare(op("prob", tail(t)), "<=", bound(t, v)), compare(t, ">=", ZERO))
+        fact = under(proof, every, partial(by_chernoff, v)) and proof.apply("instance", every, margin)
+        if fact and proof.apply("detach", fact):
+            proof.say("by Hoeffding's inequality")
+            yield bound(margin, v)
 
 
 def _upper_bounds(proof: Proof, widths: Bind, margin: Term) -> Iterator[Term]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TypeVar
 
 from proofs_check.kernel.logic import statements as st
@@ -13,7 +14,7 @@ from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.laws.convexity import curvature, moved
 from proofs_check.kernel.logic.laws.vectors import DIMENSION, NORMS, norm_of
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, op
-from proofs_check.kernel.polynomials import Poly, Rejected, constant
+from proofs_check.kernel.polynomials import Poly, Rejected, constant, total
 from proofs_check.kernel.terms import Call, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
@@ -81,7 +82,7 @@ def _quotient(p: Poly, q: Poly) -> Poly | None:
 
 
 class Estimator:
-    """`parts` are the outer parts of the goal and of the facts, and `quantities` the atoms of their rewritten forms."""
+    """`parts` are the outer parts of the goal and of the facts, and `quantities` their rewritten forms, in order."""
 
     def __init__(self, rewriter: Rewriter, parts: Sequence[Term], quantities: Sequence[Poly]) -> None:
         self.rewriter, self.proof, self.forms, self.spelling = (
@@ -93,6 +94,7 @@ class Estimator:
         self.parts = list({self.forms.shape(part): part for part in parts}.values())
         matrices = [part.args[0] for part in parts if is_op(part, "operator_norm", "frobenius_norm")]
         self.operators = list({self.forms.form(a): a for a in matrices}.values())
+        self.target = quantities[0]
         self.atoms = {a for p in quantities for a in p.atoms}
 
     def _form(self, term: Term) -> Poly:
@@ -227,6 +229,16 @@ class Estimator:
 
             for parts in self._splits(position(z), [(x, position(x)) for x in others]):
                 yield from offered(self.proof, "chord", value, *parts)
+            yield from self._of_stated_chord(value, slot, z, others)
+
+    def _of_stated_chord(self, value: Term, slot: int, z: Term, others: list[Term]) -> Iterator[Premise]:
+        """With the weights that the goal gives the function's values, if those put the chord above z."""
+        atoms = [self.forms.form(moved(value, slot, x)).atoms[0] for x in (z, *others)]
+        own, *weights = (self.target.by_powers(atom).get(1, Poly()) for atom in atoms)
+        pairs = [(c * (-1 / Fraction(own.number)), x) for c, x in zip(weights, others, strict=True) if c and own.number]
+        is_chord = len(pairs) > 1 and total(c for c, _ in pairs).number == 1
+        if is_chord and total(symbols.times([c, self._form(x)]) for c, x in pairs) == self._form(z):
+            yield from offered(self.proof, "chord", value, *(t for c, x in pairs for t in (self.spelling.term(c), x)))
 
 
 def _may_be_dual(one: Op, other: Op) -> bool:

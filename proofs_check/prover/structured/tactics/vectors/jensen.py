@@ -101,7 +101,7 @@ def _by_jensen(proof: Proof, goal: Compare) -> bool:
 
 def _random_sums(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
     """The means of squared lengths of sums of vectors, each with its sum, if some variables are independent."""
-    found = []
+    found: list[tuple[Term, Bind]] = []
     for part in outer_parts(goal) if proof.forms.claim.independent else ():
         match part:
             case Op("expect", (Op("^", (Op("norm", (v, st.TWO)), st.TWO)) | Op("inner", (v, _)),)):

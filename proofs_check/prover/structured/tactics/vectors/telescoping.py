@@ -72,8 +72,9 @@ def _at_end(proof: Proof, rest: Term, names: frozenset[str], index: Term) -> tup
 
     if (own := _terms_with(rest, is_there)) != ZERO:
         return own, own
-    facts = (rising(fact) for fact in proof.facts if is_link(fact) and fact.relations != ("!=",))
-    bounds = {high: low for low, _, high in facts if proof.forms.names(high) and any(map(is_there, outer_parts(low)))}
+    links = (fact.sides for fact in proof.facts if is_link(fact) and fact.relations != ("!=",))
+    pairs = (pair for sides in links for pair in (sides, sides[::-1]))
+    bounds = {bound: x for x, bound in pairs if proof.forms.names(bound) and any(map(is_there, outer_parts(x)))}
     own = _terms_with(rest, bounds.__contains__)
     return own, replaced(own, bounds.get)
 
