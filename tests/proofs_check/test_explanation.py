@@ -45,7 +45,7 @@ def test_the_inequality_of_the_means_is_explained_by_its_square():
 @pytest.mark.parametrize(
     ("claim", "given", "words"),
     [
-        (r"\mathbb{E}[\ln X] \le \ln \mathbb{E}[X]", ["X > 0"], "by Jensen's inequality, from the tangent at 𝔼[X]"),
+        (r"\mathbb{E}[\ln X] \le \ln \mathbb{E}[X]", ["X > 0"], "By Jensen's inequality, from the tangent at 𝔼[X]"),
         (r"\Pr[X \ge t] \le \mathbb{E}[X]/t", ["X >= 0", "t > 0"], "Markov's inequality"),
         (r"\Pr[|X - \mathbb{E} X| \ge t] \le \operatorname{Var}(X)/t^2", ["t > 0"], "Chebyshev's inequality"),
         (r"\mathbb{E}[X Y]^2 \le \mathbb{E}[X^2] \mathbb{E}[Y^2]", [], "the Cauchy-Schwarz inequality"),
@@ -54,7 +54,15 @@ def test_the_inequality_of_the_means_is_explained_by_its_square():
 def test_a_proof_beyond_scalars_names_its_step_and_no_routine_sign(claim, given, words):
     text = "\n".join(told(claim, *given))
     assert words in text
-    assert "≠ 0" not in text.replace("If 𝔼[X·Y] ≠ 0", "")
+    assert "≠ 0" not in text
+
+
+def test_a_known_inequality_is_cited_without_its_proof():
+    claim = r"\Pr[\exists i \in [n]: X_i > t] \le n p"
+    cited, *others = told(claim, r"\forall i \in [n]: \Pr[X_i > t] \le p", "n >= 1", integers=["n"])
+    assert cited.startswith("By the union bound, ")
+    assert others[0].startswith("Summing, ")
+    assert not any("𝟙" in line for line in others)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -135,13 +135,6 @@ def union_bound(c: Context, statement: Term) -> Instance:
     return Instance([], compare(op("prob", statement), "<=", replace(some, kind="sum", body=op("prob", some.body))))
 
 
-@law("a mean of zero")
-def vanishing(c: Context, x: Term) -> Instance:
-    """What is never negative and has the mean 0 is almost surely 0."""
-    premises = [surely(compare(x, ">=", ZERO)), compare(op("expect", x), "<=", ZERO)]
-    return Instance(premises, surely(compare(x, "==", ZERO)))
-
-
 @law()
 def chance(c: Context, term: Term) -> Instance:
     operands(term, "prob")

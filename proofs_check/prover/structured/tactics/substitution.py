@@ -54,8 +54,8 @@ def _defined_names(proof: Proof, goal: Term) -> set[str]:
     for link in (link for link in _stated(proof) if link.relations == ("==",)):
         for name, value in (link.sides, link.sides[::-1]):
             reached = forms.names(value).union(*(found.get(each, ()) for each in forms.names(value)))
-            is_constant = isinstance(name, Var) and name is link.sides[1]  # as in E[X[i]] == m, which defines no m
-            if _name(name) and _name(name) not in reached and children(value) and not is_constant:
+            is_whole = forms.names(value) - forms.names(name) <= forms.constants  # E[X[i]] == m does not define m.
+            if _name(name) and _name(name) not in reached and children(value) and is_whole:
                 found[_name(name)] = reached
                 break
     hidden = (child for part in outer_parts(goal) if not is_arithmetic(part) for child in children(part))

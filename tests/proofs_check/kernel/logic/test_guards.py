@@ -206,8 +206,15 @@ CASES = [
     ),
     ("hoeffding", 1, "expect(exp(X)) <= exp(expect(X))", "", "X; 0; 0; 1"),
     ("hoeffding", "not random", "expect(exp(X)) <= exp(expect(X))", "", "X; X; X; 1"),
-    ("vanishing", 0, "prob(X == 0) == 1", "expect(X) == 0", "X"),
-    ("vanishing", 1, "prob(X == 0) == 1", "X >= 0", "X"),
+    (
+        "union_bound",
+        "not random",
+        "prob(any(X > 0 for i in 1..floor(Y))) <= sum(prob(X > 0) for i in 1..floor(Y))",
+        "",
+        "?any(X > 0 for i in 1..floor(Y))",
+    ),
+    ("attained", 1, "any(f(u) == sup(f(v) for v in S) for u in S)", "", "sup(f(v) for v in S)"),
+    ("congruence", "same function", "if(x < y, 1, 0) == if(x <= y, 1, 0)", "", "?x < y; ?x <= y"),
 ]
 
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import operator
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -171,7 +172,7 @@ class Terms:
         return compare(self.number(depth, bound), self.random.choice(list(RELATIONS)), self.number(0, bound))
 
 
-ROUNDS = 50
+AT_LEAST_ONE = compare(Var("n"), ">=", rational(1))
 MODELS = [Model(seed) for seed in range(12)]
 POINTS = [(model, w) for model in MODELS for w in [(0, 0), (1, 1)]]
 
@@ -225,7 +226,7 @@ def arguments(terms):
         "tower": lambda: [mean, op("expect", mean.args[0], op("given", *map(Var, terms.random.sample("XYZ", 2))))],
         "independent": lambda: [op("*", terms.number(1), terms.number(1))],
         "irrelevant": lambda: [mean],
-        "vanishing": lambda: [terms.number(1)],
+        "union_bound": lambda: [binder("any", 2)],
     }
 
 
@@ -264,18 +265,56 @@ def near(terms, term):
     return change(term)
 
 
-def test_whatever_is_proved_holds_in_finite_models():
-    terms, proved = Terms(1), 0
-    for _ in range(ROUNDS):
-        left = terms.number(2)
-        conclusion = compare(left, terms.random.choice(["<=", "<=", "=="]), near(terms, left))
-        claim = Claim(conclusion, (compare(Var("c"), ">=", rational(0)),), **SORTS)
-        proof = Proof(opening(claim), Search(patience=0.2), 0)
-        if proof.prove(conclusion):
-            proved += conclusion.sides[0] != conclusion.sides[1]
-            finished(claim, proof, strict=True)
-            for model, w in POINTS:
-                assumed = (n for n in subterms(conclusion) if isinstance(n, Bind) and n.kind in ("max", "inf"))
-                if model.get(claim.given[0], w):
-                    assert model.get(conclusion, w) in ((True, None) if any(assumed) else (True,)), conclusion
-    assert proved > ROUNDS / 10
+def random_claim(terms):
+    """Two sides that are nearly the same, or that a known inequality nearly relates; and perhaps a hypothesis."""
+    left, mean = terms.number(2), terms.mean(2)
+    total, extreme, body = terms.binder("sum", 2), terms.binder("max inf sup", 2), terms.number(1)
+
+    def inside(binder):
+        return replace(binder, body=op("expect", binder.body))
+
+    def squared(term):
+        return op("^", term, rational(2))
+
+    sides = terms.pick(
+        *[lambda: (left, near(terms, left))] * 3,
+        lambda: (mean, near(terms, mean)),
+        lambda: (op("expect", total), inside(total)),
+        lambda: (inside(extreme), op("expect", extreme)),
+        lambda: (squared(op("expect", body)), op("expect", squared(near(terms, body)))),
+        lambda: (op("expect", op("*", body, Var("Y"))), op("*", op("expect", body), op("expect", Var("Y")))),
+        lambda: (op("expect", op("expect", body, op("given", Var("Z")))), op("expect", near(terms, body))),
+        lambda: (extreme, replace(extreme, kind="sum", body=op("abs", extreme.body))),
+    )
+    hypothesis = terms.pick(lambda: terms.statement(0), lambda: terms.binder("all", 1), lambda: AT_LEAST_ONE)
+    conclusion = compare(sides[0], terms.random.choice(["<=", "<=", ">=", "=="]), sides[1])
+    return Claim(conclusion, (compare(Var("c"), ">=", rational(0)), hypothesis), **SORTS)
+
+
+class Credulous(Search):
+    """It tries false subgoals too, so that only the kernel stands between it and a false claim."""
+
+    def seems_false(self, proof, goal):
+        return None
+
+
+def count_proofs(seed, rounds, budget):
+    """Of random claims. Each must hold wherever its hypotheses do, and may lack a value only by an empty extreme."""
+    terms, proved = Terms(seed), 0
+    for _ in range(rounds):
+        claim = random_claim(terms)
+        proof = Proof(opening(claim), Credulous(patience=0.2, turn=0.2, is_first_round=True), budget)
+        if not proof.prove(claim.conclusion):
+            continue
+        finished(claim, proof, strict=True)
+        extremes = [n for n in subterms(claim.conclusion) if isinstance(n, Bind) and n.kind in ("max", "inf", "sup")]
+        models = [m for m in MODELS if all(m.get(h, w) for h in claim.given for w in m.outcomes)]
+        proved += bool(models) and claim.conclusion.sides[0] != claim.conclusion.sides[1]
+        for model, w in itertools.product(models, MODELS[0].outcomes):
+            assert model.get(claim.conclusion, w) in ((True, None) if extremes else (True,)), claim
+    return proved
+
+
+@pytest.mark.parametrize(("rounds", "budget"), [(40, 0), (12, 1)])
+def test_whatever_is_proved_holds_in_finite_models(rounds, budget):
+    assert count_proofs(budget, rounds, budget) > rounds / 12

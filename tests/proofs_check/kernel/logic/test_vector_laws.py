@@ -82,6 +82,8 @@ STEPS = [
     ("every function is above its tangents", f"tangent: {GRADIENT.format('f')}; y", ("f(v)", "k(v)")),
     ("f(2v) has the tangents of f", f"tangent: {GRADIENT.format('f')}; y", ("f(v)", "f(2*v)")),
     ("a second derivative is a slope", "tangent: derivative(f(s) for s in at(t, 1)); c", ("t, 1", "t, 2")),
+    ("every function has a subgradient", "subgradient: f(x)", ("f(x)", "k(x)")),
+    ("1/0 has a subgradient", "subgradient: f(x/t) | t > 0", (" | t > 0", "")),
     ("a gradient is constant", f"same_point: {GRADIENT.format('k')}; y | x == y", (" | x == y", "")),
     ("weights need not add up to 1", f"jensen: sum(w[i]*f(x[i]) for i in 1..n) | {WEIGHTS}", ("== 1", "== 2")),
     ("weights may be negative", f"jensen: sum(w[i]*f(x[i]) for i in 1..n) | {WEIGHTS}", (">= 0", ">= -1")),

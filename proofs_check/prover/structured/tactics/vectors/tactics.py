@@ -200,7 +200,9 @@ def _by_moving_inside(proof: Proof, goal: Compare) -> bool:
 
 
 def _speaks_of_coordinates(proof: Proof, goal: Term) -> bool:
-    return has_quantities(proof, goal) and any(is_op(part, "coordinate", *_MEASURES) for term in (goal, *proof.forms.claim.given) for part in subterms(term))
+    return has_quantities(proof, goal) and any(
+        is_op(part, "coordinate", *_MEASURES) for term in (goal, *proof.forms.claim.given) for part in subterms(term)
+    )
 
 
 def _by_coordinates(proof: Proof, goal: Compare) -> bool:
