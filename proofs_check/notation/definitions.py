@@ -42,7 +42,7 @@ class Definition:
     @cached_property
     def used_names(self) -> frozenset[str]:
         """The outer names that a definition could replace: `x_1` is no use of `x`."""
-        return frozenset(free_names(_without_heads(self.body)) - set(self.parameters))
+        return frozenset(free_names(without_heads(self.body)) - set(self.parameters))
 
     @cached_property
     def outer_names(self) -> frozenset[str]:
@@ -54,8 +54,9 @@ def _is_member(term: Term) -> bool:
     return isinstance(term, Op) and is_marked(term) and isinstance(term.args[0], Var) and term.name[1] in "_^"
 
 
-def _without_heads(term: Term) -> Term:
-    parts = map_children(term, _without_heads)
+def without_heads(term: Term) -> Term:
+    """The term without the `x` of each `x_t`."""
+    parts = map_children(term, without_heads)
     return Op("", children(parts)[1:]) if _is_member(term) else parts
 
 

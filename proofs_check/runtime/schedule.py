@@ -18,6 +18,7 @@ from proofs_check.kernel.evaluation import Judgement, TooLarge, judge, narrow, v
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, Var, free_variables, rational, subterms
 from proofs_check.notation import to_plain
+from proofs_check.notation.printers.spellings import in_glyphs
 from proofs_check.prover import Attempt, find_proof
 from proofs_check.results import Result
 from proofs_check.runtime import worker
@@ -52,7 +53,9 @@ def _is_too_large(term: Term) -> bool:
 
 def _unrealisable(claim: Claim) -> str:
     spellings = dict(claim.spellings)
-    names = ", ".join(re.sub(r"#\d+", "·", spellings.get(name, name)) for name in claim.standard)
+    if "guess" in claim.standard:
+        return f"it fails under the guess that {in_glyphs(spellings['guess'])}, but it may be meant otherwise"
+    names = ", ".join(re.sub(r"#\d+", "·", in_glyphs(spellings.get(name, name))) for name in claim.standard)
     return f"it fails only if {names} may be any function, and a counterexample may need a value that cannot occur"
 
 

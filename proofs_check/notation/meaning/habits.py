@@ -32,9 +32,9 @@ def habits(
     """`iterates` are the uses whose index counts steps, and so picks no coordinate."""
     if ("c", "") in uses:
         yield from _complemented([node for node, _ in nodes])
-    if _shows_matrices(nodes, uses):
+    if not scope.declared and _shows_matrices(nodes, uses):
         yield from ((Rank.CUSTOM, use, "matrix") for use in uses if scope.lenient and _is_matrix_letter(use))
-        scope.guess("which capitals are matrices")
+        scope.guess(f"the capitals are {'matrices' if scope.lenient else 'numbers'}")
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):

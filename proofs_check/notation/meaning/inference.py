@@ -46,7 +46,9 @@ def fold(sorts: Sequence[str | None]) -> str | None:
     """The sort of a product, as far as the known sorts of its factors settle it."""
     shaped = [sort for sort in sorts if sort != "number"]
     result: str | None = "number"
-    for sort in shaped:
+    for at, sort in enumerate(shaped):
+        if sort is None and result == "row" and "vector" in shaped[at:]:
+            continue  # It stands inside a quadratic form.
         if sort is None:
             result = "number" if result == "row" and shaped[-1] != "matrix" else result if result == "vector" else None
         elif (result, sort) in (("row", "vector"), ("vector", "vector")):

@@ -217,7 +217,7 @@ def _claim(
     spellings |= {node.variable: scope.spellings.get(node.variable, "") for node, _ in nodes if isinstance(node, Bind)}
     if scope.guesses and not scope.lenient:
         standard.append(name := scope.name("guess", "guess"))
-        spellings[name] = f"\\text{{the guess that {next(iter(scope.guesses))}}}"
+        spellings[name] = next(iter(scope.guesses))
     averaged = any(is_op(node, "expect", "prob", "variance", "covariance", "distributed") for node, _ in nodes)
     return Claim(
         conclusion,

@@ -148,13 +148,14 @@ class Naming:
             return base
         if use not in self.names:
             rivals = {*self.bare, *self.binders, *self.names.values(), *(name for name, _ in self.explicit)}
+            rivals |= {each[0] for each, _, _ in self.occurrences if is_call(template) and not each[1]}
             shown = self.scope.spellings.get(base, base)
             twice = (template[0] == "^" and re.search(r"['^]", shown)) or (template[0] == "_" and "_{" in shown)
             spelling = (f"{{{shown}}}" if twice else shown) + numbered(template)
             if base in rivals or base in NOTIONS:
                 suffix = "of" if is_call(template) else "seq"
                 self.names[use] = self.scope.name(f"{base.rstrip('_')}_{suffix}", use, spelling)
-                if suffix == "seq" and base in self.bare and not self.scope.lenient:
+                if suffix == "seq" and base in self.bare and not self.scope.lenient and HIDDEN not in template:
                     self.scope.warn(f"{base} is also a variable, so the sequence {base} is named {self.names[use]}")
             else:
                 self.names[use] = base

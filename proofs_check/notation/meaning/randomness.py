@@ -179,6 +179,7 @@ class Randomness:
         nodes = [node for node, _ in walk(average.args)]
         members = {head_name(node) for node in nodes if is_marked(node)}
         found = {name for name in names.values if name in _PARAMETERS and name not in members}
+        found |= {name for name in names.values if name in ("mu", "Delta") or name.endswith("_star")}
         found |= {name for node in nodes if isinstance(node, Bind) and (name := head_name(node.domain))[1:] == "_cal"}
         return found if {*names.values, *names.functions} - found - self.constant - self._indices else set()
 

@@ -21,9 +21,10 @@ from proofs_check.notation.forms import (
     shaped,
     unnamed,
 )
-from proofs_check.notation.parser.names import CALL_BRACKETS, Symbol
+from proofs_check.notation.parser.names import CALL_BRACKETS
 from proofs_check.notation.parser.probability import Probability
 from proofs_check.notation.parser.ranges import Clause
+from proofs_check.notation.parser.scripts import Symbol
 from proofs_check.notation.parser.suppressed import depending
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import RELATION_SIGNS
@@ -86,8 +87,8 @@ class Calculus(Probability):
         finally:
             self.bound = outer
         unseen = domain.name == "measure" or bool(mentioned(integrand) & {"f", "g", "h", "F", "phi", "psi"})
-        unseen = unseen or (bool(mentioned(integrand)) and (name in (*MEASURES, "v") or name[0].isupper()))
-        if unseen and body and head_name(pattern) not in mentioned(integrand):
+        unseen = unseen or name in (*MEASURES, "v") or name[0].isupper()
+        if unseen and mentioned(integrand) and head_name(pattern) not in mentioned(integrand):
             self.fail("the integrand does not show its variable; write it as in \\int f(x) \\,dx", first)
         clause = Clause(pattern, name, domain)
         return self.bind("integral", clause, self.with_suppressed("integral", clause, integrand, ()), first)
@@ -167,7 +168,9 @@ class Calculus(Probability):
             return True
         alone = len(above) == 1 or (above[1].kind == "^" and len(above) == 3)
         usage = self.scope.usage
-        return below[1].kind == "name" and (alone or self.lenient or bool(usage.called)) and not self.scope.knows("d")
+        if self.lenient and below[1].kind in ("name", "function", "("):
+            return below[1].kind == "name" or (len(above) > 1 and above[1].kind in ("name", "function", "("))
+        return below[1].kind == "name" and (alone or bool(usage.called)) and not self.scope.knows("d")
 
     def derivative(self) -> Term:
         r"""`\frac{d}{dx} body`, `\frac{d^2 f(x)}{dx^2}` or `\frac{df}{dx}(a)`."""
@@ -180,6 +183,8 @@ class Calculus(Probability):
         variable = below[:-2] if order else below
         if not is_one_symbol(variable):
             self.fail("this can be read as a derivative or as a quotient; write it out, or put \\cdot after d", first)
+        if above and letter(above[0].text) in MEASURES and letter(variable[0].text) in (*MEASURES, "zeta", "lambda"):
+            self.fail("the density of one measure against another is not supported; give it a name", first)
         count = self.value(order) if order else ONE
         if is_one_symbol(above) and self.sees("(") and not has(self.peek().items, (",", ";")):
             if (partial or len(variable) > 1) and not _is_value_of(variable, self.peek().items):

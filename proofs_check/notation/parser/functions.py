@@ -1,5 +1,6 @@
 """Reads the built-in functions and operators, whose names are words, and roots."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from proofs_check.kernel.functions import ARITY
@@ -50,6 +51,8 @@ class Functions(Calculus):
         if upright and text in _OF_MATRICES and (self.lenient or after.kind != "_"):
             self.take()
             name, group = _OF_MATRICES[text], self.peek()
+            if self.lenient and self.sees("name"):  # The trace of the whole product, which would else be no number.
+                return Op(name, (product_of(self.nested(lambda: self.factors(self._sees_another(token)))),))
             form = Op(name, (self._argument(token, text, powers=False),))
             flat = self.flat_arguments(group.items, form.args) if group.kind in CALL_BRACKETS else ""
             return self.named(form, f"{text}_{flat}", token) if flat else form
@@ -61,6 +64,9 @@ class Functions(Calculus):
             self.at -= 1
             return None
         return marked(self.variable(token), "(#)", [self._bare_argument(token, text)])
+
+    def _sees_another(self, operator: Token) -> Callable[[], bool]:
+        return lambda: self.peek().kind in ("*", "/", "function") or self.peek().style == operator.style
 
     def _is_soft_function(self, token: Token, called: bool) -> bool:
         if token.text == "Gamma":
@@ -261,7 +267,6 @@ class Functions(Calculus):
         r"""`\log 2m` and `\log 1/\delta` as authors mean them: a numeral is seldom the whole argument."""
         if self.sees("function") or is_big_operator(self.row, self.at) or self.peek().spaced:
             return argument
-        self.scope.guess(f"where the argument of {name} ends")
         factors = [("", argument)]
         while first.kind == "number" or (first.kind == "name" and head_name(argument) and self.sees("name")):
             divided = self.sees("/") and self.peek(1).kind != "function" and first.kind == "number"
@@ -269,7 +274,7 @@ class Functions(Calculus):
             if not (divided or plain):
                 break
             factors.append((self.take().kind if divided else "*", self.nested(self.signed)))
-        self.scope.assume(f"the argument of {name} is {self.source(first)}")
+        self.doubt(f"the argument of {name} is {self.source(first)}", "")
         return product_of(factors)
 
     def root(self) -> Term:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from proofs_check.kernel.terms import RELATIONS, Bind, Compare, Num, Op, Term, Var, free_variables, subterms
 from proofs_check.notation import limits
+from proofs_check.notation.definitions import without_heads
 from proofs_check.notation.forms import (
     MEASURES,
     ONE,
@@ -30,7 +31,7 @@ from proofs_check.notation.parser.sets import membership
 from proofs_check.notation.parser.usage import is_argument_list
 from proofs_check.notation.symbols import REFUSED, RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, places, spell, split
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, places, spell, split
 
 _SET_SIGNS = table("cup union cap intersection setminus difference")
 _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
@@ -172,7 +173,7 @@ class Grammar(Operands):
             addend = self.as_value(product_of(self.factors()), start)
             for variable in dict.fromkeys(loose) if not self.lenient else ():
                 limits.checked_size(addend)
-                if variable not in self.bound and variable in free_variables(addend):
+                if variable not in self.bound and variable in free_variables(without_heads(addend)):
                     mend = "put brackets around all that it covers"
                     self.fail(f"{variable} occurs after the end of the sum or product that binds it; {mend}", start)
             args = (self.as_value(term, first), addend)
@@ -190,7 +191,9 @@ class Grammar(Operands):
             cuts = [at for at, token in enumerate(row) if not at or _starts_factor(row, at)]
             pieces = [row[low:high] for low, high in pairwise([*cuts, len(row)]) if row[low].kind != "*"]
         dots = [[token.kind for token in piece] == ["…"] for piece in pieces]
-        if dots.count(True) != 1 or not all(pieces) or has(row, ("-", *BIG_SIGNS)) or len(pieces) > limits.NESTING:
+        if not any(dots) or not all(pieces) or has(row, ("-", *BIG_SIGNS)) or len(pieces) > limits.NESTING:
+            return None
+        if sum(token.kind == "…" for token in leaves(row)) > 1:  # Nested ones would be read again at every level.
             return None
         terms = [DOTS if is_dots else self.value(piece) for piece, is_dots in zip(pieces, dots, strict=True)]
         if (found := folded(kind, terms)) is None:
@@ -222,7 +225,9 @@ class Grammar(Operands):
             start, factor = self.peek(), self.number(self.signed)
             if sign and sign.kind == "/" and start.kind == "∑" and not isinstance(factor, Bind):
                 self.doubt(
-                    "how far a divisor runs", "it is unclear how far this divisor runs; put it in brackets", start
+                    "a sum after a slash divides with all its factors",
+                    "it is unclear how far this divisor runs; put it in brackets",
+                    start,
                 )
             if sign and (sign.kind == "odd" or self._is_no_product(sign, factors, factor)):
                 factors = [("", shaped(f"# {spell([sign])} #", (product_of(factors), factor)))]
@@ -273,7 +278,10 @@ class Grammar(Operands):
             cause = "this can be read as a mixed number or as a product; write `+` or `*` before the fraction"
             self.doubt("a numeral before a fraction multiplies it", cause)
         if barred > 1 and (token.kind, token.style) == ("|", ""):
-            self.doubt("how bars pair", "these bars can be paired in two ways; write abs(...), or \\lvert and \\rvert")
+            self.doubt(
+                "each bar closes as soon as it can",
+                "these bars can be paired in two ways; write abs(...), or \\lvert and \\rvert",
+            )
         numbered = self.sees("(", "end") and [each.kind for each in token.items] == ["number"] and not self.depth
         if not touching and numbered:
             self.doubt(

@@ -87,7 +87,7 @@ class Operands(Functions):
                 return self._inner_product()
             case "frac" if self.sees_derivative():
                 return self.derivative()
-            case "binom" if self.lenient and has(self.peek(2).items, (",",)):
+            case "binom" if self.lenient and has(self.peek(2).items, (",", "<=")):
                 return self.opaque([self.take(), self.take(), self.take()])
             case "frac" | "binom":
                 self._refuse_derivative(self.take())

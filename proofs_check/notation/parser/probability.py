@@ -76,7 +76,7 @@ class Probability(Binders):
         if token.style != "bold":
             return False
         others = (text for text, style in self.scope.usage.letters if style == "bold" and text not in ("E", "P", "1"))
-        return not any(text[0].isupper() for text in others) and self.scope.context.sort("E_bf", "") != "matrix"
+        return not any(text[0].isupper() for text in others)
 
     def average(self, name: str) -> Term:
         start, first = self.at, self.take()
@@ -251,6 +251,8 @@ class Probability(Binders):
         pieces = split(pieces[0][0].items, (",",))[0] if name == "uniform" and _is_interval(pieces) else pieces
         length = 1 + (group.kind in CALL_BRACKETS)
         ended = self.peek(length).kind not in ("^", "_", "odd", "*")
+        if name == "gaussian" and any(each.text in ("I", "Sigma", "Id") for piece in pieces[1:] for each in piece):
+            name = ""  # A law of vectors.
         if name and len(pieces) == _LAW_ARITY[name] and group.kind != "\\{" and ended:
             self.at += length
             return Op(name, tuple(self.value(piece) for piece in pieces))

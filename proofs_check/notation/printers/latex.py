@@ -197,7 +197,8 @@ class _Latex:
     def analytic(self, term: Bind, variable: str) -> str:
         """A set, an expectation under a law, an integral, a limit or a derivative."""
         name, ends = (term.domain.name, term.domain.args) if isinstance(term.domain, Op) else ("", ())
-        body, factor = self.show(term.body), self.show(term.body, PRODUCT)
+        body = self.show(term.body)
+        factor = _fence(body) if typeset_level(term.body) < PRODUCT else body
         condition = "" if term.condition is None else self.show(term.condition, AND)
         match term.kind, name:
             case "set", _ if term.body == Var(term.variable) and condition:

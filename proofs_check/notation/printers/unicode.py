@@ -87,6 +87,7 @@ class _Authors(_Unicode):
 
     def __init__(self, spellings: Mapping[str, str]) -> None:
         self.spellings = spellings
+        self.shown: dict[tuple[Term, int], str] = {}  # Some parts are tried in two forms, at every depth.
         self.typeset = any("{" in spelling for spelling in spellings.values())
 
     def name(self, name: str) -> str:
@@ -96,6 +97,11 @@ class _Authors(_Unicode):
         return _tidy(filled(in_glyphs(self.spellings[name]), args, self.show))
 
     def show(self, term: Term, least: int = OR) -> str:
+        if (term, least) not in self.shown:
+            self.shown[term, least] = self._show(term, least)
+        return self.shown[term, least]
+
+    def _show(self, term: Term, least: int) -> str:
         own = ATOM
         if isinstance(term, Call | Entry) and "#" in (spelling := self.spellings.get(term.name, "")):
             text = self._spelt(term.name, children(term))

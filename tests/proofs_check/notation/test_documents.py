@@ -54,6 +54,8 @@ READ = rows(r"""
     s^{(k) \top} y = 1  ~~  inner(s[k], y) == 1 for integer k, vector s, y
     f + f(x + y) \le 1  ~~  f + f_of(x + y) <= 1
     (I - A)(I + A) = B  ~~  (identity() - A)*(identity() + A) == B for matrix A, B
+    w_i^{t+1} \le w_i^t \lambda_i^t  ~~  w(i, t + 1) <= w(i, t)*lambda[i]^t for integer i
+    \operatorname{tr} AB \le \nu[f]  ~~  trace(A*B) <= nu(f) for matrix A, B
     \ln n \ln m = p(1 - p)  ~~  ln(n)*ln(m) == p*(1 - p)
     U - U(x + y) = U(x)  ~~  U - U_of(x + y) == U_of(x)
     \min_w f(w) + w^2 \le 1  ~~  min(f(w) + w^2 for w in reals()) <= 1
@@ -124,6 +126,12 @@ def test_what_need_not_be_equal_gets_two_terms(latex):
     claim = read_link(latex).claim
     assert claim.conclusion.sides[0] != claim.conclusion.sides[1]
     assert "derivative" not in reading(claim)
+
+
+@pytest.mark.parametrize("latex", [row[0] for row in READ])
+def test_a_formula_reads_the_same_from_its_spelling(latex):
+    (link,) = split_display(latex).links
+    assert read_link(link.formula.latex).claim == read_link(link.formula).claim
 
 
 def test_a_guess_is_noted():

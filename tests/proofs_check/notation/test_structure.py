@@ -81,6 +81,8 @@ READ = rows(
     f^2(x) \ge \mathbb{E}^2[X]  ~~  f(x)^2 >= expect(X)^2 for random X
     \exists C > 0: x^2 \le C x \quad \forall x > 0  ~~  *any(all(x^2 <= C*x for x in reals() if x > 0) for C*
     \alpha^T K \alpha \ge 0  ~~  inner(alpha, K*alpha) >= 0 for vector alpha, matrix K
+    c = \frac12 x^T A x - b^T x  ~~  c == 1/2*inner(x, A*x) - inner(b, x) for vector b, x, matrix A
+    \mathbb{E}_t[X] \ge 0  ~~  expect(X, given(history(t))) >= 0 for random X, history
     \rm Var(X) \ge 0  ~~  variance(X) >= 0 for random X
     P(A) + Q(A^c) = 1  ~~  prob(occurs(A)) + Q(not occurs(A)) == 1 for event A
     \mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}  ~~  A*B == B*A for matrix A, B
