@@ -9,7 +9,7 @@ from proofs_check.notation.documents.rows import Clause, clauses, without_remark
 from proofs_check.notation.parser.ranges import is_pattern, joined_pieces
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import Row, has, split
+from proofs_check.notation.tokens.tree import Row, has, spell, split
 
 _CONNECTIVES = ("iff", "implies", "impliedby", "and", "or")
 _BOUNDS = ("<", "<=", ">", ">=", "!=", "in")
@@ -153,13 +153,13 @@ class _Statements:
         for at, clause in enumerate(found):
             before += clause.before
             opens = clause.follows("∀", "∃", "for", "if")
-            if (
-                statements
-                and not prefix
-                and not trailing
-                and (said := words(clause.before))
-                and (not has(clause.before[: _first_words(clause.before)], ("row",)) or not clause.tokens)
-            ):
+            said = words(clause.before) or "otherwise" * clause.follows("otherwise")
+            if trailing and clause.tokens and not clause.follows("row"):
+                said = ""  # The words join two conditions.
+            if clause.follows("if") and not has(clause.tokens, RELATION_SIGNS):
+                said = f"if {spell(clause.tokens)} {said}".strip()
+            beside = not has(clause.before[: _first_words(clause.before)], ("row",)) or not clause.tokens
+            if statements and not prefix and said and (beside or said.startswith("if ")):
                 host = max(index for index, each in enumerate(statements) if each.joint != "beside")
                 statements[host] = replace(statements[host], qualifier=said)
             if clause.follows("row", "prose", "iff", "implies", "impliedby"):

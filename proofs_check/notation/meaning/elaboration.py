@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import CONNECTIVES, Bind, Compare, Num, Op, Term, Var, children, is_statement, subterms
 from proofs_check.kernel.vocabulary import OPERATORS
-from proofs_check.notation.forms import AVERAGES, ONE, TWO, ZERO, conjunction, implication, is_call, is_op, shaped
+from proofs_check.notation.forms import (
+    AVERAGES,
+    ONE,
+    TWO,
+    ZERO,
+    conjunction,
+    implication,
+    is_call,
+    is_op,
+    mentioned,
+    shaped,
+)
 from proofs_check.notation.meaning.domains import Domains
 from proofs_check.notation.meaning.habits import Rank, is_capital
 from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
@@ -50,6 +61,7 @@ class Elaboration(Domains):
                 built = self._alike(args[name == "if" :], bound, hint)
                 condition = [self.demand(args[0], "statement", bound)] if name == "if" else []
                 if name == "-" and built[0].sort == "set":
+                    self.scope.misfits += [each for each in mentioned(form) if each[0].islower()]
                     return Sorted(Op("difference", (built[0].term, built[1].term)), "set")
                 sort = built[0].sort if built[0].sort in (*VALUES, "row") or name == "if" else "number"
                 terms = [self.coerce(each, sort, arg) for each, arg in zip(built, args[name == "if" :], strict=True)]

@@ -366,6 +366,8 @@ class Inference:
         elif name == "in":
             self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
             cone = children(args[1])[0] if is_op(args[1], "^") else ZERO
+            if self.scope.lenient and (isinstance(cone, Bind) or is_op(cone, "listed") or is_op(args[1], "tuples")):
+                self._want(args[0], "vector", Rank.ALIKE, bound)  # A point of a cube.
             if head_name(cone).startswith("S_bb") and is_capital(args[0]):  # The symmetric matrices.
                 self._want(args[0], "matrix", Rank.ALIKE, bound)
             self._constrain_member(self.known(args[0], bound), args[1], bound)

@@ -107,6 +107,8 @@ class Randomness:
         if not nodes:
             return
         self.constant = {*mentioned(without_averages(forms[0])), *fixed}
+        stated = [children(node)[1] for node in nodes if is_op(node, "distributed")]
+        self.constant |= mentioned(*stated) - {head_name(children(node)[0]) for node in nodes}  # Parameters of laws.
         self.constant -= set(_RANDOM_LETTERS) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
         self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from itertools import pairwise
 
-from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables
+from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables, subterms
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
@@ -87,13 +87,16 @@ class Binders(Ranges):
         shown, scope = mentioned(body), self.scope
         if shown & {clause.variable, *mentioned(clause.pattern)} or not self.latex:
             return body
-        adds = kind in ("sum", "prod", "integral")
+        inner = [node for node in subterms(body) if isinstance(node, Bind) and node.kind == kind]
+        # Once it has been maximised over inside, the variable is truly gone.
+        spent = any(node.domain == clause.domain or letter(node.variable) == letter(clause.variable) for node in inner)
+        adds = spent or kind in ("sum", "prod", "integral")
 
         def worded(name: str) -> bool:
             return is_op(unnamed(body), "prob") and (name, "roman") in scope.usage.letters
 
         def varies(name: str) -> bool:
-            marked = name != head_name(clause.pattern) == letter(name) or name.endswith("_dot")
+            marked = letter(name) == letter(head_name(clause.pattern)) or name.endswith("_dot")
             return name not in scope.definitions and (not adds or marked or worded(name) or self.names_function(name))
 
         restored = depending(body, clause.pattern, {*self.bound, *variables}, varies)

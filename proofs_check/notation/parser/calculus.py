@@ -256,9 +256,9 @@ class Calculus(Probability):
     def _is_whole_gradient(self, variable: Row, function: Sequence[Token]) -> bool:
         r"""Whether the subscript of `\nabla_w f(...)` only names the one argument of the function."""
         subscripts = {
-            spell(line[at + 2 : at + 3])
+            spell(line[at + 2 : at + 3]) if has(line[at + 1 : at + 2], ("_",)) else ""
             for line, at in places(self.whole)
-            if line[at].kind == "∇" and has(line[at + 1 : at + 2], ("_",))
+            if line[at].kind == "∇"
         }
         if variable[0].text in {token.text for token in leaves(function)}:
             return False

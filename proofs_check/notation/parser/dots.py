@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from proofs_check.kernel.terms import Bind, Num, Op, Term, Var, children, map_children
-from proofs_check.notation.forms import INFINITY, ONE, fresh, is_op, unnamed
+from proofs_check.notation.forms import INFINITY, ONE, fresh, is_op, mentioned, unnamed
 
 DOTS = Op("?dots")
 #: A name, or none, and a whole number that is added to it.
@@ -34,6 +34,8 @@ def folded(kind: str, terms: Sequence[Term]) -> list[Term] | None:
     last = _run([_count_in(pattern, index, each) for each in after], step)
     if first is None or last is None or (not after and (falling or first < 2)):
         return None
+    if falling and kind == "prod" and any(name[0].isupper() for name in mentioned(pattern)):
+        return None  # Matrices do not commute.
     start = shown[-first]
     assert start is not None
     ends = [_term(start), _term((high[0], high[1] + step * (last - 1))) if after else INFINITY]

@@ -7,7 +7,7 @@ from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import Op, Term, Var, rational
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
 from proofs_check.notation import limits
-from proofs_check.notation.forms import ONE, TWO, head_name, is_op, marked, shaped
+from proofs_check.notation.forms import ONE, TWO, head_name, is_op, letter, marked, shaped
 from proofs_check.notation.parser.binders import product_of
 from proofs_check.notation.parser.calculus import Calculus
 from proofs_check.notation.parser.names import CALL_BRACKETS
@@ -56,6 +56,8 @@ class Functions(Calculus):
             form = Op(name, (self._argument(token, text, powers=False),))
             flat = self.flat_arguments(group.items, form.args) if group.kind in CALL_BRACKETS else ""
             return self.named(form, f"{text}_{flat}", token) if flat else form
+        if token.style == "bb" and letter(text) in ("E", "Q") and not self.in_set and after.kind not in CALL_BRACKETS:
+            return self._functional()
         operator = token.style == "operator" or (upright and len(text) > 2 and text.islower())
         if (growth := self._growth()) or not operator or after.kind in ("_", "^", *CALL_BRACKETS):
             return growth
@@ -64,6 +66,16 @@ class Functions(Calculus):
             self.at -= 1
             return None
         return marked(self.variable(token), "(#)", [self._bare_argument(token, text)])
+
+    def _functional(self) -> Term | None:
+        r"""`\hat{\mathbb{E}}_n f g`, which is no factor."""
+        start, row, first, symbol = self.at, self.row, self.peek(), self.symbol()
+        if not self.starts_operand() or self.peek().kind in CALL_BRACKETS:
+            self.at, self.row = start, row
+            return None
+        body = product_of(self.nested(lambda: self.factors(self._sees_another(first))))
+        self.scope.guess(f"{spell([first])} is any function of the product after it")
+        return marked(Var(symbol.name), f"{symbol.template}[#]", [*symbol.parts, body])
 
     def _sees_another(self, operator: Token) -> Callable[[], bool]:
         return lambda: self.peek().kind in ("*", "/", "function") or self.peek().style == operator.style

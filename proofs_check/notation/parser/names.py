@@ -75,7 +75,8 @@ class Names(Scripts):
             if self.lenient or symbol.template[:1] == "^":
                 return marked(Var(symbol.name), f"{symbol.template}[#]", [*symbol.parts, index])
             return Entry(symbol.flat, index)
-        if (first.text, first.style) == ("C", "bb") and self.in_set and not scope.knows("C"):
+        imaginary = (symbol.flat, first.style) in (("i", "roman"), ("i_rm", "roman")) and len(self.row) > 1
+        if imaginary or ((first.text, first.style) == ("C", "bb") and self.in_set and not scope.knows("C")):
             self.fail("complex numbers are not supported; write out the real and the imaginary part", first)
         if self._is_constant(symbol, before):
             if self.sees("(") and not self.lenient and before.kind != "number" and first.text == "pi":
@@ -135,8 +136,11 @@ class Names(Scripts):
         if group.kind != "(":
             functional = first.text in MEASURES and (symbol.key in usage.called or not has(group.items, ("+", "-")))
             functional = functional or (first.text == "Pi" and bool(symbol.subscript)) or first.text in _FUNCTIONS_ONLY
+            scripted = self.peek(1).kind in ("_", "^") and first.text in MEASURES
             listed = has(group.items, RELATION_SIGNS) or (group.kind == "[" and has(group.items, DIVIDERS))
-            return self.lenient and (listed or (functional and group.kind == "[" and not self._sees_index()))
+            return self.lenient and (
+                listed or (functional and group.kind == "[" and not (self._sees_index() or scripted))
+            )
         evident, computed = is_argument_list(self.row, self.at, self.lenient), symbol.key in usage.computed
         inside = [token.kind for token in group.items]
         if evident and has(group.items, (*DIVIDERS, *RELATION_SIGNS)):

@@ -11,7 +11,7 @@ from proofs_check.notation.parser.names import CALL_BRACKETS
 from proofs_check.notation.parser.ranges import is_pattern
 from proofs_check.notation.parser.sets import membership
 from proofs_check.notation.parser.usage import is_one_symbol, is_step, past_marks, use_key
-from proofs_check.notation.symbols import RELATION_SIGNS, table
+from proofs_check.notation.symbols import GREEK, RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import NotationError, Token
 from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, split
 
@@ -72,7 +72,9 @@ class Probability(Binders):
         """Whether an E with no brackets is one. Beside other bold capitals, a bold one may be a matrix."""
         if not token.style and self.latex:
             later = [line[at + 1 : at + 2] for line, at in places(self.whole) if line[at].text == "E"]
-            return all(row and (row[0].text in ("X", "Y", "Z") or row[0].kind in ("‖", "|", "[", "(")) for row in later)
+            return all(
+                row and (row[0].text in ("X", "Y", "Z", "xi") or row[0].kind in ("‖", "|", "[", "(")) for row in later
+            )
         if token.style != "bold":
             return False
         others = (text for text, style in self.scope.usage.letters if style == "bold" and text not in ("E", "P", "1"))
@@ -143,6 +145,7 @@ class Probability(Binders):
                 self.scope.assume("a power after the brackets of an expectation stands outside it")
             if raised and added:
                 self.scope.guess("a power after the square brackets of an expectation stands outside it")
+                self.scope.warn("the power is read as standing outside the expectation; for inside, write E[(...)^2]")
             return True
         self.scope.guess("an expectation covers what follows its round brackets")
         self.scope.warn("the expectation is read as covering what follows its round brackets; write E[...] to end it")
@@ -256,6 +259,15 @@ class Probability(Binders):
         if name and len(pieces) == _LAW_ARITY[name] and group.kind != "\\{" and ended:
             self.at += length
             return Op(name, tuple(self.value(piece) for piece in pieces))
+        named = (
+            token.kind == "name" and (len(token.text) > 2 or token.text == "N") and token.text not in ("law", *GREEK)
+        )
+        if (named or token.text in ("chi", "Gamma")) and token.text != "vector_law":
+            self.scope.guess(f"{spell([token])} is any law")
+            if group.kind in CALL_BRACKETS and ended:
+                self.at += 2
+                template, parts = self.parts(group.items, called=True)
+                return Op("law", (shaped(f"{spell([token])}({template})", parts),))
         if not self.lenient:
             inner = self.number(self.side)
             if is_op(inner, "law", "vector_law"):

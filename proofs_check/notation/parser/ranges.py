@@ -239,7 +239,8 @@ class Ranges(Sets):
         for form, name in (*waiting, self.pattern(one)):
             condition = Compare((form, bound), (relation,))
             counted = kind in COUNTING or self._is_index_name(name)
-            if counted and relation[0] == ">" and (above is not None or isinstance(bound, Num) or kind == "all"):
+            tail = kind == "sum" and head_name(bound) in ("m", "n", "M", "N") and name not in self.scope.usage.indices
+            if counted and relation[0] == ">" and (above or tail or isinstance(bound, Num) or kind == "all"):
                 low = bound if relation == ">=" else Op("+", (bound, ONE))
                 clauses.append(Clause(form, name, Op("range", (low, self.value(above) if above else INFINITY))))
             elif above is not None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from proofs_check.kernel.terms import Term, Var
-from proofs_check.notation.forms import marked
+from proofs_check.notation.forms import marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.flat_names import flat
 from proofs_check.notation.parser.usage import DIVIDERS, is_one_symbol, is_step, past_marks, use_key
@@ -166,7 +166,8 @@ class Scripts(Cursor):
         listed = has(row, _SEPARATORS) or row[0].kind in ("odd", "setminus", "not")
         iterated = symbol.key in self.scope.usage.iterated or self.scope.context.has(symbol.name, "iterated")
         weight = row[0].text == "t" and has(symbol.subscript, ("name",)) and symbol.first.text in _ITERATED_LETTERS
-        step = (iterated or weight) and is_step(row) and (row[0].kind == "name" or len(row) > 1)
+        chosen = iterated and is_one_symbol(row) and has(row, ("_",))
+        step = (iterated or weight) and (is_step(row) or chosen) and (row[0].kind == "name" or len(row) > 1)
         return policy or listed or step or (len(row) == 1 and row[0].text in ("0", "1"))
 
     def _is_square(self, symbol: Symbol, row: Row) -> bool:
@@ -207,6 +208,8 @@ class Scripts(Cursor):
             if piece:
                 dots = [token.kind for token in piece] == ["…"]
                 part = self.opaque(row) if dots else self.anything(piece, in_set=called and _is_range(piece))
+                if not called and len(pieces) > 1 and piece[0].kind == "(" and len(piece) == len(piece[0].items) == 1:
+                    part = shaped("(#)", [part])  # A rank, as in X_{(i),j}.
                 parts.append(self.opaque(piece) if self.is_statement(part) else part)
             elif not self.lenient and not has(separators, RELATION_SIGNS):
                 self.fail("an argument is empty; fill it in", row[0] if row else self.previous)

@@ -93,7 +93,9 @@ class Sentences(Grammar):
 
     def _for_each(self, term: Term, only_indices: bool) -> Term:
         r"""Read `\text{for all } i \in [k]` after a statement."""
-        if isinstance(term, Bind) and term.kind == "any" and self._sees_condition():  # One constant serves for all.
+        if (
+            isinstance(term, Bind) and _leads_to_existence(term) and self._sees_condition()
+        ):  # One constant serves for all.
             term = replace(term, body=self._for_each(term.body, only_indices=False))
             if self._sees_condition():
                 self.fail("this condition may stand inside the `∃` or before it; write each quantifier first")
@@ -292,6 +294,10 @@ class Sentences(Grammar):
         while self.accept(",") or self.sees("name"):
             names.append(self._declared_name())
         return names
+
+
+def _leads_to_existence(term: Term) -> bool:
+    return isinstance(term, Bind) and (term.kind == "any" or (term.kind == "all" and _leads_to_existence(term.body)))
 
 
 def _flat(member: Term) -> str:

@@ -3,7 +3,7 @@ r"""Restores the arguments that authors suppress: the `L` of `\sup_h L` is no co
 from collections.abc import Callable, Collection
 
 from proofs_check.kernel.terms import Bind, Op, Term, Var, children, map_children
-from proofs_check.notation.forms import HIDDEN, is_marked, is_op, marked, mentioned, shaped, unnamed
+from proofs_check.notation.forms import HIDDEN, is_call, is_marked, is_op, marked, mentioned, shaped, unnamed
 
 
 def depending(form: Term, variable: Term, bound: Collection[str], varies: Callable[[str], bool]) -> Term:
@@ -25,7 +25,8 @@ def depending(form: Term, variable: Term, bound: Collection[str], varies: Callab
         if not isinstance(head, Var):
             return map_children(node, lambda child: visit(child, inner))
         if head.name in inner or not varies(head.name):
-            return node
+            called = isinstance(node, Op) and is_call(node.name)
+            return Op(getattr(node, "name", ""), (head, *(visit(part, inner) for part in parts))) if called else node
         template = node.name[1:] if isinstance(node, Op) else ""
         return marked(head, template + HIDDEN * 2, [*parts, variable, label])
 

@@ -115,9 +115,8 @@ class Usage:
             self.indices.update(each.text for each in leaves(row[at + 2 : at + 3]) if each.kind == "name")
         if has(row[end : end + 1], ("^",)) and end + 1 < len(row) and row[at].text != "e":
             script = row[end + 1].items
-            updated = (
-                not at and not arithmetic and len(script) == 3 and has(row[end + 2 : end + 3], ("==", ":=", "related"))
-            )
+            indexed = len(script) == 3 or has(row[at:end], ("_",)) or has(row[end + 2 : end + 3], (":=",))
+            updated = not at and not arithmetic and indexed and has(row[end + 2 : end + 3], ("==", ":=", "related"))
             if (updated and is_step(script)) or [each.text for each in script] == ["0"]:
                 self.iterated.add(key)
         raised = [token.kind for token in row[end : end + 3 : 2]] == ["^", "("]

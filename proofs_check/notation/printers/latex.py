@@ -299,8 +299,12 @@ class _Latex:
                 left, right = self.show(args[0], PRODUCT), self.show(args[1], POWER)
                 bracket = re.match(r"(\\left)?\(", right) and not re.search(r"[0-9)]$", left)
                 numeral = re.match(r"[0-9]|\\frac\{[0-9.]+\}\{[0-9.]+\}", right)
-                # `d x` under a fraction's bar would look like a derivative.
-                return f"{left} \\cdot {right}" if bracket or numeral or left == "d" else f"{left} {right}"
+                # `d x` under a fraction's bar would look like a derivative, and `E X` like an expectation.
+                return (
+                    f"{left} \\cdot {right}"
+                    if bracket or numeral or left[-1] == "E" or left == "d"
+                    else f"{left} {right}"
+                )
             case "/" | "binomial":
                 return f"\\{'frac' if name == '/' else 'binom'}{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
             case "neg":

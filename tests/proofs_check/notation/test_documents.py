@@ -134,6 +134,11 @@ def test_a_formula_reads_the_same_from_its_spelling(latex):
     assert read_link(link.formula.latex).claim == read_link(link.formula).claim
 
 
+@pytest.mark.parametrize("words", [r"\text{if $y$ is even}", r"\text{for } n \text{ large}", r"\text{otherwise}"])
+def test_a_condition_in_words_is_kept(words):
+    assert split_display(rf"a &\le b \quad {words} \\ c &\le d").statements[0].qualifier
+
+
 def test_a_guess_is_noted():
     assert read_link(r"a/2b \le 1").guesses
     assert not read_link(r"a/(2b) \le 1").guesses

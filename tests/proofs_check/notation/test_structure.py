@@ -83,6 +83,8 @@ READ = rows(
     \alpha^T K \alpha \ge 0  ~~  inner(alpha, K*alpha) >= 0 for vector alpha, matrix K
     c = \frac12 x^T A x - b^T x  ~~  c == 1/2*inner(x, A*x) - inner(b, x) for vector b, x, matrix A
     \mathbb{E}_t[X] \ge 0  ~~  expect(X, given(history(t))) >= 0 for random X, history
+    \sup_{u \in U} (\sup_{w \in U} g(w, v)) > 0  ~~  sup(sup(g(w, v) for w in U) for u in U) > 0 for set U
+    \sum_{j > m} j^{-2} < 1  ~~  sum(j^(-2) for j in (m + 1)..infinity()) < 1
     \rm Var(X) \ge 0  ~~  variance(X) >= 0 for random X
     P(A) + Q(A^c) = 1  ~~  prob(occurs(A)) + Q(not occurs(A)) == 1 for event A
     \mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}  ~~  A*B == B*A for matrix A, B
@@ -134,6 +136,8 @@ def test_a_sort_error_names_the_symbol_its_place_and_the_flag(text, sorts, colum
         (r"\nabla_i f(x) = \nabla_j f(x)", "does not show"),
         (r"\int_0^1 u \,dv = u", "does not show"),
         ("max_i (a_i + b_i) == max_i a_i + max_i b_i", "no operator"),
+        (r"A_1 \cdots A_n = A_n \cdots A_1", "not evident"),
+        (r"|a + \mathrm{i} b| \ge 0", "complex"),
         (r"e^{i \theta} > 0", "imaginary"),
         (r"[x] + [y] = [x + y]", "floor"),
         (r"\int_0^1 W_t \,dW_t = 1/2", "process"),
@@ -170,6 +174,9 @@ def test_standard_notions_and_guesses_are_not_refuted_through(text):
         r"\sup_{x \in S} x^+ = \inf_{x \in S} x^+",
         r"\mathbb{1}_A(x - y) = -\mathbb{1}_A(y - x)",
         r"\max\{a_i\} = a_i",
+        r"\hat{\mathbb{E}} X^2 \hat{\mathbb{E}} Y^2 = (\hat{\mathbb{E}} X Y)^2",
+        r"\mathbb{E}[X] = 1 \text{ for } X \sim \mathrm{Exp}(1)",
+        r"\sum_{\mathbf{x} \in S} f(x_1) = |S| f(x_1)",
         r"\mathbb{E}_i[a_i b_i] = a_i \mathbb{E}_i[b_i]",
         r"(A + B)^T = A^T + B^T",
     ],
