@@ -159,7 +159,7 @@ class _Statements:
             if clause.follows("if") and not has(clause.tokens, RELATION_SIGNS):
                 said = f"if {spell(clause.tokens)} {said}".strip()
             beside = not has(clause.before[: _first_words(clause.before)], ("row",)) or not clause.tokens
-            if statements and not prefix and said and (beside or said.startswith("if ")):
+            if statements and not prefix and said and (beside or said.startswith(("if ", "otherwise"))):
                 host = max(index for index, each in enumerate(statements) if each.joint != "beside")
                 statements[host] = replace(statements[host], qualifier=said)
             if clause.follows("row", "prose", "iff", "implies", "impliedby"):
