@@ -35,6 +35,7 @@ from proofs_check.refute.refuter import Refuter
 
 _DECAYING = ("1/2^x", "1/3^x", "-1/2^x", "x/2^x", "1 + 1/2^x")
 _TURN = 0.05  # seconds for one choice of the functions
+_CONFIRMING = 2.5  # seconds for the proof at a point, however short the turn: a point is seldom found in vain
 _SHRINKING = 60_000  # The proof that follows needs time too.
 
 
@@ -177,4 +178,4 @@ class ExplicitSearch:
             return False
         failure = all_of([*whole, *_conditions(there), statement])
         claim = replace(there, conclusion=failure, given=tuple(_laws(there)), integers=(), functions=())
-        return find_proof(claim, stop.left()).verdict == "proved"
+        return find_proof(claim, min(max(stop.left(), _CONFIRMING), self.deadline.left())).verdict == "proved"

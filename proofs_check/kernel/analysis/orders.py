@@ -1,6 +1,7 @@
 """What O, Ω, Θ, o and ≲ mean: the plain claim that proves an asymptotic one, and the path that refutes it.
 
 An order in a hypothesis or on the left of a relation stands for any term of that size, and one on the right for some.
+Under a finite sum or for-all, one constant serves every index.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 from proofs_check.kernel.analysis.ring import INFINITY, has, op, relate
 from proofs_check.kernel.functions import ARITY
@@ -45,6 +46,7 @@ class Constants:
     If the claim is given orders, whose own constant is some K ≥ 1, each of the three is worse by the factor K^`power`.
     With `signed`, an O(h) is shown to lie between ±C·h, which is more than is claimed but has no absolute value.
     `witnesses` has a term for each order on the right; for an o(h), then a ρ that tends to 0, with |o(h)| ≤ ρ|h|.
+    Its first summand may be `upper` times the ρ of the given o(...), which tends to 0 in whatever sense they do.
     """
 
     upper: Fraction = Fraction(1)
@@ -74,8 +76,7 @@ def is_asymptotic(claim: Claim) -> bool:
 
 
 def is_given_orders(claim: Claim) -> bool:
-    """Whether an order stands in a hypothesis or on the left of a relation."""
-    return bool(orders(*claim.given, *(a.sides[0] for a in links(claim.conclusion) if isinstance(a, Compare))))
+    return bool(given_orders(claim))
 
 
 def unused(claim: Claim, name: str) -> str:
@@ -89,15 +90,47 @@ def unused(claim: Claim, name: str) -> str:
     return name
 
 
-def filled(term: Term, fill: Callable[[Op], Term]) -> Term:
-    """The term with each order replaced, from left to right. One inside an order, a binder or a test is refused."""
+def placed(term: Term, fill: Callable[[Op, tuple[Bind, ...]], Term], around: tuple[Bind, ...] = ()) -> Term:
+    """The term with each order replaced, from left to right. `fill` is told of the finite sums that stand around it.
+
+    An order inside an order, a test or any other binder is refused.
+    """
     if not orders(term):
         return term
     if isinstance(term, Op) and term.name in ORDERS and not orders(*term.args):
-        return fill(term)
+        return fill(term, around)
+    if isinstance(term, Bind) and term.kind == "sum" and _is_plainly_finite(term, around):
+        return replace(term, body=placed(term.body, fill, (*around, term)))
     if not isinstance(term, Op) or term.name in (*OPERATORS, "if", "and", "or", "not"):
         raise Rejected("an order of growth stands where the kernel gives it no meaning")
-    return map_children(term, lambda part: filled(part, fill))
+    return map_children(term, lambda part: placed(part, fill, around))
+
+
+def _is_plainly_finite(term: Bind, around: tuple[Bind, ...] = ()) -> bool:
+    """Whether it runs over a finite range, with orders in its body alone, and hides no variable of those around it."""
+    frame = replace(term, body=rational(0))
+    is_range = isinstance(term.domain, Op) and term.domain.name == "range" and INFINITY not in subterms(term.domain)
+    return is_range and not orders(frame) and term.variable not in {each.variable for each in around}
+
+
+def filled(term: Term, fill: Callable[[Op], Term]) -> Term:
+    return placed(term, lambda order, _: fill(order))
+
+
+def _throughout(around: tuple[Bind, ...], statement: Term) -> Term:
+    return reduce(lambda body, binder: replace(binder, kind="all", body=body), reversed(around), statement)
+
+
+def unknown_term(claim: Claim, number: int, around: tuple[Bind, ...]) -> Term:
+    """What stands for a given order. They are numbered from 1, and 0 is the ρ that all the given o(...) share."""
+    name = f"{unused(claim, 'K')}_{number}"
+    indices = tuple(Var(each.variable) for each in around)
+    return Call(name, indices) if len(indices) > 1 else Entry(name, indices[0]) if indices else Var(name)
+
+
+def given_orders(claim: Claim) -> list[Op]:
+    """Those in a hypothesis or on the left of a relation."""
+    return orders(*claim.given, *(a.sides[0] for a in links(claim.conclusion) if isinstance(a, Compare)))
 
 
 def _sized(order: Op, w: Term, upper: Term, lower: Term, signed: bool = False) -> list[Term]:
@@ -138,32 +171,50 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         for how, number in (("*", constants.upper), ("/", constants.lower), ("*", constants.threshold))
     )
 
-    def any_term(order: Op, sizes: list[Term]) -> Term:
-        unknowns.append(f"{k.name}_{len(unknowns) + 1}")
-        w, (h,) = Var(unknowns[-1]), order.args
-        sizes += _sized(order, w, k, op("if", relate(h, ">=", 0), op("/", 1, k), k))
+    fading = unknown_term(claim, 0, ())
+
+    def any_term(order: Op, around: tuple[Bind, ...], sizes: list[Term]) -> Term:
+        w, (h,) = unknown_term(claim, len(unknowns) + 1, around), order.args
+        unknowns.append(getattr(w, "name", ""))
+        most, least = (
+            fading if order.name == "little_o" and not around else k,
+            op("if", relate(h, ">=", 0), op("/", 1, k), k),
+        )
+        sizes += [_throughout(around, size) for size in _sized(order, w, most, least)]
         return w
 
-    def some_term(order: Op, link: Term, sizes: list[Term]) -> Term:
+    def some_term(order: Op, around: tuple[Bind, ...], link: Term, sizes: list[Term]) -> Term:
         w, rho = next(witnesses, None), next(witnesses, None) if order.name == "little_o" else upper
         if w is None or rho is None or orders(w, rho):
             raise Rejected("an order has no witness")
-        if not all(_is_built_from(each, set(_operands(link))) for each in (w, rho)):
+        if not all(_is_built_from(each, set() if around else set(_operands(link))) for each in (w, rho)):
             raise Rejected("a witness has a term that the claim does not write, and that may not exist")
-        sizes += [
-            *_sized(order, w, rho, lower, constants.signed),
-            *([_vanishing(claim, rho, k.name)] if rho is not upper else []),
-        ]
+        sizes += [_throughout(around, size) for size in _sized(order, w, rho, lower, constants.signed)]
+        if order.name == "little_o" and around:
+            raise Rejected("an o(...) under a sum may have a threshold for each term")
+        if order.name == "little_o" and rho != (inherited := op("*", upper, fading)):
+            is_sum = isinstance(rho, Op) and rho.name == "+" and rho.args[0] == inherited
+            sizes.append(_vanishing(claim, children(rho)[1] if is_sum else rho, k.name))
         return w
 
+    def assume(statement: Term, around: tuple[Bind, ...]) -> None:
+        for link in links(statement):
+            if not orders(link):
+                given.append(_throughout(around, link))
+            elif isinstance(link, Compare) and link.relations != ("!=",):
+                sides = [placed(side, partial(any_term, sizes=given), around) for side in link.sides]
+                given.append(_throughout(around, replace(link, sides=tuple(sides))))
+            elif isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
+                most = op("max", op("*", k, link.args[1]), op("/", link.args[1], k))
+                given.append(_throughout(around, relate(link.args[0], "<=", most)))
+            elif isinstance(link, Bind) and link.kind == "all" and _is_plainly_finite(link, around):
+                assume(link.body, (*around, link))
+
     given: list[Term] = [relate(k, ">=", 1)] * is_given + [relate(Var(n), ">=", threshold) for n in claim.large]
-    for link in (link for hypothesis in claim.given for link in links(hypothesis)):
-        if isinstance(link, Compare) and orders(link) and link.relations != ("!=",):
-            given.append(map_children(link, lambda side: filled(side, lambda order: any_term(order, given))))
-        elif isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
-            given.append(relate(link.args[0], "<=", op("max", op("*", k, link.args[1]), op("/", link.args[1], k))))
-        elif not orders(link):
-            given.append(link)
+    if any(order.name == "little_o" for order in given_orders(claim)):
+        given += [relate(fading, ">=", 0), relate(fading, "<=", k)]
+    for hypothesis in claim.given:
+        assume(hypothesis, ())
 
     def shown(link: Term) -> Term:
         if isinstance(link, Op) and link.name == "lesssim" and not orders(*link.args):
@@ -172,8 +223,8 @@ def plain(claim: Claim, constants: Constants) -> Claim:
             return filled(link, lambda order: order)
         assumed: list[Term] = []
         sizes: list[Term] = []
-        left = filled(link.sides[0], lambda order: any_term(order, assumed))
-        right = filled(link.sides[1], lambda order: some_term(order, link, sizes))
+        left = placed(link.sides[0], partial(any_term, sizes=assumed))
+        right = placed(link.sides[1], partial(some_term, link=replace(link, sides=(left, link.sides[1])), sizes=sizes))
         statement = _joined([Compare((left, right), link.relations), *sizes])
         return op("or", op("not", _joined(assumed)), statement) if assumed else statement
 

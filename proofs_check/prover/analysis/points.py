@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from flint import arb
 
-from proofs_check.expressions.statements import parts
+from proofs_check.expressions.statements import ZERO, compare, is_opaque, parts
 from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.polynomials import lift
 from proofs_check.kernel.scopes import Scope
@@ -24,7 +24,9 @@ from proofs_check.kernel.terms import (
     Op,
     Term,
     Var,
+    children,
     free_variables,
+    map_children,
     subterms,
 )
 from proofs_check.kernel.translation import Translator
@@ -37,9 +39,15 @@ _SMALLEST = 1e-12  # Beyond such sizes, balls of the usual precision tell little
 _MOST = 80  # points; a wrong guess costs only a failed proof
 
 
+_SIZES = ("norm", "some_norm", "operator_norm", "frobenius_norm", "variance", "prob", "size")
+
+
 @dataclass(frozen=True)
 class Points:
-    """Hypotheses that are not about plain numbers are left out, so some of the points may not be admissible."""
+    """Some of the points may not be admissible, since only comparisons are heeded.
+
+    A call, a mean or the like of which one speaks is one more variable, and so is any norm.
+    """
 
     given: tuple[Term, ...] = ()
     integers: tuple[str, ...] = ()
@@ -47,9 +55,16 @@ class Points:
     def assuming(self, *more: Term, integers: Sequence[str] = ()) -> Points:
         return Points((*self.given, *more), (*self.integers, *integers))
 
+    def _named(self, term: Term) -> tuple[Term, tuple[Term, ...]]:
+        """The term and the hypotheses, with those further variables."""
+        sizes = [compare(part, ">=", ZERO) for part in _quantities(term) if getattr(part, "name", "") in _SIZES]
+        names, given = _with_names((*self.given, *sizes))
+        return _renamed(term, names) if names else term, given
+
     def values(self, term: Term) -> list[balls.Ball]:
         """The term at each point, with NaN where it has no value or no estimate."""
-        points = _drawn(self.given, self.integers, frozenset(free_variables(term, *self.given)))
+        term, given = self._named(term)
+        points = _drawn(given, self.integers, frozenset(free_variables(term, *given)))
         try:
             function = balls.compile_term(term, Meter())
             return [function(point) for point in points]
@@ -61,7 +76,7 @@ class Points:
 
     def has_value(self, term: Term) -> bool:
         """False only if some point shows that it has none. An unknown function is taken to have one."""
-        return not _is_plain(term) or all(value.is_finite() for value in self.values(term))
+        return not _is_plain(self._named(term)[0]) or all(value.is_finite() for value in self.values(term))
 
     def seems_true(self, statement: Term) -> bool:
         """False only if some point shows that it fails."""
@@ -71,6 +86,30 @@ class Points:
         """The one sign that the term seems to have."""
         signs = self.signs(term) or {0 for value in self.values(term) if value.is_finite()}
         return signs.pop() if len(signs) == 1 else None
+
+
+def _quantities(term: Term) -> Iterator[Term]:
+    """The largest parts that arithmetic cannot work out."""
+    is_operator = isinstance(term, Op) and term.name in OPERATORS and term.name != "infinity"
+    if isinstance(term, Call | Entry) or is_operator or (isinstance(term, Bind) and is_opaque(term)):
+        yield term
+    elif not isinstance(term, Bind):
+        yield from (part for child in children(term) for part in _quantities(child))
+
+
+def _renamed(term: Term, names: Mapping[Term, Term]) -> Term:
+    if isinstance(term, Bind) and term not in names:
+        names = {part: name for part, name in names.items() if term.variable not in free_variables(part)}
+    return names.get(term) or map_children(term, lambda part: _renamed(part, names))
+
+
+@lru_cache(maxsize=256)
+def _with_names(given: tuple[Term, ...]) -> tuple[dict[Term, Term], tuple[Term, ...]]:
+    compared = [link for each in given for link in links(each) if isinstance(link, Compare)]
+    found = dict.fromkeys(part for link in compared for part in _quantities(link))
+    names: dict[Term, Term] = {part: Var(f"quantity__{i}") for i, part in enumerate(found)}
+    sizes = [compare(x, ">=", ZERO) for part, x in names.items() if getattr(part, "name", "") in _SIZES]
+    return names, (*(_renamed(each, names) for each in given), *sizes)
 
 
 def _is_plain(term: Term) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import permutations
+from math import floor
 
 from proofs_check.expressions.building import summands
 from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op, outside_binders
@@ -21,6 +22,7 @@ from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
     Bind,
     Claim,
+    Compare,
     Op,
     Term,
     Var,
@@ -28,6 +30,7 @@ from proofs_check.kernel.terms import (
     free_variables,
     map_children,
     rational,
+    substitute,
     subterms,
 )
 from proofs_check.prover.analysis.extremes import plan_extreme
@@ -45,6 +48,7 @@ from proofs_check.prover.analysis.plans import (
     is_analytic,
     is_closed_form,
     move,
+    over,
 )
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.symbolic import partial_sums
@@ -74,7 +78,9 @@ def plan(term: Term, points: Points) -> Plan | None:
     try:
         if not isinstance(term, Bind):
             return _plan_average(term, points)
-        match (one := apart(term, points)).kind:
+        if (one := apart(term, points)).kind != "derivative" and (names := _parameters(one, points)):
+            return _plan_with_names(one, names, points)
+        match one.kind:
             case "derivative":
                 return _plan_derivative(one, points)
             case "limit":
@@ -88,6 +94,26 @@ def plan(term: Term, points: Points) -> Plan | None:
         return plan_extreme(one, points, closed)
     except (Rejected, ArithmeticError):
         return None
+
+
+def _parameters(term: Bind, points: Points) -> dict[Term, str]:
+    """A name for each mean, integral or the like that does not move with the variable and has no closed form."""
+    inner = outside_binders(*children(term), *children(term.domain))
+    fixed = dict.fromkeys(p for p in inner if is_analytic(p) and not has(p, term.variable) and not plan(p, points))
+    taken = free_variables(term, Var(term.variable), *points.given)
+    return {part: fresh(f"quantity{i}", taken) for i, part in enumerate(reversed(fixed))}
+
+
+def _plan_with_names(term: Bind, names: dict[Term, str], points: Points) -> Plan | None:
+    def named(each: Term) -> Term:
+        return reduce(lambda whole, part: replaced(whole, part, Var(names[part])), names, each)
+
+    def restored(each: Term) -> Term:
+        return substitute(each, {name: part for part, name in names.items()})
+
+    if (found := plan(named(term), replace(points, given=tuple(map(named, points.given))))) is None:
+        return None
+    return Plan(restored(found.value), tuple((law, tuple(map(restored, args))) for law, args in found.moves))
 
 
 def _plan_derivative(term: Bind, points: Points) -> Plan | None:
@@ -184,10 +210,34 @@ def estimate(term: Term, points: Points) -> tuple[Term, Term] | None:
 def _plan_series(term: Bind, points: Points) -> Plan | None:
     if ends(term)[1:] != (st.INFINITY,) or st.is_infinite(ends(term)[0]):
         return None
+    if (cut := _last_exception(term)) is not None:
+        head, tail = over(term, ends(term)[0], cut), over(term, tidy(op("+", cut, 1)), st.INFINITY)
+        start, rest = _unrolled(head), closed(tail, points)
+        moves = (move(SCALAR, relate(head, "==", start)), move("split_series", term, cut, ONE))
+        return Plan(op("+", start, rest), moves) if start != head and is_closed_form(rest) else None
     within = inside(term, points)
-    body = _with_sums_closed(closed(term.body, within), within)
-    found = partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
+    body = _decided(_with_sums_closed(closed(term.body, within), within), within)
+    found = PartialSums(ZERO) if not normal(body) else None
+    found = (
+        found or partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
+    )
     return plan_partial_sums(term, found, ZERO, points) if found else None
+
+
+def _last_exception(term: Bind) -> Term | None:
+    """The last index at which a test of the index against a numeral may still change, if the series has it."""
+    low, tests = normal(ends(term)[0]).number, (p for p in outside_binders(term.body) if isinstance(p, Compare))
+    numbers = [normal(side).number for test in tests if Var(term.variable) in test.sides for side in test.sides]
+    last = max((floor(number) for number in numbers if number is not None), default=None)
+    return rational(last) if last is not None and low is not None and last >= low else None
+
+
+def _decided(term: Term, points: Points) -> Term:
+    """Without the cases that seem never to arise."""
+    match term := term if isinstance(term, Bind) else map_children(term, lambda part: _decided(part, points)):
+        case Op("if", (test, yes, no)) if (values := points.values(test)) and all(x == values[0] for x in values):
+            return no if values[0] == 0 else yes
+    return term
 
 
 def _with_sums_closed(term: Term, points: Points) -> Term:

@@ -211,7 +211,8 @@ def assumed_differentiable(c: Context, term: Term, inner: Term) -> Instance:
         is_explicit(point, x.name) and order in map(rational, range(MAX_ORDER)), "a derivative at an explicit point"
     )
     require(shape(rate) in map(shape, _operands(one.body)), "a derivative that the integrand always needs")
-    orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else [(high, low)])
+    either_way = [(high, low), (op("min", low, high), op("max", low, high))]
+    orders = [(low, high)] + ([] if any(map(st.is_infinite, (low, high))) else either_way)
     inside = st.either(*(st.both(*st.between(a, "<=", x, b)) for a, b in orders))
     n = c.forms.form(order).number or 0
     lower = [replace(binder(c, rate, "derivative"), domain=op("at", point, rational(k))) for k in range(1, int(n))]

@@ -81,15 +81,18 @@ def take_limit(c: Context, term: Term, *signs: Term) -> Instance:
 
 
 @law("the limit of each part")
-def limit_of_parts(c: Context, term: Term) -> Instance:
-    """A limit passes through arithmetic, and through a function that is differentiable at its argument's limit."""
+def limit_of_parts(c: Context, term: Term, *kept: Term) -> Instance:
+    """A limit passes through arithmetic, and through a function that is differentiable at its argument's limit.
+
+    It stops at the parts whose limits are `kept`.
+    """
     one = binder(c, term, "limit")
     x, premises = one.variable, list[Term]()
 
     def passed(part: Term) -> Term:
         if x not in c.forms.names(part):
             return part
-        if is_explicit(part, x):
+        if is_explicit(part, x) or c.forms.shape(replace(one, body=part)) in map(c.forms.shape, kept):
             return replace(one, body=part)
         moving = [arg for arg in children(part) if x in c.forms.names(arg)]
         if isinstance(part, Op) and part.name in ("+", "-", "neg", "*", "/"):

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from proofs_check.expressions.statements import outside_binders
 from proofs_check.kernel.analysis.ring import has, normal, written
 from proofs_check.kernel.polynomials import lift, total
-from proofs_check.kernel.terms import Compare, Op, Term, Var
+from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var
 from proofs_check.prover.analysis.plans import Antiderivative, PartialSums
 from proofs_check.prover.analysis.points import Points
 
@@ -35,7 +35,7 @@ def _ask(function: Callable[[Term, Any], T], term: Term, x: str, points: Points)
 def _turning_parts(term: Term) -> Iterator[Term]:
     for part in dict.fromkeys(outside_binders(term)):
         match part:
-            case Op("+" | "-" | "ln") | Var():
+            case Op("+" | "-" | "ln" | "norm" | "expect") | Var() | Call() | Entry():
                 yield part
             case Op("min" | "max", (a, b)) | Compare((a, b), _):
                 yield Op("-", (a, b))

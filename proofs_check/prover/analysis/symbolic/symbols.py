@@ -24,7 +24,7 @@ class Symbols:
 
     def symbol(self, term: Term) -> Expression:
         if term not in self.table:
-            signs = self.points.signs(term) if isinstance(term, Var) else set()
+            signs = self.points.signs(term)
             positive = 1 in signs and -1 not in signs
             self.table[term] = sympy.Symbol(f"s{len(self.table)}", **{"positive" if positive else "real": True})
         return self.table[term]

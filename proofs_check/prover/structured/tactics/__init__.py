@@ -51,6 +51,7 @@ TACTICS: tuple[Tactic, ...] = (
     evaluating.SUBSTITUTE,
     bounding.BOUND_EXPLICIT,
     evaluating.TAILS,
+    bounding.BEFORE_THE_LIMIT,
     aligning.REFINE,
     aligning.CELLS,
     expanding.EXPAND,

@@ -37,6 +37,17 @@ def test_two_orders_are_two_unknowns():
     assert judge(plain(claim, Constants()), {"a": 0, "b": 1, "n": 1, "K": 1, "K_1": 0, "K_2": 1}).outcome == "fails"
 
 
+def test_an_order_under_a_sum_is_an_unknown_for_each_index():
+    claim = read_claim("sum((-1)^i*big_o(1) for i in 1..2) == 0")
+    point = {Var("K"): 1, term("K_1[1]"): 0, term("K_1[2]"): 1}
+    assert judge(plain(claim, Constants()), point).outcome == "fails"
+
+
+def test_a_for_all_over_the_reals_gives_no_one_constant():
+    claim = read_claim("f == big_o(1)", ["all(f == big_o(n^x) for x in reals() if x > 0)"])
+    assert plain(claim, Constants(witnesses=(term("f"),))).given == (read_claim("K >= 1").conclusion,)
+
+
 @pytest.mark.parametrize(
     ("text", "given", "constants"),
     [
@@ -44,14 +55,18 @@ def test_two_orders_are_two_unknowns():
         ("n == big_o(1)", [], Constants()),
         ("big_o(n) == little_o(n)", [], Constants(witnesses=(term("K_1"), term("abs(K_1)/n")))),
         ("m == little_o(n)", ["m == n"], Constants(witnesses=(term("m"), term("m/n")))),
-        ("sum(big_o(1) for i in 1..n) == big_o(1)", [], Constants(witnesses=(term("0"),))),
+        ("sum(big_o(1) for i in 1..infinity()) == big_o(1)", [], Constants(witnesses=(term("0"),))),
+        ("big_o(n) == little_o(n)", [], Constants(witnesses=(term("K_1"), term("K_0")))),
+        ("1 == sum(little_o(1) for i in 1..n)", [], Constants(witnesses=(term("1/n"), term("1/n")))),
     ],
     ids=[
         "a constant of 0",
         "no witness",
         "an order taken as fixed",
         "a tied variable taken as fixed",
-        "under a binder",
+        "under a series",
+        "a bound that nothing hands on",
+        "an o(...) for each term",
     ],
 )
 def test_constants_that_are_refused(text, given, constants):

@@ -22,6 +22,7 @@ from proofs_check.prover.analysis.plans import Plan, apart, at, ends, is_analyti
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.tails import as_integrals
 from proofs_check.prover.analysis.values import closed, reach_of, replaced
+from proofs_check.prover.structured import shapes
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import is_aggregate, is_binder, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.analysis.evaluating import (
@@ -148,6 +149,30 @@ def describe(proof: Proof, part: Term) -> None:
             return
     for other in others if proof.has_value(part) else ():
         _ = proof.apply("compare_limits", part, other, reach) or proof.apply("compare_limits", other, part, reach)
+
+
+def _limits(proof: Proof, goal: Compare) -> list[Bind]:
+    """The goal's limits, if there are several, all at one point, and one is of something unknown."""
+    found = list(dict.fromkeys(part for part in outer_parts(goal) if is_binder(part, "limit")))
+    is_unknown = not all(is_explicit(part.body, part.variable) for part in found)
+    return found if len(found) > 1 and is_unknown and len({part.domain for part in found}) == 1 else []
+
+
+def _compare_before_the_limit(proof: Proof, goal: Compare) -> bool:
+    """Each side is the limit of what it becomes without its limits, and those two are compared near the point."""
+    limits, (left, relation, right) = _limits(proof, goal), rising(goal)
+    one = proof.context.apart(limits[0])
+    bodies = {part: at(part, Var(one.variable)) for part in limits}
+    low, high = (replace(one, body=shapes.replaced(side, bodies.get)) for side in (left, right))
+    for side, whole in ((left, low), (right, high)):
+        if side not in limits and not proof.apply("limit_of_parts", whole, *limits):
+            return False
+    pairs = [(low, high), (high, low)][: 2 if relation == "==" else 1]
+    is_compared = proof.close(goal) or all(proof.apply("compare_limits", *pair, reach_of(one)) for pair in pairs)
+    return is_compared and proof.close(goal)
+
+
+BEFORE_THE_LIMIT = Tactic("comparing before the limit", 1, _limits, _compare_before_the_limit, is_decisive=True)
 
 
 def _bound(proof: Proof, goal: Compare) -> bool:

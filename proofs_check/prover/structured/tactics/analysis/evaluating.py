@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TypeGuard
 
+from proofs_check.expressions.statements import is_opaque
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws import LAWS
@@ -39,13 +40,20 @@ from proofs_check.prover.structured.writing import written
 
 
 def points_of(proof: Proof) -> Points:
-    """The facts about plain numbers, and the laws of random variables."""
+    """The comparisons of numbers among the facts, and the laws of random variables."""
     forms = proof.forms
+
+    def is_quantity(part: Term) -> bool:
+        """One that no plan will give a value."""
+        is_mean = not isinstance(part, Bind) and not any(is_op(fact, "distributed") for fact in proof.facts)
+        return is_mean or (is_opaque(part) and not is_analytic(part))
 
     def is_usable(fact: Term) -> bool:
         if not is_link(fact):
             return is_op(fact, "distributed")
-        is_plain = not any(map(is_aggregate, subterms(fact))) and forms.sort(fact.sides[0]) == "number"
+        is_plain = (
+            all(map(is_quantity, filter(is_aggregate, outer_parts(fact)))) and forms.sort(fact.sides[0]) == "number"
+        )
         return is_plain and fact.relations != ("!=",) and forms.gap(fact).number is None
 
     return Points(tuple(filter(is_usable, proof.facts)), tuple(sorted(forms.integers & proof.context.scope)))
