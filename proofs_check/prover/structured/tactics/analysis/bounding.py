@@ -162,7 +162,7 @@ def _compare_before_the_limit(proof: Proof, goal: Compare) -> bool:
     """Each side is the limit of what it becomes without its limits, and those two are compared near the point."""
     limits, (left, relation, right) = _limits(proof, goal), rising(goal)
     one = proof.context.apart(limits[0])
-    bodies = {part: at(part, Var(one.variable)) for part in limits}
+    bodies: dict[Term, Term] = {part: at(part, Var(one.variable)) for part in limits}
     low, high = (replace(one, body=shapes.replaced(side, bodies.get)) for side in (left, right))
     for side, whole in ((left, low), (right, high)):
         if side not in limits and not proof.apply("limit_of_parts", whole, *limits):
