@@ -305,7 +305,8 @@ class Randomness:
         for variable, _ in variables:
             dependent = [name for name in everything if _is_estimate(name) and name not in self.constant]
             told = [name for name in names.values if self.scope.context.has(name, "random")]
-            dependent += [name for name in told if name not in names.indices]
+            afresh = variable in mentioned(body) and all(len(children(draw)) > 1 for draw in draws)
+            dependent += [name for name in told if name not in names.indices and not afresh]
             if variable not in mentioned(body):
                 drawn = {name for draw in draws for name in self._drawn_names(draw)}
                 shown = [name for name in names.values if name in drawn and name not in names.indices]
@@ -316,17 +317,19 @@ class Randomness:
             for name in dependent:
                 self._hidden.setdefault(name, {})[variable] = None
 
-    def _shown(self, form: Term, bound: frozenset[str]) -> Term:
-        """The form with the drawn variables as further arguments of the names that depend on them."""
+    def _shown(self, form: Term, bound: frozenset[str], in_law: bool = False) -> Term:
+        """The form with the drawn variables as further arguments of the names that depend on them.
+
+        A law depends only on what was drawn around it.
+        """
         if isinstance(form, Bind):
             scope = (self._shown(part, bound | {form.variable}) for part in children(form)[1:])
             return Bind(form.kind, form.variable, self._shown(form.domain, bound), *scope)
-        if is_op(form, "law"):
-            return form
         if (use := use_of(form)) is None:
-            return map_children(form, lambda child: self._shown(child, bound))
-        (name, template), parts = use, [self._shown(part, bound) for part in parts_of(form)]
-        extra = [] if name in bound else [Var(each) for each in self._hidden.get(name, ()) if each != name]
+            return map_children(form, lambda child: self._shown(child, bound, in_law or is_op(form, "law")))
+        (name, template), parts = use, [self._shown(part, bound, in_law) for part in parts_of(form)]
+        hidden = [each for each in self._hidden.get(name, ()) if each != name and (each in bound or not in_law)]
+        extra = [] if name in bound else [*map(Var, hidden)]
         if isinstance(form, Call):
             return Call(name, (*parts, *extra))
         if isinstance(form, Entry) and not extra:

@@ -289,7 +289,8 @@ class Calculus(Probability):
         end = past_marks(self.row, self.at + 1)
         if self.sees("name") and not self.average_here() and has(self.row[end : end + 1], ("(",)):
             at, row, function = self.at, self.row, self.symbol()
-            single = not has(self.peek().items, (",", ";", "mid"))
+            parametrised = mentioned(*function.parts) & {"theta", "w"}  # The gradient may be by the parameter.
+            single = not has(self.peek().items, (",", ";", "mid")) and not parametrised
             if single and (below is None or self._is_whole_gradient(below, row[at:end])):
                 point = self.value(self.take().items)
                 return self._derivative_at(lambda at: self.applied(function, at), point, ONE)

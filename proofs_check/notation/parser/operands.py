@@ -27,6 +27,10 @@ class Operands(Functions):
     def operand(self) -> Term:
         """One operand. In a document, an operator that cannot be read is opaque, together with what it covers."""
         start, row, token = self.at, self.row, self.peek()
+        if self.lenient and token.kind == "accent" and [each.kind for each in self.peek(1).items] == ["∇"]:
+            self.at += 2
+            self._skip_derived()
+            return self.opaque(row[start : self.at])
         if not token.style and token.kind in ("name", "number", "(", "√"):
             return self._operand()
         reaches = token.kind in BIG_SIGNS or (token.text in _REACHING and token.style != "")
