@@ -54,6 +54,8 @@ class Ground:
     source: int | None = None
     assumes: tuple[str, ...] = ()
     cited: bool = False
+    #: Whether it is a line with only the link's own unknowns.
+    native: bool = False
 
     @property
     def statement(self) -> Term | None:

@@ -55,6 +55,8 @@ class Known:
     cited: bool = False
     lemma: bool = False
     particular: bool = False
+    #: Conditions in LaTeX that could not be read, and are taken for granted.
+    granted: tuple[str, ...] = ()
 
 
 @dataclass
@@ -149,16 +151,27 @@ class _Gatherer:
                 if self.names & set(fact.statement.names):
                     self.add(Ground(fact.statement, "range", fact.source))
                 continue
-            for ground, term in islice(self.instances(fact, fact.statement), _INSTANCES_OF_A_FACT):
+            found = list(islice(self.instances(fact, fact.statement), 2 * _INSTANCES_OF_A_FACT))
+            native = [pair for pair in found if pair[0].kind != "line" or not self.foreign(pair[1])]
+            for ground, term in (native or found)[:_INSTANCES_OF_A_FACT]:
                 if ground.kind == "line":
-                    foreign = {atom for atom, _ in atoms(term) if atom not in self.atoms}
+                    foreign = self.foreign(term)
                     if round_ < _ROUNDS - 1 or not foreign:
-                        lines.append(((not fact.cited, min(len(foreign), 3)), replace(ground, cited=fact.cited), term))
+                        lines.append(
+                            (
+                                (not fact.cited, min(len(foreign), 3)),
+                                replace(ground, cited=fact.cited, native=not (foreign or round_)),
+                                term,
+                            )
+                        )
                 elif ground.kind == "range" or self.count("definition") < _MOST_DEFINITIONS:
                     self.add(ground, term if ground.kind == "definition" else None)
         for _, ground, term in sorted(lines, key=lambda line: line[0]):
             if self.count("line") < _MOST_LINES * (round_ + 2) // (_ROUNDS + 1):
                 self.add(ground, term)
+
+    def foreign(self, term: Term) -> set[Atom]:
+        return {atom for atom, _ in atoms(term) if atom not in self.atoms}
 
     def add(self, ground: Ground, brings: Term | None = None) -> None:
         if all(ground.content != other.content for other in self.found.grounds):
@@ -290,7 +303,7 @@ class _Gatherer:
 
         The `ranges` among them are facts, and so need no proof for the variable that they speak of.
         """
-        obligations, assumes = [], []
+        obligations, assumes = [], [*fact.granted]
         for guard in fact.guards:
             if (instance := instantiate(guard, binding)) is None:
                 return None

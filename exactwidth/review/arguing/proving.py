@@ -114,15 +114,8 @@ class Reasoner:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
         direct = tuple(each for each in definitions if names(_replaced(each)) <= names(self.goal))
-        for chosen in (
-            (),
-            direct,
-            lines[:_NEAREST],
-            definitions,
-            definitions + lines[:_NEAREST],
-            lines,
-            definitions + lines,
-        ):
+        native, nearest = tuple(line for line in lines if line.native), lines[:_NEAREST]
+        for chosen in ((), direct, nearest, native, definitions, definitions + nearest, lines, definitions + lines):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)
@@ -161,10 +154,8 @@ class Reasoner:
         for chosen in dict.fromkeys(((), lines[:1], (*definitions[:4], *cited))):
             trial = self.trial(self.choice(chosen))
             tally = trial.tally
-            worth = not tally.failing or (
-                not tally.faithful
-                and (tally.holding > tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim))
-            )
+            guess = tally.holding > 4 * tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim)
+            worth = not tally.failing or (not tally.faithful and guess)
             worth = worth and trial.argument.claim not in self.effort.failed
             if worth and (proof := self._search(trial, _BLIND)):
                 return self._trimmed(proof, ())

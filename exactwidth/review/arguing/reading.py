@@ -28,6 +28,7 @@ _VECTORIAL = re.compile(r"\\langle|\\lVert|\\top|\\nabla|\{R\}\s*\^")
 _MISFITS = {"as_vector", "as_number", "times"}
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
 _SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
+_MEMBERSHIP = re.compile(r"[^=<>]+\\(?:in|sim)\b")
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
     facts, unread = [], False
 
     def is_read(condition: str) -> bool:
-        return bool(terms[condition] or _SPACE.search(condition))
+        return bool(terms[condition] or _SPACE.search(condition) or _MEMBERSHIP.match(condition))
 
     for source, fact in ((k, task.facts[k]) for k in chosen):
         if fact.kind == "property":
@@ -151,6 +152,7 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     fact.cited,
                     kind == "lemma",
                     fact.particular,
+                    tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
                 )
             )
     shown = reading(about(goal, (), sorts))

@@ -227,7 +227,7 @@ class _Walk:
             if not isinstance(part, Inline) or not (mood == "quantifier" or closing):
                 continue
             statements = [each for each in split_display(latex).statements if each.links]
-            ranges += [statement.formula.latex for statement in statements]
+            ranges += [each.formula.latex for each in statements if each.links[0].relation != "to"]
             if closing or cues.depends_on_choice(before, after):
                 continue
             for shape in filter(None, (self.formulas.shape(statement, self.number) for statement in statements)):
@@ -454,11 +454,15 @@ class _Walk:
                 particular=setting.particular or statement.existential,
             )
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
-            lasts = defining and setting.mood != "condition" and bool(symbols(link.right.latex))
+            # Any side of a defining chain is a formula for what it defines, and so is an identity for a function.
+            is_formula = not first and bool(shape and shape.parameters) and _is_identity(statement.links[: last + 1])
+            is_formula &= defines or (not supposed and not environment and bool(chain) and is_distinctive(latex))
+            lasts = (defining or is_formula) and setting.mood != "condition" and bool(symbols(link.right.latex))
             life = self.scopes.for_definition(is_distinctive(latex)) if lasts else scope
             record = Record(fact, use, symbols(latex), since, life, self.position, tuple(chain[first : last + 1]))
             record.topic, record.subjects = (own.topic if kind != "line" else ""), own.subjects
-            record.on_request = requested and not defining
+            record.on_request = requested and not (defining or is_formula)
+            record.parameters = frozenset(bases(shape.parameters, record.names)) if shape and not first else frozenset()
             record.sides = (statement.links[first].left.latex, link.right.latex)
             record.midway = first > 0 or last < len(statement.links) - 1
             record.is_condition = lifetime in ("condition", "quantifier")
@@ -486,6 +490,10 @@ class _Walk:
         if environment := self.scopes.environment:
             environment.records.append(record)
         return record
+
+
+def _is_identity(links: Sequence[Link]) -> bool:
+    return all(link.relation in ("==", *DEFINING) for link in links)
 
 
 def _is_restricted(statement: Statement, split: documents.Display, display: Display) -> bool:

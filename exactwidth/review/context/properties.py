@@ -65,7 +65,7 @@ _SIGNS = {
 _QUALIFIED = re.compile(r"\b(?:n?either|eventually|locally|piecewise|almost|nearly|respectively)\b")
 _ADJECTIVES = (
     r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
-    r"|whose)\b)[\w\-.,]+ |\$-[\w-]+,? )"
+    r"|whose)\b)[\w\-.,()]+ |\$-[\w-]+,? )"
 )
 _AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")

@@ -56,6 +56,8 @@ class Record:
     introduces: frozenset[str] = frozenset()
     #: A theorem's conclusion, or a statement in a definition, is used only where it is cited.
     on_request: bool = False
+    #: The arguments, if it is a formula for a function.
+    parameters: frozenset[str] = frozenset()
     sides: tuple[str, ...] = ()
     #: Whether it stops short of the end of its chain, or starts after the beginning.
     midway: bool = False

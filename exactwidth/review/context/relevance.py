@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context.likeness import Pieces, likeness, pieces
 from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
-from exactwidth.review.context.shapes import symbols
+from exactwidth.review.context.shapes import is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
 
@@ -24,7 +24,8 @@ _LEADING = 3
 _RECENT, _HALF_LIFE = 0.5, 10
 _LEAST_SCORE, _MIDWAY_PENALTY = 0.5, 0.15
 #: So much of one side in the link makes a line count at any distance.
-_QUOTED = 0.85
+_QUOTED, _PARAPHRASED = 0.85, 0.6
+_MOST_QUOTED = 3
 #: Outside a proof, a line further back than this many formulas and sentences counts only if it is cited.
 _MEMORY = 45
 #: How far back among the records of one name to look, so that a book costs no more for each link than a paper.
@@ -68,7 +69,9 @@ class Facts:
                 if kind == "definition" or (kind != "property" and counts[kind] <= _LEADING and not round_):
                     frontier |= record.names - wanted
                     known |= pieces(fact.latex)
-        return chosen
+        quoted = {record: fact for name in sorted(symbols(link)) for fact, record in hidden.quoted(name, pieces(link))}
+        nearest = sorted(quoted.keys() - taken, key=lambda each: (-likeness(each.sides, pieces(link))[1], -each.since))
+        return chosen + [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
 
     def cited(self, site: Site) -> Iterator[tuple[Fact, Record]]:
         for key in sorted(site.cites):
@@ -104,6 +107,15 @@ class Facts:
         return theorem.end > site.position and not proving
 
 
+@dataclass
+class _Meaning:
+    """The records of a name that nothing hides, its earlier definitions, and since when it means what it does."""
+
+    kept: list[Record] = field(default_factory=list)
+    replaced: list[Record] = field(default_factory=list)
+    since: int = 0
+
+
 class _Hiding:
     """Which records a link can see. A proof that comes later also sees what its theorem saw."""
 
@@ -112,38 +124,54 @@ class _Hiding:
         proofs = [scope for scope in site.scope.outwards() if scope.theorem and scope.theorem.end <= site.position]
         self.moments = [site.position, *(scope.theorem.end - 1 for scope in proofs if scope.theorem)]
         self.unit = {*site.scope.outwards(), *(scope.theorem for scope in proofs)}
-        self._known: dict[str, tuple[list[Record], int]] = {}
+        self._known: dict[str, _Meaning] = {}
 
     def in_force(self, name: str) -> Iterator[Record]:
-        for record in self._of(name)[0]:
-            free = record.names - set(record.fact.general if record.fact else ())
-            if all(record.since >= self._of(other)[1] for other in free) and all(
-                record in self._of(each)[0] for each in record.subjects & record.names
-            ):
+        for record in self._of(name).kept:
+            free = record.names - record.parameters - set(record.fact.general if record.fact else ())
+            unchanged = all(record.since >= self._of(other).since for other in free)
+            if unchanged and all(record in self._of(each).kept for each in record.subjects & record.names):
                 yield record
 
-    def _of(self, name: str) -> tuple[list[Record], int]:
-        """The records of a name that nothing hides, and the position before which it meant something else."""
+    def quoted(self, name: str, known: Pieces) -> Iterator[tuple[Fact, Record]]:
+        """What is not in force, but so like the link that it must be meant: an earlier theorem or definition."""
+        records = self.facts.by_name.get(name, [])
+        stop = bisect_right(records, self.site.position, key=lambda record: record.since)
+        stated = [each for each in records[max(0, stop - _REACH) : stop] if each.on_request]
+        for record in (*self._of(name).replaced, *reversed(stated)):
+            best, mean = likeness(record.sides, known)
+            if record.fact is None or best < _QUOTED or mean < _PARAPHRASED:
+                continue
+            home = record.scope.within("theorem")
+            if not record.on_request:
+                yield replace(record.fact, kind="line"), record
+            elif (
+                home and home.end < self.site.position and not (home.doubted or self.facts.is_circular(home, self.site))
+            ):
+                yield replace(_as_lemma(record.fact, home), kind="line", cited=False), record
+
+    def _of(self, name: str) -> _Meaning:
         if name in self._known:
             return self._known[name]
-        records, kept, since = self.facts.by_name.get(name, []), [], 0
+        meaning = self._known[name] = _Meaning()
         topics: dict[str, Record] = {}
         introduced: Record | None = None
-        for record in self._visible(records):
+        for record in self._visible(self.facts.by_name.get(name, [])):
             if record.fact is None:
-                introduced = introduced or record
+                introduced = record
                 continue
-            about = name in record.subjects
+            about, defines = name in record.subjects, record.fact.kind == "definition"
             if (newer := topics.setdefault(record.topic, record)) is not record and record.topic:
-                if about and record.fact.kind == "definition" and newer.fact and newer.fact.latex != record.fact.latex:
-                    since = since or newer.since
-                continue
-            if introduced and about and record.since < introduced.since and not self._is_of_this_result(record):
-                since = since or (introduced.since if record.fact.kind == "definition" else 0)
-                continue
-            kept.append(record)
-        self._known[name] = kept, since
-        return kept, since
+                if about and defines and newer.fact and newer.fact.latex != record.fact.latex:
+                    if is_distinctive(record.fact.latex):  # It is seldom a new meaning, and often a special case.
+                        meaning.replaced.append(record)
+                    else:
+                        meaning.since = meaning.since or newer.since
+            elif introduced and about and record.since < introduced.since and not self._is_of_this_result(record):
+                meaning.since = meaning.since or (introduced.since if defines else 0)
+            else:
+                meaning.kept.append(record)
+        return meaning
 
     def score(self, record: Record, wanted: set[str], known: Pieces) -> float:
         """How likely the link is to use the record, or 0 if it does not bear on the wanted names."""
@@ -179,7 +207,7 @@ def _bears(record: Record, wanted: set[str]) -> bool:
     about = bool(bases(record.subjects, record.names & wanted))
     if record.subjects and (record.fact.kind != "definition" or about):
         return about
-    free = record.names - set(record.fact.general)
+    free = record.names - set(record.fact.general) - record.parameters
     return 2 * len(free & wanted) >= len(free) + (record.fact.kind == "definition")
 
 

@@ -109,7 +109,7 @@ class Scopes:
             return self.document if distinctive else self.chapter
         if environment and environment.kind != "float" and not (environment.kind == "theorem" and distinctive):
             return self.current.within("item", *_ENVIRONMENTS) or environment
-        return self.chapter if distinctive or self.is_setting else self.section
+        return self.document if distinctive else self.chapter if self.is_setting else self.section
 
 
 def outliving(records: Sequence[Record]) -> Iterator[Record]:

@@ -29,6 +29,7 @@ class Shape:
     ranged: frozenset[str] = frozenset()
     #: Whether it gives a variable the value of a number.
     pins: bool = False
+    parameters: frozenset[str] = frozenset()
 
 
 def shape_of(statement: Term) -> Shape:
@@ -37,24 +38,23 @@ def shape_of(statement: Term) -> Shape:
     if isinstance(statement, Compare) and statement.relations[0] == "==":
         head = statement.sides[0]
         if isinstance(head, Atom):
-            return Shape(
-                head.name,
-                f"= {_outline(head)}",
-                frozenset([head.name]),
-                ranged,
-                isinstance(head, Var) and not names(*statement.sides[1:]),
-            )
+            body = names(*statement.sides[1:])
+            arguments = [base.name for base, _ in map(shifted, children(head)) if isinstance(base, Var)]
+            parameters = frozenset(name for name in arguments if name in body or (len(name) == 1 and name.islower()))
+            pins = isinstance(head, Var) and not body
+            return Shape(head.name, f"= {_outline(head, parameters)}", frozenset([head.name]), ranged, pins, parameters)
     links = [link for part in parts for link in (part.links() if isinstance(part, Compare) else [part])]
     subjects = frozenset(name for link in links if is_range(link) for name in _ranged(link))
     sides = sorted(map(repr, statement.sides)) if isinstance(statement, Compare) else [repr(statement)]
     return Shape("", " ".join(sides), subjects, ranged)
 
 
-def _outline(head: Term) -> str:
-    """The same for `f(x)` and `f(y)`, and for `x[t+1]` and `x[s]`, but not for `x[1]`."""
-    assert isinstance(head, Atom)
-    arguments = [(base, offset) for base, offset in map(shifted, children(head))]
-    return head.name + "".join("," if isinstance(base, Var) else f"{base}{offset}," for base, offset in arguments)
+def _outline(head: Atom, parameters: frozenset[str]) -> str:
+    """The same for `f(x)` and `f(y)`, and for `x[t+1]` and `x[s]`, but not for `x[1]` or for another label."""
+    arguments = map(shifted, children(head))
+    return head.name + "".join(
+        "," if isinstance(base, Var) and base.name in parameters else f"{base}{offset}," for base, offset in arguments
+    )
 
 
 def _ranged(statement: Term) -> list[str]:
