@@ -62,6 +62,7 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
         return replace(first.undecided, reason="it is stated here, and not derived")
     if task.checked is not None:
         return replace(first.undecided, reason=f"a marker says that it was checked: {task.checked}")
+    effort.renew()
     return next(filter(None, (each.suspect() for each in judges)), None) or first.open()
 
 

@@ -50,7 +50,7 @@ class Plan:
         if fault := site.display.formula.fault(link.left.start, link.right.end):
             return Planned(Outcome("unread", reason=fault))
         try:
-            alone = reading(self.formulas.read(link.formula, site.sentence, log_base))
+            alone = reading(self.formulas.read(link.formula, site.sentence, log_base), "unicode")
         except InputError as error:
             return Planned(Outcome("unread", reason=str(error)))
         site.reading = alone

@@ -1,8 +1,11 @@
-"""The free names of a term, which the review asks for again and again."""
+"""The free names of a term, and the kinds of operator that the review asks for again and again."""
 
 from functools import lru_cache
 
 from proofs_check.kernel.terms import Bind, Call, Entry, Term, Var, children
+
+ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
+AVERAGES = ("expect", "prob", "variance", "covariance")
 
 
 @lru_cache(maxsize=20_000)

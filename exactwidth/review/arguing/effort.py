@@ -13,6 +13,7 @@ Found = TypeVar("Found")
 
 #: Of a link's time limit, the share that one search may spend computing.
 _SEARCH_SHARE = 0.08
+_WASTED_SHARE, _MOST_FAILURES = 0.1, 10
 #: The limit is kept by killing the worker, which costs a restart. Stop this much of the way there.
 _SAFE_SHARE = 0.85
 
@@ -22,17 +23,29 @@ class Effort:
         self.timeout, self.deadline = timeout, Deadline.after(_SAFE_SHARE * timeout)
         #: The claims on which the prover has failed. None is given to it again.
         self.failed: set[Claim] = set()
+        self._wasted = 0.0
         self._began = time.monotonic(), time.process_time()
 
     def is_spent(self, share: float) -> bool:
         """Whether the link has computed for this share of its limit. Nearly all that is ever found comes early."""
         return time.process_time() - self._began[1] > share * self.timeout
 
+    def is_searched_out(self) -> bool:
+        """Whether searches that found nothing have had their share."""
+        return self._wasted > _WASTED_SHARE * self.timeout or len(self.failed) >= _MOST_FAILURES
+
+    def renew(self) -> None:
+        """The link has failed, and its repairs get a fresh allowance."""
+        self._wasted, self.failed = 0, set()
+
     def search(self, method: Callable[[Claim, float], Found], claim: Claim, weight: float = 1) -> Found | None:
         """A fault in an untrusted search costs its answer, and no more."""
-        seconds = self.seconds(weight)
+        seconds, began = self.seconds(weight), time.process_time()
         try:
-            return method(claim, seconds)
+            found = method(claim, seconds)
+            if getattr(found, "verdict", "unknown") == "unknown":
+                self._wasted += time.process_time() - began
+            return found
         except MemoryError:
             raise
         except Exception:

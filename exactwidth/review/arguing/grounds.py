@@ -25,6 +25,8 @@ class Rewriting:
     new: Term
     fixed: frozenset[str]
     equation: Term = field(compare=False)
+    #: The side conditions under which it holds.
+    needs: tuple[Term, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -128,12 +130,14 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     goal = unfolded(goal)
     stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)] + equations
     stated = [each for each in map(unfolded, stated) if not _says_nothing(each)]
-    present = names(goal, *stated)
+    needs = [unfolded(need) for each in contents if isinstance(each, Rewriting) for need in each.needs]
+    present = names(goal, *stated, *needs)
     stated += [each for each in sorts.given if names(each) <= present]
     properties = [each for each in contents if isinstance(each, Property)]
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
-    side = [each for each in side + definedness(goal, positive | stated_positive(stated), sorts) if each not in stated]
+    side += needs + definedness(goal, positive | stated_positive(stated), sorts)
+    side = [each for each in dict.fromkeys(side) if not any(same_statement(each, other) for other in stated)]
     stated = [_unguarded(each, (*side, *stated)) for each in stated]
     kinds = {name: each.kind for each in properties if each.kind in FUNCTION_KINDS for name in each.names}
     functions = tuple((name, kinds.get(name, kind)) for name, kind in sorts.functions)

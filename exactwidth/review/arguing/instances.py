@@ -6,6 +6,7 @@ that the text leaves free is also taken through the range of a sum, and the proo
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -27,6 +28,7 @@ from exactwidth.review.arguing.matching import (
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
+from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.terms import ONE, ZERO, SortError, all_of, compare, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
 
@@ -35,8 +37,6 @@ _MOST_LINES = 9
 _MOST_DEFINITIONS = 14
 _INSTANCES_OF_A_FACT = 6
 _LARGEST_UNFOLDING = 150
-_ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
-_AVERAGES = ("expect", "prob", "variance", "covariance")
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 
 
@@ -133,6 +133,11 @@ class _Gatherer:
         self.pool: list[tuple[Term, Binders]] = []
         self.fresh: list[Term] = [goal]
         self.bound = {part.variable for part in subterms(goal) if isinstance(part, Bind)}
+        self.meanings = Counter(
+            getattr(each.statement.sides[0], "name", "")
+            for each in facts
+            if each.defines and isinstance(each.statement, Compare)
+        )
         self.plain = [each.statement for each in facts if not each.guards and not isinstance(each.statement, Property)]
 
     def count(self, kind: str) -> int:
@@ -208,7 +213,12 @@ class _Gatherer:
             obligations, assumes = conditions
             moved = {x for x in (loose | roaming) & binding.keys() if binding[x] != Var(x) or x in self.bound}
             assumes += tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(moved))
-            if not obligations and (rule := self.rewriting(fact, instance, fixed, binders)):
+            # To write a function that has one definition is to suppose that its arguments are in its domain.
+            presupposed = (
+                fact.defines and bool(binding) and self.meanings[getattr(children(statement)[0], "name", "")] == 1
+            )
+            if (presupposed or not obligations) and (rule := self.rewriting(fact, instance, fixed, binders)):
+                rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
                 kind = "definition" if fact.defines else "line"
                 yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
             elif not (fact.defines and not obligations and self.is_idle(instance)):
@@ -274,7 +284,7 @@ class _Gatherer:
     def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
         """Whether each value is of its variable's sort, whole if that is, and fixed if an expectation needs it so."""
         sorts = self.sorts
-        averaged = names(*(x for x in subterms(statement) if isinstance(x, Op) and x.name in _AVERAGES))
+        averaged = names(*(x for x in subterms(statement) if isinstance(x, Op) and x.name in AVERAGES))
         integers = {*sorts.integers, *whole_variables(binders)}
         try:
             bound = {binder.variable: member_sort(binder.domain, sorts) for binder in binders}
@@ -335,7 +345,7 @@ class _Gatherer:
         """An equation is used to replace a name or an aggregate, unless another already replaces that."""
         if not (isinstance(instance, Compare) and instance.relations == ("==",)):
             return None
-        if any(isinstance(part, Op) and part.name in _ORDERS for part in subterms(instance)):
+        if any(isinstance(part, Op) and part.name in ORDERS for part in subterms(instance)):
             return None  # Two terms of one order need not be equal.
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
         ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]

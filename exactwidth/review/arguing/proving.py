@@ -11,25 +11,23 @@ from functools import cached_property
 
 from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, Rewriting, argument
-from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
+from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.searches import Attempt, find_example, find_proof
 from proofs_check.api.terms import SortError, check_sorts
 from proofs_check.deadline import OutOfTime
-from proofs_check.kernel.terms import Claim, Op, Term, subterms
+from proofs_check.kernel.terms import Call, Claim, Op, Term, subterms
 
 Choice = tuple[Ground, ...]
 
-_MOST_SEARCHES = 3
 _NEAREST = 2
 _MOST_SINGLES = 6
 _CHOOSING_SHARE = 0.08
-_ELUSIVE = (
-    *("towards", "from_above", "from_below", "along_integers", "reals", "vectors", "given", "distributed"),
-    *("big_o", "big_omega", "big_theta", "little_o", "lesssim"),
-)
+_ELUSIVE = ("towards", "from_above", "from_below", "along_integers", "lesssim", *ORDERS)
+#: A few points stand for a supremum over all the reals, so a true claim may fail in one sample in so many.
+_MOSTLY = 4
 #: The weights of a search for which the samples cannot vouch, and of one that only tries to do without a ground.
 _BLIND, _TRIMMING = 0.3, 0.3
 
@@ -93,19 +91,16 @@ class Reasoner:
         return tuple(main + cheap)
 
     def prove(self) -> Proof | None:
-        searches = 0
+        tried = False
         for trial in self._promising():
             lean = self._leanest(trial)
-            padded = self.choice(lean.grounds)
-            for each in (lean, self.trial(padded)):
-                if each.argument.claim in self.effort.failed:
-                    continue
-                searches += 1
+            for each in (lean, self.trial(self.choice(lean.grounds)), trial):
+                tried = True
+                if self.effort.is_searched_out():
+                    return None
                 if proof := self._search(each, 1 if each is lean else _BLIND):
                     return self._trimmed(proof, lean.grounds)
-                if searches >= _MOST_SEARCHES:
-                    return None
-        return None if searches else self._blindly()
+        return None if tried else self._blindly()
 
     def is_promising(self) -> bool:
         return next(self._promising(), None) is not None
@@ -154,10 +149,8 @@ class Reasoner:
         for chosen in dict.fromkeys(((), lines[:1], (*definitions[:4], *cited))):
             trial = self.trial(self.choice(chosen))
             tally = trial.tally
-            guess = tally.holding > 4 * tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim)
-            worth = not tally.failing or (not tally.faithful and guess)
-            worth = worth and trial.argument.claim not in self.effort.failed
-            if worth and (proof := self._search(trial, _BLIND)):
+            worth = not tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim, tally)
+            if worth and not self.effort.is_searched_out() and (proof := self._search(trial, _BLIND)):
                 return self._trimmed(proof, ())
         return None
 
@@ -169,14 +162,15 @@ class Reasoner:
                 trial = self.trial(tuple(ground for ground in proof.grounds if ground not in dropped))
                 if trial.argument == proof.argument:
                     proof = Proof(trial.grounds, proof.argument, proof.attempt)
-                elif not trial.tally.fails and trial.argument.claim not in self.effort.failed:
+                elif not trial.tally.fails:
                     proof = self._search(trial, _TRIMMING) or proof
         except OutOfTime:
             pass
         return proof
 
     def _search(self, trial: Trial, weight: float) -> Proof | None:
-        claim = trial.argument.claim
+        if (claim := trial.argument.claim) in self.effort.failed:
+            return None
         try:
             check_sorts(claim)
         except SortError:
@@ -192,13 +186,20 @@ class Reasoner:
 
 
 def _misses_line(trial: Trial) -> bool:
-    return any(not is_range(each) for each in trial.samples.unmet)
+    """Whether the samples could not meet a line that has all the unknowns of the goal."""
+    return any(names(each) >= names(trial.argument.claim.conclusion) for each in trial.samples.unmet)
 
 
-def _is_elusive(claim: Claim) -> bool:
-    """Whether the claim could be true although it fails in every sample."""
-    parts = [part for term in (claim.conclusion, *claim.given) for part in subterms(term)]
-    return bool(claim.independent) or any(isinstance(part, Op) and part.name in _ELUSIVE for part in parts)
+def _is_elusive(claim: Claim, tally: Tally) -> bool:
+    """Whether the claim could well be true although it fails in the samples."""
+    heads = {part.name for part in subterms(claim.conclusion) if isinstance(part, Op)}
+    lawful = claim.independent or any(
+        isinstance(x, Op) and x.name == "distributed" for each in claim.given for x in subterms(each)
+    )
+    if not heads.isdisjoint(_ELUSIVE) or (lawful and not heads.isdisjoint(AVERAGES)):
+        return True
+    explicit = not any(isinstance(part, Call) for part in subterms(claim.conclusion))
+    return not tally.faithful and (explicit or tally.holding > _MOSTLY * tally.failing)
 
 
 def _is_as_plain(lean: Trial, full: Trial, dropped: Sequence[Ground]) -> bool:

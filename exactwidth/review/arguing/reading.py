@@ -11,6 +11,7 @@ from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
 from exactwidth.review.arguing.matching import is_use_of, names
+from exactwidth.review.symbols import AVERAGES
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import Witness
 from proofs_check.api.terms import all_of
@@ -124,7 +125,7 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
     read, terms = _read(task, task.link, chosen)
     goal, stated = read.claim.conclusion, {term for each in terms.values() for term in each}
     sorts = replace(read.claim, given=tuple(each for each in read.claim.given if each not in stated))
-    averages = any(isinstance(part, Op) and part.name in ("expect", "prob", "variance") for part in subterms(goal))
+    averages = any(isinstance(part, Op) and part.name in AVERAGES for part in subterms(goal))
     facts, unread = [], False
 
     def is_read(condition: str) -> bool:
@@ -155,7 +156,7 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
                 )
             )
-    shown = reading(about(goal, (), sorts))
+    shown = reading(about(goal, (), sorts), "unicode")
     goal, facts, sorts = with_dependence(goal, facts, sorts)
     neighbours = tuple(
         (link, side)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
 from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders
 from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
+
+#: Of standard mathematics that is not built in, only these are known never to be negative.
+_DIVERGENCE = re.compile(r"(?:KL|kl|TV|d_TV|vol|Var)(?:_|$)")
 
 
 def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], sorts: Claim) -> list[str]:
@@ -15,6 +19,7 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
     Not those whose range the text states, nor those that the formulas treat as having either sign, as `|x|` does.
     """
     barred = {*sorts.vectors, *sorts.matrices, *sorts.sets, *sorts.events}
+    barred |= {name for name in sorts.standard if not _DIVERGENCE.match(name)}
     barred |= {name for statement in stated for name in _with_stated_range(statement)}
     for part in (part for term in (goal, *terms) for part in subterms(term)):
         match part:

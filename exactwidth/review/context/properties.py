@@ -33,7 +33,8 @@ _KINDS = {
     r"|i\.i\.d\.?|iid)",
     # It may have either sign.
     "signed": (
-        r"(?<!positive )(?<!negative )real(?!-| vector| matri)|rademacher|(?:sub-?)?gaussian|normal(?:ly)?"
+        r"(?<!positive )(?<!negative )real(?!-| vector| matri)"
+        r"|(?:rademacher|(?:sub-?)?gaussian|normal)(?! complex| average| width| kernel| cone)"
         r"|cent(?:e?red)"
         r"|zero[- ]mean|mean[- ]zero|positive or negative"
     ),
