@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
-from exactwidth.review.arguing.grounds import Rewriting
 from exactwidth.review.arguing.instances import gather
 from exactwidth.review.arguing.matching import Atom
 from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
 from exactwidth.review.arguing.reading import Problem, read_task, selections
+from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.evidence import Surroundings, evidence

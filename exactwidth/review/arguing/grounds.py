@@ -2,31 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Literal
 
-from exactwidth.review.arguing.matching import Atom, names, replace_all, same, same_statement
+from exactwidth.review.arguing.matching import names, same, same_statement
 from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
-from exactwidth.review.symbols import names_in
+from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from exactwidth.review.tasks import FUNCTION_KINDS
 from proofs_check.api.terms import negation
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, subterms
 
 DECLARED = ("integers", "random", "events", "vectors", "matrices", "sets", "large", "standard")
-
-
-@dataclass(frozen=True)
-class Rewriting:
-    """`old` equals `new`, for all values of their variables but the `fixed` ones. `equation` says so as a statement."""
-
-    old: Term
-    new: Term
-    fixed: frozenset[str]
-    equation: Term = field(compare=False)
-    #: The side conditions under which it holds.
-    needs: tuple[Term, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -73,23 +60,7 @@ class Argument:
 
     claim: Claim
     side_conditions: tuple[Term, ...]
-    unfolded: Callable[[Term], Term] = field(compare=False)
-
-
-def unfolding(rules: Sequence[Rewriting]) -> Callable[[Term], Term]:
-    """Applies the rules in order, and then again, since a later rule may bring in what an earlier one replaces."""
-    rules = sorted(rules, key=lambda rule: isinstance(rule.old, Atom))  # A whole is replaced before its parts are.
-
-    @cache
-    def unfolded(term: Term) -> Term:
-        if isinstance(term, Compare):  # Edits change one side at a time.
-            return Compare(tuple(map(unfolded, term.sides)), term.relations)
-        for rule in (*rules, *rules[:-1]):
-            if names_in(rule.old) & rule.fixed <= names_in(term):
-                term = replace_all(term, rule.old, rule.new, rule.fixed)
-        return term
-
-    return unfolded
+    unfolded: Unfolding = field(compare=False)
 
 
 def _apart(rules: Sequence[Rewriting]) -> tuple[list[Rewriting], list[Term]]:
@@ -97,7 +68,7 @@ def _apart(rules: Sequence[Rewriting]) -> tuple[list[Rewriting], list[Term]]:
     kept: list[Rewriting] = []
     equations = []
     for rule in rules:
-        brought = unfolding(kept)(rule.new)
+        brought = Unfolding(kept)(rule.new)
         if any(same(rule.old, part) for part in (*subterms(brought), *(other.old for other in kept))):
             equations.append(rule.equation)
         else:
@@ -126,7 +97,7 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     """The claim that the goal follows from the grounds. `sorts.given` is what the reading itself supposes."""
     contents = [ground.content for ground in grounds]
     rules, equations = _apart([content for content in contents if isinstance(content, Rewriting)])
-    unfolded = unfolding(rules)
+    unfolded = Unfolding(rules)
     goal = unfolded(goal)
     stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)] + equations
     stated = [each for each in map(unfolded, stated) if not _says_nothing(each)]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from exactwidth.review.arguing.grounds import Ground, Property, Rewriting
+from exactwidth.review.arguing.grounds import Ground, Property
 from exactwidth.review.arguing.matching import (
     Atom,
     Binders,
@@ -28,6 +28,7 @@ from exactwidth.review.arguing.matching import (
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
+from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.terms import ONE, ZERO, SortError, all_of, compare, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms

@@ -168,15 +168,6 @@ def _tidy_indices(term: Term) -> Term:
     return term
 
 
-def replace_all(term: Term, old: Term, new: Term, fixed: Collection[str]) -> Term:
-    """Put `new` for `old`, except under a binder that gives one of the `fixed` names another meaning."""
-    if same(old, term):
-        return new
-    if isinstance(term, Bind) and term.variable in fixed:
-        return Bind(term.kind, term.variable, replace_all(term.domain, old, new, fixed), term.body, term.condition)
-    return map_children(term, lambda child: replace_all(child, old, new, fixed))
-
-
 def throughout(statement: Term, binders: Binders, sorts: Claim) -> Term:
     """The statement at every point of those binders whose variables it has."""
     for binder in reversed(binders):

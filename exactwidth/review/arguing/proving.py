@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from exactwidth.review.arguing.effort import Effort
-from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, Rewriting, argument
+from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, argument
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
+from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.searches import Attempt, find_example, find_proof
@@ -83,6 +84,16 @@ class Reasoner:
             return trial
         return self.trial(self.choice(self.of_kind("definition")))
 
+    @cached_property
+    def native(self) -> Trial:
+        """With the grounds that bring in least: the link's own definitions, and the lines about its own unknowns."""
+        lines = [line for line in self.of_kind("line") if line.native]
+        return self.trial(self.choice([*self.direct, *lines]))
+
+    @cached_property
+    def direct(self) -> Choice:
+        return tuple(each for each in self.of_kind("definition") if names(_replaced(each)) <= names(self.goal))
+
     def choice(self, chosen: Sequence[Ground]) -> Choice:
         """The chosen grounds, with the ranges and side conditions of the names that they and the goal have."""
         main = [ground for ground in self.grounds if ground in chosen and ground.kind in ("definition", "line")]
@@ -108,9 +119,19 @@ class Reasoner:
     def _promising(self) -> Iterator[Trial]:
         """Choices in whose samples the goal holds, the smallest first."""
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
-        direct = tuple(each for each in definitions if names(_replaced(each)) <= names(self.goal))
+        direct = self.direct
         native, nearest = tuple(line for line in lines if line.native), lines[:_NEAREST]
-        for chosen in ((), direct, nearest, native, definitions, definitions + nearest, lines, definitions + lines):
+        for chosen in (
+            (),
+            direct,
+            nearest,
+            native,
+            direct + native,
+            definitions,
+            definitions + nearest,
+            lines,
+            definitions + lines,
+        ):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)

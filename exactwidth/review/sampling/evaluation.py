@@ -157,10 +157,29 @@ class Model(Unknowns):
         super().__init__(sorts, bounds)
         self.faithful, self.rough, self.fitting = True, False, True
         self._known: dict[Term, _Known] = {}
+        self._seen: dict[int, tuple[Term, _Known]] = {}
         self._points = 1
 
     def evaluate(self, term: Term, scope: Scope, depth: int = 0) -> Array:
         """`scope` has the values of bound variables, and `depth` counts the binders around the term."""
+        if scope or self.fitting or isinstance(term, Var | Num | Compare):
+            return self._evaluate(term, scope, depth)
+        if (seen := self._seen.get(id(term))) is None:  # Edits of one link share most of their parts.
+            seen = self._seen[id(term)] = term, self._noted(lambda: self._evaluate(term, scope, depth), frozenset())
+        return self._recalled(seen[1])
+
+    def _noted(self, compute: Callable[[], Array], names: frozenset[str]) -> _Known:
+        faithful, rough, self.faithful, self.rough = self.faithful, self.rough, True, False
+        try:
+            return _Known(compute(), names, self.faithful, self.rough)
+        finally:
+            self.faithful, self.rough = faithful, rough
+
+    def _recalled(self, known: _Known) -> Array:
+        self.faithful, self.rough = self.faithful and known.faithful, self.rough or known.rough
+        return known.value
+
+    def _evaluate(self, term: Term, scope: Scope, depth: int) -> Array:
         if isinstance(term, Op):
             if (operation := _OPERATIONS.get(term.name)) is None:
                 return self._special(term, scope, depth)
@@ -174,13 +193,8 @@ class Model(Unknowns):
         if (known := self._known.get(term)) is None or not known.names.isdisjoint(scope):
             if not (free := names_in(term)).isdisjoint(scope):
                 return self._compound(term, scope, depth)
-            faithful, rough, self.faithful, self.rough = self.faithful, self.rough, True, False
-            try:
-                known = self._known[term] = _Known(self._compound(term, {}, 0), free, self.faithful, self.rough)
-            finally:
-                self.faithful, self.rough = faithful, rough
-        self.faithful, self.rough = self.faithful and known.faithful, self.rough or known.rough
-        return known.value
+            known = self._known[term] = self._noted(lambda: self._compound(term, {}, 0), free)
+        return self._recalled(known)
 
     def forget(self, name: str) -> None:
         """To be called whenever the name's adjustments change."""

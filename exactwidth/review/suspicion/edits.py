@@ -27,6 +27,7 @@ from proofs_check.kernel.terms import (
 )
 
 Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "index", "variable", "term"]
+Path: TypeAlias = tuple[int, ...]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
 _ORDER: tuple[Kind, ...] = ("relation", "sign", "constant", "exponent", "range", "index", "variable", "term")
 _OPPOSITES = {
@@ -53,23 +54,25 @@ class Edit:
     kind: Kind
     link: Compare
     side: int | None
-    #: The smallest part that changed, before and after.
+    #: The part that changed, before and after.
     parts: tuple[Term, Term]
 
 
-def edits(link: Compare, nearby: Sequence[Term] = ()) -> list[Edit]:
-    """The `nearby` formulas lend their numbers and names."""
-    found: dict[Term, Edit] = {}
+def edits(link: Compare, nearby: Sequence[Term] = ()) -> Iterator[Edit]:
+    """The `nearby` formulas lend their numbers, names and terms."""
     if link.relations[0] not in ("==", "!="):
         flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
-        found[flipped] = Edit("relation", flipped, None, (link, flipped))
-    for side in (1, 0):
-        other = link.sides[1 - side]
-        for kind, new in _Editor(link.sides[side], other, nearby).within(link.sides[side], None, ()):
-            mended = Compare((other, new) if side else (new, other), link.relations)
-            if mended != link and not same(new, other):  # A link that says nothing is not what its author meant.
-                found.setdefault(mended, Edit(kind, mended, side, _changed(link.sides[side], new)))
-    return sorted(found.values(), key=lambda edit: (_ORDER.index(edit.kind), size(edit.link)))
+        yield Edit("relation", flipped, None, (link, flipped))
+    found = [
+        (kind, (side, *path), old, new)
+        for side in (1, 0)
+        for kind, path, old, new in _Editor(link.sides[side], link.sides[1 - side], nearby).within(link.sides[side])
+    ]
+    for kind, path, old, new in sorted(dict.fromkeys(found), key=lambda each: _ORDER.index(each[0])):
+        mended = _with_part(link, path, new)
+        assert isinstance(mended, Compare)
+        if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
+            yield Edit(kind, mended, path[0], (old, new))
 
 
 class _Editor:
@@ -86,14 +89,15 @@ class _Editor:
         lost = [term for each in (other, *nearby) for side in _sides(each) for _, term in summands(side)]
         self.pieces += [term for term in dict.fromkeys(lost) if term not in own and term not in self.pieces]
 
-    def within(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
-        yield from self.of(term, parent, bound)
-        if term in self.shared and size(term) > _LARGEST_SHARED:
-            return
-        for position, child in enumerate(children(term)):
+    def within(
+        self, term: Term, parent: Term | None = None, bound: Sequence[str] = ()
+    ) -> Iterator[tuple[Kind, Path, Term, Term]]:
+        """Edits of the parts come before those of the whole, since they are smaller."""
+        copied = term in self.shared and size(term) > _LARGEST_SHARED
+        for position, child in enumerate(() if copied else children(term)):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
-            for kind, new in self.within(child, term, inner):
-                yield kind, _with_child(term, position, new)
+            yield from ((kind, (position, *path), old, new) for kind, path, old, new in self.within(child, term, inner))
+        yield from ((kind, (), term, new) for kind, new in self.of(term, parent, bound))
 
     def of(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         above = parent.name if isinstance(parent, Op) else ""
@@ -116,13 +120,16 @@ class _Editor:
                 yield from (("variable", _renamed(term, name)) for name in heads)
         if isinstance(term, Compare):
             yield "sign", Compare(term.sides, tuple(MIRRORED[relation] for relation in term.relations))
-        elif above != "range" and not isinstance(parent, Entry):
+        elif above != "range" and not isinstance(parent, Entry) and not (above == "norm" and isinstance(term, Num)):
             yield from self.of_shape(term, parent is None)
-            yield from self.of_value(term, parent)
+            is_label = isinstance(parent, Call) and isinstance(term, Var) and len(parent.args) > 1
+            if not (is_label or (isinstance(term, Num) and parent)):
+                yield from self.of_value(term, parent)
 
     def of_shape(self, term: Term, alone: bool) -> Iterator[tuple[Kind, Term]]:
         match term:
             case Num(value):
+                yield "sign", Op("neg", (term,))
                 changed = [value + 1, value - 1, 2 * value, value / 2, value + 2, value - 2, 4 * value, value / 4]
                 changed += [each.value for each in (*self.numbers, *self.copied)]
                 yield from (
@@ -147,9 +154,9 @@ class _Editor:
         if isinstance(term, Op) and term.name in ("+", "-", "*", "/"):
             left, right = term.args
             yield ("term" if names(right) else "constant"), left
-            if term.name in "+*":
-                yield ("term" if names(left) else "constant"), right
-            else:
+            if term.name != "/":
+                yield ("term" if names(left) or term.name == "-" else "constant"), right
+            if term.name in "-/":
                 yield ("sign" if term.name == "-" else "exponent"), Op(term.name, (right, left))
         if isinstance(term, Call) and len(term.args) == 2:
             yield "variable", Call(term.name, term.args[::-1])
@@ -186,15 +193,11 @@ def _sides(term: Term) -> tuple[Term, ...]:
     return term.sides if isinstance(term, Compare) else () if is_statement(term) else (term,)
 
 
-def _changed(old: Term, new: Term) -> tuple[Term, Term]:
-    pairs = [pair for pair in zip(children(old), children(new), strict=False) if pair[0] != pair[1]]
-    alike = len(pairs) == 1 and _with_child(old, children(old).index(pairs[0][0]), pairs[0][1]) == new
-    return _changed(*pairs[0]) if alike and not isinstance(old, Atom) else (old, new)
-
-
-def _with_child(term: Term, position: int, new: Term) -> Term:
+def _with_part(term: Term, path: Path, new: Term) -> Term:
     positions = itertools.count()
-    return map_children(term, lambda child: new if next(positions) == position else child)
+    if not path:
+        return new
+    return map_children(term, lambda child: _with_part(child, path[1:], new) if next(positions) == path[0] else child)
 
 
 def _renamed(atom: Entry | Call, name: str) -> Term:

@@ -11,19 +11,20 @@ from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
 from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.sampling.fitting import Samples, Tally
 from exactwidth.review.suspicion.edits import Edit, edits
-from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque, op
+from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque, op, size
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
 
-_MOST_EDITS = 500
+#: Edits are tried until they number this many, or their sizes add up to that.
+_MOST_EDITS, _EDITING_WORK = 900, 60_000
 _MOST_STRANGERS = 2
 _NEAREST = 4
-_EDITING_SHARE = 0.12
 _MOST_REPAIRS = 2
 #: The share of samples in which a link must fail to be false "almost everywhere"; less if it is constant in pieces.
 _NEARLY_ALL, _OFTEN = 0.85, 0.25
@@ -100,6 +101,9 @@ class _Case:
     ) -> None:
         self.link, self.whole, self.around, self.reason_about = link, reasoner.whole, around, reason_about
         self.unfolded, self.effort = self.whole.argument.unfolded, reasoner.effort
+        # A fact that does not belong may hide what the others show, so fewer are tried too.
+        fewer = {trial.argument.claim: trial for trial in (reasoner.native, self.whole) if trial.tally.failing}
+        self.trial, self.trials = self.whole, list(fewer.values())
         self.is_equation = link.relations == ("==",)
         flat = any(_head(part) in _FLAT for part in subterms(link))
         self.everywhere = _failing(self.whole.tally) >= (_OFTEN if flat and self.is_equation else _NEARLY_ALL)
@@ -108,7 +112,7 @@ class _Case:
         )
 
     def tally(self, statement: Term) -> Tally:
-        return self.whole.samples.tally(self.unfolded(statement))
+        return self.trial.samples.tally(self.trial.argument.unfolded(statement))
 
     def repairs(self) -> Iterator[tuple[int, Edit]]:
         """The edits that mend the link in the samples and would be evidence, with their weights."""
@@ -116,14 +120,25 @@ class _Case:
         sides = children(self.unfolded(self.link))
         stated = names(*(each for each in self.whole.argument.claim.given if not is_range(each)))
         strangers, found = len((names(sides[0]) ^ names(sides[1])) - stated), 0
-        for edit in edits(self.link, self.others)[: _MOST_EDITS if strangers <= _MOST_STRANGERS else 1]:
-            if self.effort.is_spent(_EDITING_SHARE):
-                return
-            mends = self.reason_about(edit.link).is_promising() if edit.side is None else self.tally(edit.link).holds
-            if mends and (weight := self.of_equation(edit) if self.is_equation else self.of_inequality(edit)):
+        most = _EDITING_WORK // size(self.unfolded(self.link)) if strangers <= _MOST_STRANGERS else 1
+        for edit in islice(edits(self.link, self.others), min(_MOST_EDITS, max(1, most))):
+            self.effort.deadline.check()
+            if self.mends(edit) and (
+                weight := self.of_equation(edit) if self.is_equation else self.of_inequality(edit)
+            ):
                 yield weight - Weight.DOUBT * self.around.doubtful, edit
                 if weight >= Weight.STRONG or (found := found + 1) > _MOST_REPAIRS:
                     return
+
+    def mends(self, edit: Edit) -> bool:
+        """If it does, `trial` is one in which it does."""
+        if edit.side is None:
+            return self.reason_about(edit.link).is_promising()
+        for trial in self.trials:
+            if trial.samples.tally(trial.argument.unfolded(edit.link)).holds:
+                self.trial = trial
+                return True
+        return False
 
     @property
     def others(self) -> list[Term]:
@@ -163,7 +178,7 @@ class _Case:
         if self.mends_neighbour(edit):
             return Weight.FAIR
         # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
-        return Weight.WEAK if telling and equal.failing and self.is_closed and not self.around.doubtful else Weight.NONE
+        return Weight.WEAK if telling and equal.failing and self.is_closed else Weight.NONE
 
     @cached_property
     def fails_at_all_scales(self) -> bool:

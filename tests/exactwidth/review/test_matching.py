@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from exactwidth.review.arguing.matching import instantiate, match, replace_all, same
+from exactwidth.review.arguing.matching import instantiate, match, same
+from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from proofs_check.kernel.evaluation import value
 from proofs_check.kernel.terms import Var, rational
 from proofs_check.notation import read_claim
@@ -53,7 +54,8 @@ def test_a_family_or_a_function_is_renamed_but_never_replaced_by_an_expression()
 
 def test_a_fixed_name_is_not_replaced_under_a_binder_that_takes_it_over():
     total = term("c + sum(c*t for t in 1..n)")
-    assert replace_all(total, Var("c"), term("2*t"), {"c", "t"}) == term("2*t + sum(c*t for t in 1..n)")
+    rule = Rewriting(Var("c"), term("2*t"), frozenset("ct"), total)
+    assert Unfolding([rule])(total) == term("2*t + sum(c*t for t in 1..n)")
 
 
 def test_an_instance_has_the_value_of_the_fact_at_those_values():
