@@ -7,9 +7,9 @@ from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.instances import gather
-from exactwidth.review.arguing.matching import Atom
+from exactwidth.review.arguing.matching import Atom, atoms
 from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
-from exactwidth.review.arguing.reading import Problem, read_task, selections
+from exactwidth.review.arguing.reading import Problem, readings
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
@@ -26,6 +26,7 @@ from proofs_check.kernel.terms import Term
 
 #: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
 _GLANCE = 0.15
+_SUSPECTED_READINGS = 2
 
 
 def judge(task: Task) -> Outcome:
@@ -46,24 +47,21 @@ def judge(task: Task) -> Outcome:
 def _judged(task: Task, undecided: Outcome) -> Outcome:
     effort = Effort(task.timeout)
     judges: list[_Judge] = []
-    for chosen in selections(task):
-        problem = read_task(task, chosen)
+    for problem in readings(task):
         if problem.is_foreign:
             return replace(undecided, reading=problem.reading, reason="it is not about real numbers")
-        if any(other.problem.includes(problem) for other in judges):
-            continue
         judges.append(_Judge(task, problem, effort, replace(undecided, reading=problem.reading)))
         if proved := judges[-1].proved():
             return proved
     first = judges[0]
-    if restated := [k for each in judges if (k := each.gathered(each.problem.goal).restated) is not None]:
+    if restated := [k for each in judges if (k := each.gathered.restated) is not None]:
         return replace(first.undecided, status="premise", uses=(restated[0],), reason="it repeats an earlier statement")
     if task.announced:
         return replace(first.undecided, reason="it is stated here, and not derived")
     if task.checked is not None:
         return replace(first.undecided, reason=f"a marker says that it was checked: {task.checked}")
     effort.renew()
-    return next(filter(None, (each.suspect() for each in judges)), None) or first.open()
+    return next(filter(None, (each.suspect() for each in judges[:_SUSPECTED_READINGS])), None) or first.open()
 
 
 class _Judge:
@@ -71,8 +69,15 @@ class _Judge:
 
     def __init__(self, task: Task, problem: Problem, effort: Effort, undecided: Outcome) -> None:
         self.task, self.problem, self.effort, self.undecided = task, problem, effort, undecided
-        self.gathered = cache(lambda goal: gather(goal, problem.facts, problem.sorts, problem.show))
-        self.reasoner = cache(lambda goal: Reasoner(goal, self.gathered(goal).grounds, problem.sorts, effort))
+        self.gathered = gather(problem.goal, problem.facts, problem.sorts, problem.show)
+        self.reasoner = cache(self._reasoner)
+
+    def _reasoner(self, goal: Term) -> Reasoner:
+        """An edit that brings in no unknown has the grounds of the link."""
+        problem = self.problem
+        alike = {atom for atom, _ in atoms(goal)} <= {atom for atom, _ in atoms(problem.goal)}
+        gathered = self.gathered if alike else gather(goal, problem.facts, problem.sorts, problem.show)
+        return Reasoner(goal, gathered.grounds, problem.sorts, self.effort)
 
     def proved(self) -> Outcome | None:
         proof = self.reasoner(self.problem.goal).prove()
@@ -81,9 +86,11 @@ class _Judge:
     def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
         problem = self.problem
         uses = sorted({ground.source for ground in proof.grounds if ground.source is not None})
-        assumes = [problem.show(each) for each in proof.argument.side_conditions]
+        assumes = [problem.condition(each) for each in proof.argument.side_conditions]
         assumes += [each for ground in proof.grounds for each in ground.assumes]
         assumes += [*problem.notes(uses).assumes, *proof.attempt.assumes]
+        if self.task.arrow == "iff" and any(self.task.facts[used].cited for used in uses):
+            assumes.append("only this direction of the equivalence is checked")
         certificate = proof.attempt.certificate if outcome.status == "proved" else None
         return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
 
@@ -91,7 +98,7 @@ class _Judge:
         problem, reasoner = self.problem, self.reasoner(self.problem.goal)
         partial = reasoner.whole.grounds != reasoner.choice(reasoner.grounds)
         doubtful = self.task.explained or problem.has_unread_fact or partial
-        around = Surroundings(problem.neighbours, doubtful, self.task.follows)
+        around = Surroundings(problem.neighbours, doubtful, bool(self.task.arrow))
         # A guess at the notation is borne out by a repair that is proved under it.
         if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
             return None

@@ -75,7 +75,7 @@ class Plan:
             options.get("checked", (None,))[0],
             log_base,
             self.timeout,
-            any(record.links for record in site.own),
+            site.arrow,
         )
         return Planned(task, tuple(record for _, record in facts))
 

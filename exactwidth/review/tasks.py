@@ -48,8 +48,8 @@ class Task:
     """`link` is LaTeX with its macros expanded, and so are `before` and `after`, its neighbours in the chain.
 
     A link that is `announced` has its proof elsewhere, so it is a premise unless it is proved here. `explained` says
-    that the text gives a reason for it. `checked` is the author's reason why it is no slip. It `follows` if an
-    arrow leads to it from another statement.
+    that the text gives a reason for it. `checked` is the author's reason why it is no slip. An `arrow`,
+    "iff" or "implies", may lead to it from another statement.
     """
 
     link: str
@@ -63,7 +63,7 @@ class Task:
     checked: str | None = None
     log_base: str | None = None
     timeout: float = DEFAULT_TIMEOUT
-    follows: bool = False
+    arrow: str = ""
 
     @cached_property
     def key(self) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from exactwidth.review.arguing.matching import names, same, same_statement
-from exactwidth.review.arguing.side_conditions import definedness, positivity, stated_positive
+from exactwidth.review.arguing.side_conditions import definedness, existence, positivity, stated_positive
 from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from exactwidth.review.tasks import FUNCTION_KINDS
 from proofs_check.api.terms import negation
@@ -107,7 +107,7 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     properties = [each for each in contents if isinstance(each, Property)]
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
-    side += needs + definedness(goal, positive | stated_positive(stated), sorts)
+    side += needs + definedness(goal, positive | stated_positive(stated), sorts) + existence(goal, sorts)
     side = [each for each in dict.fromkeys(side) if not any(same_statement(each, other) for other in stated)]
     stated = [_unguarded(each, (*side, *stated)) for each in stated]
     kinds = {name: each.kind for each in properties if each.kind in FUNCTION_KINDS for name in each.names}

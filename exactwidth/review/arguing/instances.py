@@ -148,14 +148,19 @@ class _Gatherer:
         if not self.fresh:
             return
         self.pool = list(dict.fromkeys([*self.pool, *(each for term in self.fresh for each in occurrences(term))]))
-        self.fresh = []
+        news, self.fresh = names(*self.fresh), []
         self.atoms = {part for part, _ in self.pool if isinstance(part, Atom)}
         self.names = {atom.name for atom in self.atoms}
+        self.by_head: dict[tuple[type, str], list[tuple[Term, Binders]]] = {}
+        for pair in self.pool:
+            self.by_head.setdefault(_head(pair[0]), []).append(pair)
         lines: list[tuple[tuple[bool, int], Ground, Term]] = []
         for fact in facts:
             if isinstance(fact.statement, Property):
                 if self.names & set(fact.statement.names):
                     self.add(Ground(fact.statement, "range", fact.source))
+                continue
+            if round_ and news.isdisjoint(names(fact.statement)):
                 continue
             found = list(islice(self.instances(fact, fact.statement), 2 * _INSTANCES_OF_A_FACT))
             native = [pair for pair in found if pair[0].kind != "line" or not self.foreign(pair[1])]
@@ -175,6 +180,9 @@ class _Gatherer:
         for _, ground, term in sorted(lines, key=lambda line: line[0]):
             if self.count("line") < _MOST_LINES * (round_ + 2) // (_ROUNDS + 1):
                 self.add(ground, term)
+
+    def has(self, term: Term) -> bool:
+        return any(same(term, other) for other, _ in self.by_head.get(_head(term), ()))
 
     def foreign(self, term: Term) -> set[Atom]:
         return {atom for atom, _ in atoms(term) if atom not in self.atoms}
@@ -278,7 +286,7 @@ class _Gatherer:
                         yield binding, binders
         free = {part for part, binders in self.pool if isinstance(part, Atom) and not _depends(part, binders)}
         shared = [atom for atom, _ in atoms(statement) if atom in free]
-        compound = any(same(side, term) for side in sides if names(side) for term, _ in self.pool)
+        compound = any(self.has(side) for side in sides if names(side))
         if compound or (shared and is_range(statement)) or any(not _is_index(atom, statement) for atom in shared):
             yield {}, ()
 
@@ -350,7 +358,7 @@ class _Gatherer:
             return None  # Two terms of one order need not be equal.
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
         ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]
-        if all(any(same(side, term) for term, _ in self.pool) for side in instance.sides):
+        if all(map(self.has, instance.sides)):
             ways.sort(key=lambda way: -size(way[0]))
         for old, new in ways:
             if not fact.defines and Op("infinity") in subterms(new):
@@ -362,7 +370,7 @@ class _Gatherer:
             if plain or not names(old) or size(new) > _LARGEST_UNFOLDING or any(same(old, x) for x in subterms(new)):
                 continue
             taken = any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules)
-            if not taken and any(same(old, term) for term, _ in self.pool) and not self.recedes(old, new):
+            if not taken and self.has(old) and not self.recedes(old, new):
                 return rule
         return None
 
@@ -387,8 +395,12 @@ class _Gatherer:
     def is_idle(self, definition: Term) -> bool:
         """A definition says nothing about the rest, unless what it defines or all of its body is there."""
         defined, body = children(definition)
-        present = any(same(side, term) for side in (defined, body) for term, _ in self.pool)
+        present = self.has(defined) or self.has(body)
         return not present or self.recedes(defined, body)
+
+
+def _head(term: Term) -> tuple[type, str]:
+    return type(term), getattr(term, "name", "")
 
 
 def _is_equation(statement: Term) -> bool:

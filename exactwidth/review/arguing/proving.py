@@ -76,19 +76,20 @@ class Reasoner:
             known = self._trials[grounds] = Trial(grounds, made, samples, samples.tally(made.claim.conclusion))
         return known
 
-    @cached_property
-    def whole(self) -> Trial:
-        """With all the grounds at once, or if the goal then has a value in too few samples, without the lines."""
-        trial = self.trial(self.choice(self.grounds))
-        if trial.tally.holding + trial.tally.failing >= ENOUGH:
-            return trial
-        return self.trial(self.choice(self.of_kind("definition")))
+    @property
+    def trials(self) -> list[Trial]:
+        """Those made so far that have all the ranges and side conditions."""
+        return [trial for grounds, trial in self._trials.items() if grounds == self.choice(grounds)]
 
     @cached_property
-    def native(self) -> Trial:
-        """With the grounds that bring in least: the link's own definitions, and the lines about its own unknowns."""
-        lines = [line for line in self.of_kind("line") if line.native]
-        return self.trial(self.choice([*self.direct, *lines]))
+    def whole(self) -> Trial:
+        """With all the grounds at once, or with fewer if the goal then has a value in too few samples."""
+        native = tuple(line for line in self.of_kind("line") if line.native)
+        for chosen in (self.grounds, self.direct + native, self.direct):
+            trial = self.trial(self.choice(chosen))
+            if trial.tally.holding + trial.tally.failing >= ENOUGH:
+                break
+        return trial
 
     @cached_property
     def direct(self) -> Choice:

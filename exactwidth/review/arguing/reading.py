@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -17,7 +17,7 @@ from proofs_check.api.searches import Witness
 from proofs_check.api.terms import all_of
 from proofs_check.api.text import documents
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, subterms
+from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, children, subterms
 from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
@@ -50,12 +50,12 @@ class Problem:
         said = [fact.statement for fact in self.facts if isinstance(fact.statement, Property)]
         return any(each.kind == "foreign" and names(self.goal).intersection(each.names) for each in said)
 
-    def includes(self, other: Problem) -> bool:
-        """Whether the other reading has the same link, and no further fact."""
-        return self.reading == other.reading and set(other.chosen) <= set(self.chosen)
-
     def show(self, term: Term) -> str:
         return to_latex(term, dict(self.sorts.spellings))
+
+    def condition(self, term: Term) -> str:
+        exists = isinstance(term, Compare) and term.sides[0] == term.sides[1]
+        return rf"{self.show(children(term)[0])} \text{{ exists}}" if exists else self.show(term)
 
     def witness(self, found: Witness) -> dict[str, str]:
         """With the author's LaTeX for the names."""
@@ -81,18 +81,26 @@ class Problem:
             return None
 
 
-def selections(task: Task) -> list[tuple[int, ...]]:
-    """The positions of the facts to read together.
+def readings(task: Task) -> Iterator[Problem]:
+    """The task read with ever other facts, since any fact may change what the link's names are taken to be.
 
-    An expectation with a subscript changes what the names beside it are taken to depend on, so such facts come second.
-    Any fact may spoil the reading of the link, so at last nearly all are left out.
+    An expectation with a subscript says what the names beside it depend on, so such facts come second. At last nearly
+    all are left out, if the link alone reads otherwise.
     """
     drawn = [k for k, fact in enumerate(task.facts) if _DRAWS.search(" ".join((fact.latex, *fact.conditions)))]
     plain = tuple(k for k in range(len(task.facts)) if k not in drawn)
-    short = (
+    yield (first := read_task(task, plain))
+    if drawn:
+        yield read_task(task, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))))
+    short = tuple(
         k for k in plain if k < _FIRST or (task.facts[k].kind != "definition" and len(task.facts[k].latex) < _SHORT)
     )
-    return list(dict.fromkeys((plain, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))), tuple(short))))
+    if (
+        short != plain
+        and first.notes(()).claim.conclusion != first.goal
+        and (last := read_task(task, short)).reading != first.reading
+    ):
+        yield last
 
 
 def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Reading, dict[str, tuple[Term, ...]]]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
 from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders
-from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 #: Of standard mathematics that is not built in, only these are known never to be negative.
 _DIVERGENCE = re.compile(r"(?:KL|kl|TV|d_TV|vol|Var)(?:_|$)")
@@ -152,6 +152,29 @@ def definedness(goal: Term, positive: Collection[str], sorts: Claim) -> list[Ter
             if not _is_plainly(need.sides[0], need.relations[0] != ">=", {*positive, *counters}):
                 found[throughout(need, binders, sorts)] = None
     return list(found)
+
+
+def existence(goal: Term, sorts: Claim) -> list[Term]:
+    """That the extrema exist, as `t == t`, where both sides have one. The prover supposes it of unknown bodies only."""
+    found = [
+        [
+            (part, binders)
+            for part, binders in occurrences(side)
+            if _may_not_exist(part) and not any(map(_may_not_exist, binders))
+        ]
+        for side in children(goal)
+    ]
+    both = isinstance(goal, Compare) and all(found)
+    return [throughout(compare(part, "==", part), binders, sorts) for side in found for part, binders in side if both]
+
+
+def _may_not_exist(term: Term) -> bool:
+    if not isinstance(term, Bind) or (isinstance(term.domain, Op) and term.domain.name == "range"):
+        return False
+    if term.kind == "sum":  # A vector may lack the coordinates that a set names.
+        return any(isinstance(part, Op) and part.name == "coordinate" for part in subterms(term.body))
+    explicit = not any(isinstance(atom, Call) and term.variable in names(atom) for atom in subterms(term.body))
+    return term.kind in ("max", "min", "sup", "inf") and explicit
 
 
 def _counts_from_one(binder: Bind) -> bool:

@@ -11,12 +11,14 @@ Mood: TypeAlias = Literal["stated", "defined", "supposed", "condition", "quantif
 
 _WORDS: dict[Mood, str] = {
     "mentioned": (
-        r"(?:to|we|will|shall|must|us|now|first|next|then) (?:show|prove|verify|establish|claim|argue)|claim that"
+        r"(?:to|we|will|shall|must|us|now|first|next|then) (?:show|prove|verify|establish|claim|argue)|claims? that"
         r"|(?:to|will|must|shall) (?:check|be (?:shown|proved|checked))|see (?:below|later)|aim|claim(?= ?\w*:)"
         r"|suffic(?:es|e|ient)|enough to|remains to|our goal|goal is|we (?:want|need|wish|would like|hope"
         r"|expect|seek)|whether"
         r"|if and only if|iff|only if|equivalent to|unless|conjecture|solv(?:e|ing)|show that|prove that"
-        r"|one of the following"
+        r"|one of the following|desired|target is|(?:claim|theorem|lemma|result) (?:reduces|follows once"
+        r"|can be rewritten)"
+        r"|all that (?:is left|remains)|us check|consider the (?:in)?equa\w+|event(?= #)|were(?= \$)"
         r"|(?:event|probability|chance) (?:that|of)|event(?= \$)|(?:not|never|cannot|n't) (?:\w+ ){0,2}(?:have"
         r"|hold|true|imply|case|satisfy|assume)"
         r"|contradict\w*(?= \$)|(?<!only )(?:at|in|near|around|towards?|to)(?= \$)|instead of"
@@ -69,7 +71,7 @@ _REASON = re.compile(
 _NEXT_CASE = re.compile(
     r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case"
     r"|(?:now|next|finally),? (?:we )?(?:suppose|assume|consider|if)|(?:suppose|assume) (?:now|instead|next)|in general"
-    r"|for the (?:general|converse|other|second)|(?<=\()(?:i+v?|[b-e]|\$)\) (?:suppose|assume|if))"
+    r"|it remains|for the (?:general|converse|other|second)|(?<=\()(?:i+v?|[b-e]|\$)\) (?:suppose|assume|if))"
 )
 _GOES_ON = re.compile(
     r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies"
@@ -77,7 +79,7 @@ _GOES_ON = re.compile(
 )
 _LIKELY = re.compile(
     r"with (?:\w+ )?probability|w\.p\.|w\.h\.p|on (?:the|this|that) event"
-    r"|conditione?d?(?:al)? on|^\W*(?:on|under) \$,"
+    r"|outside a set|conditione?d?(?:al)? on|^\W*(?:on|under) \$,"
 )
 _CLAUSE_END = re.compile(
     r"(?<![$@]), |\$, (?![$@]|and |or )|[;:#]|\b(?:then|hence|thus|therefore|so|but|since|because|where)\b"
@@ -89,7 +91,8 @@ _DENIAL = re.compile(
 )
 #: A formula in the prose that comes after these is an instance, a test or a rough statement.
 _HEDGE = re.compile(
-    r"\b(?:typically|usually|often|sometimes|ideally|for (?:example|instance)|e\.g|say|until|once|would"
+    r"\b(?:typically|heuristically|open problem|most \w+ satisfy|usually|often|sometimes|ideally|for (?:example"
+    r"|instance)|e\.g|say|until|once|would"
     r"|up to (?:\w+ )?(?:constant|factor|log)\w*|in expectation|on average|we call|called|said to|(?:prior"
     r"|previous) work"
     r"|(?:set|number|fraction|class) of (?:\w+ |\$ ){1,3}(?:with|such that|satisfying|where"
@@ -101,7 +104,7 @@ _REFUTED = re.compile(
     r"|in (?:distribution|law)|mod(?:ulo)?\b)"
 )
 _SUPPOSING = re.compile(r"\b(?:let|assum\w+|suppos\w+|fix|consider|given|if|when\w*|any|all|every|each|where|run\w*)\b")
-_SETTLED = re.compile(r"(?<!for )(?<!for a )(?<!by )(?<!towards a )(?<!of )contradict|absurd|impossible")
+_SETTLED = re.compile(r"(?<!for )(?<!for a )(?<!by )(?<!towards a )(?<!of )contradict|absurd|impossible|cannot be\W*$")
 _DISMISSED = re.compile(r"trivial\b|are done|nothing to (?:prove|show)|is (?:obvious|clear|immediate)|we stop")
 _OTHERWISE = re.compile(r"\b(?:otherwise|if not|else)\b")
 _JUSTIFIES = re.compile(
@@ -209,9 +212,9 @@ def is_only_likely(sentence: str) -> bool:
     return _LIKELY.search(sentence) is not None
 
 
-def supposes(before: str) -> bool:
+def supposes(before: str, after: str = "") -> bool:
     """Whether a theorem's sentence is still giving hypotheses, so that a "with" or "such that" adds one."""
-    return _SUPPOSING.search(re.split(r"\bthen\b|\bwe have\b", before)[-1]) is not None
+    return bool(_SUPPOSING.search(re.split(r"\bthen\b|\bwe have\b", before)[-1]) or _COUNTED.match(after))
 
 
 def is_part(sentence: str) -> bool:

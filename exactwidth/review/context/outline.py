@@ -39,6 +39,9 @@ _INTRODUCES = re.compile(
     r"(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
 )
 
+#: A "for all" over one of these has a range that goes without saying.
+_COUNTERS = frozenset("ijklmntNT")
+
 
 @dataclass(frozen=True)
 class _Setting:
@@ -202,7 +205,7 @@ class _Walk:
         mood, environment = cues.mood(text[:offset], text[offset + 1 :], display), self.scopes.environment
         if not environment or environment.kind != "theorem":
             return mood
-        if mood == "supposed" and not cues.supposes(text[:offset]):
+        if mood == "supposed" and not cues.supposes(text[:offset], text[offset + 1 :]):
             return "stated"  # As in "the output satisfies" and "there is a point such that".
         return "mentioned" if mood == "condition" and cues.is_part(text) else mood
 
@@ -272,9 +275,9 @@ class _Walk:
 
     def unconfined(self, formula: Formula, setting: _Setting) -> None:
         """A plain "for all x" gives x the range of all the reals, so no proof may take it to be positive."""
-        if re.fullmatch(r"\s*[a-hp-z](?:\s*,\s*[a-hp-z])*\s*", formula.latex) and "t" not in formula.latex:
-            for name in formula.latex.split(","):
-                self.worded(name.strip(), "signed", "", (), formula, replace(setting, mood="condition"))
+        for name in (each.strip() for each in formula.latex.split(",")):
+            if re.fullmatch(r"[a-z]|\\(?:theta|lambda)", name) and name not in _COUNTERS:
+                self.worded(name, "signed", "", (), formula, replace(setting, mood="condition"))
 
     def worded(
         self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting
@@ -326,9 +329,16 @@ class _Walk:
             for before, after in itertools.pairwise(chain):
                 before.after, after.before = after.link, before.link
             conditions = [self.local(each.latex, formula, each.start, each.end) for each in statement.conditions]
+            unranged = set(statement.variables).difference(_COUNTERS, *(each.names for each in conditions))
+            for name in () if statement.existential else sorted(unranged):
+                free = self.local(name if len(name) == 1 else f"\\{name}", formula, statement.start, statement.end)
+                conditions.append(
+                    replace(free, fact=Fact(free.fact.latex if free.fact else name, "property", word="signed"))
+                )
             for site in chain:
-                site.own = conditions + (previous if statement.joint in ("iff", "implies") else [])
-                site.announced &= not (statement.joint in ("iff", "implies") and bool(previous))
+                site.arrow = statement.joint if statement.joint in ("iff", "implies") and previous else ""
+                site.own = conditions + (previous if site.arrow else [])
+                site.announced &= not site.arrow
             sites += chain
             own = replace(own, likely=own.likely or cues.is_only_likely(statement.qualifier.lower()))
             if statement.links and not formula.fault(statement.start, statement.end):

@@ -22,7 +22,7 @@ _SORTS = {
 }
 _KINDS = {
     "convex": (
-        r"(?<!non-)(?<!quasi-)(?<!log-)(?<!weakly )(?<!ically )convex(?! (?:set|hull|comb|domain|body|cone|subset|conj"
+        r"(?<!-)(?<!weakly )(?<!star )(?<!ically )convex(?! (?:set|hull|comb|domain|body|cone|subset|conj"
         r"|and compact|and closed))"
     ),
     "concave": r"(?<!non-)(?<!log-)(?<!ically )(?<!exp-)(?<!quasi-)concave",
@@ -36,7 +36,7 @@ _KINDS = {
         r"(?<!positive )(?<!negative )real(?!-| vector| matri)"
         r"|(?:rademacher|(?:sub-?)?gaussian|normal)(?! complex| average| width| kernel| cone)"
         r"|cent(?:e?red)"
-        r"|zero[- ]mean|mean[- ]zero|positive or negative"
+        r"|zero[- ]mean|mean[- ]zero|positive or negative|either sign"
     ),
     # The laws of real numbers may fail for it.
     "foreign": r"complex(?= (?:number|vector|matri|scalar|variable))|complex-valued|quaternions?",
@@ -46,7 +46,7 @@ _POINTS = (r"\xi", r"\zeta", r"\upsilon")
 _TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
 _SMOOTH = r"\$-(?:smooth|lipschitz (?:continuous )?(?:gradient|smooth))"
 _LAWS = {
-    r"\$-lipschitz(?! (?:continuous )?(?:gradient|smooth|hessian))": (
+    r"(?<!gradient )(?<!hessian )\$-lipschitz(?! (?:continuous )?(?:gradient|smooth|hessian))": (
         r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|",
         r"|F(\xi, \upsilon) - F(\zeta, \upsilon)| \le (C) \cdot \|\xi - \zeta\|",
         r"\|\nabla F(\xi)\| \le C",

@@ -94,6 +94,7 @@ class Site:
     cites: set[str] = field(default_factory=set)
     #: Facts for this link alone: its conditions, the statement from which it follows, and what markers give.
     own: list[Record] = field(default_factory=list)
+    arrow: str = ""
     before: Link | None = None
     after: Link | None = None
     #: The number of its sentence, which says what evidence of sorts is near.

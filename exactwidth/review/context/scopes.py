@@ -31,6 +31,8 @@ class Scopes:
         self._unproved: Scope | None = None
 
     def enter_section(self, section: Section, position: int) -> None:
+        if section.level > 2:
+            self.leave("case", position)
         if section.level > 2 or self._begun:
             return
         self.close(self.section if section.level == 1 else self.chapter if section.level < 1 else None, position)
@@ -130,13 +132,14 @@ def outliving(records: Sequence[Record]) -> Iterator[Record]:
 
 
 def prolong_sole_meanings(records: Sequence[Record]) -> None:
-    """A function or family that a chapter defines once, and introduces in no other way, keeps its meaning there."""
+    """A function, family or Greek letter that a chapter defines once, and introduces in no other way, stays so."""
     meanings: dict[tuple[str, Scope | None], list[Record]] = {}
     for record in records:
         if record.fact is None or record.fact.kind in ("definition", "property") or record.fact.general:
             for name in record.subjects | record.introduces:
                 meanings.setdefault((name, record.scope.within("chapter")), []).append(record)
-    for (_, chapter), (record, *others) in meanings.items():
-        defines = record.fact is not None and record.fact.kind == "definition" and record.topic.endswith(",")
+    for (name, chapter), (record, *others) in meanings.items():
+        defines = record.fact is not None and record.fact.kind == "definition"
+        defines &= record.topic.endswith(",") or len(name) > 1
         if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
             record.scope = chapter

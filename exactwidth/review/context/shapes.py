@@ -12,7 +12,7 @@ from proofs_check.api.text import documents
 from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
 
 _PLAIN_LETTER = re.compile(
-    r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(]|$)"
+    r"\s*(?:[a-zA-Z]|\\(?!hat|bar|tilde|wide|over|math|text|operator|bold|ell)[a-zA-Z]+)\s*(?:[_(=:^']|$)"
 )
 
 

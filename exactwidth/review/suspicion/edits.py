@@ -68,7 +68,9 @@ def edits(link: Compare, nearby: Sequence[Term] = ()) -> Iterator[Edit]:
         for side in (1, 0)
         for kind, path, old, new in _Editor(link.sides[side], link.sides[1 - side], nearby).within(link.sides[side])
     ]
-    for kind, path, old, new in sorted(dict.fromkeys(found), key=lambda each: _ORDER.index(each[0])):
+    for kind, path, old, new in sorted(
+        dict.fromkeys(found), key=lambda each: (_ORDER.index(each[0]), size(each[3]) - size(each[2]))
+    ):
         mended = _with_part(link, path, new)
         assert isinstance(mended, Compare)
         if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
@@ -92,7 +94,6 @@ class _Editor:
     def within(
         self, term: Term, parent: Term | None = None, bound: Sequence[str] = ()
     ) -> Iterator[tuple[Kind, Path, Term, Term]]:
-        """Edits of the parts come before those of the whole, since they are smaller."""
         copied = term in self.shared and size(term) > _LARGEST_SHARED
         for position, child in enumerate(() if copied else children(term)):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
@@ -120,7 +121,7 @@ class _Editor:
                 yield from (("variable", _renamed(term, name)) for name in heads)
         if isinstance(term, Compare):
             yield "sign", Compare(term.sides, tuple(MIRRORED[relation] for relation in term.relations))
-        elif above != "range" and not isinstance(parent, Entry) and not (above == "norm" and isinstance(term, Num)):
+        elif above != "range" and not isinstance(parent, Entry):
             yield from self.of_shape(term, parent is None)
             is_label = isinstance(parent, Call) and isinstance(term, Var) and len(parent.args) > 1
             if not (is_label or (isinstance(term, Num) and parent)):

@@ -15,8 +15,8 @@ from itertools import islice
 
 from exactwidth.review.arguing.instances import is_range
 from exactwidth.review.arguing.matching import Atom, atoms, names
-from exactwidth.review.arguing.proving import Proof, Reasoner
-from exactwidth.review.sampling.fitting import Samples, Tally
+from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
+from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.suspicion.edits import Edit, edits
 from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque, op, size
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
@@ -25,7 +25,7 @@ from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, ra
 _MOST_EDITS, _EDITING_WORK = 900, 60_000
 _MOST_STRANGERS = 2
 _NEAREST = 4
-_MOST_REPAIRS = 2
+_MOST_REPAIRS, _MOST_TRIALS = 3, 2
 #: The share of samples in which a link must fail to be false "almost everywhere"; less if it is constant in pieces.
 _NEARLY_ALL, _OFTEN = 0.85, 0.25
 _FLAT = ("prob", "if", "max", "min", "floor", "ceil", "sup", "inf", "sign")
@@ -101,9 +101,21 @@ class _Case:
     ) -> None:
         self.link, self.whole, self.around, self.reason_about = link, reasoner.whole, around, reason_about
         self.unfolded, self.effort = self.whole.argument.unfolded, reasoner.effort
-        # A fact that does not belong may hide what the others show, so fewer are tried too.
-        fewer = {trial.argument.claim: trial for trial in (reasoner.native, self.whole) if trial.tally.failing}
-        self.trial, self.trials = self.whole, list(fewer.values())
+        # A fact that does not belong may hide what the others show, so the edits are tried where least is left over.
+        failing = {each.argument.claim: each for each in reasoner.trials if each.tally.failing >= ENOUGH}
+        best = sorted(
+            failing.values(),
+            key=lambda each: (
+                _strangers(each),
+                -len(each.grounds) * (each is self.whole),
+                size(each.argument.claim.conclusion),
+            ),
+        )
+        best = [each for each in best if _strangers(each) <= _MOST_STRANGERS][:_MOST_TRIALS]
+        self.trial, self.trials = (
+            self.whole,
+            best or ([self.whole] if _strangers(self.whole) <= _MOST_STRANGERS else []),
+        )
         self.is_equation = link.relations == ("==",)
         flat = any(_head(part) in _FLAT for part in subterms(link))
         self.everywhere = _failing(self.whole.tally) >= (_OFTEN if flat and self.is_equation else _NEARLY_ALL)
@@ -116,12 +128,8 @@ class _Case:
 
     def repairs(self) -> Iterator[tuple[int, Edit]]:
         """The edits that mend the link in the samples and would be evidence, with their weights."""
-        # No small edit makes up for several symbols that one side lacks and no fact accounts for.
-        sides = children(self.unfolded(self.link))
-        stated = names(*(each for each in self.whole.argument.claim.given if not is_range(each)))
-        strangers, found = len((names(sides[0]) ^ names(sides[1])) - stated), 0
-        most = _EDITING_WORK // size(self.unfolded(self.link)) if strangers <= _MOST_STRANGERS else 1
-        for edit in islice(edits(self.link, self.others), min(_MOST_EDITS, max(1, most))):
+        work, found = sum(size(each.argument.claim.conclusion) for each in self.trials), 0
+        for edit in islice(edits(self.link, self.others), min(_MOST_EDITS, _EDITING_WORK // work) if work else 1):
             self.effort.deadline.check()
             if self.mends(edit) and (
                 weight := self.of_equation(edit) if self.is_equation else self.of_inequality(edit)
@@ -165,9 +173,9 @@ class _Case:
         slack = op("abs", op("-", *edit.link.sides))
         change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
         near = compare(slack, "<", op("*", rational(_NEARLY_TIGHT), change))
-        if not self.tally(near).holding:  # A loose inequality is mended by any large constant.
-            return Weight.NONE
         equal = self.tally(compare(edit.link.sides[0], "==", edit.link.sides[1]))
+        if not self.tally(near).holding:  # A loose inequality is mended by any large constant.
+            return Weight.WEAK if self.around.follows and equal.holding and edit.kind == "variable" else Weight.NONE
         telling = edit.kind in _TELLING
         if self.around.follows and self.restates_fact(edit.link):
             return Weight.STRONG
@@ -175,7 +183,7 @@ class _Case:
             return Weight.STRONG if equal.holding else Weight.GOOD
         if telling and self.restates_fact(edit.link):
             return Weight.GOOD
-        if self.mends_neighbour(edit):
+        if self.around.follows or self.mends_neighbour(edit):
             return Weight.FAIR
         # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
         return Weight.WEAK if telling and equal.failing and self.is_closed else Weight.NONE
@@ -247,6 +255,17 @@ class _Case:
 
 def _head(term: Term) -> str:
     return term.name if isinstance(term, Op) else term.kind if isinstance(term, Bind) else ""
+
+
+def _strangers(trial: Trial) -> int:
+    """How many symbols one side lacks that no fact accounts for. No small edit makes up for several."""
+    claim = trial.argument.claim
+    left, right = map(names, children(claim.conclusion))
+    return len((left ^ right) - names(*(each for each in claim.given if not is_range(each) and not _is_nonzero(each))))
+
+
+def _is_nonzero(statement: Term) -> bool:
+    return isinstance(statement, Compare) and statement.relations == ("!=",)
 
 
 def _failing(tally: Tally) -> float:
