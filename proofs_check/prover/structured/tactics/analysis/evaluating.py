@@ -117,6 +117,8 @@ def follow(proof: Proof, found: Plan, goal: Term) -> bool:
 
 def evaluate(proof: Proof, term: Term) -> bool:
     """Make it a fact that the term equals its closed form."""
+    if is_op(term, "prob") and proof.knows(st.surely(term.args[0])):
+        return False
     while (meaning := st.unfolded(term)) is not None and is_analytic(meaning):
         term = meaning
     if not is_analytic(term) or value_of(proof, term) is not None:
@@ -202,14 +204,16 @@ def _by_parts(proof: Proof, term: Bind) -> None:
         follow(proof, found[1], same(found[0], found[1].value))
 
 
+def _needs_support(proof: Proof, mean: Term) -> bool:
+    """Whether what is averaged must first be shown to have a value at almost every outcome, as 1/(X + 1) must."""
+    wrapped = (duty := proof.duty(mean)) and st.unwrap(duty)
+    return bool(wrapped) and proof.first_time("supports", len(proof.variables))
+
+
 def establish(proof: Proof, term: Term) -> None:
     """Give values to the explicit series and the like in a term, before their parts are asked to have any."""
     for part in outer_parts(term):
-        if (
-            is_op(part, *st.AVERAGES)
-            and not proof.has_value(part)
-            and proof.first_time("supports", len(proof.variables))
-        ):
+        if is_op(part, *st.AVERAGES) and _needs_support(proof, part):
             _ = [proof.apply("support", fact) for fact in proof.facts if is_op(fact, "distributed")]
         if not (isinstance(part, Bind) and is_analytic(part)) or proof.has_value(part) or evaluate(proof, part):
             continue
