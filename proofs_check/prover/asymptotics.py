@@ -68,14 +68,20 @@ class PathSearch:
         self._paths = self._candidates()
         self._waiting: list[tuple[Path, Claim]] = []  # those that rest on a claim which is not yet proved
 
-    def _candidates(self) -> Iterator[Path]:
+    def _candidates(self) -> Iterator[Path | None]:
         try:
             claim = on_a_line(self.claim)
         except Rejected:
             return
         far = Points((compare(Var(parameter(claim)), ">=", rational(_START)),), (parameter(claim),))
-        found = paths.candidates(claim, _estimated, self.deadline)
-        for _, (link, values) in zip(range(_MOST_PATHS), found, strict=False):
+        count = 0
+        for found in paths.candidates(claim, _estimated, self.deadline):
+            if found is None:
+                yield None
+                continue
+            if (count := count + 1) > _MOST_PATHS:
+                return
+            link, values = found
             failing = along(list(links(claim.conclusion))[link], values)
             parts = [
                 p for p in outside_binders(failing) if isinstance(p, Bind) and (is_analytic(p) or not is_closed(p))
@@ -85,13 +91,16 @@ class PathSearch:
 
     def run(self, seconds: float) -> Refutation | None:
         stop = min(Deadline.after(seconds), self.deadline)
-        while not self._waiting and not self.exhausted and stop.left() > 0:
-            self.exhausted = (path := next(self._paths, None)) is None
+        for path in self._paths if not self._waiting else ():
             with suppress(Rejected, ArithmeticError):
                 if path and (duty := check_path(self.claim, path)):
                     self._waiting.append((path, duty))
                 elif path:
                     return self._checked(path, None)
+            if self._waiting or stop.left() <= 0:
+                break
+        else:
+            self.exhausted = not self._waiting
         if self._waiting and (left := stop.left()) > 0:
             path, duty = self._waiting[0]
             if certificate := self.prove(duty, min(left, _LONGEST_DUTY)).certificate:

@@ -49,8 +49,8 @@ Values = Mapping[Term, Term]
 
 def candidates(
     claim: Claim, estimate: Callable[[Term, Points], Term], deadline: Deadline
-) -> Iterator[tuple[int, Values]]:
-    """Each a link's place and a path on which it seems to fail, the simplest first."""
+) -> Iterator[tuple[int, Values] | None]:
+    """Each a link's place and a path on which it seems to fail, the simplest first. None is a chance to pause."""
     for chosen in functions(claim):
         given = [link for h in claim.given for link in links(along(h, chosen))]
         given += [link for h in given for link in _at_the_ends(h)]
@@ -62,7 +62,7 @@ def candidates(
             ratios = [ratio for ratio in ratios if is_scalar(Claim(op("+", *ratio[:2])))]
             names = free_variables(along(claim.conclusion, chosen), *given, *map(Var, claim.large))
             for values in _Search(claim, names, given, ratios, deadline).run() if ratios else ():
-                yield place, on_path(chosen, values)
+                yield None if values is None else (place, on_path(chosen, values))
 
 
 def _at_the_ends(hypothesis: Term) -> Iterator[Term]:
@@ -152,7 +152,7 @@ class _Search:
         self.ratios = [(balls.compile_term(w, self.meter), balls.compile_term(h, self.meter), o) for w, h, o in ratios]
         self.is_little = any(little for _, _, little in ratios)
 
-    def run(self) -> Iterator[dict[Term, Term]]:
+    def run(self) -> Iterator[dict[Term, Term] | None]:
         count = itertools.count()
         start = [{self.t: arb(time)} for time in _TIMES]
         heap: list[tuple[int, int, int, dict[str, Term], list[balls.Values]]] = [(0, 0, next(count), {}, start)]
@@ -167,8 +167,7 @@ class _Search:
                     heapq.heappush(heap, (cost + extra, -len(chosen), next(count), {**chosen, name: value}, there))
             finally:
                 ctx.prec = precision
-            if is_lead:
-                yield {Var(name): value for name, value in chosen.items()}
+            yield {Var(name): value for name, value in chosen.items()} if is_lead else None
 
     def extensions(
         self, chosen: dict[str, Term], at: list[balls.Values]

@@ -179,15 +179,17 @@ def _refine(proof: Proof, goal: Compare) -> bool:
     if not is_link(rest):
         return False
     left, _, right = rising(rest)
+    rows: list[tuple[Term, list[Term]]] = []
     for model in functionals(proof, rest):
         piece = proof.context.apart(model) if isinstance(model, Bind) else model
         bodies = (
             [mul(c, body_at(proof.forms, leaf, piece)) for c, leaf in gathered(proof, side, piece)[0]]
             for side in (left, right)
         )
-        if not apply(proof, "lift", *(with_body(piece, reduce(add, parts, ZERO)) for parts in bodies)):
+        if not (fact := apply(proof, "lift", *(with_body(piece, reduce(add, parts, ZERO)) for parts in bodies))):
             return False
-    return proof.close(goal)
+        rows.append((ONE, [fact]))
+    return (proof.linear(rest, rows) or proof.close(rest)) and proof.close(goal)
 
 
 REFINE = Tactic("cutting the ranges into common pieces", 1, _cuts, _refine)
