@@ -35,6 +35,8 @@ def habits(
     if not scope.declared and _shows_matrices(nodes, uses):
         yield from ((Rank.CUSTOM, use, "matrix") for use in uses if scope.lenient and _is_matrix_letter(use))
         scope.guess(f"the capitals are {'matrices' if scope.lenient else 'numbers'}")
+    if any(_may_transpose(node) for node, _ in nodes):
+        scope.guess("a prime or a superscript t is no transpose")
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
@@ -108,6 +110,13 @@ def _shows_matrices(nodes: Sequence[tuple[Term, Bound]], uses: Collection[Use]) 
     products = [factors_of(node) for node, _ in nodes if is_op(node, "*")]
     bases = [[children(each)[0] if is_op(each, "^") else each for each in factors] for factors in products]
     return any(len(row) > 2 and row[0] == row[-1] in inverted and is_capital(row[1]) for row in bases)
+
+
+def _may_transpose(form: Term) -> bool:
+    """Whether the form is `x' A x` or `x^t A x`."""
+    if not (isinstance(form, Op) and form.name == "*" and isinstance(last := form.args[1], Var)):
+        return False
+    return factors_of(form)[0] in (Var(f"{last.name}_prime"), Op("^", (last, Var("t"))))
 
 
 def _is_matrix_letter(use: Use) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children, free_variables
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, children, free_variables
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, ONE, head_name, is_call, is_op, letter, mentioned
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
@@ -20,6 +20,8 @@ _STANDARD = re.compile(
     r"|softmax|sigmoid|relu|proj|prox|ent|corr|median|vec|bin|ber|bern|bernoulli|grad_.*)(_|$).*"
     r"|[dD]_(rm_)?(KL|kl|TV|tv|H)|(lambda|sigma)_(max|min)|Phi|zeta|[EPHI](_(bb|bf|rm))?"
 )
+#: Kronecker's symbol, eigenvalues, singular values and Wasserstein's distance.
+_STANDARD_USES = (("delta", "_{#,#}"), ("lambda", "_{#}(#)"), ("sigma", "_{#}(#)"), ("W", "_{#}(#,#)"))
 
 
 @dataclass(slots=True)
@@ -69,6 +71,9 @@ class Naming:
         self.applied = {use[1] for use, _, bound in self.occurrences if use[1] and use[0] in bound}
         self.families = {use for use, node, bound in self.occurrences if use[1] and not self._may_flatten(node, bound)}
         self.families |= {use for use, _, _ in self.occurrences if any(use[0] in group for group in said.independent)}
+        self.coinciding = {use for use in self.families if any(use[0] in group for group in said.independent)}
+        self.coinciding |= self._coinciding(nodes) if flat else set()
+        self.families |= self.coinciding
         self.applications = Counter(use for use, _ in {(use, node) for use, node, _ in self.occurrences if flat})
         inside = Counter(
             name
@@ -78,6 +83,21 @@ class Naming:
         )
         self.bare = set(Counter(use[0] for use, _, _ in self.occurrences if not use[1]) - inside)
         self.explicit = {use for use, node, _ in self.occurrences if isinstance(node, Entry | Call)}
+
+    def _coinciding(self, nodes: Sequence[tuple[Term, Bound]]) -> set[Use]:
+        """The families in which two flat names may be one member: `x_{t+1}` and `x_{1+t}`, or `x_i` where `i = j`."""
+        equations = [node for node, _ in nodes if isinstance(node, Compare) and "==" in node.relations]
+        equated = {side.name for node in equations for side in node.sides if isinstance(side, Var)}
+        members: dict[Use, set[Term]] = {}
+        for use, node, _ in self.occurrences:
+            if use[1] == SUBSCRIPT and node in self.flat:
+                members.setdefault(use, set()).add(node)
+        return {
+            use
+            for use, forms in members.items()
+            if (len(forms) > 1 and equated & mentioned(*(parts_of(form)[0] for form in forms)))
+            or len({tuple(sorted(self.flat[form].split("_"))) for form in forms}) < len(forms)
+        }
 
     def _may_flatten(self, form: Term, bound: Bound) -> bool:
         return (
@@ -101,8 +121,7 @@ class Naming:
             return name
         if use not in self.families:
             return name
-        independent = any(use[0] in group for group in self.said.independent)  # Two indices may be one.
-        if independent or set(free_variables(*parts_of(form))) <= self.bare:
+        if use in self.coinciding or set(free_variables(*parts_of(form))) <= self.bare:
             return None
         self.scope.warn(f"{name} is read as a variable of its own, and not as an entry of {use[0]}")
         return name
@@ -172,7 +191,7 @@ class Naming:
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
         raised = "^" in use[1]  # It may be a power, an inverse or a derivative.
-        if use[1].startswith("_{(#)}") or use == ("delta", "_{#,#}"):  # An order statistic, or Kronecker's symbol.
+        if use[1].startswith("_{(#)}") or use in _STANDARD_USES or name in ("I_A", "I_B", "I_E"):
             self.standard.add(name)
         if is_call(use[1]) and (conditional or primed or known or raised):
             self.standard.add(name)

@@ -12,7 +12,7 @@ from proofs_check.notation.parser.scripts import NAMING_FONTS, Scripts, Symbol
 from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
-from proofs_check.notation.tokens.tree import Row, has, spell, split
+from proofs_check.notation.tokens.tree import Row, has, leaves, spell, split
 
 CALL_BRACKETS = ("(", "[", "\\{")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "Gamma")
@@ -66,7 +66,7 @@ class Names(Scripts):
         for name, definition in scope.definitions.items():
             if definition.family and name == symbol.name:
                 return Call(name, tuple(map(Var, definition.parameters)))
-            if definition.family == symbol.name and len(symbol.parts) == 1:
+            if definition.family == symbol.name and symbol.parts:
                 return self._defined_member(symbol, name)
         if self.peek().kind in CALL_BRACKETS and self.takes_arguments(symbol):
             return self.call(symbol)
@@ -97,7 +97,10 @@ class Names(Scripts):
 
     def _defined_member(self, symbol: Symbol, name: str) -> Term:
         definition = self.scope.definitions.get(name)
-        return Call(name, tuple(symbol.parts)) if definition and definition.family else Var(name)
+        if not (definition and definition.family):
+            return Var(name)
+        called = len(definition.parameters) > len(symbol.parts) and self.sees("(")
+        return Call(name, (*symbol.parts, *(self.arguments() if called else ())))
 
     def declared_call(self, symbol: Symbol) -> Term | None:
         """A call of a function that is declared or defined: `f_k(x)` is f(k, x), and `a_{i,j}` is a(i, j)."""
@@ -230,6 +233,8 @@ class Names(Scripts):
         if not self.lenient:
             if symbol.key not in self.scope.usage.computed or symbol.key in self.scope.usage.called:
                 self.warn_of_product(name)
+                if name[0].isupper() and not has(list(leaves(self.peek().items)), ("name",)):
+                    self.scope.guess(f"{name}(...) is a product")
         elif symbol.key not in self.scope.usage.computed and self.scope.context.is_function(symbol.key) is None:
             self.scope.guess(f"{spell([first])}(...) is a product, and no call")
             self.scope.assume(f"{spell([first])} is a factor, and no function")

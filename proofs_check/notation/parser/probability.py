@@ -25,6 +25,7 @@ _LAWS = table("""
 """)
 _LAW_ARITY = {"gaussian": 2, "bernoulli": 1, "poisson": 1, "uniform": 2, "rademacher": 0}
 _INDICATORS = ("1", "I", "chi", "Ind", "ind", "ind_")
+_EVENT_LETTERS = ("A", "B", "C", "E", "F", "S")
 _EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
 
 
@@ -58,6 +59,7 @@ class Probability(Binders):
             others = scope.usage.arguments.get(use_key(self.row, self.at), ())
             like_others = is_one_symbol(split(group.items, ("mid", "^"))[0][0]) and group.items[0].text[0].isupper()
             like_others = like_others and any(re.search(r"\\(cup|cap|le|ge|in)\b|[<>]", other) for other in others)
+            like_others = like_others or (group.kind == "[" and spell(group.items) in _EVENT_LETTERS)
             stated = (has(group.items, _EVENT_SIGNS) or like_others) and not (
                 group.kind == "[" and token.style == "" and computed
             )
@@ -297,6 +299,9 @@ class Probability(Binders):
         if (token.text, token.style) == ("I", "bb") and (self.peek(1).kind in CALL_BRACKETS or inside):
             return self.peek(1).kind != "_" or has(inside, RELATION_SIGNS) or inside[0].text[0].isupper()
         named = not self.scope.knows(token.text)
+        below = self.peek(2).items or (self.peek(2),)
+        if named and token.text in ("1", "chi") and self.peek(1).kind == "_" and spell(below) in _EVENT_LETTERS:
+            return True
         return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)
 
     def _is_point(self, below: Row) -> bool:

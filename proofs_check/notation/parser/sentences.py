@@ -252,17 +252,13 @@ class Sentences(Grammar):
                 self.fail(
                     f"a marked {unused} is a name of its own, which does not vary with {unused}; rename it", first
                 )
-        index = symbol.parts[0] if len(symbol.parts) == 1 and not parameters else None
-        family = symbol.name
+        family, indices = symbol.name, [part.name if isinstance(part, Var) else "" for part in symbol.parts]
         if first.style == "word" and not parameters and len(words := symbol.name.split("_")) == 2:
-            family, index = words[0], Var(words[1])
-        if (
-            isinstance(index, Var)
-            and index.name in free_variables(body)
-            and index.name not in self.scope.definitions
-            and not any(is_marked(node) and head_name(node) == family for node in subterms(body))
-        ):
-            return symbol.flat, Definition((index.name,), _varying(body, [index.name]), family)
+            family, indices = words[0], words[1:]
+        variables = {*free_variables(body)} - {*self.scope.definitions, *parameters}
+        recursive = any(is_marked(node) and head_name(node) == family for node in subterms(body))
+        if indices and len(variables.intersection(indices)) == len(indices) and not recursive:
+            return symbol.flat, Definition((*indices, *parameters), _varying(body, [*indices, *parameters]), family)
         body = substitute(body, self._indexed_words(body, parameters))
         for at, parameter in enumerate(parameters):
             parameters[at], (body,) = apart_from_family(parameter, [body], False)

@@ -188,7 +188,7 @@ def test_what_hangs_on_something_unsaid_gets_no_verdict(text):
 @pytest.mark.parametrize(
     ("text", "let", "cause"),
     [
-        (r"\sum_{i=1}^2 a_{ij} = 2 a_{ij}", "a_{ij} = i + j", "here i varies"),
+        (r"\sum_{t=1}^2 a_{t+1} = 2 a_{t+1}", "a_{t+1} = a_t + 1", "here t varies"),
         (r"\int_0^1 u \,dx = u", "u = x^2", "has its own x"),
         ("F(X) = 1", r"F(t) = \Pr[X \le t]", "averages over X"),
         ("h(1) = h(2)", r"h(x) = \bar{x}", "does not vary with x"),
@@ -203,6 +203,19 @@ def test_a_declaration_reaches_as_far_as_it_should():
     assert read_claim(r"\mathbb{E}[X' Y] = 0", ["Y = X^2"], random="X").random == ("X", "X_prime", "Y")
     assert reading(read_claim(r"f[x + y] = f{(x)}", functions="f")) == "f(x + y) == f(x)"
     assert reading(read_claim(r"\mathbb{E}[X_i X_j] = 0", independent="X")).startswith("expect(X(i)*X(j))")
+
+
+def test_a_definition_may_have_several_indices_and_arguments():
+    claim = read_claim(r"a_{1,2} = \sum_{k=1}^2 f_k(3)", let=["a_{ij} = i - j", r"f_k(x) = k \cdot x"])
+    assert reading(claim) == "1 - 2 == sum(k*3 for k in 1..2)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"x_{t+1} = x_{1+t}", r"x_i = x_j \text{ if } i = j", r"\chi_A(x) + 1_B \le 2", r"P[A] \le 1", r"x' x \ge 0"],
+)
+def test_a_true_formula_in_a_rarer_notation_is_not_refuted(text):
+    assert prove(text, timeout=0.5).verdict in ("proved", "unknown")
 
 
 def test_what_the_text_leaves_unsaid_is_listed():
