@@ -33,6 +33,8 @@ _GLANCE, _GLANCE_TURN, _GLANCE_SHARE = 0.06, 0.015, 1 / 12
 _PROVER_SHARE, _PROVER_SHARE_OF_SHORT, _SHORT = 0.72, 0.62, 3
 #: Its first turn, in seconds, settles most true claims. The turns then grow, and a short remainder joins the last.
 _FIRST_TURN, _GROWTH, _LAST_TURN = 0.7, 8, 3
+#: The search beyond scalars starts its round afresh in each turn, so its first may be this share of the limit, or 2 s.
+_FIRST_SHARE, _LONGEST_FIRST_TURN = 0.2, 2
 _REFUTER_SHARE = 0.08  # between two turns of the prover
 _MOST_OF_THE_REST = 0.8  # for any one search, so that the last one has time too
 #: With `up_to`, a proof and a counterexample each get a share, but at most so many seconds, before the cases.
@@ -89,6 +91,8 @@ class Schedule:
             return self.known
         share = (_PROVER_SHARE if total > _SHORT else _PROVER_SHARE_OF_SHORT) * total
         share, turn = min(share, _MOST_OF_THE_REST * self.left()), _FIRST_TURN
+        if not is_scalar(self.claim):
+            turn = min(max(turn, _FIRST_SHARE * total), _LONGEST_FIRST_TURN)
         while share > 0:  # Each turn of the prover goes on from where the last stopped.
             turn = share if share < _LAST_TURN * turn else turn
             if self.prove(turn) or (turn < share and self.refute(min(turn, _REFUTER_SHARE * total))):

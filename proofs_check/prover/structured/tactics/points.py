@@ -126,15 +126,16 @@ def _each_branch(proof: Proof, goal: Compare, choice: Op) -> bool:
 def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> bool:
     """Use the values at points that plainly pass the filters, then at any that do, and then split on a filter."""
     extremes = [*_extremes(goal), *(each for fact in _suppositions(proof) for each in _extremes(fact))]
-    instances.instantiate(proof, [goal])
     named = proof.variables
     for thorough in (False, True, False):  # The last pass is for the examples that the second has named.
+        if thorough:
+            instances.instantiate(proof, [goal])
         undecided = _add_values(proof, goal, extremes, thorough)
         if by_linear(proof, goal):
             return True
         if thorough and proof.variables == named:
             break
-    if by_linear(proof, compare(st.ZERO, "<", st.ZERO)) or proof.close(goal):
+    if by_linear(proof, compare(st.ZERO, "<", st.ZERO)) or _by_denial(proof, goal, True) or proof.close(goal):
         return True
     own = [test for test in undecided if proof.forms.names(goal) & proof.forms.names(test)]
     for condition in own[:_MOST_SPLITS] if may_split else ():
@@ -189,20 +190,22 @@ def _members(proof: Proof, domain: Term) -> list[Term]:
 
 
 def _follows(proof: Proof, test: Term) -> bool:
-    return proof.context.truth(test) is None and (_differs(proof, test) or proof.prove(test, GLANCE))
-
-
-def _differs(proof: Proof, test: Term) -> bool:
-    """a != b, because equal sides would make those of a fact c != d equal."""
-    if not (is_link(test) and test.relations == ("!=",)):
+    if proof.context.truth(test) is not None:
         return False
+    return (is_link(test) and test.relations == ("!=",) and _by_denial(proof, test)) or proof.prove(test, GLANCE)
+
+
+def _by_denial(proof: Proof, statement: Term, with_instances: bool = False) -> bool:
+    """Denying the statement would make the sides of a fact c != d equal."""
     facts = [fact for fact in proof.facts if is_link(fact) and fact.relations == ("!=",) and fact != st.FALSE]
 
     def otherwise(inner: Proof, _: Term) -> bool:
+        if with_instances:
+            instances.instantiate(inner, [statement])
         return any(by_linear(inner, st.same(*fact.sides)) for fact in facts)
 
-    supposed = st.implies(st.negation(test), st.FALSE)
-    return bool(facts) and proof.inside(supposed, otherwise) and proof.apply("absurd", test, budget=GLANCE) is not None
+    supposed = st.implies(st.negation(statement), st.FALSE)
+    return bool(facts and proof.inside(supposed, otherwise) and proof.apply("absurd", statement, budget=GLANCE))
 
 
 def leaves_a_value(proof: Proof, term: Term) -> bool:

@@ -23,6 +23,7 @@ from proofs_check.prover.structured.tactics.probability.independence import as_s
 from proofs_check.prover.structured.tactics.probability.moments import worked_out
 from proofs_check.prover.structured.tactics.probability.tails import markov, opposite
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
 
 
 def _tails(goal: Compare) -> list[tuple[Term, Compare, bool]]:
@@ -41,31 +42,40 @@ def _chebyshev(proof: Proof, goal: Compare) -> bool:
     for chance, event, is_own in _tails(goal):
         low, _, high = rising(event)
         deviation = high.args[0] if is_op(high, "abs") else sub(high, low)
-        if (found := as_sum(proof, deviation)) is None:
+        if (moments := _moments(proof, deviation)) is None:
             continue
-        total, rest = found
-        if (spread := proof.apply("independent_sum", total)) is None:
+        (_, mean), (_, variance) = (fact.sides for fact in moments)
+        centre, distance = (ZERO, low) if is_op(high, "abs") else (mean, op("neg", mean))
+        square = op("^", sub(deviation, centre), TWO)
+        second = written(proof.forms.form(add(variance, op("^", sub(mean, centre), TWO))))
+        bound = div(second, op("^", distance, TWO))
+        enough = with_part(proof.forms, goal, chance, bound if is_own else sub(ONE, bound))
+        if not (proof.prove(compare(distance, ">", ZERO), QUICK) and _by_numbers(proof, enough)):
             continue
-        mean = worked_out(proof, add(op("expect", total), rest))
-        variance = worked_out(proof, children(spread)[1])
-        if any(is_op(part, *st.AVERAGES) for part in subterms(add(mean, variance))):
-            continue
-        if is_op(high, "abs"):
-            centred, second, distance = deviation, add(variance, op("^", mean, TWO)), low
-        else:
-            centred, second, distance = sub(deviation, mean), variance, op("neg", mean)
-        square, bound = op("^", centred, TWO), div(second, op("^", distance, TWO))
-        if not proof.prove(compare(distance, ">", ZERO), QUICK):
-            continue
-        if not proof.prove(with_part(proof.forms, goal, chance, bound if is_own else sub(ONE, bound)), QUICK + 1):
-            continue
-        if proof.prove(st.same(op("expect", square), second), QUICK) and markov(
-            proof, event, div(square, op("^", distance, TWO))
-        ):
+        # E(D - c)² is Var D + (E D - c)², and the difference of two such squares factorises.
+        rows = [(sub(add(*moments[0].sides), add(centre, centre)), [moments[0]]), (ONE, [moments[1]])]
+        is_known = proof.exists(fact := compare(op("expect", square), "==", second)) and proof.linear(fact, rows)
+        if is_known and markov(proof, event, div(square, op("^", distance, TWO))):
             proof.say("by Chebyshev's inequality")
             if proof.close(compare(op("prob", event), "<=", bound)) and proof.close(goal):
                 return True
     return False
+
+
+def _by_numbers(proof: Proof, goal: Term) -> bool:
+    """From the claim's own hypotheses about plain numbers first, since the scalar prover is quicker with few."""
+    plain = [fact for fact in proof.forms.claim.given if not any(map(is_aggregate, outer_parts(fact)))]
+    return (proof.exists(goal) and proof.scalar(goal, plain)) or proof.prove(goal, QUICK + 1)
+
+
+def _moments(proof: Proof, term: Term) -> list[Compare] | None:
+    """The facts that give the mean and the variance of a sum of independent terms, plus a constant, in closed form."""
+    if (found := as_sum(proof, term)) is None or (spread := proof.apply("independent_sum", found[0])) is None:
+        return None
+    mean, (variance, variances) = add(op("expect", found[0]), found[1]), children(spread)
+    facts = [compare(mean, "==", worked_out(proof, mean)), compare(variance, "==", worked_out(proof, variances))]
+    is_closed = not any(is_op(part, *st.AVERAGES) for fact in facts for part in subterms(fact.sides[1]))
+    return facts if is_closed and all(proof.prove(fact, QUICK) for fact in facts) else None
 
 
 def _fits(proof: Proof, goal: Compare) -> bool:
