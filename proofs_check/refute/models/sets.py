@@ -184,7 +184,7 @@ class Sets(Expansion):
     def _gradient(self, body: Term, names: list[str], point: Value, order: Term) -> Value:
         """The partial derivatives. Kinks are left out, since they can have those and no gradient."""
         c, at = self.c, dict(zip(names, point, strict=True))
-        if order is not c.one or (len(names) > 1 and self.shape.style == "kink"):
+        if order is not c.one or (len(names) > 1 and self.shape.style in ("kink", "ramp")):
             raise NoModel
         lines = {name: c.substitute([body], {k: x for k, x in at.items() if k != name})[0] for name in names}
         return tuple(c.bind("derivative", name, c.op("at", at[name], c.one), line) for name, line in lines.items())

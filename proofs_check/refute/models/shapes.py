@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-Style: TypeAlias = Literal["linear", "quadratic", "kink", "exponential", "cubic"]
+Style: TypeAlias = Literal["linear", "quadratic", "kink", "exponential", "cubic", "ramp"]
 _STYLES: tuple[Style, ...] = (
     "quadratic",
     "quadratic",
@@ -19,6 +19,8 @@ _STYLES: tuple[Style, ...] = (
     "exponential",
     "exponential",
     "cubic",
+    "ramp",
+    "ramp",
 )
 #: Outcomes, dimension and length of the first shapes tried, the simplest first.
 _FIRST = ((1, 1, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (2, 2, 1), (3, 2, 3))

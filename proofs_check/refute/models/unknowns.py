@@ -122,6 +122,10 @@ class Unknowns:
             return c.total([parameter("factor", ">=" if slope else bend), *powers], "*")
         parts = []
         for i, x in enumerate(xs):
+            if style == "ramp" and not bend:  # It is bounded, as a loss often must be.
+                step = c.op("max", c.zero, c.op("min", c.one, c.op("-", x, parameter(f"at {i}"))))
+                parts.append(c.op("*", parameter(f"height {i}", slope), step))
+                continue
             if style == "cubic" and not bend:
                 parts.append(c.op("*", parameter(f"cube {i}", slope), c.op("^", x, c.number(3))))
             if style == "kink" and not slope:

@@ -14,7 +14,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare
 from proofs_check.kernel.polynomials import ONE, Monomial, Poly
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term
 from proofs_check.prover.structured.arithmetic import by_scalar, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
@@ -124,8 +124,9 @@ def substituted(proof: Proof, goal: Compare, fact: Compare) -> bool:
 
 
 def _conditions(proof: Proof, goal: Term) -> list[Term]:
-    """Of the goal's `if`s, and of the disjunctions among the facts, that have aggregates or unknown functions."""
-    found = [part.args[0] for part in outer_parts(goal) if is_op(part, "if") and _has_structure(part)]
+    """Of the `if`s in a goal with aggregates or unknowns, and of such disjunctions among the facts."""
+    is_open = _has_structure(goal) or any(isinstance(part, Entry) for part in outer_parts(goal))
+    found = [part.args[0] for part in outer_parts(goal) if is_op(part, "if") and is_open]
     found += [fact.args[0] for fact in relevant(proof, goal, True) if is_op(fact, "or") and _has_structure(fact)]
     return [each for each in found if proof.has_value(each) and proof.context.truth(each) is None]
 
@@ -178,6 +179,6 @@ BRANCH = Tactic(
     any_goal=True,
 )
 CHAIN = Tactic("chaining with a hypothesis", 1, _chains, chain)
-CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True)
+CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True, descends=True)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
 INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import reduce
 
-from proofs_check.expressions.building import add, mul, neg
+from proofs_check.expressions.building import add, mul, neg, number
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
@@ -203,6 +204,10 @@ def _majorants(proof: Proof, model: Term) -> Iterator[Term]:
     is_mean = not isinstance(model, Bind) or model.kind == "expect"
     if not isinstance(model, Bind) and (bound := _size_bound(proof, body)) is not None:
         yield bound
+    for square in (each for each in existing(proof, model) if is_mean and is_op(each, "^") and each.args[1] == st.TWO):
+        (scale, own), (unit, root) = (proof.forms.form(each).primitive for each in (body, children(square)[0]))
+        if own == root:
+            yield mul(number(abs(Fraction(scale) / unit)), add(ONE, square))
     if alike := _alike(proof, model):
         sizes = [st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each for each in alike]
         yield mul(st.TWO, reduce(add, sizes, ONE if is_mean else ZERO))

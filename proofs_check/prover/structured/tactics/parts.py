@@ -28,6 +28,8 @@ def describe(proof: Proof, part: Term) -> None:
     match part:
         case Op("prob", _):
             proof.apply("chance", part)
+        case Op("expect", (Bind("sum") as total,)) if not st.is_series(total):
+            proof.apply("exchange", part, budget=GLANCE)
         case Op("if", (condition, _, _)):
             if proof.has_value(condition) and (truth := proof.context.truth(condition)) is not None:
                 proof.apply("holds", condition if truth else st.negation(condition))
@@ -37,7 +39,7 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("bounds_values", part)
         case Bind("argmin" | "argmax"):
             proof.apply("best_point", part)
-        case Bind("sum") if not st.is_series(part):
+        case Bind("sum") if not st.is_series(part) and proof.first_time("picked", proof.forms.form(part)):
             picked_out(proof, part)
         case Bind("prod", _, _, body) if proof.forms.sort(part) == "number" and _has_plain_sign(body):
             logarithm_of(proof, proof.context.apart(part))
@@ -52,6 +54,7 @@ def describe(proof: Proof, part: Term) -> None:
             if is_op(simple := written(lift(factor)), "size"):
                 _count(proof, simple.args[0])
             elif st.is_finite_sum(simple) and simple != part and _has_test(factor) and proof.has_value(simple):
+                proof.done.add(("picked", proof.forms.form(simple)))
                 picked_out(proof, simple)
             elif is_op(simple, "prob") and proof.has_value(simple) and not proof.knows(compare(simple, ">=", ZERO)):
                 proof.apply("chance", simple)
@@ -83,9 +86,24 @@ def picked_out(proof: Proof, total: Term) -> Term | None:
         (value, *_), body = [*(side for side in test.sides if side != x), x], body_at(forms, one, one)
         if test.relations == ("==",) and forms.names(value) <= proof.context.scope and forms.sort(one) == "number":
             only = Bind("sum", x.name, one.domain, body, test)
-            if forms.form(only) == forms.form(total) and (fact := proof.apply("single", only, value)):
-                return children(fact)[1]
+            if forms.form(only) == forms.form(total):
+                fact = proof.apply("single", only, value) or _if_member(proof, only, value)
+                return fact and children(fact)[1]
     return None
+
+
+def _if_member(proof: Proof, only: Bind, value: Term) -> Term | None:
+    """The same, where v may lie outside the range."""
+    inside = st.member(value, only.domain)
+    if not is_op(only.domain, "range") or any(is_op(node, *st.AVERAGES) for node in subterms(only.body)):
+        return None
+    fact = st.same(only, op("if", inside, proof.forms.put(only.body, only.variable, value), ZERO))
+
+    def by(case: Term, law: str, *args: Term) -> bool:
+        return proof.inside(st.implies(case, fact), lambda inner, _: inner.apply(law, *args) and inner.close(fact))
+
+    shown = by(inside, "single", only, value) and by(st.negation(inside), "empty", only)
+    return proof.apply("cases", inside, fact) if shown else None
 
 
 def _has_test(total: Atom) -> bool:

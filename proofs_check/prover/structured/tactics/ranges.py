@@ -253,5 +253,5 @@ def _can_align(proof: Proof, goal: Compare) -> bool:
 
 
 ALIGN = Tactic("shifting and splitting ranges", 1, _can_align, _align)
-EXTEND = Tactic("summing over one set", 1, _differ, _extend)
+EXTEND = Tactic("summing over one set", 1, _differ, _extend, descends=True)
 PICK = Tactic("taking one term out of a sum", 2, lambda proof, goal: sums_in(proof, goal, ["sum"]), _pick)

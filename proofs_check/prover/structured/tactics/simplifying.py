@@ -1,4 +1,5 @@
-"""Simplify parts of a goal wherever they stand: take constants out of suprema, and split logarithms.
+"""Simplify parts of a goal wherever they stand: take constants out of suprema, split logarithms, clear
+conditions, and turn filters into ranges.
 
 They prove `E[sup(f(h) + X)] == E[sup(f(h))]` given `E[X] == 0`, and `ln(prod(p[i]/q[i])) == sum(ln(p[i]) - ln(q[i]))`.
 """
@@ -15,8 +16,18 @@ from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, same
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.rewriting import Rule, by_rewriting
-from proofs_check.prover.structured.shapes import exponent_of, is_aggregate, is_binder, is_op, outer_parts, replaced
+from proofs_check.prover.structured.rewriting import Rule, by_rewriting, rewrite
+from proofs_check.prover.structured.shapes import (
+    as_functional,
+    body_at,
+    exponent_of,
+    is_aggregate,
+    is_binder,
+    is_op,
+    outer_parts,
+    replaced,
+    rising,
+)
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -72,6 +83,54 @@ def logarithm_of(proof: Proof, product: Bind) -> Term | None:
         return total if fact and proof.apply("equal_bodies", children(fact)[1], product) else None
 
 
+def _numerator(proof: Proof, term: Term) -> Term | None:
+    """Pr(A | B)·Pr(B) is Pr(A and B)."""
+    for one, other in (children(term), children(term)[::-1]):
+        if is_op(ratio := as_functional(one), "/") and proof.forms.form(ratio.args[1]) == proof.forms.form(other):
+            cleared = same(mul(ratio, other), ratio.args[0])
+            return ratio.args[0] if proof.exists(ratio) and proof.close(cleared) else None
+    return None
+
+
+def _has_condition(term: Term) -> bool:
+    return is_op(term, "*") and any(is_aggregate(part) and is_op(as_functional(part), "/") for part in term.args)
+
+
+def _tests(total: Term) -> list[Compare]:
+    """The comparisons with its index that decide whether a term of a sum over a range counts."""
+    if not (is_binder(total, "sum") and is_op(total.domain, "range") and st.is_finite_sum(total)):
+        return []
+    conditions = [part.args[0] for part in outer_parts(total.body) if is_op(part, "if") and part.args[2] == ZERO]
+    parts = (part for each in (*conditions, total.condition or st.TRUE) for part in outer_parts(each))
+    links = (link for part in parts if isinstance(part, Compare) for link in part.links())
+    return [link for link in links if Var(total.variable) in link.sides and link.relations[0] not in ("==", "!=")]
+
+
+def _narrowed(proof: Proof, total: Term) -> Term | None:
+    """A bound on the index becomes an end of the range."""
+    assert isinstance(total, Bind)
+    one = proof.context.apart(total)
+    ends = list(children(one.domain))
+    for low, relation, high in map(rising, _tests(one)):
+        is_upper = low == Var(one.variable)
+        end = high if is_upper else low
+        if proof.forms.names(end) <= proof.context.scope and proof.knows(st.whole(end)):
+            ends[is_upper] = end if relation == "<=" else (sub if is_upper else add)(end, ONE)
+    narrow = replace(one, domain=op("range", *ends), body=body_at(proof.forms, one, one), condition=None)
+    with proof.limited(QUICK):
+        wide = narrow.domain != one.domain and proof.exists(narrow) and proof.apply("extend", narrow, one.domain)
+        if not (wide and proof.prove(same(total, children(wide)[1])) and proof.close(same(total, narrow))):
+            return None
+        return rewrite(proof, narrow, Rule(lambda part: is_op(part, "if"), _taken_branch))
+
+
+def _taken_branch(proof: Proof, term: Term) -> Term | None:
+    condition, yes, _ = children(term)
+    return yes if proof.prove(condition) and proof.close(same(term, yes)) else None
+
+
+_CONDITIONS = Rule(_has_condition, _numerator)
+_FILTERS = Rule(_tests, _narrowed)
 _CONSTANTS = Rule(_is_extreme_of_sum, _without_constant)
 _LOGARITHMS = Rule(_is_compound_logarithm, _split_logarithm)
 
@@ -114,6 +173,14 @@ def _tactic(name: str, rule: Rule) -> Tactic:
     return Tactic(name, 1, partial(_is_inside, rule), partial(_simplify, rule, f"by {name}"), is_decisive=True)
 
 
+CONDITIONS = _tactic("the definition of conditioning", _CONDITIONS)
+FILTERS = Tactic(
+    "narrowing a range",
+    1,
+    lambda proof, goal: any(map(_tests, outer_parts(goal))) and ("simplified", _FILTERS) not in proof.done,
+    partial(_simplify, _FILTERS, "by narrowing the range"),
+    descends=True,
+)
 CONSTANTS = _tactic("taking a constant out of a supremum", _CONSTANTS)
 MEANS = Tactic("taking logarithms", 1, _roots_of_products, _as_exponentials, is_decisive=True)
 LOGARITHMS = _tactic("splitting logarithms", _LOGARITHMS)

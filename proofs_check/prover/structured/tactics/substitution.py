@@ -130,6 +130,8 @@ def _estimate(proof: Proof, functional: Term, relation: str, choice: int) -> Ter
             return None
         for new in _estimates(inner, body, relation)[choice : choice + 1]:
             return fact if inner.prove(fact := compare(body, relation, new), QUICK) else None
+        if relation == "<=" and not choice and (new := replaced(body, _termwise_size)) is not body:
+            return fact if inner.prove(fact := compare(body, relation, new), QUICK + 1) else None
         new = _with_estimates(inner, body, relation, choice)
         return fact if new is not body and inner.close(fact := compare(body, relation, new)) else None
 
@@ -139,6 +141,13 @@ def _estimate(proof: Proof, functional: Term, relation: str, choice: int) -> Ter
         return new if proof.apply("equal_bodies", functional, new, budget=QUICK) else None
     ends = (functional, new) if relation == "<=" else (new, functional)
     return new if proof.exists(new) and proof.apply("lift", *ends, budget=QUICK) else None
+
+
+def _termwise_size(part: Term) -> Term | None:
+    """What the triangle inequality bounds the absolute value of a sum or a mean by."""
+    if is_op(part, "abs") and st.is_linear(inside := part.args[0]):
+        return st.with_body(inside, st.op("abs", st.body_of(inside)))
+    return None
 
 
 def _with_estimates(proof: Proof, term: Term, relation: str, choice: int) -> Term:
@@ -154,7 +163,9 @@ def _with_estimates(proof: Proof, term: Term, relation: str, choice: int) -> Ter
 
 
 def _is_constrained(proof: Proof, functional: Term) -> bool:
-    """Whether a hypothesis that speaks of every point compares an unknown function of the body with something."""
+    """Whether a hypothesis, or the triangle inequality, may bound a part of the body."""
+    if any(map(_termwise_size, outer_parts(st.body_of(functional)))):
+        return True
     names = {_name(node) for node in subterms(st.body_of(functional)) if isinstance(node, Call | Entry)}
     links = (link for link in _stated(proof) if not any(isinstance(side, Num) for side in link.sides))
     parts = [part for link in links for part in outer_parts(link)]

@@ -15,10 +15,10 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ZERO, compare, op, same
-from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, subterms
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
     body_at,
@@ -48,6 +48,16 @@ def _splittings(body: Poly) -> Iterator[Term]:
 
 def _factorise(proof: Proof, mean: Term) -> Term | None:
     """E[U·V] as E[U]·E[V], with each factor taken further apart if it can be."""
+    facts = (proof.apply("independent", each, budget=QUICK) for each in _groups(proof, st.body_of(mean)))
+    if len(children(mean)) > 1 or (fact := next(filter(None, facts), None)) is None:
+        return _split(proof, mean)
+    others, own = children(product := children(fact)[1])
+    proof.close(same(product, mul(others, written(eliminated(proof, proof.forms.form(own))))))
+    with proof.limited(GLANCE):
+        return _split(proof, mean)
+
+
+def _split(proof: Proof, mean: Term) -> Term | None:
     for factor in proof.forms.form(mean).atoms:
         for product in _splittings(factor.args[1]) if factor.kind == "expect" and len(factor.args) == 2 else ():
             if (fact := proof.apply("independent", product, budget=QUICK + 1)) is not None:
@@ -56,6 +66,28 @@ def _factorise(proof: Proof, mean: Term) -> Term | None:
                 break
     body = st.body_of(mean)
     return proof.apply("independent", body, budget=QUICK) if is_op(body, "*", "inner") else None
+
+
+def _groups(proof: Proof, body: Term) -> Iterator[Term]:
+    """Each power of one random number times all that multiplies it, whose terms may have no means of their own."""
+    p = proof.forms.form(body)
+    for factor in (a for a in p.atoms if a.kind in ("var", "entry") and symbols.is_random(lift(a))):
+        for exponent, others in p.by_powers(factor).items() if proof.forms.sort(body) == "number" else ():
+            if exponent and sum(symbols.is_random(Poly([each])) for each in others) > 1 and _is_alone(proof, factor):
+                yield op("*", written(others), written(lift(factor, exponent)))
+
+
+def _is_alone(proof: Proof, factor: Atom) -> bool:
+    return any(factor.name in group for group in proof.forms.claim.independent)
+
+
+def is_product(proof: Proof, term: Term) -> bool:
+    """A product of independent factors has a mean if each has."""
+    if not (proof.forms.claim.independent and is_op(term, "expect")):
+        return False
+    return bool(_factorise(proof, term) or any(_family_facts(proof, term))) and (
+        proof.has_value(term) or as_combination(proof, term)
+    )
 
 
 def as_sum(proof: Proof, term: Term) -> tuple[Bind, Term] | None:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import product
 
 from proofs_check.expressions.building import add, mul, sub
+from proofs_check.kernel import polynomials
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op, same
@@ -55,8 +56,9 @@ def _by_values(proof: Proof, goal: Compare) -> bool:
     proof.say("by adding up over the values")
     forms, before = proof.forms, len(proof.records)
     parts = (as_functional(part) for term in (goal, *relevant(proof, goal, True)) for part in outer_parts(term))
-    means = {forms.form(part): part for part in parts if is_op(part, "expect") and len(part.args) == 1}
-    for (x, values), mean in product(list(_listed(proof)), means.values()):
+    atoms = {a: None for part in parts if is_op(part, "expect") for a in forms.form(part).atoms if a.kind == "expect"}
+    means = [as_functional(written(polynomials.lift(a))) for a in atoms]
+    for (x, values), mean in product(list(_listed(proof)), (mean for mean in means if is_op(mean, "expect"))):
         bodies = [replaced(mean.args[0], {x: value}.get) for value in values]
         if not any(map(forms.is_random, bodies)) and proof.first_time("listed", forms.form(mean)):
             total = bodies[0]
@@ -87,10 +89,13 @@ def _as_sum(members: list[tuple[Term, Term]], proof: Proof, mean: Term) -> Term 
         return fact and children(fact)[1]
     present = [(x, domain) for x, domain in members if x in outer_parts(body)]
     points = {x: Var(proof.context.fresh(f"x{k}", domain)) for k, (x, domain) in enumerate(present)}
-    if not present or forms.is_random(there := replaced(body, points.get)):
+    is_done = all(
+        a.sort == "statement" for a in symbols.symbols(forms.form(body)) if symbols.is_random(polynomials.lift(a))
+    )
+    if is_done or not present or forms.is_random(there := replaced(body, points.get)):
         return None
     total: Term = op("if", st.both(*(compare(x, "==", point) for x, point in points.items())), there, ZERO)
-    for x, domain in present:
+    for x, domain in reversed(present):
         total = Bind("sum", points[x].name, domain, total)
     shown = proof.inside(st.surely(same(body, total)), _by_picking)
     return new if shown and proof.apply("equal_bodies", mean, new := op("expect", total)) else None

@@ -13,7 +13,7 @@ import numpy as np
 
 from proofs_check.expressions.building import neg, power, sub
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.laws.vectors import NORMS
+from proofs_check.kernel.logic.laws.vectors import NORMS, norm_of
 from proofs_check.kernel.logic.statements import TWO, ZERO, compare, op
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, children, subterms
@@ -37,6 +37,7 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("nonnegative_norm", part)
             if name == "frobenius_norm" or (name == "norm" and kind == [TWO]):
                 proof.apply("square", v)
+            _take_out_factor(proof, part)
         case Op("inner", (u, v)) if proof.forms.form(u) == proof.forms.form(v):
             proof.apply("square", u)
         case Op(_, args) | Compare(args, _) if Op("dimension") in args and proof.first_time("dimension"):
@@ -48,6 +49,25 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("information", part)
         case Call(name, (x, _)) if dict(proof.forms.claim.functions).get(name) == "metric":
             proof.apply("metric", part, x)
+
+
+def _take_out_factor(proof: Proof, norm: Op) -> None:
+    """The norm of c·v is |c| times that of v."""
+    v = norm.args[0]
+    if proof.forms.sort(v) != "number" and len(words := by_words(proof.forms.form(v))) == 1:
+        ((word, factor),), spelling = words.items(), Spelling(proof.forms, [v])
+        if factor.number is None:
+            proof.apply("homogeneous_norm", norm_of(norm, spelling.word(word)), spelling.term(factor))
+
+
+def _by_coefficients(proof: Proof, goal: Compare) -> bool:
+    """Each word has a coefficient that is 0, as the scalar prover shows."""
+    spelling = Spelling(proof.forms, [goal])
+    for word, factor in by_words(proof.forms.gap(goal)).items():
+        product = op("*", spelling.term(factor), v := spelling.word(word))
+        if factor.number is not None or not proof.apply("congruence", product, op("*", ZERO, v), budget=QUICK):
+            return False
+    return proof.close(goal)
 
 
 @lru_cache(maxsize=4)
@@ -80,6 +100,9 @@ def _by_extension(proof: Proof, goal: Compare) -> bool:
     left, right = goal.sides
     rewriter = rewriter_for(proof, goal)
     if rewriter.settle(left, right):
+        return True
+    simpler = rewriter.spelling.term(rewriter.reduced(proof.forms.form(left)), proof.forms.sort(left))
+    if _by_coefficients(proof, compare(simpler, "==", right)) and rewriter.settle(left, simpler) and proof.close(goal):
         return True
     gap = op("-", left, right)
     rest = rewriter.reduced(proof.forms.form(gap))
