@@ -141,14 +141,9 @@ def is_termwise(proof: Proof, term: Term) -> bool:
     return st.is_linear(term) and st.is_finite_sum(st.body_of(term)) and proof.apply("termwise", term) is not None
 
 
-def _count(proof: Proof, goal: Compare) -> int:
-    """Of the goal's functionals, if one of them can be exchanged."""
-    return sum(len(leaves(side, st.is_linear)) for side in goal.sides) if any(_candidates(proof, goal)) else 0
-
-
 NESTED = Tactic(
     "exchanging the order of sums", 1, _has_deep_means, partial(by_rewriting, rule=_MEANS_OUTSIDE), descends=True
 )
-EXCHANGE = Tactic("exchanging the order of sums", 1, lambda p, goal: _count(p, goal) > 1, _exchange, descends=True)
-#: With nothing to match, the order that is written gets its turn first.
-EXCHANGE_ALONE = replace(EXCHANGE, fits=lambda proof, goal: _count(proof, goal) == 1)
+EXCHANGE = Tactic(
+    "exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange, descends=True
+)

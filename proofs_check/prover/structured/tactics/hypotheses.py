@@ -145,6 +145,6 @@ def _can_sum(proof: Proof, goal: Compare) -> bool:
     return has_sum and any(is_binder(h, "all") and len(_families(h)) > 1 for h in proof.forms.claim.given)
 
 
-SUM_UP = Tactic("summing a hypothesis", 1, _can_sum, _sum_up, is_decisive=True)
+SUM_UP = Tactic("summing a hypothesis", 1, _can_sum, _sum_up, descends=True)
 SIGNS = Tactic("the signs of aggregates", 1, lambda p, goal: goal.relations != ("==",) and aggregates(p, goal), _signs)
 PRODUCTS = Tactic("comparing products", 1, lambda proof, goal: sums_in(proof, goal, ["prod"]), _products, descends=True)

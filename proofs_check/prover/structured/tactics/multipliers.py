@@ -12,7 +12,7 @@ from itertools import product
 from proofs_check.expressions.building import add, mul, number
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import compare
-from proofs_check.kernel.terms import Compare
+from proofs_check.kernel.terms import Compare, Term
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.instances import is_given
 from proofs_check.prover.structured.proofs import Proof

@@ -52,7 +52,7 @@ def _factorise(proof: Proof, mean: Term) -> Term | None:
     if len(children(mean)) > 1 or (fact := next(filter(None, facts), None)) is None:
         return _split(proof, mean)
     others, own = children(product := children(fact)[1])
-    proof.close(same(product, mul(others, written(eliminated(proof, proof.forms.form(own))))))
+    proof.have(same(product, mul(others, written(eliminated(proof, proof.forms.form(own))))), Proof.close)
     with proof.limited(GLANCE):
         return _split(proof, mean)
 

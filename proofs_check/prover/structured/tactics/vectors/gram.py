@@ -63,8 +63,10 @@ def _sign(link: Compare) -> int:
 
 
 def _is_routine(fact: Compare) -> bool:
-    """The sign of a norm or of a square."""
-    size = fact.sides[0]
+    """The sign of a norm or of a square, or a factor taken out of a norm."""
+    size, other = fact.sides
+    if is_op(size, *NORMS) and is_op(other, "*") and is_op(other.args[0], "abs") and is_op(other.args[1], *NORMS):
+        return fact.relations == ("==",)
     is_size = is_op(size, *NORMS) or (is_op(size, "inner") and size.args[0] == size.args[1])
     return is_size and fact.relations == (">=",) and fact.sides[1] == ZERO
 
