@@ -157,7 +157,8 @@ class Samples:
             return _Logs(ones, log := _log_factorial(value), _NOISE * log + np.where(error < 0.01, 0, np.nan))
         other, other_error = self._plain(factor.args[1])
         if factor.kind == "max":
-            return _from_plain(np.maximum(value, other), np.maximum(error, other_error))
+            larger = np.maximum(value, other)  # The error of the smaller counts only as far as it reaches above this.
+            return _from_plain(larger, np.maximum(value - larger + error, other - larger + other_error))
         if factor.kind != "binomial":
             raise KeyError(factor.kind)
         top = _log_factorial(value)
@@ -212,7 +213,7 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
                 low, high = _narrow(samples, solved, sign, low, high)
             samples.columns[x] = column = _spread(x, low, high, len(samples.columns))
             for (a, factor, k, b), _ in bounds:
-                if x.kind == "real" and factor == x and k == 1 and len(a) + len(b) > 2:  # Their terms may cancel.
+                if x.kind == "real" and factor == x and k == 1 and not (_is_product(a) and _is_product(b)):
                     (slope, slope_error), (rest, rest_error) = samples._plain(a), samples._plain(b)
                     edge = -rest / slope
                     blur = (rest_error + np.abs(edge) * slope_error) / np.abs(slope)
@@ -235,6 +236,11 @@ def draw(hypotheses: Sequence[Hypothesis]) -> Samples:
     chosen = np.flatnonzero(kept)[:COUNT]
     columns, errors = ({x: row[chosen] for x, row in table.items()} for table in (samples.columns, samples.errors))
     return Samples(columns, len(chosen), errors)
+
+
+def _is_product(p: Poly) -> bool:
+    """Whether p has no sum anywhere, so that nothing in it cancels."""
+    return len(p) <= 1 and all(map(_is_product, (arg for factor in p.atoms for arg in factor.args)))
 
 
 def _order(hypotheses: Sequence[Hypothesis]) -> list[tuple[Atom, list[Hypothesis]]]:
