@@ -24,6 +24,7 @@ from proofs_check.expressions.statements import (
     is_opaque,
     variables,
 )
+from proofs_check.kernel.analysis.orders import orders
 from proofs_check.kernel.analysis.paths import along
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.sorts import is_scalar, sort_of
@@ -66,6 +67,7 @@ class Instance:
     point: Mapping[Term, Term]
     model: Mapping[str, str] = field(default_factory=dict)
     value: Callable[[Term], Term | None] | None = None
+    is_undefined: bool = False
 
 
 class Referee:
@@ -111,7 +113,12 @@ class Referee:
         def visit(term: Term) -> Term:
             whole = isinstance(term, Call | Entry | Bind) or (isinstance(term, Op) and term.name in OPERATORS)
             is_unknown = whole and not is_statement(term) and (is_opaque(term) or not _is_plain(term, claim))
-            if is_unknown and keep not in free_variables(term) and sort_of(term, claim) == "number":
+            if (
+                is_unknown
+                and keep not in free_variables(term)
+                and not orders(term)
+                and sort_of(term, claim) == "number"
+            ):
                 return Var(names.setdefault(term, fresh("opaque", (*taken, *names.values()))))
             return term if (whole and not is_scalar(claim)) or isinstance(term, Bind) else map_children(term, visit)
 
@@ -119,7 +126,7 @@ class Referee:
         self.hidden.update({name: term for term, name in names.items()})
         whole = [name for term, name in names.items() if isinstance(term, Call | Entry) and term.name in claim.integers]
         hidden = replace(hidden, integers=(*claim.integers, *whole))
-        if is_scalar(claim):
+        if is_scalar(claim) or not _is_plain(hidden.conclusion, claim):
             return hidden
         given = [each for each in hidden.given if _is_plain(each, claim)]
         self._aside = replace(claim, given=tuple(self.shown(each) for each in hidden.given if each not in given))
@@ -211,7 +218,7 @@ class Referee:
             witness, value = Witness.on(claim, found), found.value
             search.models.guess = lambda term: term  # An integral's closed form is only a guess.
         approximation.set_precision()
-        return Instance(witness.point, witness.model, value) if witness else None
+        return Instance(witness.point, witness.model, value, witness.verdict == "undefined") if witness else None
 
     def witness(self, claim: Claim, seconds: float) -> dict[Term, Term] | None:
         """A point at which exact evaluation finds the claim false or undefined."""

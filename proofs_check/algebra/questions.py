@@ -13,9 +13,10 @@ from proofs_check.algebra.deriving.answers import Optimum, Unrolling
 from proofs_check.algebra.deriving.recursions import take_apart
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import variables
-from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Claim, children, free_variables
-from proofs_check.notation import read_claim, read_expression
+from proofs_check.kernel.analysis.orders import orders
+from proofs_check.kernel.sorts import is_scalar, sort_of
+from proofs_check.kernel.terms import Claim, Term, Var, children, free_variables
+from proofs_check.notation import read_claim, read_expression, to_plain
 from proofs_check.notation.claims import read_names
 from proofs_check.results import Result
 from proofs_check.runtime import worker
@@ -54,6 +55,8 @@ def simplify(
         expression, given, integers, let=let, functions=functions, log_base=log_base, warn=warn, **sorts
     )
     term = children(claim.conclusion)[0]
+    if upper or lower:
+        _demand_number(term, claim, "bound")
     relation = "<=" if upper else ">=" if lower else "=="
     blank = Simplification(claim=claim, expression=term, relation=relation, term=term, reason=worker.OUT_OF_TIME)
     return _ask("simplifying.simplify", blank, timeout, expression, given)
@@ -79,6 +82,7 @@ def solve(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn, fixed=_named(variable), **sorts)
     name = _chosen(variable, free_variables(read.conclusion), "solve for")
+    _demand_number(Var(name), read, "solve for")
     return _ask(
         "solving.solve", Solution(claim=read, variable=name, reason=worker.OUT_OF_TIME), timeout, claim, variable, given
     )
@@ -104,6 +108,7 @@ def sharpen(
     """
     read = read_claim(claim, given, integers, let, functions, log_base, warn=warn, fixed=_named(variable), **sorts)
     name = _chosen(variable, variables(read), "sharpen")
+    _demand_number(Var(name), read, "sharpen")
     blank = Sharpening(claim=read, variable=name, reason=worker.OUT_OF_TIME)
     found = replace(_ask("sharpening.sharpen", blank, timeout, claim, variable, given), claim=read)
     return found.without_failures() if read.standard else found
@@ -134,7 +139,10 @@ def _optimise(
 ) -> Optimum:
     claim = read_expression(expression, given, integers, fixed=_named(variable), **options)
     term = children(claim.conclusion)[0]
-    name = _chosen(variable, free_variables(term), "minimise over" if least else "maximise over")
+    job = "minimise" if least else "maximise"
+    name = _chosen(variable, free_variables(term), f"{job} over")
+    _demand_number(term, claim, job)
+    _demand_number(Var(name), claim, f"{job} over")
     blank = Optimum(claim=claim, expression=term, variable=name, least=least, reason=worker.OUT_OF_TIME)
     return _ask("deriving.optimum", blank, timeout, expression, variable, given)
 
@@ -150,7 +158,10 @@ def unroll(
     indices = [str(variable or "t")]
     whole = [*([integers] if isinstance(integers, str) else integers), *indices]
     claim = read_claim(relation, given, whole, fixed=indices, indices=indices, **options)
+    if orders(claim.conclusion, *claim.given):
+        raise InputError("an induction needs one constant for all its steps; write C*h in place of O(h)")
     r = take_apart(claim, name := _chosen(indices[0], free_variables(claim.conclusion), "unroll"))
+    _demand_number(r.member, claim, "unroll")
     blank = Unrolling(
         claim=claim,
         variable=name,
@@ -175,6 +186,11 @@ def repair(claim: Claim, result: Result, seconds: float = 3) -> Repair | None:
 def _named(variable: Any) -> list[str]:
     """What is solved for is no random variable, and stays visible inside a probability."""
     return [] if variable is None else [str(variable)]
+
+
+def _demand_number(term: Term, claim: Claim, job: str) -> None:
+    if (sort := sort_of(term, claim)) != "number":
+        raise InputError(f"cannot {job} {to_plain(term)}, which is a {sort}; only a number will do")
 
 
 def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:
@@ -224,7 +240,12 @@ def _survives(claim: Claim, seconds: float) -> bool:
 def _is_unrefuted(claim: Claim, seconds: float) -> bool:
     from proofs_check.runtime.witnesses import find_witness
 
-    return find_witness(claim, seconds) is None
+    try:
+        return find_witness(claim, seconds) is None
+    except MemoryError:
+        raise
+    except Exception:  # A fault in an untrusted search costs the suggestion, and no more.
+        return False
 
 
 def _search(module: str, blank: A, seconds: float) -> A:

@@ -17,6 +17,7 @@ from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, compare, fresh, is_opaque, op
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children
 from proofs_check.kernel.terms import substitute as put
+from proofs_check.kernel.vocabulary import OPERATORS
 from proofs_check.notation.sympy_terms import from_sympy
 from proofs_check.numerics.sympy_calls import attempted
 
@@ -76,7 +77,7 @@ class Rates:
         self.step = self.algebra.expression(self.right)
 
     def _hide(self, term: Term) -> Term:
-        if isinstance(term, Entry | Call | Bind) or (isinstance(term, Op) and term.name in ("expect", "norm", "inner")):
+        if isinstance(term, Entry | Call | Bind) or (isinstance(term, Op) and term.name in OPERATORS):
             return Var(self.hidden.setdefault(term, f"hidden_{len(self.hidden)}"))
         return map_children(term, self._hide)
 

@@ -203,7 +203,7 @@ class Ascent:
                 known = replace(known, fails=value, point=found.point, model=found.model)
                 break
         else:
-            if not is_scalar(self.claim):
+            if not is_scalar(self.claim) and not self.found.is_undefined:
                 known = replace(known, fails=self.failed, point=self.found.point, model=self.found.model)
         self.referee.announce(known := replace(known, reason="no constant was proved to work"))
         claim = self.with_constant(best)

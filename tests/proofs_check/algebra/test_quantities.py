@@ -2,8 +2,8 @@
 
 import pytest
 
-from proofs_check import sharpen, simplify, solve, verify
-from proofs_check.algebra import minimise
+from proofs_check import InputError, sharpen, simplify, solve, verify
+from proofs_check.algebra import minimise, unroll
 
 PATIENT = 120
 
@@ -88,3 +88,22 @@ def test_minimise_takes_a_norm_for_a_parameter():
 def test_minimise_reaches_inside(expression, name, given, at):
     found = minimise(expression, name, given, timeout=PATIENT)
     assert (found.at, found.exact) == (at, True) and replays(found)
+
+
+@pytest.mark.parametrize(
+    ("ask", "text", "name", "words"),
+    [
+        (solve, r"\|x\| \le 1", "x", "cannot solve for x, which is a vector"),
+        (sharpen, r"\|x\| \le 1", "x", "cannot sharpen x, which is a vector"),
+        (minimise, r"\|x\|^2", "x", "cannot minimise over x, which is a vector"),
+        (unroll, r"a_{t+1} \le a_t + O(1)", "t", "one constant for all its steps"),
+    ],
+)
+def test_what_is_no_number_is_refused(ask, text, name, words):
+    with pytest.raises(InputError, match=words):
+        ask(text, name)
+
+
+def test_an_equation_of_vectors_is_not_solved_as_one_of_numbers():
+    found = solve("x + y = c*x", "c", vectors="x,y", timeout=PATIENT)
+    assert (found.verdict, found.unproved) == ("unknown", None)
