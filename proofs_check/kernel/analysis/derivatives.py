@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from proofs_check.kernel.analysis.ring import INFINITY, exists, has, is_whole, normal, op, relate, tidy
@@ -23,17 +24,20 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.kernel.vocabulary import OPERATORS
 
-MAX_ORDER = 16
+MAX_ORDER, _MAX_UNTIDY_ORDER = 16, 3
 _CONTINUOUS = ("+", "-", "neg", "*", "/", "^", "min", "max")
 
 
 def derivative(term: Term, x: str, order: int = 1) -> tuple[Term, list[Term]]:
     """A formula and its duties. At an x where they hold, the derivative exists and the formula gives it."""
-    if not 0 <= order <= MAX_ORDER or (order > 1 and not is_explicit(term, x)):
+    explicit = is_explicit(term, x)
+    if not 0 <= order <= (MAX_ORDER if explicit else _MAX_UNTIDY_ORDER):
         raise Rejected("the order of the derivative is beyond the kernel")
     duties = [exists(term)]
-    for _ in range(order):
-        term = tidy(_slope(term, x, duties))
+    for left in reversed(range(order)):
+        term = _slope(term, x, duties)
+        # An f' that cancelled would not be asked for its own derivative, which is what makes it exist nearby.
+        term = tidy(term) if explicit or not left else term
     return term, list(dict.fromkeys(duties))
 
 
@@ -102,13 +106,13 @@ def _slope(term: Term, x: str, duties: list[Term]) -> Term:
                 duties += [substitute(duty, {y: end}) for duty in derivative(body, y)[1]] if moves else []
                 rates.append(op("*", substitute(body, {y: end}), d(end)) if moves else rational(0))
             return op("-", rates[1], rates[0])
-        case Bind("sum", i, Op("range") as domain, body, None) if not has(domain, x):
+        case Bind("sum", i, domain, body, condition) if not has(replace(term, body=rational(0)), x):
             if INFINITY in subterms(domain):
                 raise Rejected("a series cannot be differentiated term by term")
             inner: list[Term] = []
             slope = _slope(body, x, inner)
-            duties += [Bind("all", i, domain, duty) for duty in inner]
-            return Bind("sum", i, domain, tidy(slope))
+            duties += [Bind("all", i, domain, duty, condition) for duty in inner]
+            return Bind("sum", i, domain, tidy(slope) if is_explicit(body, x) else slope, condition)
     raise Rejected("the kernel cannot differentiate a part of the term")
 
 

@@ -44,7 +44,7 @@ from proofs_check.prover.analysis.plans import (
 )
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.symbolic import separated, simplified
-from proofs_check.prover.analysis.values import closed, plan_partial_sums, replaced
+from proofs_check.prover.analysis.values import closed, decided, plan_partial_sums, replaced
 
 _HEADS = (12, 150)  # terms of a series that are added up one by one
 #: The pieces of the midpoint rule, and k, where 2^-k is left out at a singular end and 2^k stands for infinity.
@@ -66,6 +66,8 @@ def bounds(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterat
         yield from _by_quadrature(term, side, points) if is_number else _rescaled(term, points)
     if not is_number:
         yield from _by_slope(term, side, points, wanted) if wanted else ()
+    if term.kind == "integral" and ends(term)[1] == INFINITY and not is_infinite(ends(term)[0]):
+        yield from _by_rate(term, side, points, wanted)
     if term.kind == "sum":
         yield from _by_ratio(term, side, points, wanted)
         yield from _by_cells(term, points) if side > 0 else ()
@@ -231,6 +233,21 @@ def _by_ratio(term: Bind, side: int, points: Points, wanted: Term | None) -> Ite
             yield from filter(None, [plan_partial_sums(term, PartialSums(main), _direction(side), points)])
 
 
+def _by_rate(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterator[Plan]:
+    """If the integrand falls at least at the rate r, the integral is at most its first value over r."""
+    within, low = inside(term, points), ends(term)[0]
+    body = decided(term.body, within)
+    slope = derivative(body, term.variable)[0]
+    factors = [
+        *([op("/", wanted, at(term, low, body))] if wanted else []),
+        at(term, low, op("/", op("neg", body), slope)),
+    ]
+    for factor in (simplified(each, term.variable, points) for each in factors if points.sign(each) == 1):
+        if -side not in within.signs(op("-", op("neg", op("*", factor, slope)), body)):
+            main = Antiderivative(op("neg", op("*", factor, body)))
+            yield from filter(None, [plan_improper(term, main, _direction(side), points, closed)])
+
+
 def _by_cells(term: Bind, points: Points) -> Iterator[Plan]:
     """A sum over the scales r^k is compared with an integral, on the cells between one scale and the next."""
     k, low = Var(term.variable), ends(term)[0]
@@ -249,7 +266,7 @@ def _by_cells(term: Bind, points: Points) -> Iterator[Plan]:
             area = Bind("integral", x, op("between", *domain), height)
             slopes = inside(area, points).signs(derivative(height, x)[0])
             if slopes == {-1 if rises == bool(shift) else 1}:
-                law = move("sum_against_cells", term, area, function(k.name, cuts), ONE if rises else ZERO)
+                law = move("sum_against_cells", term, area, function(k.name, cuts), ONE if rises else ZERO, ZERO)
                 yield Plan(area, (law,))
 
 

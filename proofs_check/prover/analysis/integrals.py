@@ -13,7 +13,7 @@ from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, normal, tidy, written
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, rational
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, rational, subterms
 from proofs_check.prover.analysis.plans import (
     Antiderivative,
     Closer,
@@ -29,7 +29,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbolic import antiderivative, beta_shape
+from proofs_check.prover.analysis.symbolic import antiderivative, beta_shape, simplified
 
 
 def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
@@ -37,6 +37,9 @@ def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
     if not is_ordered(low, high, points) and is_ordered(high, low, points):
         value = closed(over(term, high, low), points)
         return Plan(op("neg", value), (move("reverse_integral", term),)) if is_closed_form(value) else None
+    gaps = set() if _is_far(term) else points.signs(op("-", high, low))
+    if gaps == {0}:
+        return Plan(ZERO, (move("fundamental_theorem", term, function(x, ZERO), low, low),))
     within = inside(term, points)
     body = closed(term.body, within)
     if not is_explicit(body, x):
@@ -49,7 +52,7 @@ def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
     if not found.gammas and is_regular(term, found.main, points):
         value = op("-", at(term, high, found.main), at(term, low, found.main))
         return Plan(tidy(value), (move("fundamental_theorem", term, function(x, found.main), *span(term, points)),))
-    return plan_improper(term, found, ZERO, points, closed)
+    return None if 0 in gaps else plan_improper(term, found, ZERO, points, closed)
 
 
 def _as_beta(explicit: Bind, term: Bind, points: Points) -> Plan | None:
@@ -80,9 +83,8 @@ def is_regular(term: Bind, body: Term, points: Points) -> bool:
     return all(points.has_value(value) for value in values) and all(points.seems_true(test) for test in tests)
 
 
-def corners(term: Bind, points: Points) -> Iterator[Term]:
-    """The points inside the range at which the integrand changes from one formula to another."""
-    low, high = ends(term)
+def kinks(term: Bind) -> Iterator[Term]:
+    """The points at which the integrand changes from one formula to another."""
     for part in outside_binders(term.body):
         match part:
             case Op("abs", (a,)):
@@ -93,11 +95,20 @@ def corners(term: Bind, points: Points) -> Iterator[Term]:
                 pairs = [(link.sides[0], link.sides[1]) for link in part.links()]
             case _:
                 continue
-        for a, b in pairs:
-            for root in (tidy(root.value) for root in isolate(a, b, term.variable)):
-                is_end = any(not is_infinite(end) and points.signs(op("-", root, end)) <= {0} for end in (low, high))
-                if not is_end and is_ordered(low, root, points) and is_ordered(root, high, points):
-                    yield root
+        yield from (tidy(root.value) for a, b in pairs for root in isolate(a, b, term.variable))
+
+
+def corners(term: Bind, points: Points) -> Iterator[Term]:
+    """Those inside the range."""
+    low, high = ends(term)
+    for root in kinks(term):
+        is_end = any(not is_infinite(end) and points.signs(op("-", root, end)) <= {0} for end in (low, high))
+        if not is_end and is_ordered(low, root, points) and is_ordered(root, high, points):
+            yield simplified(root, term.variable, points) if any(map(_is_log, subterms(root))) else root
+
+
+def _is_log(term: Term) -> bool:
+    return isinstance(term, Op) and term.name == "ln"
 
 
 def _is_far(term: Bind) -> bool:

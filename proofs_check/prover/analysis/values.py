@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -9,7 +10,7 @@ from itertools import permutations
 from math import floor
 
 from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, op, outside_binders
+from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, negation, op, outside_binders
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.limits import RELATIONS, limit
 from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
@@ -34,7 +35,7 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.prover.analysis.extremes import plan_extreme
-from proofs_check.prover.analysis.integrals import plan_integral
+from proofs_check.prover.analysis.integrals import kinks, plan_integral
 from proofs_check.prover.analysis.plans import (
     SCALAR,
     Move,
@@ -75,6 +76,43 @@ def closed(term: Term, points: Points) -> Term:
 
 @lru_cache(maxsize=512)
 def plan(term: Term, points: Points) -> Plan | None:
+    if (found := _plan_at_once(term, points)) or not isinstance(term, Bind):
+        return found
+    with suppress(Rejected, ArithmeticError):
+        return _plan_by_cases(term, points)
+    return None
+
+
+def _plan_by_cases(term: Bind, points: Points) -> Plan | None:
+    """Where the value turns on a sign that the hypotheses leave open."""
+    gaps = (gap for gap in _turning_points(apart(term, points), points) if len(points.signs(gap)) > 1)
+    if not is_explicit(term.body, term.variable) or (gap := next(gaps, None)) is None:
+        return None
+    test = relate(gap, ">" if 1 in points.signs(gap) else "<", 0)
+    if test in points.given or negation(test) in points.given:
+        return None
+    yes = closed(term, points.assuming(test))
+    if not is_closed_form(yes) or not is_closed_form(no := closed(term, points.assuming(negation(test)))):
+        return None
+    value = op("if", test, yes, no)
+    return Plan(value, (move("cases", test, relate(term, "==", value)),))
+
+
+def _turning_points(term: Bind, points: Points) -> list[Term]:
+    if term.kind == "limit":
+        asked: dict[Term, int | None] = {}
+        with suppress(Rejected):
+            limit(term.body, term.variable, term.domain, lambda c: asked.setdefault(c, points.sign(c)), [])
+        return [c for c, sign in asked.items() if sign is None]
+    if term.kind == "integral":
+        gaps = (op("-", root, end) for root in kinks(term) for end in ends(term) if not st.is_infinite(end))
+        length = op("-", *ends(term)[::-1]) if ends(term) and not any(map(st.is_infinite, ends(term))) else ONE
+        return [gap for gap in gaps if points.signs(gap) >= {1, -1}] + [length] * (points.signs(length) == {0, 1})
+    is_extreme = term.kind in ("sup", "inf")
+    return [x for x in map(Var, free_variables(term)) if is_extreme and points.signs(x) == {0, 1}]
+
+
+def _plan_at_once(term: Term, points: Points) -> Plan | None:
     try:
         if not isinstance(term, Bind):
             return _plan_average(term, points)
@@ -134,7 +172,7 @@ def _plan_limit(term: Bind, points: Points) -> Plan | None:
         return _plan_inner_limit(term, points) or _plan_limit_of_parts(term, points)
     value = limit(term.body, x, term.domain, lambda c: asked.setdefault(c, points.sign(c)), duties := list[Term]())
     signs = [relate(c, RELATIONS[sign], 0) for c, sign in asked.items() if sign is not None]
-    if st.is_infinite(value) or not all(points.seems_true(duty) for duty in duties):
+    if st.is_infinite(value) or not all(duty in signs or points.seems_true(duty) for duty in duties):
         return None
     return Plan(value, (move("take_limit", term, *signs),))
 
@@ -216,7 +254,7 @@ def _plan_series(term: Bind, points: Points) -> Plan | None:
         moves = (move(SCALAR, relate(head, "==", start)), move("split_series", term, cut, ONE))
         return Plan(op("+", start, rest), moves) if start != head and is_closed_form(rest) else None
     within = inside(term, points)
-    body = _decided(_with_sums_closed(closed(term.body, within), within), within)
+    body = decided(_with_sums_closed(closed(term.body, within), within), within)
     found = PartialSums(ZERO) if not normal(body) else None
     found = (
         found or partial_sums(body, term.variable, within) if is_explicit(body, term.variable) else _telescoping(term)
@@ -232,11 +270,13 @@ def _last_exception(term: Bind) -> Term | None:
     return rational(last) if last is not None and low is not None and last >= low else None
 
 
-def _decided(term: Term, points: Points) -> Term:
+def decided(term: Term, points: Points) -> Term:
     """Without the cases that seem never to arise."""
-    match term := term if isinstance(term, Bind) else map_children(term, lambda part: _decided(part, points)):
+    match term := term if isinstance(term, Bind) else map_children(term, lambda part: decided(part, points)):
         case Op("if", (test, yes, no)) if (values := points.values(test)) and all(x == values[0] for x in values):
             return no if values[0] == 0 else yes
+        case Op("min" | "max" as name, (a, b)) if len(signs := points.signs(op("-", a, b)) - {0}) == 1:
+            return a if (signs == {1}) == (name == "max") else b
     return term
 
 

@@ -104,11 +104,11 @@ def sum_against_integral(c: Context, total: Term, integral: Term, direction: Ter
 
 
 @law("comparing the sum with an integral")
-def sum_against_cells(c: Context, total: Term, integral: Term, cuts: Term, rises: Term) -> Instance:
+def sum_against_cells(c: Context, total: Term, integral: Term, cuts: Term, rises: Term, fills: Term) -> Instance:
     """The term at k is at most the integrand times the width, all over the cell between u(k) and u(k + 1).
 
-    `cuts` is u, and `rises` is 1 if it rises. The cells lie in the integral's range. Unless they fill it, the integrand
-    is not negative.
+    `cuts` is u, and `rises` is 1 if it rises. If `fills` is 1, the cells fill the integral's range. Otherwise they
+    lie in it, and the integrand is not negative.
     """
     one = binder(c, total, "sum")
     other = replace(c, scope=c.scope | {one.variable}).apart(binder(c, integral, "integral"))
@@ -121,10 +121,11 @@ def sum_against_cells(c: Context, total: Term, integral: Term, cuts: Term, rises
     below = pointwise(cell, compare(one.body, "<=", op("*", op("-", right, left), other.body)))
     premises = [pointwise(one, compare(left, "<", right)), pointwise(one, below)]
     is_bounded = not st.is_infinite(start) and not st.is_infinite(stop)
-    if is_bounded and high != INFINITY:
-        outermost = [c.forms.form(value_at(c, cuts, index)) for index in (low, op("+", high, ONE))][::turn]
-        if outermost == [c.forms.form(start), c.forms.form(stop)]:
-            return Instance([*premises, compare(low, "<=", high)], compare(total, "<=", integral))
+    if fills == ONE:
+        require(is_bounded and high != INFINITY, "finite ranges")
+        first, last = [value_at(c, cuts, index) for index in (low, op("+", high, ONE))][::turn]
+        premises += [compare(low, "<=", high), same(first, start), same(last, stop)]
+        return Instance(premises, compare(total, "<=", integral))
     placed = st.both(*st.between(start, "<=", left, INFINITY), *st.between(op("neg", INFINITY), "<=", right, stop))
     premises += [pointwise(one, placed), pointwise(other, compare(other.body, ">=", ZERO))]
     return Instance([*premises, *[compare(start, "<=", stop)] * is_bounded], compare(total, "<=", integral))

@@ -54,6 +54,7 @@ TACTICS: tuple[Tactic, ...] = (
     evaluating.TAILS,
     bounding.BEFORE_THE_LIMIT,
     aligning.REFINE,
+    aligning.SPLIT,
     aligning.CELLS,
     expanding.EXPAND,
     chaining.BRANCH,

@@ -95,14 +95,19 @@ ROWS = {
     "a mean value across a corner": ("mean_value", ["x -> abs(x)", "-1", "1", "1", "1"], 1, "derivative(abs(x)"),
     "a mean value between no points": ("mean_value", ["x -> x", "1", "0", "1", "1"], 1, "1 <= 0"),
     "cells that overlap": (
-        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 25))", "x -> (x - 5)^2", "0"],
+        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 25))", "x -> (x-5)^2", "0", "0"],
         1, "<",
     ),
     "cells beyond the range": (
-        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 1))", "x -> x", "1"], 1, "<= 1",
+        "sum_against_cells", ["sum(1 for k in 0..9)", "integral(1 for x in between(0, 1))", "x -> x", "1", "0"],
+        1, "<= 1",
+    ),
+    "cells that do not fill the range": (
+        "sum_against_cells", ["sum(0 for k in 0..0)", "integral(x for x in between(-9, 1))", "x -> x", "1", "1"],
+        1, "== -9",
     ),
     "an integrand that is negative outside the cells": (
-        "sum_against_cells", ["sum(0 for k in 0..0)", "integral(x for x in between(-9, 1))", "x -> x", "1"],
+        "sum_against_cells", ["sum(0 for k in 0..0)", "integral(x for x in between(-9, 1))", "x -> x", "1", "0"],
         1, "x >= 0",
     ),
     "a corner": ("differentiate", ["derivative(abs(x) for x in at(0, 1))"], 1, "0 != 0"),

@@ -148,3 +148,9 @@ def test_the_midpoint_rule_contains_what_arb_integrates():
         exact = acb.integral(lambda z, _, f=function: f(z), low, low + width).real
         least, most = enclose_integral(formula(text), "x", Fraction(low), Fraction(low + width), 16)
         assert balls.ball(least) < exact < balls.ball(most) < balls.ball(least) + 1 + exact / 10, text
+
+
+def test_a_second_derivative_asks_for_that_of_each_unknown_function():
+    """The first derivative of f(x)/f(x) has no f' once it is tidied."""
+    _, duties = derivative(read_claim("f(x)/f(x) == 0", functions="f").conclusion.sides[0], "x", 2)
+    assert any("at(x, 2)" in to_plain(duty) for duty in duties)

@@ -5,11 +5,11 @@ It proves `integral(f(x/D) for x in 0..D) == D*integral(f(u) for u in 0..1)` giv
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
-from itertools import pairwise, permutations, product
+from functools import partial, reduce
+from itertools import permutations, product
 
 from proofs_check.expressions.building import add, div, mul
 from proofs_check.expressions.statements import op
@@ -139,9 +139,16 @@ def _substitutions(one: Bind, other: Bind, points: Points) -> Iterator[Move]:
         yield move("substitution", one, new, function(y.name, u), TWO if is_line else ONE if rises else ZERO, one)
 
 
-def _align(proof: Proof, goal: Compare) -> bool:
+def _with_one_body(proof: Proof, goal: Compare) -> list[tuple[Bind, Bind]]:
+    """The pairs in the goal that differ in their ranges alone, as a series and its partial sum do."""
+    shape, own = proof.forms.shape, list(outer_parts(goal))
+    pairs = _pairs(proof, goal) if sum(bool(ends(part)) for part in own) > 1 else []
+    return [(one, other) for one, other in pairs if other in own and shape(over(other, *ends(one))) == shape(one)]
+
+
+def _align(proof: Proof, goal: Compare, pairs: Callable[[Proof, Compare], list[tuple[Bind, Bind]]]) -> bool:
     points = points_of(proof)
-    for one, other in _pairs(proof, goal):
+    for one, other in pairs(proof, goal):
         for law, args in _changes(proof, one, other, points):
             if (fact := proof.apply(law, *args)) is not None:
                 rest = replaced(goal, one, children(fact)[1])
@@ -150,32 +157,35 @@ def _align(proof: Proof, goal: Compare) -> bool:
     return False
 
 
-ALIGN = Tactic("bringing two ranges into line", 2, _pairs, _align)
+ALIGN = Tactic("bringing two ranges into line", 2, _pairs, partial(_align, pairs=_pairs))
+SPLIT = Tactic("splitting the range", 1, _with_one_body, partial(_align, pairs=_with_one_body), is_decisive=True)
 
 
-def _cuts(proof: Proof, goal: Compare) -> list[tuple[Bind, Term]]:
-    """Each integral of an inequality that has the end of another inside its range, with that end."""
-    found = [leaf for side in goal.sides for leaf in leaves(side, is_linear) if is_binder(leaf, "integral")]
+def _cuts(proof: Proof, goal: Compare) -> list[Move]:
+    """How to cut each integral or series of an inequality that has the end of another inside its range."""
+    found = [leaf for side in goal.sides for leaf in leaves(side, is_linear) if isinstance(leaf, Bind) and ends(leaf)]
     if goal.relations == ("==",) or len(found) < 3 or all(is_evaluated(proof, leaf) for leaf in found):
         return []
-    points, every = points_of(proof), dict.fromkeys(end for leaf in found for end in ends(leaf))
-    return [
-        (leaf, cut)
-        for leaf in found
-        for cut in every
-        if ends(leaf)
-        and not is_infinite(cut)
-        and all(is_ordered(*pair, points, True) for pair in pairwise((ends(leaf)[0], cut, ends(leaf)[1])))
-    ]
+    points, moves = points_of(proof), list[Move]()
+    for leaf, other in permutations(found, 2):
+        (low, high), (start, stop) = ends(leaf), ends(other)
+        if leaf.kind == other.kind == "integral":
+            cuts = [cut for cut in (start, stop) if is_ordered(low, cut, points, True)]
+            moves += [move("split_integral", leaf, cut) for cut in cuts if is_ordered(cut, high, points, True)]
+        elif leaf.kind == other.kind and high == INFINITY and not is_infinite(start):
+            cut = tidy(op("-", start, 1)) if stop == INFINITY else stop
+            moves += [move("split_series", leaf, cut, ZERO)] * is_ordered(low, cut, points)
+    return moves
 
 
 def _refine(proof: Proof, goal: Compare) -> bool:
     """Cut all the ranges at all the ends, and compare the two sides on each piece."""
     rest: Term = goal
     while is_link(rest) and (cuts := _cuts(proof, rest)):
-        if (fact := proof.apply("split_integral", *cuts[0])) is None:
+        law, args = cuts[0]
+        if (fact := proof.apply(law, *args)) is None:
             return False
-        rest = replaced(rest, cuts[0][0], children(fact)[1])
+        rest = replaced(rest, args[0], children(fact)[1])
     if not is_link(rest):
         return False
     left, _, right = rising(rest)
@@ -213,7 +223,10 @@ def _by_cells(proof: Proof, goal: Compare) -> bool:
     for total, area, u in _scales(proof, goal):
         earlier = at(total, op("-", Var(total.variable), 1), u)
         for cuts, rises in ((u, ZERO), (earlier, ONE), (earlier, ZERO), (u, ONE)):
-            if proof.apply("sum_against_cells", total, area, function(total.variable, cuts), rises):
+            low, high = ends(total)
+            outermost = {proof.forms.form(at(total, k, cuts)) for k in (low, op("+", high, 1)) if high != INFINITY}
+            fills = ONE if outermost == {proof.forms.form(end) for end in ends(area) if not is_infinite(end)} else ZERO
+            if proof.apply("sum_against_cells", total, area, function(total.variable, cuts), rises, fills):
                 return proof.close(goal)
     return False
 

@@ -209,10 +209,14 @@ def _is_explicit(proof: Proof, goal: Compare) -> bool:
 
 
 def _is_direct(proof: Proof, goal: Compare) -> bool:
-    """Whether the goal is about one explicit series or integral, or about one mean whose tails are known."""
-    aggregates = {part for part in outer_parts(goal) if is_aggregate(part)}
-    is_one_mean = len(aggregates) == 1 and is_op(aggregates.pop(), "expect")
-    return bool(_targets(proof, goal)) if is_one_mean else _is_explicit(proof, goal)
+    """Whether all that does not cancel is one series or integral, or one mean whose tails are known."""
+    atoms = proof.forms.gap(goal).atoms
+    inside = {*atoms, *(b for a in atoms if a.kind not in ("linear", "expect") for arg in a.args for b in arg.atoms)}
+    left = {p for p in outer_parts(goal) if is_aggregate(p) and not inside.isdisjoint(proof.forms.form(p).atoms)}
+    return (
+        len(left) == 1
+        and any(term in left and (is_op(term, "expect") or is_analytic(term)) for term, _ in _targets(proof, goal))
+    ) or _is_explicit(proof, goal)
 
 
 BOUND_EXPLICIT = Tactic("bounding a sum or an integral", 1, _is_direct, _bound)
