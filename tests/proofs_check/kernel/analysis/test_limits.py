@@ -14,6 +14,7 @@ from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, op, rela
 from proofs_check.kernel.functions.record import formula
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Var
+from proofs_check.notation import read_claim, to_plain
 from proofs_check.numerics import balls
 from proofs_check.numerics.effort import Meter
 
