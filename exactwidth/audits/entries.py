@@ -78,8 +78,10 @@ class Entry:
         return value
 
     def texts(self, key: str) -> tuple[str, ...]:
-        """A list of texts; one text is a list of one."""
+        """A list of texts; one text is a list of one. A group of independent names may be a list too."""
         items = self._items(key)
+        if key == "independent":
+            items = [", ".join(map(str, item)) if isinstance(item, list) else item for item in items]
         if not all(isinstance(item, str) for item in items):
             raise self.error(key, f'{key} must be a list of texts in quotes, as in {key} = ["...", "..."]')
         return tuple(items)

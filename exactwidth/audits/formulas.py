@@ -11,7 +11,7 @@ from exactwidth.audits.entries import Entry
 from exactwidth.manuscripts.markers import SORTS
 from finite_spaces import SpaceError
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Claim
+from proofs_check.kernel.terms import Claim, free_variables
 from proofs_check.notation import read_claim, read_definitions
 
 if TYPE_CHECKING:
@@ -51,6 +51,10 @@ def read_about_numbers(top: Entry, entry: Entry, warn: Callable[[str], None]) ->
     warnings: list[str] = []
     with blamed(top, entry):
         read = read_claim(claim, given, integers, let, functions, base, warn=warnings.append, **sorts)
+    lone = [group[0] for group in read.independent if len(group) == 1]
+    if len(lone := [name for name in lone if name in free_variables(read.conclusion, *read.given)]) > 1:
+        mend = f'write independent = "{", ".join(lone)}"'
+        raise entry.error("independent", f"each text in independent is a group of its own; for one group, {mend}")
     if warnings and (fewer := _definitions(top, entry, literally=True)) != let:
         own: list[str] = []  # A shared definition that the step turns out not to need is no ground for a warning.
         with suppress(InputError):

@@ -107,6 +107,7 @@ def _step(outcome: Outcome, width: int) -> Iterator[Text]:
     yield from _heading(outcome.verdict, outcome, width)
     for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
         yield from _fact(label, phrase, width)
+    yield from _fact("covers", (outcome.step.generalises or "",), width)
 
 
 def _brief(outcome: Outcome, width: int) -> Iterator[Text]:

@@ -55,6 +55,7 @@ def test_encodings_and_line_ends_change_nothing(read, encoding, newline):
         ('claim = "x > 0"\ntitle = "T"', 7, "belongs at the top of the file"),
         ('claim = "x > 0"\ngeneralises = "b"', 7, "in generalises: no step has the id 'b'"),
         ('claim = "x > 0"\ngeneralizes = "b"', 7, "did you mean generalises?"),
+        ('claim = "expect(X*Y) == 0"\nindependent = ["X", "Y"]', 7, 'write independent = "X, Y"'),
         ('claim = "x + > 0"', 6, "column 5"),
         ('claim = "x > 0"\ngiven = [\n  "x > 1",\n  "x <",\n]', 7, "the hypothesis at column"),
         ('claim = "x > 0"\nlet = ["t = "]', 7, "definition"),
@@ -198,3 +199,11 @@ def test_a_shared_definition_warns_only_the_steps_that_use_it(read):
     steps = [rf"[[step]]\nid = '{n}'\nclaim = '{claim} \ge 0'\n" for n, claim in enumerate(("x^2", "q(x)"))]
     unused, used = read("let = 'q(x) = g(x)^2'\n" + "".join(steps).replace(r"\n", "\n")).steps
     assert (bool(unused.warnings), bool(used.warnings)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("written", "groups"), [('"X, Y"', [("X", "Y")]), ('[["X", "Y"]]', [("X", "Y")]), ('["X", "Y"]', [("X",), ("Y",)])]
+)
+def test_groups_of_independent_families(read, written, groups):
+    (step,) = read(f'{HEAD}claim = "expect(X[1]*Y[1]) == 0"\nrandom = "X, Y"\nindependent = {written}').steps
+    assert list(step.claim.independent) == groups
