@@ -15,7 +15,7 @@ from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.evidence import Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
-from exactwidth.review.suspicion.source_edits import source_edit
+from exactwidth.review.suspicion.source_edits import regrouped, source_edit
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import find_witness
 from proofs_check.api.terms import assuming
@@ -127,10 +127,11 @@ class _Judge:
     def repair(self, edit: Edit) -> Repair:
         def is_mended(latex: str) -> bool:
             link: Term | None = self.problem.reread(latex)
-            return link is not None and link == edit.link
+            return link is not None and regrouped(link) == regrouped(edit.link)
 
         show = self.problem.show
-        return source_edit(self.task.typed, show(self.problem.goal), show(edit.link), is_mended)
+        parts = show(edit.parts[0]), show(edit.parts[1])
+        return source_edit(self.task.typed, show(self.problem.goal), show(edit.link), parts, is_mended)
 
     def open(self) -> Outcome:
         reasoner = self.reasoner(self.problem.goal)

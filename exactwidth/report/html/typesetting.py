@@ -35,7 +35,7 @@ _SPELLINGS = {
     "\\Vec": "\\vec",
 }
 _SPELLINGS |= dict.fromkeys(("\\lvert", "\\rvert", "\\vert"), "|") | dict.fromkeys(("\\lVert", "\\rVert"), "\\|")
-_SPELLINGS |= {"\\arg": "\\operatorname{arg}", "\\sc": "\\rm", "\\sim": "∼"}
+_SPELLINGS |= {"\\arg": "\\operatorname{arg}", "\\sc": "\\rm", "\\sim": "∼", "\\setminus": "∖"}
 _DROPPED = commands("""
     mathclap mathllap mathrlap lefteqn smash shoveleft shoveright MoveEqLeft allowbreak displaybreak mathopen mathclose
     mathrel mathbin mathord mathop footnotemark small footnotesize boldmath hfill

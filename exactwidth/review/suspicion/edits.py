@@ -94,11 +94,11 @@ class _Editor:
     def within(
         self, term: Term, parent: Term | None = None, bound: Sequence[str] = ()
     ) -> Iterator[tuple[Kind, Path, Term, Term]]:
+        yield from ((kind, (), term, new) for kind, new in self.of(term, parent, bound))
         copied = term in self.shared and size(term) > _LARGEST_SHARED
         for position, child in enumerate(() if copied else children(term)):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
             yield from ((kind, (position, *path), old, new) for kind, path, old, new in self.within(child, term, inner))
-        yield from ((kind, (), term, new) for kind, new in self.of(term, parent, bound))
 
     def of(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         above = parent.name if isinstance(parent, Op) else ""
@@ -159,6 +159,8 @@ class _Editor:
                 yield ("term" if names(left) or term.name == "-" else "constant"), right
             if term.name in "-/":
                 yield ("sign" if term.name == "-" else "exponent"), Op(term.name, (right, left))
+            if term.name == "/" and names(right):
+                yield "exponent", Op("*", term.args)
         if isinstance(term, Call) and len(term.args) == 2:
             yield "variable", Call(term.name, term.args[::-1])
 
@@ -186,7 +188,7 @@ class _Editor:
         if above != "^" and as_fraction(term) is None:
             yield "exponent", Op("^", (term, _TWO))
             yield "exponent", Op("sqrt", (term,))
-            if isinstance(term, Atom):
+            if isinstance(term, Atom) and not (above == "/" and parent and term is children(parent)[1]):
                 yield "exponent", Op("^", (term, rational(Fraction(-1))))
 
 

@@ -14,6 +14,9 @@ from exactwidth.review.results import Outcome
         (r"\half (4x + 2) = 3x + 1", r"\half (4x + 2) = 2x + 1"),
         (r"x^3 \cdot x^2 = x^6", r"x^3 \cdot x^2 = x^5"),
         (r"1 + x \geq e^x", r"1 + x \leq e^x"),
+        (r"\half + b u + b (u - 2v) = \half + b(u - v)", r"\half + b u + b (u - 2v) = \half + 2b(u - v)"),
+        (r"\half (x+y)^2 - xy = x^2 + y^2", r"\half (x+y)^2 - xy = \frac{x^2 + y^2}{2}"),
+        (r"\sqrt{ab} \sqrt{c} + \half = \half + abc", r"\sqrt{ab} \sqrt{c} + \half = \half + \sqrt{abc}"),
     ],
 )
 def test_a_slip_is_suspect_and_its_repair_is_an_edit_of_the_source(links, slip, mended):
