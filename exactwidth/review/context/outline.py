@@ -292,6 +292,8 @@ class _Walk:
             return  # It is what the theorem claims.
         fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", general=points)
         scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting)
+        if kind == "metric" and not self.scopes.current.within("proof", "example"):
+            scope = self.scopes.document  # A space keeps its metric.
         use = _use(formula, 0, len(formula.latex))
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
