@@ -89,7 +89,7 @@ def _singles(fact: Known) -> Iterator[Known]:
             yield from _singles(replace(fact, statement=link.body, general=general | {link.variable}, guards=guards))
             continue
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
-        if defines:
+        if defines and not fact.particular:
             general |= _parameters(*children(link))
         # A range says nothing of a statement in which its variable is not free.
         guards = tuple(each for each in guards if names(each) & general & names(link) or not names(each) & general)

@@ -46,13 +46,13 @@ def of_either_sign(definitions: Iterable[Term]) -> set[str]:
 def _is_signed(term: Term) -> bool:
     if isinstance(term, Bind):
         return _is_signed(term.body)
-    if not isinstance(term, Op) or term.name in (*_NEVER_NEGATIVE, "exp", "sqrt", "if"):
-        return False
+    if not isinstance(term, Op) or term.name in (*_NEVER_NEGATIVE, "exp", "sqrt"):
+        return term == ZERO  # As in a positive part or an indicator.
     if term.name == "^":
         return as_fraction(term.args[1]) != 2 and _is_signed(term.args[0])
     if term.name == "ln":
         return not (isinstance(term.args[0], Op) and term.args[0].name in ("/", "+"))
-    return term.name in ("-", "neg", "inner") or (all if term.name == "max" else any)(map(_is_signed, term.args))
+    return term.name in ("-", "neg", "inner") or any(map(_is_signed, term.args))
 
 
 def _computed(*terms: Term, binders: Binders = ()) -> Iterator[tuple[Atom, Binders]]:

@@ -463,7 +463,7 @@ class _Walk:
                 relevant,
                 tuple(name for name in general if bases([name], symbols(latex))),
                 likely=setting.likely and kind == "line",
-                particular=setting.particular or statement.existential,
+                particular=(setting.particular or statement.existential) and not defining,
             )
             use = _use(formula, statement.links[first].left.start, link.right.end, link.start)
             # Any side of a defining chain is a formula for what it defines, and so is an identity for a function.

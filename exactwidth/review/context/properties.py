@@ -43,6 +43,7 @@ _KINDS = {
 }
 #: Each with the statements that it makes about the name F, with the constant C, for all values of the two points.
 _POINTS = (r"\xi", r"\zeta", r"\upsilon")
+_POINT_NAMES = ("xi", "zeta", "upsilon")
 _TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
 _SMOOTH = r"\$-(?:smooth|lipschitz (?:continuous )?(?:gradient|smooth))"
 _LAWS = {
@@ -60,6 +61,12 @@ _LAWS = {
 _SIGNS = {
     r"(?<!non-)positive(?! (?:semi|def|or)|-(?:semi|def))": "F > 0",
     r"non-?negative(?! def)": r"F \ge 0",
+    r"rademacher(?= (?:random )?(?:variable|sign))": r"F \sim \mathrm{Rademacher}",
+    r"standard (?:normal|gaussian)(?= (?:random )?variable|\W*$)": r"F \sim \mathcal{N}(0, 1)",
+    r"unit(?: |-)(?:vectors?|norm)": r"\|F\|_2 = 1",
+    r"symmetric(?= \w* ?matri)": r"{F}^\top = F",
+    r"(?:positive semi-?definite|psd)": r"F \succeq 0",
+    r"positive[ -]definite": r"F \succ 0",
     r"non-?positive(?! def)": r"F \le 0",
     r"(?<!non-)(?<!or )negative(?! \w)": "F < 0",
 }
@@ -68,7 +75,7 @@ _ADJECTIVES = (
     r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
     r"|whose)\b)[\w\-.,()]+ |\$-[\w-]+,? )"
 )
-_AFTER = re.compile(rf"\s*(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
+_AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
 _WHOLE = re.compile(r"\s*(?:\((?!-)[^()]*\)\s*)?(?:(?::|\\colon|\\in|\\sim|=).*)?", re.DOTALL)
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
@@ -97,6 +104,7 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
                 yield Said(pair[1].strip(), part, offset, kind="metric")
             continue
+        yield from _ranges(latex, part, offset)
         if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
             yield from (Said(name, part, offset, kind="foreign") for name in _listed(field[1]))
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
@@ -157,6 +165,14 @@ def _said_in(
         for words, law in _SIGNS.items():
             if find(words):
                 yield Said(subject, part, offset, statement=law.replace("F", subject))
+        if (found := find(r"(?:global )?(minim|maxim)i[sz]er")) and not re.search("local|approx", phrase[0]):
+            optimised = re.match(
+                r" of (?:the function )?\$(?! (?:over|on|in|subject|among))", phrase.string[found.end() :]
+            )
+            function = formulas.get(found.end() + optimised.end() - 1) if optimised else None
+            if function and re.fullmatch(r"\\?[a-zA-Z]+(?:_\{?\w+\}?)?", name := function.formula.latex):
+                way = r"\le" if found[1] == "minim" else r"\ge"
+                yield Said(name, part, offset, statement=rf"{name}({subject}) {way} {name}(\xi)", points=_POINT_NAMES)
         for words in _LAWS:
             if found := find(words):
                 yield from _laws(words, subject, formulas.get(found.start()), part, offset)
@@ -167,16 +183,28 @@ def _laws(words: str, subject: str, constant: Inline | None, part: Inline, offse
     if constant and not any(point in value for point in _POINTS for value in values.values()):
         for law in _LAWS[words]:
             statement = re.sub("[FC]", lambda letter: values[letter[0]], law)
-            yield Said(subject, part, offset, statement=statement, points=("xi", "zeta", "upsilon"))
+            yield Said(subject, part, offset, statement=statement, points=_POINT_NAMES)
 
 
-def invoked(words: str, side: str) -> Iterator[tuple[str, str]]:
-    """The property that a step's reason ascribes to the function with which its side begins, as in "by convexity"."""
-    if applied := re.match(r"(\\?[a-zA-Z]+)(?:_\{\w+\})? \(", side):
-        if "triangle" in words and "," in side:
+def invoked(words: str, link: str) -> Iterator[tuple[str, str]]:
+    """The property that a step's reason ascribes to its first function, as in "by convexity"."""
+    name = r"(\\?[a-zA-Z]+)(?:_\{\w+\})? \("
+    if applied := re.match(name, link) or re.search(rf"\\nabla {name}", link):
+        if "triangle" in words and "," in link:
             yield applied[1], "metric"
         elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity(?! of the)", words):
             yield applied[1], "convex" if reason[1] == "convex" else "concave"
+
+
+def _ranges(latex: str, part: Inline, offset: int) -> Iterator[Said]:
+    r"""What `f : X \to [0, 1]` says of the values of f."""
+    if typed := re.fullmatch(r"(.+?)\s*(?::|\\colon)(.+)\\(?:to|rightarrow)\b\s*(.+)", latex):
+        subject, values = typed[1], typed[3].strip()
+        if re.fullmatch(
+            r"(?:[\[(]|\\\{)[^a-z]*(?:\\pm|\\infty)?[^a-z]*(?:[\])]|\\\})|\\mathbb\s*\{R\}_\{?\+\}?", values
+        ):
+            arguments = ", ".join(_POINTS[: 1 + (r"\times" in typed[2])])
+            yield Said(subject, part, offset, statement=rf"{subject}({arguments}) \in {values}", points=_POINT_NAMES)
 
 
 def _listed(latex: str) -> list[str]:

@@ -72,7 +72,11 @@ class Record:
 
     @property
     def equates(self) -> bool:
-        return self.fact is not None and " = " in self.fact.latex and len(self.sides) == 2
+        return (
+            self.fact is not None
+            and len(self.sides) == 2
+            and self.fact.latex.removeprefix(self.sides[0]).startswith((" = ", " := "))
+        )
 
 
 @dataclass(eq=False)

@@ -11,6 +11,7 @@ from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context.likeness import Pieces, likeness, pieces
 from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
+from exactwidth.review.context.restating import restated
 from exactwidth.review.context.shapes import is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
@@ -42,7 +43,7 @@ class Facts:
 
     def of(self, site: Site) -> list[tuple[Fact, Record]]:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
-        for name, kind in invoked(site.words, site.link.left.latex):
+        for name, kind in invoked(site.words, site.link.formula.latex):
             said, place = Fact(name, "property", word=kind), site.display.formula.place(site.link.start)
             use = Use(place.file, place.line, f"{name} \\text{{ is {kind}}}")
             own.append((said, Record(said, use, symbols(name), site.position, site.scope)))
@@ -71,7 +72,14 @@ class Facts:
                     known |= pieces(fact.latex)
         quoted = {record: fact for name in sorted(symbols(link)) for fact, record in hidden.quoted(name, pieces(link))}
         nearest = sorted(quoted.keys() - taken, key=lambda each: (-likeness(each.sides, pieces(link))[1], -each.since))
-        return chosen + [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
+        chosen += [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
+        written_out = [
+            (replace(fact, latex=latex, general=(), particular=True), record)
+            for fact, record in chosen
+            if record.parameters and record.equates and not fact.particular
+            for latex in restated(record.sides[0], record.sides[1], link)
+        ]
+        return written_out + chosen
 
     def cited(self, site: Site) -> Iterator[tuple[Fact, Record]]:
         for key in sorted(site.cites):

@@ -145,7 +145,7 @@ class _Case:
         for trial in self.trials:
             if trial.samples.tally(trial.argument.unfolded(edit.link)).holds:
                 self.trial = trial
-                return True
+                return not self.whole.samples.tally(self.unfolded(edit.link)).fails
         return False
 
     @property
@@ -183,7 +183,7 @@ class _Case:
             return Weight.STRONG if equal.holding else Weight.GOOD
         if telling and self.restates_fact(edit.link):
             return Weight.GOOD
-        if self.around.follows or self.mends_neighbour(edit):
+        if self.around.follows or (edit.kind != "term" and self.mends_neighbour(edit)):
             return Weight.FAIR
         # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
         return Weight.WEAK if telling and equal.failing and self.is_closed else Weight.NONE
