@@ -25,6 +25,7 @@ from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, add_reasons, consequences, mood_in_display
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
+from exactwidth.review.context.laws import POINT_NAMES
 from exactwidth.review.context.properties import properties
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.scopes import STATEMENTS, Scopes, outliving, prolong_sole_meanings
@@ -181,7 +182,7 @@ class _Walk:
                 self.inline(part.formula, setting)
                 for each in said:
                     if each.offset == offset and not each.sort and mood != "mentioned":
-                        self.worded(each.subject, each.kind, each.statement, each.points, part.formula, setting)
+                        self.worded(each.subject, each.kind, each.statement, part.formula, setting)
             else:
                 self.explain(text[last:offset], ())
                 position = self.position
@@ -277,11 +278,9 @@ class _Walk:
         """A plain "for all x" gives x the range of all the reals, so no proof may take it to be positive."""
         for name in (each.strip() for each in formula.latex.split(",")):
             if re.fullmatch(r"[a-z]|\\(?:theta|lambda)", name) and name not in _COUNTERS:
-                self.worded(name, "signed", "", (), formula, replace(setting, mood="condition"))
+                self.worded(name, "signed", "", formula, replace(setting, mood="condition"))
 
-    def worded(
-        self, subject: str, kind: str, statement: str, points: tuple[str, ...], formula: Formula, setting: _Setting
-    ) -> None:
+    def worded(self, subject: str, kind: str, statement: str, formula: Formula, setting: _Setting) -> None:
         environment = self.scopes.environment
         if (
             environment
@@ -290,6 +289,7 @@ class _Walk:
             and "then" in setting.before + "then" * (not setting.before.strip())
         ):
             return  # It is what the theorem claims.
+        points = tuple(name for name in POINT_NAMES if name in symbols(statement) - symbols(formula.latex))
         fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", general=points)
         scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting)
         if kind == "metric" and not self.scopes.current.within("proof", "example"):
@@ -297,7 +297,7 @@ class _Walk:
         use = _use(formula, 0, len(formula.latex))
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
-        own = symbols(subject)
+        own = symbols(subject) & symbols(formula.latex) or symbols(subject)
         self.note(
             Record(
                 fact,
@@ -450,6 +450,7 @@ class _Walk:
         records = []
         for count, (latex, first, last) in enumerate(consequences(statement, whole=not chain and not defines)):
             link = statement.links[last]
+            latex = re.sub(r" \\in (?=\\operatorname\{arg)", " = ", latex)  # Any of the minimisers will do.
             defining = link.relation in DEFINING if first == last and last else defines and not count
             kind: FactKind = "definition" if defining else "hypothesis" if supposed and not defines else "line"
             own = self.formulas.shape_of_latex(latex, self.number) if defining else shape if not count else None

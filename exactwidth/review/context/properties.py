@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from exactwidth.manuscripts.document import Inline
+from exactwidth.review.context import laws
 from exactwidth.review.context.sentences import Sentence
 
 _SORTS = {
@@ -41,35 +42,6 @@ _KINDS = {
     # The laws of real numbers may fail for it.
     "foreign": r"complex(?= (?:number|vector|matri|scalar|variable))|complex-valued|quaternions?",
 }
-#: Each with the statements that it makes about the name F, with the constant C, for all values of the two points.
-_POINTS = (r"\xi", r"\zeta", r"\upsilon")
-_POINT_NAMES = ("xi", "zeta", "upsilon")
-_TANGENT = r"F(\xi) + \langle \nabla F(\xi), \zeta - \xi \rangle"
-_SMOOTH = r"\$-(?:smooth|lipschitz (?:continuous )?(?:gradient|smooth))"
-_LAWS = {
-    r"(?<!gradient )(?<!hessian )\$-lipschitz(?! (?:continuous )?(?:gradient|smooth|hessian))": (
-        r"|F(\xi) - F(\zeta)| \le (C) \cdot \|\xi - \zeta\|",
-        r"|F(\xi, \upsilon) - F(\zeta, \upsilon)| \le (C) \cdot \|\xi - \zeta\|",
-        r"\|\nabla F(\xi)\| \le C",
-    ),
-    _SMOOTH: (
-        rf"F(\zeta) \le {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",
-        r"\|\nabla F(\xi) - \nabla F(\zeta)\| \le (C) \cdot \|\xi - \zeta\|",
-    ),
-    r"\$-strongly[ -]convex": (rf"F(\zeta) \ge {_TANGENT} + \frac{{C}}{{2}} \|\zeta - \xi\|^2",),
-}
-_SIGNS = {
-    r"(?<!non-)positive(?! (?:semi|def|or)|-(?:semi|def))": "F > 0",
-    r"non-?negative(?! def)": r"F \ge 0",
-    r"rademacher(?= (?:random )?(?:variable|sign))": r"F \sim \mathrm{Rademacher}",
-    r"standard (?:normal|gaussian)(?= (?:random )?variable|\W*$)": r"F \sim \mathcal{N}(0, 1)",
-    r"unit(?: |-)(?:vectors?|norm)": r"\|F\|_2 = 1",
-    r"symmetric(?= \w* ?matri)": r"{F}^\top = F",
-    r"(?:positive semi-?definite|psd)": r"F \succeq 0",
-    r"positive[ -]definite": r"F \succ 0",
-    r"non-?positive(?! def)": r"F \le 0",
-    r"(?<!non-)(?<!or )negative(?! \w)": "F < 0",
-}
 _QUALIFIED = re.compile(r"\b(?:n?either|eventually|locally|piecewise|almost|nearly|respectively)\b")
 _ADJECTIVES = (
     r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
@@ -77,13 +49,16 @@ _ADJECTIVES = (
 )
 _AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
+#: The words between a subject and what completes it. No other formula but a mean stands among them.
+_LEAD = r"(?! (?:is|are|does|do) not)(?:[a-z\-. ]|(?<=mean )\$){,70}?"
+_SCRIPT = re.compile(r"([_^])\{?(\()?\w(\))?\}?$")
 _WHOLE = re.compile(r"\s*(?:\((?!-)[^()]*\)\s*)?(?:(?::|\\colon|\\in|\\sim|=).*)?", re.DOTALL)
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Said:
-    """Of `subject`, in LaTeX: its `sort`, a property of some `kind`, or a `statement` for all `points`."""
+    """Of `subject`, in LaTeX: its `sort`, a property of some `kind`, or a `statement` from `laws`."""
 
     subject: str
     part: Inline
@@ -91,7 +66,6 @@ class Said:
     sort: str = ""
     kind: str = ""
     statement: str = ""
-    points: tuple[str, ...] = ()
 
 
 def properties(sentence: Sentence) -> Iterator[Said]:
@@ -104,7 +78,8 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
                 yield Said(pair[1].strip(), part, offset, kind="metric")
             continue
-        yield from _ranges(latex, part, offset)
+        if typed := re.fullmatch(r"(.+?)\s*(?::|\\colon)(.+)\\(?:to|rightarrow)\b\s*(.+)", latex):
+            yield from (Said(typed[1], part, offset, statement=each) for each in laws.of_values(*typed.groups()))
         if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
             yield from (Said(name, part, offset, kind="foreign") for name in _listed(field[1]))
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
@@ -114,12 +89,20 @@ def properties(sentence: Sentence) -> Iterator[Said]:
         after = _AFTER.match(text, offset + 1)
         if owner := re.search(r"(\w+) of $", text[:offset]):
             if owner[1].startswith("gradient") and after and (law := re.search(r"\$-lipschitz", after[0])):
-                yield from _laws(_SMOOTH, head[1], formulas.get(after.start() + law.start()), part, offset)
+                constant = formulas.get(after.start() + law.start())
+                yield from _filled(laws.ADJECTIVES[laws.SMOOTH], head[1], constant, part, offset) if constant else ()
             if not re.fullmatch("sequence|family|collection|set|sample|pair", owner[1]):
                 continue
         before = _BEFORE.search(text, max(0, offset - 80), offset)
         partner = [formulas[offset - 6].formula.latex] if text[:offset].endswith("$ and ") and after else []
         subjects = [name for each in (*partner, head[1]) for name in _listed(each)]
+        if "dots" in latex:  # A list stands for its whole family.
+            subjects = list(
+                dict.fromkeys(
+                    _SCRIPT.sub(lambda at: rf"{at[1]}{{{at[2] or ''}\iota{at[3] or ''}}}", each) for each in subjects
+                )
+            )
+        yield from () if text[:offset].endswith("mean ") else _completed(text, subjects, part, offset, formulas)
         for phrase in filter(None, (before, after)):
             yield from _said_in(phrase, subjects, part, offset, formulas)
 
@@ -146,7 +129,7 @@ def _said_in(
             return "," not in own or own.replace(" ", "").endswith(f",{latex})")
         return not re.fullmatch(r"[\[(]\s*-?[\d.]+\s*,\s*-?[\d.]+\s*[\])]", latex)
 
-    numbered = {subject for subject in subjects if re.search(r"_\{?\d", subject) and "dots" not in part.formula.latex}
+    numbered = {subject for subject in subjects if re.search(r"_\{?\d", subject)}
     plain = not numbered and not re.search(r"^\W*given|conditional|copies", phrase.string)
     if find(f"(?:{_KINDS['independent']})") and subjects and plain:
         yield Said(",".join(subjects), part, offset, kind="independent")
@@ -162,28 +145,35 @@ def _said_in(
                 and subject not in numbered
             ):
                 yield Said(subject, part, offset, kind=kind)
-        for words, law in _SIGNS.items():
-            if find(words):
-                yield Said(subject, part, offset, statement=law.replace("F", subject))
-        if (found := find(r"(?:global )?(minim|maxim)i[sz]er")) and not re.search("local|approx", phrase[0]):
-            optimised = re.match(
-                r" of (?:the function )?\$(?! (?:over|on|in|subject|among))", phrase.string[found.end() :]
+        for words, statements in laws.ADJECTIVES.items():
+            if (found := find(words)) and ("$" not in found[0] or found.start() in formulas):
+                yield from _filled(statements, subject, formulas.get(found.start()), part, offset)
+
+
+def _filled(
+    statements: Sequence[str], subject: str, constant: Inline | None, part: Inline, offset: int
+) -> Iterator[Said]:
+    for law in statements:
+        if statement := laws.filled(law, subject, constant.formula.latex if constant else ""):
+            yield Said(subject, part, offset, statement=statement)
+
+
+def _completed(
+    text: str, subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]
+) -> Iterator[Said]:
+    """What the rest of the subject's clause says, as in "$X$ has mean $m$" and "$p$ is a distribution on $S$"."""
+    for words, statements in laws.COMPLEMENTS.items():
+        if found := re.compile(rf"{_LEAD}{words}").match(text, offset + 1):
+            for subject in subjects:
+                yield from _filled(statements, subject, formulas.get(found.end() - 1), part, offset)
+    over = re.compile(rf"{_LEAD}distributions? (?:on|over) (?:[\w ]{{,30}} )?\$").match(text, offset + 1)
+    simplex = re.search(r"\\in\s*\\Delta\s*(?:[_^]\{?([^{}]+)\}?|\((.+)\))$", part.formula.latex.strip())
+    outcomes = formulas.get(over.end() - 1) if over else None
+    if where := outcomes.formula.latex if outcomes else simplex and (simplex[1] or simplex[2]):
+        for subject in subjects:
+            yield from (
+                Said(subject, part, offset, statement=each) for each in laws.of_distribution(subject, where.strip())
             )
-            function = formulas.get(found.end() + optimised.end() - 1) if optimised else None
-            if function and re.fullmatch(r"\\?[a-zA-Z]+(?:_\{?\w+\}?)?", name := function.formula.latex):
-                way = r"\le" if found[1] == "minim" else r"\ge"
-                yield Said(name, part, offset, statement=rf"{name}({subject}) {way} {name}(\xi)", points=_POINT_NAMES)
-        for words in _LAWS:
-            if found := find(words):
-                yield from _laws(words, subject, formulas.get(found.start()), part, offset)
-
-
-def _laws(words: str, subject: str, constant: Inline | None, part: Inline, offset: int) -> Iterator[Said]:
-    values = {"F": subject, "C": constant.formula.latex if constant else ""}
-    if constant and not any(point in value for point in _POINTS for value in values.values()):
-        for law in _LAWS[words]:
-            statement = re.sub("[FC]", lambda letter: values[letter[0]], law)
-            yield Said(subject, part, offset, statement=statement, points=_POINT_NAMES)
 
 
 def invoked(words: str, link: str) -> Iterator[tuple[str, str]]:
@@ -194,17 +184,6 @@ def invoked(words: str, link: str) -> Iterator[tuple[str, str]]:
             yield applied[1], "metric"
         elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity(?! of the)", words):
             yield applied[1], "convex" if reason[1] == "convex" else "concave"
-
-
-def _ranges(latex: str, part: Inline, offset: int) -> Iterator[Said]:
-    r"""What `f : X \to [0, 1]` says of the values of f."""
-    if typed := re.fullmatch(r"(.+?)\s*(?::|\\colon)(.+)\\(?:to|rightarrow)\b\s*(.+)", latex):
-        subject, values = typed[1], typed[3].strip()
-        if re.fullmatch(
-            r"(?:[\[(]|\\\{)[^a-z]*(?:\\pm|\\infty)?[^a-z]*(?:[\])]|\\\})|\\mathbb\s*\{R\}_\{?\+\}?", values
-        ):
-            arguments = ", ".join(_POINTS[: 1 + (r"\times" in typed[2])])
-            yield Said(subject, part, offset, statement=rf"{subject}({arguments}) \in {values}", points=_POINT_NAMES)
 
 
 def _listed(latex: str) -> list[str]:

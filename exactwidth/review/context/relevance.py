@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from exactwidth.review.arguing.matching import bases
+from exactwidth.review.context import laws
 from exactwidth.review.context.likeness import Pieces, likeness, pieces
 from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
@@ -44,9 +46,8 @@ class Facts:
     def of(self, site: Site) -> list[tuple[Fact, Record]]:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
         for name, kind in invoked(site.words, site.link.formula.latex):
-            said, place = Fact(name, "property", word=kind), site.display.formula.place(site.link.start)
-            use = Use(place.file, place.line, f"{name} \\text{{ is {kind}}}")
-            own.append((said, Record(said, use, symbols(name), site.position, site.scope)))
+            said = Fact(name, "property", word=kind)
+            own.append((said, _at_link(said, rf"{name} \text{{ is {kind}}}", site)))
         chosen = own + list(self.cited(site))
         chosen = list({id(record): (fact, record) for fact, record in chosen}.values())
         taken, counts = {record for _, record in chosen}, Counter[str]()
@@ -73,6 +74,7 @@ class Facts:
         quoted = {record: fact for name in sorted(symbols(link)) for fact, record in hidden.quoted(name, pieces(link))}
         nearest = sorted(quoted.keys() - taken, key=lambda each: (-likeness(each.sides, pieces(link))[1], -each.since))
         chosen += [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
+        chosen += _projection(site, [link, *(fact.latex for fact, _ in chosen)])
         written_out = [
             (replace(fact, latex=latex, general=(), particular=True), record)
             for fact, record in chosen
@@ -208,6 +210,22 @@ class _Hiding:
                 if moment < record.scope.end and not record.on_request and record.chain != self.site.position:
                     found[id(record)] = record
         return sorted(found.values(), key=lambda record: -record.since)
+
+
+def _projection(site: Site, formulas: Sequence[str]) -> list[tuple[Fact, Record]]:
+    """That a projection brings a point no further from a member of its set, if the step's reason speaks of one."""
+    found = re.search(r"((?:\\Pi|\\\w+\{[Pp]roj\})_\{((?:[^{}]|\{[^{}]*\})+)\}) \(", " ".join(formulas))
+    if not (found and re.search("project|pythagor|non-?expans", site.words)):
+        return []
+    if not (statement := laws.filled(laws.PROJECTION, found[1])):
+        return []
+    fact = Fact(statement, "hypothesis", (rf"\zeta \in {found[2]}",), laws.POINT_NAMES[:2], cited=True)
+    return [(fact, _at_link(fact, statement, site))]
+
+
+def _at_link(fact: Fact, shown: str, site: Site) -> Record:
+    place = site.display.formula.place(site.link.start)
+    return Record(fact, Use(place.file, place.line, shown), symbols(fact.latex), site.position, site.scope)
 
 
 def _bears(record: Record, wanted: set[str]) -> bool:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from exactwidth.review.arguing.instances import is_range
-from exactwidth.review.arguing.matching import Atom, names, shifted
+from exactwidth.review.arguing.matching import Atom, is_use_of, names, shifted
 from proofs_check.api.terms import conjuncts
 from proofs_check.api.text import documents
 from proofs_check.kernel.terms import Call, Compare, Entry, Op, Term, Var, children
@@ -40,7 +40,11 @@ def shape_of(statement: Term) -> Shape:
         if isinstance(head, Atom):
             body = names(*statement.sides[1:])
             arguments = [base.name for base, _ in map(shifted, children(head)) if isinstance(base, Var)]
-            parameters = frozenset(name for name in arguments if name in body or (len(name) == 1 and name.islower()))
+            parameters = frozenset(
+                name
+                for name in arguments
+                if any(name == each or is_use_of(each, name) for each in body) or (len(name) == 1 and name.islower())
+            )
             pins = isinstance(head, Var) and not body
             return Shape(head.name, f"= {_outline(head, parameters)}", frozenset([head.name]), ranged, pins, parameters)
     links = [link for part in parts for link in (part.links() if isinstance(part, Compare) else [part])]
