@@ -65,6 +65,8 @@ def _is_arithmetic(form: Term) -> bool:
         return form.kind in ("sum", "prod", "min", "max") and form.condition is None and is_op(form.domain, "range")
     if not isinstance(form, Op):
         return True
+    if form.name == "abs" and head_name(form.args[0]).endswith("_cal"):
+        return False
     if form.name[0] == "#":
         return sort_of_shape(form.name[1:]) is None and "\\otimes" not in form.name
     return (form.name in ARITY and form.name != "if") or form.name[0] == "@" or form.name in ("?dot", "range")
@@ -199,7 +201,8 @@ class Inference:
             sorts = [sort for arg in args[name == "if" :] if (sort := self.known(arg, bound))]
             return next((sort for sort in sorts if sort != "number"), sorts[0] if sorts else None)
         if name in ("transpose", "?T"):
-            return TRANSPOSED.get(self.known(args[0], bound) or "")
+            opaque = name == "transpose" and isinstance(args[0], Op) and args[0].name.startswith("#\\nabla_")
+            return "row" if opaque else TRANSPOSED.get(self.known(args[0], bound) or "")
         if name in (*_PASSED_ON, "^"):
             return self.known(args[0], bound)
         if name in OPERATORS:
@@ -356,6 +359,8 @@ class Inference:
                 firm = name == "transpose" and not capital and use_of(args[0]) is not None
                 self._want(args[0], "matrix" if capital else "vector", Rank.ALIKE if firm else Rank.SHAPE, bound)
         elif name == "abs":
+            if self.scope.lenient and isinstance(args[0], Var) and args[0].name.endswith("_cal"):
+                self._want(args[0], "set", Rank.ALIKE, bound)
             is_number = self.scope.lenient and not self._is_bold_vector(args[0])
             self._want(args[0], "number" if is_number else None, Rank.FACTOR, bound)
         elif name == "given":

@@ -112,6 +112,7 @@ class Randomness:
         self.constant -= set(_RANDOM_LETTERS) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
         self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none
+        self._laws: set[str] = set()  # the names in the laws of subscripts
         self._nested: set[frozenset[Term]] = set()  # the pairs of subscripts of which one stands under the other
         self._indices = _names(forms).indices
         self._indices |= {name for name in mentioned(*forms) if scope.context.has(name, "integer") and name.islower()}
@@ -215,6 +216,7 @@ class Randomness:
         drawn = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw)}
         said = mentioned(*labels)
         laws = [law for node, _ in unders for draw in node.args[3:] for law in children(draw)[1:]]
+        self._laws = mentioned(*laws)
         self._indices |= {name for name in mentioned(*laws) - drawn if name in ("m", "n", "N", "T")}
         varies = any(said & bound.keys() for _, bound in unders) or (self.scope.lenient and said & {*_COUNTERS} - drawn)
         shared = len(labels) == 1 and sum(1 for _ in self._averages()) == len(unders)
@@ -303,7 +305,9 @@ class Randomness:
         names.indices |= self._indices
         everything = [*names.values, *names.functions]
         for variable, _ in variables:
-            dependent = [name for name in everything if _is_estimate(name) and name not in self.constant]
+            dependent = [
+                name for name in everything if _is_estimate(name) and name not in {*self.constant, *self._laws}
+            ]
             told = [name for name in names.values if self.scope.context.has(name, "random")]
             afresh = variable in mentioned(body) and all(len(children(draw)) > 1 for draw in draws)
             dependent += [name for name in told if name not in names.indices and not afresh]

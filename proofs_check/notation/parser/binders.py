@@ -168,7 +168,7 @@ class Binders(Ranges):
             return False
         addend = split(self.rest()[1:], _ADDEND_ENDS)[0][0]
         names = {token.text for token in self._free_tokens(addend)}
-        own = [name for name in variables if self.bound.count(name) <= 1]
+        own = [name.removesuffix("_bf") for name in variables if self.bound.count(name) <= 1]
         return bool(names.intersection(own)) and spell(addend) != spell(body)
 
     def _free_tokens(self, addend: Row) -> list[Token]:

@@ -277,6 +277,9 @@ class Functions(Calculus):
 
     def _extended(self, name: str, first: Token, argument: Term) -> Term:
         r"""`\log 2m` and `\log 1/\delta` as authors mean them: a numeral is seldom the whole argument."""
+        if self.sees("∏") and not self.peek().spaced:
+            self.doubt(f"{name} covers the product after it", "")
+            return Op("*", (argument, self.nested(self.signed)))
         if self.sees("function") or is_big_operator(self.row, self.at) or self.peek().spaced:
             return argument
         factors = [("", argument)]

@@ -135,7 +135,7 @@ class Names(Scripts):
         if known or (first.style == "word" and not raised) or (first.text, first.style) == ("e", "roman"):
             return False
         if first.style in NAMING_FONTS:
-            return True
+            return not (self.lenient and self._is_named_factor(symbol))
         if group.kind != "(":
             functional = first.text in MEASURES and (symbol.key in usage.called or not has(group.items, ("+", "-")))
             functional = functional or (first.text == "Pi" and bool(symbol.subscript)) or first.text in _FUNCTIONS_ONLY
@@ -162,7 +162,7 @@ class Names(Scripts):
                 return False
         elif computed and first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
             return False
-        elif evident or (first.text in _FUNCTIONS_ONLY and first.text not in {token.text for token in group.items}):
+        elif (symbol.name in self.bound and first.text in ("g", "h") and not computed) or evident or (first.text in _FUNCTIONS_ONLY and first.text not in {token.text for token in group.items}):
             return True
         elif any(token.kind == "name" and token.text == first.text for token in group.items) and computed:
             return False
@@ -173,6 +173,16 @@ class Names(Scripts):
         seldom_factor = first.text[0].isupper() or first.text in ("sigma", "zeta", "u")
         several = len(usage.arguments.get(symbol.key, ())) > 1 and seldom_factor and not self.lenient
         return symbol.key in usage.called or _is_customary(first) or several
+
+    def _is_named_factor(self, symbol: Symbol) -> bool:
+        r"""Whether a word such as `\mathrm{Wealth}_t` is a number elsewhere, and the brackets after it are needed."""
+        usage = self.scope.usage
+        if not self.sees("(") or is_argument_list(self.row, self.at, lenient=True) or symbol.key in usage.called:
+            return False
+        number = symbol.key in usage.computed or self.scope.context.is_function(symbol.key) is False
+        if factor := number and bool(symbol.subscript) and len(symbol.first.text) > 2:
+            self.scope.assume(f"{spell([symbol.first])} is a factor, and no function")
+        return factor
 
     def call(self, symbol: Symbol) -> Term:
         evident = is_argument_list(self.row, self.at, self.lenient) or symbol.key in self.scope.usage.called

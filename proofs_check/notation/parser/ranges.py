@@ -137,7 +137,8 @@ class Ranges(Sets):
 
     def _is_index_name(self, variable: str) -> bool:
         stem = letter(variable)
-        return stem in INDEX_LETTERS or (stem in ("t", "s") and stem in self.scope.usage.indices)
+        counts = stem in INDEX_LETTERS or (stem in ("t", "s") and stem in self.scope.usage.indices)
+        return counts and "_bf" not in variable
 
     def _clause(
         self, kind: str, piece: Row, above: Row | None, waiting: list[tuple[Term, str]], earlier: list[Clause]

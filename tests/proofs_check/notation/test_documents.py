@@ -56,6 +56,9 @@ READ = rows(r"""
     (I - A)(I + A) = B  ~~  (identity() - A)*(identity() + A) == B for matrix A, B
     w_i^{t+1} \le w_i^t \lambda_i^t  ~~  w(i, t + 1) <= w(i, t)*lambda[i]^t for integer i
     \operatorname{tr} AB \le \nu[f]  ~~  trace(A*B) <= nu(f) for matrix A, B
+    \mathrm{Gain}_t = \mathrm{Gain}_{t-1} (1 + r)  ~~  Gain[t] == Gain[t - 1]*(1 + r) for integer t
+    \ln c \prod_{i=1}^2 a_i \le |\mathcal{H}|  ~~  ln(c*prod(a[i] for i in 1..2)) <= size(H_cal) for set H_cal
+    \min_{\mathbf{u}} 1 + \|\mathbf{u}\| > 0  ~~  min(1 + norm(u_bf, 2) for u_bf in vectors()) > 0
     \ln n \ln m = p(1 - p)  ~~  ln(n)*ln(m) == p*(1 - p)
     U - U(x + y) = U(x)  ~~  U - U_of(x + y) == U_of(x)
     \min_w f(w) + w^2 \le 1  ~~  min(f(w) + w^2 for w in reals()) <= 1
