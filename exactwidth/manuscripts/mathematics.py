@@ -101,6 +101,9 @@ class Mathematics:
                     break
                 if len(meanings.doubts) > doubts and token.text not in "{}":
                     token = unreadable(f"this part of the formula {meanings.doubt}", token.origin)
+                if token.text in ("&", "\\\\") and meanings.depth == depth + 1:  # Each cell is a group.
+                    meanings.close_group()
+                    meanings.open_group()
                 self._take(token)
             except TexError as error:
                 self._tokens.append(engine.recover(error))

@@ -18,7 +18,7 @@ NOT_TEXT = {
         words("""
     vspace hspace includegraphics includepdf bibliography bibliographystyle pagestyle thispagestyle todo marginpar
     author date thanks affiliation address email nocite graphicspath theoremstyle pagenumbering scalebox parbox
-    raisebox colorbox rotatebox phantom newlength includeonly lstinputlisting tnoteref sout
+    raisebox colorbox rotatebox phantom newlength lstinputlisting tnoteref sout
 """),
         1,
     ),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 from proofs_check.errors import InputError
+from proofs_check.kernel.sorts import SortError, check_sorts
 from proofs_check.kernel.terms import Claim, Compare, Op, Term, Var, map_children, subterms
 from proofs_check.notation.definitions import Definition, free_names
 from proofs_check.notation.forms import ZERO
@@ -208,6 +209,10 @@ def read_linked_claim(
             f"`{name}` is a definition, so it cannot be declared an integer; assume {name} == floor({name})"
         )
     read = reader.settle(forms)
+    try:
+        check_sorts(read)
+    except SortError as error:
+        raise InputError(f"cannot read the claim: {error}; declare the sorts of its names") from None
     present = {*free_names(read.conclusion, *read.given), *dict(read.functions)}
     _warn_of_constants(read.given, scope.warn)
     _warn_of_abbreviations(free_names(read.conclusion), free_names(*read.given), scope.warn)

@@ -63,6 +63,11 @@ def is_op(form: Term, *names: str) -> bool:
     return isinstance(form, Op) and form.name in names
 
 
+def is_rectangular(form: Term) -> bool:
+    """Whether the form is a space of matrices that need not be square."""
+    return is_op(form, "?space") and len(set(children(form))) > 1
+
+
 def states(form: Term) -> bool:
     """Whether the form is a statement, whatever the sorts."""
     return not (isinstance(form, Bind) and form.kind[0] == "?") and is_statement(form)

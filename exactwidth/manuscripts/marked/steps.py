@@ -154,7 +154,7 @@ class _Marked:
         """One step for the links that can be checked, which uses a step for each of the others."""
         formula, table = self.display.formula, self.step.table
         own = {key: value for key, value in table.items() if key not in ("link", *_TRUSTED)}
-        apart, kept = [], []
+        apart, kept, sorts = [], [], self.sorts_of_whole()
         for number, link in self.links.items():
             written, span = self.written(number, link), (link.left.start, link.right.end)
             part = replace(
@@ -171,25 +171,40 @@ class _Marked:
             try:
                 if fault := self.reading.fault(formula, *span):
                     raise InputError(fault)
-                self.read(replace(self.step, table=own), link.formula.latex, partial(_within, link))
+                self.read(replace(self.step, table=own), link.formula.latex, partial(_within, link), sorts)
                 kept.append((written, link.formula.latex))
             except InputError as error:
                 apart.append(replace(part, fault=str(error)))
         if not kept:
             return apart if trusted else []
         own["uses"] = [*own.get("uses", ()), *(str(part.table["id"]) for part in apart)]
-        step = self.read(replace(self.step, table=own), _AND.join(latex for _, latex in kept), lambda _: 0)
+        step = self.read(replace(self.step, table=own), _AND.join(latex for _, latex in kept), lambda _: 0, sorts)
         unread = tuple(str(part.table["id"]) for part in apart if part.fault)
         return [replace(step, links=tuple(written for written, _ in kept), unread=unread), *apart]
+
+    def sorts_of_whole(self) -> dict[str, tuple[str, ...]]:
+        """The options for the vectors and matrices that the whole display shows, which one link alone may not."""
+        try:
+            claim = read_display(self.display.formula.latex, self.options, lambda _: None)[0]
+        except InputError:
+            return {}
+        found = {"vector": claim.vectors, "matrix": claim.matrices}
+        return {key: (*self.options.get(key, ()), *names) for key, names in found.items() if names}
 
     def written(self, number: int, link: Link) -> WrittenLink:
         formula = self.display.formula
         latex = quoted(formula.source(link.left.start, link.right.end))
         return WrittenLink(number, self.reading.line(formula.place(link.start)), latex)
 
-    def read(self, step: MarkedStep, latex: str, offset_of: Callable[[int], int]) -> MarkedStep:
+    def read(
+        self,
+        step: MarkedStep,
+        latex: str,
+        offset_of: Callable[[int], int],
+        sorts: Mapping[str, tuple[str, ...]] | None = None,
+    ) -> MarkedStep:
         """The step with this claim. `offset_of` takes an offset of `latex` to one of the display."""
-        options, table, shared = self.options, dict(step.table), self.reading.shared
+        options, table, shared = {**self.options, **(sorts or {})}, dict(step.table), self.reading.shared
         warnings: list[str] = []
         try:
             is_about_spaces = "over" in options or "max_points" in options

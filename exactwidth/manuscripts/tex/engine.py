@@ -72,6 +72,7 @@ class Engine:
         self.from_csname: Token | None = None
         self.packages: dict[str, list[str]] = {}  # those loaded, with their options
         self.passed_options: dict[str, list[str]] = {}
+        self.included: set[str] | None = None  # the files that `\includeonly` names
         self.loading: list[Loading] = []
         self.at_begin_document: list[Token] = []
         self.warnings: dict[str, None] = {}

@@ -80,7 +80,15 @@ def _import(engine: Engine, token: Token) -> None:
 
 
 def _include(engine: Engine, token: Token) -> None:
-    _open(engine, token, engine.name(token))
+    r"""A chapter that `\includeonly` leaves out is still read, but what it defines anew becomes uncertain."""
+    name, opened = engine.name(token), engine.stream.open_files
+    _open(engine, token, name)
+    if engine.included is not None and name.strip() not in engine.included and engine.stream.open_files > opened:
+        engine.doubt_rest_of_file(token)
+
+
+def _include_only(engine: Engine, token: Token) -> None:
+    engine.included = {name.strip() for name in engine.name(token).split(",")}
 
 
 def _if_file_exists(engine: Engine, token: Token) -> None:
@@ -213,6 +221,7 @@ COMMANDS: dict[str, Handler] = {
     **dict.fromkeys(("\\AtBeginDocument", "\\AtEndPreamble", "\\AtEndOfPackage", "\\AtEndOfClass"), _hook),
     **dict.fromkeys(("\\newglossaryentry", "\\longnewglossaryentry"), _glossary_entry),
     "\\include": _include,
+    "\\includeonly": _include_only,
     "\\subfileinclude": _include,
     "\\endinput": _end_input,
     "\\DeclareOption": _declare_option,

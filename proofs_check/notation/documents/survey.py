@@ -10,7 +10,7 @@ from proofs_check.kernel.terms import Compare, Op, children, subterms
 from proofs_check.notation.documents.displays import Link, split_display
 from proofs_check.notation.documents.formulas import CACHED, Formula, as_formula, compare
 from proofs_check.notation.documents.links import parsed
-from proofs_check.notation.forms import head_name, is_call, is_op, letter
+from proofs_check.notation.forms import head_name, is_call, is_op, is_rectangular, letter
 from proofs_check.notation.meaning.habits import Rank
 from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.walking import Use, use_of
@@ -85,6 +85,8 @@ def _evidence(formula: Formula, contested: bool) -> _Evidence:
         subject = children(node)[0] if is_op(node, "distributed", "expect", "variance") else None
         if subject is not None and (drawn := use_of(subject)) and not is_call(drawn[1]):
             found.qualities.add((drawn[0], "random"))
+        elif is_op(node, "in") and is_rectangular(children(node)[1]):
+            found.qualities.add((head_name(children(node)[0]), "rectangular"))
         elif isinstance(node, Op) and node.name == "range":
             found.qualities.add((head_name(node.args[1]), "integer"))
     strict = [part for part in sentence.parts if isinstance(part, Compare) and {"<", ">"} & set(part.relations)]
@@ -226,7 +228,7 @@ def _nearest(evidence: Iterable[tuple[int, _Evidence]]) -> Context:
         for use, (sort, firm) in found.sorts.items():
             weighed = (distance + 1) * (1 if firm else _WEAK), sort
             sorts[use] = min(sorts.get(use, weighed), weighed)
-        if found.qualities and rank < _CLOSE_MENTIONS:
-            qualities |= found.qualities
+        if found.qualities:
+            qualities |= {each for each in found.qualities if rank < _CLOSE_MENTIONS or each[1] == "rectangular"}
     told = sorted((use, sort) for use, (_, sort) in sorts.items())
     return Context(tuple(sorted(functions.items())), tuple(told), tuple(sorted(qualities)))

@@ -5,7 +5,7 @@ from typing import cast
 from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, children, free_variables, substitute
 from proofs_check.kernel.vocabulary import BINDERS, Sort
-from proofs_check.notation.forms import INFINITY, ONE, REALS, ZERO, is_op, letter, mentioned
+from proofs_check.notation.forms import INFINITY, ONE, REALS, ZERO, is_op, is_rectangular, letter, mentioned
 from proofs_check.notation.meaning.inference import VALUES, Inference, argument_use
 from proofs_check.notation.meaning.naming import Naming
 from proofs_check.notation.meaning.products import Sorted
@@ -24,6 +24,12 @@ class Domains(Symbols):
         self.first_unranged: dict[str, str] = {}  # the first variable that runs over each unstated range
         self.binders = [(node, bound) for node, bound in inference.nodes if isinstance(node, Bind)]
         tags = [children(node)[1] for node, _ in inference.nodes if is_op(node, "some_norm")]
+        matrices = [use[0] for use, sort in inference.sorts.items() if sort == "matrix"]
+        # Padded with zeros, such a matrix is square, but it is singular, and its I is not that of the whole space.
+        self.has_rectangles = self.scope.lenient and (
+            any(is_rectangular(node) for node, _ in inference.nodes)
+            or any(self.scope.context.has(name, "rectangular") for name in matrices)
+        )
         self.has_other_norms = ONE in tags  # Beside its dual, a norm with no subscript is any norm.
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:

@@ -126,6 +126,8 @@ class Elaboration(Domains):
         built = self.build(base, bound, hint if hint in (*_EVENTS, "set", "matrix") else None)
         if built.sort in _EVENTS and exponent in _COMPLEMENTS:
             return Sorted(Op("not", (self.coerce(built, "statement", base),)), "statement")
+        if built.sort == "matrix" and self.has_rectangles and not isinstance(exponent, Num):
+            return self.unknown("{#}^{#}", "matrix", [built.term, self.argument(exponent, bound)], "raised", "matrix")
         if built.sort == "matrix" and exponent == _MINUS_ONE:
             return Sorted(Op("inverse", (built.term,)), "matrix")
         whole = isinstance(exponent, Num) and exponent.value.denominator == 1
@@ -181,7 +183,7 @@ class Elaboration(Domains):
         if sort == "matrix" and name == "norm" and order in (None, TWO):
             self.scope.assume("the norm of a matrix is its operator norm")
             return Op("operator_norm", (term,))
-        if sort == "matrix" and name == "abs":
+        if sort == "matrix" and name == "abs" and not self.has_rectangles:
             self.scope.guess("bars around a matrix are its determinant")
             return Op("determinant", (term,))
         if sort in VALUES:
@@ -253,6 +255,8 @@ class Elaboration(Domains):
             if not any(is_op(node, "transpose", "?T", "inner") for node in subterms(args[0])):
                 self.refuse(args[0], "number", "matrix")  # Read as numbers, its matrices would commute.
             return self.build(args[0], bound)
+        if name == "determinant" and self.has_rectangles:
+            return self.unknown("\\det(#)", "number", [self.demand(args[0], "matrix", bound)])
         if name in ("big_o", "little_o") and hint in ("vector", "matrix"):
             return self.unknown(
                 f"{'O' if name == 'big_o' else 'o'}(#)", hint, [self.argument(args[0], bound)], key=id(form)

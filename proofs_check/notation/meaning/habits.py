@@ -37,6 +37,7 @@ def habits(
         scope.guess(f"the capitals are {'matrices' if scope.lenient else 'numbers'}")
     if any(_may_transpose(node) for node, _ in nodes):
         scope.guess("a prime or a superscript t is no transpose")
+        scope.assume("a prime or a superscript t is no transpose")
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
@@ -116,7 +117,9 @@ def _may_transpose(form: Term) -> bool:
     """Whether the form is `x' A x` or `x^t A x`."""
     if not (isinstance(form, Op) and form.name == "*" and isinstance(last := form.args[1], Var)):
         return False
-    return factors_of(form)[0] in (Var(f"{last.name}_prime"), Op("^", (last, Var("t"))))
+    first = factors_of(form)[0]
+    base = children(first)[0] if is_op(first, "^") and children(first)[1] == Var("t") else None
+    return first == Var(f"{last.name}_prime") or (last.name in "uvwxyz" and base in [*map(Var, "uvwxyz")])
 
 
 def _is_matrix_letter(use: Use) -> bool:

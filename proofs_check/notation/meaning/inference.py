@@ -361,6 +361,10 @@ class Inference:
         elif name == "abs":
             if self.scope.lenient and isinstance(args[0], Var) and args[0].name.endswith("_cal"):
                 self._want(args[0], "set", Rank.ALIKE, bound)
+            dotted = children(args[0]) if is_op(args[0], "?dot") else ()
+            if "vector" in (self.known(factor, bound) for factor in dotted):
+                for factor in (each for each in dotted if letter(head_name(each)) in (*VECTOR_LETTERS, "y")):
+                    self._want(factor, "vector", Rank.SHAPE, bound)
             is_number = self.scope.lenient and not self._is_bold_vector(args[0])
             self._want(args[0], "number" if is_number else None, Rank.FACTOR, bound)
         elif name == "given":

@@ -22,6 +22,7 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
+from proofs_check.notation.meaning.caveats import assume_numbers
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
 from proofs_check.notation.meaning.naming import Declarations, Naming
@@ -29,13 +30,13 @@ from proofs_check.notation.meaning.randomness import Randomness
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
-_DIMENSION = Op("dimension")
+_DIMENSION, _IDENTITY = Op("dimension"), Op("identity")
 _PHASES = ("theta", "omega", "phi", "xi", "t", "u", "x", "X")
 
 
 @dataclass(frozen=True)
 class Interpretation:
-    """`terms` has one term for each form, or None for a hypothesis that only gives a sort."""
+    """`terms` has one term for each form, or None for a hypothesis that only gives a sort or cannot be used."""
 
     claim: Claim
     terms: tuple[Term | None, ...]
@@ -63,13 +64,15 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     inference = Inference(forms, scope, _declared_sorts(forms, said))
     if not inference.has_numbers_alone:
         inference.run()
+    assume_numbers(inference)
     naming = Naming(inference.nodes, scope, said, flat, random)
     builder = Elaboration(inference, naming)
     built = [
         builder.demand(form, "statement", {}) if at or statement else builder.argument(form, {})
         for at, form in enumerate(forms)
     ]
-    terms = [None if at and _only_gives_a_sort(term) else term for at, term in enumerate(built)]
+    idle = [_only_gives_a_sort(term) or (builder.has_rectangles and _IDENTITY in subterms(term)) for term in built]
+    terms = [None if at and idle[at] else term for at, term in enumerate(built)]
     given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]
     claim = _claim(built[0], given, builder, random, _aliases(flat, builder, built))
     return Interpretation(claim, tuple(terms[:count]), {name: frozenset(bases) for name, bases in naming.bases.items()})

@@ -184,7 +184,7 @@ class Functions(Calculus):
         pieces = split(group.items, (",", ";") if self.lenient else (",",))[0]
         if ARITY[name] not in (None, len(pieces)):
             self.fail(f"`{name}` takes {ARITY[name]} arguments, as in {self._usage(name)}", function)
-        if len(pieces) == 1 and (self.lenient or (group.kind == "\\{" and has(pieces[0], ("_",)))):
+        if len(pieces) == 1 and (self.lenient or group.kind == "\\{" or spell(pieces[0][1:]) == "_{i}"):
             return shaped(f"\\{name}(#)", [self.anything(pieces[0])])  # Of a set, or of a vector's entries.
         dots = [self.lenient and [token.kind for token in piece] == ["…"] for piece in pieces]
         return Op(

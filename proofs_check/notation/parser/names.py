@@ -111,6 +111,9 @@ class Names(Scripts):
             return Call(symbol.flat, tuple(self.value(piece) for piece in pieces if piece or len(pieces) > 1))
         bracketed = self.sees("(") or (self.latex and self.peek().kind in CALL_BRACKETS)
         if scope.is_function(symbol.flat) and bracketed and not (definition and definition.family):
+            between = [token.kind for token in split(self.peek().items, DIVIDERS)[1]]
+            if len(first := scope.dividers.setdefault(symbol.flat, between)) == len(between) and first != between:
+                self.fail(f"`{symbol.flat}` has other signs between its arguments elsewhere; use two names")
             return Call(symbol.flat, self.arguments())
         if not (symbol.template and scope.is_function(symbol.name)) or "^" in symbol.template:
             return None
@@ -162,7 +165,7 @@ class Names(Scripts):
                 return False
         elif computed and first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
             return False
-        elif (symbol.name in self.bound and first.text in ("g", "h") and not computed) or evident or (first.text in _FUNCTIONS_ONLY and first.text not in {token.text for token in group.items}):
+        elif evident or self._is_always_applied(symbol):
             return True
         elif any(token.kind == "name" and token.text == first.text for token in group.items) and computed:
             return False
@@ -173,6 +176,13 @@ class Names(Scripts):
         seldom_factor = first.text[0].isupper() or first.text in ("sigma", "zeta", "u")
         several = len(usage.arguments.get(symbol.key, ())) > 1 and seldom_factor and not self.lenient
         return symbol.key in usage.called or _is_customary(first) or several
+
+    def _is_always_applied(self, symbol: Symbol) -> bool:
+        """Whether the letter is a function in a document, although it also stands with no arguments."""
+        text = symbol.first.text
+        if text in ("g", "h"):
+            return symbol.name in self.bound and symbol.key not in self.scope.usage.computed
+        return text in _FUNCTIONS_ONLY and text not in {token.text for token in self.peek().items}
 
     def _is_named_factor(self, symbol: Symbol) -> bool:
         r"""Whether a word such as `\mathrm{Wealth}_t` is a number elsewhere, and the brackets after it are needed."""
@@ -245,6 +255,8 @@ class Names(Scripts):
                 self.warn_of_product(name)
                 if name[0].isupper() and not has(list(leaves(self.peek().items)), ("name",)):
                     self.scope.guess(f"{name}(...) is a product")
+                if name == "H":
+                    self.scope.assume("H is a factor, and no function")
         elif symbol.key not in self.scope.usage.computed and self.scope.context.is_function(symbol.key) is None:
             self.scope.guess(f"{spell([first])}(...) is a product, and no call")
             self.scope.assume(f"{spell([first])} is a factor, and no function")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from proofs_check.kernel.terms import Op, Term, Var, children, free_variables
+from proofs_check.kernel.terms import Compare, Op, Term, Var, children, free_variables
 from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, marked, mentioned, shaped
 from proofs_check.notation.parser.binders import Binders, product_of
 from proofs_check.notation.parser.flat_names import flat
@@ -26,6 +26,7 @@ _LAWS = table("""
 _LAW_ARITY = {"gaussian": 2, "bernoulli": 1, "poisson": 1, "uniform": 2, "rademacher": 0}
 _INDICATORS = ("1", "I", "chi", "Ind", "ind", "ind_")
 _EVENT_LETTERS = ("A", "B", "C", "E", "F", "S")
+_RANDOM_LETTERS = ("X", "Y", "Z", "x", "y", "z", "xi", "eta", "zeta")
 _EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
 
 
@@ -74,9 +75,7 @@ class Probability(Binders):
         """Whether an E with no brackets is one. Beside other bold capitals, a bold one may be a matrix."""
         if not token.style and self.latex:
             later = [line[at + 1 : at + 2] for line, at in places(self.whole) if line[at].text == "E"]
-            return all(
-                row and (row[0].text in ("X", "Y", "Z", "xi") or row[0].kind in ("‖", "|", "[", "(")) for row in later
-            )
+            return all(row and (row[0].text in _RANDOM_LETTERS or row[0].kind in ("‖", "|", "[", "(")) for row in later)
         if token.style != "bold":
             return False
         others = (text for text, style in self.scope.usage.letters if style == "bold" and text not in ("E", "P", "1"))
@@ -114,8 +113,17 @@ class Probability(Binders):
             form = self._under(form, self.row[start : self.at], drawn, (*below, *above) if above else below, not above)
         if group is None or self.lenient:
             return form
+        if name == "expect" and len(args) == 1 and not (below or above) and _may_cover_power(group, self.rest()):
+            return self._either_power(args[0])
         label = f"_{flat(below)}" if below else ""
         return self.named(form, f"{first.text}{label}_{self.flat_arguments(group.items, args)}", first)
+
+    def _either_power(self, body: Term) -> Term:
+        r"""`\mathbb{E}[X - \mu]^2` is a variance to a statistician and a square to others, so a proof covers both."""
+        exponent = self.value(self.script("^") or ())
+        inside, outside = Op("expect", (Op("^", (body, exponent)),)), Op("^", (Op("expect", (body,)), exponent))
+        self.scope.warn("the power may stand inside the expectation or outside it; write E[(...)^2] or (E[...])^2")
+        return Op("if", (Compare((shaped("\\text{inside}"), ZERO), (">",)), inside, outside))
 
     def _at_step(self, name: str, step: Row) -> Term:
         r"""`\mathbb{E}_t[X]`, which is conditioned on what is known at that step."""
@@ -143,11 +151,10 @@ class Probability(Binders):
         if is_one_symbol(group.items) or not (added or raised):
             return True
         if group.kind != "(" or (not added and has(group.items[-2:-1], ("^",))):
-            if raised:
+            if raised and (self.lenient or not added):
                 self.scope.assume("a power after the brackets of an expectation stands outside it")
             if raised and added:
-                self.scope.guess("a power after the square brackets of an expectation stands outside it")
-                self.scope.warn("the power is read as standing outside the expectation; for inside, write E[(...)^2]")
+                self.scope.guess("a power after the square brackets of an expectation may stand outside it")
             return True
         self.scope.guess("an expectation covers what follows its round brackets")
         self.scope.warn("the expectation is read as covering what follows its round brackets; write E[...] to end it")
@@ -341,6 +348,10 @@ def members(pattern: Term) -> list[Term]:
     return (
         [each for part in pattern.args for each in members(part)] if isinstance(pattern, Op) and tupled else [pattern]
     )
+
+
+def _may_cover_power(group: Token, after: Row) -> bool:
+    return has(after[:1], ("^",)) and has(group.items[1:], ("+", "-"))
 
 
 def _is_interval(pieces: list[Row]) -> bool:

@@ -48,7 +48,7 @@ class Context:
         return dict(self.sorts).get((name, role))
 
     def has(self, name: str, quality: str) -> bool:
-        """Whether the name is "random", an "integer", or a "variable" although it is spelt like a constant."""
+        """Whether the name is "random", "integer", "complex", "rectangular", "iterated", or a "variable" like e."""
         return (name, quality) in self.qualities
 
 
@@ -72,6 +72,7 @@ class Scope:
     assumes: dict[str, None] = field(default_factory=dict)  # clauses that follow "it assumes that"
     guesses: dict[str, None] = field(default_factory=dict)  # readings through which nothing may be refuted
     warnings: dict[str, None] = field(default_factory=dict)
+    dividers: dict[str, list[str]] = field(default_factory=dict)  # between each declared function's arguments
     misfits: list[str] = field(default_factory=list)  # the names in each part whose sort does not suit its place
     distrusted: frozenset[str] = frozenset()  # the names whose sort is not taken from the context
 

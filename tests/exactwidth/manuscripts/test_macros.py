@@ -55,6 +55,7 @@ def test_a_definition_counts_only_if_it_is_run(name):
         (r"\newcounter{c}\newcommand\K{\stepcounter{c}C_\thec}", r"\K\K", "C_1C_2"),
         (r"\def\k{2}\AtBeginDocument{\def\k{3}}\def\k{4}", r"\k", "3"),
         (r"\def\k{2}{\global\parindent=0pt \def\k{4}}", r"\k", "2"),
+        (r"\def\k{2}", r"\def\k{4}\k&\k", "4&2"),
         (r"\providecommand\ln{L}", r"\ln", r"\ln"),
         (r"\ifdefined\unheard\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
         (r"\def\k{0}\ifpdf\def\k{1}\else\def\k{1}\fi", r"\k", "1"),
@@ -103,6 +104,7 @@ def test_expansion(loaded, preamble, formula, expanded):
         r"\def\C{\C}",
         r"\def\C{4}\AtBeginEnvironment{theorem}{\renewcommand{\C}{2}}",
         r"\def\C{4}\begin{tikzpicture}\gdef\C{2}\end{tikzpicture}",
+        r"\def\C{2}\includeonly{other}\include{chapter}",
         r"\def\C{4}\FPeval{\C}{1+1}",
         r"\def\C{4}\StrLen{ab}[\C]",
         r"\def\C{4}\pgfkeys{/c/.store in=\C,/c=2}",
@@ -110,7 +112,7 @@ def test_expansion(loaded, preamble, formula, expanded):
 )
 def test_an_uncertain_macro_costs_only_its_own_use(loaded, preamble):
     text = paper(f"\\makeatletter{preamble}", r"\[ a = b \le \C \]")
-    (display,) = loaded(text, maybe="\\ifpdf\\endinput\\fi\n\\def\\C{4}").displays
+    (display,) = loaded(text, maybe="\\ifpdf\\endinput\\fi\n\\def\\C{4}", chapter=r"\def\C{4}").displays
     formula, second = display.formula, display.formula.latex.index(r"\le")
     assert (formula.latex[:second].strip(), formula.fault(0, second)) == ("a = b", "")
     assert formula.fault(second, len(formula.latex))

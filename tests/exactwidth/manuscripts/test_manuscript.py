@@ -296,3 +296,8 @@ def test_reports_show_the_author_s_names_and_a_whole_counterexample(write, cli):
     )
     assert "N_F" not in claim and "u is" in where
     assert r"\le \mathcal{N}(\mathcal F,\epsilon)" in Path("a.tex").read_text()
+
+
+def test_a_cited_link_gives_its_sorts_to_the_others(read):
+    steps = read("% exactwidth: cited A; link 1\n" + r"\[ \|x\| \le |x \cdot y| = |x| \, |y| \]").steps
+    assert steps[0].claim.vectors == ("x", "y")

@@ -142,6 +142,14 @@ def test_a_condition_in_words_is_kept(words):
     assert split_display(rf"a &\le b \quad {words} \\ c &\le d").statements[0].qualifier
 
 
+def test_a_rectangular_matrix_is_never_taken_to_be_invertible():
+    survey = Survey()
+    survey.add(r"X \in \mathbb{R}^{n \times d}", 0)
+    assert read_link(r"X X^\top = I", [r"X^\top X = I"], survey.near(1)).facts == ((),)
+    assert "inverse" not in reading(read_link(r"X (X^\top X)^{-1} X^\top = I", context=survey.near(1)).claim)
+    assert "inverse" in reading(read_link(r"X (X^\top X)^{-1} X^\top = I").claim)
+
+
 def test_a_guess_is_noted():
     assert read_link(r"a/2b \le 1").guesses
     assert not read_link(r"a/(2b) \le 1").guesses

@@ -218,9 +218,16 @@ def test_a_true_formula_in_a_rarer_notation_is_not_refuted(text):
     assert prove(text, timeout=0.5).verdict in ("proved", "unknown")
 
 
+def test_a_power_after_square_brackets_is_proved_under_both_readings():
+    assert prove(r"\mathbb{E}[X - m]^2 \ge 0", timeout=60).verdict == "proved"
+    assert prove(r"\mathbb{E}[X - m]^2 = 0", [r"\mathbb{E}[X] = m"], timeout=0.5).verdict == "unknown"
+
+
 def test_what_the_text_leaves_unsaid_is_listed():
     assert "i and j run over the same set" in read_claim(r"\sum_i a_i = \sum_j a_j").assumes
     assert read_claim(r"\sum_{i=1}^n X = n X").assumes == ("what does not show i does not vary with it",)
+    assert read_claim("P*Q == Q*P").assumes == ("P is a number", "Q is a number")
+    assert "A is a number" in read_claim(r"\mathrm{vol}(A + A) = \mathrm{vol}(2A)").assumes
     assert "A is a vector" in read_claim(r"\|A\| \ge 0").assumes
 
 
