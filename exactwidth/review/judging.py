@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
+from exactwidth.review.arguing.grounds import Ground
 from exactwidth.review.arguing.instances import gather
 from exactwidth.review.arguing.matching import Atom, atoms
 from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
-from exactwidth.review.arguing.reading import Problem, readings
+from exactwidth.review.arguing.reading import Problem, read_task, readings
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.results import Outcome, Repair
+from exactwidth.review.sampling.fitting import ENOUGH
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.evidence import Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
@@ -22,7 +25,7 @@ from proofs_check.api.terms import assuming
 from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Term
+from proofs_check.kernel.terms import Compare, Term
 
 #: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
 _GLANCE = 0.15
@@ -48,7 +51,7 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
     effort = Effort(task.timeout)
     judges: list[_Judge] = []
     for problem in readings(task):
-        if problem.is_foreign:
+        if problem.has("foreign"):
             return replace(undecided, reading=problem.reading, reason="it is not about real numbers")
         judges.append(_Judge(task, problem, effort, replace(undecided, reading=problem.reading)))
         if proved := judges[-1].proved():
@@ -81,6 +84,8 @@ class _Judge:
 
     def proved(self) -> Outcome | None:
         proof = self.reasoner(self.problem.goal).prove()
+        if proof and self.is_one_way(proof):
+            return replace(self.undecided, reason="it follows from the statement before it, but not conversely")
         return self.with_proof(replace(self.undecided, status="proved"), proof) if proof else None
 
     def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
@@ -90,7 +95,7 @@ class _Judge:
         assumes += [each for ground in proof.grounds for each in ground.assumes]
         assumes += [*problem.notes(uses).assumes, *proof.attempt.assumes]
         if self.task.arrow == "iff" and any(self.task.facts[used].cited for used in uses):
-            assumes.append("only this direction of the equivalence is checked")
+            assumes.append("only this direction of the equivalence is proved")
         certificate = proof.attempt.certificate if outcome.status == "proved" else None
         return replace(outcome, uses=tuple(uses), assumes=tuple(dict.fromkeys(assumes)), certificate=certificate)
 
@@ -101,6 +106,8 @@ class _Judge:
         around = Surroundings(problem.neighbours, doubtful, bool(self.task.arrow))
         # A guess at the notation is borne out by a repair that is proved under it.
         if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
+            return None
+        if (problem.has("generic") and found.edit and found.edit.kind == "constant") or self.holds_in_other_base():
             return None
         witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
         if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.
@@ -115,6 +122,32 @@ class _Judge:
         if found.edit is None or found.proof is None:
             return outcome
         return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)
+
+    def holds_in_other_base(self) -> bool:
+        for base in ("2", "10") if self.task.log_base is None and re.search(r"\\log(?![_a-z])", self.task.link) else ():
+            problem = read_task(replace(self.task, log_base=base), self.problem.chosen)
+            if _Judge(self.task, problem, self.effort, self.undecided).reasoner(problem.goal).is_promising():
+                return True
+        return False
+
+    def is_one_way(self, proof: Proof) -> bool:
+        """Whether the samples show that the statement before an "iff" does not follow from the link in turn."""
+        task, problem, used = self.task, self.problem, {ground.source for ground in proof.grounds}
+        if task.arrow != "iff" or task.before or task.after:
+            return False
+        for fact in problem.facts:
+            if (
+                fact.source in used
+                and fact.cited
+                and isinstance(fact.statement, Compare)
+                and task.facts[fact.source].kind == "line"
+            ):
+                others = [each for each in self.gathered.grounds if each.source != fact.source]
+                supposed = [each for each in proof.grounds if each.kind == "side condition"]
+                converse = Reasoner(fact.statement, (), problem.sorts, self.effort)
+                tally = converse.trial((Ground(problem.goal, "line"), *others, *supposed)).tally
+                return tally.faithful and tally.failing >= ENOUGH
+        return False
 
     def witness(self, trial: Trial, weight: float) -> dict[str, str] | None:
         # An equation that replaced more than a name is still a fact about what is inside it.

@@ -10,7 +10,7 @@ from typing import Literal
 from proofs_check.api.text import Context
 
 DEFAULT_TIMEOUT = 10.0
-#: The properties that the prover knows of functions. The others are "independent", "signed" and "foreign".
+#: The properties that the prover knows of functions. `context.properties` has the others.
 FUNCTION_KINDS = ("convex", "concave", "increasing", "decreasing", "metric")
 FactKind = Literal["definition", "hypothesis", "line", "lemma", "property"]
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from exactwidth.review.arguing import forms
 from exactwidth.review.arguing.grounds import Ground, Property
 from exactwidth.review.arguing.matching import (
     Atom,
@@ -23,22 +24,19 @@ from exactwidth.review.arguing.matching import (
     occurrences,
     same,
     same_statement,
-    shift,
-    shifted,
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.symbols import AVERAGES, ORDERS
-from proofs_check.api.terms import ONE, ZERO, SortError, all_of, compare, links, member_sort, negation, size, sort_of
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, children, subterms
+from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, negation, size, sort_of
+from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3
 _MOST_LINES = 9
 _MOST_DEFINITIONS = 14
 _INSTANCES_OF_A_FACT = 6
 _LARGEST_UNFOLDING = 150
-_ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 
 
 @dataclass(frozen=True)
@@ -90,42 +88,10 @@ def _singles(fact: Known) -> Iterator[Known]:
             continue
         defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
         if defines and not fact.particular:
-            general |= _parameters(*children(link))
+            general |= forms.parameters_of(*children(link))
         # A range says nothing of a statement in which its variable is not free.
         guards = tuple(each for each in guards if names(each) & general & names(link) or not names(each) & general)
         yield replace(fact, statement=link, general=general, guards=guards, defines=defines)
-
-
-def _parameters(defined: Term, body: Term) -> set[str]:
-    """The variables among the arguments of what is defined. `V[H](s) = 0` says nothing of other H, nor of other s."""
-    if not isinstance(defined, Entry | Call):
-        return set()
-    bases = [shifted(argument)[0] for argument in children(defined)]
-    return {base.name for base in bases if isinstance(base, Var)} & names(body)
-
-
-def _indices(statement: Term, sorts: Claim) -> set[str]:
-    """The free variables that number the members of a family, and are no count."""
-    ends = names(*(part for part in subterms(statement) if isinstance(part, Op) and part.name == "range"))
-    found = {
-        base.name
-        for atom, _ in atoms(statement)
-        for base, _ in map(shifted, children(atom))
-        if isinstance(base, Var) and (isinstance(atom, Entry) or base.name in sorts.integers)
-    }
-    return {name for name in found & names(statement) if name not in ends or name.islower()}
-
-
-def is_range(statement: Term) -> bool:
-    """Whether it only confines one unknown, or its size."""
-    while isinstance(statement, Bind) and statement.kind == "all":
-        statement = statement.body
-    if isinstance(statement, Op) and statement.name in ("in", "distributed"):
-        return isinstance(statement.args[0], Atom)
-    if not isinstance(statement, Compare) or statement.relations == ("==",):
-        return False
-    unknown = [side for side in statement.sides if names(side)]
-    return len(unknown) == 1 and isinstance(unknown[0], Atom)
 
 
 class _Gatherer:
@@ -153,7 +119,7 @@ class _Gatherer:
         self.names = {atom.name for atom in self.atoms}
         self.by_head: dict[tuple[type, str], list[tuple[Term, Binders]]] = {}
         for pair in self.pool:
-            self.by_head.setdefault(_head(pair[0]), []).append(pair)
+            self.by_head.setdefault(forms.head_of(pair[0]), []).append(pair)
         lines: list[tuple[tuple[bool, int], Ground, Term]] = []
         for fact in facts:
             if isinstance(fact.statement, Property):
@@ -182,7 +148,7 @@ class _Gatherer:
                 self.add(ground, term)
 
     def has(self, term: Term) -> bool:
-        return any(same(term, other) for other, _ in self.by_head.get(_head(term), ()))
+        return any(same(term, other) for other, _ in self.by_head.get(forms.head_of(term), ()))
 
     def foreign(self, term: Term) -> set[Atom]:
         return {atom for atom, _ in atoms(term) if atom not in self.atoms}
@@ -204,7 +170,9 @@ class _Gatherer:
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
             return
         loose, roaming = self.unquantified(fact, statement)
-        if ranges := [each for each in self.plain if each != statement and _confined(each) in loose | roaming]:
+        if ranges := [
+            each for each in self.plain if each != statement and forms.confined_variable(each) in loose | roaming
+        ]:
             fact = replace(fact, guards=(*fact.guards, *ranges))
         fact = replace(fact, general=fact.general | roaming)
         seen: list[Term] = []
@@ -229,11 +197,11 @@ class _Gatherer:
             if (presupposed or not obligations) and (rule := self.rewriting(fact, instance, fixed, binders)):
                 rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
                 kind = "definition" if fact.defines else "line"
-                yield Ground(rule, kind, fact.source, assumes), _within(rule.new, binders)  # type: ignore[arg-type]
+                yield Ground(rule, kind, fact.source, assumes), forms.inside(rule.new, binders)  # type: ignore[arg-type]
             elif not (fact.defines and not obligations and self.is_idle(instance)):
                 guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
                 whole = throughout(guarded, binders, self.sorts)
-                yield Ground(whole, "range" if is_range(whole) else "line", fact.source, assumes), whole
+                yield Ground(whole, "range" if forms.is_range(whole) else "line", fact.source, assumes), whole
 
     def unquantified(self, fact: Known, statement: Term) -> tuple[set[str], set[str]]:
         """The free variables that may follow a bound one, and those that may take any value.
@@ -245,12 +213,19 @@ class _Gatherer:
             return set(), set()
         sides = children(statement) if isinstance(statement, Compare) else ()
         pinned = {
-            side.name for each in self.plain for side in children(each) if isinstance(side, Var) and _is_equation(each)
+            side.name
+            for each in self.plain
+            for side in children(each)
+            if isinstance(side, Var) and forms.is_equation(each)
         }
         alone = {side.name for side in children(statement) if isinstance(side, Var)}
-        loose = (_indices(statement, self.sorts) - (names(self.goal) - self.bound)) | (self.bound & names(statement))
+        loose = (forms.free_indices(statement, self.sorts) - (names(self.goal) - self.bound)) | (
+            self.bound & names(statement)
+        )
         roaming = (
-            _parameters(*sides) - set(self.sorts.integers) if _is_equation(statement) and size(sides[1]) > 3 else set()
+            forms.parameters_of(*sides) - set(self.sorts.integers)
+            if forms.is_equation(statement) and size(sides[1]) > 3
+            else set()
         )
         barred = fact.general | pinned | alone
         return loose - roaming - barred, roaming - barred
@@ -265,7 +240,7 @@ class _Gatherer:
             patterns = sides[:1] if fact.defines else sorted(parts, key=lambda part: -len(names(part) & general))
             partial: list[tuple[Binding, Binders]] = []
             for pattern in patterns:
-                if not names(pattern) & general or not _is_telling(
+                if not names(pattern) & general or not forms.is_telling(
                     pattern, general, pattern in sides or pattern is statement
                 ):
                     continue
@@ -279,15 +254,19 @@ class _Gatherer:
                         yield binding, binders
                     elif (binding, binders) not in partial:
                         partial.append((binding, binders))
-            yield from _combined(partial[:8], general - loose)
+            yield from forms.combined(partial[:8], general - loose)
             if fact.defines and len(sides) == 2:  # A definition is also used from right to left.
                 for term, binders in self.pool:
                     if size(sides[1]) > 3 and (binding := match(sides[1], term, general)):
                         yield binding, binders
-        free = {part for part, binders in self.pool if isinstance(part, Atom) and not _depends(part, binders)}
+        free = {part for part, binders in self.pool if isinstance(part, Atom) and not forms.depends_on(part, binders)}
         shared = [atom for atom, _ in atoms(statement) if atom in free]
         compound = any(self.has(side) for side in sides if names(side))
-        if compound or (shared and is_range(statement)) or any(not _is_index(atom, statement) for atom in shared):
+        if (
+            compound
+            or (shared and forms.is_range(statement))
+            or any(not forms.is_index(atom, statement) for atom in shared)
+        ):
             yield {}, ()
 
     def is_admissible(self, fact: Known, statement: Term, binding: Binding, binders: Binders) -> bool:
@@ -302,7 +281,7 @@ class _Gatherer:
                 domain = domains.get(Var(name))
                 wanted = sort_of(Var(name), sorts) if domain is None else member_sort(domain, sorts)
                 whole = name in sorts.integers or (isinstance(domain, Op) and domain.name in ("range", "integers"))
-                computed = not _is_index(Var(name), statement)
+                computed = not forms.is_index(Var(name), statement)
                 if (computed and sort_of(value, sorts, bound) != wanted) or (
                     whole and computed and not is_whole(value, integers)
                 ):
@@ -327,9 +306,9 @@ class _Gatherer:
             if (instance := instantiate(guard, binding)) is None:
                 return None
             is_bound = any(binder.variable in names(instance) for binder in binders)
-            if (guard in ranges and instance == guard and not is_bound) or _is_within(instance, binders):
+            if (guard in ranges and instance == guard and not is_bound) or forms.is_within(instance, binders):
                 continue
-            if isinstance(guard, Op) and guard.name == "in" and not _is_listed(guard.args[1]):
+            if isinstance(guard, Op) and guard.name == "in" and not forms.is_listed(guard.args[1]):
                 domain = guard.args[1]
                 counted = any(children(instance)[0] == Var(name) for name in whole_variables(binders))
                 if negation(instance) in self.plain or (counted and isinstance(domain, Atom)):
@@ -366,7 +345,7 @@ class _Gatherer:
             rule = Rewriting(old, new, fixed, throughout(instance, binders, self.sorts))
             if rule in rules:
                 return rule
-            plain = isinstance(old, Num) or (isinstance(old, Op) and old.name in _ARITHMETIC and not fact.defines)
+            plain = isinstance(old, Num) or (isinstance(old, Op) and old.name in forms.ARITHMETIC and not fact.defines)
             if plain or not names(old) or size(new) > _LARGEST_UNFOLDING or any(same(old, x) for x in subterms(new)):
                 continue
             taken = any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules)
@@ -377,7 +356,7 @@ class _Gatherer:
     def recedes(self, old: Term, new: Term) -> bool:
         """Whether a recurrence would go back to a member that nothing speaks of, and that may not exist."""
         earlier = [atom for atom, _ in atoms(new) if isinstance(old, Atom) and atom.name == old.name]
-        return any(atom not in self.atoms and _goes_back(atom) for atom in earlier)
+        return any(atom not in self.atoms and forms.goes_back(atom) for atom in earlier)
 
     def is_idle_membership(self, statement: Term) -> bool:
         """Whether it names a set that nothing else speaks of, or a law of which nothing is known."""
@@ -397,77 +376,3 @@ class _Gatherer:
         defined, body = children(definition)
         present = self.has(defined) or self.has(body)
         return not present or self.recedes(defined, body)
-
-
-def _head(term: Term) -> tuple[type, str]:
-    return type(term), getattr(term, "name", "")
-
-
-def _is_equation(statement: Term) -> bool:
-    return isinstance(statement, Compare) and statement.relations == ("==",)
-
-
-def _confined(statement: Term) -> str | None:
-    """The variable whose range it gives."""
-    unknown = next((side for side in children(statement) if names(side)), None)
-    return unknown.name if is_range(statement) and isinstance(unknown, Var) else None
-
-
-def _is_within(guard: Term, binders: Binders) -> bool:
-    """Whether the guard only repeats the domain of a binder, or a part of it."""
-    known: list[Term] = []
-    for binder in binders:
-        variable = Var(binder.variable)
-        known += [Op("in", (variable, binder.domain)), *(links(binder.condition) if binder.condition else ())]
-        if isinstance(binder.domain, Op) and binder.domain.name == "range":
-            low, high = binder.domain.args
-            known += [compare(variable, ">=", end) for end in (low, shift(low, -1), shift(low, -2))]
-            known += [compare(variable, "<=", end) for end in (high, shift(high, 1))]
-    return all(any(same_statement(link, each) for each in known) for link in links(guard))
-
-
-def _goes_back(atom: Term) -> bool:
-    return any(offset < 0 or base is None for base, offset in map(shifted, children(atom)))
-
-
-def _within(term: Term, binders: Binders) -> Term:
-    for binder in reversed(binders):
-        term = Bind(binder.kind, binder.variable, binder.domain, term, binder.condition)
-    return term
-
-
-def _depends(term: Term, binders: Binders) -> bool:
-    return bool(binders) and not names(term).isdisjoint(binder.variable for binder in binders)
-
-
-def _is_index(atom: Term, statement: Term) -> bool:
-    """Whether the statement has this variable only as an argument of unknowns."""
-
-    def outside(term: Term) -> bool:
-        return term == atom or (not isinstance(term, Atom) and any(map(outside, children(term))))
-
-    return not outside(statement)
-
-
-def _is_listed(domain: Term) -> bool:
-    return isinstance(domain, Bind) or (isinstance(domain, Op) and domain.name in ("listed", "difference"))
-
-
-def _is_telling(pattern: Term, general: frozenset[str] | set[str], whole_side: bool) -> bool:
-    """Whether a match says something: `a + b` and `2*x` would match nearly anything."""
-    if isinstance(pattern, Op) and pattern.name in _ARITHMETIC:
-        return whole_side and size(pattern) > 3
-    return not (isinstance(pattern, Entry | Call) and pattern.name in general and not whole_side)
-
-
-def _combined(
-    partial: Sequence[tuple[Binding, Binders]], general: frozenset[str] | set[str]
-) -> Iterator[tuple[Binding, Binders]]:
-    """Matches that each give some of the variables, joined in pairs where they agree, and then each alone."""
-    for position, (one, binders) in enumerate(partial):
-        for other, others in partial[position + 1 :]:
-            agree = all(other.get(name, value) == value for name, value in one.items())
-            distinct = len(set((one | other).values())) == len(one | other)
-            if agree and distinct and binders == others and (one | other).keys() >= general:
-                yield one | other, binders
-    yield from partial

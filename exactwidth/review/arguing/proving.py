@@ -58,7 +58,9 @@ class Reasoner:
         contents = [ground.content for ground in grounds]
         stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
         terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
-        properties = [each for each in contents if isinstance(each, Property) and each.kind != "independent"]
+        properties = [
+            each for each in contents if isinstance(each, Property) and each.kind not in ("independent", "generic")
+        ]
         barred = {name for each in properties for name in each.names}
         barred |= of_either_sign(each.statement for each in grounds if each.kind == "definition" and each.statement)
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in barred]

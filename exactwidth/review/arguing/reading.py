@@ -45,10 +45,10 @@ class Problem:
     reading: str
     has_unread_fact: bool
 
-    @property
-    def is_foreign(self) -> bool:
+    def has(self, kind: str) -> bool:
+        """Whether a name of the goal has this property."""
         said = [fact.statement for fact in self.facts if isinstance(fact.statement, Property)]
-        return any(each.kind == "foreign" and names(self.goal).intersection(each.names) for each in said)
+        return any(each.kind == kind and names(self.goal).intersection(each.names) for each in said)
 
     def show(self, term: Term) -> str:
         return to_latex(term, dict(self.sorts.spellings))

@@ -12,7 +12,8 @@ Mood: TypeAlias = Literal["stated", "defined", "supposed", "condition", "quantif
 _WORDS: dict[Mood, str] = {
     "mentioned": (
         r"(?:to|we|will|shall|must|us|now|first|next|then) (?:show|prove|verify|establish|claim|argue)|claims? that"
-        r"|(?:to|will|must|shall) (?:check|be (?:shown|proved|checked))|see (?:below|later)|aim|claim(?= ?\w*:)"
+        r"|(?:to|will|must|shall) (?:check|be (?:shown|proved|checked))|we will see|see (?:below|later)|aim"
+        r"|claim(?= ?\w*:)"
         r"|suffic(?:es|e|ient)|enough to|remains to|our goal|goal is|we (?:want|need|wish|would like|hope"
         r"|expect|seek)|whether"
         r"|if and only if|iff|only if|equivalent to|unless|conjecture|solv(?:e|ing)|show that|prove that"
@@ -25,7 +26,7 @@ _WORDS: dict[Mood, str] = {
         r"|rather than|either|or(?= [$#])"
     ),
     "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?= \$)|(?:and|over) (?:all|any|every|each)",
-    "condition": r"if|when|whenever|provided|as (?:long|soon) as|in (?:the )?case|case(?= \$)",
+    "condition": r"treat(?= \$)|if|when|whenever|provided|as (?:long|soon) as|in (?:the )?case|case(?= \$)",
     "defined": (
         r"defin(?:e|es|ed|ing)|denot\w+|let|letting|set(?= [$#])|setting|put|putting|where|with(?= [$#])"
         r"|(?:step[ -]?sizes?|learning rates?|parameters?)(?= [$#])"
@@ -71,7 +72,8 @@ _REASON = re.compile(
 _NEXT_CASE = re.compile(
     r"\W*(?:otherwise|case\b|conversely|on the other hand|in (?:both|all|either|any|the \w+) case"
     r"|(?:now|next|finally),? (?:we )?(?:suppose|assume|consider|if)|(?:suppose|assume) (?:now|instead|next)|in general"
-    r"|it remains|for the (?:general|converse|other|second)|(?<=\()(?:i+v?|[b-e]|\$)\) (?:suppose|assume|if))"
+    r"|it remains|(?:the )?(?:lower|upper) bound\W*$|for the (?:general|converse|other|second)|(?<=\()(?:i+v?"
+    r"|[b-e]|\$)\) (?:suppose|assume|if))"
 )
 _GOES_ON = re.compile(
     r"\W*(?:hence|then|thus|so|therefore|in (?:this|that) case|it follows|this (?:gives|implies"

@@ -16,7 +16,8 @@ _SORTS = {
     "vector": r"vectors?(?! space)",
     "matrix": r"matri(?:x|ces)|(?:linear|bounded) operators?|(?:semi-?)?definite|psd",
     "set": r"(?:finite )?(?:sub)?sets",
-    "random": r"random (?:variables?|vectors?|matri(?:x|ces))|r\.v\.|stopping times?|uniform(?:ly distributed)?(?= on)",
+    "random": r"random (?:variables?|times?|ind(?:ex|ices)|vectors?|matri(?:x|ces))|r\.v\.|stopping times?"
+    r"|uniform(?:ly distributed)?(?= on)",
     "event": r"events?",
     "function": r"functions?(?! class| space)",
     "number": r"constants?|scalars?|real numbers?",
@@ -37,8 +38,10 @@ _KINDS = {
         r"(?<!positive )(?<!negative )real(?!-| vector| matri)"
         r"|(?:rademacher|(?:sub-?)?gaussian|normal)(?! complex| average| width| kernel| cone)"
         r"|cent(?:e?red)"
-        r"|zero[- ]mean|mean[- ]zero|positive or negative|either sign"
+        r"|zero[- ]mean|mean[- ]zero|positive or negative|either sign|signs"
     ),
+    # It may stand for another number at each place.
+    "generic": r"(?:absolute|universal|numerical|generic) constants?",
     # The laws of real numbers may fail for it.
     "foreign": r"complex(?= (?:number|vector|matri|scalar|variable))|complex-valued|quaternions?",
 }

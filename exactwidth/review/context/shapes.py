@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from exactwidth.review.arguing.instances import is_range
+from exactwidth.review.arguing.forms import is_range
 from exactwidth.review.arguing.matching import Atom, is_use_of, names, shifted
 from proofs_check.api.terms import conjuncts
 from proofs_check.api.text import documents

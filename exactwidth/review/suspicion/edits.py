@@ -111,7 +111,7 @@ class _Editor:
         ):
             for step in (1, -1):
                 yield ("range" if above else "index"), shift(term, step)
-        if isinstance(term, Atom):
+        if isinstance(term, Atom) and parent:
             kin = [atom for atom in self.atoms if type(atom) is type(term)] + [
                 atom for atom in self.atoms if isinstance(atom, Var)
             ]

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
-from exactwidth.review.arguing.instances import is_range
+from exactwidth.review.arguing.forms import is_range
 from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
