@@ -1,5 +1,7 @@
 """What there is to say about a review, in words that the terminal, HTML and LaTeX share."""
 
+import re
+
 from exactwidth.review.results import Review, Status
 
 #: The order in which statuses are reported: findings first.
@@ -13,6 +15,8 @@ MEANINGS: dict[Status, str] = {
     "unread": "the reader stopped here",
 }
 CAVEAT = "A suspect link is not a refuted theorem, and a proved link rests on the lines and conditions that it names."
+#: A run of English words. A printed formula has none, since its letters stand apart and its commands have a backslash.
+_WORDS = re.compile(r"((?<!\S)[a-zA-Z]{2,}[,;]?(?: (?:an? )?[a-z]{2,}[,;]?)*(?!\S))")
 
 
 def counted(count: int, noun: str) -> str:
@@ -28,3 +32,12 @@ def tally(review: Review) -> str:
         if counts[status] or status == "suspect"
     ]
     return f"{counted(len(review.links), 'link')}: {', '.join(parts)}" if review.links else "no links"
+
+
+def stretches(assumption: str) -> list[tuple[str, bool]]:
+    r"""The parts of an assumption, each with whether it is LaTeX.
+
+    >>> stretches(r"g_{t} \le G for every t")
+    [('g_{t} \\le G ', True), ('for every', False), (' t', False)]
+    """
+    return [(part, bool(re.search(r"\\|[_^]\{", part))) for part in _WORDS.split(assumption) if part]

@@ -3,7 +3,7 @@
 from exactwidth.manuscripts.document import Document, quoted
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_text, sentence
-from exactwidth.report.reviews import CAVEAT, tally
+from exactwidth.report.reviews import CAVEAT, stretches, tally
 from exactwidth.review.results import Review, ReviewedLink
 
 
@@ -42,5 +42,9 @@ def _suspect(document: Document, link: ReviewedLink) -> str:
         places = dict.fromkeys(f"line {use.line}" + f" of {use.file}" * (use.file != link.file) for use in link.uses)
         lines.append(sentence(f"{subject} uses {', '.join(places)}"))
     if link.assumes:
-        lines.append(sentence(f"{subject} assumes: {'; '.join(link.assumes)}"))
+        assumed = (
+            " ".join(formula(part) if is_latex else latex_text(part.strip()) for part, is_latex in stretches(each))
+            for each in link.assumes
+        )
+        lines.append(f"{subject} assumes: {'; '.join(assumed)}.")
     return "\n".join(lines)

@@ -27,9 +27,12 @@ _SIGNS = table(r"""
     ∏ \prod ∫ \int ∂ \partial ∇ \nabla ∈ \in ∉ \notin ⊂ \subset ⊆ \subseteq ⊇ \supseteq ∪ \cup ∩ \cap ∅ \emptyset
     ∀ \forall ∃ \exists ¬ \neg ∧ \wedge ∨ \vee → \to ← \leftarrow ↦ \mapsto ⇒ \Rightarrow ⇔ \Leftrightarrow ⌈ \lceil
     ⌉ \rceil ⌊ \lfloor ⌋ \rfloor ⟨ \langle ⟩ \rangle ‖ \| ∘ \circ ′ {}' ° {}^\circ ½ \frac12 ¼ \frac14 ¾ \frac34
-    ℝ \mathbb{R} ℕ \mathbb{N} ℤ \mathbb{Z} ℚ \mathbb{Q} µ \mu
+    µ \mu † \dagger ∖ \setminus ≲ \lesssim ≻ \succ ⪰ \succeq ⊗ \otimes ⊙ \odot ⊤ \top ⊥ \perp 𝟙 \mathbf{1}
 """) | {letter: f"\\{name}" for letter, name in (VARIANTS | {letter: name for name, letter in GREEK.items()}).items()}
 _SIGNS["ε"] = r"\varepsilon"
+_FONTS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "BOLD": "mathbf"}
+_IN_FONT = re.compile(f"(?:MATHEMATICAL )?({'|'.join(_FONTS)}) CAPITAL ([A-Z])")
+_OVER = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
@@ -54,6 +57,10 @@ def _letter(cluster: str) -> str:
     for mark, script in (("^", SUPERSCRIPTS), ("_", SUBSCRIPTS)):
         if whole in script:
             return f"\\({{}}{mark}{{{_SIGNS.get(script[whole], script[whole])}}}\\)"
+    if not marks and (styled := _IN_FONT.fullmatch(unicodedata.name(base, ""))):
+        return f"\\(\\{_FONTS[styled[1]]}{{{styled[2]}}}\\)"
+    if base in _SIGNS and marks in _OVER:
+        return f"\\(\\{_OVER[marks]}{{{_SIGNS[base]}}}\\)"
     if base.isascii() and not marks:
         return base
     if base.isascii() and base.isalpha() and marks in _ACCENTS:

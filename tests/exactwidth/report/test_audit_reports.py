@@ -200,6 +200,7 @@ def test_the_referee_report_gives_each_finding_in_sentences(sample):
 
 def test_text_and_figures_in_latex():
     assert latex_text(r"\input{a_b} é ≤ 中") == r"\textbackslash{}input\{a\_b\} \'{e} \(\le\) [U+4E2D]"
+    assert latex_text("𝔼ℋμ̂∖") == r"\(\mathbb{E}\)\(\mathcal{H}\)\(\hat{\mu}\)\(\setminus\)"
     assert latex_figures("1.5...e-7 < ∞") == r"1.5\ldots \cdot 10^{-7} < \infty "
 
 
