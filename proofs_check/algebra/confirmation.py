@@ -140,6 +140,10 @@ class Referee:
             return [compare(x, ">=", ZERO), *([compare(x, "<=", ONE)] if kind == "prob" else [])]
         return []
 
+    def sets_aside(self, name: str) -> bool:
+        """Whether a hypothesis that the searches do not see speaks of this variable."""
+        return self._aside is not None and name in free_variables(*self._aside.given)
+
     def show_all(self) -> None:
         """Forget what was hidden, for a search that takes the claim as it is."""
         self.hidden, self._aside, self._evident = {}, None, []

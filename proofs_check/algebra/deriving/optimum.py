@@ -27,7 +27,7 @@ def answer(blank: Optimum, referee: Referee) -> Optimum:
     claim = referee.hide(opened(blank.claim, blank.variable, referee), blank.variable)
     if proof := referee.contradiction(claim):
         return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
-    if not is_scalar(claim):
+    if not is_scalar(claim) or referee.sets_aside(blank.variable):  # No choice would be tested against those.
         return replace(blank, reason=INSIDE.format(blank.variable))
     return Optimiser(Problem.of(claim, blank.variable, blank.least), blank, referee).run()
 

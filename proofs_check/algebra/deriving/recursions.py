@@ -8,7 +8,9 @@ from fractions import Fraction
 from proofs_check.errors import InputError
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, as_fraction, changed, compare, fresh, op, variables
+from proofs_check.kernel.logic.syntax import Syntax
 from proofs_check.kernel.terms import (
+    Bind,
     Call,
     Claim,
     Compare,
@@ -114,11 +116,18 @@ def _with_left_side(claim: Claim, t: str, left: Term, relation: str, right: Term
         return None
     latest, terms = max(shifts), (claim.conclusion, *claim.given)
     member = at_index(left, t, plus(t, -latest))
-    name = member.name if isinstance(member, Entry) else fresh("a", (*variables(claim), *free_sequences(*terms)))
+    match member:
+        case Entry(name, index) if index == Var(t):
+            pass
+        case _:
+            name = fresh("a", (*variables(claim), *free_sequences(*terms)))
+            claim = replace(claim, random=claim.random + (name,) * Syntax(claim).is_random(member))
     places = [*(plus(t, latest - k) for k in range(_HIGHEST_ORDER + 1)), *map(rational, range(_LATEST_START + 1))]
     members = {at_index(member, t, index): Entry(name, index) for index in places}
 
     def named(term: Term) -> Term:
+        if isinstance(term, Bind) and term.variable != t and term.variable in free_variables(member):
+            return term  # What looks like a member in there is another quantity.
         return members[term] if term in members else map_children(term, named)
 
     right = named(right)

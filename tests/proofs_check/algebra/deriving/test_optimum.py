@@ -67,3 +67,11 @@ def test_the_command(cli):
     run = cli("maximise", "p*(1 - p)", "--given", "0 <= p <= 1", "--timeout", 300, "--json")
     assert run.code == 0
     assert [run.json[key] for key in ("value", "at", "exact", "verdict")] == ["1/4", "1/2", True, "proved"]
+
+
+@pytest.mark.parametrize("constraint", [r"\|x v\| \le 1/2, \|v\| = 1", r"\Pr[Y > x] \le 1/2"])
+def test_a_constraint_inside_a_norm_or_a_probability_is_not_passed_over(constraint):
+    """The free minimum, at x = 1, need not meet it."""
+    found = minimise("x + 1/x", "x", ["x > 0", constraint], timeout=300)
+    assert (found.verdict, found.value) == ("unknown", None)
+    assert "stands inside" in found.reason

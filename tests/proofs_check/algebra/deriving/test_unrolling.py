@@ -5,7 +5,9 @@ from fractions import Fraction
 import pytest
 
 from proofs_check import InputError, parse, unroll, verify
+from proofs_check.algebra.deriving.recursions import take_apart
 from proofs_check.kernel.evaluation import enclose
+from proofs_check.notation import read_claim
 
 B, FIRST = Fraction(3), Fraction(1, 4)
 
@@ -66,6 +68,21 @@ def test_a_bound_on_the_first_member_takes_its_place():
 def test_the_sequence_may_be_any_quantity():
     found = unroll(r"\|w_{t+1} - u\|^2 \le r \|w_t - u\|^2", "t", "0 < r < 1", timeout=300)
     assert found.result == "r^t*norm(w[0] - u, 2)^2"
+
+
+def test_a_subsequence_does_not_start_where_its_sequence_does():
+    found = unroll("a[n[t+1]] <= a[n[t]]/2", "t", "a[0] <= 1", timeout=300)
+    assert found.result == "(1/2)^t*a[n[0]]"
+
+
+def test_a_random_quantity_is_not_taken_for_its_mean():
+    r = take_apart(read_claim("X[t+1]^2 <= X[t]^2/2", ["expect(X[0]^2) <= 1"], "t", random="X"), "t")
+    assert r.name in r.fixed.random
+
+
+def test_a_binder_keeps_its_own_variable_in_what_looks_like_a_member():
+    claim = read_claim("f(t+1, u) <= f(t, u)/2", ["min(f(0, u) for u in 1..2) <= 1"], "t", functions="f")
+    assert take_apart(claim, "t").fixed.given == claim.given
 
 
 def test_a_negative_coefficient_gives_no_bound():
