@@ -160,6 +160,14 @@ def _is_built_from(term: Term, written: set[Term]) -> bool:
     return term in written or (is_arithmetic and all(_is_built_from(part, written) for part in children(term)))
 
 
+def _is_random(claim: Claim, term: Term) -> bool:
+    """Whether it may depend on the outcome."""
+    if isinstance(term, Op) and term.name in ("expect", "prob", "variance") and len(term.args) == 1:
+        return False
+    is_named = isinstance(term, Var | Entry | Call) and term.name in (*claim.random, *claim.events)
+    return is_named or any(_is_random(claim, part) for part in children(term))
+
+
 def plain(claim: Claim, constants: Constants) -> Claim:
     """A claim without orders that implies this one."""
     if min(constants.upper, constants.lower) <= 0 or constants.threshold < 1 or not 1 <= constants.power <= 8:
@@ -172,10 +180,14 @@ def plain(claim: Claim, constants: Constants) -> Claim:
     )
 
     fading = unknown_term(claim, 0, ())
+    # What tends to 0 almost surely has a threshold for each outcome, so no constant bounds it and its mean may grow.
+    is_erratic = any(_is_random(claim, h) and any(o.name == "little_o" for o in orders(h)) for h in claim.given)
 
     def any_term(order: Op, around: tuple[Bind, ...], sizes: list[Term]) -> Term:
         w, (h,) = unknown_term(claim, len(unknowns) + 1, around), order.args
         unknowns.append(getattr(w, "name", ""))
+        if order.name == "little_o" and around and is_erratic:
+            raise Rejected("a random o(...) may have a threshold for each term and outcome")
         most, least = (
             fading if order.name == "little_o" and not around else k,
             op("if", relate(h, ">=", 0), op("/", 1, k), k),
@@ -212,7 +224,7 @@ def plain(claim: Claim, constants: Constants) -> Claim:
 
     given: list[Term] = [relate(k, ">=", 1)] * is_given + [relate(Var(n), ">=", threshold) for n in claim.large]
     if any(order.name == "little_o" for order in given_orders(claim)):
-        given += [relate(fading, ">=", 0), relate(fading, "<=", k)]
+        given += [relate(fading, ">=", 0), *[relate(fading, "<=", k)] * (not is_erratic)]
     for hypothesis in claim.given:
         assume(hypothesis, ())
 
@@ -229,6 +241,7 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         return op("or", op("not", _joined(assumed)), statement) if assumed else statement
 
     conclusion = _joined([shown(link) for link in links(claim.conclusion)])
+    unknowns += free_variables(fading) * is_erratic
     random = (*claim.random, *unknowns) if claim.random or claim.events else ()
     return replace(claim, conclusion=conclusion, given=tuple(given), large=(), random=random)
 

@@ -9,6 +9,7 @@ import pytest
 from proofs_check import verify
 from proofs_check.kernel.analysis.orders import Constants, plain
 from proofs_check.kernel.analysis.paths import Path, check_path
+from proofs_check.kernel.analysis.ring import relate
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Call, Entry, Var
@@ -41,6 +42,15 @@ def test_an_order_under_a_sum_is_an_unknown_for_each_index():
     claim = read_claim("sum((-1)^i*big_o(1) for i in 1..2) == 0")
     point = {Var("K"): 1, term("K_1[1]"): 0, term("K_1[2]"): 1}
     assert judge(plain(claim, Constants()), point).outcome == "fails"
+
+
+@pytest.mark.parametrize(("given", "is_random"), [("X == little_o(1)", True), ("expect(X) == little_o(1)", False)])
+def test_what_tends_to_0_almost_surely_has_no_bound_that_its_mean_shares(given, is_random):
+    """X = n on an event of chance 1/n, with the events nested, tends to 0 and has the mean 1."""
+    claim = read_claim("expect(X) == big_o(1)", [given], large="n", random="X")
+    explicit = plain(claim, Constants(witnesses=(claim.conclusion.sides[0],)))
+    assert ("K_0" in explicit.random) == is_random
+    assert (relate(Var("K_0"), "<=", Var("K")) in explicit.given) != is_random
 
 
 def test_a_for_all_over_the_reals_gives_no_one_constant():
@@ -98,6 +108,12 @@ def test_an_estimate_cannot_have_an_empty_maximum_assumed_to_exist():
     estimates = {term(part): (term("t"), term("0")) for part in (EMPTY, "sum(1/k^2 for k in 1..t)")}
     with pytest.raises(Rejected, match="unknown in it"):
         check_path(claim, Path({Var("n"): Var("t")}, estimates=estimates))
+
+
+def test_random_terms_that_tend_to_0_share_no_constant():
+    claim = read_claim("expect(X[1]) == big_o(1)", ["all(X[i] == little_o(1) for i in 1..2)"], large="n", random="X")
+    with pytest.raises(Rejected, match="each term and outcome"):
+        plain(claim, Constants(witnesses=(claim.conclusion.sides[0],)))
 
 
 def test_a_denied_order_says_nothing_of_one_point():
