@@ -50,6 +50,7 @@ class Expansion(ABC):
         self.unknowns = Unknowns(claim, self.parameters, self.space, self.linear)
         self.start = Place({}, self.space.outcomes[0])
         self.kept: set[str] = set()  # the variables of the binders that are kept
+        self.doubtful: list[Term] = []  # These have binders, and need values even where a connective passes them by.
         self.saw_random = False
         self.visits_left = _MOST_VISITS
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel.evaluation import judge
-from proofs_check.kernel.terms import Claim, Compare, Op, Term
+from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, children
 from proofs_check.refute.models.chance import Chance
 from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.descriptions import Description, describe
@@ -118,7 +118,7 @@ class ModelRefuter:
             values = {**free, **dict(zip(evolution.solved, c.substitute(evolution.solved.values(), free), strict=True))}
             values = {name: self._plain(c, value) for name, value in values.items()}
             whole = [c.compare(values[name], "==", c.op("floor", values[name])) for name in integers]
-            *met, failed = c.substitute([*whole, *given, conclusion], values)
+            *met, failed = c.substitute([*whole, *given, _unsettled(model, [*given, conclusion]), conclusion], values)
             if all(self._holds(c, part) for part in (*met, _negation(c, failed))):
                 return self._counterexample(model, values)
         return None
@@ -152,6 +152,17 @@ class ModelRefuter:
             return None
 
         return Counterexample(describe(model, values), value)
+
+
+def _unsettled(model: Chance, statements: list[Term]) -> Term:
+    """That each doubtful part has a value, unless the truth or falsity of one of the statements shows so."""
+    c, shown, waiting = model.c, set[int](), list(statements)
+    while waiting:
+        if id(part := waiting.pop()) not in shown and c.has_binder(part):
+            shown.add(id(part))
+            is_lazy = isinstance(part, Bind) or (isinstance(part, Op) and part.name in ("and", "or", "if"))
+            waiting += () if is_lazy else children(part)
+    return c.have_values(part for part in model.doubtful if id(part) not in shown and not model.is_kept(part))
 
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}

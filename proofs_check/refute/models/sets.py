@@ -121,11 +121,13 @@ class Sets(Expansion):
     def binder(self, term: Bind, place: Place) -> Value:
         c, linear = self.c, self.linear
         if (members := self.members(term.domain, place)) is None:
-            return self.keep(term, place)
+            self.doubtful += entries(kept := self.keep(term, place))
+            return kept
         rows = list(self.instances(term, members, place))
         match term.kind:
             case "all":  # A connective stops at the first member that decides it, but a quantifier needs every value.
                 cases = [c.op("or", c.op("not", test), body) for test, _, body in rows]
+                self.doubtful += filter(c.has_binder, cases)
                 return c.op("and", c.have_values(case for case in cases[1:] if not c.has_binder(case)), *cases)
             case "any":
                 cases = [c.op("and", test, body) for test, _, body in rows]

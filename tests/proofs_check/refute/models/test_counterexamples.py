@@ -55,6 +55,21 @@ def test_a_true_claim_has_none(claim, given, options):
     assert refuter.models >= 5
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("a[1] <= 0 <= sum(a[t]^2 for t in 1..infinity())", []),
+        ("all(a[i] <= if(i == 0, 0, sum(a[t]^2 for t in 1..infinity())) for i in 0..1)", []),
+        ("b > 0", ["not all(if(i == 0, b, sum(1/t for t in 1..infinity())) > 0 for i in 0..1)"]),
+    ],
+)
+def test_a_series_that_is_passed_by_must_still_be_shown_to_converge(claim, given):
+    """One part decides the statement without the series, of which nothing can be proved here."""
+    refuter = ModelRefuter(read_claim(claim, given), Deadline(), lambda *_: False, lambda term: term)
+    assert all(refuter.run(0) is None for _ in range(10))
+    assert refuter.models >= 3
+
+
 def test_a_random_variable_is_given_by_its_law():
     result = prove(r"\mathbb{E}[X^2] \le \mathbb{E}[X]^2", timeout=120)
     assert result.witness["X"] in ("0 or 1, each with chance 1/2", "1 or 0, each with chance 1/2")
