@@ -82,7 +82,7 @@ class PathSearch:
             if (count := count + 1) > _MOST_PATHS:
                 return
             link, values = found
-            failing = along(list(links(claim.conclusion))[link], values)
+            failing = paths.with_left_filled(along(list(links(claim.conclusion))[link], values))
             parts = [
                 p for p in outside_binders(failing) if isinstance(p, Bind) and (is_analytic(p) or not is_closed(p))
             ]

@@ -160,6 +160,9 @@ class Approach:
             case Op("floor" | "ceil" as name, (a,)):
                 if (inner := e(a)).size is None or series.compare(inner.size, UNIT) < 0:
                     return e(op(name, self.sign(a) * _HALF))
+                is_whole_already = all(type(c.number) is int and m in (T, UNIT) for c, m in inner.terms)
+                if self.whole and inner.error is None and is_whole_already:
+                    return inner
                 return series.add(inner, Expansion((), UNIT))
             case Op("binomial", (n, k)):
                 return e(op("/", op("factorial", n), op("*", op("factorial", k), op("factorial", op("-", n, k)))))

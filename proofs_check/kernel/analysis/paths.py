@@ -30,7 +30,7 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.kernel.vocabulary import OPERATORS
 
-_SCALAR_DOMAINS = ("range", "infinity")
+_SCALAR_DOMAINS = ("range", "infinity", "reals", "between", "towards", "from_above", "from_below", "along_integers")
 _RING = ("+", "-", "neg", "*")
 
 
@@ -117,6 +117,19 @@ def on_a_line(claim: Claim) -> Claim:
     return replace(claim, conclusion=conclusion, given=tuple(given), vectors=(), random=(), independent=())
 
 
+def of_its_size(order: Op) -> Term:
+    return rational(0) if order.name == "little_o" else order.args[0]
+
+
+def at_their_sizes(hypothesis: Term) -> Term:
+    """A for-all with each order replaced by one term of that order, which implies the for-all as written."""
+    if not (isinstance(hypothesis, Bind) and hypothesis.kind == "all" and isinstance(hypothesis.body, Compare)):
+        return hypothesis
+    if "!=" in hypothesis.body.relations:
+        return hypothesis
+    return replace(hypothesis, body=map_children(hypothesis.body, lambda side: filled(side, of_its_size)))
+
+
 def check_path(claim: Claim, path: Path) -> Claim | None:
     """Return only if the path refutes the claim, provided that the claim which it returns, if any, is true."""
     t, duties, claim = parameter(claim), list[Term](), on_a_line(claim)
@@ -145,6 +158,7 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
         for part, (value, error) in path.estimates.items()
     ]
     for link in (along(link, path.values) for hypothesis in claim.given for link in links(hypothesis)):
+        link = at_their_sizes(link)
         if not orders(link) and any(isinstance(part, Bind) for part in subterms(link)):
             left.append(link)
         elif not (_is_met(approach, link) if orders(link) else approach.holds(link)):
@@ -157,7 +171,7 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
         raise Rejected("the threshold may depend on the variables that are not large")
     failing = along(failing, path.values)
     if isinstance(failing, Compare):  # An order on the left may be any term of its size.
-        chosen = filled(failing.sides[0], lambda order: rational(0) if order.name == "little_o" else order.args[0])
+        chosen = filled(failing.sides[0], of_its_size)
         failing = Compare((chosen, failing.sides[1]), failing.relations)
     fails = _fails(approach, estimated(failing)) if has_orders else not approach.holds(estimated(failing))
     if not fails or not all(map(_closed_truth, set(duties))):

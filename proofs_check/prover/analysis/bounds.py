@@ -55,8 +55,8 @@ def bounds(term: Bind, side: int, points: Points, wanted: Term | None) -> Iterat
     """`wanted` is the bound that the goal asks for, if it is linear in the term. The variable must be apart."""
     is_number = not free_variables(term) and is_explicit(term.body, term.variable)
     if term.kind == "sum" and not any(isinstance(part, Entry) for part in subterms(term.body)):
-        yield from _by_integral(term, side, points)
         yield from _by_first_terms(term, side, points) if is_number and ends(term)[1] == INFINITY else ()
+        yield from _by_integral(term, side, points)
     if not is_explicit(term.body, term.variable) or (term.kind == "sum" and ends(term)[1] != INFINITY):
         return
     if term.kind == "integral":

@@ -13,7 +13,7 @@ from proofs_check.deadline import Deadline
 from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ZERO, op
 from proofs_check.kernel.analysis.orders import filled, isolated, links, orders
-from proofs_check.kernel.analysis.paths import along, parameter
+from proofs_check.kernel.analysis.paths import along, at_their_sizes, of_its_size, parameter
 from proofs_check.kernel.analysis.ring import has, tidy
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic.statements import is_infinite
@@ -52,11 +52,12 @@ def candidates(
 ) -> Iterator[tuple[int, Values] | None]:
     """Each a link's place and a path on which it seems to fail, the simplest first. None is a chance to pause."""
     for chosen in functions(claim):
-        given = [link for h in claim.given for link in links(along(h, chosen))]
+        given = [at_their_sizes(link) for h in claim.given for link in links(along(h, chosen))]
+        given = [estimate(link, Points((), claim.integers)) if isinstance(link, Compare) else link for link in given]
         given += [link for h in given for link in _at_the_ends(h)]
         for place, link in enumerate(links(claim.conclusion)):
             try:
-                ratios = _ratios(estimate(along(link, chosen), Points(tuple(given), claim.integers)))
+                ratios = _ratios(estimate(with_left_filled(along(link, chosen)), Points(tuple(given), claim.integers)))
             except Rejected:
                 continue
             ratios = [ratio for ratio in ratios if is_scalar(Claim(op("+", *ratio[:2])))]
@@ -70,6 +71,13 @@ def _at_the_ends(hypothesis: Term) -> Iterator[Term]:
     match hypothesis:
         case Bind("all", k, Op("range", ends), body, None):
             yield from (link for end in ends if not is_infinite(end) for link in links(substitute(body, {k: end})))
+
+
+def with_left_filled(link: Term) -> Term:
+    """As the kernel has the link that fails."""
+    if not isinstance(link, Compare):
+        return link
+    return Compare((filled(link.sides[0], of_its_size), link.sides[1]), link.relations)
 
 
 def on_path(functions: Values, values: Values) -> dict[Term, Term]:
@@ -116,8 +124,7 @@ def _ratios(link: Term) -> list[tuple[Term, Term, bool]]:
     if not orders(link):  # What stays above a multiple of its own size is positive in the end.
         gaps = [op("-", *link.sides[::step]) for step, other in ((1, ">"), (-1, "<")) if other not in link.relations[0]]
         return [(gap, op("abs", gap), True) for gap in gaps]
-    left = filled(link.sides[0], lambda order: ZERO if order.name == "little_o" else order.args[0])
-    w, relation, order = isolated(Compare((left, link.sides[1]), link.relations), lambda _: 1)
+    w, relation, order = isolated(link, lambda _: 1)
     w, h = filled(w, lambda _: ZERO), _total(orders(link.sides[1]))
     sides = [w] * (">" not in relation) + [op("neg", w)] * ("<" not in relation)
     above = [(side, h, order.name == "little_o") for side in sides] * (order.name != "big_omega")

@@ -238,6 +238,8 @@ def estimate(term: Term, points: Points) -> tuple[Term, Term] | None:
     if not (isinstance(term, Bind) and term.kind == "sum" and ends(term) and is_explicit(term.body, term.variable)):
         return None
     one, (low, high) = apart(term, points), ends(term)
+    if high != st.INFINITY and (short := _unrolled(one)) != one:
+        return short, ZERO
     if high != st.INFINITY and (exact := partial_sums(one.body, one.variable, inside(one, points))) and not exact.cited:
         return op("-", at(one, op("+", high, 1), exact.main), at(one, low, exact.main)), ZERO
     area = closed(replace(one, kind="integral", domain=op("between", low, high)), points)

@@ -99,6 +99,11 @@ FALSE = [
     (r"\eta \|g\|^2 = O(\eta^2 \|g\|^2)", [r"\eta > 0"], {}, "refuted"),
     (r"\ln(1+x) = \Theta(x)", ["x > 0"], {}, "refuted"),
     (r"\mathbb{E}[R] = O(\sqrt{T})", [r"\mathbb{E}[R] \le \sqrt{T \ln(T)}", r"T \ge 2"], {}, "refuted"),
+    (r"\sum_{j=1}^\infty \frac{a_j}{a_j + s} \le s \sum_{j=1}^\infty a_j", ["s > 0"], {}, "refuted"),
+    (r"\mathbb{E}[Z] \le \int_a^\infty \Pr[Z > t] dt", [r"Z \ge 0", r"a \ge 0"], {}, "refuted"),
+    (r"\int_{-\infty}^\infty f(h x) dx = \int_{-\infty}^\infty f(x) dx", ["h > 0"], F, "refuted"),
+    (r"\sum_{t=1}^T O(1/\sqrt{t}) = O(\ln(T))", [r"T \ge 2"], {"integers": "T"}, "refuted"),
+    (r"\sum_{k=0}^{\lceil \log_2(T) \rceil} 2^k = O(\sqrt{T})", [r"T \ge 1"], {}, "refuted"),
     (r"n^2 \le 100 n", [], {"large": "n"}, "refuted"),
 ]
 #: Each follows by a step that is right but for one guard.

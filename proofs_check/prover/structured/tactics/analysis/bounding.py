@@ -15,7 +15,19 @@ from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, body_of, compare, op
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, children, substitute, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Compare,
+    Entry,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    substitute,
+    subterms,
+)
 from proofs_check.prover.analysis.bounds import bounds
 from proofs_check.prover.analysis.extremes import plan_value_at, sampled_places
 from proofs_check.prover.analysis.plans import Plan, apart, at, ends, is_analytic, is_closed_form, links_of, move
@@ -200,12 +212,12 @@ def _go_on(proof: Proof, goal: Term, bounded: Term) -> bool:
 
 
 def _is_explicit(proof: Proof, goal: Compare) -> bool:
-    """Whether all that is left to bound is one explicit series or integral, for which no other tactic is better."""
+    """Whether all that is left to bound is one explicit series or integral, or several that are numbers."""
     left = {part for part in outer_parts(goal) if is_aggregate(part) and not is_evaluated(proof, part)}
     is_plain = all(
         isinstance(part, Bind) and is_analytic(part) and is_explicit(part.body, part.variable) for part in left
     )
-    return len(left) == 1 and is_plain and bool(_targets(proof, goal))
+    return (len(left) == 1 or not free_variables(*left)) and is_plain and bool(_targets(proof, goal))
 
 
 def _is_direct(proof: Proof, goal: Compare) -> bool:
