@@ -61,7 +61,7 @@ def _function(body: Term, x: str) -> Callable[[float], float]:
 
 
 def _number(term: Term) -> float:
-    return {INFINITY: math.inf, MINUS_INFINITY: -math.inf}.get(term) or _function(term, "")(0)
+    return math.inf if term == INFINITY else -math.inf if term == MINUS_INFINITY else _function(term, "")(0)
 
 
 def _tail(f: Callable[[float], float], start: float) -> float:
