@@ -51,7 +51,7 @@ def test_a_formula_for_a_sequence_has_values_at_integers_alone(x, is_admissible)
     claim = read_claim("sum(a[t] for t in 1..infinity()) < 0", ["a[x/2] >= 0"])
     point = {Var("x"): rational(x), Entry("a", Var("t")): ONE}
     search = ExplicitSearch(claim, Deadline.after(60))
-    assert search._holds(point, TRUE, Deadline.after(60 if is_admissible else 0.3)) == is_admissible
+    assert search._holds(point, TRUE) == is_admissible
 
 
 def test_an_integer_is_not_fixed_at_a_fraction():
