@@ -15,7 +15,7 @@ from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.evaluation import Judgement, judge
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, free_variables, rational, subterms
-from proofs_check.notation import to_plain
+from proofs_check.notation import to_plain, to_unicode
 from proofs_check.notation.claims import flat_names
 from proofs_check.prover import find_proof
 from proofs_check.prover.analysis.values import closed_forms
@@ -65,7 +65,8 @@ class Witness:
     @staticmethod
     def of(claim: Claim, failure: Failure) -> Witness:
         if failure.infinite:
-            return Witness("undefined", failure.point, reason=f"{to_plain(failure.infinite)} has no value: it diverges")
+            shown = to_unicode(failure.infinite, dict(claim.spellings))
+            return Witness("undefined", failure.point, reason=f"{shown} has no value: it diverges")
         is_one_link = isinstance(claim.conclusion, Compare) and len(claim.conclusion.sides) == 2
         sides = sides_at(failure.simpler, {}) if failure.simpler and is_one_link else None
         return Witness("refuted", failure.point, sides=sides and replace(sides, link=claim.conclusion))

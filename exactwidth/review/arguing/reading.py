@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
@@ -15,9 +14,9 @@ from exactwidth.review.symbols import AVERAGES
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import Witness
 from proofs_check.api.terms import all_of
-from proofs_check.api.text import documents
+from proofs_check.api.text import documents, respelt
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Call, Claim, Compare, Num, Op, Term, Var, children, subterms
+from proofs_check.kernel.terms import Claim, Compare, Op, Term, children, subterms
 from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
@@ -60,13 +59,8 @@ class Problem:
     def witness(self, found: Witness) -> dict[str, str]:
         """With the author's LaTeX for the names."""
         written = {self.show(name): to_plain(value) for name, value in found.point.items()}
-        for key, value in found.model.items():
-            applied = re.fullmatch(r"(\w+)(?:[(\[](-?\d+(?:, ?-?\d+)*)[)\]])?", key)
-            if applied and applied[1] in dict(self.sorts.spellings):
-                arguments = tuple(Num(Fraction(each)) for each in (applied[2] or "").split(",") if each)
-                key = self.show(Call(applied[1], arguments) if arguments else Var(applied[1]))
-            written[key] = value
-        return written
+        spellings = dict(self.sorts.spellings)
+        return written | {respelt(key, spellings, latex=True): value for key, value in found.model.items()}
 
     def notes(self, uses: Iterable[int]) -> documents.Reading:
         """The reading of the link with these facts alone, for what it assumes and guesses."""

@@ -71,6 +71,8 @@ class Grammar(Operands):
             signs.setdefault(sign.kind, set()).add(sign.text)
             groups += [[]] if sign.kind == "or" else []
             groups[-1].append((self.peek(), self._comparison()))
+            if max(len(groups), len(groups[-1])) > limits.DEPTH and sign.text not in "∧∨":
+                self.fail(limits.TOO_DEEP, sign)
         joined = [(group[0][0], self._joined("and", group, signs)) for group in groups]
         return self._joined("or", joined, signs)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, pairwise
 
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var
 from proofs_check.notation.printers.levels import ATOM, OR
@@ -82,3 +83,21 @@ def filled(spelling: str, args: Sequence[Term], show: Show) -> str:
     if not args:  # The name of a family or a function, on its own.
         spelling = re.split(r"[_^]\{\(?#|[(\[]#", spelling)[0] or spelling
     return re.sub(r"#([0-9]+)", argument, spelling)
+
+
+def respelt(key: str, spellings: Mapping[str, str], latex: bool = False) -> str:
+    """A key of a witness, such as `(X_hat, Y)` or `f_of(0, (1, 2))`, with each name as its author wrote it."""
+
+    def spelt(name: str, arguments: Sequence[str]) -> str:
+        spelling = spellings[name] if latex else in_glyphs(spellings[name])
+        return filled(spelling, [Var(each) for each in arguments], lambda argument, _: getattr(argument, "name", ""))
+
+    if (applied := re.fullmatch(r"(\w+)[(\[](.+)[)\]]", key)) and "#" in spellings.get(applied[1], ""):
+        return spelt(applied[1], _arguments(applied[2]))
+    return re.sub(r"[A-Za-z]\w*", lambda name: spelt(name[0], ()) if name[0] in spellings else name[0], key)
+
+
+def _arguments(listed: str) -> list[str]:
+    depths = accumulate((glyph in "([{") - (glyph in ")]}") for glyph in listed)
+    cuts = [at for at, depth in enumerate(depths) if not depth and listed[at] == ","]
+    return [listed[low + 1 : high].strip() for low, high in pairwise([-1, *cuts, len(listed)])]

@@ -32,12 +32,6 @@ def to_unicode(term: Term, spellings: Mapping[str, str] | None = None) -> str:
     return (_Unicode() if spellings is None else _Authors(spellings)).show(term)
 
 
-def respelt(names: str, spellings: Mapping[str, str]) -> str:
-    """A key of a witness, such as `(X_hat, Y)`, with each name as its author wrote it."""
-    printer = _Authors(spellings)
-    return re.sub(r"[A-Za-z]\w*", lambda name: printer.name(name[0]) if name[0] in spellings else name[0], names)
-
-
 class _Unicode(Plain):
     def name(self, name: str) -> str:
         letter, _, subscript = name.partition("_")

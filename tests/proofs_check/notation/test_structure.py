@@ -12,6 +12,7 @@ from proofs_check.errors import InputError
 from proofs_check.kernel.sorts import check_sorts
 from proofs_check.kernel.terms import Bind, Var, map_children, substitute
 from proofs_check.notation import flat_names, parse, read_claim, reading, to_latex, to_mathml, to_plain, to_unicode
+from proofs_check.notation.printers.spellings import respelt
 
 CASES = Path(__file__).parents[2] / "cases"
 SORTS = ("random", "event", "vector", "matrix", "set", "independent", "large")
@@ -221,6 +222,12 @@ def test_a_true_formula_in_a_rarer_notation_is_not_refuted(text):
 def test_a_power_after_square_brackets_is_proved_under_both_readings():
     assert prove(r"\mathbb{E}[X - m]^2 \ge 0", timeout=60).verdict == "proved"
     assert prove(r"\mathbb{E}[X - m]^2 = 0", [r"\mathbb{E}[X] = m"], timeout=0.5).verdict == "unknown"
+
+
+def test_the_keys_of_a_witness_are_spelt_as_their_author_wrote_them():
+    spellings = {"f_of": "f_{#1}(#2)", "X_hat": r"\hat{X}"}
+    assert respelt("f_of(0, (1, 2))", spellings) == "f_{0}((1, 2))"
+    assert respelt("(X_hat, Y)", spellings, latex=True) == r"(\hat{X}, Y)"
 
 
 def test_what_the_text_leaves_unsaid_is_listed():
