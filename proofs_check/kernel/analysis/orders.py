@@ -6,6 +6,7 @@ Under a finite sum or for-all, one constant serves every index.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -266,6 +267,9 @@ def tied(claim: Claim) -> set[str]:
 
     groups = [_unknowns(claim, link) for h in claim.given for link in links(h) if not is_lower_bound(link)]
     moving = set(claim.large)
+    for n in claim.large:  # In plain text, a_n and a_2n are single names, and yet move with n.
+        marked = re.compile(rf"_\d*{re.escape(n)}(_|$)")
+        moving.update(filter(marked.search, free_variables(claim.conclusion, *claim.given)))
     while more := [group for group in groups if group & moving and group - moving]:
         moving.update(*more)
     return moving

@@ -167,6 +167,8 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
     moving = {key for key, value in path.values.items() if has(value, t)}
     has_orders = bool(orders(failing))
     is_uniform = has_orders and all(order.name != "little_o" for order in orders(failing))
+    if has_orders and not is_uniform and not claim.large:
+        raise Rejected("the claim does not say in which limit its o(...) is meant")
     if not is_uniform and moving != set(map(Var, claim.large)):
         raise Rejected("the threshold may depend on the variables that are not large")
     failing = along(failing, path.values)

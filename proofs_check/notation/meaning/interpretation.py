@@ -235,7 +235,7 @@ def _claim(
         matrices=having("matrix"),
         sets=having("set"),
         independent=tuple(group for names in said.independent if (group := members(names))),
-        large=tuple(sorted(said.large & present)),
+        large=tuple(sorted(said.large & (present | naming.varying))),
         standard=tuple(standard),
         spellings=tuple((name, shown) for name, shown in spellings.items() if shown and shown != name),
         aliases=tuple(aliases.items()),

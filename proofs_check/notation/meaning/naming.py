@@ -64,6 +64,8 @@ class Naming:
         self.members: dict[str, str] = {}  # the sort of a set's members
         self.bases: dict[str, set[str]] = {}  # the names on the page that each name in the terms comes from
         self.integers = set(said.integers)
+        # A flat R_T would stay fixed as T grows, and so be o(T).
+        self.varying = said.indices | (said.large if any(is_op(node, "little_o") for node, _ in nodes) else set())
         self.standard: set[str] = set()
         self.names: dict[Use, str] = {}
         self.occurrences = [(use, node, bound) for node, bound in nodes if (use := use_of(node))]
@@ -104,7 +106,7 @@ class Naming:
             bool(self.flat)
             and form in self.flat
             and isinstance(form, Op)
-            and not mentioned(form) & {*bound, *self.said.indices}
+            and not mentioned(form) & {*bound, *self.varying}
         )
 
     def flat_name(self, form: Term, use: Use, bound: Bound) -> str | None:

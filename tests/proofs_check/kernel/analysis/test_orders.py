@@ -9,7 +9,7 @@ import pytest
 from proofs_check import verify
 from proofs_check.kernel.analysis.orders import Constants, plain
 from proofs_check.kernel.analysis.paths import Path, check_path
-from proofs_check.kernel.analysis.ring import relate
+from proofs_check.kernel.analysis.ring import op, relate
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Call, Entry, Var
@@ -97,6 +97,14 @@ def test_what_moves_with_a_large_variable_by_way_of_another_unknown_is_not_fixed
         plain(read_claim(f"{m} == little_o(n)", given, large="n"), Constants(witnesses=(term(m), term(f"{m}/n"))))
 
 
+@pytest.mark.parametrize("quantity", ["R_T", "R_2T", "R_{kT}", r"\operatorname{Reg}(T)", r"\|x_{kT}\|"])
+def test_a_name_that_is_written_with_a_large_variable_is_not_fixed(quantity):
+    claim = read_claim(f"{quantity} = o(T)", large="T")
+    w = claim.conclusion.sides[0]
+    with pytest.raises(Rejected, match="move with one large variable"):
+        plain(claim, Constants(witnesses=(w, op("/", op("abs", w), Var("T")))))
+
+
 @pytest.mark.parametrize("text", ["n^2 == big_o(n)", "if(n < 0, {}, n^2) == big_o(n)"])
 def test_a_witness_cannot_have_an_empty_maximum_assumed_to_exist(text):
     with pytest.raises(Rejected, match="may not exist"):
@@ -120,6 +128,11 @@ def test_a_denied_order_says_nothing_of_one_point():
     assert judge(plain(read_claim("x != 0", ["x != big_o(0)"]), Constants()), {"x": 0, "K": 1}).outcome == "fails"
 
 
+def test_a_large_variable_that_stands_in_subscripts_alone_still_names_the_limit():
+    claim = read_claim("a_n = o(1)", ["a_n = O(1)"], large="n")
+    assert check_path(claim, path(a_n="1", n="t")) is None
+
+
 def test_a_path_that_refutes():
     assert check_path(read_claim("d*n == big_o(n)", ["1 <= d <= n"]), path(d="t", n="t")) is None
 
@@ -138,11 +151,12 @@ def test_a_path_that_refutes():
         ("n^2 == big_o(n) + big_o(n^2)", [], {}, {"n": "t"}),
         ("n^2 == -big_omega(n) + 2*n^2", ["n >= 1"], {}, {"n": "t"}),
         ("d*n == big_o(n)", [], {}, {"n": "t"}),
+        ("sqrt(n) == little_o(n)", [], {}, {"n": "1"}),
     ],
     ids=[
         "a bounded ratio", "a hypothesis fails", "an integer is not whole", "a large variable is small",
         "the threshold of an o may depend on d", "the wrong side", "Omega is no upper bound", "a given order fails",
-        "a second order helps", "a sign", "a variable is left out",
+        "a second order helps", "a sign", "a variable is left out", "an o with no limit",
     ],
 )  # fmt: skip
 def test_paths_that_refute_nothing(text, given, sorts, values):
