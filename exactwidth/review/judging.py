@@ -83,7 +83,7 @@ class _Judge:
         return Reasoner(goal, gathered.grounds, problem.sorts, self.effort)
 
     def proved(self) -> Outcome | None:
-        proof = self.reasoner(self.problem.goal).prove()
+        proof = None if self.problem.is_misread else self.reasoner(self.problem.goal).prove()
         if proof and self.is_one_way(proof):
             return replace(self.undecided, reason="it follows from the statement before it, but not conversely")
         return self.with_proof(replace(self.undecided, status="proved"), proof) if proof else None

@@ -212,6 +212,8 @@ class _Gatherer:
         if fact.particular or fact.defines:
             return set(), set()
         sides = children(statement) if isinstance(statement, Compare) else ()
+        if forms.is_equation(statement) and isinstance(sides[0], Atom) and not names(sides[1]):
+            return set(), set()  # `x_i = 0` is nearly always one case.
         pinned = {
             side.name
             for each in self.plain

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from exactwidth.review.arguing.effort import Effort
+from exactwidth.review.arguing.forms import is_equation
 from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, argument
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
@@ -17,9 +18,9 @@ from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.searches import Attempt, find_example, find_proof
-from proofs_check.api.terms import SortError, check_sorts
+from proofs_check.api.terms import SortError, check_sorts, compare, op
 from proofs_check.deadline import OutOfTime
-from proofs_check.kernel.terms import Call, Claim, Op, Term, subterms
+from proofs_check.kernel.terms import Call, Claim, Op, Term, children, rational, subterms
 
 Choice = tuple[Ground, ...]
 
@@ -192,8 +193,19 @@ class Reasoner:
             pass
         return proof
 
+    def _is_degenerate(self, trial: Trial) -> bool:
+        """Whether several equations, none of them about zero, leave both sides nothing but zero. They then clash."""
+        equations = [each.statement for each in trial.grounds if each.statement and is_equation(each.statement)]
+        sides = [side for each in (self.goal, *equations) for side in children(each)]
+        if len(equations) < 2 or not is_equation(self.goal) or not all(map(names, sides)):
+            return False
+        vanishing = compare(op("*", rational(2), left := children(trial.argument.claim.conclusion)[0]), "==", left)
+        return trial.samples.tally(vanishing).holds
+
     def _search(self, trial: Trial, weight: float) -> Proof | None:
         if (claim := trial.argument.claim) in self.effort.failed:
+            return None
+        if self._is_degenerate(trial):
             return None
         try:
             check_sorts(claim)

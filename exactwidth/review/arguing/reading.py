@@ -16,7 +16,7 @@ from proofs_check.api.searches import Witness
 from proofs_check.api.terms import all_of
 from proofs_check.api.text import documents, respelt
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Claim, Compare, Op, Term, children, subterms
+from proofs_check.kernel.terms import Call, Claim, Compare, Op, Term, children, subterms
 from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
@@ -43,6 +43,11 @@ class Problem:
     neighbours: tuple[tuple[Compare, int], ...]
     reading: str
     has_unread_fact: bool
+
+    @property
+    def is_misread(self) -> bool:
+        """Whether it compares two things that are no numbers, which shows that some name has the wrong sort."""
+        return all(isinstance(side, Call) and side.name.startswith("as_number") for side in children(self.goal))
 
     def has(self, kind: str) -> bool:
         """Whether a name of the goal has this property."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactwidth.review.arguing.matching import Atom, Binders, names, occurrences, throughout
-from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders
+from proofs_check.api.terms import MIRRORED, ONE, ZERO, as_fraction, compare, links, needs, outside_binders, summands
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 #: Of standard mathematics that is not built in, only these are known never to be negative.
@@ -28,7 +28,7 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
             case Op("max" | "min", (first, second)) if ZERO in (first, second):
                 barred |= _factors(first) | _factors(second)
             case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in stated):
-                barred |= _factors(left) | _factors(right)
+                barred |= {name for side in (left, right) for _, term in summands(side) for name in _factors(term)}
     return [name for name in dict.fromkeys(atom.name for atom, _ in _computed(goal, *terms)) if name not in barred]
 
 

@@ -206,6 +206,13 @@ def opens_next_case(sentence: str) -> bool:
     return _NEXT_CASE.match(sentence) is not None
 
 
+def has_case(sentence: str) -> bool:
+    return (
+        re.search(r"\b(?:if|when\w*|cases?|general\w*|otherwise|always|for (?:all|any|every|each|\$))", sentence)
+        is not None
+    )
+
+
 def stays_in_case(sentence: str) -> bool:
     return _GOES_ON.match(sentence) is not None
 

@@ -83,9 +83,16 @@ class _Walk(Notes):
         proof = self.scopes.current.within("proof")
         return proof is not None and not proof.theorem
 
+    def works_in_case(self, text: str) -> bool:
+        """Once a display has been derived under an "if", its paragraph goes on under it until another case comes."""
+        last = self.found.sites[-1] if self.found.sites else None
+        return last is not None and last.scope is self.scopes.current and not cues.has_case(text)
+
     def sentence(self, sentence: Sentence) -> None:
         text, scopes = sentence.text, self.scopes
-        if cues.opens_next_case(text) or not (cues.stays_in_case(text) or self.in_statement()):
+        if cues.opens_next_case(text) or not (
+            cues.stays_in_case(text) or self.in_statement() or self.works_in_case(text)
+        ):
             scopes.leave("if", self.position)
         if cues.opens_next_case(text) and not self.in_statement():
             scopes.leave("case", self.position)

@@ -137,6 +137,8 @@ def _said_in(
     if find(f"(?:{_KINDS['independent']})") and subjects and plain:
         yield Said(",".join(subjects), part, offset, kind="independent")
     for subject in subjects:
+        if re.search("definite|psd|symmetric", phrase[0]) and not re.search("[A-Z]", subject):
+            continue  # It is said of a function, or of its Hessian.
         for sort, words in _SORTS.items():
             if (found := find(f"(?:{words})")) and (phrase.start() > offset or found.end() + 1 == offset):
                 yield Said(subject, part, offset, sort=sort)

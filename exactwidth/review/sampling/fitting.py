@@ -21,6 +21,8 @@ from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Ter
 ENOUGH = 6
 _SECANT_STEPS = 7
 _CONVERGED = 1e-10
+#: An unknown that is moved further swamps the others, and the hypothesis only seems to hold.
+_FURTHEST = 1e4
 _PIVOTS = 2
 _MOST_MEMBERS = 4
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -191,6 +193,7 @@ class Samples:
                 break
         model.forget(name)
         good: Array = wanted & (self._truth(link, constraint.scope) == 1)
+        good &= abs(_per_sample(move.amount)).max(axis=1) < _FURTHEST
         for other in self._met:
             if name in other.names and good.any():
                 good &= self._truth(other.statement, other.scope) == 1
