@@ -15,6 +15,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from proofs_check.deadline import Deadline
+from proofs_check.expressions.building import summands
 from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, variables
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.orders import links
@@ -117,12 +118,12 @@ def _operands(term: Term) -> list[Term]:
     return [leaf for part in children(term) for leaf in _operands(part)] if is_strict else [term]
 
 
-def _may_diverge(term: Term) -> bool:
+def _may_diverge(term: Term, points: Points) -> bool:
     """Whether it has no closed form, and the leading terms do not show at a glance that it converges."""
     if not (isinstance(term, Bind) and is_analytic(term) and term.kind in ("sum", "integral", "limit")):
         return False
-    if term.kind == "limit" or not ends(term) or plan(term, Points()):
-        return term.kind == "limit" and not plan(term, Points())
+    if term.kind == "limit" or not ends(term) or plan(term, points):
+        return term.kind == "limit" and not plan(term, points)
     (low, high), x = ends(term), Var(term.variable)
     domain = (
         Op("along_integers")
@@ -132,7 +133,18 @@ def _may_diverge(term: Term) -> bool:
         else op("from_above", low)
     )
     distance = x if high == INFINITY else op("-", x, low)
-    return not plan(Bind("limit", x.name, domain, damped(term.body, distance)), Points())
+    return not plan(Bind("limit", x.name, domain, damped(term.body, distance)), points)
+
+
+def doubtful_assumption(claim: Claim) -> Term | None:
+    """A series or an integral that the conclusion assumes to exist, although an explicit summand of it may diverge."""
+    forms, points = Forms(claim), Points(claim.given, claim.integers)
+    for part in subterms(claim.conclusion):
+        if isinstance(part, Bind) and part.kind in ("sum", "integral") and ends(part) and is_assumed(forms, part):
+            pieces = (replace(part, body=piece) for _, piece in summands(part.body))
+            if any(not is_assumed(forms, piece) and _may_diverge(piece, points) for piece in pieces):
+                return part
+    return None
 
 
 @dataclass(frozen=True)
@@ -231,7 +243,7 @@ class ExplicitSearch:
                     yield relate(term, "<", INFINITY), None
                 case Compare(_, ("<" | "<=" | "==" | ">=" | ">",)) if not any(map(is_infinite, link.sides)):
                     parts = [part for side in link.sides for part in _operands(side) if not is_assumed(forms, part)]
-                    for part in filter(_may_diverge, (along(part, values) for part in parts)):
+                    for part in (x for each in parts if _may_diverge(x := along(each, values), Points())):
                         yield from ((relate(part, "==", end), part) for end in (INFINITY, MINUS_INFINITY))
 
     def _holds(self, point: dict[Term, Term], statement: Term) -> bool:

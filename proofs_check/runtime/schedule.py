@@ -22,6 +22,7 @@ from proofs_check.notation.printers.spellings import in_glyphs
 from proofs_check.prover import Attempt, find_proof
 from proofs_check.results import Result
 from proofs_check.runtime import worker
+from proofs_check.runtime.explicit import doubtful_assumption
 from proofs_check.runtime.sides import sides_at
 from proofs_check.runtime.witnesses import ABSURD, Witness, WitnessSearch, example_search, find_witness
 
@@ -188,7 +189,11 @@ class Schedule:
         if not (self.claim.given or proof.assumes):
             self.note(replace(proved, example_point={}))
             return True
-        self.note(replace(proved, reason="no point that meets the hypotheses was found"))
+        if proof.assumes and (doubtful := self.guarded(partial(doubtful_assumption, self.claim))):
+            reason = f"it follows if {to_plain(doubtful)} and the rest exist, but no example shows that they can"
+            self.note(Result("unknown", self.claim, reason=reason))
+        else:
+            self.note(replace(proved, reason="no point that meets the hypotheses was found"))
         # What the conclusion writes is assumed to exist, and that too may be impossible.
         absurd = replace(self.claim, conclusion=Op("and", (ABSURD, self.claim.conclusion)) if proof.assumes else ABSURD)
         examples = example_search(self.claim, self.deadline, with_conclusion=bool(proof.assumes))

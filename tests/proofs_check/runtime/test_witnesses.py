@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from proofs_check import prove
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.logic.statements import ONE, TRUE
 from proofs_check.kernel.terms import Entry, Var, rational
@@ -12,7 +13,7 @@ from proofs_check.refute.models.circuits import Circuit, NoModel
 from proofs_check.refute.models.refuter import ModelRefuter
 from proofs_check.refute.models.shapes import Shape
 from proofs_check.refute.models.spaces import Parameters
-from proofs_check.runtime.explicit import ExplicitSearch
+from proofs_check.runtime.explicit import ExplicitSearch, doubtful_assumption
 from proofs_check.runtime.witnesses import _closed_form, _is_proved
 
 ROUNDS = 8
@@ -52,6 +53,26 @@ def test_a_formula_for_a_sequence_has_values_at_integers_alone(x, is_admissible)
     point = {Var("x"): rational(x), Entry("a", Var("t")): ONE}
     search = ExplicitSearch(claim, Deadline.after(60))
     assert search._holds(point, TRUE) == is_admissible
+
+
+@pytest.mark.parametrize(
+    ("text", "is_doubtful"),
+    [
+        (r"\sum_{t=1}^\infty (1/t + a_t^2)", True),
+        (r"\int_0^\infty (f(x)^2 - 1) dx", True),
+        (r"\sum_{t=1}^\infty (1/t^2 + a_t)", False),
+        (r"\sum_{t=1}^\infty a_t/t", False),
+        (r"\sum_{t=1}^n (1 + a_t)", False),
+        (r"\int_0^1 (e^{x^2} + f(x)) dx", False),
+    ],
+)
+def test_an_explicit_summand_that_diverges_puts_an_assumption_in_doubt(text, is_doubtful):
+    assert bool(doubtful_assumption(read_claim(f"{text} = 0", functions="f"))) == is_doubtful
+
+
+def test_series_that_cannot_all_converge_prove_nothing():
+    claim = r"\sum_{t=1}^\infty (1/t + a_t) \le \sum_{t=1}^\infty 1/t + \sum_{t=1}^\infty a_t"
+    assert prove(claim, timeout=3).verdict != "proved"
 
 
 def test_an_integer_is_not_fixed_at_a_fraction():
