@@ -1,11 +1,13 @@
-"""Says so where a claim leans on capitals being numbers, which nothing but the default speaks for."""
+"""Says so where a claim leans on a default that its author may not have meant."""
 
 from collections.abc import Sequence
 
-from proofs_check.kernel.terms import Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, subterms
+from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import head_name, is_call, is_op
 from proofs_check.notation.meaning.inference import Inference
-from proofs_check.notation.meaning.walking import factors_of, parts_of, use_of
+from proofs_check.notation.meaning.walking import factors_of, parts_of, use_of, walk
+from proofs_check.notation.parser.scope import Scope
 
 
 def assume_numbers(inference: Inference) -> None:
@@ -25,3 +27,22 @@ def assume_numbers(inference: Inference) -> None:
     added = [names for part in sums if len(names := capitals(children(part))) == 2]
     for name in sorted({name for names in (*reordered, *added) for name in names}):
         scope.assume(f"{scope.spellings.get(name, name)} is a number")
+
+
+def check_bound_letters(conclusion: Term, hypotheses: Sequence[Term], scope: Scope) -> None:
+    """A hypothesis cannot speak of the variable that the conclusion binds, although it has the same letter."""
+    binders = [node for node in subterms(conclusion) if isinstance(node, Bind)] if hypotheses else []
+    for binder in binders:
+        letter, inside = binder.variable, free_variables(binder.body)
+        shown = scope.spellings.get(letter, letter)
+        for hypothesis in (each for each in hypotheses if letter in free_variables(each)):
+            equation = isinstance(hypothesis, Compare) and hypothesis.relations == ("==",)
+            name = head_name(side) if equation and isinstance(side := children(hypothesis)[0], Var) else letter
+            if name != letter and name in inside and binder.kind in ("limit", "derivative", "integral"):
+                if not scope.lenient:
+                    cause = f"a hypothesis makes `{name}` depend on {shown}, which the {binder.kind} binds"
+                    raise MisusedName(f"{cause}; write {name}({shown}) in both", name)
+                scope.assume(f"{scope.spellings.get(name, name)} does not vary with {shown}")
+            indexed = any(Var(letter) in parts_of(node) for node, _ in walk([hypothesis]) if use_of(node))
+            if indexed and not scope.lenient and letter not in free_variables(conclusion):
+                scope.warn(f"a hypothesis speaks of one fixed {shown}; if it holds for each, add \\forall {shown}")

@@ -22,7 +22,7 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
-from proofs_check.notation.meaning.caveats import assume_numbers
+from proofs_check.notation.meaning.caveats import assume_numbers, check_bound_letters
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
 from proofs_check.notation.meaning.naming import Declarations, Naming
@@ -57,6 +57,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
             case Op("subset", (Var(name), Op("range", _))):
                 said.integers.add(name)
     _refuse_imaginary(forms, scope)
+    check_bound_letters(forms[0], forms[1:], scope)
     declared_random = said.random | {name for group in said.independent for name in group if said.random}
     randomness = Randomness(forms, scope, declared_random, said.fixed)
     random = randomness.random | {name for group in said.independent for name in group}

@@ -230,6 +230,12 @@ def test_the_keys_of_a_witness_are_spelt_as_their_author_wrote_them():
     assert respelt("(X_hat, Y)", spellings, latex=True) == r"(\hat{X}, Y)"
 
 
+def test_a_hypothesis_does_not_silently_miss_a_bound_variable():
+    with pytest.raises(InputError, match="which the limit binds"):
+        read_claim(r"\lim_{n \to \infty} k/n = 0", ["k = n/2"])
+    assert "one fixed i" in " ".join(read_claim(r"\sum_{i=1}^n a_i \le n", [r"a_i \le 1"]).warnings)
+
+
 def test_what_the_text_leaves_unsaid_is_listed():
     assert "i and j run over the same set" in read_claim(r"\sum_i a_i = \sum_j a_j").assumes
     assert read_claim(r"\sum_{i=1}^n X = n X").assumes == ("what does not show i does not vary with it",)
