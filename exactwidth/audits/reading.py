@@ -46,7 +46,8 @@ def read_steps(top: Entry, entries: Sequence[Entry], folder: Path) -> tuple[Step
         more = [f"There are {len(faults) - _MOST_FAULTS:,} more errors."] * (len(faults) > _MOST_FAULTS)
         raise InputError("\n".join((*faults[:_MOST_FAULTS], *more)))
     _check_ids(steps, entries)
-    return tuple(steps)
+    generalised = {step.generalises for step in steps}
+    return tuple(replace(step, is_generalised=True) if step.id in generalised else step for step in steps)
 
 
 def _read_step(top: Entry, entry: Entry, folder: Path) -> Step:

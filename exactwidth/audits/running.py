@@ -16,7 +16,7 @@ from finite_spaces import SpaceError
 from proofs_check.api.terms import links
 from proofs_check.api.verdicts import Result, decide, worker
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Claim, Term, free_variables
+from proofs_check.kernel.terms import Claim, Term, free_sequences, free_variables
 from proofs_check.notation import read_claim
 
 if TYPE_CHECKING:
@@ -92,11 +92,15 @@ def run_step(step: Step, timeout: float | None = None, *, propose: bool = True) 
 
 def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
     """The whole claim comes first: a proof of it is one certificate, and settles every link."""
+    only_cases = step.is_generalised and bool(step.up_to) and _has_only_integers(claim)  # Another step has its proof.
 
     def answer(statement: Term) -> Answer:
         if step.conjecture is not None:
             return _about_spaces(step.conjecture, statement, step.spaces, seconds)
-        return _about_numbers(replace(claim, conclusion=statement), step.up_to, seconds)
+        own = replace(claim, conclusion=statement)
+        if only_cases and (finite := _about_numbers(own, step.up_to, seconds, proving=False)).verdict != "unknown":
+            return finite
+        return _about_numbers(own, step.up_to, seconds)
 
     whole, parts = answer(claim.conclusion), links(claim.conclusion)
     written = (
@@ -106,7 +110,7 @@ def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
     def about_link(part: Term) -> Answer:
         if len(parts) == 1 or whole.verdict in ("proved", "vacuous"):
             return whole
-        if step.conjecture is not None and whole.verdict not in FAILED:
+        if (step.conjecture is not None or only_cases) and whole.verdict not in FAILED:
             return whole  # It is checked, or the search was cut short, as it would be on a link.
         if whole.verdict == "checked":  # The link's cases are done, so only a quick proof can add anything.
             alone = _about_numbers(replace(claim, conclusion=part), {}, seconds / 10)
@@ -126,6 +130,12 @@ def _run_chain(step: Step, claim: Claim, seconds: float) -> Outcome:
     return Outcome(step, whole, found, Link(overall, step.where, answer(overall)) if overall else None)
 
 
+def _has_only_integers(claim: Claim) -> bool:
+    """Then each case of a finite check can be evaluated."""
+    terms = (claim.conclusion, *claim.given)
+    return set(free_variables(*terms)) <= set(claim.integers) and not (free_sequences(*terms) or claim.functions)
+
+
 def _rank(answer: Answer) -> int:
     return VERDICTS.index(answer.verdict)
 
@@ -136,10 +146,11 @@ def _from_links(claim: Claim, worst: Result, found: Sequence[Link]) -> Result:
     return replace(worst, claim=claim, certificate=None, evidence="solver" if by_solver else worst.evidence)
 
 
-def _about_numbers(claim: Claim, up_to: Mapping[str, int], seconds: float) -> Result:
+def _about_numbers(claim: Claim, up_to: Mapping[str, int], seconds: float, proving: bool = True) -> Result:
     claim = read_claim(claim)  # This drops the declarations of names that only other links have.
     variables = free_variables(claim.conclusion, *claim.given)
-    return decide(claim, seconds, {name: limit for name, limit in up_to.items() if name in variables})
+    limits = {name: limit for name, limit in up_to.items() if name in variables}
+    return decide(claim, seconds, limits, proving=proving)
 
 
 def _about_spaces(conjecture: Conjecture, statement: Term, spaces: Mapping[str, Any], seconds: float) -> SearchResult:

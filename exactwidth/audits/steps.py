@@ -33,7 +33,8 @@ class Step:
     not yet expanded. A claim about spaces has a `conjecture`, and in `spaces` the
     family and the sizes to search. In a manuscript, `latex` and `links` are as the author typed them, and `fault`
     says why the step could not be read. `unread` names the steps for the links that its claim therefore lacks.
-    `changes` says what becomes of a theorem's statement if this step fails.
+    It `is_generalised` if another step `generalises` it. `changes` says what becomes of a theorem's statement if
+    this step fails.
     """
 
     id: str
@@ -48,6 +49,7 @@ class Step:
     expect: str | None = None
     repairs: str | None = None
     generalises: str | None = None
+    is_generalised: bool = False
     changes: str = ""
     uses: tuple[str, ...] = ()
     note: str = ""

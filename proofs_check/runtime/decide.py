@@ -40,11 +40,14 @@ def prove(
     return decide(read_claim(claim, given, integers, let, functions, log_base, **sorts), timeout, up_to)
 
 
-def decide(claim: Claim, timeout: float = 10, up_to: UpTo = None) -> Result:
-    """Like `prove`, for a claim that has been read. Each calling thread has a worker of its own."""
+def decide(claim: Claim, timeout: float = 10, up_to: UpTo = None, *, proving: bool = True) -> Result:
+    """Like `prove`, for a claim that has been read. Each calling thread has a worker of its own.
+
+    Without `proving` it only seeks a witness, and evaluates the cases that `up_to` leaves without variables.
+    """
     timeout, limits, began = worker.time_limit(timeout), read_limits(up_to, claim), time.monotonic()
     try:
-        return _in_worker(claim, timeout, limits, True)
+        return _in_worker(claim, timeout, limits, proving)
     except worker.Crashed as crash:
         known, left = crash.latest, timeout - (time.monotonic() - began)
     if isinstance(known, Result) and known.verdict != "unknown":

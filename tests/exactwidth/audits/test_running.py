@@ -194,3 +194,12 @@ def test_two_steps_run_at_once_and_come_back_in_order(monkeypatch):
 def test_bad_arguments(options):
     with pytest.raises(InputError):
         exactwidth.audit(**{"target": SAMPLE} | options)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"), [("n^2 >= n", "checked"), ("n^2 > n", "refuted"), ("n + x^2 > 0", "proved")]
+)
+def test_a_generalised_check_is_proved_only_if_its_cases_cannot_be_evaluated(tmp_path, claim, verdict):
+    steps = f'{{ id = "a", claim = "{claim}", up_to = "n=3" }}, {{ id = "b", generalises = "a", claim = "n > 0" }}'
+    (path := tmp_path / "p.toml").write_text(f'int = "n"\ngiven = "n >= 1"\nstep = [{steps}]')
+    assert exactwidth.audit(path, only="a", timeout=120, jobs=1).step("a").verdict == verdict
