@@ -14,7 +14,7 @@ from proofs_check.verification import verify
 
 WIDTH, BOOLEAN = "sample-width", "boolean-combinations"
 #: Far more than any step needs, so that a slow machine gives the same verdicts.
-SECONDS = 300
+SECONDS = 60
 
 
 @pytest.fixture(scope="module")
