@@ -6,10 +6,12 @@ import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 import highspy
 import numpy as np
 
+from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import compare
@@ -26,7 +28,7 @@ from proofs_check.kernel.signs import (
     sign_product,
     within,
 )
-from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, children
+from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, children, rational
 from proofs_check.prover.context.linear_algebra import solve_exactly
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import (
@@ -34,6 +36,7 @@ from proofs_check.prover.structured.shapes import (
     is_aggregate,
     is_link,
     is_op,
+    outer_parts,
     replaced,
     rising,
     unknowns,
@@ -267,12 +270,30 @@ def by_scalar(proof: Proof, goal: Term, deep: bool = False) -> bool:
     facts = relevant(proof, goal)
     if is_link(goal) and not _could_follow(proof, goal, facts):
         return False
-    if proof.scalar(goal, facts):
+    if proof.scalar(goal, [*_dependencies(proof, [goal, *facts]), *facts]):
         return True
     target, premises = spread(proof, goal), [spread(proof, fact) for fact in facts]
     if target is goal and all(map(operator.is_, premises, facts)):
         return False
     return proof.scalar(target, [fact for fact in premises if proof.knows(fact)]) and proof.knows(goal)
+
+
+def _dependencies(proof: Proof, terms: Sequence[Term]) -> list[Term]:
+    """Equations that hold by linearity between the aggregates, each of which the scalar prover takes for a variable."""
+    forms = proof.forms
+    parts = (
+        part for term in terms for part in outer_parts(term) if is_aggregate(part) and forms.sort(part) == "number"
+    )
+    known = {forms.form(part): part for part in parts}
+    basis, found = list[Poly](), list[Term]()
+    for p in sorted(known, key=len) if any(len(p) > 1 for p in known) else ():
+        weights = solve_exactly(basis, p) if basis else None
+        if weights is None:
+            basis.append(p)
+            continue
+        total = reduce(add, (mul(rational(w), known[q]) for w, q in zip(weights, basis, strict=True) if w), st.ZERO)
+        found += [equation] if proof.knows(equation := compare(known[p], "==", total)) else []
+    return found
 
 
 def _could_follow(proof: Proof, goal: Compare, premises: Sequence[Term]) -> bool:

@@ -14,7 +14,7 @@ from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare
 from proofs_check.kernel.polynomials import ONE, Monomial, Poly
 from proofs_check.kernel.sorts import is_scalar
-from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, children
 from proofs_check.prover.structured.arithmetic import by_scalar, relevant
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
@@ -127,8 +127,12 @@ def _conditions(proof: Proof, goal: Term) -> list[Term]:
     """Of the `if`s in a goal with aggregates or unknowns, and of such disjunctions among the facts."""
     is_open = _has_structure(goal) or any(isinstance(part, Entry) for part in outer_parts(goal))
     found = [part.args[0] for part in outer_parts(goal) if is_op(part, "if") and is_open]
-    found += [fact.args[0] for fact in relevant(proof, goal, True) if is_op(fact, "or") and _has_structure(fact)]
+    found += [fact.args[0] for fact in relevant(proof, goal, True) if is_op(fact, "or") and _is_worth_cases(fact)]
     return [each for each in found if proof.has_value(each) and proof.context.truth(each) is None]
+
+
+def _is_worth_cases(fact: Term) -> bool:
+    return _has_structure(fact) or is_op(children(fact)[0], "in")
 
 
 def _has_structure(term: Term) -> bool:

@@ -16,6 +16,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.laws.convexity import curvature
+from proofs_check.kernel.logic.laws.vectors import NORMS
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
 from proofs_check.kernel.polynomials import Poly, Rational
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, map_children, rational
@@ -25,10 +26,12 @@ from proofs_check.prover.structured.shapes import (
     as_functional,
     body_at,
     combination,
+    exponent_of,
     frame,
     is_binder,
     is_link,
     is_op,
+    leaves,
     outer_parts,
     replaced,
     rising,
@@ -199,8 +202,8 @@ def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
     argument at a point of that mean.
     """
     left, relation, right = rising(goal)
-    found = []
-    for part, is_low in (*_bent_parts(left, True), *_bent_parts(right, False)) if relation == "<=" else ():
+    found, is_compared = [], relation == "<=" and any(leaves(side, st.is_linear) for side in goal.sides)
+    for part, is_low in (*_bent_parts(left, True), *_bent_parts(right, False)) if is_compared else ():
         if isinstance(part, Call):
             bend = curvature(proof.context, part)
             point, is_convex = (part.args[bend[0]], bend[1] == "<=") if bend else (ZERO, None)
@@ -369,8 +372,8 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
 
 def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
     for model, stated in families(proof, goal):
-        squares = (body for body in stated if is_op(body, "^") and is_op(body.args[0], "+", "-"))
-        crossed = [mul(*children(children(body)[0])) for body in squares]
+        roots = [body.args[0] for body in stated if is_op(body, "^") and body.args[1] == TWO]
+        crossed = [mul(*pair) for pair in combinations(roots[::-1], 2)] if len(roots) > 2 else []
         for a, b, c in list(_triples(proof, model, [*stated, *crossed]))[:_MOST_TRIES]:
             if _square(proof, model, a, b, c) and proof.close(goal):
                 return True
@@ -388,6 +391,44 @@ def _second_moment(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _roots(proof: Proof, goal: Compare) -> list[Term]:
+    """The roots of second moments on the larger side, where the smaller has a mean."""
+    left, relation, right = rising(goal)
+    roots = [part for part in outer_parts(right) if is_op(part, "sqrt") and is_op(part.args[0], "expect")]
+    squares = [root for root in roots if is_op(body := st.body_of(children(root)[0]), "^") and body.args[1] == TWO]
+    return squares if len(roots) == 1 and relation == "<=" and leaves(left, st.is_linear) else []
+
+
+def _by_first_moment(proof: Proof, goal: Compare) -> bool:
+    """sqrt(E[U²]) >= E|U|, which can be compared point by point."""
+    (root,) = _roots(proof, goal)
+    (mean,) = children(root)
+    u = children(square := st.body_of(mean))[0]
+    first = with_body(mean, size := u if is_op(u, "abs", *NORMS) else op("abs", u))
+    if not (proof.exists(first) and proof.prove(replaced(goal, {root: first}.get))):
+        return False
+    return _square(proof, mean, ONE, size, square) and proof.close(compare(first, "<=", root)) and proof.close(goal)
+
+
+def _linearised(proof: Proof, goal: Compare) -> dict[Term, Term]:
+    """U - 1 for each ln U on the smaller side and 1 + U for each exp U on the larger, where U has an aggregate."""
+    left, relation, right = rising(goal)
+    found: dict[Term, Term] = {}
+    for part, is_low in (*_bent_parts(left, True), *_bent_parts(right, False)) if relation != "==" else ():
+        u = children(part)[0] if is_low and is_op(part, "ln") else None if is_low else exponent_of(part)
+        if u is not None and leaves(u, st.is_linear):
+            found[part] = (sub if is_low else add)(u, ONE)
+    return found
+
+
+def _to_first_order(proof: Proof, goal: Compare) -> bool:
+    lines = _linearised(proof, goal)
+    if not proof.prove(replaced(goal, lines.get)):
+        return False
+    facts = (compare(part, "<=" if is_op(part, "ln") else ">=", line) for part, line in lines.items())
+    return all(map(proof.close, facts)) and proof.close(goal)
+
+
 def _is_mean_size(term: Term) -> bool:
     return is_op(term, "expect") and len(term.args) == 1 and is_op(term.args[0], "abs")
 
@@ -396,6 +437,8 @@ def _has_functional(proof: Proof, goal: Compare) -> bool:
     return goal.relations != ("==",) and any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
 
 
+ROOTS = Tactic("the first moment", 1, _roots, _by_first_moment, descends=True)
+FIRST_ORDER = Tactic("ln(x) <= x - 1", 1, _linearised, _to_first_order, descends=True)
 TANGENTS = Tactic("Jensen's inequality", 1, _centres, _by_tangents, descends=True)
 JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)

@@ -53,7 +53,8 @@ def existing(proof: Proof, model: Term) -> list[Term]:
     alike = [term for term in marked if st.is_linear(term) and frame(forms, term) == frame(forms, model)]
     bodies = [body_at(forms, term, model) for term in alike if proof.has_value(term)]
     bodies = [body for body in bodies if not _is_boolean(forms.form(body))]
-    return list({forms.form(body): body for body in bodies if forms.form(body).number is None or body == ONE}.values())
+    first = {forms.form(body): body for body in reversed(bodies) if forms.form(body).number is None or body == ONE}
+    return list(first.values())[::-1]
 
 
 def _is_boolean(p: Poly) -> bool:
@@ -205,9 +206,13 @@ def _majorants(proof: Proof, model: Term) -> Iterator[Term]:
     if not isinstance(model, Bind) and (bound := _size_bound(proof, body)) is not None:
         yield bound
     for square in (each for each in existing(proof, model) if is_mean and is_op(each, "^") and each.args[1] == st.TWO):
-        (scale, own), (unit, root) = (proof.forms.form(each).primitive for each in (body, children(square)[0]))
+        signed = body.args[0] if is_op(body, "abs") else body
+        (scale, own), (unit, root) = (proof.forms.form(each).primitive for each in (signed, children(square)[0]))
         if own == root:
             yield mul(number(abs(Fraction(scale) / unit)), add(ONE, square))
+    squares = {each.args[0]: each for each in existing(proof, model) if is_op(each, "^") and each.args[1] == st.TWO}
+    if is_op(body, "*") and all(factor in squares for factor in body.args):
+        yield add(*(squares[factor] for factor in body.args))
     if alike := _alike(proof, model):
         sizes = [st.op("if", compare(each, ">=", ZERO), each, neg(each)) if is_mean else each for each in alike]
         yield mul(st.TWO, reduce(add, sizes, ONE if is_mean else ZERO))

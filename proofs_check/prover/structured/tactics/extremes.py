@@ -21,6 +21,7 @@ from proofs_check.prover.structured.shapes import (
     is_aggregate,
     is_binder,
     is_op,
+    leaves,
     outer_parts,
     rising,
     with_part,
@@ -161,9 +162,10 @@ def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bo
 
 def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
     """A supremum is at least its value at some point, which is all that a lower bound may need."""
+    has_sums = any(leaves(each, st.is_linear) for each in goal.sides)
     for term in (part for each in goal.sides for part in extremes_in(each)):
         has_point = any(proof.knows(st.member(x, term.domain)) for x in proof.variables)
-        law = "attained" if term.kind in ("max", "min") and (attained or not has_point) else "has_values"
+        law = "attained" if term.kind in ("max", "min") and (attained or not (has_point or has_sums)) else "has_values"
         if law == "has_values" and has_point:
             continue
         some = proof.apply(law, term) if proof.first_time(law, proof.forms.shape(term)) else None

@@ -171,11 +171,23 @@ def _cuts(proof: Proof, totals: dict[str, Term], ends: list[tuple[Poly, Poly]]) 
     if low is not None and high is not None and proof.prove(compare(written(low - 1), "<=", written(high)), QUICK):
         yield {key: _cut(proof, total, low, high) or total for key, total in totals.items()}
         return
+    if len(groups := _by_bodies(proof, totals)) > 1:
+        parts = (_cuts(proof, each, [_ends(proof, t) for t in each.values() if isinstance(t, Bind)]) for each in groups)
+        yield {key: total for cuts in parts for key, total in next(cuts).items()}
     result = dict(totals)
     for key, total in totals.items():
         others = (each for each in ends if isinstance(total, Bind) and each != _ends(proof, total))
         result[key] = next(filter(None, (_cut(proof, total, *each) for each in others)), total)
     yield result
+
+
+def _by_bodies(proof: Proof, totals: dict[str, Term]) -> list[dict[str, Term]]:
+    """The sums in groups that differ only in their ranges and in a numeric factor."""
+    groups: dict[Poly, dict[str, Term]] = {}
+    for key, total in totals.items():
+        plain = replace(total, domain=op("range", ONE, ONE)) if isinstance(total, Bind) else total
+        groups.setdefault(proof.forms.form(plain).primitive[1], {})[key] = total
+    return list(groups.values())
 
 
 def _universe(proof: Proof, totals: Sequence[Bind]) -> Term | None:

@@ -12,6 +12,7 @@ from functools import partial
 from proofs_check.expressions.building import neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.laws.extremes import EXTREMES
 from proofs_check.kernel.logic.statements import ZERO, compare
 from proofs_check.kernel.polynomials import Atom, Poly
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Term, Var, children, subterms
@@ -20,6 +21,7 @@ from proofs_check.prover.structured.rewriting import Rule, by_rewriting, in_body
 from proofs_check.prover.structured.shapes import (
     combination,
     is_arithmetic,
+    is_binder,
     is_link,
     is_op,
     leaves,
@@ -55,12 +57,23 @@ def _defined_names(proof: Proof, goal: Term) -> set[str]:
         for name, value in (link.sides, link.sides[::-1]):
             reached = forms.names(value).union(*(found.get(each, ()) for each in forms.names(value)))
             is_whole = forms.names(value) - forms.names(name) <= forms.constants  # E[X[i]] == m does not define m.
-            if _name(name) and _name(name) not in reached and children(value) and is_whole:
+            if (
+                _name(name)
+                and _name(name) not in reached
+                and children(value)
+                and is_whole
+                and _is_alike(proof, name, value)
+            ):
                 found[_name(name)] = reached
                 break
     hidden = (child for part in outer_parts(goal) if not is_arithmetic(part) for child in children(part))
     names = {name for name in found if ("unfolded", name) not in proof.done}
     return names if any(not names.isdisjoint(forms.names(part)) for part in hidden) else set()
+
+
+def _is_alike(proof: Proof, name: Term, value: Term) -> bool:
+    """A constant is not defined by a random term."""
+    return not proof.forms.random.isdisjoint(proof.forms.names(name)) or not proof.forms.is_random(value)
 
 
 def _definition(proof: Proof, term: Term) -> Term | None:
@@ -163,12 +176,13 @@ def _with_estimates(proof: Proof, term: Term, relation: str, choice: int) -> Ter
 
 
 def _is_constrained(proof: Proof, functional: Term) -> bool:
-    """Whether a hypothesis, or the triangle inequality, may bound a part of the body."""
+    """Whether a hypothesis, an extreme value or the triangle inequality, may bound a part of the body."""
     if any(map(_termwise_size, outer_parts(st.body_of(functional)))):
         return True
     names = {_name(node) for node in subterms(st.body_of(functional)) if isinstance(node, Call | Entry)}
-    links = (link for link in _stated(proof) if not any(isinstance(side, Num) for side in link.sides))
-    parts = [part for link in links for part in outer_parts(link)]
+    links = [link for link in _stated(proof) if not any(isinstance(side, Num) for side in link.sides)]
+    extremes = [part.body for part in outer_parts(proof.forms.claim.conclusion) if is_binder(part, *EXTREMES)]
+    parts = [part for term in (*links, *extremes) for part in outer_parts(term)]
     means = [part for part in parts if is_op(part, *st.AVERAGES)] if isinstance(functional, Bind) else []
     return any(_name(part) in names for part in parts) or any(proof.forms.names(mean) & names for mean in means)
 

@@ -15,7 +15,7 @@ from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, is_sta
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.instances import is_given
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import as_functional, is_binder, is_link, is_op, outer_parts
+from proofs_check.prover.structured.shapes import as_functional, is_binder, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.chaining import is_chance_bound, substituted
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.parts import cleared
@@ -81,12 +81,40 @@ def _counting(proof: Proof, goal: Compare) -> bool:
 
 def _union_bound(proof: Proof, goal: Compare) -> bool:
     """Pr(some A_i) <= sum of Pr(A_i), also where the event is that a maximum is large or that not all hold."""
-    for part in outer_parts(goal):
-        if is_op(part, "prob") and len(part.args) == 1:
-            for event in (part.args[0], st.negation(part.args[0])):
-                if (some := _as_union(proof, event)) and _bounded_by_sum(proof, goal, event, some):
-                    return True
+    for event in _events(goal):
+        for each in (event, st.negation(event)):
+            if (some := _as_union(proof, each)) and _bounded_by_sum(proof, goal, each, some):
+                return True
     return False
+
+
+def _events(term: Term) -> list[Term]:
+    return [part.args[0] for part in outer_parts(term) if is_op(part, "prob") and len(part.args) == 1]
+
+
+def _covers(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
+    """Each event on the smaller side, with each union whose parts' probabilities the larger side adds up."""
+    left, relation, right = rising(goal)
+    totals = [part for part in outer_parts(right) if is_binder(part, "sum") and len(_events(part.body)) == 1]
+    unions = [replace(total, kind="any", body=_events(total.body)[0]) for total in totals if relation != "=="]
+    return [(event, proof.context.apart(some)) for event in _events(left) for some in unions]
+
+
+def _by_cover(proof: Proof, goal: Compare) -> bool:
+    return any(_bounded_by_sum(proof, goal, event, some) for event, some in _covers(proof, goal))
+
+
+def _as_intersections(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
+    """The events that bound a maximum or a minimum, each as a for-all, if independence may factorise those."""
+    events = [event for event in _events(goal) if is_link(event)] if proof.forms.claim.independent else []
+    unions = ((event, _as_union(proof, st.negation(event))) for event in events)
+    return [(event, replace(some, kind="all", body=st.negation(some.body))) for event, some in unions if some]
+
+
+def _by_intersection(proof: Proof, goal: Compare) -> bool:
+    event, every = _as_intersections(proof, goal)[0]
+    fact = compare(op("prob", event), "==", op("prob", every))
+    return proof.prove(fact) and substituted(proof, goal, fact)
 
 
 def _as_union(proof: Proof, event: Term) -> Bind | None:
@@ -116,7 +144,14 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
     def where_it_occurs(inner: Proof, _: Term) -> bool:
         return (inner.knows(some) or _attained(inner, event, some)) and inner.close(included)
 
+    def where_none_occurs(inner: Proof, _: Term) -> bool:
+        inner.prover.gather(inner, some)
+        return inner.close(included) or (inner.prove(st.negation(event)) and inner.close(included))
+
     def at_an_outcome(inner: Proof, _: Term) -> bool:
+        if _as_union(inner, event) is None:
+            none = inner.inside(st.implies(st.negation(some), included), where_none_occurs)
+            return none and inner.apply("cases", some, included) is not None
         occurs = inner.inside(st.implies(event, included), where_it_occurs)
         return occurs and inner.apply("cases", event, included) is not None
 
@@ -148,10 +183,14 @@ def _has(name: str) -> Callable[[Proof, Compare], bool]:
 
 def _has_union(proof: Proof, goal: Compare) -> bool:
     events = (part.args[0] for part in outer_parts(goal) if is_op(part, "prob"))
-    return any(isinstance(part, Bind) and part.kind != "sum" for event in events for part in outer_parts(event))
+    return goal.relations != ("==",) and any(
+        isinstance(part, Bind) and part.kind != "sum" for event in events for part in outer_parts(event)
+    )
 
 
 GIVEN_EVENT = Tactic("clearing a condition", 0, lambda _, goal: cleared(goal), _given_event)
 VENN = Tactic("a Venn diagram", 1, _has("prob"), _venn, is_decisive=True)
 COUNTING = Tactic("a Venn diagram", 1, _has("size"), _counting, is_decisive=True)
+COVER = Tactic("the union bound", 1, _covers, _by_cover, descends=True)
+INTERSECTION = Tactic("an event about each member", 1, _as_intersections, _by_intersection, descends=True)
 UNION_BOUND = Tactic("the union bound", 0, _has_union, _union_bound)

@@ -238,6 +238,12 @@ def _by_coordinates(proof: Proof, goal: Compare) -> bool:
             fact = proof.apply("coordinates", part, size, budget=QUICK)
             if isinstance(fact, Compare):
                 sums[part if part.name == "inner" or part.args[1] == st.ONE else fact.sides[0]] = fact.sides[1]
+                if (
+                    part.name == "norm"
+                    and part.args[1] == TWO
+                    and proof.close(same := st.same(part, op("sqrt", fact.sides[1])))
+                ):
+                    sums[part] = children(same)[1]
     other = replaced(goal, sums.get)
     return proof.close(goal) or (other is not goal and proof.prove(other) and proof.close(goal))
 
