@@ -171,11 +171,12 @@ class Search:
                         self.cut_short = True
                         continue
                     self.tried[tactic.name] = None
+                    self.setbacks += bool(tactic.cost and proof.path)  # A guess inside a binder is worth a screen.
+                    if self.seems_false(proof, goal):
+                        break
                     if self._by_tactic(proof, goal, tactic):
                         return True
                     self.setbacks += 1
-                    if self.seems_false(proof, goal):
-                        break
         finally:
             proof.done.discard(key)
         return False

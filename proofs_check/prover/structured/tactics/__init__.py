@@ -87,6 +87,7 @@ TACTICS: tuple[Tactic, ...] = (
     substitution.UNFOLD,
     convexity.SECOND_MOMENT,
     simplifying.CONDITIONS,
+    exchanging.TRANSPOSED,
     ranges.ALIGN,
     events.COUNTING,
     simplifying.FILTERS,

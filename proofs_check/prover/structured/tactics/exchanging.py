@@ -117,6 +117,13 @@ def _exchange(proof: Proof, goal: Compare) -> bool:
     return False
 
 
+def _is_transposed(proof: Proof, goal: Compare) -> bool:
+    """Whether the goal has two functionals in one order, and the same two in the other."""
+    outers = (leaf for side in goal.sides for leaf in leaves(side, st.is_linear))
+    pairs = {(_kind(proof, outer), _kind(proof, inner)) for outer in outers for inner in _inner(proof, outer)}
+    return any(one != other and (other, one) in pairs for one, other in pairs)
+
+
 def _mean_outside(proof: Proof, total: Term) -> Term | None:
     means = [k for k, inner in enumerate(_inner(proof, total)) if not isinstance(inner, Bind)]
     return swapped(proof, total, means[0]) if means else None
@@ -147,3 +154,4 @@ NESTED = Tactic(
 EXCHANGE = Tactic(
     "exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange, descends=True
 )
+TRANSPOSED = replace(EXCHANGE, fits=_is_transposed)

@@ -104,6 +104,9 @@ def _at_own_point(proof: Proof, goal: Compare) -> bool:
     """Put for the remaining extreme values their bodies at the proof's variables, those that the goal has first."""
     forms, (left, _, right) = proof.forms, rising(goal)
     variables = sorted(proof.variables, key=lambda x: x.name in forms.names(goal))[::-1]
+    variables = [
+        x for x in variables if ("attained", x) not in proof.done
+    ]  # Its value there says no more than it does.
     rises = {forms.form(part): sign for each, own in ((left, -1), (right, 1)) for part, sign in factors(each, own)}
     choices: dict[Bind, list[Var]] = {}
     for term in extremes_in(goal):
@@ -171,6 +174,7 @@ def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
         some = proof.apply(law, term) if proof.first_time(law, proof.forms.shape(term)) else None
         if isinstance(some, Bind) and proof.first_time("opened", proof.forms.shape(some)):
             x = proof.choose(some)
+            proof.done.add((law, x))
             for every in [fact for fact in proof.facts if is_binder(fact, "all") and fact.domain == some.domain]:
                 x and proof.apply("instance", every, x, budget=GLANCE)
 
