@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice, product
 
-from proofs_check.expressions.building import add, div, neg, sub
+from proofs_check.expressions.building import add, div, mul, neg, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
@@ -21,7 +21,6 @@ from proofs_check.prover.structured.shapes import (
     is_aggregate,
     is_binder,
     is_op,
-    leaves,
     outer_parts,
     rising,
     with_part,
@@ -103,11 +102,9 @@ def _isolate(proof: Proof, goal: Compare) -> bool:
 def _at_own_point(proof: Proof, goal: Compare) -> bool:
     """Put for the remaining extreme values their bodies at the proof's variables, those that the goal has first."""
     forms, (left, _, right) = proof.forms, rising(goal)
-    variables = sorted(proof.variables, key=lambda x: x.name in forms.names(goal))[::-1]
-    variables = [
-        x for x in variables if ("attained", x) not in proof.done
-    ]  # Its value there says no more than it does.
-    rises = {forms.form(part): sign for each, own in ((left, -1), (right, 1)) for part, sign in factors(each, own)}
+    own = (x for x in proof.variables if ("attained", x) not in proof.done)  # Such a point tells nothing new.
+    variables = sorted(own, key=lambda x: x.name in forms.names(goal))[::-1]
+    rises = {forms.form(part): sign for each, way in ((left, -1), (right, 1)) for part, sign in factors(each, way)}
     choices: dict[Bind, list[Var]] = {}
     for term in extremes_in(goal):
         if rises.get(forms.form(term)) == (-1 if side(term) == "<=" else 1) or term.domain == st.REALS:
@@ -165,10 +162,9 @@ def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bo
 
 def _name_examples(proof: Proof, goal: Compare, attained: bool) -> None:
     """A supremum is at least its value at some point, which is all that a lower bound may need."""
-    has_sums = any(leaves(each, st.is_linear) for each in goal.sides)
     for term in (part for each in goal.sides for part in extremes_in(each)):
         has_point = any(proof.knows(st.member(x, term.domain)) for x in proof.variables)
-        law = "attained" if term.kind in ("max", "min") and (attained or not (has_point or has_sums)) else "has_values"
+        law = "attained" if term.kind in ("max", "min") and (attained or not has_point) else "has_values"
         if law == "has_values" and has_point:
             continue
         some = proof.apply(law, term) if proof.first_time(law, proof.forms.shape(term)) else None
@@ -215,10 +211,11 @@ def _by_average(proof: Proof, goal: Compare) -> bool:
     if not proof.apply("lift", *(ends if side(term) == ">=" else ends[::-1]), budget=QUICK):
         return False
     low, high = children(term.domain)
-    fact = compare(average := div(total, add(sub(high, low), st.ONE)), side(term), term)
+    count = add(sub(high, low), st.ONE)
+    facts = compare(total, side(term), mul(count, term)), compare(average := div(total, count), side(term), term)
     proof.say("by averaging")
     new = with_part(proof.forms, goal, term, average)
-    return proof.close(fact) and proof.prove(new) and proof.close(goal)
+    return all(map(proof.close, facts)) and proof.prove(new) and proof.close(goal)
 
 
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
