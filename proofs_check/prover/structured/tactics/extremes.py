@@ -15,6 +15,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws.extremes import EXTREMES, side
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
+from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     combination,
@@ -211,11 +212,12 @@ def _by_average(proof: Proof, goal: Compare) -> bool:
     if not proof.apply("lift", *(ends if side(term) == ">=" else ends[::-1]), budget=QUICK):
         return False
     low, high = children(term.domain)
-    count = add(sub(high, low), st.ONE)
-    facts = compare(total, side(term), mul(count, term)), compare(average := div(total, count), side(term), term)
+    average = div(total, add(sub(high, low), st.ONE))
+    whole, fact = compare(total, side(term), mul(op("size", term.domain), term)), compare(average, side(term), term)
+    if not (proof.close(fact) or (proof.close(whole) and proof.scalar(fact, [whole, *relevant(proof, fact)]))):
+        return False
     proof.say("by averaging")
-    new = with_part(proof.forms, goal, term, average)
-    return all(map(proof.close, facts)) and proof.prove(new) and proof.close(goal)
+    return proof.prove(with_part(proof.forms, goal, term, average)) and proof.close(goal)
 
 
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
