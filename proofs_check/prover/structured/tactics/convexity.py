@@ -394,7 +394,7 @@ def _second_moment(proof: Proof, goal: Compare) -> bool:
 def _roots(proof: Proof, goal: Compare) -> list[Term]:
     """The roots of second moments on the larger side, where the smaller has a mean."""
     left, relation, right = rising(goal)
-    roots = [part for part in outer_parts(right) if is_op(part, "sqrt") and is_op(part.args[0], "expect")]
+    roots: list[Term] = [part for part in outer_parts(right) if is_op(part, "sqrt") and is_op(part.args[0], "expect")]
     squares = [root for root in roots if is_op(body := st.body_of(children(root)[0]), "^") and body.args[1] == TWO]
     return squares if len(roots) == 1 and relation == "<=" and leaves(left, st.is_linear) else []
 
