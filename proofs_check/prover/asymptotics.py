@@ -15,10 +15,12 @@ from proofs_check.kernel.analysis.orders import Constants, links, plain
 from proofs_check.kernel.analysis.paths import Path, along, check_path, on_a_line, parameter
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.polynomials import Rejected
+from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Claim, Term, Var, map_children, rational
 from proofs_check.prover.analysis import constants, paths
 from proofs_check.prover.analysis.plans import is_analytic
 from proofs_check.prover.analysis.points import Points
+from proofs_check.prover.analysis.summands import by_summands
 from proofs_check.prover.analysis.values import closed, estimate
 from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.structured import encoding
@@ -42,7 +44,9 @@ def attempt(claim: Claim, deadline: Deadline, prove: Prove) -> Attempt:
         if (left := deadline.left()) <= 0:
             break
         try:
-            found = prove(plain(claim, choice), left * (1 if choice is choices[-1] else _TIGHT_SHARE))
+            explicit = plain(claim, choice)
+            found = by_summands(explicit, Deadline.after(left * _TIGHT_SHARE)) if is_scalar(explicit) else None
+            found = found or prove(explicit, deadline.left() * (1 if choice is choices[-1] else _TIGHT_SHARE))
         except Rejected:
             continue
         tried.update(dict.fromkeys(found.tried))

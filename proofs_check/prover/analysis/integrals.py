@@ -13,7 +13,18 @@ from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, normal, tidy, written
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, children, rational, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Compare,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    rational,
+    substitute,
+    subterms,
+)
 from proofs_check.prover.analysis.plans import (
     Antiderivative,
     Closer,
@@ -42,6 +53,7 @@ def plan_integral(term: Bind, points: Points, closed: Closer) -> Plan | None:
         return Plan(ZERO, (move("fundamental_theorem", term, function(x, ZERO), low, low),))
     within = inside(term, points)
     body = closed(term.body, within)
+    body = substitute(body, {name: ZERO for name in free_variables(body) if within.signs(Var(name)) == {0}})
     if not is_explicit(body, x):
         return _of_unknown_derivative(term, points)
     if (cut := next(corners(replace(term, body=body), points), None)) is not None:

@@ -10,7 +10,17 @@ from itertools import permutations
 from math import floor
 
 from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import ONE, ZERO, changed, fresh, negation, op, outside_binders
+from proofs_check.expressions.statements import (
+    ONE,
+    ZERO,
+    changed,
+    comparisons,
+    fresh,
+    needs,
+    negation,
+    op,
+    outside_binders,
+)
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.limits import RELATIONS, limit
 from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
@@ -52,7 +62,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbolic import partial_sums
+from proofs_check.prover.analysis.symbolic import antiderivative, partial_sums
 
 _FAR = 16  # From here on, a sum's closed form is taken to hold on the way to a limit.
 
@@ -76,16 +86,25 @@ def closed(term: Term, points: Points) -> Term:
 
 @lru_cache(maxsize=512)
 def plan(term: Term, points: Points) -> Plan | None:
-    if (found := _plan_at_once(term, points)) or not isinstance(term, Bind):
+    found = _plan_at_once(term, points)
+    if not isinstance(term, Bind) or term.kind in ("derivative", "expect"):
         return found
     with suppress(Rejected, ArithmeticError):
-        return _plan_by_cases(term, points)
-    return None
+        gaps = _divisors(found.value, points) if found else _turning_points(apart(term, points), points)
+        return _plan_by_cases(term, gaps, points) or found
+    return found
 
 
-def _plan_by_cases(term: Bind, points: Points) -> Plan | None:
+def _divisors(formula: Term, points: Points) -> list[Term]:
+    """The variables at whose 0 the formula seems to have no value."""
+    divisors = [link.sides[0] for link in comparisons(*needs(formula)) if link.relations == ("!=",)]
+    names = map(Var, free_variables(*divisors))
+    return [x for x in names if not points.has_value(substitute(formula, {x.name: ZERO}))]
+
+
+def _plan_by_cases(term: Bind, quantities: list[Term], points: Points) -> Plan | None:
     """Where the value turns on a sign that the hypotheses leave open."""
-    gaps = (gap for gap in _turning_points(apart(term, points), points) if len(points.signs(gap)) > 1)
+    gaps = (gap for gap in quantities if len(points.signs(gap)) > 1)
     if not is_explicit(term.body, term.variable) or (gap := next(gaps, None)) is None:
         return None
     test = relate(gap, ">" if 1 in points.signs(gap) else "<", 0)
@@ -107,7 +126,12 @@ def _turning_points(term: Bind, points: Points) -> list[Term]:
     if term.kind == "integral":
         gaps = (op("-", root, end) for root in kinks(term) for end in ends(term) if not st.is_infinite(end))
         length = op("-", *ends(term)[::-1]) if ends(term) and not any(map(st.is_infinite, ends(term))) else ONE
-        return [gap for gap in gaps if points.signs(gap) >= {1, -1}] + [length] * (points.signs(length) == {0, 1})
+        found = is_explicit(term.body, term.variable) and antiderivative(term.body, term.variable, inside(term, points))
+        return [
+            *(gap for gap in gaps if points.signs(gap) >= {1, -1}),
+            *[length] * (points.signs(length) == {0, 1}),
+            *(x for x in (_divisors(found.main, points) if found else ()) if x != Var(term.variable)),
+        ]
     is_extreme = term.kind in ("sup", "inf")
     return [x for x in map(Var, free_variables(term)) if is_extreme and points.signs(x) == {0, 1}]
 

@@ -74,7 +74,7 @@ def support(c: Context, statement: Term) -> Instance:
         case Op("rademacher" | "bernoulli" as name):
             fact = st.either(same(x, ONE), same(x, ZERO if name == "bernoulli" else op("neg", ONE)))
         case Op("uniform", (a, b)):
-            fact = st.both(*st.between(a, "<=", x, b))
+            fact = st.both(*st.between(a, "<", x, b))
         case _:
             operands(distribution, "poisson")
             fact = st.both(st.whole(x), compare(x, ">=", ZERO))

@@ -85,6 +85,12 @@ TRUE = [
         [r"m \ge 1"],
         {"integers": "m"},
     ),
+    (r"\mathbb{E}[\ln(1/U)] = 1", [r"U \sim \mathrm{Unif}(0,1)"], {}),
+    (
+        r"\sqrt{\ln(2/p)/m} + \sqrt{8 d \ln(e m/d)/m} = O(\sqrt{(d \ln(e m/d) + \ln(1/p))/m})",
+        [r"m \ge d \ge 1", "0 < p < 1"],
+        {},
+    ),
     (r"n^2 + 3n = (1 + o(1)) n^2", [], {"large": "n"}),
     (r"R + n = O(n)", [r"R = O(\sqrt{n})", r"n \ge 1"], {}),
     (r"\frac{K}{g} + g T \gtrsim \sqrt{K T}", ["g > 0", r"K \ge 1", r"T \ge 1"], {}),
@@ -104,6 +110,7 @@ FALSE = [
     (r"\int_{-\infty}^\infty f(h x) dx = \int_{-\infty}^\infty f(x) dx", ["h > 0"], F, "refuted"),
     (r"\sum_{t=1}^T O(1/\sqrt{t}) = O(\ln(T))", [r"T \ge 2"], {"integers": "T"}, "refuted"),
     (r"\sum_{k=0}^{\lceil \log_2(T) \rceil} 2^k = O(\sqrt{T})", [r"T \ge 1"], {}, "refuted"),
+    (r"\mathbb{E}[e^{s U}] \le e^{s^2/8}", [r"U \sim \mathrm{Unif}(-1,1)"], {}, "refuted"),
     (r"n^2 \le 100 n", [], {"large": "n"}, "refuted"),
 ]
 #: Each follows by a step that is right but for one guard.

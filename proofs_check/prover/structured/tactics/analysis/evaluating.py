@@ -157,7 +157,7 @@ def _with_values(proof: Proof, goal: Term) -> Term:
 
 def _substitute(proof: Proof, goal: Term) -> bool:
     rest = _with_values(proof, goal)
-    is_shown = (_is_plain(rest) and proof.exists(rest) and _at_once(proof, rest)) or (
+    is_shown = (is_scalar(Claim(rest)) and proof.exists(rest) and _at_once(proof, rest)) or (
         rest is not goal and proof.prove(rest)
     )
     return is_shown and (by_linear(proof, goal) or proof.close(goal))
