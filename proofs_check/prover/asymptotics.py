@@ -28,6 +28,7 @@ from proofs_check.prover.structured import encoding
 Prove: TypeAlias = Callable[[Claim, float], Attempt]
 _START = 16  # The estimates on a path are proved from here on.
 _MOST_PATHS = 60
+_FIRST_TRY = 0.5  # seconds
 _LONGEST_DUTY = 2  # seconds for what one path rests on
 _TIGHT_SHARE = 0.25  # of the time, for each choice of constants but the last
 
@@ -38,15 +39,23 @@ def _constants(claim: Claim) -> list[Constants]:
     return list(dict.fromkeys(constants.proposals(claim, lambda term: closed(term, points))))
 
 
+def _prove_plain(claim: Claim, seconds: float, prove: Prove) -> Attempt:
+    """A short try in one piece, one summand at a time, and then in one piece again."""
+    stop = Deadline.after(seconds)
+    if not is_scalar(claim):
+        return prove(claim, seconds)
+    if (first := prove(claim, min(_FIRST_TRY, seconds / 2))).verdict != "unknown":
+        return first
+    return by_summands(claim, stop) or prove(claim, stop.left())
+
+
 def attempt(claim: Claim, deadline: Deadline, prove: Prove) -> Attempt:
     choices, tried = _constants(claim), dict.fromkeys(["explicit constants"])
     for choice in choices:
         if (left := deadline.left()) <= 0:
             break
         try:
-            explicit = plain(claim, choice)
-            found = by_summands(explicit, Deadline.after(left * _TIGHT_SHARE)) if is_scalar(explicit) else None
-            found = found or prove(explicit, deadline.left() * (1 if choice is choices[-1] else _TIGHT_SHARE))
+            found = _prove_plain(plain(claim, choice), left * (1 if choice is choices[-1] else _TIGHT_SHARE), prove)
         except Rejected:
             continue
         tried.update(dict.fromkeys(found.tried))

@@ -18,6 +18,8 @@ from proofs_check.prover.structured.attempts import finished
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.search import Search
 
+_PATIENCE = 1.5  # seconds for one summand
+
 
 def _shares(link: Term) -> list[Term]:
     match link:
@@ -37,7 +39,7 @@ def by_summands(claim: Claim, deadline: Deadline) -> Attempt | None:
     if not every or not all(map(points.seems_true, every)):
         return None
     with suppress(OutOfTime, Rejected):
-        proof = Proof(opening(claim), Search(deadline, patience=deadline.left()), QUICK)
+        proof = Proof(opening(claim), Search(deadline, patience=_PATIENCE), QUICK)
         for link, own in shares.items():
             if own and not (all(map(proof.prove, own)) and proof.exists(link) and proof.scalar(link, own)):
                 return None

@@ -14,10 +14,7 @@ from proofs_check.expressions.statements import (
     ONE,
     ZERO,
     changed,
-    comparisons,
     fresh,
-    needs,
-    negation,
     op,
     outside_binders,
 )
@@ -44,8 +41,9 @@ from proofs_check.kernel.terms import (
     substitute,
     subterms,
 )
+from proofs_check.prover.analysis.cases import divisors_in, plan_by_cases, turning_points
 from proofs_check.prover.analysis.extremes import plan_extreme
-from proofs_check.prover.analysis.integrals import kinks, plan_integral
+from proofs_check.prover.analysis.integrals import plan_integral
 from proofs_check.prover.analysis.plans import (
     SCALAR,
     Move,
@@ -62,7 +60,7 @@ from proofs_check.prover.analysis.plans import (
     over,
 )
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.symbolic import antiderivative, partial_sums
+from proofs_check.prover.analysis.symbolic import partial_sums
 
 _FAR = 16  # From here on, a sum's closed form is taken to hold on the way to a limit.
 
@@ -90,50 +88,9 @@ def plan(term: Term, points: Points) -> Plan | None:
     if not isinstance(term, Bind) or term.kind in ("derivative", "expect"):
         return found
     with suppress(Rejected, ArithmeticError):
-        gaps = _divisors(found.value, points) if found else _turning_points(apart(term, points), points)
-        return _plan_by_cases(term, gaps, points) or found
+        gaps = divisors_in(found.value, points) if found else turning_points(apart(term, points), points)
+        return plan_by_cases(term, gaps, points, closed) or found
     return found
-
-
-def _divisors(formula: Term, points: Points) -> list[Term]:
-    """The variables at whose 0 the formula seems to have no value."""
-    divisors = [link.sides[0] for link in comparisons(*needs(formula)) if link.relations == ("!=",)]
-    names = map(Var, free_variables(*divisors))
-    return [x for x in names if not points.has_value(substitute(formula, {x.name: ZERO}))]
-
-
-def _plan_by_cases(term: Bind, quantities: list[Term], points: Points) -> Plan | None:
-    """Where the value turns on a sign that the hypotheses leave open."""
-    gaps = (gap for gap in quantities if len(points.signs(gap)) > 1)
-    if not is_explicit(term.body, term.variable) or (gap := next(gaps, None)) is None:
-        return None
-    test = relate(gap, ">" if 1 in points.signs(gap) else "<", 0)
-    if test in points.given or negation(test) in points.given:
-        return None
-    yes = closed(term, points.assuming(test))
-    if not is_closed_form(yes) or not is_closed_form(no := closed(term, points.assuming(negation(test)))):
-        return None
-    value = op("if", test, yes, no)
-    return Plan(value, (move("cases", test, relate(term, "==", value)),))
-
-
-def _turning_points(term: Bind, points: Points) -> list[Term]:
-    if term.kind == "limit":
-        asked: dict[Term, int | None] = {}
-        with suppress(Rejected):
-            limit(term.body, term.variable, term.domain, lambda c: asked.setdefault(c, points.sign(c)), [])
-        return [c for c, sign in asked.items() if sign is None]
-    if term.kind == "integral":
-        gaps = (op("-", root, end) for root in kinks(term) for end in ends(term) if not st.is_infinite(end))
-        length = op("-", *ends(term)[::-1]) if ends(term) and not any(map(st.is_infinite, ends(term))) else ONE
-        found = is_explicit(term.body, term.variable) and antiderivative(term.body, term.variable, inside(term, points))
-        return [
-            *(gap for gap in gaps if points.signs(gap) >= {1, -1}),
-            *[length] * (points.signs(length) == {0, 1}),
-            *(x for x in (_divisors(found.main, points) if found else ()) if x != Var(term.variable)),
-        ]
-    is_extreme = term.kind in ("sup", "inf")
-    return [x for x in map(Var, free_variables(term)) if is_extreme and points.signs(x) == {0, 1}]
 
 
 def _plan_at_once(term: Term, points: Points) -> Plan | None:
