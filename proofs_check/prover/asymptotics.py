@@ -20,10 +20,10 @@ from proofs_check.kernel.terms import Bind, Claim, Term, Var, map_children, rati
 from proofs_check.prover.analysis import constants, paths
 from proofs_check.prover.analysis.plans import is_analytic
 from proofs_check.prover.analysis.points import Points
-from proofs_check.prover.analysis.summands import by_summands
 from proofs_check.prover.analysis.values import closed, estimate
 from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.structured import encoding
+from proofs_check.prover.summands import by_summands
 
 Prove: TypeAlias = Callable[[Claim, float], Attempt]
 _START = 16  # The estimates on a path are proved from here on.
