@@ -272,9 +272,11 @@ class Walk:
         engine, name = self.engine, self.engine.name(token)
         token, bare = token._replace(origin=engine.use(token)), name.removesuffix("*")
         meaning = engine.meanings.of(f"\\{name}")
+        last = str(meaning.body[-1]) if isinstance(meaning, Macro) and meaning.body else ""
+        hides = last in ("\\comment", "\\verbatim") and not isinstance(engine.meanings.of(last), Macro)
         if name == "document":
             self.begin_document(token)
-        elif bare in self.passed_over and not (isinstance(meaning, Macro) and bare == "comment"):
+        elif hides or (bare in self.passed_over and not (isinstance(meaning, Macro) and bare == "comment")):
             self.pass_over(name, token)
         elif engine.in_preamble or engine.loading or name in self.included:
             return

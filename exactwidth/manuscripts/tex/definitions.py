@@ -259,8 +259,14 @@ def doubt_redefined(engine: Engine, text: str, token: Token, lasting: bool = Fal
 
 
 def _hook(engine: Engine, token: Token) -> None:
+    """The code runs after the whole preamble, so a definition further down there does not lift the doubt."""
     engine.stream.argument(token)
-    doubt_redefined(engine, text_of(engine.stream.argument(token)), token)
+    engine.stream.option(token)
+    code = engine.stream.argument(token)
+    doubt_redefined(engine, text_of(code), token)
+    if not engine.is_begun:
+        opening, closing = Token("{", token.origin), Token("}", token.origin)
+        engine.at_begin_document += [token, opening, closing, opening, *code, closing]
 
 
 def _setter(engine: Engine, token: Token) -> None:
@@ -315,7 +321,7 @@ COMMANDS: dict[str, Handler] = {
     "\\DeclareMathOperator": _math_operator,
     "\\newif": _new_if,
     "\\ExplSyntaxOn": _expl3,
-    **_each("AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment", _hook),
+    **_each("AddToHook AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment", _hook),
     **_each("FPeval FPset FPadd FPsub FPmul FPdiv FPround FPtrunc StrLen StrLeft StrRight StrMid StrCount", _setter),
     "\\pgfkeys": _setter,
 }

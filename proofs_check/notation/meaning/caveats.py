@@ -1,12 +1,12 @@
 """Says so where a claim leans on a default that its author may not have meant."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, subterms
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import head_name, is_call, is_op
 from proofs_check.notation.meaning.inference import Inference
-from proofs_check.notation.meaning.walking import factors_of, parts_of, use_of, walk
+from proofs_check.notation.meaning.walking import SUBSCRIPT, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
 
@@ -46,3 +46,17 @@ def check_bound_letters(conclusion: Term, hypotheses: Sequence[Term], scope: Sco
             indexed = any(Var(letter) in parts_of(node) for node, _ in walk([hypothesis]) if use_of(node))
             if indexed and not scope.lenient and letter not in free_variables(conclusion):
                 scope.warn(f"a hypothesis speaks of one fixed {shown}; if it holds for each, add \\forall {shown}")
+
+
+def check_habits(forms: Sequence[Term], scope: Scope, large: Collection[str]) -> None:
+    """Warn of `o(...)` with nothing that grows, and of the empirical mean `P_n f`, which is read as a product."""
+    for node, _ in walk(forms):
+        if is_op(node, "little_o") and not large:
+            scope.warn("o(...) needs a variable that tends to infinity; name it with --large")
+        if is_op(node, "*"):
+            measure, averaged = children(node)
+            empirical = any(use_of(part) == ("P", SUBSCRIPT) for part in (measure, *children(measure)))
+            if empirical and {"f", "g"} & {part.name for part, _ in walk([averaged]) if isinstance(part, Var)}:
+                scope.warn("P with a subscript is read as a factor; for an empirical mean, write the sum")
+                scope.guess("P with a subscript is a number, and no measure")
+                scope.assume("P with a subscript is a number, and no measure")

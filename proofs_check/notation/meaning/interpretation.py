@@ -22,9 +22,10 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
-from proofs_check.notation.meaning.caveats import assume_numbers, check_bound_letters
+from proofs_check.notation.meaning.caveats import assume_numbers, check_bound_letters, check_habits
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
+from proofs_check.notation.meaning.members import doubt_members, entangled, flat_families
 from proofs_check.notation.meaning.naming import Declarations, Naming
 from proofs_check.notation.meaning.randomness import Randomness
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
@@ -58,6 +59,11 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
                 said.integers.add(name)
     _refuse_imaginary(forms, scope)
     check_bound_letters(forms[0], forms[1:], scope)
+    families = flat_families(flat)
+    whole = entangled(families, forms[1:])
+    if statement and not scope.lenient:
+        doubt_members(families, flat, forms, scope)
+        check_habits(forms, scope, said.large)
     declared_random = said.random | {name for group in said.independent for name in group if said.random}
     randomness = Randomness(forms, scope, declared_random, said.fixed)
     random = randomness.random | {name for group in said.independent for name in group}
@@ -66,7 +72,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     if not inference.has_numbers_alone:
         inference.run()
     assume_numbers(inference)
-    naming = Naming(inference.nodes, scope, said, flat, random)
+    naming = Naming(inference.nodes, scope, said, flat, random, whole)
     builder = Elaboration(inference, naming)
     built = [
         builder.demand(form, "statement", {}) if at or statement else builder.argument(form, {})

@@ -18,10 +18,13 @@ _COUNTS = (*INDEX_LETTERS, "t", "s", "T", "N", "K", "M", "H", "d", "r", "h", "ta
 _STANDARD = re.compile(
     r"(?i:kl|tv|rank|diag|dim|deg|gcd|lcm|ker|conv|span|supp|vol|card|re|im|cot|sec|csc|coth|sech|arcsin|arccos|erfc"
     r"|softmax|sigmoid|relu|proj|prox|ent|corr|median|vec|bin|ber|bern|bernoulli|grad_.*)(_|$).*"
+    r"|(?i:dist|std|lip|nnz|round|clip|logit|softplus|logsumexp|ar?c?(sinh|cosh|tanh)|arccot)(_|$).*"
     r"|[dD]_(rm_)?(KL|kl|TV|tv|H)|(lambda|sigma)_(max|min)|Phi|zeta|[EPHI](_(bb|bf|rm))?"
+    r"|(E|P|Pr|Var|Cov)_(hat|tilde|bar)(_bb)?"
 )
-#: Kronecker's symbol, eigenvalues, singular values and Wasserstein's distance.
-_STANDARD_USES = (("delta", "_{#,#}"), ("lambda", "_{#}(#)"), ("sigma", "_{#}(#)"), ("W", "_{#}(#,#)"))
+#: Kronecker's symbol, eigenvalues, singular values, Wasserstein's distance, incomplete gamma and the normal density.
+_STANDARD_USES = {("delta", "_{#,#}"), ("lambda", "_{#}(#)"), ("sigma", "_{#}(#)"), ("W", "_{#}(#,#)")}
+_STANDARD_USES |= {("Gamma", "(#,#)"), ("N", "(#;#,#)")}
 
 
 @dataclass(slots=True)
@@ -49,7 +52,10 @@ def numbered(template: str) -> str:
 
 
 class Naming:
-    """`nodes` are those of all the forms, and `flat` has the flat name of each form that has one."""
+    """`nodes` are those of all the forms, and `flat` has the flat name of each form that has one.
+
+    The members of an `entangled` family get no flat names.
+    """
 
     def __init__(
         self,
@@ -58,6 +64,7 @@ class Naming:
         said: Declarations,
         flat: Mapping[Term, str],
         random: Collection[str],
+        entangled: Collection[Use],
     ) -> None:
         self.scope, self.said, self.flat, self.random = scope, said, flat, random
         self.sorts: dict[str, str] = {}  # of each name in the terms
@@ -74,7 +81,7 @@ class Naming:
         self.families = {use for use, node, bound in self.occurrences if use[1] and not self._may_flatten(node, bound)}
         self.families |= {use for use, _, _ in self.occurrences if any(use[0] in group for group in said.independent)}
         self.coinciding = {use for use in self.families if any(use[0] in group for group in said.independent)}
-        self.coinciding |= self._coinciding(nodes) if flat else set()
+        self.coinciding |= {*self._coinciding(nodes), *entangled} if flat else set()
         self.families |= self.coinciding
         self.applications = Counter(use for use, _ in {(use, node) for use, node, _ in self.occurrences if flat})
         inside = Counter(
@@ -192,6 +199,7 @@ class Naming:
         conditional = "\\mid" in use[1] or "\\parallel" in use[1]
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
+        known = known or self.scope.spellings.get(use[0]) == "\\mathbb{Q}"  # A second probability.
         raised = "^" in use[1]  # It may be a power, an inverse or a derivative.
         if use[1].startswith("_{(#)}") or use in _STANDARD_USES or name in ("I_A", "I_B", "I_E"):
             self.standard.add(name)

@@ -1,6 +1,7 @@
 """Reads variables, constants and calls, and decides whether brackets after a name hold its arguments."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
@@ -18,6 +19,8 @@ CALL_BRACKETS = ("(", "[", "\\{")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "Gamma")
 #: A document compares and adds these without their arguments, but hardly ever multiplies a bracket by one.
 _FUNCTIONS_ONLY = ("f", "F", "phi", "psi")
+#: Arguments as they are spelt: `x - y` or `2 y`, and `t + 1`.
+_POINT, _STEP = re.compile(r"[a-z] [-+] \w|\d [a-z]"), re.compile(r"t [-+] \d")
 
 
 class Names(Scripts):
@@ -173,9 +176,11 @@ class Names(Scripts):
             told = scope.context.is_function(symbol.key)
             if computed or told is not None:
                 return bool(told) and not computed
-        seldom_factor = first.text[0].isupper() or first.text in ("sigma", "zeta", "u")
-        several = len(usage.arguments.get(symbol.key, ())) > 1 and seldom_factor and not self.lenient
-        return symbol.key in usage.called or _is_customary(first) or several
+        if symbol.key in usage.called or _is_customary(first):
+            return True
+        if several := not self.lenient and _is_seldom_factor(symbol, usage.arguments.get(symbol.key, ())):
+            scope.guess(f"{symbol.flat}(...) is a call")
+        return several
 
     def _is_always_applied(self, symbol: Symbol) -> bool:
         """Whether the letter is a function in a document, although it also stands with no arguments."""
@@ -275,6 +280,18 @@ def _is_customary(name: Token) -> bool:
     """Whether authors keep the name for functions."""
     estimate = name.text[0].isupper() and name.text.endswith(("_hat", "_tilde", "_bar"))
     return estimate or name.text.partition("_")[0] in _FUNCTION_LETTERS
+
+
+def _is_seldom_factor(symbol: Symbol, arguments: Collection[str]) -> bool:
+    """Whether a name that only ever stands before these brackets is likelier a function than a factor."""
+    text = symbol.first.text
+    if len(arguments) < 2:
+        return False
+    if text[0].isupper() or text in ("sigma", "zeta", "u"):
+        return True
+    if text == "delta" or text.endswith(("_hat", "_tilde", "_bar")):
+        return all(map(_POINT.fullmatch, arguments))
+    return bool(symbol.subscript) and all(map(_STEP.fullmatch, arguments))
 
 
 def _is_member_of(family: str, name: str, definition: Definition) -> bool:

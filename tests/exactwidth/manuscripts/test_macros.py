@@ -103,6 +103,8 @@ def test_expansion(loaded, preamble, formula, expanded):
         r"\def\C{\arabic{section}}",
         r"\def\C{\C}",
         r"\def\C{4}\AtBeginEnvironment{theorem}{\renewcommand{\C}{2}}",
+        r"\AtBeginEnvironment{theorem}{\def\C{2}}\def\C{4}",
+        r"\AddToHook{begindocument}[mine]{\def\C{2}}\def\C{4}",
         r"\def\C{4}\begin{tikzpicture}\gdef\C{2}\end{tikzpicture}",
         r"\def\C{2}\includeonly{other}\include{chapter}",
         r"\def\C{4}\FPeval{\C}{1+1}",
@@ -116,6 +118,12 @@ def test_an_uncertain_macro_costs_only_its_own_use(loaded, preamble):
     formula, second = display.formula, display.formula.latex.index(r"\le")
     assert (formula.latex[:second].strip(), formula.fault(0, second)) == ("a = b", "")
     assert formula.fault(second, len(formula.latex))
+
+
+def test_an_environment_made_from_comment_hides_its_text(loaded):
+    preamble = r"\def\C{2}\newenvironment{hide}{\comment}{\endcomment}"
+    (display,) = loaded(paper(preamble, r"\begin{hide}\gdef\C{4}\[ a \]\end{hide}\[\C\]")).displays
+    assert squeezed(display) == "2"
 
 
 def test_options_of_a_local_package_and_class(loaded):
