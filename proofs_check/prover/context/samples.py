@@ -158,7 +158,8 @@ class Samples:
         other, other_error = self._plain(factor.args[1])
         if factor.kind == "max":
             larger = np.maximum(value, other)  # The error of the smaller counts only as far as it reaches above this.
-            return _from_plain(larger, np.maximum(value - larger + error, other - larger + other_error))
+            reach = np.maximum(value - larger + error, other - larger + other_error)
+            return _from_plain(larger, reach + np.finfo(float).tiny)  # The larger may have underflowed to 0.
         if factor.kind != "binomial":
             raise KeyError(factor.kind)
         top = _log_factorial(value)
