@@ -16,7 +16,7 @@ from itertools import islice, product
 
 from proofs_check.deadline import Deadline
 from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, variables
+from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, outside_binders, variables
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.analysis.paths import along, indices, on_a_line
@@ -161,6 +161,7 @@ class ExplicitSearch:
 
     def __init__(self, claim: Claim, deadline: Deadline) -> None:
         self.claim, self.deadline, self.exhausted = _without_chance(claim), deadline, False
+        self._written = claim
         has_line = any(MINUS_INFINITY in subterms(term) for term in (claim.conclusion, *claim.given))
         self._choices = functions(self.claim, _ON_THE_LINE * has_line + _DECAYING)
         self._hunts: deque[Iterator[Failure | None]] = deque()
@@ -234,7 +235,9 @@ class ExplicitSearch:
 
         Where a part that the claim assumes to exist is infinite, the point is outside the claim.
         """
-        forms = Forms(self.claim)
+        forms = Forms(written := self._written)  # On one outcome a series of means looks explicit, yet is assumed.
+        assumed = {part for part in outside_binders(written.conclusion) if is_assumed(forms, part)}
+        assumed |= {_without_chance(replace(written, conclusion=part)).conclusion for part in assumed}
         for link in (link for link in links(self.claim.conclusion) if isinstance(link, Compare)):
             match along(link, values):
                 case Compare((term, end), ("<",)) if end == INFINITY:
@@ -242,7 +245,7 @@ class ExplicitSearch:
                 case Compare((term, end), ("==",)) if is_infinite(end):
                     yield relate(term, "<", INFINITY), None
                 case Compare(_, ("<" | "<=" | "==" | ">=" | ">",)) if not any(map(is_infinite, link.sides)):
-                    parts = [part for side in link.sides for part in _operands(side) if not is_assumed(forms, part)]
+                    parts = [part for side in link.sides for part in _operands(side) if part not in assumed]
                     for part in (x for each in parts if _may_diverge(x := along(each, values), Points())):
                         yield from ((relate(part, "==", end), part) for end in (INFINITY, MINUS_INFINITY))
 

@@ -39,7 +39,11 @@ def test_a_model_gives_each_hypothesis_a_value_and_each_name_its_sort(text, give
 
 @pytest.mark.parametrize(
     ("text", "is_undefined"),
-    [("sum(a[t] for t in 1..infinity()) >= a[1]", False), ("sum(1/t for t in 1..infinity()) >= a[1]", True)],
+    [
+        ("sum(expect(X^2/t) for t in 1..infinity()) >= a[1]", False),
+        ("sum(a[t] for t in 1..infinity()) >= a[1]", False),
+        ("sum(1/t for t in 1..infinity()) >= a[1]", True),
+    ],
 )
 def test_only_a_series_that_is_not_assumed_to_exist_makes_a_claim_undefined(text, is_undefined):
     claim = read_claim(text, ["all(a[t] >= 0 for t in 1..infinity())"])
