@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, subterms
 from proofs_check.notation.definitions import MisusedName
-from proofs_check.notation.forms import head_name, is_call, is_op
+from proofs_check.notation.forms import head_name, is_call, is_op, mentioned
 from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.walking import SUBSCRIPT, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
@@ -49,8 +49,13 @@ def check_bound_letters(conclusion: Term, hypotheses: Sequence[Term], scope: Sco
 
 
 def check_habits(forms: Sequence[Term], scope: Scope, large: Collection[str]) -> None:
-    """Warn of `o(...)` with nothing that grows, and of the empirical mean `P_n f`, which is read as a product."""
+    """Note where a field's habit may mean more than is read: `o(...)`, `P_n f`, a measure, or `A'` for a complement."""
     for node, _ in walk(forms):
+        if is_op(node, "@(#)") and isinstance(argument := children(node)[1], Bind) and argument.kind == "set":
+            scope.guess(f"{head_name(node)} is any function of a set, and no measure")
+        event = head_name(children(node)[0]) if is_op(node, "prob") else ""
+        if event.endswith("_prime") and not scope.knows(event) and event.removesuffix("_prime") in mentioned(*forms):
+            scope.guess("a prime on an event is no complement")
         if is_op(node, "little_o") and not large:
             scope.warn("o(...) needs a variable that tends to infinity; name it with --large")
         if is_op(node, "*"):

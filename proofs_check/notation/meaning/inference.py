@@ -75,7 +75,7 @@ def _is_arithmetic(form: Term) -> bool:
 def _quadratic(form: Term) -> list[Term]:
     r"""The `\alpha` of `\alpha^T K \alpha`."""
     *factors, last = factors_of(form)
-    return [last for factor in factors[:-1] if is_op(factor, "?T") and children(factor)[0] == last]
+    return [last for factor in factors if is_op(factor, "?T") and children(factor)[0] == last]
 
 
 def _point(form: Term, bound: Bound) -> Term | None:

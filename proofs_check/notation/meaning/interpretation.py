@@ -27,6 +27,7 @@ from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference, member_use
 from proofs_check.notation.meaning.members import doubt_members, entangled, flat_families
 from proofs_check.notation.meaning.naming import Declarations, Naming
+from proofs_check.notation.meaning.primes import with_transposes
 from proofs_check.notation.meaning.randomness import Randomness
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
 from proofs_check.notation.parser.scope import Scope
@@ -57,6 +58,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
         match form:
             case Op("subset", (Var(name), Op("range", _))):
                 said.integers.add(name)
+    forms = forms if scope.lenient or not statement else with_transposes(forms, scope)
     _refuse_imaginary(forms, scope)
     check_bound_letters(forms[0], forms[1:], scope)
     families = flat_families(flat)

@@ -18,10 +18,12 @@ _COUNTS = (*INDEX_LETTERS, "t", "s", "T", "N", "K", "M", "H", "d", "r", "h", "ta
 _STANDARD = re.compile(
     r"(?i:kl|tv|rank|diag|dim|deg|gcd|lcm|ker|conv|span|supp|vol|card|re|im|cot|sec|csc|coth|sech|arcsin|arccos|erfc"
     r"|softmax|sigmoid|relu|proj|prox|ent|corr|median|vec|bin|ber|bern|bernoulli|grad_.*)(_|$).*"
-    r"|(?i:dist|std|lip|nnz|round|clip|logit|softplus|logsumexp|ar?c?(sinh|cosh|tanh)|arccot)(_|$).*"
-    r"|[dD]_(rm_)?(KL|kl|TV|tv|H)|(lambda|sigma)_(max|min)|Phi|zeta|[EPHI](_(bb|bf|rm))?"
+    r"|(?i:dist|std|sd|mean|jsd?|sinc|li|lip|nnz|round|clip|logit|softplus|logsumexp|ar?c?(sinh|cosh|tanh)|arccot)(_|$).*"
+    r"|[dD]_(rm_)?(KL|kl|TV|tv|H)|Beta|(lambda|sigma)_(max|min)|Phi|zeta|[EPHI](_(bb|bf|rm))?"
     r"|(E|P|Pr|Var|Cov)_(hat|tilde|bar)(_bb)?"
 )
+#: What is applied to an event, as in `Q(X > 0)`, is a measure.
+_EVENT_SIGN = re.compile(r"[<>]|\\(le|ge|ne|in) ")
 #: Kronecker's symbol, eigenvalues, singular values, Wasserstein's distance, incomplete gamma and the normal density.
 _STANDARD_USES = {("delta", "_{#,#}"), ("lambda", "_{#}(#)"), ("sigma", "_{#}(#)"), ("W", "_{#}(#,#)")}
 _STANDARD_USES |= {("Gamma", "(#,#)"), ("N", "(#;#,#)")}
@@ -197,6 +199,7 @@ class Naming:
 
     def note_standard(self, name: str, use: Use) -> None:
         conditional = "\\mid" in use[1] or "\\parallel" in use[1]
+        conditional = conditional or bool(_EVENT_SIGN.search(use[1]))
         primed = "_prime" in use[0] and use[0] not in self.scope.functions
         known = _STANDARD.fullmatch(use[0]) and use[0] not in self.scope.functions
         known = known or self.scope.spellings.get(use[0]) == "\\mathbb{Q}"  # A second probability.

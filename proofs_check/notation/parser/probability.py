@@ -307,8 +307,10 @@ class Probability(Binders):
             return self.peek(1).kind != "_" or has(inside, RELATION_SIGNS) or inside[0].text[0].isupper()
         named = not self.scope.knows(token.text)
         below = self.peek(2).items or (self.peek(2),)
-        if token.kind == "number" and self.latex and self.peek(1).kind == "_" and has(inside, (",",)):
-            return below[0].kind in ("(", "[")  # An interval.
+        numeral = token.kind == "number" and self.latex and self.peek(1).kind == "_"
+        interval = below[0].kind in ("(", "[") and has(inside, (",",))
+        if numeral and (interval or (not self.lenient and below[0].text[:1].isupper())):
+            return True
         if named and token.text in ("1", "chi") and self.peek(1).kind == "_" and spell(below) in _EVENT_LETTERS:
             return True
         return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)

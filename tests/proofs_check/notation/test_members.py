@@ -44,6 +44,10 @@ def test_members_that_may_be_one_keep_their_indices(text, given):
     \operatorname{dist}(x, S) \ge 0
     \operatorname{arctanh}(0) = 0
     \mathcal{N}(x; \mu, \sigma^2) \ge 0
+    Q(X > 0) \le 1
+    \mathcal{D}(\{x : h(x) \ne f(x)\}) \le 1
+    \Pr[A'] = 1 - \Pr[A]
+    u' v \le |u| \cdot |v|
     (P_n f)^2 \le P_n f^2
     C_{1}(a - b) = -C_1(b - a)
     """),
@@ -72,8 +76,30 @@ def test_a_marked_letter_that_only_stands_before_brackets_is_called(name):
     assert not read_claim(f"{name}(a + b)^2 = {name}(a^2 + 2ab + b^2)").functions
 
 
-def test_a_plain_one_under_an_interval_is_an_indicator():
-    assert reading(read_claim(r"1_{[0,1]}(y) \le 1")) == reading(read_claim(r"\mathbb{1}_{[0,1]}(y) \le 1"))
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    claims(r"""
+    1_{[0,1]}(y) \le 1  ~~  \mathbb{1}_{[0,1]}(y) \le 1
+    1_{S_t}(y) \le 1_{\mathcal{E}}  ~~  \mathbb{1}_{S_t}(y) \le \mathbb{1}_{\mathcal{E}}
+    u' v \le \|u\| \|v\|  ~~  u^\top v \le \|u\| \|v\|
+    x' A y \le y' A x  ~~  x^\top A y \le y^\top A x
+    \lambda^T \lambda \ge 0  ~~  \lambda^\top \lambda \ge 0
+    """),
+)
+def test_a_rarer_spelling_is_read_as_the_usual_one(text, meant):
+    assert reading(read_claim(text)) == reading(read_claim(*meant))
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    claims(r"""
+    |xy - x'y| \le |x - x'|
+    x' L y \ge 0  ~~  x' > 0
+    \gamma^T \gamma \le 1  ~~  0 < \gamma < 1
+    """),
+)
+def test_numbers_are_not_transposed(text, given):
+    assert not read_claim(text, given).vectors
 
 
 def test_little_o_asks_what_grows():
