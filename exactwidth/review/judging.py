@@ -107,7 +107,9 @@ class _Judge:
         # A guess at the notation is borne out by a repair that is proved under it.
         if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
             return None
-        if (problem.has("generic") and found.edit and found.edit.kind == "constant") or self.holds_in_other_base():
+        if (
+            problem.has("generic") and found.edit and found.edit.kind in ("constant", "relation")
+        ) or self.holds_in_other_base():
             return None
         witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
         if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.

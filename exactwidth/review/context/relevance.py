@@ -69,7 +69,7 @@ class Facts:
                 taken.add(record)
                 chosen.append((fact, record))
                 if kind == "definition" or (kind != "property" and counts[kind] <= _LEADING and not round_):
-                    frontier |= record.names - wanted
+                    frontier |= record.names.union(*map(symbols, fact.conditions)) - wanted
                     known |= pieces(fact.latex)
         quoted = {record: fact for name in sorted(symbols(link)) for fact, record in hidden.quoted(name, pieces(link))}
         nearest = sorted(quoted.keys() - taken, key=lambda each: (-likeness(each.sides, pieces(link))[1], -each.since))

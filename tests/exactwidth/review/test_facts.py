@@ -126,3 +126,94 @@ def test_positivity_is_assumed_and_shown_unless_the_text_gives_a_range(links):
 @pytest.mark.parametrize("link", [r"x y > 0", r"|x| \le x", r"a \le b"])
 def test_no_side_condition_is_the_link_itself(links, link):
     assert links(rf"We have \[ {link}. \]")[-1].status != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"It is false that FACT. Then STEP",
+        r"Without assuming FACT, we have STEP",
+        r"For example, FACT in one model. We have STEP",
+        r"We repeat until FACT. At every step, STEP",
+        r"We will see below that FACT. First, STEP",
+        r"The desired inequality is \[ a \le b. \] Here STEP",
+        r"We have FACT. To see this, note that STEP",
+        r"We have FACT, because STEP",
+        r"If FACT, there is nothing to prove. Hence STEP",
+        r"If FACT we stop; otherwise STEP",
+        r"If $y > 5$, then \[ a \le b. \] In general, STEP",
+        r"We have \[ a \le b \] whenever $y > 5$. In general, STEP",
+        r"We have \[ a \le b \quad (y > 5). \] Hence STEP",
+        r"We have \[ a \le b \quad \text{if $y$ is even}. \] Hence STEP",
+        r"We have \[ y > 5 \implies a \le b. \] Hence STEP",
+        r"\begin{proof} Suppose that FACT. Then $y < 0$, a contradiction. Hence STEP \end{proof}",
+        r"\begin{lemma} The output satisfies FACT. \end{lemma} \begin{proof} We have STEP \end{proof}",
+        r"\begin{lemma} (a) If FACT, all is well. \end{lemma} \begin{proof} For the second part, STEP \end{proof}",
+        r"\subsection{The easy case} Assume FACT. \subsection{The rest} We have STEP",
+    ],
+)
+def test_denials_goals_and_closed_cases_prove_nothing(links, text):
+    assert links(text.replace("FACT", r"$a \le b$").replace("STEP", STEP))[-1].status != "proved"
+
+
+def test_a_line_outlives_its_case_under_that_condition(links):
+    text = r"If $y > 5$, then \[ a \le b. \] In general little is known. Now let $y > %d$. Then " + STEP
+    assert [links(text % least)[-1].status for least in (6, 4)] == ["proved", "open"]
+
+
+def test_a_new_range_for_a_letter_does_not_hide_recent_lines(links):
+    text = r"Let $x = 2z$. Now fix $x > 0$. We have \[ g(x) \le x. \] For $x > 1$, \[ g(x) + 1 \le x + 1. \]"
+    assert links(text)[-1].status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [("We have", "proved"), ("For some $i$ we have", "open"), (r"Let $i \ge 5$. We have", "open")],
+)
+def test_a_free_index_runs_through_a_sum_unless_it_is_confined(links, words, status):
+    assert links(rf"{words} $x_i \le 1$. Hence \[ \sum_{{i=1}}^n x_i \le n. \]")[-1].status == status
+
+
+def test_a_line_is_carried_under_a_supremum(links):
+    text = r"We have \[ f(h) \le g(h) + c. \] Hence \[ \sup_{h \in H} f(h) \le \sup_{h \in H} g(h) + c. \]"
+    assert links(text)[-1].status == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For every $h$, $\mathbb{E}[L(h)] \le 1$. Hence \[ \mathbb{E}[L(\hat h)] \le 1. \]",
+        r"For every $h \in H$, with probability $1/2$, $L(h) \le 1$. Hence \[ \sup_{h \in H} L(h) \le 1. \]",
+        r"We have \[ a = O(n), \quad b = O(n). \] Hence \[ 2a = 2b. \]",
+        r"Let $u = x^2$. Then \[ \int_0^1 u \, dx = u. \]",
+        r"Choose $x$ with $f(x) = x^2$. Then \[ f(y) + 1 = y^2 + 1. \]",
+        r"Define $f(x) = x$ for $x \le 1$. Then \[ f(10) + 1 = 11. \]",
+        r"Assume $x \le 1$. Then \[ 2x \le 2 \quad \forall x. \]",
+        r"We have \[ x \le 1 \iff x \le 2. \]",
+        r"We have \[ (1 + \theta)^3 \ge 1 + 3\theta \quad \text{for all real } \theta. \]",
+        r"Let $c = a - b$ and $x \le y$. Then \[ c x \le c y. \]",
+        r"Let $\sigma \in \{-1, 1\}$. Then \[ \sigma + 1 = 2. \]",
+        r"The gradient of $f$ is $L$-Lipschitz. Then \[ |f(x) - f(y)| \le L \|x - y\|. \]",
+        r"Let $z$ be a complex number. Then \[ |z|^2 = z^2. \]",
+    ],
+)
+def test_a_fact_is_not_stretched_beyond_what_it_says(links, text):
+    assert links(text)[-1].status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "step"),
+    [
+        (r"Let $\ell : H \times Z \to [0, 1]$.", r"\ell(h, z)^2 \le \ell(h, z)"),
+        (r"Let $x^*$ be a minimizer of $f$.", r"f(x^*) - f(y) \le 0"),
+        (r"Let $u$ be a unit vector.", r"\langle u, x \rangle \le \|x\|"),
+        (r"Let $p$ be a distribution on $[K]$.", r"\sum_{i=1}^K p_i (a_i + c) = \sum_{i=1}^K p_i a_i + c"),
+        (r"Let $X$ have mean $\mu$ and variance $v$.", r"\mathbb{E}[X^2] = v + \mu^2"),
+        (r"Take a function $f$ that is $L$-Lipschitz.", r"f(x) - f(y) \le L \|x - y\|"),
+        (r"Define \[ R(h) = |h(x) - y|. \]", r"2 R(\hat h) = 2 |\hat h(x) - y|"),
+        (r"Let $u = x^2$.", r"\int_0^1 3 u \, dx = 1"),
+        (r"All logarithms are base 2.", r"\log 8 = 3"),
+    ],
+)
+def test_a_step_is_proved_with_these_words_and_not_without(links, words, step):
+    assert [links(rf"{text} Then \[ {step}. \]")[-1].status == "proved" for text in (words, "")] == [True, False]

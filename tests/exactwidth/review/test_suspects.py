@@ -68,3 +68,30 @@ def test_a_task_keeps_its_key_when_lines_move_and_loses_it_when_a_fact_changes(m
     outcome = decide_task(pickle.loads(pickle.dumps(first)))  # noqa: S301
     assert outcome.status == "proved"
     assert Outcome.from_json(outcome.to_json()) == outcome
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have \[ \sum_{i=1}^n (a_i + b_i) = \sum_{i=1}^n a_i + \sum_{i=2}^n b_i. \]",
+        r"We have \[ a \le b / 2 + c. \] Rearranging, \[ 2a - c \le b. \]",
+        r"Let $x > 0$. We have \[ (a + x) - (b - x) + x^2 = a - b + 2x. \]",
+    ],
+)
+def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text):
+    link = links(text)[-1]
+    assert (link.status, bool(link.repair)) == ("suspect", True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have \[ \log 1024 = 10. \]",
+        r"Let $C$ be a universal constant. Then \[ C n + C n \le C n. \]",
+        r"This would give \[ 1 \le 0, \] a contradiction.",
+        r"We have \[ \mathbb{E}[(X + c)^2] = \mathbb{E}[X^2] + c^2. \]",
+        r"We have \[ x + 1000 \epsilon^2 \le x + \epsilon. \]",
+    ],
+)
+def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
+    assert links(text)[-1].status != "suspect"

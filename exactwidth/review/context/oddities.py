@@ -1,0 +1,84 @@
+"""What is odd in the mere shape of a chain, and is evidence of a slip even where nothing can be proved."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from proofs_check.api.text import Link
+
+_SUM = re.compile(r"\\(?:sum|prod)_\{(\w) = ([^{}]+)\}\^\{([^{}]+)\}")
+_TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}]")
+#: A change of at most so many tokens counts if so many on each side of it are alike.
+_CHANGED, _CONTEXT = 3, 4
+_WAYS = {"<": "<", "<=": "<", ">": ">", ">=": ">"}
+
+
+def oddity(link: Link, chain: Sequence[Link]) -> str:
+    """In words, or "" if there is none."""
+    others = {_WAYS[each.relation] for each in chain if each is not link and each.relation in _WAYS}
+    if link.relation in _WAYS and others and _WAYS[link.relation] not in others:
+        return "it points against the rest of its chain"
+    if link.relation == "==" and _range_slips(link.left.latex, link.right.latex):
+        return "a range differs by one between its sides, and nothing makes up for that"
+    sides, at = [chain[0].left.latex, *(each.right.latex for each in chain)], chain.index(link)
+    if any(_changes_back(*sides[first : first + 3]) for first in (at - 1, at) if 0 <= first < len(sides) - 2):
+        return "a part that the chain carries along changes here, and changes back"
+    return ""
+
+
+def _changes_back(*sides: str) -> bool:
+    """Whether the middle side differs in a few tokens from a stretch that both the others have."""
+    before, middle, after = (_TOKEN.findall(side) for side in sides)
+
+    def has(side: list[str], stretch: list[str]) -> bool:
+        return f" {' '.join(stretch)} " in f" {' '.join(side)} "
+
+    for change, a, b, c, d in SequenceMatcher(None, before, middle, autojunk=False).get_opcodes():
+        lead, trail = before[max(0, a - _CONTEXT) : a], before[b : b + _CONTEXT]
+        old, new = [*lead, *before[a:b], *trail], [*lead, *middle[c:d], *trail]
+        small = change != "equal" and max(b - a, d - c) <= _CHANGED and len(lead + trail) > _CONTEXT
+        if (
+            small
+            and has(middle, new)
+            and has(after, old)
+            and not (has(middle, old) or has(after, new) or has(before, new))
+        ):
+            return True
+    return False
+
+
+def _range_slips(*sides: str) -> bool:
+    """Whether one sum gains or loses a term, with no shift of its index and no term set apart."""
+    left, right = ({found.groups() for found in _SUM.finditer(side)} for side in sides)
+    if len(left ^ right) > 2 or _loose_terms(sides[0]) != _loose_terms(sides[1]):
+        return False
+    bodies = _SUM.sub("", " ".join(sides))
+    for (index, *old), (its, *new) in (
+        pair for pair in itertools.product(left, right) if not set(pair) <= left & right
+    ):
+        changed = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
+        if index == its and len(changed) == 1 and _differ_by_one(*changed[0]):
+            # The index as a factor may make a term zero.
+            computed = re.sub(rf"[_^]\{{[^{{}}]*\}}(?<!{index} [-+] \d\}})", "", bodies)
+            return not re.search(rf"(?<![\\a-zA-Z]){index}(?![a-zA-Z])", computed)
+    return False
+
+
+def _differ_by_one(one: str, other: str) -> bool:
+    if one.isdecimal() and other.isdecimal():
+        return abs(int(one) - int(other)) == 1
+    return any(long in (f"{short} + 1", f"{short} - 1") for short, long in ((one, other), (other, one)))
+
+
+def _loose_terms(latex: str) -> int:
+    """How many terms it has outside all brackets and sums."""
+    while (
+        shorter := re.sub(
+            r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]", lambda part: "Σ" * bool(re.search("Σ|sum|prod", part[0])), latex
+        )
+    ) != latex:
+        latex = shorter
+    return sum(not re.search("Σ|sum|prod", term) for term in re.split(" [-+] ", latex))
