@@ -10,13 +10,13 @@ from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.grounds import Ground
 from exactwidth.review.arguing.instances import gather
 from exactwidth.review.arguing.matching import Atom, atoms
-from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
+from exactwidth.review.arguing.proving import Choice, Proof, Reasoner, Trial
 from exactwidth.review.arguing.reading import Problem, read_task, readings
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.sampling.fitting import ENOUGH
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.evidence import Surroundings, evidence
+from exactwidth.review.suspicion.evidence import Evidence, Surroundings, evidence
 from exactwidth.review.suspicion.missing import missing_fact
 from exactwidth.review.suspicion.source_edits import regrouped, source_edit
 from exactwidth.review.tasks import Task
@@ -25,7 +25,7 @@ from proofs_check.api.terms import assuming
 from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Compare, Term
+from proofs_check.kernel.terms import Compare, Op, Term
 
 #: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
 _GLANCE = 0.15
@@ -67,6 +67,16 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
     return next(filter(None, (each.suspect() for each in judges[:_SUSPECTED_READINGS])), None) or first.open()
 
 
+def _related(reasoner: Reasoner, found: Evidence, is_odd: bool) -> Choice:
+    """The facts that the repair needs, or else the link's own definitions, with the ranges of their names."""
+    if found.proof is None:
+        return reasoner.choice(() if is_odd else reasoner.direct)
+    needed = {each.source for each in found.proof.grounds}
+    chosen = reasoner.choice([each for each in reasoner.grounds if each.source in needed])
+    laws = [each for each in chosen if isinstance(each.content, Op) and each.content.name == "distributed"]
+    return tuple(each for each in chosen if each.source in needed or each not in laws)
+
+
 class _Judge:
     """Works on one reading of the task."""
 
@@ -103,9 +113,11 @@ class _Judge:
         problem, reasoner = self.problem, self.reasoner(self.problem.goal)
         partial = reasoner.whole.grounds != reasoner.choice(reasoner.grounds)
         doubtful = self.task.explained or problem.has_unread_fact or partial
-        around = Surroundings(problem.neighbours, doubtful, bool(self.task.arrow))
+        around = Surroundings(problem.neighbours, doubtful, bool(self.task.arrow), self.task.oddity)
         # A guess at the notation is borne out by a repair that is proved under it.
-        if not (found := evidence(reasoner, around, self.reasoner)) or (not found.proof and problem.notes(()).guesses):
+        if not (found := evidence(reasoner, around, self.reasoner)) or (
+            not (found.proof or around.oddity) and problem.notes(()).guesses
+        ):
             return None
         if (
             problem.has("generic") and found.edit and found.edit.kind in ("constant", "relation")
@@ -113,14 +125,12 @@ class _Judge:
             return None
         witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
         if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.
-            needed = {each.source for each in found.proof.grounds} if found.proof else set()
-            chosen = [each for each in reasoner.grounds if each.source in needed]
-            fewer = reasoner.trial(reasoner.choice(chosen if found.proof else reasoner.of_kind("definition")))
+            fewer = reasoner.trial(_related(reasoner, found, bool(around.oddity)))
             if (witness := self.witness(fewer, 1)) is None:
                 return None
             if fewer.argument != reasoner.whole.argument:
-                reason += "; the witness is exact for the related facts, and the others were only sampled"
-        outcome = Outcome("suspect", problem.reading, witness=witness, reason=reason, suspicion=found.weight)
+                reason += "; the witness meets the related facts, and the others were only sampled"
+        outcome = Outcome("suspect", problem.reading, witness=witness, reason=reason, suspicion=int(found.weight))
         if found.edit is None or found.proof is None:
             return outcome
         return self.with_proof(replace(outcome, repair=self.repair(found.edit)), found.proof)

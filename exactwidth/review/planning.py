@@ -76,6 +76,7 @@ class Plan:
             log_base,
             self.timeout,
             site.arrow,
+            site.oddity,
         )
         return Planned(task, tuple(record for _, record in facts))
 

@@ -64,6 +64,8 @@ class Task:
     log_base: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     arrow: str = ""
+    #: What is odd in the shape of its chain, in words.
+    oddity: str = ""
 
     @cached_property
     def key(self) -> str:

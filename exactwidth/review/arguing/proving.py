@@ -125,17 +125,10 @@ class Reasoner:
         definitions, lines = self.of_kind("definition"), self.of_kind("line")
         direct = self.direct
         native, nearest = tuple(line for line in lines if line.native), lines[:_NEAREST]
-        for chosen in (
-            (),
-            direct,
-            nearest,
-            native,
-            direct + native,
-            definitions,
-            definitions + nearest,
-            lines,
-            definitions + lines,
-        ):
+        spoken = set[str]().union(*map(_names_in, nearest))  # What a line speaks of by name is best left folded.
+        rest = tuple(each for each in direct if getattr(_replaced(each), "name", "") not in spoken)
+        few = ((), direct, nearest, rest + nearest, native, direct + native)
+        for chosen in (*few, definitions, definitions + nearest, lines, definitions + lines):
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
         replaces = any(isinstance(line.content, Rewriting) for line in lines)

@@ -14,6 +14,7 @@ from exactwidth.manuscripts.document import (
 from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, add_reasons, mood_in_display
 from exactwidth.review.context.notes import COUNTERS, Notes, Setting, use_of
+from exactwidth.review.context.oddities import oddity
 from exactwidth.review.context.records import Record, Scope, Site
 from exactwidth.review.context.scopes import STATEMENTS
 from exactwidth.review.context.shapes import symbols
@@ -93,6 +94,7 @@ def _chain(
         before.after, after.before = after.link, before.link
     for site in chain:
         site.arrow = statement.joint if statement.joint in _ARROWS and previous else ""
+        site.oddity = oddity(site.link, statement.links)
         site.own = own + (previous if site.arrow else [])
         site.announced &= not site.arrow
     return chain

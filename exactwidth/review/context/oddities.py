@@ -11,6 +11,7 @@ from proofs_check.api.text import Link
 
 _SUM = re.compile(r"\\(?:sum|prod)_\{(\w) = ([^{}]+)\}\^\{([^{}]+)\}")
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}]")
+_NUMERIC = re.compile(r"[\d.]+|[-+^]")
 #: A change of at most so many tokens counts if so many on each side of it are alike.
 _CHANGED, _CONTEXT = 3, 4
 _WAYS = {"<": "<", "<=": "<", ">": ">", ">=": ">"}
@@ -25,12 +26,12 @@ def oddity(link: Link, chain: Sequence[Link]) -> str:
         return "a range differs by one between its sides, and nothing makes up for that"
     sides, at = [chain[0].left.latex, *(each.right.latex for each in chain)], chain.index(link)
     if any(_changes_back(*sides[first : first + 3]) for first in (at - 1, at) if 0 <= first < len(sides) - 2):
-        return "a part that the chain carries along changes here, and changes back"
+        return "a number or a sign that the chain carries along changes here, and changes back"
     return ""
 
 
 def _changes_back(*sides: str) -> bool:
-    """Whether the middle side differs in a few tokens from a stretch that both the others have."""
+    """Whether the middle side differs in a number or a sign from a stretch that both the others have."""
     before, middle, after = (_TOKEN.findall(side) for side in sides)
 
     def has(side: list[str], stretch: list[str]) -> bool:
@@ -40,6 +41,7 @@ def _changes_back(*sides: str) -> bool:
         lead, trail = before[max(0, a - _CONTEXT) : a], before[b : b + _CONTEXT]
         old, new = [*lead, *before[a:b], *trail], [*lead, *middle[c:d], *trail]
         small = change != "equal" and max(b - a, d - c) <= _CHANGED and len(lead + trail) > _CONTEXT
+        small &= all(_NUMERIC.fullmatch(token) for token in (*before[a:b], *middle[c:d]))
         if (
             small
             and has(middle, new)

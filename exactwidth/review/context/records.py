@@ -99,6 +99,7 @@ class Site:
     #: Facts for this link alone: its conditions, the statement from which it follows, and what markers give.
     own: list[Record] = field(default_factory=list)
     arrow: str = ""
+    oddity: str = ""
     before: Link | None = None
     after: Link | None = None
     #: The number of its sentence, which says what evidence of sorts is near.

@@ -18,6 +18,7 @@ from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Proof, Reasoner, Trial
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.suspicion.edits import Edit, edits
+from exactwidth.review.symbols import AVERAGES
 from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, is_opaque, op, size
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
 
@@ -70,6 +71,7 @@ class Surroundings:
     neighbours: Sequence[tuple[Compare, int]]
     doubtful: bool
     follows: bool = False
+    oddity: str = ""
 
 
 def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]) -> Evidence | None:
@@ -84,13 +86,20 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
             return Evidence(weight, f"it fails, and {what} makes it provable", edit, proof)
     if not names(link) and tally.fails:
         return Evidence(Weight.SURE, "it is false as a matter of arithmetic")
-    if not (case.is_equation and case.everywhere):
+    if around.oddity:
+        return Evidence(Weight.FAIR, f"it fails, and {around.oddity}")
+    if not case.everywhere:
         return None
+    if not case.is_equation:
+        turned = any(edit.side is None for _, edit in repairs) and tally.fails and case.is_closed
+        reason = "it fails at every scale, and the other direction holds in every sample"
+        return Evidence(Weight.FAIR, reason) if turned and case.fails_at_all_scales else None
     if case.is_mirrored():
         return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
     if repairs and repairs[0][0] >= Weight.GOOD:
         return Evidence(Weight.FAIR, f"it fails, and with one {repairs[0][1].kind} changed it holds in every sample")
-    if case.is_closed and not is_opaque(link) and around.neighbours and not around.doubtful and tally.fails:
+    plain = not is_opaque(link) and not any(_head(part) in AVERAGES for part in subterms(link))
+    if case.is_closed and plain and around.neighbours and not around.doubtful and tally.fails:
         return Evidence(Weight.WEAK, "its sides have the same symbols, and differ almost everywhere")
     return None
 
@@ -165,6 +174,8 @@ class _Case:
             return Weight.GOOD
         if edit.kind == "variable":
             return Weight.FAIR if self.is_closed or self.is_mix_up(edit) else Weight.NONE
+        if not names(*edit.parts).isdisjoint(self.whole.argument.claim.matrices):
+            return Weight.NONE  # A product of matrices may cancel in many ways.
         return Weight.FAIR if not _may_vanish(edit) and (self.is_closed or self.is_carried(edit)) else Weight.NONE
 
     def of_inequality(self, edit: Edit) -> Weight:
@@ -192,7 +203,11 @@ class _Case:
     def fails_at_all_scales(self) -> bool:
         """Whether it fails for very small and very large values too, so that no "small enough" would save it."""
         claim = self.whole.argument.claim
-        return _failing(Samples(claim, claim.given, wide=True).tally(claim.conclusion)) >= _NEARLY_ALL
+        strict = claim.conclusion
+        if isinstance(strict, Compare):  # Where a common term swamps the rest, the sides only seem equal.
+            strict = Compare(strict.sides, (strict.relations[0][0],))
+        tally = Samples(claim, claim.given, wide=True).tally(strict)
+        return tally.failing >= ENOUGH and not tally.holding
 
     def restates_fact(self, link: Compare) -> bool:
         """Whether the mended link holds just where one fact does, so that it uses that fact in full."""

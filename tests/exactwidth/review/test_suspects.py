@@ -95,3 +95,15 @@ def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text)
 )
 def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
     assert links(text)[-1].status != "suspect"
+
+
+@pytest.mark.parametrize(
+    ("odd", "plain"),
+    [
+        (r"u \le v \ge w \le z", r"u \le v \le w \le z"),
+        (r"u = \sum_{i=1}^n f_i = \sum_{i=2}^n g_i", r"u = \sum_{i=1}^n f_i = \sum_{i=1}^n g_i"),
+        tuple(rf"u + g(z) + 2 f(x) = v + g(z) + {k} f(x) = w + g(z) + 2 f(x)" for k in (3, 2)),
+    ],
+)
+def test_the_shape_of_a_chain_shows_a_slip_that_no_fact_explains(links, odd, plain):
+    assert [links(rf"We have \[ {chain}. \]")[1].status for chain in (odd, plain)] == ["suspect", "open"]
