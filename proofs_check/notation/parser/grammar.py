@@ -25,6 +25,7 @@ from proofs_check.notation.forms import (
 )
 from proofs_check.notation.parser.binders import product_of
 from proofs_check.notation.parser.dots import DOTS, folded
+from proofs_check.notation.parser.evaluations import evaluated, sees_ends
 from proofs_check.notation.parser.operands import Operands
 from proofs_check.notation.parser.scope import Place, Scope
 from proofs_check.notation.parser.sets import membership
@@ -39,6 +40,7 @@ _REVERSED = table("supset subset preceq succeq prec succ gtrsim lesssim")
 _LOOSER = {*RELATION_SIGNS, *_SET_SIGNS, "over", "choose", "implies", "iff", "impliedby", "and", "or", "not", "∀", "∃"}
 _POSTFIX = ("^", "_", "!", "'", "(")
 _OPERATOR_WORD = re.compile(r"=?((arg)?(max|min)|sup|inf|sum|prod|lim|Sigma|Pi)_[a-z]|rank|det|tr|dim|Pr|Var")
+_UNSEEN_FENCE = re.compile(r"\\(left|[bB]igg?l?)\s*\.")
 _MEMBERSHIP = ("in", "notin", "subset", "supset")
 
 
@@ -167,6 +169,8 @@ class Grammar(Operands):
             return term
         outer, addends = len(self.loose), 1
         first, term = self.peek(), product_of(self.factors())
+        if self.sees("mid", "_") and not self.lenient:
+            term = self._before_bar(self.as_value(term, first), first)
         while self.peek().kind in ("+", "-") or self.peek().text in ("\\pm", "\\mp", "⊕"):
             sign = self.take()
             if (addends := addends + 1) > limits.DEPTH:
@@ -182,6 +186,14 @@ class Grammar(Operands):
             term = Op(sign.kind, args) if sign.kind != "odd" else shaped(f"# {spell([sign])} #", args)
         del self.loose[outer:]
         return term
+
+    def _before_bar(self, term: Term, first: Token) -> Term:
+        r"""The value of the first term of a sum, at the point under the `\big|` after it."""
+        fenced, bar = _UNSEEN_FENCE.search(self.source(first)), self.take()
+        derived = any(isinstance(node, Bind) and node.kind == "derivative" for node in subterms(term))
+        if fenced or not sees_ends(self) or (derived and not isinstance(term, Bind)):
+            self.fail("it is unclear what this bar evaluates; write [F(x)]_{x=a} or [F(x)]_{x=a}^{b}", bar)
+        return evaluated(self, term)
 
     def _dotted(self, kind: str, sign: str) -> Term | None:
         """The sum or product here, if it has dots with an evident pattern."""
@@ -328,6 +340,8 @@ class Grammar(Operands):
                 sign = self.take()
                 term = self._raised(self.as_value(term, first), sign, raised and not self.lenient, first)
                 raised = sign.kind == "^"
+            elif first.kind == "[" and self.previous is first and sees_ends(self):
+                term = evaluated(self, self.as_value(term, first))
             elif self.lenient and self.sees("_"):
                 term = self.indexed(term)
             elif self.lenient and self.accept("'"):
