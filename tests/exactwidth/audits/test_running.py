@@ -30,7 +30,7 @@ def scripted(monkeypatch):
     """Stands in for the prover, so that verdicts which depend on its power or on the clock can be tested."""
 
     def script(verdicts):
-        def decide(claim, seconds, up_to):
+        def decide(claim, seconds, up_to, proving):
             verdict, _, evidence = verdicts.get(to_plain(claim.conclusion), "unknown").partition(" by ")
             certificate = {"of": to_plain(claim.conclusion)} if evidence == "certificate" else None
             return Result(verdict, claim, evidence or None, certificate)
