@@ -194,6 +194,7 @@ class _Gatherer:
             presupposed = (
                 fact.defines and bool(binding) and self.meanings[getattr(children(statement)[0], "name", "")] == 1
             )
+            presupposed &= not any(map(forms.is_equation, obligations))  # That would pick one case.
             if (presupposed or not obligations) and (rule := self.rewriting(fact, instance, fixed, binders)):
                 rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
                 kind = "definition" if fact.defines else "line"

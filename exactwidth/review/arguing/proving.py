@@ -63,7 +63,8 @@ class Reasoner:
             each for each in contents if isinstance(each, Property) and each.kind not in ("independent", "generic")
         ]
         barred = {name for each in properties for name in each.names}
-        barred |= of_either_sign(each.statement for each in grounds if each.kind == "definition" and each.statement)
+        definitions = [each.statement for each in grounds if each.kind == "definition" and each.statement]
+        barred |= of_either_sign(definitions, [goal, *stated])
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in barred]
         self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
         self._trials: dict[Choice, Trial] = {}

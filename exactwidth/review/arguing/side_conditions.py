@@ -32,14 +32,25 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
     return [name for name in dict.fromkeys(atom.name for atom, _ in _computed(goal, *terms)) if name not in barred]
 
 
-def of_either_sign(definitions: Iterable[Term]) -> set[str]:
-    """The names that are defined as a difference, a logarithm or the like. Their sign would be a comparison."""
+def of_either_sign(definitions: Iterable[Term], terms: Sequence[Term]) -> set[str]:
+    """The names that are defined as a difference, a logarithm or the like: their sign would be a comparison.
+
+    And where the terms take a defined name's absolute value, or list its values, the names that it is made of.
+    """
+    parts = [part for term in terms for part in subterms(term) if isinstance(part, Op)]
+    varying = {name for part in parts if part.name in ("abs", "sign") for name in _factors(part.args[0])}
+    varying |= {name for part in parts if part.name == "or" for name in _with_stated_range(part)}
     found = set()
     for definition in definitions:
         while isinstance(definition, Bind):
             definition = definition.body
         if isinstance(definition, Compare) and isinstance(head := definition.sides[0], Atom):
-            found |= {head.name} if _is_signed(definition.sides[1]) else set()
+            found |= {head.name} if _is_signed(body := definition.sides[1]) else set()
+            found |= (
+                {atom.name for atom, _ in _computed(body) if not isinstance(atom, Var)}
+                if head.name in varying
+                else set()
+            )
     return found
 
 
