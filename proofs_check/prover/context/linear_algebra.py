@@ -1,13 +1,22 @@
-"""Exact linear algebra on polynomials as vectors of coefficients."""
+"""Exact linear algebra on polynomials as vectors of coefficients, and the solver that suggests which to use."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
 
+import highspy
 from flint import fmpq, fmpq_mat
 
 from proofs_check.kernel.polynomials import Poly
+
+
+def linear_program() -> highspy.Highs:
+    """An empty one. HiGHS fixes its threads once for a process, and then fails every program that asks for others."""
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("threads", 1)
+    return solver
 
 
 def solve_exactly(columns: Sequence[Poly], target: Poly) -> list[Fraction] | None:

@@ -29,7 +29,7 @@ from proofs_check.kernel.signs import (
     within,
 )
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, children, rational
-from proofs_check.prover.context.linear_algebra import solve_exactly
+from proofs_check.prover.context.linear_algebra import linear_program, solve_exactly
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
@@ -164,8 +164,7 @@ def _weights(rows: Sequence[_Row], target: Poly, strict: bool) -> list[tuple[Fra
     if any(m not in places for m, _ in target):
         return None
     signs, free = [*(row.sign for row in rows), POSITIVE], highspy.kHighsInf
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
+    solver = linear_program()
     solver.setOptionValue("presolve", "off")
     sides = np.zeros(len(places) + 1)
     for m, c in target:

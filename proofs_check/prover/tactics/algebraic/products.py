@@ -19,7 +19,7 @@ from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from proofs_check.prover.context.constants import estimate
 from proofs_check.prover.context.factoring import expand
 from proofs_check.prover.context.facts import Fact, combined
-from proofs_check.prover.context.linear_algebra import solve_exactly
+from proofs_check.prover.context.linear_algebra import linear_program, solve_exactly
 from proofs_check.prover.context.shapes import is_algebraic, is_constant, magnitude, size, term
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.oracle import bounds, oracle
@@ -132,9 +132,8 @@ def _choose(values: Sequence[Poly], target: Poly, strict: Sequence[bool] | None)
     rows = {monomial: k for k, monomial in enumerate(dict.fromkeys(m for p in values for m in p.terms))}
     if not rows.keys() >= target.terms.keys():
         return None
-    solver = highspy.Highs()
-    for option, setting in (("output_flag", False), ("threads", 1), ("simplex_iteration_limit", 5000)):
-        solver.setOptionValue(option, setting)
+    solver = linear_program()
+    solver.setOptionValue("simplex_iteration_limit", 5000)
     right = np.zeros(len(rows))
     largest = max((magnitude(c) for _, c in target), default=1)
     right[[rows[m] for m in target.terms]] = [float(c / largest) for _, c in target]
