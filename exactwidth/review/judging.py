@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
-from exactwidth.review.arguing.grounds import Ground
+from exactwidth.review.arguing.grounds import Ground, Property
 from exactwidth.review.arguing.instances import gather
-from exactwidth.review.arguing.matching import Atom, atoms
+from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Choice, Proof, Reasoner, Trial
 from exactwidth.review.arguing.reading import Problem, read_task, readings
 from exactwidth.review.arguing.unfolding import Rewriting
@@ -21,11 +21,11 @@ from exactwidth.review.suspicion.missing import missing_fact
 from exactwidth.review.suspicion.source_edits import regrouped, source_edit
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import find_witness
-from proofs_check.api.terms import assuming
+from proofs_check.api.terms import assuming, compare
 from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Compare, Op, Term
+from proofs_check.kernel.terms import Call, Compare, Op, Term
 
 #: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
 _GLANCE = 0.15
@@ -73,8 +73,17 @@ def _related(reasoner: Reasoner, found: Evidence, is_odd: bool) -> Choice:
         return reasoner.choice(() if is_odd else reasoner.direct)
     needed = {each.source for each in found.proof.grounds}
     chosen = reasoner.choice([each for each in reasoner.grounds if each.source in needed])
-    laws = [each for each in chosen if isinstance(each.content, Op) and each.content.name == "distributed"]
-    return tuple(each for each in chosen if each.source in needed or each not in laws)
+    return tuple(each for each in chosen if each.source in needed or not _is_law(each))
+
+
+def _is_law(ground: Ground) -> bool:
+    """Whether it names a distribution or a metric, which the refuter's small models often cannot meet."""
+    content = ground.content
+    return (
+        content.kind == "metric"
+        if isinstance(content, Property)
+        else isinstance(content, Op) and content.name == "distributed"
+    )
 
 
 class _Judge:
@@ -166,7 +175,16 @@ class _Judge:
         rules = [each.content for each in trial.grounds if isinstance(each.content, Rewriting)]
         equations = [rule.equation for rule in rules if not isinstance(rule.old, Atom)]
         claim = trial.argument.claim
-        found = self.effort.search(find_witness, assuming(claim, *equations), weight)
+        said = [each.content for each in self.gathered.grounds if each not in trial.grounds]
+        metrics = {name for each in said if isinstance(each, Property) and each.kind == "metric" for name in each.names}
+        pairs = [
+            atom.args
+            for atom, binders in atoms(claim.conclusion)
+            if isinstance(atom, Call) and atom.name in metrics and len(atom.args) == 2 and not binders
+        ]
+        # Where a metric is left out, its points are at least kept apart, so that a distance may be positive.
+        apart = [compare(x, "!=", y) for x, y in pairs if x != y and not names(x, y) & {*claim.sets, *claim.vectors}]
+        found = self.effort.search(find_witness, assuming(claim, *equations, *apart), weight)
         return self.problem.witness(found) if found and found.verdict == "refuted" else None
 
     def repair(self, edit: Edit) -> Repair:

@@ -115,7 +115,9 @@ class _Editor:
             kin = [atom for atom in self.atoms if type(atom) is type(term)] + [
                 atom for atom in self.atoms if isinstance(atom, Var)
             ]
-            yield from (("variable", other) for other in [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]])
+            beside = parent.args if isinstance(parent, Call) else ()  # No one meant `d(x, x)`.
+            others = [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]]
+            yield from (("variable", other) for other in others if other not in beside)
             if not isinstance(term, Var):
                 heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))
                 yield from (("variable", _renamed(term, name)) for name in heads)

@@ -107,3 +107,10 @@ def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
 )
 def test_the_shape_of_a_chain_shows_a_slip_that_no_fact_explains(links, odd, plain):
     assert [links(rf"We have \[ {chain}. \]")[1].status for chain in (odd, plain)] == ["suspect", "open"]
+
+
+def test_a_lost_distance_is_suspect_beside_a_distance_to_a_set(links):
+    setting = r"Let $(X, d)$ be a metric space, $S \subseteq X$ and $c > 0$. Then "
+    link = links(setting + r"\[ u + d(x, y) \le d(y, S) + c + d(x, y) + c = d(y, S) + 2c. \]")[-1]
+    assert link.status == "suspect"
+    assert link.witness["x"] != link.witness["y"]
