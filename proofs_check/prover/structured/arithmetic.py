@@ -41,6 +41,7 @@ from proofs_check.prover.structured.shapes import (
     rising,
     unknowns,
 )
+from proofs_check.prover.structured.spelling import Spelling
 from proofs_check.prover.structured.writing import written
 
 _MOST_ROWS = 150
@@ -219,6 +220,8 @@ def spread(proof: Proof, term: Term) -> Term:
         if is_op(ratio := as_functional(part), "/"):
             return spread(proof, ratio)
         new = written(p := proof.forms.form(part))
+        if any(a.kind == "bind" for a in p.atoms) and not proof.has_value(new):  # It exists as the claim writes it.
+            new = Spelling(proof.forms, [proof.forms.claim.conclusion]).term(p)
         return new if proof.has_value(new) and proof.forms.form(new) == p else None
 
     return replaced(term, change)
@@ -278,12 +281,10 @@ def by_scalar(proof: Proof, goal: Term, deep: bool = False) -> bool:
 
 
 def _dependencies(proof: Proof, terms: Sequence[Term]) -> list[Term]:
-    """Equations that hold by linearity between the aggregates, each of which the scalar prover takes for a variable."""
+    """Linear equations between aggregates and inner products, each of which the scalar prover takes for a variable."""
     forms = proof.forms
-    parts = (
-        part for term in terms for part in outer_parts(term) if is_aggregate(part) and forms.sort(part) == "number"
-    )
-    known = {forms.form(part): part for part in parts}
+    parts = (part for term in terms for part in outer_parts(term) if is_aggregate(part) or is_op(part, "inner"))
+    known = {forms.form(part): part for part in parts if forms.sort(part) == "number"}
     basis, found = list[Poly](), list[Term]()
     for p in sorted(known, key=len) if any(len(p) > 1 for p in known) else ():
         weights = solve_exactly(basis, p) if basis else None

@@ -35,7 +35,7 @@ from proofs_check.prover.structured.tactics.probability import (
 )
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors import extremes as quadratics
-from proofs_check.prover.structured.tactics.vectors import gradients, information, jensen, telescoping
+from proofs_check.prover.structured.tactics.vectors import gradients, information, jensen, norms, telescoping
 from proofs_check.prover.structured.tactics.vectors import tactics as vectors
 
 #: Each is called once on each outer part of a goal and of the facts that bear on it, and adds cheap facts about it.
@@ -58,11 +58,13 @@ TACTICS: tuple[Tactic, ...] = (
     aligning.CELLS,
     expanding.EXPAND,
     chaining.BRANCH,
+    vectors.CLEARING,
     vectors.EXTENSION,
     vectors.DEFINITENESS,
     vectors.BOTH_SIGNS,
     vectors.GRAM,
     vectors.SQUARING,
+    norms.BOUNDS,
     points.NAMED_POINTS,
     congruence.STRIP,
     extremes.ISOLATE,
@@ -115,6 +117,7 @@ TACTICS: tuple[Tactic, ...] = (
     convexity.CAUCHY_SCHWARZ,
     convexity.FIRST_ORDER,
     extremes.AVERAGE,
+    extremes.FIXED_POINT,
     extremes.UNWRAP,
     hypotheses.PRODUCTS,
     chaining.CHAIN,

@@ -377,7 +377,21 @@ def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
         for a, b, c in list(_triples(proof, model, [*stated, *crossed]))[:_MOST_TRIES]:
             if _square(proof, model, a, b, c) and proof.close(goal):
                 return True
+        if any(_of_vectors(proof, model, body, stated) and proof.close(goal) for body in stated):
+            return True
     return False
+
+
+def _of_vectors(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bool:
+    """F[<u, v>] lies within F[|u|·|v|] of 0, and the square of that is at most F[|u|²]·F[|v|²]."""
+    if not is_op(product := _without_signs(body), "inner"):
+        return False
+    sizes = [op("norm", v, TWO) for v in product.args]
+    by_form = {proof.forms.form(each): each for each in stated}
+    a, c = (by_form.get(proof.forms.form(op("^", size, TWO))) for size in sizes)
+    if a is None or c is None or a is c or not _square(proof, model, a, bound := mul(*sizes), c):
+        return False
+    return lift(proof, model, body, "<=", bound) and lift(proof, model, neg(bound), "<=", body)
 
 
 def _second_moment(proof: Proof, goal: Compare) -> bool:

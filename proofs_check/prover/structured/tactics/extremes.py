@@ -22,12 +22,14 @@ from proofs_check.prover.structured.shapes import (
     is_aggregate,
     is_binder,
     is_op,
+    leaves,
     outer_parts,
     rising,
     with_part,
 )
 from proofs_check.prover.structured.tactics.congruence import factors
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.tactics.vectors.extremes import ball_of, size_on
 from proofs_check.prover.structured.writing import written
 
 _MOST_POINTS = 3  # choices of a point for each extreme value
@@ -189,8 +191,10 @@ def is_bounded(proof: Proof, term: Term) -> bool:
 
 
 def _bounds(proof: Proof, term: Bind) -> Iterator[Term]:
-    """The body if it is constant, zero, and the values at the ends of an interval."""
+    """The body if it is constant, zero, the size of the body on a ball, and the values at the ends of an interval."""
     yield from (term.body, ZERO)
+    if (ball := ball_of(proof, term)) and (size := size_on(proof, term.body, *ball)):
+        yield size if side(term) == "<=" else neg(size)
     x, tests = Var(term.variable), subterms(term.condition or st.TRUE)
     ends = [end for link in tests if isinstance(link, Compare) and x in link.sides for end in link.sides if end != x]
     yield from (proof.forms.put(term.body, x.name, end) for end in ends)
@@ -220,10 +224,35 @@ def _by_average(proof: Proof, goal: Compare) -> bool:
     return proof.prove(with_part(proof.forms, goal, term, average)) and proof.close(goal)
 
 
+def _means_of_extremes(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
+    """Means of suprema on the larger side and of infima on the smaller, over sets that are not random."""
+    low, relation, high = rising(goal)
+    sides = ((">=", low), ("<=", high)) if relation != "==" else ()
+    means = ((mean, way) for way, part in sides for mean in leaves(part, st.is_linear))
+    found = ((mean, term, way) for mean, way in means if is_op(mean, "expect") for term in extremes_in(mean.args[0]))
+    plain = ((mean, term) for mean, term, way in found if side(term) == way and term.condition is None)
+    return [pair for pair in plain if isinstance(pair[1].domain, Var) and not proof.forms.is_random(pair[1].domain)]
+
+
+def _at_fixed_point(proof: Proof, goal: Compare) -> bool:
+    """Put for such a supremum its body at one point that does not depend on the outcome."""
+    forms, (mean, term) = proof.forms, _means_of_extremes(proof, goal)[0]
+    points: list[Term] = [fact.args[0] for fact in proof.facts if is_op(fact, "in") and fact.args[1] == term.domain]
+    if not points and isinstance(some := proof.apply("inhabited", term.domain), Bind):
+        points += filter(None, [proof.choose(some)])
+    for x in [x for x in points if not forms.is_random(x)][:_MOST_POINTS]:
+        other = st.with_body(mean, with_part(forms, st.body_of(mean), term, forms.put(term.body, term.variable, x)))
+        if proof.exists(other) and proof.prove(with_part(forms, goal, mean, other)):
+            proof.say("by the value at {}", x)
+            return proof.prove(compare(other, side(term), mean)) and proof.close(goal)
+    return False
+
+
 def _has_extreme(proof: Proof, goal: Compare) -> bool:
     return any(map(extremes_in, goal.sides))
 
 
 ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
 AVERAGE = Tactic("comparing with the average", 1, _averaged, _by_average, descends=True)
+FIXED_POINT = Tactic("one value of a supremum", 1, _means_of_extremes, _at_fixed_point, descends=True)
 UNWRAP = Tactic("undoing a function", 1, _can_unwrap, lambda proof, goal: _solve_for(proof, goal, _wraps_aggregate))

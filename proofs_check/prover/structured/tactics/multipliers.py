@@ -16,10 +16,12 @@ from proofs_check.kernel.terms import Compare, Term
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.instances import is_given
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import is_link, rising
+from proofs_check.prover.structured.shapes import exponent_of, is_link, is_op, outer_parts, rising
 from proofs_check.prover.structured.tactics.chaining import aggregates, is_chance_bound
+from proofs_check.prover.structured.tactics.existence import by_points
 from proofs_check.prover.structured.tactics.lifting import bodies, functionals, gathered, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
 
 _WEIGHTS = tuple(map(Fraction, ("0", "1", "-1", "1/2", "-1/2", "2", "-2")))
 _MOST_FACTS = 2
@@ -43,18 +45,27 @@ def _bounds(proof: Proof, fact: Compare, model: Term) -> bool:
     return any(gathered(proof, one, model)[0] and not aggregates(proof, other) for one, other in pairs)
 
 
-def _shifted(goal: Compare, facts: list[Compare]) -> Iterator[Compare]:
-    options = [[w for w in _WEIGHTS if w >= 0 or fact.relations == ("==",)] for fact in facts]
-    for weights in sorted(product(*options), key=lambda chosen: sum(map(_WEIGHTS.index, chosen)))[1:]:
+def _rates(proof: Proof, goal: Compare) -> list[Term]:
+    """s and -s for each exp(s·X) under a mean: its slope at 0 is what a hypothesis on E[X] has to cancel."""
+    means = (part for part in outer_parts(goal) if is_op(part, "expect"))
+    exponents = ((mean, u) for mean in means for u in map(exponent_of, outer_parts(mean.args[0])) if u)
+    slopes = dict.fromkeys(c for mean, u in exponents for m, c in by_points(proof, mean, u).items() if m)
+    return [written(each) for c in slopes if c.number is None for each in (c, -c)]
+
+
+def _shifted(proof: Proof, goal: Compare, facts: list[Compare]) -> Iterator[Compare]:
+    signed, unsigned = [*map(number, _WEIGHTS), *_rates(proof, goal)], [number(w) for w in _WEIGHTS if w >= 0]
+    options = [signed if fact.relations == ("==",) else unsigned for fact in facts]
+    for weights in sorted(product(*options), key=lambda chosen: sum(map(signed.index, chosen)))[1:]:
         left, relation, right = rising(goal)
         for weight, (low, _, high) in zip(weights, map(rising, facts), strict=True):
-            left, right = add(left, mul(number(weight), high)), add(right, mul(number(weight), low))
+            left, right = add(left, mul(weight, high)), add(right, mul(weight, low))
         yield compare(left, relation, right)
 
 
 def _with_multipliers(proof: Proof, goal: Compare) -> bool:
     model, left = functionals(proof, goal)[0], _MOST_LIFTS
-    for shifted in _shifted(goal, _usable(proof, goal)):
+    for shifted in _shifted(proof, goal, _usable(proof, goal)):
         for functional, low, high in list(bodies(proof, shifted, model))[-1:]:
             each = compare(low, relation := shifted.relations[0], high)
             if proof.prover.seems_false(proof, st.pointwise(functional, each)) is not False:

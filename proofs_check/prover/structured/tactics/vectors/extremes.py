@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TypeGuard
 
 from proofs_check.expressions.building import add, div, mul, neg
@@ -69,7 +70,7 @@ def quadratic(proof: Proof, term: Bind) -> Quadratic | None:
     return found[0] if found else None
 
 
-def _ball(proof: Proof, term: Bind) -> tuple[Op, Term] | None:
+def ball_of(proof: Proof, term: Bind) -> tuple[Op, Term] | None:
     """The norm and the radius, if the binder's condition is a closed ball about 0."""
     if term.condition is None or not is_link(term.condition):
         return None
@@ -80,9 +81,27 @@ def _ball(proof: Proof, term: Bind) -> tuple[Op, Term] | None:
     )
 
 
+def size_on(proof: Proof, term: Term, norm: Op, radius: Term) -> Term | None:
+    """A guess at a bound on the term's absolute value, Euclidean norm or operator norm, where norm <= radius."""
+    forms = proof.forms
+    if term == norm.args[0]:
+        return radius if norm.args[1] != st.INFINITY else None
+    if forms.names(term).isdisjoint(forms.names(norm)):
+        sizes = {"number": op("abs", term), "vector": op("norm", term, TWO), "matrix": op("operator_norm", term)}
+        return sizes.get(forms.sort(term))
+    if is_op(term, "norm", "^") and term.args[1] == TWO:
+        size = size_on(proof, term.args[0], norm, radius)
+        return size and (op("^", size, TWO) if term.name == "^" else size)
+    if is_op(term, "+", "-", "*", "inner", "neg", "abs"):
+        parts = [size_on(proof, part, norm, radius) for part in term.args]
+        if len(known := [part for part in parts if part]) == len(parts):
+            return reduce(add if term.name in "+-" else mul, known)
+    return None
+
+
 def _solution(proof: Proof, term: Bind) -> tuple[Term, Callable[[Proof], Term | None]] | None:
     """The extreme value, and a way to get a point that attains it."""
-    ball = _ball(proof, term)
+    ball = ball_of(proof, term)
     if (term.condition is not None and ball is None) or (q := quadratic(proof, term)) is None:
         return None
     if bool(proof.forms.form(q.bend)) == (ball is not None):

@@ -126,6 +126,37 @@ def _by_extension(proof: Proof, goal: Compare) -> bool:
     )
 
 
+def _inverses(proof: Proof, goal: Term) -> list[Op]:
+    """Those that are first factors in an equation of vectors or matrices."""
+    if not _is_equation_of_arrays(proof, goal) or ("cleared",) in proof.done:
+        return []
+    first = {word[0] for word in by_words(proof.forms.form(op("-", *children(goal)))) if word}
+    return [part for part in outer_parts(goal) if is_op(part, "inverse") and proof.forms.form(part).only_atom in first]
+
+
+def _by_clearing(proof: Proof, goal: Compare) -> bool:
+    """inverse(A)·u = v if u = A·v."""
+    if rewriter_for(proof, goal).settle(*goal.sides):
+        return True
+    forms, undone, spelling = proof.forms, _inverses(proof, goal)[0], Spelling(proof.forms, [goal])
+    u = v = ZEROS[forms.sort(goal.sides[0])]
+    for word, c in by_words(forms.gap(goal)).items():
+        if word[:1] == (forms.form(undone).only_atom,):
+            u = op("+", u, op("*", spelling.term(c), spelling.word(word[1:])))
+        else:
+            v = op("-", v, op("*", spelling.term(c), spelling.word(word)))
+    (a,) = undone.args
+    proof.done.add(("cleared",))
+    proof.say("by multiplying by {}", a)
+    return bool(
+        proof.prove(st.same(u, image := op("*", a, v)))
+        and proof.apply("inverse", a)
+        and proof.apply("congruence", op("*", undone, u), op("*", undone, image))
+        and proof.apply("congruence", op("*", op("*", undone, a), v), op("*", op("identity"), v))
+        and proof.close(goal)
+    )
+
+
 def _is_about_definiteness(proof: Proof, goal: Term) -> bool:
     if is_link(goal):
         return is_op(goal.sides[0], "determinant") and goal.sides[1] == ZERO and goal.relations[0] in ("!=", ">", ">=")
@@ -256,6 +287,7 @@ def _is_flat(proof: Proof, goal: Compare) -> bool:
 GRAM = Tactic("sums of squares of vectors", 1, _is_flat, by_gram)
 GRAM_OF_MEANS = replace(GRAM, fits=lambda proof, goal: has_quantities(proof, goal) and not _is_flat(proof, goal))
 EXTENSION = Tactic("equality of vectors", 0, _is_equation_of_arrays, _by_extension, any_goal=True)
+CLEARING = Tactic("clearing an inverse", 1, _inverses, _by_clearing, any_goal=True, is_decisive=True)
 DEFINITENESS = Tactic("quadratic forms", 0, _is_about_definiteness, _by_definiteness, any_goal=True)
 BOTH_SIGNS = Tactic("both signs of an absolute value", 0, _absolute_values, _by_both_signs)
 SQUARING = Tactic("squaring both sides", 1, _has_roots, _by_squaring)
