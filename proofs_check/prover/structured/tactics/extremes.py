@@ -231,14 +231,17 @@ def _means_of_extremes(proof: Proof, goal: Compare) -> list[tuple[Term, Bind]]:
     means = ((mean, way) for way, part in sides for mean in leaves(part, st.is_linear))
     found = ((mean, term, way) for mean, way in means if is_op(mean, "expect") for term in extremes_in(mean.args[0]))
     plain = ((mean, term) for mean, term, way in found if side(term) == way and term.condition is None)
-    return [pair for pair in plain if isinstance(pair[1].domain, Var) and not proof.forms.is_random(pair[1].domain)]
+    listed = ((mean, term) for mean, term in plain if isinstance(term.domain, Var) or is_op(term.domain, "range"))
+    return [(mean, term) for mean, term in listed if not proof.forms.is_random(term.domain)]
 
 
 def _at_fixed_point(proof: Proof, goal: Compare) -> bool:
     """Put for such a supremum its body at one point that does not depend on the outcome."""
     forms, (mean, term) = proof.forms, _means_of_extremes(proof, goal)[0]
     points: list[Term] = [fact.args[0] for fact in proof.facts if is_op(fact, "in") and fact.args[1] == term.domain]
-    if not points and isinstance(some := proof.apply("inhabited", term.domain), Bind):
+    if is_op(term.domain, "range"):
+        points.append(term.domain.args[0])
+    elif not points and isinstance(some := proof.apply("inhabited", term.domain), Bind):
         points += filter(None, [proof.choose(some)])
     for x in [x for x in points if not forms.is_random(x)][:_MOST_POINTS]:
         other = st.with_body(mean, with_part(forms, st.body_of(mean), term, forms.put(term.body, term.variable, x)))

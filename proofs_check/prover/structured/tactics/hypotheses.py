@@ -55,6 +55,27 @@ def _sum_up(proof: Proof, goal: Compare) -> bool:
     return bool(facts) and (proof.close(goal) or chain(proof, goal, facts))
 
 
+def _almost_sure(proof: Proof, goal: Compare) -> list[Compare]:
+    """The hypotheses that compare two random numbers, one of which the goal has the mean of."""
+    forms = proof.forms
+    bodies = {forms.form(part.args[0]) for part in outer_parts(goal) if is_op(part, "expect") and len(part.args) == 1}
+    wrapped = (st.unwrap(hypothesis) for hypothesis in (forms.claim.given if bodies else ()))
+    stated = (*forms.claim.given, *(each[1] for each in wrapped if each and each[0] == st.OUTCOME))
+    links = (link for link in stated if is_link(link) and link.relations != ("!=",))
+    links = (link for link in links if all(map(forms.is_random, link.sides)) and forms.sort(link.sides[0]) == "number")
+    return [link for link in links if not bodies.isdisjoint(map(forms.form, link.sides))][:_MOST_SUMMED]
+
+
+def _take_means(proof: Proof, goal: Compare) -> bool:
+    proof.say("by taking the mean of a hypothesis")
+    for low, relation, high in map(rising, _almost_sure(proof, goal)):
+        with proof.limited(QUICK):
+            is_lifted = lift(proof, op("expect", low), low, "==" if relation == "==" else "<=", high)
+        if is_lifted and proof.close(goal):
+            return True
+    return False
+
+
 def _signs(proof: Proof, goal: Compare) -> bool:
     """The scalar prover knows nothing of an aggregate until it is told."""
     forms, before = proof.forms, len(proof.records)
@@ -146,5 +167,6 @@ def _can_sum(proof: Proof, goal: Compare) -> bool:
 
 
 SUM_UP = Tactic("summing a hypothesis", 1, _can_sum, _sum_up, descends=True)
+TAKE_MEANS = Tactic("the mean of a hypothesis", 1, _almost_sure, _take_means)
 SIGNS = Tactic("the signs of aggregates", 1, lambda p, goal: goal.relations != ("==",) and aggregates(p, goal), _signs)
 PRODUCTS = Tactic("comparing products", 1, lambda proof, goal: sums_in(proof, goal, ["prod"]), _products, descends=True)

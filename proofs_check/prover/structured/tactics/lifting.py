@@ -27,6 +27,7 @@ from proofs_check.prover.structured.shapes import (
     is_link,
     is_op,
     leaves,
+    outer_parts,
     rising,
 )
 from proofs_check.prover.structured.spelling import Spelling
@@ -101,13 +102,19 @@ def bodies(proof: Proof, goal: Compare, model: Term) -> Iterator[tuple[Term, Ter
         masses.insert(2, (add(*laws), st.TWO))
     for weight, mass in masses:
         share = Spelling(forms, [goal]).term(symbols.times([forms.form(rest), symbols.power(forms.form(mass), -1)]))
-        share = share if proof.has_value(share) else div(rest, mass)
+        share = share if proof.has_value(share) and not _loses_norm(proof, rest, share) else div(rest, mass)
         if proof.has_value(share) or (proof.prove(compare(mass, ">", ZERO), QUICK) and proof.has_value(share)):
             if weight is not ONE and not forms.form(mass).number:  # The mass may be only a bound.
                 proof.prove(compare(share, ">=", ZERO), QUICK)
             yield model, low, add(high, mul(share, weight))
     if goal.relations != ("==",) or relevant(proof, goal):
         yield model, low, high
+
+
+def _loses_norm(proof: Proof, term: Term, expanded: Term) -> bool:
+    """Whether multiplying out has turned a squared norm into inner products, which hides the vector."""
+    kept = {proof.forms.form(part) for part in outer_parts(expanded) if is_op(part, "norm")}
+    return any(is_op(part, "norm") and proof.forms.form(part) not in kept for part in outer_parts(term))
 
 
 def _masses(proof: Proof, model: Bind, goal: Compare, rest: Poly) -> Iterator[tuple[Term, Term]]:

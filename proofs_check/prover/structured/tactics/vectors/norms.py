@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 
-from proofs_check.kernel.logic.laws.vectors import NORMS
+from proofs_check.kernel.logic.laws.vectors import NORMS, norm_of
 from proofs_check.kernel.logic.statements import both
 from proofs_check.kernel.terms import Compare, Term
 from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import is_aggregate, is_op, outer_parts, rising
+from proofs_check.prover.structured.shapes import is_aggregate, is_link, is_op, outer_parts, rising
+from proofs_check.prover.structured.spelling import Spelling, by_words
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors.estimates import Estimator, Premise
 from proofs_check.prover.structured.tactics.vectors.gram import Gram
@@ -82,9 +84,31 @@ def _by_bounds(proof: Proof, goal: Compare) -> bool:
     return any(proof.have(goal, partial(_by_chain, chosen, wanted)) for chosen in choices)
 
 
+def _recurrent(proof: Proof, goal: Compare) -> list[tuple[Term, Term]]:
+    """The norms on the smaller side of vectors that a hypothesis equates with a sum, each with that sum."""
+    norms = [part for part in outer_parts(rising(goal)[0]) if is_op(part, *NORMS)]
+    stated = [h.sides for h in proof.forms.claim.given if is_link(h) and h.relations == ("==",)]
+    return [(norm, value) for norm in norms for v, value in stated if v == norm.args[0] and is_op(value, "+", "-")]
+
+
+def _by_summands(proof: Proof, goal: Compare) -> bool:
+    """The triangle inequality for the sum as it is written. Solving v = r + c·P·v for a term would hide that."""
+    norm, value = _recurrent(proof, goal)[0]
+    spelling = Spelling(proof.forms, [value])
+    pairs = [(spelling.term(c), spelling.word(word)) for word, c in by_words(proof.forms.form(value)).items()]
+    if not (proof.apply("congruence", norm, norm_of(norm, value)) and proof.apply("triangle", norm, *chain(*pairs))):
+        return False
+    for _, v in pairs:
+        while is_op(v, "*") and proof.apply("operator_bound", v.args[0], norm_of(norm, v.args[1])):
+            v = v.args[1]
+    return proof.close(goal)
+
+
 def _has_sizes(proof: Proof, goal: Compare) -> bool:
     is_flat = not any(is_aggregate(part) and proof.forms.sort(part) == "number" for part in outer_parts(goal))
-    return goal.relations != ("==",) and is_flat and bool(_sizes(proof, [goal]))
+    stated = proof.forms.claim.given if goal is proof.forms.claim.conclusion else ()  # Side conditions are too many.
+    return goal.relations != ("==",) and is_flat and bool(_sizes(proof, [goal, *stated]))
 
 
 BOUNDS = Tactic("bounds on norms", 1, _has_sizes, _by_bounds)
+SUMMANDS = Tactic("the triangle inequality", 1, _recurrent, _by_summands)
