@@ -132,6 +132,8 @@ class _Judge:
             problem.has("generic") and found.edit and found.edit.kind in ("constant", "relation")
         ) or self.holds_in_other_base():
             return None
+        if self.task.indirect and (found.edit.kind == "relation" if found.edit else not around.oddity):
+            return None
         witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
         if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.
             fewer = reasoner.trial(_related(reasoner, found, bool(around.oddity)))

@@ -77,6 +77,7 @@ class Plan:
             self.timeout,
             site.arrow,
             site.oddity,
+            any(scope.indirect for scope in site.scope.outwards()),
         )
         return Planned(task, tuple(record for _, record in facts))
 

@@ -66,6 +66,8 @@ class Task:
     arrow: str = ""
     #: What is odd in the shape of its chain, in words.
     oddity: str = ""
+    #: Whether it stands in a proof by contradiction, where a line may well be the opposite of the truth.
+    indirect: bool = False
 
     @cached_property
     def key(self) -> str:

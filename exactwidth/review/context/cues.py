@@ -235,6 +235,10 @@ def ends_supposition(sentence: str) -> bool:
     return _SETTLED.search(sentence) is not None
 
 
+def is_indirect(sentence: str) -> bool:
+    return re.search(r"contradict|to the contrary|absurd", sentence) is not None
+
+
 def dismisses_case(sentence: str) -> bool:
     return _DISMISSED.search(sentence) is not None
 

@@ -100,6 +100,8 @@ class _Walk(Notes):
             self.explaining = None
         for scope in scopes.current.outwards():
             scope.cites.update(sentence.keys if scope.kind == "proof" else ())
+        if (proof := scopes.current.within("proof")) and cues.is_indirect(text):
+            proof.indirect = True
         if cues.justifies_previous(text):
             self.postpone()
         self.latest = []
@@ -179,7 +181,13 @@ class _Walk(Notes):
             return mood
         if mood == "supposed" and not cues.supposes(text[:offset], text[offset + 1 :]):
             return "stated"  # As in "the output satisfies" and "there is a point such that".
-        return "mentioned" if mood == "condition" and cues.is_part(text) else mood
+        return "mentioned" if mood == "condition" and self.is_part(text) else mood
+
+    def is_part(self, text: str) -> bool:
+        """Of a theorem. Its conditions are no hypotheses of the whole, and bind its own conclusions alone."""
+        environment = self.scopes.environment
+        in_theorem = environment is not None and environment.kind == "theorem"
+        return in_theorem and (cues.is_part(text) or self.scopes.is_in_item)
 
     def explain(self, words: str, keys: Sequence[str]) -> None:
         for site in self.explaining[0] if self.explaining else ():
@@ -199,6 +207,7 @@ class _Walk(Notes):
             mood, latex = cues.mood(before, after, isinstance(part, Display)), part.formula.latex
             stated |= mood == "stated" and any(each.links for each in split_display(latex).statements)
             closing = mood == "condition" and stated and "#" not in after and "then" not in after
+            closing |= mood == "condition" and self.is_part(sentence.text)
             if not isinstance(part, Inline) or not (mood == "quantifier" or closing):
                 continue
             statements = [each for each in split_display(latex).statements if each.links]

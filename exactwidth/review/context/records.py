@@ -25,6 +25,8 @@ class Scope:
     cites: set[str] = field(default_factory=set)
     #: Whether it is a conjecture.
     doubted: bool = False
+    #: Whether it is a proof that speaks of a contradiction.
+    indirect: bool = False
 
     def outwards(self) -> Iterator[Scope]:
         scope: Scope | None = self

@@ -27,7 +27,7 @@ class Scopes:
         self.chapter = Scope("chapter", self.document)
         self.section = self.current = Scope("section", self.chapter)
         self.is_setting = False
-        self._begun: list[Scope | None] = []
+        self._begun: list[tuple[str, Scope | None]] = []  # each open environment's kind, and its scope if it has one
         self._unproved: Scope | None = None
 
     def enter_section(self, section: Section, position: int) -> None:
@@ -49,13 +49,13 @@ class Scopes:
     def begin(self, begin: Begin, position: int) -> None:
         listed = begin.kind == "item" and not (self.environment and self.environment.kind in STATEMENTS)
         if begin.kind not in _ENVIRONMENTS and not listed:
-            self._begun.append(None)
+            self._begun.append((begin.kind, None))
             return
         if begin.kind != "footnote" and not listed:
             self.leave("if", position)
         scope = self.open(begin.kind)
         scope.doubted = "conj" in (begin.heading or begin.name).lower()
-        self._begun.append(scope)
+        self._begun.append((begin.kind, scope))
         self.labelled.update(dict.fromkeys(begin.labels, scope))
         if begin.kind == "theorem":
             self._unproved = scope
@@ -66,7 +66,7 @@ class Scopes:
             scope.cites = scope.theorem.cites if scope.theorem else scope.cites
 
     def end(self, position: int) -> None:
-        if self._begun and (scope := self._begun.pop()):
+        if self._begun and (scope := self._begun.pop()[1]):
             self.close(scope, position)
 
     def open(self, kind: str) -> Scope:
@@ -89,6 +89,10 @@ class Scopes:
                 self.close(scope, position)
             if scope.kind == kind or scope.kind not in ("case", "if"):
                 return
+
+    @property
+    def is_in_item(self) -> bool:
+        return bool(self._begun) and self._begun[-1][0] == "item"
 
     @property
     def environment(self) -> Scope | None:

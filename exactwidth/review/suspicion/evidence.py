@@ -181,6 +181,8 @@ class _Case:
     def of_inequality(self, edit: Edit) -> Weight:
         if edit.side is None:
             return Weight.STRONG
+        if self.around.follows and edit.kind in ("variable", "term") and self.needs_no_line(edit.link):
+            return Weight.NONE  # The edit has emptied the link, which was to follow from the statement before it.
         slack = op("abs", op("-", *edit.link.sides))
         change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
         near = compare(slack, "<", op("*", rational(_NEARLY_TIGHT), change))
@@ -208,6 +210,10 @@ class _Case:
             strict = Compare(strict.sides, (strict.relations[0][0],))
         tally = Samples(claim, claim.given, wide=True).tally(strict)
         return tally.failing >= ENOUGH and not tally.holding
+
+    def needs_no_line(self, link: Compare) -> bool:
+        reasoner = self.reason_about(link)
+        return reasoner.trial(reasoner.choice(())).tally.holds
 
     def restates_fact(self, link: Compare) -> bool:
         """Whether the mended link holds just where one fact does, so that it uses that fact in full."""

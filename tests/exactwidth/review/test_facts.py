@@ -220,3 +220,16 @@ def test_a_fact_is_not_stretched_beyond_what_it_says(links, text):
 )
 def test_a_step_is_proved_with_these_words_and_not_without(links, words, step):
     assert [links(rf"{text} Then \[ {step}. \]")[-1].status == "proved" for text in (words, "")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        r"(i) If $x > 1$, then $f(x) \le 0$. (ii) If $x < 0$, then $g(x) \ge 5$.",
+        r"\begin{itemize} \item If $x > 1$, then $f(x) \le 0$. \item If $x < 0$, then $g(x) \ge 5$. \end{itemize}",
+    ],
+)
+def test_a_part_of_a_lemma_is_cited_under_its_own_condition(links, parts):
+    lemma = rf"\begin{{lemma}}\label{{l}} Let $x \in \mathbb{{R}}$. {parts} \end{{lemma}}"
+    steps = [rf"{lemma} Let $y {range_}$. By Lemma~\ref{{l}}, \[ f(y) \le 1. \]" for range_ in ("> 2", "> -2")]
+    assert [links(step)[-1].status == "proved" for step in steps] == [True, False]

@@ -91,6 +91,10 @@ def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text)
         r"This would give \[ 1 \le 0, \] a contradiction.",
         r"We have \[ \mathbb{E}[(X + c)^2] = \mathbb{E}[X^2] + c^2. \]",
         r"We have \[ x + 1000 \epsilon^2 \le x + \epsilon. \]",
+        r"\begin{proof} By contradiction, suppose that $g(n) > 1$. We obtain \[ x^2 + 1 < 2x. \] \end{proof}",
+        r"Let $r > 0$. Then \[ h(u, v) \le r \implies 3 (u - v)^2 < r. \]",
+        r"""\begin{lemma} \begin{itemize} \item If $w < 1$, then $a$ falls. \item Conversely, if $w > 1$, it rises.
+        \end{itemize} \end{lemma} \begin{proof} For the first part, we have \[ w - 1 \le 0. \] \end{proof}""",
     ],
 )
 def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
