@@ -228,7 +228,7 @@ class _Scanner(Lettering):
         def token(kind: str, style: str = "", text: str = name) -> Token:
             return Token(kind, text, start, start + 1 + len(name), style)
 
-        if sign := _GLYPHS.get(name):
+        if sign := _GLYPHS.get(f"big{name}" if name in ("cup", "cap") and self.next_is("_") else name):
             return [Token(sign.kind, sign.text, start, self.at, sign.style)]
         if name in commands.KINDS:
             return [token(commands.KINDS[name])]

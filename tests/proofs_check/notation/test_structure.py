@@ -364,3 +364,9 @@ def test_reports_show_the_authors_own_spelling():
     claim = read_claim(r"\sum_{i=1}^n \|\mathbf{w}^{(i)}\| \le D_{\mathrm{KL}}(\hat p \| q) + (f \circ g)")
     assert all(part in reading(claim, "latex") for part in (r"\boldsymbol{w}^{(i)}", r"\hat p \| q", r"f \circ g"))
     assert "(p̂ ‖ q) + (f ∘ g)" in reading(claim, "unicode")
+
+
+@pytest.mark.parametrize("sign", ["cup", "cap"])
+def test_a_small_sign_with_limits_is_the_big_one(sign):
+    small, big = (read_claim(rf"\Pr[\{name}_{{i=1}}^n A_i] \le \Pr[B \{sign} C]") for name in (sign, f"big{sign}"))
+    assert small == big
