@@ -118,7 +118,7 @@ class Grammar(Operands):
         """The rest of a chain after its first side."""
         parts: list[Term] = []
         while sign := self._negated_in() or self.accept(*RELATION_SIGNS):
-            kind = self._relation(sign)
+            kind = "==" if sign.kind == "in" and self._is_order_of(left) else self._relation(sign)
             right = self.nested(self.a_set) if kind in _MEMBERSHIP else self.law() if kind == "sim" else None
             right = self.number(self.side) if right is None else right
             if not self.depth and kind in RELATIONS:
@@ -132,6 +132,11 @@ class Grammar(Operands):
                     limits.checked_size(parts[-1])
             left = right
         return conjunction(parts)
+
+    def _is_order_of(self, left: Term) -> bool:
+        """As in 3n + 5 ∈ O(n). A lone symbol may as well be a member of a set of that name, as in Q ∈ O(n)."""
+        is_order = self.peek().text in ("O", "o", "Omega", "Theta") and self.peek(1).kind == "("
+        return is_order and isinstance(left, Op) and left.name in ("+", "-", "*", "/", "sqrt", "ln")
 
     def _negated_in(self) -> Token | None:
         return Token("notin", "∉", self.take().start, self.take().end) if self.sees("not", "in") else None

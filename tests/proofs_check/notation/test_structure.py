@@ -370,3 +370,10 @@ def test_reports_show_the_authors_own_spelling():
 def test_a_small_sign_with_limits_is_the_big_one(sign):
     small, big = (read_claim(rf"\Pr[\{name}_{{i=1}}^n A_i] \le \Pr[B \{sign} C]") for name in (sign, f"big{sign}"))
     assert small == big
+
+
+def test_an_expression_may_be_a_member_of_an_order():
+    assert read_claim(r"3n + 5 \in O(n)") == read_claim(r"3n + 5 = O(n)")
+    assert read_claim(r"n \ln n \in \Omega(n)") == read_claim(r"n \ln n = \Omega(n)")
+    with pytest.raises(InputError):
+        read_claim(r"Q \in O(n)")
