@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from exactwidth.manuscripts.document import (
     Begin,
@@ -88,11 +89,23 @@ class _Walk(Notes):
         last = self.found.sites[-1] if self.found.sites else None
         return last is not None and last.scope is self.scopes.current and not cues.has_case(text)
 
+    def frees_case(self, sentence: Sentence) -> bool:
+        """Whether it takes "any" value of a name that the present case has fixed."""
+        if self.scopes.current.kind != "if" or self.in_statement():
+            return False
+        case = takewhile(lambda record: record.scope is self.scopes.current, reversed(self.found.records))
+        fixed = {name for record in case if record.is_condition and record.equates for name in record.subjects}
+        return any(
+            isinstance(part, Inline)
+            and sentence.text[:offset].endswith(("any ", "every ", "all ", "arbitrary ", "general "))
+            and fixed & symbols(part.formula.latex.partition(r"\in")[0])
+            for offset, part in sentence.parts
+        )
+
     def sentence(self, sentence: Sentence) -> None:
         text, scopes = sentence.text, self.scopes
-        if cues.opens_next_case(text) or not (
-            cues.stays_in_case(text) or self.in_statement() or self.works_in_case(text)
-        ):
+        stays = cues.stays_in_case(text) or self.in_statement() or self.works_in_case(text)
+        if cues.opens_next_case(text) or self.frees_case(sentence) or not stays:
             scopes.leave("if", self.position)
         if cues.opens_next_case(text) and not self.in_statement():
             scopes.leave("case", self.position)

@@ -233,3 +233,9 @@ def test_a_part_of_a_lemma_is_cited_under_its_own_condition(links, parts):
     lemma = rf"\begin{{lemma}}\label{{l}} Let $x \in \mathbb{{R}}$. {parts} \end{{lemma}}"
     steps = [rf"{lemma} Let $y {range_}$. By Lemma~\ref{{l}}, \[ f(y) \le 1. \]" for range_ in ("> 2", "> -2")]
     assert [links(step)[-1].status == "proved" for step in steps] == [True, False]
+
+
+@pytest.mark.parametrize(("words", "proved"), [("", True), (r"We can write any $u \in [0, 2]$ as a mean.", False)])
+def test_a_case_ends_where_its_variable_is_free_again(links, words, proved):
+    text = rf"For $u = 2$, we have \[ f(2) = 5. \] {words} Since $f$ is nice, \[ u^2 + v = 4 + v. \]"
+    assert (links(text)[-1].status == "proved") is proved
