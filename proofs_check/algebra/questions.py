@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplification, Solution
 from proofs_check.algebra.deriving.answers import Optimum, Unrolling
 from proofs_check.algebra.deriving.recursions import take_apart
+from proofs_check.deadline import Deadline
 from proofs_check.errors import InputError
 from proofs_check.expressions.statements import variables
 from proofs_check.kernel.analysis.orders import orders
@@ -215,9 +216,9 @@ def _chosen(variable: Any, present: tuple[str, ...], job: str) -> str:
 def _ask(module: str, blank: A, timeout: float, *inputs: Any) -> A:
     """The search's answer, with a suggestion only if it survived the refuter, and with the symbols of the `inputs`."""
     seconds = worker.time_limit(timeout)
-    vetting = min(_VETTING_SHARE * seconds, _VETTING_SECONDS)
+    deadline, vetting = Deadline.after(seconds), min(_VETTING_SHARE * seconds, _VETTING_SECONDS)
     answer = _search(module, blank, seconds - vetting)
-    if (suggestion := answer.suggestion()) and not _survives(suggestion, vetting):
+    if (suggestion := answer.suggestion()) and not _survives(suggestion, vetting, max(vetting, deadline.left())):
         answer = answer.without_suggestion()
     formulas = [each for value in inputs for each in (value if isinstance(value, Collection) else [value])]
     if expressions := [each for each in formulas if hasattr(each, "free_symbols")]:
@@ -227,11 +228,11 @@ def _ask(module: str, blank: A, timeout: float, *inputs: Any) -> A:
     return answer
 
 
-def _survives(claim: Claim, seconds: float) -> bool:
-    """Whether the refuter ran its course and found nothing. It stops itself well before the worker is stopped."""
+def _survives(claim: Claim, seconds: float, limit: float) -> bool:
+    """Whether the refuter ran its course and found nothing. It stops itself early, and is stopped at the `limit`."""
     try:
         return worker.call(
-            _is_unrefuted, claim, seconds * 2 / 3, seconds=seconds, preload=["proofs_check.runtime.witnesses"]
+            _is_unrefuted, claim, seconds * 2 / 3, seconds=limit, preload=["proofs_check.runtime.witnesses"]
         )
     except worker.Stopped:
         return False
