@@ -7,6 +7,7 @@ from collections.abc import Callable
 from proofs_check.kernel.terms import Term
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.tactics import (
+    cauchy_schwarz,
     chaining,
     congruence,
     convexity,
@@ -88,7 +89,7 @@ TACTICS: tuple[Tactic, ...] = (
     moments.MEMBERS,
     tails.MOMENTS,
     substitution.UNFOLD,
-    convexity.SECOND_MOMENT,
+    cauchy_schwarz.SECOND_MOMENT,
     simplifying.CONDITIONS,
     exchanging.TRANSPOSED,
     ranges.ALIGN,
@@ -116,7 +117,7 @@ TACTICS: tuple[Tactic, ...] = (
     events.VENN,
     substitution.ESTIMATE,
     convexity.JENSEN,
-    convexity.CAUCHY_SCHWARZ,
+    cauchy_schwarz.CAUCHY_SCHWARZ,
     convexity.FIRST_ORDER,
     extremes.AVERAGE,
     extremes.FIXED_POINT,

@@ -1,7 +1,4 @@
-"""Jensen's inequality from a tangent, and the Cauchy-Schwarz inequality from a square, for any positive functional.
-
-They prove `E[ln(X)] <= ln(E[X])` given `X > 0`, and `sum(a[i]*b[i])^2 <= sum(a[i]^2)*sum(b[i]^2)`.
-"""
+"""Jensen's inequality from a tangent, for any positive functional. It proves `E[ln(X)] <= ln(E[X])` given `X > 0`."""
 
 from __future__ import annotations
 
@@ -9,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import combinations
 
 from proofs_check.expressions.building import add, div, mul, neg, sub, summands
 from proofs_check.kernel.logic import statements as st
@@ -23,7 +19,6 @@ from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, childr
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import (
-    as_functional,
     body_at,
     combination,
     exponent_of,
@@ -36,31 +31,16 @@ from proofs_check.prover.structured.shapes import (
     replaced,
     rising,
 )
+from proofs_check.prover.structured.tactics.cauchy_schwarz import by_square
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.existence import by_points
+from proofs_check.prover.structured.tactics.functionals import MOST_TRIES, families, has_functional
 from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
-_MOST_TRIES = 6
 #: A function's value and slope at a point.
 Curve = Callable[[Term], tuple[Term, Term]]
-
-
-def families(proof: Proof, goal: Compare) -> Iterator[tuple[Term, list[Term]]]:
-    """Each functional of the goal, with the bodies that the goal and the facts apply it to, the goal's first."""
-    forms = proof.forms
-
-    def applied(term: Term) -> list[Term]:
-        parts = (as_functional(part) for part in outer_parts(term))
-        found = [inner for part in parts for inner in (children(part) if is_op(part, "/") else [part])]
-        return [part for part in map(as_functional, found) if st.is_linear(part) and forms.sort(part) == "number"]
-
-    own, others = applied(goal), [part for fact in relevant(proof, goal, True) for part in applied(fact)]
-    for key, first in {frame(forms, part): part for part in own}.items():
-        model = proof.context.apart(replace(first, condition=None)) if isinstance(first, Bind) else first
-        bodies = [body_at(forms, part, model) for part in (*own, *others) if frame(forms, part) == key]
-        yield model, list({forms.form(body): body for body in bodies}.values())
 
 
 def _curves(proof: Proof, body: Term) -> Iterator[tuple[Term, Term, Curve, str]]:
@@ -135,7 +115,7 @@ def _jensen(proof: Proof, goal: Compare) -> bool:
     for model, stated in families(proof, goal):
         curves = [(body, *curve) for body in stated for curve in _curves(proof, body)]
         for body, part, u, tangent, relation in [c for c in curves if not is_steady(proof.forms, model, c[2])][
-            :_MOST_TRIES
+            :MOST_TRIES
         ]:
             if (w := _weight(proof, model, body, part)) is None or not _is_stated(proof, model, mul(w, u), stated):
                 continue
@@ -193,7 +173,7 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
     if proof.have(fact, by_tangent):
         return fact
     # A root has no tangent at 0, but there its argument vanishes, as the inequality of Cauchy and Schwarz shows.
-    is_root = is_op(part, "sqrt") and _square(proof, model, w, mul(w, part), mul(w, u))
+    is_root = is_op(part, "sqrt") and by_square(proof, model, w, mul(w, part), mul(w, u))
     return fact if is_root and proof.close(fact) else None
 
 
@@ -309,102 +289,6 @@ def _by_tangents(proof: Proof, goal: Compare) -> bool:
     return lift(proof, functional, low, "<=", high) and proof.close(goal)
 
 
-def _square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
-    """F[b]² <= F[a]·F[c], if a·s² - 2·b·s + c >= 0 at every point and for every s."""
-    first, middle, last = (with_body(model, body) for body in (a, b, c))
-    fact = compare(op("^", middle, TWO), "<=", mul(first, last))
-
-    def at(inner: Proof, s: Term, *cases: Term) -> bool:
-        def sides(a: Term, b: Term, c: Term) -> tuple[Term, str, Term]:
-            return mul(mul(TWO, s), b), "<=", add(mul(op("^", s, TWO), a), c)
-
-        shown = inner.exists(s) and lift(inner, model, *sides(a, b, c))
-        signs = [compare(each, ">=", ZERO) for each in (first, last)]
-        return shown and inner.scalar(fact, [compare(*sides(first, middle, last)), *cases, *signs])
-
-    def regular(inner: Proof, _: Term) -> bool:
-        return at(inner, div(middle, first), compare(first, ">", ZERO))
-
-    def degenerate(inner: Proof, _: Term) -> bool:
-        nonzero = compare(middle, "!=", ZERO)
-        far = inner.inside(
-            st.implies(nonzero, fact),
-            lambda p, _: at(p, div(add(last, ONE), middle), nonzero, compare(first, "<=", ZERO)),
-        )
-        return far and inner.apply("cases", nonzero, fact) is not None
-
-    def by_discriminant(inner: Proof, _: Term) -> bool:
-        inner.say("by the Cauchy-Schwarz inequality")
-        inner.cite(fact)
-        is_positive = compare(first, ">", ZERO)
-        if inner.prove(is_positive, GLANCE):
-            return regular(inner, fact)
-        cases = ((is_positive, regular), (st.negation(is_positive), degenerate))
-        shown = all(inner.inside(st.implies(case, fact), method) for case, method in cases)
-        return shown and inner.apply("cases", is_positive, fact) is not None
-
-    with proof.limited(QUICK):
-        known = proof.exists(fact) and lift(proof, model, ZERO, "<=", a) and lift(proof, model, ZERO, "<=", c)
-        return known and proof.have(fact, by_discriminant)
-
-
-def _without_signs(term: Term) -> Term:
-    if is_op(term, "abs"):
-        return _without_signs(term.args[0])
-    return map_children(term, _without_signs) if is_op(term, "*", "/", "^", "neg") else term
-
-
-def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
-    """Bodies with b² = k·a·c for a constant k, signs and indicators apart."""
-    forms = proof.forms
-    can_count = not isinstance(model, Bind) or model.kind == "expect" or st.is_finite_sum(model)
-    outer = [*bodies, *([ONE] if can_count and ONE not in bodies else [])]
-    for b in (each for each in outer if not is_op(each, "if")):
-        square = symbols.power(forms.form(_without_signs(b)), 2)
-        for a, c in combinations([each for each in outer if each is not b], 2):
-            product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))
-            weaker = symbols.times([square, *(forms.form(each) for each in (a, c) if is_op(each, "if"))])
-            for p in (square, weaker) if product and square else ():
-                if p and p.primitive[1] == product.primitive[1]:
-                    yield a, b, mul(rational(Fraction(p.primitive[0]) / product.primitive[0]), c)
-                    break
-
-
-def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
-    for model, stated in families(proof, goal):
-        roots = [body.args[0] for body in stated if is_op(body, "^") and body.args[1] == TWO]
-        crossed = [mul(*pair) for pair in combinations(roots[::-1], 2)] if len(roots) > 2 else []
-        for a, b, c in list(_triples(proof, model, [*stated, *crossed]))[:_MOST_TRIES]:
-            if _square(proof, model, a, b, c) and proof.close(goal):
-                return True
-        if any(_of_vectors(proof, model, body, stated) and proof.close(goal) for body in stated):
-            return True
-    return False
-
-
-def _of_vectors(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bool:
-    """F[<u, v>] lies within F[|u|·|v|] of 0, and the square of that is at most F[|u|²]·F[|v|²]."""
-    if not is_op(product := _without_signs(body), "inner"):
-        return False
-    sizes = [op("norm", v, TWO) for v in product.args]
-    by_form = {proof.forms.form(each): each for each in stated}
-    a, c = (by_form.get(proof.forms.form(op("^", size, TWO))) for size in sizes)
-    if a is None or c is None or a is c or not _square(proof, model, a, bound := mul(*sizes), c):
-        return False
-    return lift(proof, model, body, "<=", bound) and lift(proof, model, neg(bound), "<=", body)
-
-
-def _second_moment(proof: Proof, goal: Compare) -> bool:
-    """E|U| <= sqrt(E[U²]), where the second moment is easier to bound."""
-    for mean in [part for part in outer_parts(rising(goal)[0]) if _is_mean_size(part)]:
-        size = st.body_of(mean)
-        square = with_body(mean, op("^", children(size)[0], TWO))
-        fact = compare(mean, "<=", op("sqrt", square))
-        if _square(proof, mean, ONE, size, st.body_of(square)) and proof.close(fact) and substituted(proof, goal, fact):
-            return True
-    return False
-
-
 def _roots(proof: Proof, goal: Compare) -> list[Term]:
     """The roots of second moments on the larger side, where the smaller has a mean."""
     left, relation, right = rising(goal)
@@ -421,7 +305,7 @@ def _by_first_moment(proof: Proof, goal: Compare) -> bool:
     first = with_body(mean, size := u if is_op(u, "abs", *NORMS) else op("abs", u))
     if not (proof.exists(first) and proof.prove(replaced(goal, {root: first}.get))):
         return False
-    return _square(proof, mean, ONE, size, square) and proof.close(compare(first, "<=", root)) and proof.close(goal)
+    return by_square(proof, mean, ONE, size, square) and proof.close(compare(first, "<=", root)) and proof.close(goal)
 
 
 def _linearised(proof: Proof, goal: Compare) -> dict[Term, Term]:
@@ -443,19 +327,7 @@ def _to_first_order(proof: Proof, goal: Compare) -> bool:
     return all(map(proof.close, facts)) and proof.close(goal)
 
 
-def _is_mean_size(term: Term) -> bool:
-    return is_op(term, "expect") and len(term.args) == 1 and is_op(term.args[0], "abs")
-
-
-def _has_functional(proof: Proof, goal: Compare) -> bool:
-    return goal.relations != ("==",) and any(st.is_linear(as_functional(part)) for part in outer_parts(goal))
-
-
 ROOTS = Tactic("the first moment", 1, _roots, _by_first_moment, descends=True)
 FIRST_ORDER = Tactic("ln(x) <= x - 1", 1, _linearised, _to_first_order, descends=True)
 TANGENTS = Tactic("Jensen's inequality", 1, _centres, _by_tangents, descends=True)
-JENSEN = Tactic("Jensen's inequality", 1, _has_functional, _jensen)
-CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, _has_functional, _cauchy_schwarz)
-SECOND_MOMENT = Tactic(
-    "the second moment", 1, lambda _, goal: any(map(_is_mean_size, outer_parts(goal))), _second_moment, is_decisive=True
-)
+JENSEN = Tactic("Jensen's inequality", 1, has_functional, _jensen)
