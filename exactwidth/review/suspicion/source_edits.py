@@ -44,7 +44,9 @@ def source_edit(
     tokens = list(_TOKEN.finditer(typed.expanded))
     before, after = (_words(text, _LAYOUT) for text in (printed, mended))
     bare = [_words(text, (*_LAYOUT, "(", ")")) for text in (printed, mended)]  # A new factor needs no brackets.
-    attempts = [_replacements(tokens, *bare), _replacements(tokens, before, after)]
+    attempts = [_replacements(tokens, *bare)]
+    if bare != [before, after]:
+        attempts.append(_replacements(tokens, before, after))
     attempts.insert(1 if parts[0] in parts[1] else 2, _of_part(tokens, before, *parts))
     for attempt in attempts:
         for splices in islice(attempt, _MOST_TRIES):
