@@ -87,8 +87,9 @@ def shortest_paths(weights: Matrices) -> Matrices:
 def graph_metrics(adjacency: Matrices) -> Matrices:
     """The distances in those of the graphs that are connected."""
     size = adjacency.shape[1]
-    weights = np.where(adjacency, 1, size).astype(np.int32)
+    weights = np.full_like(adjacency, size, np.min_scalar_type(2 * size))
+    weights -= (adjacency != 0) * weights.dtype.type(size - 1)
     weights[:, range(size), range(size)] = 0
     paths = shortest_paths(weights)
-    connected: Matrices = paths[(paths[:, 0] < size).all(axis=1)]
+    connected: Matrices = paths[(paths[:, 0] < size).all(axis=1)].astype(np.int32)
     return connected

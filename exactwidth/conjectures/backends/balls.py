@@ -4,8 +4,11 @@ A closed ball stays the same as its radius grows from one distance to the next, 
 for both numbers it is enough to take the balls with a centre x and a radius d(x, y).
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import or_
 from typing import TypeAlias
 
 import numpy as np
@@ -18,6 +21,7 @@ Distances: TypeAlias = Sequence[Sequence[Fraction | int]]
 
 #: Up to this many points, trying every set of centres in all the spaces at once beats searching each space apart.
 _CENTRES_UP_TO = 12
+_BITS = 1 << np.arange(8, dtype=np.uint8)[:, None]
 
 
 def doubling(distances: Distances, deadline: Deadline) -> int:
@@ -78,13 +82,13 @@ def _doublings(stack: Stack, distances: Array, deadline: Deadline) -> Array:
     size = stack.size
     if size > _CENTRES_UP_TO:
         return np.array([doubling(matrix, deadline) for matrix in stack.matrices.tolist()])
-    # Sets of points are bits. The axes are the centre x, the point y that gives the radius, and the space.
-    kind = np.min_scalar_type(2**size - 1)
-    balls, beyond = np.zeros(distances.shape, kind), np.zeros((size, *distances.shape), kind)
-    for point in range(size):
-        bit = kind.type(1 << point)
-        balls |= (distances[:, point, None] <= distances) * bit
-        beyond |= (distances[:, point, None, None] > distances // 2) * bit
+    # Sets of points are bits. The axes are the centre, the radius and the space. Where the distances are small, all
+    # whole radii up to the largest are fewer than a centre's own distances, and the centres can share their halves.
+    largest = max(int(distances.max()), 1)
+    radii = np.arange(1, largest + 1, dtype=distances.dtype)[None, :, None] if largest < size else distances
+    bits = 1 << np.arange(size, dtype=np.min_scalar_type(2**size - 1))
+    balls = reduce(or_, ((distances[:, point, None] <= radii) * bits[point] for point in range(size)))
+    beyond = reduce(or_, ((distances[:, point, None, None] > radii // 2) * bits[point] for point in range(size)))
     fewest_left = np.repeat(balls[None], size, axis=0)  # Row k is 0 where k centres are enough.
 
     def extend(left: Array, centres: int, last: int) -> None:
@@ -119,9 +123,12 @@ def _vc_dimensions(stack: Stack, distances: Array, deadline: Deadline) -> Array:
 
 def _words(truths: Array) -> Array:
     """For each space, the truth values of all pairs of points as the bits of some integers."""
-    packed = np.packbits(truths.reshape(-1, truths.shape[-1]).T, axis=1)
-    padded = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))))
-    return np.ascontiguousarray(padded.view(np.uint64).T)
+    pairs, count = len(truths) ** 2, truths.shape[-1]
+    padded = np.zeros((math.ceil(pairs / 64), 8, 8, count), np.uint8)
+    padded.reshape(-1, count)[:pairs] = truths.reshape(pairs, count)
+    octets = np.bitwise_or.reduce(padded * _BITS, axis=2)
+    words: Array = np.ascontiguousarray(octets.swapaxes(1, 2)).view(np.uint64)[..., 0]
+    return words
 
 
 OF_ONE_SPACE: Mapping[str, Callable[[Distances, Deadline], int]] = {"doubling": doubling, "vc_balls": vc_dimension}

@@ -26,12 +26,17 @@ def canonical(matrix):
         (IntegerMetrics(3), 4, [48, 363, 5586]),
         (IntegerMetrics(4), 4, [158, 2727, 121929]),
         (IntegerMetrics(1), 30, [1]),
+        (IntegerMetrics(1), 62, [1]),
     ],
 )
 def test_the_counts_are_the_known_ones(family, first, counts):
     for size, count in enumerate(counts, first):
         assert len(members(family, size, 4000)) == count
         assert count / 3 <= family.estimate(size) <= 2 * count
+
+
+def test_the_metrics_with_two_distances_are_as_many_as_all_graphs():
+    assert [len(members(IntegerMetrics(2), size)) for size in range(2, 8)] == [2, 4, 11, 34, 156, 1044]
 
 
 def test_each_integer_metric_appears_once():
@@ -43,6 +48,14 @@ def test_each_integer_metric_appears_once():
         if all(matrix[x, z] <= matrix[x, y] + matrix[y, z] for x, y, z in permutations(range(4), 3)):
             expected.add(repr(canonical(matrix)))
     assert sorted(repr(canonical(matrix)) for matrix in members(IntegerMetrics(3), 4, 7)) == sorted(expected)
+
+
+@pytest.mark.parametrize("limit", [7, 8, 63, 64, 70])
+def test_triangles_come_in_lexicographic_order_with_the_longest_side_first(limit):
+    """Checkpoints name a block by its matrices, so the form and the order are fixed."""
+    sides = range(1, limit + 1)
+    expected = [[a, b, c] for a in sides for b in sides[:a] for c in sides[:b] if a <= b + c]
+    assert members(IntegerMetrics(limit), 3)[:, [0, 0, 1], [1, 2, 2]].tolist() == expected
 
 
 def test_the_graphs_are_those_of_the_atlas():
