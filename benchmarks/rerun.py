@@ -1,13 +1,14 @@
-"""What a second process and the cache save a review. Run it on a quiet machine with at least two cores.
+"""What a second process and the cache save a review, and its memory. It needs a quiet Unix machine with two cores.
 
 Each run is the whole command, on a copy of the manuscript's folder and with a cache of its own. The edit adds `0 +`
-after the relation of the middle link that was decided.
+after the relation of the middle link that was decided. For a book, `--once` leaves out the run with one process.
 """
 
 import argparse
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -42,20 +43,29 @@ def edit(folder: Path, links: list[dict[str, Any]]) -> None:
     raise SystemExit("no link can be edited")
 
 
+def peak_megabytes() -> float:
+    """Of the largest process that has ended so far: a command, or a worker that it waited for."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the manuscript's folder")
     parser.add_argument("main", help="its main file, within that folder")
+    parser.add_argument("--once", action="store_true", help="skip the run with one process")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(options.folder, Path(scratch, "copy"), copy_function=shutil.copyfile))
-        one, _ = review(folder, options.main, Path(scratch, "one"), 1)
+        one = None if options.once else review(folder, options.main, Path(scratch, "one"), 1)[0]
         two, links = review(folder, options.main, Path(scratch, "two"), 2)
         edit(folder, links)
         again, _ = review(folder, options.main, Path(scratch, "two"), 2)
-    print("| Links | One process | Two | Speed-up | After a one-line edit | Share of the first run |")
-    print("|---|---|---|---|---|---|")
-    print(f"| {len(links):,} | {one:.1f} s | {two:.1f} s | {one / two:.2f} | {again:.1f} s | {again / two:.0%} |")
+    figures = {"Links": f"{len(links):,}", "Two processes": f"{two:.1f} s"}
+    figures |= {"One": f"{one:.1f} s", "Speed-up": f"{one / two:.2f}"} if one else {}
+    figures |= {"After a one-line edit": f"{again:.1f} s", "Share of the first run": f"{again / two:.0%}"}
+    figures["Largest process"] = f"{peak_megabytes():.0f} MB"
+    for row in (figures, ["---"] * len(figures), figures.values()):
+        print("|", " | ".join(row), "|")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ from typing import Any
 from exactwidth.manuscripts.loading import load
 from exactwidth.review.following import follow
 from exactwidth.review.judging import judge
+from exactwidth.review.memo import Memo
+from exactwidth.review.planning import Plan
 from exactwidth.review.results import Outcome, Review, ReviewedLink
 from exactwidth.review.tasks import DEFAULT_TIMEOUT, Task
 from proofs_check.notation import read_claim
@@ -53,6 +55,7 @@ class Runner:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.decided: dict[str, tuple[Task, Outcome]] = {}
+        self.memo = Memo()
 
     def __call__(self, tasks: Sequence[Task]) -> list[Outcome]:
         for task in tasks:
@@ -66,7 +69,7 @@ class Runner:
             document = load(Path(main))
             files = {Path(each.place.file).resolve(): each.place.file for each in document.displays}
             at = [(files.get(file.resolve(), ""), line) for file, line in lines]
-            links = follow(document, self, at=at, timeout=self.timeout).links
+            links = follow(document, self, at=at, timeout=self.timeout, memo=self.memo).links
             return Review(tuple(replace(link, file=str(Path(link.file).resolve())) for link in links))
 
 
@@ -92,6 +95,30 @@ def planted(folder: Path, case: Case) -> Iterator[int]:
     file.write_bytes(original)
 
 
+def batches(runner: Runner, folder: Path, main: str, cases: list[Case]) -> list[list[Case]]:
+    """The cases in groups whose slips can be planted together: no display of one gives a fact to another's."""
+    with contextlib.chdir(folder):
+        plan, own, reached = Plan(load(Path(main)), runner.timeout, runner.memo), {}, {}
+        places = {site: site.display.formula.place(site.link.start) for site in plan.sites}
+        for case in cases:
+            sites = [
+                site for site, at in places.items() if at.line == case["line"] and Path(at.file).samefile(case["file"])
+            ]
+            own[case["id"]] = {site.number for site in sites}
+            facts = [record for site in sites for record in plan.of(site).records]
+            reached[case["id"]] = own[case["id"]] | {link.number for record in facts for link in record.links}
+
+    def are_apart(one: Case, other: Case) -> bool:
+        return not (own[one["id"]] & reached[other["id"]] or own[other["id"]] & reached[one["id"]])
+
+    groups: list[list[Case]] = []
+    for case in cases:
+        if (group := next((each for each in groups if all(are_apart(case, other) for other in each)), None)) is None:
+            groups.append(group := [])
+        group.append(case)
+    return groups
+
+
 def show(name: str, link: ReviewedLink | None) -> None:
     print(f"  {name:36} {link.status if link else 'not found':10} {(link and link.reason) or ''}"[:170], flush=True)
 
@@ -112,13 +139,17 @@ def labelled(runner: Runner, data: Path, mains: dict[str, str], cases: list[Case
         for case in own:
             printed.append((case, found(review, data / name / case["file"], case["line"], case["column"])))
             show(f"{case['id']} {case['role'][:3]} {case['truth']}", printed[-1][1])
+        if not (slips and (own := [case for case in own if case.get("slip")])):
+            continue
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(shutil.copytree(data / name, Path(folder) / name, copy_function=shutil.copyfile))
-            for case in (case for case in own if slips and case.get("slip")):
-                with planted(copy, case) as column:
-                    file = copy / case["file"]
-                    slipped.append(found(runner.review(copy, main, [(file, case["line"])]), file, case["line"], column))
-                show(f"{case['id']} slip", slipped[-1])
+            for batch in batches(runner, copy, main, own):
+                with contextlib.ExitStack() as stack:
+                    columns = [stack.enter_context(planted(copy, case)) for case in batch]
+                    review = runner.review(copy, main, [(copy / case["file"], case["line"]) for case in batch])
+                for case, column in zip(batch, columns, strict=True):
+                    slipped.append(found(review, copy / case["file"], case["line"], column))
+                    show(f"{case['id']} slip", slipped[-1])
     true = [(case, link) for case, link in printed if case["truth"] == "true"]
     false = [link for case, link in printed if case["truth"] == "false"]
     share("Labelled links read", [link for _, link in printed], "proved", "suspect", "open", "definition", "premise")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from exactwidth.manuscripts.document import Document
 from exactwidth.review.context.records import Record, Site
+from exactwidth.review.memo import Memo
 from exactwidth.review.planning import Plan, Planned
 from exactwidth.review.results import Outcome, Review, ReviewedLink
 from exactwidth.review.tasks import DEFAULT_TIMEOUT, Task
@@ -15,14 +16,19 @@ Run = Callable[[Sequence[Task]], Sequence[Outcome]]
 
 
 def follow(
-    document: Document, run: Run, *, at: Iterable[tuple[str, int]] = (), timeout: float = DEFAULT_TIMEOUT
+    document: Document,
+    run: Run,
+    *,
+    at: Iterable[tuple[str, int]] = (),
+    timeout: float = DEFAULT_TIMEOUT,
+    memo: Memo | None = None,
 ) -> Review:
     """Review the links on the lines `at`, or all. `run` decides a batch of tasks, and is called once for each round.
 
     A link that rests on a suspect one is decided again without it, until no link does. So that `at` changes no
     status, the links on which the chosen ones rest are decided too.
     """
-    plan, lines = Plan(document, timeout), set(at)
+    plan, lines = Plan(document, timeout, memo), set(at)
     chosen = [site for site in plan.sites if not lines or site.display.formula.place(site.link.start)[:2] in lines]
     planned: dict[Site, Planned] = {}
     outcomes: dict[Site, Outcome] = {}

@@ -12,11 +12,11 @@ from exactwidth.review.context.outline import outline
 from exactwidth.review.context.records import Record, Site
 from exactwidth.review.context.relevance import Facts
 from exactwidth.review.context.sentences import sentences
+from exactwidth.review.memo import Memo
 from exactwidth.review.results import Outcome, Use
 from exactwidth.review.tasks import Fact, Task, Typed
 from proofs_check.api.text import split_display
 from proofs_check.errors import InputError
-from proofs_check.notation import reading
 
 _SORTS = ("random", "event", "vector", "matrix", "set")
 
@@ -30,10 +30,10 @@ class Planned:
 
 
 class Plan:
-    def __init__(self, document: Document, timeout: float) -> None:
+    def __init__(self, document: Document, timeout: float, memo: Memo | None = None) -> None:
         self.document, self.timeout = document, timeout
         pieces = list(sentences(document.items))
-        self.formulas = Formulas(pieces)
+        self.formulas = Formulas(pieces, memo or Memo())
         found = outline(pieces, self.formulas)
         self.sites, self.facts = found.sites, Facts(found)
 
@@ -50,7 +50,7 @@ class Plan:
         if fault := site.display.formula.fault(link.left.start, link.right.end):
             return Planned(Outcome("unread", reason=fault))
         try:
-            alone = reading(self.formulas.read(link.formula, site.sentence, log_base), "unicode")
+            alone = self.formulas.reading(link.formula, site.sentence, log_base)
         except InputError as error:
             return Planned(Outcome("unread", reason=str(error)))
         site.reading = alone

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 #: "stated" is asserted, "quantifier" gives the range of a variable, and "mentioned" is a goal, denied or only named.
@@ -126,6 +127,7 @@ _RESTRICTS = re.compile(
 _BASE_TWO = re.compile(r"(?=.*(?:logarithm|\blogs?\b|\$ is)).*\b(?:base[ -](?:2|two|\$)|binary logarithm)")
 
 
+@lru_cache(maxsize=256)
 def mood(before: str, after: str = "", display: bool = False) -> Mood:
     """Of a formula, from the rest of its sentence. The last cue decides: "Let $ be large; then #" states `#`."""
     if is_denied(before, after) or (not display and _HEDGE.search(before)):

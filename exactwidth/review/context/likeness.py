@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
 from functools import lru_cache
 
-Pieces = frozenset[tuple[str, ...]]
+Pieces = frozenset[str]
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[^\s{}]")
 #: A side with fewer pieces than this is found in a link by chance.
@@ -15,12 +15,15 @@ _TELLING = 9
 
 @lru_cache(maxsize=20_000)
 def pieces(latex: str) -> Pieces:
-    """Its runs of one to three tokens."""
+    """Its runs of one to three tokens. They are interned, which makes comparing them quick."""
     tokens = _TOKEN.findall(latex)
-    return frozenset(tuple(tokens[at : at + run]) for run in (1, 2, 3) for at in range(len(tokens) - run + 1))
+    return frozenset(
+        sys.intern(" ".join(tokens[at : at + run])) for run in (1, 2, 3) for at in range(len(tokens) - run + 1)
+    )
 
 
-def likeness(sides: Sequence[str], known: Pieces) -> tuple[float, float]:
+@lru_cache(maxsize=4096)
+def likeness(sides: tuple[str, ...], known: Pieces) -> tuple[float, float]:
     """The share of its best side that is among the known pieces, and the mean share of all its sides."""
     found = [(len(own & known) / len(own), len(own)) for own in map(pieces, sides) if own] or [(0, 0)]
     best = max(share * min(1, count / _TELLING) ** 0.5 for share, count in found)

@@ -23,7 +23,6 @@ from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.displays import note_display
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.notes import Notes, Setting
-from exactwidth.review.context.properties import properties
 from exactwidth.review.context.records import Outline, Record, Site
 from exactwidth.review.context.scopes import outliving, prolong_sole_meanings
 from exactwidth.review.context.sentences import Sentence
@@ -130,7 +129,7 @@ class _Walk(Notes):
     def formulas_of(self, sentence: Sentence) -> None:
         text, previous = sentence.text, 0
         ranges, general = self.quantifiers(sentence)
-        said, start, last = list(properties(sentence)), self.position, 0
+        said, start, last = self.formulas.said[self.number], self.position, 0
         for offset, part in sentence.parts:
             self.position += 1
             before, after = text[:offset], text[offset + 1 :]

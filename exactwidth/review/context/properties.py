@@ -54,6 +54,8 @@ _AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be)
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
 #: The words between a subject and what completes it. No other formula but a mean stands among them.
 _LEAD = r"(?! (?:is|are|does|do) not)(?:[a-z\-. ]|(?<=mean )\$){,70}?"
+#: How far past a phrase the patterns above may look.
+_LOOKAHEAD = 24
 _SCRIPT = re.compile(r"([_^])\{?(\()?\w(\))?\}?$")
 _WHOLE = re.compile(r"\s*(?:\((?!-)[^()]*\)\s*)?(?:(?::|\\colon|\\in|\\sim|=).*)?", re.DOTALL)
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
@@ -114,7 +116,7 @@ def _said_in(
     phrase: re.Match[str], subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]
 ) -> Iterator[Said]:
     def find(words: str) -> re.Match[str] | None:
-        found = re.compile(rf"(?<![\w]){words}(?!\w)").search(phrase.string, phrase.start())
+        found = re.compile(rf"(?<![\w]){words}(?!\w)").search(phrase.string, phrase.start(), phrase.end() + _LOOKAHEAD)
         return found if found and found.end() <= phrase.end() else None
 
     if not any(word in phrase[0] for word in "abcdefghijklmnopqrstuvwxyz"):

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context import laws
@@ -135,8 +136,9 @@ class _Hiding:
         self.moments = [site.position, *(scope.theorem.end - 1 for scope in proofs if scope.theorem)]
         self.unit = {*site.scope.outwards(), *(scope.theorem for scope in proofs)}
         self._known: dict[str, _Meaning] = {}
+        self.in_force = cache(lambda name: list(self._in_force(name)))
 
-    def in_force(self, name: str) -> Iterator[Record]:
+    def _in_force(self, name: str) -> Iterator[Record]:
         for record in self._of(name).kept:
             free = record.names - record.parameters - set(record.fact.general if record.fact else ())
             unchanged = all(record.since >= self._of(other).since for other in free)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from exactwidth.review.arguing.forms import is_range
 from exactwidth.review.arguing.matching import Atom, is_use_of, names, shifted
@@ -30,6 +32,14 @@ class Shape:
     #: Whether it gives a variable the value of a number.
     pins: bool = False
     parameters: frozenset[str] = frozenset()
+
+    def to_json(self) -> list[Any]:
+        return [sorted(value) if isinstance(value, frozenset) else value for value in vars(self).values()]
+
+    @classmethod
+    def from_json(cls, values: list[Any]) -> Shape:
+        fields: list[Any] = [frozenset(value) if isinstance(value, list) else value for value in values]
+        return cls(*fields)
 
 
 def shape_of(statement: Term) -> Shape:
@@ -71,6 +81,7 @@ def _ranged(statement: Term) -> list[str]:
     return [each.name for each in candidates if isinstance(each, Var | Entry | Call)]
 
 
+@lru_cache(maxsize=20_000)
 def symbols(latex: str) -> frozenset[str]:
     """The letters of a formula, and the operators that its author named."""
     return documents.names(latex) | set(re.findall(r"\\operatorname\*?\s*\{([A-Za-z]+)\}", latex))

@@ -1,4 +1,4 @@
-"""The outcomes of earlier reviews, one file for each link, in the user's own cache folder.
+"""Earlier reviews, in the user's own cache folder: a file for each link's outcome and for each manuscript's memo.
 
 They quote confidential manuscripts, so only the user may read them, and they expire. A file that is missing, damaged or
 from another version of the program is a miss, and a cache that cannot be written is no error.
@@ -9,13 +9,16 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import exactwidth
 import proofs_check
 from exactwidth.files import write_atomically
+from exactwidth.review.memo import Memo
 from exactwidth.review.results import Outcome
 from proofs_check.errors import InputError
 
@@ -55,21 +58,39 @@ class Cache:
         return self.folder / f"{_digest(_program(), key)}.json"
 
     def get(self, key: str) -> Outcome | None:
+        try:
+            return Outcome.from_json(self._load(key, "outcome"))
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        self._store(key, "outcome", outcome.to_json())
+
+    @contextmanager
+    def memo(self, manuscript: Path) -> Iterator[Memo]:
+        """What is asked of it is kept for the next review of this main file."""
+        key = ascii(os.path.realpath(manuscript))
+        memo = Memo(self._load(key, "memo") or {})
+        try:
+            yield memo
+        finally:
+            if not memo.used.keys() <= memo.earlier.keys():
+                self._store(key, "memo", memo.used)
+
+    def _load(self, key: str, kind: str) -> Any:
         path = self._path(key)
         try:
             entry = json.loads(path.read_bytes())
-            if entry["format"] != FORMAT or entry["check"] != _digest(key, json.dumps(entry["outcome"])):
+            if entry["format"] != FORMAT or entry["check"] != _digest(key, json.dumps(entry[kind])):
                 return None
-            outcome = Outcome.from_json(entry["outcome"])
         except (OSError, KeyError, TypeError, ValueError, RecursionError):
             return None
         with suppress(OSError):
             path.touch()
-        return outcome
+        return entry[kind]
 
-    def put(self, key: str, outcome: Outcome) -> None:
-        data = outcome.to_json()
-        entry = {"format": FORMAT, "check": _digest(key, json.dumps(data)), "outcome": data}
+    def _store(self, key: str, kind: str, data: object) -> None:
+        entry = {"format": FORMAT, "check": _digest(key, json.dumps(data)), kind: data}
         try:
             write_atomically(self._path(key), json.dumps(entry))
         except InputError as error:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,8 +35,11 @@ def review_document(
     timeout = DEFAULT_TIMEOUT if settings.timeout is None else time_limit(settings.timeout)
     jobs, lines = job_count(settings.jobs), [_line(each, document) for each in settings.at]
     cache = Cache(cache_folder()) if settings.cache else None
-    with locally(jobs) if settings.scheduler is None else on_cluster(settings.scheduler) as spread:
-        review = follow(document, Runner(spread, cache, progress), at=lines, timeout=timeout)
+    with (
+        locally(jobs) if settings.scheduler is None else on_cluster(settings.scheduler) as spread,
+        cache.memo(document.files[0]) if cache else nullcontext() as memo,
+    ):
+        review = follow(document, Runner(spread, cache, progress), at=lines, timeout=timeout, memo=memo)
     found = {(link.file, link.line) for link in review.links}
     notes = [
         f"{file}:{line}: no link has its relation on this line" for file, line in lines if (file, line) not in found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 
 from exactwidth.cluster import cluster
-from exactwidth.review.deciding import decide_task
+from exactwidth.review.deciding import decide_task, start_worker
 from exactwidth.review.results import Outcome
 from exactwidth.review.running.cache import Cache
 from exactwidth.review.tasks import Task
@@ -15,6 +15,8 @@ from proofs_check.errors import InputError
 
 #: Gives each task's key with its outcome, in the order in which they finish.
 Spread = Callable[[Sequence[Task]], Iterator[tuple[str, Outcome]]]
+#: So many workers load their libraries while the links are being planned. An edit seldom has work for more.
+_EARLY_WORKERS = 4
 
 
 def _keyed(task: Task) -> tuple[str, Outcome]:
@@ -28,6 +30,8 @@ def locally(jobs: int) -> Iterator[Spread]:
         yield lambda tasks: map(_keyed, tasks)
         return
     with ThreadPool(jobs) as pool:
+        for _ in range(min(jobs, _EARLY_WORKERS)):
+            pool.apply_async(start_worker)
         yield lambda tasks: pool.imap_unordered(_keyed, tasks)
 
 

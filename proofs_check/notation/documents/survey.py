@@ -1,14 +1,15 @@
 """What a document says of its symbols: which are functions, vectors, matrices, sets or random. The nearest wins."""
 
 from bisect import bisect, insort
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import Compare, Op, children, subterms
 from proofs_check.notation.documents.displays import Link, split_display
-from proofs_check.notation.documents.formulas import CACHED, Formula, as_formula, compare
+from proofs_check.notation.documents.formulas import Formula, as_formula, compare
 from proofs_check.notation.documents.links import parsed
 from proofs_check.notation.forms import head_name, is_call, is_op, is_rectangular, letter
 from proofs_check.notation.meaning.habits import Rank
@@ -32,6 +33,10 @@ _TELLING = frozenset(
 )
 _OF_NUMBERS = frozenset({"<", ">", "<=", ">=", "√", "function", "frac", "^", "∑"})
 _SHORT = 16  # tokens
+#: What one formula says of one letter: functions, sorts and qualities. It survives a round trip through JSON.
+_Told = tuple[list[tuple[str, bool]], list[tuple[str, str, str, bool]], list[tuple[str, str]]]
+#: Given a key and a function, it gives the function's value, or the value that it has kept under that key.
+Remember = Callable[[str, Callable[[], Any]], Any]
 
 
 @dataclass
@@ -40,15 +45,17 @@ class _Evidence:
     sorts: dict[Use, tuple[str, bool]] = field(default_factory=dict)  # each with whether it is firm
     qualities: set[tuple[str, str]] = field(default_factory=set)
 
-    def of(self, stem: str) -> "_Evidence":
-        return _Evidence(
-            {key: told for key, told in self.functions.items() if letter(key.partition("/")[0]) == stem},
-            {use: told for use, told in self.sorts.items() if letter(use[0]) == stem},
-            {quality for quality in self.qualities if letter(quality[0]) == stem},
-        )
+    def by_letter(self) -> dict[str, _Told]:
+        told = defaultdict[str, _Told](lambda: ([], [], []))
+        for key, is_function in self.functions.items():
+            told[letter(key.partition("/")[0])][0].append((key, is_function))
+        for (name, role), (sort, firm) in self.sorts.items():
+            told[letter(name)][1].append((name, role, sort, firm))
+        for name, quality in sorted(self.qualities):
+            told[letter(name)][2].append((name, quality))
+        return dict(told)
 
 
-@lru_cache(CACHED)
 def _evidence(formula: Formula, contested: bool) -> _Evidence:
     """That a letter is a number is worked out only if it is `contested`: if some formula may speak for another sort."""
     found, usage, row = _Evidence(), formula.usage, formula.row
@@ -116,11 +123,12 @@ class Survey:
     'vector'
     """
 
-    def __init__(self) -> None:
+    def __init__(self, remember: Remember = lambda key, work: work()) -> None:
+        self._remember = remember
         self._mentions: dict[str, list[tuple[int, int]]] = {}  # of each letter: its positions, with entries' numbers
         self._entries: list[Formula | _Evidence] = []
         self.sorted_letters: set[str] = set()  # those that may be anything but numbers
-        self._found: dict[tuple[str, int], _Evidence] = {}  # what an entry says of a letter
+        self._found: dict[int, dict[str, _Told]] = {}  # what an entry says of each letter
 
     def add(self, written: Formula | str, position: int) -> None:
         if isinstance(written, Formula):
@@ -161,24 +169,28 @@ class Survey:
         self._entries.append(entry)
         self._found.clear()
 
-    def _is_contested(self, formula: Formula) -> bool:
-        return not self.sorted_letters.isdisjoint(map(letter, formula.names))
+    def _told_by(self, entry: Formula | _Evidence) -> dict[str, _Told]:
+        if isinstance(entry, _Evidence):
+            return entry.by_letter()
+        contested = not self.sorted_letters.isdisjoint(map(letter, entry.names))
+        return dict(
+            self._remember(f"evidence {contested} {entry.latex}", lambda: _evidence(entry, contested).by_letter())
+        )
 
     def near(self, position: int) -> Context:
         return _Near(self, position)
 
-    def around(self, stem: str, position: int) -> Iterator[tuple[int, _Evidence]]:
-        """The evidence of the formulas with this letter, nearest first. What comes later is twice as far."""
+    def around(self, stem: str, position: int) -> Iterator[tuple[int, int, _Told]]:
+        """Rank, distance and evidence of the nearest formulas with this letter. What comes later is twice as far."""
         mentions = self._mentions.get(stem, [])
         after = bisect(mentions, (position, len(self._entries)))
         nearby = mentions[max(after - _MENTIONS, 0) : after + _MENTIONS]
         distances = sorted([(position - at if at < position else 2 * (at - position), number) for at, number in nearby])
-        for distance, number in distances[:_MENTIONS]:
-            if (found := self._found.get((stem, number))) is None:
-                entry = self._entries[number]
-                whole = entry if isinstance(entry, _Evidence) else _evidence(entry, self._is_contested(entry))
-                found = self._found[stem, number] = whole.of(stem)
-            yield distance, found
+        for rank, (distance, number) in enumerate(distances[:_MENTIONS]):
+            if (found := self._found.get(number)) is None:
+                found = self._found[number] = self._told_by(self._entries[number])
+            if stem in found:
+                yield rank, distance, found[stem]
 
 
 def _leading_symbol(formula: Formula) -> str:
@@ -206,7 +218,9 @@ class _Near(Context):
     def about(self, names: Iterable[str]) -> Context:
         parts = [self._of(stem) for stem in sorted({letter(name) for name in names})]
         return Context(
-            *(tuple(entry for part in parts for entry in getattr(part, each.name)) for each in fields(Context))
+            sum((part.functions for part in parts), ()),
+            sum((part.sorts for part in parts), ()),
+            sum((part.qualities for part in parts), ()),
         )
 
     def is_function(self, key: str) -> bool | None:
@@ -219,16 +233,18 @@ class _Near(Context):
         return self._of(name).has(name, quality)
 
 
-def _nearest(evidence: Iterable[tuple[int, _Evidence]]) -> Context:
+def _nearest(evidence: Iterable[tuple[int, int, _Told]]) -> Context:
     functions: dict[str, bool] = {}
     sorts: dict[Use, tuple[int, str]] = {}
     qualities: set[tuple[str, str]] = set()
-    for rank, (distance, found) in enumerate(evidence):
-        functions = functions if found.functions.keys() <= functions.keys() else found.functions | functions
-        for use, (sort, firm) in found.sorts.items():
+    for rank, distance, (called, sorted_uses, had) in evidence:
+        for key, is_function in called:
+            functions.setdefault(key, is_function)
+        for name, role, sort, firm in sorted_uses:
             weighed = (distance + 1) * (1 if firm else _WEAK), sort
-            sorts[use] = min(sorts.get(use, weighed), weighed)
-        if found.qualities:
-            qualities |= {each for each in found.qualities if rank < _CLOSE_MENTIONS or each[1] == "rectangular"}
+            sorts[name, role] = min(sorts.get((name, role), weighed), weighed)
+        for name, quality in had:
+            if rank < _CLOSE_MENTIONS or quality == "rectangular":
+                qualities.add((name, quality))
     told = sorted((use, sort) for use, (_, sort) in sorts.items())
     return Context(tuple(sorted(functions.items())), tuple(told), tuple(sorted(qualities)))

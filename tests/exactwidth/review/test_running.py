@@ -11,10 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from exactwidth.manuscripts.loading import load
+from exactwidth.review.context import formulas
+from exactwidth.review.planning import Plan
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.running import cache as caching
 from exactwidth.review.running.cache import Cache
 from exactwidth.review.running.scheduling import Runner
+from proofs_check.api.text import read_link
 
 SUSPECT = Outcome(
     "suspect", "x < 1", (2,), ("x > 0",), {"x": "2"}, Repair("1", "3", "x < 3"), "one edit proves it", None, 5
@@ -103,3 +107,21 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     cache = Cache(tmp_path / "file")
     assert [outcome.reason for outcome in Runner(Work(), cache)(tasks("a"))] == ["a"]
     assert "cannot write" in cache.fault
+
+
+def test_a_rerun_plans_the_same_tasks_and_reads_only_the_formulas_that_changed(tmp_path, monkeypatch):
+    text = r"Let $x \in %s$ and $f(x) = 2x$. Then \[ f(x) = x + x \] and \[ %s \le 5 \]"
+    paper, cache, read = tmp_path / "paper.md", Cache(tmp_path), []
+    monkeypatch.setattr(formulas, "read_link", lambda link, **told: read.append(link) or read_link(link, **told))
+
+    def planned(memo):
+        read.clear()
+        plan = Plan(load(paper), 1, memo)
+        return [(plan.of(site).work, site.reading) for site in plan.sites]
+
+    for space, side, changed in ((r"\mathbb{R}", "a", 4), (r"\mathbb{R}", "b", 1), (r"\mathbb{R}^d", "b", 3)):
+        paper.write_text(text % (space, side))
+        with cache.memo(paper) as memo:
+            again = planned(memo)
+        assert len(read) == changed
+        assert again == planned(None)
