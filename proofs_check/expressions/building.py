@@ -8,7 +8,7 @@ from fractions import Fraction
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.numbers import ties
 from proofs_check.kernel.numbers.reals import size
-from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, map_children, rational, subterms
+from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, map_children, rational
 
 
 def number(value: Fraction | int) -> Num:
@@ -145,18 +145,6 @@ def written(term: Term) -> Term:
         case Op("*", (Num(value), rest)) if value.denominator > 1:
             return Op("/", (written(mul(number(value.numerator), rest)), number(value.denominator)))
     return map_children(term, written)
-
-
-def mentions(term: Term, name: str) -> bool:
-    if isinstance(term, Var):
-        return term.name == name
-    if isinstance(term, Bind) and term.variable == name:
-        return mentions(term.domain, name)
-    return any(mentions(child, name) for child in children(term))
-
-
-def length(*terms: Term) -> int:
-    return sum(1 for term in terms for _ in subterms(term))
 
 
 def summands(term: Term, sign: int = 1) -> list[tuple[int, Term]]:

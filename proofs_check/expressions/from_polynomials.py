@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import reduce
 
 from proofs_check.kernel import terms
+from proofs_check.kernel.analysis.ring import chained
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, rational
 
@@ -34,7 +34,7 @@ def _product(monomial: Monomial, c: Rational) -> Term:
 
 
 def quotient(above: list[Term], below: list[Term]) -> Term:
-    top, *bottom = (reduce(lambda a, b: Op("*", (a, b)), side) for side in (above, below) if side)
+    top, *bottom = (chained("*", side) for side in (above, below) if side)
     return Op("/", (top, bottom[0])) if bottom else top
 
 

@@ -15,7 +15,6 @@ from proofs_check.expressions.building import (
     apply,
     div,
     fold,
-    mentions,
     mul,
     neg,
     number,
@@ -24,6 +23,7 @@ from proofs_check.expressions.building import (
     written,
 )
 from proofs_check.expressions.statements import rewrite
+from proofs_check.kernel.analysis.ring import has
 from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.terms import Compare, Num, Op, Term, Var, substitute, subterms
@@ -45,9 +45,9 @@ class Root:
 
 
 def isolate(left: Term, right: Term, name: str) -> list[Root]:
-    if not mentions(right, name):
-        roots = _peel(left, Root(right), name) if mentions(left, name) else iter(())
-    elif not mentions(left, name):
+    if not has(right, name):
+        roots = _peel(left, Root(right), name) if has(left, name) else iter(())
+    elif not has(left, name):
         roots = _peel(right, Root(left, (_MINUS,)), name)
     else:
         roots = _peel(Op("-", (left, right)), Root(ZERO), name)
@@ -76,7 +76,7 @@ def _peel(term: Term, goal: Root, name: str) -> Iterator[Root]:
     if isinstance(term, Var):
         yield goal
     elif isinstance(term, Op):
-        inside = [i for i, arg in enumerate(term.args) if mentions(arg, name)]
+        inside = [i for i, arg in enumerate(term.args) if has(arg, name)]
         if len(inside) == 1:
             steps = [(term.args[inside[0]], root) for root in _undo(term, inside[0], goal.value)]
         else:
@@ -165,13 +165,13 @@ def _parts(term: Term, name: str) -> Iterator[Term]:
     if isinstance(term, Op) and _is_arithmetic(term):
         for arg in term.args:
             yield from _parts(arg, name)
-    elif mentions(term, name):
+    elif has(term, name):
         yield term
 
 
 def _quotient(term: Term, part: Term, name: str) -> tuple[_Polynomial, _Polynomial] | None:
     """The coefficients of a numerator and a denominator, as polynomials in `part`."""
-    if not mentions(term, name):
+    if not has(term, name):
         return [term], [ONE]
     if not (isinstance(term, Op) and _is_arithmetic(term)):
         return [ZERO, ONE] if term == part else [ZERO, ZERO, ONE], [ONE]

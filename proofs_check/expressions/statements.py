@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
 
 from proofs_check.expressions.definedness import domain, extends
+from proofs_check.kernel.analysis.ring import chained
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -49,7 +49,7 @@ def _join(name: str, neutral: Term, absorbing: Term, statements: Iterable[Term])
     kept = list(dict.fromkeys(part for each in statements for part in parts(name, each) if part != neutral))
     if absorbing in kept:
         return absorbing
-    return reduce(lambda left, right: Op(name, (left, right)), kept) if kept else neutral
+    return chained(name, kept) if kept else neutral
 
 
 def all_of(statements: Iterable[Term]) -> Term:
@@ -95,6 +95,11 @@ def negation(statement: Term) -> Term:
     return Op("not", (statement,))
 
 
+def has_value(statement: Term) -> Term:
+    """It holds wherever the statement is defined, whether that is true or false."""
+    return Op("or", (statement, Op("not", (statement,))))
+
+
 def needs(term: Term) -> list[Term]:
     """Conditions without which the term has no value, innermost first. What a guard protects is left out."""
     guarded = isinstance(term, Bind) or (isinstance(term, Op) and term.name in ("and", "or", "if"))
@@ -126,8 +131,8 @@ def as_fraction(term: Term) -> Fraction | None:
     return None
 
 
-def size(term: Term) -> int:
-    return sum(1 for _ in subterms(term))
+def size(*terms: Term) -> int:
+    return sum(1 for term in terms for _ in subterms(term))
 
 
 def variables(claim: Claim) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Polynomials with rational exponents over opaque atoms, normalised by the ring laws alone.
 
 A polynomial is a partial function of its variables. Sums and products are right wherever their parts have values;
-`functions.guards` says where that is.
+`atoms.guards` says where that is.
 """
 
 from __future__ import annotations

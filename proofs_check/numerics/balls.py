@@ -13,8 +13,9 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpz
 
-from proofs_check.expressions.building import length, mentions
 from proofs_check.expressions.definedness import gives_integers
+from proofs_check.expressions.statements import size
+from proofs_check.kernel.analysis.ring import has
 from proofs_check.kernel.evaluation import SIGNS
 from proofs_check.kernel.functions import FUNCTIONS
 from proofs_check.kernel.functions.record import applied
@@ -44,8 +45,8 @@ def fraction(x: Ball, bits: int = 4000) -> Fraction | None:
 
 def log_size(x: Ball) -> float:
     """ln|x| of the midpoint, as a float."""
-    if 1e-300 < (size := abs(float(x))) < 1e300:
-        return math.log(size)
+    if 1e-300 < (plain := abs(float(x))) < 1e300:
+        return math.log(plain)
     mantissa, exponent = map(int, x.mid().man_exp())
     return math.log(abs(mantissa)) + max(min(exponent, 10**200), -(10**200)) * math.log(2) if mantissa else -1e201
 
@@ -193,7 +194,7 @@ def _binder(term: Bind, meter: Meter, most: int) -> Function:
     def fold(values: Iterator[Ball]) -> Ball:
         return reduce(join, values, next(values, NAN) if record.empty is None else arb(record.empty))
 
-    body, cost = compile_term(term.body, meter, most), length(term.body) + 4
+    body, cost = compile_term(term.body, meter, most), size(term.body) + 4
     condition = compile_term(term.condition, meter, most) if term.condition else None
     domain, width = term.domain, None
     if isinstance(term.domain, Op) and term.domain.name == "tuples":
@@ -232,9 +233,7 @@ def _binder(term: Bind, meter: Meter, most: int) -> Function:
 
 
 def _is_smooth(body: Term, index: str) -> bool:
-    return not any(
-        (isinstance(part, Bind) or gives_integers(part)) and mentions(part, index) for part in subterms(body)
-    )
+    return not any((isinstance(part, Bind) or gives_integers(part)) and has(part, index) for part in subterms(body))
 
 
 def _long_sum(terms: Callable[[list[Ball]], list[Ball]], low: Ball, high: Ball) -> Ball:

@@ -12,7 +12,7 @@ from proofs_check.deadline import Deadline
 from proofs_check.expressions.finite_scope import is_closed
 from proofs_check.expressions.statements import ZERO, compare, outside_binders
 from proofs_check.kernel.analysis.orders import Constants, links, plain
-from proofs_check.kernel.analysis.paths import Path, along, check_path, on_a_line, parameter
+from proofs_check.kernel.analysis.paths import Path, along, check_path, on_a_line, parameter, with_left_filled
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
@@ -95,7 +95,7 @@ class PathSearch:
             if (count := count + 1) > _MOST_PATHS:
                 return
             link, values = found
-            failing = paths.with_left_filled(along(list(links(claim.conclusion))[link], values))
+            failing = with_left_filled(along(list(links(claim.conclusion))[link], values))
             parts = [
                 p for p in outside_binders(failing) if isinstance(p, Bind) and (is_analytic(p) or not is_closed(p))
             ]

@@ -14,7 +14,8 @@ from typing import Literal
 from flint import ctx
 
 from proofs_check.deadline import Deadline, OutOfTime
-from proofs_check.expressions.building import length, tidy
+from proofs_check.expressions.building import tidy
+from proofs_check.expressions.statements import size
 from proofs_check.kernel.evaluation import MAX_BITS, Judgement, judge
 from proofs_check.kernel.terms import Bind, Claim, Term, free_sequences, subterms
 from proofs_check.numerics.effort import Meter, share
@@ -114,7 +115,7 @@ class Refuter:
     def _search(self, shape: dict[str, Fraction] | None, pattern: Pattern | None) -> Iterator[Lead | None]:
         # Paying first makes a long instance wait its turn.
         longest = max([1, *map(int, (shape or {}).values())])
-        self.meter.spend(40 * longest * length(self.claim.conclusion, *self.claim.given))
+        self.meter.spend(40 * longest * size(self.claim.conclusion, *self.claim.given))
         yield None
         try:
             instance = instantiate(self.claim, shape, pattern)

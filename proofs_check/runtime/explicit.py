@@ -16,7 +16,16 @@ from itertools import islice, product
 
 from proofs_check.deadline import Deadline
 from proofs_check.expressions.building import summands
-from proofs_check.expressions.statements import FALSE, ONE, all_of, changed, negation, outside_binders, variables
+from proofs_check.expressions.statements import (
+    FALSE,
+    ONE,
+    all_of,
+    changed,
+    has_value,
+    negation,
+    outside_binders,
+    variables,
+)
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.orders import links
 from proofs_check.kernel.analysis.paths import along, indices, on_a_line
@@ -225,9 +234,10 @@ class ExplicitSearch:
             _, place, relation, values = max(found, key=lambda each: each[0])
             link = list(links(along(self.claim.conclusion, point := self._point(chosen, values))))[place]
             others = [each for each in links(along(self.claim.conclusion, point)) if each != link]
-            valued = [Op("or", (each, Op("not", (each,)))) for each in others]
             is_opposite = isinstance(link, Compare) and relation not in link.relations[0] and link.relations != ("!=",)
-            if is_opposite and self._holds(point, all_of([Compare(children(link), (relation,)), *valued])):
+            if is_opposite and self._holds(
+                point, all_of([Compare(children(link), (relation,)), *map(has_value, others)])
+            ):
                 yield Failure(point)
 
     def _opposites(self, values: dict[Term, Term]) -> Iterator[tuple[Term, Term | None]]:

@@ -12,7 +12,17 @@ from proofs_check.algebra.deriving.answers import Optimum
 from proofs_check.algebra.deriving.balancing import balanced_choices
 from proofs_check.algebra.deriving.problems import Problem
 from proofs_check.algebra.quantities import INSIDE, opened
-from proofs_check.expressions.statements import ZERO, assuming, compare, concluding, needs, negation, op, variables
+from proofs_check.expressions.statements import (
+    ZERO,
+    assuming,
+    compare,
+    concluding,
+    has_value,
+    needs,
+    negation,
+    op,
+    variables,
+)
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Op, Term, Var, children, rational
 from proofs_check.notation import to_plain
@@ -83,7 +93,7 @@ class Optimiser:
 
     def _piecewise(self, pieces: list[tuple[Problem, Term, Term]], test: Term | None = None) -> Optimum | None:
         taken = [claim for problem, value, place in pieces for claim in problem.takes(place, "==", value)]
-        taken += [concluding(self.problem.parameters, Op("or", (test, Op("not", (test,)))))] if test else []
+        taken += [concluding(self.problem.parameters, has_value(test))] if test else []
         if (proofs := self.referee.proofs(taken, _SHARE)) is None:
             return None
         _, value, place = pieces[0]

@@ -25,6 +25,7 @@ from proofs_check.expressions.statements import (
     compare,
     comparisons,
     concluding,
+    has_value,
     instance,
     needs,
     needs_to_hold,
@@ -153,14 +154,10 @@ def _necessary(claim: Claim, name: str, proposal: Proposal, referee: Referee) ->
     steps = Derivation(direct, defined.given, name, referee)
     if (lowest := steps.downwards(proposal.route)) != [claim.conclusion] and steps.step(lowest, condition):
         return tuple(steps.proofs)
-    has_value = concluding(defined, _has_value(condition))
+    valued = concluding(defined, has_value(condition))
     cases = [assuming(defined, *links(case)) for case in parts("or", negation(condition))]
     failing = [concluding(case, negation(claim.conclusion)) for case in cases]
-    return referee.proofs([has_value, *failing], 0.5) or referee.proofs([direct], 0.7)
-
-
-def _has_value(statement: Term) -> Term:
-    return Op("or", (statement, Op("not", (statement,))))
+    return referee.proofs([valued, *failing], 0.5) or referee.proofs([direct], 0.7)
 
 
 def _is_refuted(claim: Claim, proposal: Proposal, both_ways: bool, referee: Referee) -> bool:
@@ -213,7 +210,7 @@ def _with_parameters(claim: Claim, blank: Solution, referee: Referee, only_suffi
     opposite = assuming(concluding(claim, negation(claim.conclusion)), *_about(name, needs_to_hold(claim.conclusion)))
     for proposal in _proposals(opposite, name, True)[:1]:
         if isinstance(bound := proposal.condition, Compare) and bound not in (TRUE, FALSE):
-            proofs = referee.proofs([concluding(opposite, _has_value(bound))], _QUICK)
+            proofs = referee.proofs([concluding(opposite, has_value(bound))], _QUICK)
             if proofs and (more := _sufficient(opposite, name, proposal, referee)):
                 known = replace(
                     known,

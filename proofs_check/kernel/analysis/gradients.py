@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 
 from proofs_check.kernel.analysis.derivatives import derivative
-from proofs_check.kernel.analysis.ring import INFINITY, exists, has, op, relate
+from proofs_check.kernel.analysis.ring import INFINITY, chained, exists, has, op, relate
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
@@ -39,7 +38,7 @@ def _pulled(term: Term, w: Term, x: str, sort: Callable[[Term], str], duties: li
 
     def pull(*pairs: tuple[Term, Term]) -> Term:
         parts = [_pulled(part, weight, x, sort, duties) for part, weight in pairs if has(part, x)]
-        return reduce(lambda a, b: op("+", a, b), parts or [op("zero_vector")])
+        return chained("+", parts or [op("zero_vector")])
 
     y = Var(x + "_" * max(map(len, free_variables(term, w)), default=1))
     moving = [i for i, part in enumerate(children(term)) if has(part, x)]

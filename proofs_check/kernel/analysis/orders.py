@@ -7,12 +7,12 @@ Under a finite sum or for-all, one constant serves every index.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
 
-from proofs_check.kernel.analysis.ring import INFINITY, has, op, relate
+from proofs_check.kernel.analysis.ring import INFINITY, chained, has, op, relate
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
@@ -143,10 +143,6 @@ def _sized(order: Op, w: Term, upper: Term, lower: Term, signed: bool = False) -
     return {"big_omega": [below], "big_theta": [above, below]}.get(order.name, [above])
 
 
-def _joined(statements: Sequence[Term]) -> Term:
-    return reduce(lambda a, b: op("and", a, b), statements)
-
-
 def _operands(term: Term) -> Iterator[Term]:
     """The parts that are evaluated whenever the term is, down to binders, averages and tests."""
     yield term
@@ -238,10 +234,10 @@ def plain(claim: Claim, constants: Constants) -> Claim:
         sizes: list[Term] = []
         left = placed(link.sides[0], partial(any_term, sizes=assumed))
         right = placed(link.sides[1], partial(some_term, link=replace(link, sides=(left, link.sides[1])), sizes=sizes))
-        statement = _joined([Compare((left, right), link.relations), *sizes])
-        return op("or", op("not", _joined(assumed)), statement) if assumed else statement
+        statement = chained("and", [Compare((left, right), link.relations), *sizes])
+        return op("or", op("not", chained("and", assumed)), statement) if assumed else statement
 
-    conclusion = _joined([shown(link) for link in links(claim.conclusion)])
+    conclusion = chained("and", [shown(link) for link in links(claim.conclusion)])
     unknowns += free_variables(fading) * is_erratic
     random = (*claim.random, *unknowns) if claim.random or claim.events else ()
     return replace(claim, conclusion=conclusion, given=tuple(given), large=(), random=random)

@@ -9,7 +9,7 @@ from functools import reduce
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.analysis.limits import Approach
 from proofs_check.kernel.analysis.orders import ORDERS, filled, isolated, links, orders, unused
-from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, has, op, relate
+from proofs_check.kernel.analysis.ring import INFINITY, MINUS_INFINITY, chained, has, op, relate
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
     Bind,
@@ -121,6 +121,13 @@ def of_its_size(order: Op) -> Term:
     return rational(0) if order.name == "little_o" else order.args[0]
 
 
+def with_left_filled(link: Term) -> Term:
+    """An order on the left of a link that is to fail may be any term of its size."""
+    if not isinstance(link, Compare):
+        return link
+    return Compare((filled(link.sides[0], of_its_size), link.sides[1]), link.relations)
+
+
 def at_their_sizes(hypothesis: Term) -> Term:
     """A for-all with each order replaced by one term of that order, which implies the for-all as written."""
     if not (isinstance(hypothesis, Bind) and hypothesis.kind == "all" and isinstance(hypothesis.body, Compare)):
@@ -171,18 +178,13 @@ def check_path(claim: Claim, path: Path) -> Claim | None:
         raise Rejected("the claim does not say in which limit its o(...) is meant")
     if not is_uniform and moving != set(map(Var, claim.large)):
         raise Rejected("the threshold may depend on the variables that are not large")
-    failing = along(failing, path.values)
-    if isinstance(failing, Compare):  # An order on the left may be any term of its size.
-        chosen = filled(failing.sides[0], of_its_size)
-        failing = Compare((chosen, failing.sides[1]), failing.relations)
+    failing = with_left_filled(along(failing, path.values))
     fails = _fails(approach, estimated(failing)) if has_orders else not approach.holds(estimated(failing))
     if not fails or not all(map(_closed_truth, set(duties))):
         raise Rejected("a constant may serve on the path")
     if orders(*left) or any(isinstance(part, Entry | Call) for each in left for part in subterms(each)):
         raise Rejected("an estimate has an order or an unknown in it")  # What is unknown would be assumed to exist.
-    return (
-        Claim(reduce(lambda a, b: op("and", a, b), left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
-    )
+    return Claim(chained("and", left), (relate(Var(t), ">=", path.start),), (t,)) if left else None
 
 
 def _demand_numbers(claim: Claim, path: Path, t: str) -> None:

@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 
 from proofs_check.kernel import evaluation
 from proofs_check.kernel.polynomials import Poly, atom, constant, lift, product
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term, Var, free_variables, rational, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Call,
+    Compare,
+    Entry,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    rational,
+    subterms,
+)
 
 MAX_EXPANDED = 4  # A sum to a higher power stays whole.
 _MAX_EXPONENT = 64
@@ -18,6 +31,11 @@ MINUS_INFINITY = Op("neg", (INFINITY,))
 
 def op(name: str, *args: Term | Fraction | int) -> Term:
     return Op(name, tuple(rational(arg) if isinstance(arg, Fraction | int) else arg for arg in args))
+
+
+def chained(name: str, parts: Iterable[Term]) -> Term:
+    """One part or more, joined from the left by an operation that takes two."""
+    return reduce(lambda a, b: Op(name, (a, b)), parts)
 
 
 def relate(left: Term, relation: str, right: Term | int) -> Term:
@@ -33,7 +51,11 @@ def is_whole(term: Term) -> Term:
 
 
 def has(term: Term, x: str) -> bool:
-    return x in free_variables(term)
+    """Whether the variable is free in the term."""
+    if isinstance(term, Var):
+        return term.name == x
+    parts = (term.domain,) if isinstance(term, Bind) and term.variable == x else children(term)
+    return any(has(part, x) for part in parts)
 
 
 def is_constant(term: Term) -> bool:
@@ -77,13 +99,10 @@ def written(p: Poly) -> Term:
         for factor, e in monomial:
             assert factor.body is not None
             (above if e > 0 else below).append(factor.body if abs(e) == 1 else op("^", factor.body, max(e, -e)))
-        part = op("/", _product(above), _product(below)) if below else _product(above)
+        top = chained("*", above or [rational(1)])
+        part = op("/", top, chained("*", below)) if below else top
         result = op("+" if c > 0 else "-", result, part) if result else part if c > 0 else op("neg", part)
     return result or rational(0)
-
-
-def _product(factors: list[Term]) -> Term:
-    return reduce(lambda a, b: op("*", a, b), factors or [rational(1)])
 
 
 def tidy(term: Term) -> Term:

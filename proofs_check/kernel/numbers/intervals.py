@@ -78,7 +78,7 @@ def between(low: Fraction | int, high: Fraction | int, bits: int) -> Interval:
     )
 
 
-def neg(x: Interval, bits: int = 0) -> Interval:
+def neg(x: Interval) -> Interval:
     return Interval(-x.high, -x.low)
 
 

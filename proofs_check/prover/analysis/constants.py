@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs_check.expressions.building import mentions
 from proofs_check.expressions.statements import ZERO, compare, is_opaque, op
 from proofs_check.kernel.analysis.orders import (
     Constants,
@@ -23,6 +22,7 @@ from proofs_check.kernel.analysis.orders import (
     unknown_term,
     unused,
 )
+from proofs_check.kernel.analysis.ring import chained, has
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, rational, substitute, subterms
@@ -73,7 +73,7 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
         if isinstance(link, Compare) and _is_summed(link):
             continue
         (w, relation, order), sizes = gaps[0], [op("abs", each.args[-1]) for _, _, each in gaps]
-        ratios = [float(r) for r in points.values(op("/", estimate(w), estimate(_total(sizes)))) if r.is_finite()]
+        ratios = [float(r) for r in points.values(op("/", estimate(w), estimate(chained("+", sizes)))) if r.is_finite()]
         if order.name in ("big_o", "big_theta", "lesssim"):
             highs += [abs(r) if relation == "==" else r if "<" in relation else -r for r in ratios]
         if order.name in ("big_omega", "big_theta") and "<" not in relation:
@@ -95,10 +95,6 @@ def _fitted(claim: Claim, start: Constants, slack: int, estimate: Callable[[Term
         bounds = rational(upper) if scale == rational(1) else Op("*", (rational(upper), scale)), op("/", lower, scale)
         witnesses = [w for link, _ in sized for w in _witnesses(claim, link, points, bounds, decay, signed)]
         yield replace(start, upper=upper, lower=lower, signed=signed, witnesses=tuple(witnesses))
-
-
-def _total(terms: list[Term]) -> Term:
-    return terms[0] if len(terms) == 1 else op("+", terms[0], _total(terms[1:]))
 
 
 def _round_up(x: float) -> Fraction:
@@ -184,7 +180,7 @@ def _fading(claim: Claim, ratio: Term, upper: Term, exponent: Fraction | None) -
 
 def _decay(claim: Claim, ratio: Term, exponent: Fraction | None) -> Term:
     """A bound on the ratio that may tend to 0: itself, or a power of a large variable."""
-    moving = [name for name in tied(claim) if mentions(ratio, name)]
+    moving = [name for name in tied(claim) if has(ratio, name)]
     if exponent is None and len(moving) == 1 and moving[0] in claim.large:
         return ratio
     if not claim.large:

@@ -13,8 +13,8 @@ from proofs_check.deadline import Deadline
 from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ZERO, op
 from proofs_check.kernel.analysis.orders import filled, isolated, links, orders
-from proofs_check.kernel.analysis.paths import along, at_their_sizes, of_its_size, parameter
-from proofs_check.kernel.analysis.ring import has, tidy
+from proofs_check.kernel.analysis.paths import along, at_their_sizes, parameter, with_left_filled
+from proofs_check.kernel.analysis.ring import chained, has, tidy
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
@@ -73,13 +73,6 @@ def _at_the_ends(hypothesis: Term) -> Iterator[Term]:
             yield from (link for end in ends if not is_infinite(end) for link in links(substitute(body, {k: end})))
 
 
-def with_left_filled(link: Term) -> Term:
-    """As the kernel has the link that fails."""
-    if not isinstance(link, Compare):
-        return link
-    return Compare((filled(link.sides[0], of_its_size), link.sides[1]), link.relations)
-
-
 def on_path(functions: Values, values: Values) -> dict[Term, Term]:
     """The values, and the functions with those values for their parameters."""
     return {**values, **{key: along(value, _outside(values, key)) for key, value in functions.items()}}
@@ -125,14 +118,10 @@ def _ratios(link: Term) -> list[tuple[Term, Term, bool]]:
         gaps = [op("-", *link.sides[::step]) for step, other in ((1, ">"), (-1, "<")) if other not in link.relations[0]]
         return [(gap, op("abs", gap), True) for gap in gaps]
     w, relation, order = isolated(link, lambda _: 1)
-    w, h = filled(w, lambda _: ZERO), _total(orders(link.sides[1]))
+    w, h = filled(w, lambda _: ZERO), chained("+", (op("abs", *each.args) for each in orders(link.sides[1])))
     sides = [w] * (">" not in relation) + [op("neg", w)] * ("<" not in relation)
     above = [(side, h, order.name == "little_o") for side in sides] * (order.name != "big_omega")
     return above + [(order.args[0], op("max", w, 0), False)] * (order.name in ("big_omega", "big_theta"))
-
-
-def _total(parts: list[Op]) -> Term:
-    return op("+", op("abs", parts[0].args[0]), _total(parts[1:])) if parts else ZERO
 
 
 class _Search:

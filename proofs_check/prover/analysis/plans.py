@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from proofs_check.expressions.statements import fresh, parts
+from proofs_check.expressions.conjunctions import links
+from proofs_check.expressions.statements import fresh
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables, substitute, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Compare,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    substitute,
+    subterms,
+)
 from proofs_check.prover.analysis.points import Points
 
 #: A law and its arguments; or PROVE and a statement; or SCALAR and one that the scalar prover is to see whole.
@@ -97,9 +109,8 @@ def is_ordered(low: Term, high: Term, points: Points, strictly: bool = False) ->
     return bool(signs) and signs <= ({1} if strictly else {0, 1})
 
 
-def links_of(statement: Term | None) -> Iterator[Compare]:
-    for part in parts("and", statement) if statement else ():
-        yield from part.links() if isinstance(part, Compare) else ()
+def links_of(statement: Term | None) -> list[Compare]:
+    return [link for link in links(statement) if isinstance(link, Compare)] if statement else []
 
 
 def is_closed_form(term: Term) -> bool:
@@ -113,3 +124,9 @@ def is_analytic(term: Term) -> bool:
     if term.kind in ("sup", "inf", "min", "max"):
         return term.domain == st.REALS
     return term.kind in ("integral", "limit", "derivative", "expect") or (term.kind == "sum" and st.is_series(term))
+
+
+def replaced_outside_averages(term: Term, old: Term, new: Term) -> Term:
+    if term == old or (isinstance(term, Op) and term.name in st.AVERAGES):
+        return new if term == old else term
+    return map_children(term, lambda part: replaced_outside_averages(part, old, new))

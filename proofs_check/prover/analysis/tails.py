@@ -9,10 +9,10 @@ from proofs_check.expressions.statements import ONE, ZERO, compare, fresh, op, o
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import INFINITY, has, tidy
 from proofs_check.kernel.logic.laws.distributions import level_and_size
-from proofs_check.kernel.logic.statements import AVERAGES, is_infinite
+from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, free_variables, map_children, substitute, subterms
-from proofs_check.prover.analysis.plans import Plan, at, ends, function, inside, move
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, free_variables, substitute, subterms
+from proofs_check.prover.analysis.plans import Plan, at, ends, function, inside, move, replaced_outside_averages
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.symbolic import antiderivative, simplified
 
@@ -28,18 +28,11 @@ def tails_in(term: Term, t: str) -> Iterator[tuple[Term, Term, Term]]:
             yield part, level, size
 
 
-def _with(term: Term, old: Term, new: Term) -> Term:
-    """The term with a part replaced, but not inside a further average."""
-    if term == old or (isinstance(term, Op) and term.name in AVERAGES):
-        return new if term == old else term
-    return map_children(term, lambda part: _with(part, old, new))
-
-
 def as_means(term: Bind, points: Points, known: Term) -> Iterator[Plan]:
     """For a variable that is apart. The first plan needs the size to be above the first level; the second does not."""
     low, high = ends(term)
     for tail, level, size in tails_in(term.body, term.variable) if high == INFINITY and not is_infinite(low) else ():
-        weight, floor = tidy(_with(term.body, tail, ONE)), tidy(at(term, low, level))
+        weight, floor = tidy(replaced_outside_averages(term.body, tail, ONE)), tidy(at(term, low, level))
         if term.kind == "sum":
             is_strict = any(isinstance(part, Compare) and part.relations[0] in ("<", ">") for part in subterms(tail))
             count = op("-", op("ceil", size), low) if is_strict else op("-", op("floor", size), tidy(op("-", low, 1)))
@@ -69,9 +62,10 @@ def as_integrals(mean: Op, fact: Bind, t: str, points: Points) -> Iterator[Plan]
     for tail, level, size in tails_in(body, t):
         z, floor = fresh("z", free_variables(mean, body, *points.given)), tidy(substitute(level, {t: ZERO}))
         inner = size.args[0] if isinstance(size, Op) and size.name == "abs" else size
-        outer = _with(_with(mean.args[0], size, Var(z)), inner, Var(z))
+        outer = replaced_outside_averages(mean.args[0], size, Var(z))
+        outer = replaced_outside_averages(outer, inner, Var(z))
         if not has(outer, z):  # The size may be X - E X, where the mean is of X.
-            roots = isolate(_with(size, mean.args[0], Var(t)), Var(z), t)
+            roots = isolate(replaced_outside_averages(size, mean.args[0], Var(t)), Var(z), t)
             outer = roots[0].value if len(roots) == 1 else outer
         if not has(outer, z) or not is_explicit(outer, z):
             continue

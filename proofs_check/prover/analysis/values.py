@@ -20,7 +20,7 @@ from proofs_check.expressions.statements import (
 )
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.limits import RELATIONS, limit
-from proofs_check.kernel.analysis.ring import has, normal, relate, tidy
+from proofs_check.kernel.analysis.ring import chained, has, normal, relate, tidy
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
@@ -58,6 +58,7 @@ from proofs_check.prover.analysis.plans import (
     is_closed_form,
     move,
     over,
+    replaced_outside_averages,
 )
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.symbolic import partial_sums
@@ -225,7 +226,7 @@ def estimate(term: Term, points: Points) -> tuple[Term, Term] | None:
         return op("-", at(one, op("+", high, 1), exact.main), at(one, low, exact.main)), ZERO
     area = closed(replace(one, kind="integral", domain=op("between", low, high)), points)
     sizes = [op("abs", at(one, end)) for end in (low, high) if end != st.INFINITY]
-    return (area, reduce(lambda a, b: op("+", a, b), sizes)) if is_closed_form(area) else None
+    return (area, chained("+", sizes)) if is_closed_form(area) else None
 
 
 def _plan_series(term: Bind, points: Points) -> Plan | None:
@@ -319,7 +320,7 @@ def _unrolled(term: Bind) -> Term:
     low, high = (normal(end).number for end in ends(term))
     if type(low) is not int or type(high) is not int or high - low > _FAR:
         return term
-    return reduce(lambda a, b: op("+", a, b), (at(term, rational(i)) for i in range(low, high + 1)), ZERO)
+    return chained("+", [ZERO, *(at(term, rational(i)) for i in range(low, high + 1))])
 
 
 def _plan_mean(term: Bind, points: Points) -> Plan | None:
@@ -344,7 +345,7 @@ def _plan_average(term: Term, points: Points) -> Plan | None:
     if given or len(laws) != 1:
         return None
     (variable, distribution), x = laws[0].args, fresh("x", free_variables(term, *points.given))
-    g = _outer_replaced(body, variable, Var(x))
+    g = replaced_outside_averages(body, variable, Var(x))
     value = closed(Bind("expect", x, distribution, closed(g, points)), points)
     if not has(g, x) or not is_closed_form(value):
         return None
@@ -354,9 +355,3 @@ def _plan_average(term: Term, points: Points) -> Plan | None:
 def _outer(term: Term) -> list[Term]:
     inner = () if isinstance(term, Op) and term.name in st.AVERAGES else children(term)
     return [term, *(part for child in inner for part in _outer(child))]
-
-
-def _outer_replaced(term: Term, old: Term, new: Term) -> Term:
-    if term == old or (isinstance(term, Op) and term.name in st.AVERAGES):
-        return new if term == old else term
-    return map_children(term, lambda part: _outer_replaced(part, old, new))

@@ -10,8 +10,9 @@ from functools import cached_property
 
 from flint import arb
 
-from proofs_check.expressions.building import ONE, ZERO, length, number, sub
+from proofs_check.expressions.building import ONE, ZERO, number, sub
 from proofs_check.expressions.inversion import Root, isolate
+from proofs_check.expressions.statements import size
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables, substitute
 from proofs_check.numerics import balls
 from proofs_check.numerics.balls import Ball, Function, Values, compile_term
@@ -32,7 +33,7 @@ class Solution:
         self.needs = [compile_term(term, owner.meter) for term in root.needs]
         self.slope = [compile_term(term, owner.meter) for term in root.slope if not isinstance(term, Num)]
         self.rising = sum(isinstance(term, Num) and term.value < 0 for term in root.slope) % 2 == 0
-        self.cost = length(root.value, *root.slope, *root.needs) + 4
+        self.cost = size(root.value, *root.slope, *root.needs) + 4
         owner.meter.spend(12 * self.cost)
 
     def at(self, values: Values) -> Ball | None:
@@ -55,7 +56,7 @@ class Condition:
     def __init__(self, constraint: Constraint, meter: Meter) -> None:
         self.constraint, self.relation, self.meter = constraint, constraint.relation, meter
         terms = [constraint.left, constraint.right, *([constraint.guard] if constraint.guard else [])]
-        self.names, self.cost = frozenset(free_variables(*terms)), length(*terms) + 3
+        self.names, self.cost = frozenset(free_variables(*terms)), size(*terms) + 3
         self.guard = compile_term(constraint.guard, meter) if constraint.guard else None
         self.left, self.right = compile_term(constraint.left, meter), compile_term(constraint.right, meter)
         self._solutions: dict[str, list[Solution]] = {}
