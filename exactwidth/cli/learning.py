@@ -42,9 +42,9 @@ def width(
 ) -> None:
     """A classifier's widths, its errors on a sample, and the best bound."""
     from exactwidth.learning.best_width import Tradeoff, compare_bounds
-    from exactwidth.learning.point_tables import PointTables
+    from exactwidth.learning.readers.point_tables import PointTables
     from exactwidth.learning.widths import Classifier
-    from exactwidth.report.terminal.learning_widths import WidthReport
+    from exactwidth.report.terminal.learning.widths import WidthReport
 
     deadline = time.monotonic() + timeout
     if plot is not None:
@@ -101,7 +101,7 @@ def bound(
 ) -> None:
     """Evaluate a bound of the papers, or find the sample size that it needs."""
     from exactwidth.learning.bounds import setting
-    from exactwidth.report.terminal import learning_bounds as report
+    from exactwidth.report.terminal.learning import bounds as report
 
     words = [word for word in (name, *(more or ())) if word is not None]
     chosen = [word for word in words if "=" not in word]
@@ -158,8 +158,8 @@ def risk(
 ) -> None:
     """The exact chance of a sample on which some classifier breaks a bound."""
     from exactwidth.learning import failure
-    from exactwidth.learning.point_tables import PointTables
-    from exactwidth.report.terminal.learning_bounds import RiskReport
+    from exactwidth.learning.readers.point_tables import PointTables
+    from exactwidth.report.terminal.learning.bounds import RiskReport
 
     loaded = reading.load(space)
     atoms = PointTables(loaded, reading.decimal, warn).distribution(distribution)
@@ -212,9 +212,9 @@ def committee(
     """Train or load a committee of perceptrons, and give its margins and bounds."""
     from exactwidth.learning.best_margins import committee_bounds
     from exactwidth.learning.committees import Committee
-    from exactwidth.learning.example_tables import ExampleTable, weights_csv
-    from exactwidth.learning.validation import MOST_TRAINING_EXAMPLES, cross_validate, train_on
-    from exactwidth.report.terminal.learning_committees import CommitteeReport
+    from exactwidth.learning.readers.example_tables import ExampleTable, weights_csv
+    from exactwidth.learning.training.validation import MOST_TRAINING_EXAMPLES, cross_validate, train_on
+    from exactwidth.report.terminal.learning.committees import CommitteeReport
 
     deadline = time.monotonic() + (timeout or math.inf)
     if weights is None and combine.strip().lower() != "majority":

@@ -26,6 +26,9 @@ __all__ = [
     "width_bounds",
 ]
 
+# Release 0.1.0 had these folders' modules in this one, and programs may still import them from here.
+__path__.extend(f"{__path__[0]}/{folder}" for folder in ("readers", "training"))
+
 # Each name is imported on first use, so that only the estimator needs scikit-learn.
 _HOMES = {
     "Classifier": "widths",

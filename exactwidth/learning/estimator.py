@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactwidth.learning.committees import Committee
-from exactwidth.learning.pdelta import train
+from exactwidth.learning.training.pdelta import train
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -5,7 +5,7 @@ from __future__ import annotations
 from exactwidth.audits.results import Outcome, PaperAudit
 from exactwidth.audits.steps import HOLDING, TRUSTED
 from exactwidth.audits.support import Support
-from exactwidth.report.accounts import FEW_STEPS, some
+from exactwidth.report.descriptions import FEW_STEPS, some
 from finite_spaces.api.numbers import counted
 
 #: The report of a longer audit folds away what is minor and mended.

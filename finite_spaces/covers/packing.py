@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from finite_spaces.covers.bitsets import from_rows, members
-from finite_spaces.covers.maxsat import MAX_LITERALS, fewest_broken
+from finite_spaces.covers.methods.maxsat import MAX_LITERALS, fewest_broken
 from finite_spaces.covers.reductions import around_all, components
 from finite_spaces.covers.scheduling import Method, Progress, Work, deadline_after, take_turn
 from finite_spaces.roots import Distance, exact_distance

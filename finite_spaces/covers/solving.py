@@ -8,10 +8,10 @@ from time import monotonic
 import numpy as np
 
 from finite_spaces.covers.bitsets import from_rows, members
-from finite_spaces.covers.branching import branch_and_bound
-from finite_spaces.covers.greedy import greedy_cover, separated_points
-from finite_spaces.covers.local_search import search_locally
-from finite_spaces.covers.maxsat import search_cores
+from finite_spaces.covers.methods.branching import branch_and_bound
+from finite_spaces.covers.methods.greedy import greedy_cover, separated_points
+from finite_spaces.covers.methods.local_search import search_locally
+from finite_spaces.covers.methods.maxsat import search_cores
 from finite_spaces.covers.problems import Problem, Step
 from finite_spaces.covers.reductions import components, reduce
 from finite_spaces.covers.replay import replay

@@ -16,6 +16,15 @@ def test_every_exported_name_loads():
     assert (exactwidth.prove, exactwidth.solve) == (proofs_check.prove, proofs_check.solve)
 
 
+def test_modules_that_moved_into_folders_keep_their_released_paths():
+    from exactwidth.learning.pdelta import train
+    from exactwidth.learning.point_tables import PointTables
+    from finite_spaces.covers.greedy import greedy_cover
+
+    assert callable(train) and callable(PointTables)
+    assert greedy_cover([0b011, 0b111, 0b110], 0b111, 0b111) == [1]
+
+
 def test_a_refuted_claim_has_its_repair():
     result = exactwidth.prove("1 + t >= exp(t)", let="t = 2*x", timeout=PATIENT)
     assert result.repair.kind == "direction"

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from exactwidth.audits.neighbourhoods import find_neighbourhood
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts, summaries
+from exactwidth.report import descriptions, summaries
 from exactwidth.report.cases import Figures, Phrase, as_spelt
 from exactwidth.report.console import printable
 from exactwidth.report.html.dependency_graphs import dependency_graph
@@ -34,7 +34,7 @@ class _View:
     paper: PaperAudit
     anchor: str
     anchors: dict[str, str]
-    parts: accounts.Sections
+    parts: descriptions.Sections
 
     def graph(self, support: Support) -> Markup:
         return Markup(dependency_graph(self.paper, support, self.anchors))
@@ -57,7 +57,7 @@ def _views(audit: Audit, prefix: str) -> list[_View]:
     views = []
     for number, paper in enumerate(audit.papers, 1):
         anchors = {outcome.id: f"{prefix}-{number}-step-{index}" for index, outcome in enumerate(paper.steps, 1)}
-        views.append(_View(paper, f"{prefix}-{number}", anchors, accounts.sections(paper)))
+        views.append(_View(paper, f"{prefix}-{number}", anchors, descriptions.sections(paper)))
     return views
 
 
@@ -66,7 +66,7 @@ def _environment() -> Environment:
     templates = environment()
     templates.filters["phrase"] = _phrase
     templates.tests["summarised"] = summaries.has_summary
-    templates.globals.update(accounts=accounts, summaries=summaries, figures=_figures)
+    templates.globals.update(descriptions=descriptions, summaries=summaries, figures=_figures)
     return templates
 
 
@@ -101,7 +101,7 @@ def _breakable(term: Term, spellings: Mapping[str, str]) -> Iterator[str]:
 
 def _figures(outcome: Outcome) -> Iterator[tuple[str, Markup]]:
     """A plot of the sides, or a picture of the space, for each counterexample that the step's facts give."""
-    answers: list[Answer | None] = [link.answer for _, link in accounts.faulty_links(outcome)]
+    answers: list[Answer | None] = [link.answer for _, link in descriptions.faulty_links(outcome)]
     for answer in answers or [outcome.answer]:
         if isinstance(answer, Result):
             if answer.verdict == "refuted" and answer.point and answer.sides and isinstance(answer.sides.link, Compare):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from exactwidth.audits.results import Answer, Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import FAILED, HOLDING, Step
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts, summaries
+from exactwidth.report import descriptions, summaries
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, case_of, spelt
 from exactwidth.report.latex.mathematics import mathematics
 from exactwidth.report.latex.text import OPENING, latex_figures, latex_text, sentence
@@ -25,7 +25,7 @@ def referee_report(audit: Audit) -> str:
     paragraphs = [line for paper in audit.papers if summaries.has_summary(paper) for line in _summary(paper)]
     paragraphs[:0] = ["\\section*{Summary}"] * bool(paragraphs)
     paragraphs += [paragraph for paper in audit.papers for paragraph in _paper(paper)]
-    closing = f"\\bigskip\n\\emph{{{latex_text(accounts.CAVEAT)}}}"
+    closing = f"\\bigskip\n\\emph{{{latex_text(descriptions.CAVEAT)}}}"
     return "\n\n".join((OPENING, *paragraphs, closing, "\\end{document}\n"))
 
 
@@ -38,10 +38,12 @@ def _summary(paper: PaperAudit) -> Iterator[str]:
 
 
 def _paper(paper: PaperAudit) -> Iterator[str]:
-    parts = accounts.sections(paper)
+    parts = descriptions.sections(paper)
     yield f"\\section*{{{latex_text(paper.title)}}}"
     nothing = " No fault was found in them." if paper.steps and not (parts.findings or parts.misprints) else ""
-    yield latex_text(f"The audit has {accounts.tally(paper)}.{nothing}" if paper.steps else f"{accounts.tally(paper)}.")
+    yield latex_text(
+        f"The audit has {descriptions.tally(paper)}.{nothing}" if paper.steps else f"{descriptions.tally(paper)}."
+    )
     for name, outcomes in summaries.groups(paper):
         yield from _section(name, [_finding(paper, outcome) for outcome in outcomes])
     yield from _section("Misprints", [_misprint(paper, outcome) for outcome in parts.misprints])
@@ -64,7 +66,7 @@ def _finding(paper: PaperAudit, outcome: Outcome) -> str:
     if answer is None or step.claim is None:
         sentences += [sentence(step.reason), "No machine checked this."]
     else:
-        failing = [(n, link) for n, link in accounts.faulty_links(outcome) if link.verdict == outcome.verdict]
+        failing = [(n, link) for n, link in descriptions.faulty_links(outcome) if link.verdict == outcome.verdict]
         for number, link in failing:
             place = "" if link.where == step.where else latex_text(f" ({link.where})")
             sentences.append(
@@ -103,16 +105,16 @@ def _misprint(paper: PaperAudit, outcome: Outcome) -> str:
     words = outcome.step.note or outcome.step.reason
     if not (words and summaries.is_long(paper) and summaries.is_minor(paper, outcome)):
         return _finding(paper, outcome)
-    mends = [f"Repair: {_phrase(accounts.mend(repair))}" for repair in summaries.mending(paper, outcome)[:1]]
+    mends = [f"Repair: {_phrase(descriptions.mend(repair))}" for repair in summaries.mending(paper, outcome)[:1]]
     return "\n".join((_place(outcome.step), sentence(words), *mends))
 
 
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
-    sentences = [_place(outcome.step), latex_text(accounts.standing(support, paper.by_id))]
-    fresh, repeated = accounts.repairs_of(paper, support)
+    sentences = [_place(outcome.step), latex_text(descriptions.standing(support, paper.by_id))]
+    fresh, repeated = descriptions.repairs_of(paper, support)
     for fault, repair in fresh:
         sentences.append(
-            f"Repair ({latex_text(fault.step.where)}): {_phrase(accounts.mend(repair)).removesuffix('.')}."
+            f"Repair ({latex_text(fault.step.where)}): {_phrase(descriptions.mend(repair)).removesuffix('.')}."
         )
     if repeated:
         sentences.append(sentence(f"It needs these repairs from above: {', '.join(repeated)}"))
@@ -124,13 +126,13 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support) -> str:
 
 
 def _place(step: Step) -> str:
-    return f"\\medskip\\textbf{{{latex_text(accounts.place(step))}}} (\\textsl{{{latex_text(step.id)}}})."
+    return f"\\medskip\\textbf{{{latex_text(descriptions.place(step))}}} (\\textsl{{{latex_text(step.id)}}})."
 
 
 def _stated(subject: str, step: Step) -> str:
     if step.claim is None:
         return sentence(f"{subject} says: {step.wording}") if step.wording else ""
-    conditions = _phrase(accounts.conditions(step))
+    conditions = _phrase(descriptions.conditions(step))
     formula = _math(Spelt(step.claim.conclusion, dict(step.claim.spellings)), "\\displaystyle ")
     opening = f"{subject} says, for {conditions}, that" if conditions else f"{subject} says that"
     return f"{opening}\n\\nopagebreak\\begin{{center}}\\lineskiplimit=4pt \\lineskip=6pt {formula}.\\end{{center}}"
@@ -139,7 +141,7 @@ def _stated(subject: str, step: Step) -> str:
 def _verdict(subject: str, answer: Answer, shown: Term) -> str:
     if answer.verdict in HOLDING:
         if answer.verdict == "checked":
-            return f"{subject} holds in a finite check, which is not a proof: {latex_text(accounts.scope(answer))}."
+            return f"{subject} holds in a finite check, which is not a proof: {latex_text(descriptions.scope(answer))}."
         return f"{subject} {_proved(answer.evidence)}"
     if answer.verdict == "vacuous":
         return f"{subject} says nothing, since the hypotheses contradict each other."

@@ -15,7 +15,7 @@ from rich.text import Text
 from exactwidth.audits.results import Audit, Outcome, PaperAudit
 from exactwidth.audits.steps import HOLDING, TRUSTED, Unmarked
 from exactwidth.audits.support import Support
-from exactwidth.report import accounts, summaries
+from exactwidth.report import descriptions, summaries
 from exactwidth.report.cases import Figures, Phrase, Spelt, as_spelt, slack_of
 from exactwidth.report.console import VERDICT_STYLES, can_show_unicode, console, printable, show, transient_bar
 from finite_spaces.api.numbers import counted
@@ -52,7 +52,7 @@ def step_as_text(outcome: Outcome) -> str:
 def _summary(paper: PaperAudit, width: int) -> Iterator[Text]:
     yield from _paragraph(paper.title, width, "bold")
     yield from _paragraph(paper.paper.note, width, "dim")
-    yield from _paragraph(accounts.tally(paper), width)
+    yield from _paragraph(descriptions.tally(paper), width)
     if summaries.has_summary(paper):
         yield from _paragraph(summaries.gravity(paper), width)
         for outcome in paper.ranked["statement"]:
@@ -62,7 +62,7 @@ def _summary(paper: PaperAudit, width: int) -> Iterator[Text]:
 
 
 def _details(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
-    parts, folded = accounts.sections(paper), summaries.is_long(paper) and not in_full
+    parts, folded = descriptions.sections(paper), summaries.is_long(paper) and not in_full
     for name, outcomes in (*summaries.groups(paper), ("Misprints", parts.misprints), ("Unknown", parts.undecided)):
         minor = [each for each in outcomes if folded and summaries.is_minor(paper, each)]
         blocks = [[*_step(each, width), *_repairs(paper, each, width)] for each in outcomes if each not in minor]
@@ -70,7 +70,7 @@ def _details(paper: PaperAudit, width: int, in_full: bool) -> Iterator[Text]:
     theorems = [list((_theorem_in_brief if folded else _theorem)(paper, *each, width)) for each in parts.theorems]
     yield from _section("Theorems", [list(chain(*theorems))] if folded and theorems else theorems, width)
     name = parts.others_name
-    if in_full or len(paper.steps) <= accounts.FEW_STEPS:
+    if in_full or len(paper.steps) <= descriptions.FEW_STEPS:
         yield from _section(name, [list(_step(outcome, width)) for outcome in parts.others], width)
     elif parts.others or folded:
         shown = [outcome for outcome in parts.others if outcome.differs or not folded]
@@ -90,7 +90,7 @@ def _folded(paper: PaperAudit, minor: Sequence[Outcome], width: int) -> Iterator
     inside = [outcome for outcome in minor if outcome in paper.ranked["proof"]]
     for outcome in inside:
         yield from _heading(outcome.verdict, outcome, width, "")
-        yield from _fact("repair", accounts.mend(summaries.mending(paper, outcome)[0]), width)
+        yield from _fact("repair", descriptions.mend(summaries.mending(paper, outcome)[0]), width)
     yield from _paragraph(", ".join(outcome.id for outcome in minor if outcome not in inside), width)
 
 
@@ -105,7 +105,7 @@ def _section(name: str, blocks: Sequence[Sequence[Text]], width: int) -> Iterato
 
 def _step(outcome: Outcome, width: int) -> Iterator[Text]:
     yield from _heading(outcome.verdict, outcome, width)
-    for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
+    for label, phrase in (*descriptions.statement(outcome.step), *descriptions.facts(outcome)):
         yield from _fact(label, phrase, width)
     yield from _fact("covers", (outcome.step.generalises or "",), width)
 
@@ -119,7 +119,7 @@ def _brief(outcome: Outcome, width: int) -> Iterator[Text]:
         spaces = outcome.step.spaces
         scope = f"{PurePath(spaces['over']).name}, up to {spaces['max_points']} points" if spaces else None
         sampled = ", with variables only sampled" if outcome.evidence == "samples" else ""
-        yield from _fact("scope", (scope + sampled if scope else accounts.scope(outcome.answer),), width)
+        yield from _fact("scope", (scope + sampled if scope else descriptions.scope(outcome.answer),), width)
         yield from _fact("slack", slack_of(outcome.answer), width)
 
 
@@ -128,27 +128,29 @@ def _repairs(paper: PaperAudit, outcome: Outcome, width: int) -> Iterator[Text]:
         name = printable(repair.id)
         verdict = (repair.verdict, _STYLES[repair.verdict])
         lines = [Text.assemble(("  repair".ljust(_LABEL), "bold cyan"), (name, "bold"), ", which is ", verdict)]
-        stated = dict(accounts.statement(outcome.step))
-        changed = [(label, phrase) for label, phrase in accounts.statement(repair.step) if stated.get(label) != phrase]
-        if "for" in stated and repair.step.claim is not None and not accounts.conditions(repair.step):
+        stated = dict(descriptions.statement(outcome.step))
+        changed = [
+            (label, phrase) for label, phrase in descriptions.statement(repair.step) if stated.get(label) != phrase
+        ]
+        if "for" in stated and repair.step.claim is not None and not descriptions.conditions(repair.step):
             changed.append(("for", ("all values",)))
-        remarks = [fact for fact in accounts.facts(repair) if fact[0] in ("note", "cited", "argued", "scope")]
+        remarks = [fact for fact in descriptions.facts(repair) if fact[0] in ("note", "cited", "argued", "scope")]
         lines += [line for label, phrase in (*changed, *remarks) for line in _fact(label, phrase, width)]
         yield from (Text.assemble((_encodable("│"), "cyan"), line[1:]) for line in lines)
 
 
 def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
     yield from _heading(support.status, outcome, width)
-    yield from _fact("", (accounts.standing(support, paper.by_id),), width)
+    yield from _fact("", (descriptions.standing(support, paper.by_id),), width)
     if outcome.verdict in HOLDING:
         yield from _fact("itself", (outcome.verdict,), width)
-        for label, phrase in (*accounts.statement(outcome.step), *accounts.facts(outcome)):
+        for label, phrase in (*descriptions.statement(outcome.step), *descriptions.facts(outcome)):
             yield from _fact(label, phrase, width)
     elif outcome.step.note and outcome.verdict in TRUSTED:
         yield from _fact("note", (outcome.step.note,), width)
-    fresh, repeated = accounts.repairs_of(paper, support)
+    fresh, repeated = descriptions.repairs_of(paper, support)
     for fault, repair in fresh:
-        yield from _fact("repair", (f"{fault.id}: ", *accounts.mend(repair)), width)
+        yield from _fact("repair", (f"{fault.id}: ", *descriptions.mend(repair)), width)
     if repeated:
         yield from _fact("repair", (f"as above: {', '.join(repeated)}",), width)
     for verdict in ("cited", "argued"):
@@ -162,9 +164,9 @@ def _theorem(paper: PaperAudit, outcome: Outcome, support: Support, width: int) 
 def _theorem_in_brief(paper: PaperAudit, outcome: Outcome, support: Support, width: int) -> Iterator[Text]:
     yield from _heading(support.status, outcome, width)
     if support.open:
-        yield from _fact("", (accounts.standing(support, paper.by_id),), width)
+        yield from _fact("", (descriptions.standing(support, paper.by_id),), width)
     for verdict, names in summaries.unproved(paper, support):
-        yield from _fact(verdict, (accounts.some(names),), width)
+        yield from _fact(verdict, (descriptions.some(names),), width)
 
 
 def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
@@ -175,14 +177,14 @@ def _conclusion(audit: Audit, width: int) -> Iterator[Text]:
         if outcome.verdict == "unknown" and not (outcome.step.fault or outcome.step.unread)
     ]
     if any(outcome.verdict != "proved" for outcome in audit):
-        yield from _paragraph(accounts.CAVEAT, width, "dim")
+        yield from _paragraph(descriptions.CAVEAT, width, "dim")
     if differing:
-        yield from _paragraph(f"Not as expected: {accounts.some(differing)}.", width, "bold red")
+        yield from _paragraph(f"Not as expected: {descriptions.some(differing)}.", width, "bold red")
     if unread := [outcome.id for outcome in audit if outcome.step.fault]:
-        yield from _paragraph(f"Not read: {accounts.some(unread)}.", width, "bold red")
+        yield from _paragraph(f"Not read: {descriptions.some(unread)}.", width, "bold red")
     if unknown:
         advice = "Try smaller steps, up_to, or a longer --timeout."
-        yield from _paragraph(f"Unknown: {accounts.some(unknown)}. {advice}", width, "bold yellow")
+        yield from _paragraph(f"Unknown: {descriptions.some(unknown)}. {advice}", width, "bold yellow")
     if not (differing or unknown or unread):
         ran = any(outcome.answer is not None for outcome in audit)
         yield Text("Every step that was run is as expected." if ran else "No step was run.", "bold")

@@ -201,7 +201,7 @@ def test_width_leads_with_the_papers_bound_and_says_what_it_is_about(cli, tmp_pa
 
 
 def test_committee_says_when_it_thins_the_rows_and_skips_old_row_names(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("exactwidth.learning.validation.MOST_TRAINING_EXAMPLES", 10)
+    monkeypatch.setattr("exactwidth.learning.training.validation.MOST_TRAINING_EXAMPLES", 10)
     rows = "".join(f"{i},{i},{i - 5.5},{int(i > 5)}\n" for i in range(12))
     (path := tmp_path / "twice.csv").write_text(",Unnamed: 0,x,label\n" + rows)
     run = cli("committee", path, "--label", "label", "--folds", 0)

@@ -22,9 +22,9 @@ from finite_spaces import (
     verify_cover,
 )
 from finite_spaces.covers import packing, solving
-from finite_spaces.covers.branching import branch_and_bound
 from finite_spaces.covers.exhaustive import exhaustive_cover, exhaustive_packing
-from finite_spaces.covers.maxsat import search_cores
+from finite_spaces.covers.methods.branching import branch_and_bound
+from finite_spaces.covers.methods.maxsat import search_cores
 from finite_spaces.covers.scheduling import Method
 
 

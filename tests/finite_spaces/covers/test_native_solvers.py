@@ -9,7 +9,7 @@ import pytest
 INTERRUPTED = """
 import os, signal, subprocess, sys
 from finite_spaces import families
-from finite_spaces.covers.maxsat import fewest_broken
+from finite_spaces.covers.methods.maxsat import fewest_broken
 
 near = families.hamming_cube(9).within(1)
 clauses = [(row.nonzero()[0] + 1).tolist() for row in near]

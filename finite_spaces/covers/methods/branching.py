@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from finite_spaces.covers.bitsets import from_members
-from finite_spaces.covers.greedy import greedy_cover
+from finite_spaces.covers.methods.greedy import greedy_cover
+from finite_spaces.covers.methods.relaxation import CAPACITY, Relaxation
+from finite_spaces.covers.methods.symmetries import symmetries_moving
 from finite_spaces.covers.problems import Problem, Step
 from finite_spaces.covers.reductions import reduce
-from finite_spaces.covers.relaxation import CAPACITY, Relaxation
 from finite_spaces.covers.scheduling import Work
-from finite_spaces.covers.symmetries import symmetries_moving
 from finite_spaces.storage import Array
 
 

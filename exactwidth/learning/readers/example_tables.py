@@ -14,8 +14,8 @@ import numpy as np
 
 from exactwidth.learning.combiners import Bits
 from exactwidth.learning.outputs import Array
-from exactwidth.learning.pdelta import Training
-from exactwidth.learning.point_tables import check_width, label_in
+from exactwidth.learning.readers.point_tables import check_width, label_in
+from exactwidth.learning.training.pdelta import Training
 from finite_spaces.api.numbers import exact, read_number
 from finite_spaces.api.tables import Row, Table, heading, is_numeric, read_table, row_name_columns
 from proofs_check.errors import InputError

@@ -10,7 +10,7 @@ import numpy as np
 from exactwidth.learning.combiners import Bits
 from exactwidth.learning.committees import Committee
 from exactwidth.learning.outputs import Array
-from exactwidth.learning.pdelta import Training, train
+from exactwidth.learning.training.pdelta import Training, train
 from proofs_check.errors import InputError
 
 #: A larger sample is thinned for training. The bounds hold for every committee, so they may still use all of it.

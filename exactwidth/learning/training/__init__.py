@@ -1,0 +1,1 @@
+"""Training a committee of perceptrons, and cross-validating it."""

@@ -1,0 +1,1 @@
+"""What `width`, `bound`, `risk` and `committee` print."""
