@@ -199,7 +199,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("files", nargs="+", type=Path, help="claims, one JSON object a line")
-    add("--tools", default=",".join(TOOLS), help=f"some of {','.join(TOOLS)}; 'peers' names the last four")
+    add("--tools", default=",".join(TOOLS), help=f"some of {','.join(TOOLS)}; 'peers' names all but exactwidth")
     add("--release", type=Path, metavar="DIR", help="also time the checkout of a release in this folder")
     add("--seconds", type=float, default=10.0, help="the limit for a claim (default 10)")
     add("--family", action="append", help="only this family (repeatable)")

@@ -1,15 +1,15 @@
-"""Certificate files of either kind: writing one, and handing one to the checker of its kind."""
+"""Certificate files of either kind: writing them, and handing one to the checker of its kind."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from exactwidth.files import write_atomically
+from exactwidth.files import check_outputs, write_atomically
 from proofs_check.api.verdicts import worker
 from proofs_check.errors import InputError
 from proofs_check.notation import read_claim
@@ -47,6 +47,25 @@ class Unfinished:
 
 def write_certificate(path: Path, certificate: Mapping[str, Any]) -> None:
     write_atomically(path, json.dumps(certificate, separators=(",", ":")) + "\n")
+
+
+def write_folder(
+    folder: Path, named: Iterable[tuple[str, Mapping[str, Any]]], inputs: Iterable[str | Path] = (), force: bool = False
+) -> int:
+    """Write each certificate as NAME.json, or as NAME.2.json and so on if the name is taken; return how many."""
+    taken: set[str] = set()
+    files = {}
+    for stem, certificate in named:
+        name, copies = stem, 1
+        while name.lower() in taken:  # Some file systems ignore case.
+            copies += 1
+            name = f"{stem}.{copies}"
+        taken.add(name.lower())
+        files[folder / f"{name}.json"] = certificate
+    check_outputs({f"--certificates ({path.name})": path for path in files}, inputs, force)
+    for path, certificate in files.items():
+        write_certificate(path, certificate)
+    return len(files)
 
 
 def verify(

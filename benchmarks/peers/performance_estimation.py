@@ -7,19 +7,17 @@ A bound on one norm is squared, and a hypothesis over all vectors is stated at t
 
 import itertools
 import math
-import operator
 import random
 
 from PEPit import PEP, Expression, Point
 from PEPit.functions import ConvexFunction
 
+from peers.points import ARITHMETIC, ORDER
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Num, Op, Term, Var, subterms
 
 POINTS = 3
 TOLERANCE = 1e-5
 GRID = (-2, -1, -0.5, 0.25, 0.5, 0.75, 1, 2, 3)
-ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "neg": operator.neg}
-ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
 class Model:

@@ -37,7 +37,6 @@ class Problem:
         self.claim, self.has_exp, self.faithful = claim, has_exp, True
         self.lines: list[str] = []
         self.applications: dict[str, dict[tuple[str, ...], str]] = {}
-        self.exponentials: dict[str, str] = {}
         names = free_variables(claim.conclusion, *claim.given)
         self.variables = {name: f"v{number}" for number, name in enumerate(names)}
         for name, symbol in self.variables.items():

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from exactwidth.cli import options
-from exactwidth.cli.review import AllowInputs
 from exactwidth.files import check_outputs, make_folder, write_atomically
 from exactwidth.report import console
 from proofs_check.errors import InputError
@@ -23,17 +22,17 @@ def audit(
     targets: Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...", help=_TARGETS)] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the audit as one offline page.")] = None,
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings for a referee report.")] = None,
-    certificates: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each proof's certificate.")] = None,
+    certificates: options.Certificates = None,
     force: options.Force = False,
     only: Annotated[list[str] | None, typer.Option(metavar="ID,ID", help=_ONLY)] = None,
     in_full: Annotated[bool, typer.Option("--all", help="Show every step and minor finding in full.")] = False,
     suggest: Annotated[bool, typer.Option("--suggest", help="Print a marker for each unmarked display.")] = False,
     jobs: Annotated[int | None, typer.Option(metavar="J", help="How many steps run at once.")] = None,
     timeout: options.OptionalTimeout = None,
-    allow_inputs: AllowInputs = None,
+    allow_inputs: options.AllowInputs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check each step of a paper, and report the gravest findings first.
+    """Check each step of a paper, with the gravest findings first.
 
     The exit code is 1 if a decided step differs from its `expect`, else 3 if a step is unknown, else 0. A row
     that cannot be read gives 2, after the others have been checked.

@@ -8,9 +8,9 @@ import typer
 
 from exactwidth.cli.options import Certificate, Force, Json, Timeout
 from exactwidth.cli.space_options import SpaceFile, SpaceOptions, with_space_options
-from exactwidth.files import check_outputs, write_atomically
+from exactwidth.files import check_outputs
 from exactwidth.report.console import HOLDS, UNKNOWN, print_json, show, warn
-from exactwidth.report.plots.images import FORMATS, image_format
+from exactwidth.report.plots.images import FORMATS
 from exactwidth.report.terminal import covers as report
 from finite_spaces.api.numbers import exact_distance
 from proofs_check.errors import InputError
@@ -44,7 +44,7 @@ def cover(
     *,
     reading: SpaceOptions,
 ) -> None:
-    """Find minimum covers of a space by closed balls, with certificates."""
+    """Find certified minimum covers of a space by closed balls."""
     if (radius is not None) + (centres is not None) + profile != 1:
         raise InputError("give exactly one of --radius R, --centres P and --profile")
     if packing and radius is None:
@@ -79,7 +79,9 @@ def cover(
             data, lines = report.cover_json(space, found), report.cover_lines(space, found)
             settled = found.lower == found.upper
     if plot is not None:
-        write_atomically(plot, report.profile_plot(steps, path.name, image_format(plot)))
+        from exactwidth.report.plots.covers import plot_profile
+
+        plot_profile(plot, steps, path.name)
     if certificate is not None:
         _write_certificate(certificate, (found if centres is None else least).certificate if settled else None)
     if as_json:

@@ -40,7 +40,7 @@ def width(
     *,
     reading: SpaceOptions,
 ) -> None:
-    """A classifier's widths, its errors on a sample, and the best bound."""
+    """A classifier's widths, its sample errors and its best bound."""
     from exactwidth.learning.best_width import Tradeoff, compare_bounds
     from exactwidth.learning.readers.point_tables import PointTables
     from exactwidth.learning.widths import Classifier
@@ -99,7 +99,7 @@ def bound(
     *,
     reading: SpaceOptions,
 ) -> None:
-    """Evaluate a bound of the papers, or find the sample size that it needs."""
+    """Evaluate a bound, or find the sample size that it needs."""
     from exactwidth.learning.bounds import setting
     from exactwidth.report.terminal.learning import bounds as report
 
@@ -156,7 +156,7 @@ def risk(
     *,
     reading: SpaceOptions,
 ) -> None:
-    """The exact chance of a sample on which some classifier breaks a bound."""
+    """The exact chance that some classifier breaks a bound."""
     from exactwidth.learning import failure
     from exactwidth.learning.readers.point_tables import PointTables
     from exactwidth.report.terminal.learning.bounds import RiskReport
@@ -209,7 +209,7 @@ def committee(
     timeout: OptionalTimeout = None,
     json: Json = False,
 ) -> None:
-    """Train or load a committee of perceptrons, and give its margins and bounds."""
+    """Train or load a committee of perceptrons, and bound its error."""
     from exactwidth.learning.best_margins import committee_bounds
     from exactwidth.learning.committees import Committee
     from exactwidth.learning.readers.example_tables import ExampleTable, weights_csv

@@ -4,7 +4,7 @@ import functools
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,10 @@ import typer
 
 #: For a command whose argument is a formula: `-x^2 <= 0` is then the formula, and not an unknown option.
 FORMULA_SETTINGS = {"ignore_unknown_options": True}
+
+
+def option(flag: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text)
 
 
 def formula(metavar: str, text: str) -> Any:
@@ -62,6 +66,10 @@ LogBase = Annotated[
 Certificate = Annotated[
     Path | None, typer.Option("--certificate", metavar="FILE", help="Write the certificate here, if there is a proof.")
 ]
+Certificates = Annotated[Path | None, option("--certificates", "DIR", "Write each proof's certificate.")]
+AllowInputs = Annotated[
+    list[Path] | None, option("--allow-inputs", "DIR", "Let the manuscript input any file in here. Repeatable.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Let an output replace a source file, though never an input.")]
 
 
@@ -76,28 +84,37 @@ _SORTS = {
     "large": ("--large", "n", "What an asymptotic claim sends to infinity."),
 }
 Sorts = dict[str, Any]
+Command = Callable[..., None]
 
 
-def with_sorts(command: Callable[..., None]) -> Callable[..., None]:
+def with_sorts(command: Command) -> Command:
     """Give a command the flags that declare sorts. It receives those given in its keyword parameter `sorts`."""
-    own = [each for each in inspect.signature(command, eval_str=True).parameters.values() if each.name != "sorts"]
     flags = [
         inspect.Parameter(
-            keyword,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[list[str] | None, typer.Option(flag, metavar=example, help=text)],
+            keyword, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[list[str] | None, option(*flag)]
         )
-        for keyword, (flag, example, text) in _SORTS.items()
+        for keyword, flag in _SORTS.items()
+    ]
+    return with_flags(command, "sorts", flags, lambda **values: {key: names for key, names in values.items() if names})
+
+
+def with_flags(
+    command: Command, keyword: str, flags: Sequence[inspect.Parameter], gather: Callable[..., Any]
+) -> Command:
+    """The command with these flags in place of its parameter `keyword`, which receives what `gather` makes of them."""
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for own in inspect.signature(command, eval_str=True).parameters.values()
+        for each in (flags if own.name == keyword else [own])
     ]
 
     @functools.wraps(command)
     def expanded(**arguments: Any) -> None:
-        sorts = {keyword: values for keyword in _SORTS if (values := arguments.pop(keyword))}
-        command(**arguments, sorts=sorts)
+        gathered = gather(**{flag.name: arguments.pop(flag.name) for flag in flags})
+        command(**arguments, **{keyword: gathered})
 
-    expanded.__dict__["__signature__"] = inspect.Signature([*own, *flags])
-    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
+    expanded.__dict__["__signature__"] = inspect.Signature(parameters)
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
 
 

@@ -1,43 +1,35 @@
 """The `review` command."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from exactwidth.cli import options
+from exactwidth.cli.options import option
 from exactwidth.files import check_outputs, make_folder, write_atomically
 from exactwidth.report import console
 
 commands = typer.Typer()
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text)
-
-
-AllowInputs = Annotated[
-    list[Path] | None, _option("--allow-inputs", "DIR", "Let the manuscript input any file in here. Repeatable.")
-]
-
-
 @commands.command()
 def review(
     paper: Annotated[Path, typer.Argument(metavar="PAPER", help="A .tex file, or Markdown or text with $ and $$.")],
-    at: Annotated[list[str] | None, _option("--at", "FILE:LINE", "Check only this line's links. Repeatable.")] = None,
+    at: Annotated[list[str] | None, option("--at", "FILE:LINE", "Check only this line's links. Repeatable.")] = None,
     in_full: Annotated[bool, typer.Option("--all", help="Show every link, not only the suspects.")] = False,
-    html: Annotated[Path | None, _option("--html", "FILE", "Write the review as one offline page.")] = None,
-    latex: Annotated[Path | None, _option("--latex", "FILE", "Write the suspects for a referee report.")] = None,
-    certificates: Annotated[Path | None, _option("--certificates", "DIR", "Write each proof's certificate.")] = None,
+    html: Annotated[Path | None, option("--html", "FILE", "Write the review as one offline page.")] = None,
+    latex: Annotated[Path | None, option("--latex", "FILE", "Write the suspects for a referee report.")] = None,
+    certificates: options.Certificates = None,
     force: options.Force = False,
     timeout: options.OptionalTimeout = None,
-    jobs: Annotated[int | None, _option("--jobs", "J", "How many links run at once. By default, one a core.")] = None,
-    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    jobs: Annotated[int | None, option("--jobs", "J", "How many links run at once. By default, one a core.")] = None,
+    scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither use nor keep earlier results.")] = False,
-    allow_inputs: AllowInputs = None,
+    allow_inputs: options.AllowInputs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check every link of every display of a manuscript, and report the probable slips.
+    """Check a manuscript's displays, and report the probable slips.
 
     The time limit is for each link. The exit code is 1 if a link is suspect, else 0.
     """

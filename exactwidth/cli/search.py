@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from exactwidth.cli.options import FORMULA_SETTINGS, Force, Given, Integers, Json, Let, LogBase, Timeout, names
+from exactwidth.cli.options import (
+    FORMULA_SETTINGS,
+    Force,
+    Given,
+    Integers,
+    Json,
+    Let,
+    LogBase,
+    Timeout,
+    formula,
+    names,
+    option,
+)
 from exactwidth.files import check_outputs
 from exactwidth.report import console
 from exactwidth.report.plots.images import image_format
@@ -16,52 +28,47 @@ from proofs_check.errors import InputError
 commands = typer.Typer()
 
 
-def _option(flag: str, metavar: str, text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(flag, metavar=metavar, help=text)
-    return option
-
-
 @commands.command(context_settings=FORMULA_SETTINGS, short_help="Find the smallest space on which a claim fails.")
 def search(
-    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="A statement in the vocabulary of spaces.")],
-    point: Annotated[list[str] | None, _option("--point", "x,y", "Names for points.")] = None,
-    named_classes: Annotated[list[str] | None, _option("--class", "k", "Names for classes.")] = None,
+    claim: Annotated[str, formula("CLAIM", "A statement in the vocabulary of spaces.")],
+    point: Annotated[list[str] | None, option("--point", "x,y", "Names for points.")] = None,
+    named_classes: Annotated[list[str] | None, option("--class", "k", "Names for classes.")] = None,
     given: Given = None,
     let: Let = None,
     integers: Integers = None,
     log_base: LogBase = None,
-    classes: Annotated[str, _option("--classes", "C", "How many classes there are; 2,3 tries both.")] = "2",
+    classes: Annotated[str, option("--classes", "C", "How many classes there are; 2,3 tries both.")] = "2",
     empty_classes: Annotated[
-        str, _option("--empty-classes", "HOW", "forbid them, or put them at distance infinite or diameter.")
+        str, option("--empty-classes", "HOW", "forbid them, or put them at distance infinite or diameter.")
     ] = "forbid",
     over: Annotated[
         str | None,
-        _option(
+        option(
             "--over",
             "FAMILY",
             "graphs, trees, integer:K, metrics, a file of spaces, or - for graph6 on standard input. "
             "By default metrics if the solver can take the claim, and otherwise integer:3.",
         ),
     ] = None,
-    min_points: Annotated[int, _option("--min-points", "N", "The smallest spaces.")] = 2,
+    min_points: Annotated[int, option("--min-points", "N", "The smallest spaces.")] = 2,
     max_points: Annotated[
-        int | None, _option("--max-points", "N", "The largest spaces. By default, what takes a few seconds.")
+        int | None, option("--max-points", "N", "The largest spaces. By default, what takes a few seconds.")
     ] = None,
     random_points: Annotated[
-        int | None, _option("--random-points", "N", "Go on to N points with a random and local search.")
+        int | None, option("--random-points", "N", "Go on to N points with a random and local search.")
     ] = None,
-    tries: Annotated[int, _option("--tries", "T", "Spaces that the random search tries at each size.")] = 1000,
-    seed: Annotated[int, _option("--seed", "S", "The seed of the random search.")] = 0,
-    jobs: Annotated[int, _option("--jobs", "J", "Run on this many local processes.")] = 1,
-    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    tries: Annotated[int, option("--tries", "T", "Spaces that the random search tries at each size.")] = 1000,
+    seed: Annotated[int, option("--seed", "S", "The seed of the random search.")] = 0,
+    jobs: Annotated[int, option("--jobs", "J", "Run on this many local processes.")] = 1,
+    scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
     checkpoint: Annotated[
-        Path | None, _option("--checkpoint", "FILE", "Record finished work here, and resume from it.")
+        Path | None, option("--checkpoint", "FILE", "Record finished work here, and resume from it.")
     ] = None,
-    plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the witness, as .svg, .png or .pdf.")] = None,
+    plot: Annotated[Path | None, option("--plot", "FILE", "Draw the witness, as .svg, .png or .pdf.")] = None,
     force: Force = False,
     timeout: Timeout = 60,
     proof_timeout: Annotated[
-        float, _option("--proof-timeout", "SECONDS", "Try this long to prove a checked claim in general; 0 skips that.")
+        float, option("--proof-timeout", "SECONDS", "Try this long to prove a checked claim in general; 0 skips that.")
     ] = 3,
     as_json: Json = False,
 ) -> None:

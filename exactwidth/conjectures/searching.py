@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from exactwidth.cluster import job_count
 from exactwidth.conjectures.backends.predicates import Predicate, Test
 from exactwidth.conjectures.language.cases import SAMPLED, SOLVER, Finding, Tally
 from exactwidth.conjectures.language.conjecture import Conjecture, read_conjecture
@@ -27,7 +28,6 @@ from proofs_check.kernel.terms import Term
 
 #: The least time for rechecking a witness, even at the time limit.
 _GRACE = 1
-_MOST_JOBS = 256
 _NEVER_MET = "no case met the hypotheses"
 
 
@@ -89,8 +89,7 @@ def search(
             empty_classes=empty_classes,
             warn=warn,
         )
-    if not isinstance(jobs, int) or not 1 <= jobs <= _MOST_JOBS:
-        raise InputError(f"--jobs is {jobs!r}; give a number of processes from 1 to {_MOST_JOBS}")
+    jobs = job_count(jobs)
     if not (isinstance(proof_timeout, int | float) and 0 <= proof_timeout < math.inf):
         raise InputError(f"--proof-timeout is {proof_timeout!r}; give a number of seconds, or 0 for no attempt")
     if scheduler is not None and jobs > 1:

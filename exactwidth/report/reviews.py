@@ -3,6 +3,7 @@
 import re
 
 from exactwidth.review.results import Review, Status
+from finite_spaces.api.numbers import counted
 
 #: The order in which statuses are reported: findings first.
 ORDER: tuple[Status, ...] = ("suspect", "proved", "open", "definition", "premise", "unread")
@@ -17,10 +18,6 @@ MEANINGS: dict[Status, str] = {
 CAVEAT = "A suspect link is not a refuted theorem, and a proved link rests on the lines and conditions that it names."
 #: A run of English words. A printed formula has none, since its letters stand apart and its commands have a backslash.
 _WORDS = re.compile(r"((?<!\S)[a-zA-Z]{2,}[,;]?(?: (?:an? )?[a-z]{2,}[,;]?)*(?!\S))")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def tally(review: Review) -> str:

@@ -18,6 +18,7 @@ import numpy as np
 
 from finite_spaces.enumeration.stacks import Block, Stack, graph_metrics
 from finite_spaces.errors import SpaceError
+from finite_spaces.readers.graphs.graph6 import has_short_form
 from finite_spaces.space import FiniteSpace
 
 _GRAPH6 = re.compile(rb"[?-~]+")
@@ -90,9 +91,8 @@ class Listed:
         self.spaces[len(item)].append(item)
 
     def add_line(self, where: str, line: bytes) -> None:
-        size = line[0] - 63
-        if _GRAPH6.fullmatch(line) and 1 <= size <= 62 and len(line) == 1 + (math.comb(size, 2) + 5) // 6:
-            self.graphs[size] += line[1:] or b"?"
+        if has_short_form(line.decode("latin-1")):
+            self.graphs[line[0] - 63] += line[1:] or b"?"
             return
         import networkx as nx
 
@@ -158,7 +158,7 @@ def _add_file(family: Listed, path: Path, poll: Callable[[], object]) -> None:
 def _is_graph6(line: bytes) -> bool:
     if line.startswith(b":"):
         return bool(_GRAPH6.fullmatch(line[1:]))
-    return bool(_GRAPH6.fullmatch(line)) and len(line) == 1 + (math.comb(line[0] - 63, 2) + 5) // 6 > 1
+    return len(line) > 1 and has_short_form(line.decode("latin-1"))
 
 
 def _json_matrices(text: bytes) -> list[Any]:

@@ -144,7 +144,7 @@ def _recognised(text: str, path: str | PathLike[str]) -> str | None:
         return "phylip"
     name = Path(str(path).lower().removesuffix(".gz"))
     if first.startswith((">>graph6<<", ">>sparse6<<")) or (
-        name.suffix not in (".csv", ".tsv") and all(_has_graph6_length(line) for line in lines)
+        name.suffix not in (".csv", ".tsv") and all(map(graph6.has_short_form, lines))
     ):
         return "graph6"
     return _SUFFIXES.get(name.suffix)
@@ -152,11 +152,6 @@ def _recognised(text: str, path: str | PathLike[str]) -> str | None:
 
 def _is_phylip_row(line: str) -> bool:
     return re.search(r"[;,]\s*[0-9]", line) is None or (" " in line.strip().partition(",")[0] and ";" not in line)
-
-
-def _has_graph6_length(line: str) -> bool:
-    count = ord(line[0]) - 63 if graph6.CODE.fullmatch(line) else 0
-    return 0 < count < 63 and len(line) == 1 + (count * (count - 1) // 2 + 5) // 6
 
 
 def _space(content: Graph | Parts, options: Options) -> FiniteSpace:

@@ -5,12 +5,14 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 from finite_spaces.errors import SpaceError
 
 MAX_FILE_BYTES = 512 * 1024**2
+_BLOCK = 1024**2  # One read of the whole limit would reserve that much memory.
 
 #: What editors and spreadsheets save. With more candidates, a few accents in a table are taken for another script.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "iso-8859-1")
@@ -36,7 +38,7 @@ def read_text(path: str | PathLike[str], advice: str = "") -> str:
     """
     try:
         with Path(path).open("rb") as stream:
-            raw = b"".join(block for _, block in zip(range(513), iter(lambda: stream.read(1024**2), b""), strict=False))
+            raw = b"".join(islice(iter(lambda: stream.read(_BLOCK), b""), MAX_FILE_BYTES // _BLOCK + 1))
         if raw.startswith(b"\x1f\x8b"):
             raw = _unzipped(raw)
     except (OSError, zlib.error) as error:

@@ -1,4 +1,4 @@
-"""Covers, packings and profiles: as lines for the terminal, as JSON, and as a step plot."""
+"""Covers, packings and profiles: as lines for the terminal, and as JSON."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from exactwidth.report.console import console
-from exactwidth.report.plots.images import image_bytes
 from finite_spaces.api.numbers import as_typed, counted
-from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
     from finite_spaces import FiniteSpace
@@ -158,37 +156,3 @@ def progress_shown() -> Iterator[Progress]:
             print(f"{monotonic() - start:.0f} s: {text}", file=sys.stderr)
 
     yield write
-
-
-def profile_plot(profile: Sequence[ProfileStep], title: str, format: str) -> bytes:
-    """N(r) as a step plot. Where the bounds have not met, both are drawn and the gap is shaded."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
-
-    if profile[-1].radius > 10**300:
-        raise InputError("the distances are too large to draw; change their unit, or leave out --plot")
-    radii = [float(step.radius) for step in profile]
-    radii.append(radii[-1] * 1.15 or 1)
-    lower, upper = ([getattr(step, side) for step in (*profile, profile[-1])] for side in ("lower", "upper"))
-    figure = Figure(figsize=(6.4, 4), dpi=150, layout="constrained")
-    axes = figure.subplots()
-    axes.step(radii, upper, where="post", color="#1f5fa8", label="best cover found")
-    if len(profile) <= 80:  # Balls are closed, so a step has its left end.
-        axes.plot(radii[:-1], upper[:-1], "o", color="#1f5fa8", markersize=3)
-    if lower != upper:
-        axes.step(radii, lower, where="post", color="#c2571a", linestyle="--", label="lower bound")
-        axes.fill_between(radii, lower, upper, step="post", color="#c2571a", alpha=0.15, linewidth=0)
-        axes.legend(frameon=False)
-    if upper[0] > 30:
-        axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-    else:
-        axes.set_ylim(bottom=0)
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_title(title, parse_math=False)
-    axes.set(xlabel="radius r", ylabel="covering number N(r)")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
-    return image_bytes(figure, format)

@@ -10,11 +10,17 @@ from finite_spaces.readers.options import Graph, Options, chosen_graph
 from finite_spaces.readers.text import numbered_lines
 from finite_spaces.storage import check_size
 
-CODE = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?)([?-~]+)")
+_CODE = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?)([?-~]+)")
 
 
 def read_graph6(text: str, options: Options) -> Graph:
     return decode(*chosen_graph(codes(text), options))
+
+
+def has_short_form(code: str) -> bool:
+    """Whether the text is graph6 for 1 to 62 points: a letter for their number, then one for every six pairs."""
+    count = ord(code[0]) - 63 if re.fullmatch("[?-~]+", code) else 0
+    return 0 < count < 63 and len(code) == 1 + (count * (count - 1) // 2 + 5) // 6
 
 
 def codes(text: str) -> list[tuple[int, str]]:
@@ -23,7 +29,7 @@ def codes(text: str) -> list[tuple[int, str]]:
 
 
 def decode(line: int, code: str) -> Graph:
-    match = CODE.fullmatch(code)
+    match = _CODE.fullmatch(code)
     if match is None:
         cause = "a directed graph, in digraph6" if code.startswith(("&", ">>di")) else "not graph6 or sparse6"
         raise SpaceError(f"line {line}: this is {cause}; give an undirected graph in graph6")

@@ -1,4 +1,8 @@
-"""The commands `simplify`, `solve` and `sharpen`: their JSON, exit codes and time limit."""
+"""The algebra commands: their JSON, certificates, exit codes and time limit."""
+
+import json
+
+from proofs_check import verify
 
 PATIENT = "--timeout=120"
 
@@ -22,6 +26,15 @@ def test_solve(cli):
 def test_sharpen(cli):
     run = cli("sharpen", r"\lceil x \rceil \le \kappa x", "--for", r"\kappa", "--given", "x >= 1", "--json", PATIENT)
     assert [run.json[key] for key in ("best", "lower", "upper", "sharp")] == ["2", "2", "2", True]
+
+
+def test_an_optimum_has_a_certificate_for_each_claim_that_it_rests_on(cli, tmp_path):
+    run = cli("minimise", "x + 4/x", "--given", "x > 0", "--certificates", tmp_path / "proofs", "--json", PATIENT)
+    assert (run.code, run.json["value"]) == (0, "4")
+    files = sorted((tmp_path / "proofs").iterdir())
+    assert [file.name for file in files] == [f"minimise.{n}.json" for n in range(1, len(run.json["proved"]) + 1)]
+    replays = [verify(json.loads(file.read_text())) for file in files]
+    assert [replay.reading for replay in replays if replay.valid] == run.json["proved"] != []
 
 
 def test_prove_carries_the_repair(cli):

@@ -1,9 +1,7 @@
-"""What `bound` and `risk` print, and the tables that the learning commands share."""
+"""What `bound` and `risk` print."""
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -12,6 +10,7 @@ from exactwidth.learning.bounds import BoundValue, Setting, decimals, shown
 from exactwidth.learning.formulas import NAMES, Values, formula
 from exactwidth.report.console import print_json, show
 from exactwidth.report.decimals import decimal_text
+from exactwidth.report.terminal.learning.layout import value_json, wrapped
 from finite_spaces.api.numbers import counted, exact
 from proofs_check.notation import to_plain
 
@@ -26,21 +25,6 @@ def fraction_text(value: Fraction) -> str:
     """Python refuses to print an integer of more than 4,300 digits, but not a Decimal."""
     top, bottom = (format(Decimal(part), "f") for part in value.as_integer_ratio())
     return top if bottom == "1" else f"{top}/{bottom}"
-
-
-def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(len(row[i]) for row in rows) for i in range(len(rows[0]))]
-    return [
-        "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
-    ]
-
-
-def wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, 79, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
-
-
-def value_json(value: BoundValue) -> dict[str, object]:
-    return {"lower": decimal_text(value.lower), "upper": decimal_text(value.upper), "vacuous": value.vacuous}
 
 
 def emit_catalogue(as_json: bool) -> None:

@@ -11,7 +11,7 @@ from exactwidth.learning.bounds import shown
 from exactwidth.learning.committees import Committee, Margins
 from exactwidth.report.console import print_json, show
 from exactwidth.report.decimals import brief, decimal_text, rounded_up
-from exactwidth.report.terminal.learning.bounds import columns, value_json, wrapped
+from exactwidth.report.terminal.learning.layout import columns, value_json, wrapped
 from finite_spaces.api.numbers import counted
 
 

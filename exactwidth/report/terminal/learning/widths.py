@@ -10,7 +10,7 @@ from exactwidth.learning.bounds import shown
 from exactwidth.learning.widths import Classifier
 from exactwidth.report.console import print_json, show
 from exactwidth.report.decimals import brief, rounded_up
-from exactwidth.report.terminal.learning.bounds import columns, value_json, wrapped
+from exactwidth.report.terminal.learning.layout import columns, value_json, wrapped
 from finite_spaces.api.numbers import counted
 
 _MOST_POINTS, _MOST_CLASSES = 20, 4
