@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from exactwidth.review.sampling.unknowns import DIMENSION, Array, constant, noise, wave
 from proofs_check.api.terms import member_sort
 from proofs_check.kernel.terms import Call, Claim, Entry, Op, Term, Var, children
 
 _SERIES_TERMS = 70
+_LOG_FACTORIALS = [math.lgamma(count + 1) for count in range(_SERIES_TERMS)]
 _LONGEST_RANGE = 128
 _UNIVERSE = 4
 _GRID = 12
@@ -72,7 +73,7 @@ def points_of(domain: Term, depth: int, sorts: Claim, value: Callable[[Term], Ar
             return Points(nodes, along(_HERMITE_WEIGHTS / _HERMITE_WEIGHTS.sum()), "nodes")
         case Op("poisson", (rate,)):
             counts, usual = along(range(_SERIES_TERMS)), value(rate)
-            return Points(counts, np.exp(counts * np.log(usual) - usual - special.gammaln(counts + 1)), "series")
+            return Points(counts, np.exp(counts * np.log(usual) - usual - along(_LOG_FACTORIALS)), "series")
         case Op("law" | "vector_law" | "measure" as kind, names):
             labels, arguments = along(range(_UNIVERSE - 1)), [value(name) for name in names]
             weights = np.exp(wave("mass", [labels, *arguments]))

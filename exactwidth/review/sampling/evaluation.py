@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from scipy import special
 
 from exactwidth.review.sampling.domains import Points, TooLarge, holds_point, points_of
+from exactwidth.review.sampling.operations import COMPONENTS, EXACT, OPERATIONS, total
 from exactwidth.review.sampling.unknowns import (
-    DIMENSION,
     OUTCOMES,
     Array,
     Bounds,
@@ -42,109 +42,25 @@ from proofs_check.kernel.terms import (
 Scope: TypeAlias = Mapping[str, Array]
 
 #: Relative tolerances. A hypothesis is met more closely than a goal need be, so that what follows from it passes.
-EXACT, _ROUGH, _CLOSER = 1e-8, 2e-3, 1e-3
+_ROUGH, _CLOSER = 2e-3, 1e-3
 #: Differences below this are rounding errors, whatever the size of the sides.
 _NEGLIGIBLE = 1e-3
 _STANDS_FOR_INFINITY = 5
 _MOST_POINTS = 3000
 _DIFFERENCE_STEP = 1e-3
-_COMPONENTS = (-2, -1)
-_IN_NUMPY = "sqrt exp log2 log10 abs sinh cosh tanh sin cos tan arctan sign"
 _CHANCES = np.exp(noise("chances", OUTCOMES))
 _CHANCES = _CHANCES / _CHANCES.sum(axis=-3, keepdims=True)
 
 
-def _total(x: Array) -> Array:
-    return np.asarray(x.sum(axis=_COMPONENTS, keepdims=True))
+@dataclass(slots=True)
+class _Part:
+    """A term with its free names, and its value if that is known."""
 
-
-def _times(left: Array, right: Array) -> Array:
-    return left @ right if left.shape[-1] > 1 and right.shape[-2] > 1 else left * right
-
-
-def _power(base: Array, exponent: Array) -> Array:
-    if base.shape[-1] == 1:
-        return np.asarray(base**exponent)
-    values, vectors = np.linalg.eig(np.nan_to_num(base))
-    powers = values[..., None, :].astype(complex) ** exponent
-    return np.asarray(((vectors * powers) @ np.linalg.pinv(vectors)).real)
-
-
-def _norm(vector: Array, p: Array) -> Array:
-    largest = abs(vector).max(axis=_COMPONENTS, keepdims=True)
-    return np.where(np.isinf(p), largest, _total(abs(vector) ** p) ** (1 / p))
-
-
-def _coordinate(vector: Array, index: Array) -> Array:
-    return _total(vector * (np.arange(DIMENSION).reshape(-1, 1) == (np.round(index) - 1) % DIMENSION))
-
-
-def _definite(left: Array, right: Array) -> Array:
-    gap = np.nan_to_num(left - right)
-    symmetric = abs(gap - gap.swapaxes(-2, -1)).max(axis=_COMPONENTS) < EXACT
-    return np.asarray((symmetric & (np.linalg.eigvalsh(gap)[..., 0] > -EXACT))[..., None, None], dtype=float)
-
-
-def _of_matrix(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
-    return lambda matrix: function(np.nan_to_num(matrix))[..., None, None] + 0 * _total(matrix)
-
-
-def _either(*cases: Array) -> Array:
-    return np.where(reduce(np.fmax, cases) == 1, 1.0, reduce(np.maximum, cases))
-
-
-_OPERATIONS: Mapping[str, Callable[..., Array]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": _times,
-    "/": np.divide,
-    "^": _power,
-    "neg": np.negative,
-    **{name: getattr(np, name) for name in _IN_NUMPY.split()},
-    "ln": np.log,
-    "erf": special.erf,
-    "Gamma": special.gamma,
-    "digamma": special.digamma,
-    "binomial": special.binom,
-    "ceil": lambda x: np.ceil(x - EXACT),
-    "floor": lambda x: np.floor(x + EXACT),
-    "factorial": lambda x: special.gamma(x + 1),
-    "trigamma": lambda x: special.polygamma(1, x),
-    "e": lambda: constant(math.e),
-    "pi": lambda: constant(math.pi),
-    "infinity": lambda: constant(math.inf),
-    "min": lambda *xs: reduce(np.minimum, xs),
-    "max": lambda *xs: reduce(np.maximum, xs),
-    "if": lambda test, yes, no: np.where(test == 1, yes, no) + 0 * test,
-    "not": lambda x: 1 - x,
-    "or": _either,
-    "and": lambda *xs: 1 - _either(*(1 - x for x in xs)),
-    "occurs": lambda event: (event > 0).astype(float),
-    "dimension": lambda: constant(DIMENSION),
-    "zero_vector": lambda: np.zeros((1, 1, DIMENSION, 1)),
-    "zero_matrix": lambda: np.zeros((1, 1, DIMENSION, DIMENSION)),
-    "identity": lambda: np.eye(DIMENSION)[None, None],
-    "coordinate": _coordinate,
-    "inner": lambda x, y: _total(x * y),
-    "norm": _norm,
-    "some_norm": lambda x, *names: _norm(x, 1 + np.exp(wave("norm", names))),
-    "outer": lambda x, y: x * y.swapaxes(-2, -1),
-    "transpose": lambda matrix: matrix.swapaxes(-2, -1),
-    "inverse": lambda matrix: np.linalg.pinv(np.nan_to_num(matrix)) + 0 * matrix,
-    "trace": _of_matrix(lambda matrix: np.trace(matrix, axis1=-2, axis2=-1)),
-    "determinant": _of_matrix(np.linalg.det),
-    "operator_norm": _of_matrix(lambda matrix: np.linalg.norm(matrix, 2, axis=_COMPONENTS)),
-    "frobenius_norm": lambda matrix: np.sqrt(_total(matrix**2)),
-    "succeq": _definite,
-    "succ": _definite,
-}
-
-
-class _Known(NamedTuple):
-    value: Array
+    term: Term
     names: frozenset[str]
-    faithful: bool
-    rough: bool
+    value: Array | None = None
+    faithful: bool = True
+    rough: bool = False
 
 
 class Model(Unknowns):
@@ -156,51 +72,55 @@ class Model(Unknowns):
     def __init__(self, sorts: Claim, bounds: Mapping[str, Bounds]) -> None:
         super().__init__(sorts, bounds)
         self.faithful, self.rough, self.fitting = True, False, True
-        self._known: dict[Term, _Known] = {}
-        self._seen: dict[int, tuple[Term, _Known]] = {}
+        #: By identity: hashing a term costs as much as evaluating it, and the edits of a link share most of its parts.
+        self._parts: dict[int, _Part] = {}
+        self._evaluated: list[_Part] = []
         self._points = 1
 
     def evaluate(self, term: Term, scope: Scope, depth: int = 0) -> Array:
         """`scope` has the values of bound variables, and `depth` counts the binders around the term."""
-        if scope or self.fitting or isinstance(term, Var | Num | Compare):
-            return self._evaluate(term, scope, depth)
-        if (seen := self._seen.get(id(term))) is None:  # Edits of one link share most of their parts.
-            seen = self._seen[id(term)] = term, self._noted(lambda: self._evaluate(term, scope, depth), frozenset())
-        return self._recalled(seen[1])
-
-    def _noted(self, compute: Callable[[], Array], names: frozenset[str]) -> _Known:
-        faithful, rough, self.faithful, self.rough = self.faithful, self.rough, True, False
-        try:
-            return _Known(compute(), names, self.faithful, self.rough)
-        finally:
-            self.faithful, self.rough = faithful, rough
-
-    def _recalled(self, known: _Known) -> Array:
-        self.faithful, self.rough = self.faithful and known.faithful, self.rough or known.rough
-        return known.value
-
-    def _evaluate(self, term: Term, scope: Scope, depth: int) -> Array:
-        if isinstance(term, Op):
-            if (operation := _OPERATIONS.get(term.name)) is None:
-                return self._special(term, scope, depth)
-            return operation(*[self.evaluate(argument, scope, depth) for argument in term.args])
         if isinstance(term, Var):
             return scope[term.name] if term.name in scope else self.value(term.name)
         if isinstance(term, Num):
             return constant(float(term.value))
         if isinstance(term, Compare) or self.reads is not None:
             return self._compound(term, scope, depth)
-        if (known := self._known.get(term)) is None or not known.names.isdisjoint(scope):
-            if not (free := names_in(term)).isdisjoint(scope):
-                return self._compound(term, scope, depth)
-            known = self._known[term] = self._noted(lambda: self._compound(term, {}, 0), free)
-        return self._recalled(known)
+        part = self._part(term)
+        if scope and not part.names.isdisjoint(scope):
+            return self._compound(term, scope, depth)
+        faithful, rough = self.faithful, self.rough
+        if part.value is None:
+            self.faithful, self.rough = True, False
+            try:
+                part.value = self._compound(term, {}, 0)
+                part.faithful, part.rough = self.faithful, self.rough
+                self._evaluated.append(part)
+            finally:
+                self.faithful, self.rough = faithful, rough
+        self.faithful, self.rough = faithful and part.faithful, rough or part.rough
+        return part.value
+
+    def _part(self, term: Term) -> _Part:
+        if (part := self._parts.get(id(term))) is None:
+            if isinstance(term, Op):
+                names = frozenset[str]().union(*(self._part(each).names for each in term.args))
+            else:
+                names = names_in(term)
+            part = self._parts[id(term)] = _Part(term, names)
+        return part
 
     def forget(self, name: str) -> None:
         """To be called whenever the name's adjustments change."""
-        self._known = {term: known for term, known in self._known.items() if name not in known.names}
+        for part in self._evaluated:
+            if name in part.names:
+                part.value = None
+        self._evaluated = [part for part in self._evaluated if part.value is not None]
 
-    def _compound(self, term: Entry | Call | Compare | Bind, scope: Scope, depth: int) -> Array:
+    def _compound(self, term: Op | Entry | Call | Compare | Bind, scope: Scope, depth: int) -> Array:
+        if isinstance(term, Op):
+            if (operation := OPERATIONS.get(term.name)) is None:
+                return self._special(term, scope, depth)
+            return operation(*[self.evaluate(argument, scope, depth) for argument in term.args])
         if isinstance(term, Bind):
             return self._bound(term, scope, depth)
         parts = [self.evaluate(part, scope, depth) for part in children(term)]
@@ -216,11 +136,11 @@ class Model(Unknowns):
         scale = abs(left) + abs(right) + _NEGLIGIBLE
         slack = (_ROUGH if self.rough else EXACT) * (_CLOSER if self.fitting else 1) * scale
         if relation in ("==", "!="):
-            holds = (abs(gap) <= slack).all(axis=_COMPONENTS, keepdims=True) == (relation == "==")
+            holds = (abs(gap) <= slack).all(axis=COMPONENTS, keepdims=True) == (relation == "==")
         else:
             gap = gap if ">" in relation else -gap
             holds = gap >= -slack if "=" in relation or (self.rough and not self.fitting) else gap > EXACT * scale
-        return np.where(np.isfinite(_total(gap)), holds, np.nan)
+        return np.where(np.isfinite(total(gap)), holds, np.nan)
 
     def members(self, domain: Term, scope: Scope, depth: int) -> Points:
         if isinstance(domain, Bind) and domain.kind == "set":
@@ -246,7 +166,7 @@ class Model(Unknowns):
             case "covariance", (first, second, *_):
                 return mean(((x := value(first)) - mean(x)) * ((y := value(second)) - mean(y)))
             case "in", (member, Op("reals" | "vectors" | "matrices")):
-                return np.asarray(1 + 0 * _total(value(member)))
+                return np.asarray(1 + 0 * total(value(member)))
             case "in", (member, Op("integers")):
                 return self.compare(x := value(member), "==", np.round(x))
             case "in", (member, domain):
@@ -255,7 +175,7 @@ class Model(Unknowns):
                 return holds_point(found, value(member))
             case "size", (domain,):
                 found = self.members(domain, scope, depth)
-                return np.asarray((found.weights + 0 * _total(found.points)).sum(axis=0))
+                return np.asarray((found.weights + 0 * total(found.points)).sum(axis=0))
         self.faithful = False
         known = [wave("opaque", [value(Var(name)) for name in free_variables(term)])] if _has_domain(term) else None
         drawn = wave(term.name, known or [value(argument) for argument in term.args])
@@ -280,7 +200,7 @@ class Model(Unknowns):
         elif found.fidelity != "exact":
             self.rough = True
         inner = {**scope, binder.variable: found.points}
-        weights = found.weights + 0 * _total(found.points)
+        weights = found.weights + 0 * total(found.points)
         if binder.condition is not None:
             met = self.evaluate(binder.condition, inner, depth + 1)
             if found.fidelity == "grid":  # A few points may all miss the condition.
@@ -353,12 +273,12 @@ def _aggregate(kind: str, body: Array, found: Points) -> Array:
         edge[len(parts) // 2 :] = edge[: 4 * (found.fidelity == "nodes")] = True
         edge[len(parts) // 2 : -8] &= found.fidelity == "series"
         parts = np.where(edge & ~np.isfinite(parts), 0, parts)  # Far out, terms overflow although they are tiny.
-        total = parts.sum(axis=0)
+        whole = parts.sum(axis=0)
         tail = abs(parts[-1]) + (abs(parts[0]) if found.fidelity == "nodes" else 0)
-        return np.where(tail * len(parts) <= _ROUGH / 10 * abs(total) + EXACT, total, np.nan)
+        return np.where(tail * len(parts) <= _ROUGH / 10 * abs(whole) + EXACT, whole, np.nan)
     body = body + 0 * weights
     if kind == "prod":
-        return reduce(_times, np.where(present, body, np.eye(body.shape[-1])))
+        return reduce(OPERATIONS["*"], np.where(present, body, np.eye(body.shape[-1])))
     sign = -1 if kind in ("min", "inf", "argmin", "all") else 1
     signed = np.where(present, sign * body, -np.inf)
     if found.fidelity == "grid":

@@ -182,14 +182,15 @@ class Samples:
         last, error, move.amount = move.amount, before - target, move.amount + 1e-3
         for _ in range(_SECANT_STEPS):
             now = gap() - target
-            step = np.nan_to_num(now * (move.amount - last) / (now - error), nan=0, posinf=0, neginf=0)
+            step = now * (move.amount - last) / (now - error)
+            step[~np.isfinite(step)] = 0
             lost = np.isnan(now)  # The step left the domain, so go half the way back.
             last, error, move.amount = (
                 np.where(lost, last, move.amount),
                 np.where(lost, error, now),
                 np.where(lost, (last + move.amount) / 2, move.amount - step),
             )
-            if np.median(abs(step).max(axis=(1, 2, 3))[wanted]) < _CONVERGED:
+            if 2 * (abs(step).max(axis=(1, 2, 3))[wanted] < _CONVERGED).sum() > wanted.sum():
                 break
         model.forget(name)
         good: Array = wanted & (self._truth(link, constraint.scope) == 1)
@@ -205,7 +206,8 @@ class Samples:
 
 
 def _per_sample(truth: Array) -> Array:
-    return np.broadcast_to(truth, (SAMPLES, *truth.shape[-3:])).reshape(SAMPLES, -1)
+    whole = truth if len(truth) == SAMPLES else np.broadcast_to(truth, (SAMPLES, *truth.shape[-3:]))
+    return whole.reshape(SAMPLES, -1)
 
 
 def _bound_of(link: Compare, model: Model) -> tuple[str, str, float] | None:

@@ -29,6 +29,8 @@ _INTEGER_SPREAD = 4
 _WIDE = 2.5
 #: Arguments this close are the same argument.
 _SAME = 1e-8
+#: Draws are kept, since fitting asks for the same ones again and again. These bound the memory.
+_MOST_KEPT, _LARGEST_KEPT = 200, 4096
 UNBOUNDED: Bounds = (-math.inf, math.inf)
 
 
@@ -38,6 +40,7 @@ def noise(key: str, outcomes: int = 1, rows: int = 1, columns: int = 1) -> Array
     return np.random.default_rng(zlib.crc32(key.encode())).standard_normal((SAMPLES, outcomes, rows, columns))
 
 
+@lru_cache(maxsize=256)
 def constant(number: float) -> Array:
     return np.full((1, 1, 1, 1), number)
 
@@ -78,7 +81,7 @@ class Unknowns:
         self.properties = {name: kind for name, kind in sorts.functions if kind}
         self.adjustments: dict[str, list[Adjustment]] = {}
         self.reads: list[tuple[str, Sequence[Array]]] | None = None
-        self._plain: dict[str, Array] = {}
+        self._draws: dict[tuple[object, ...], tuple[Array, Array]] = {}
 
     def shape(self, name: str) -> tuple[int, int, int]:
         sorts = self.sorts
@@ -89,15 +92,14 @@ class Unknowns:
     def value(self, name: str, arguments: Sequence[Array] = ()) -> Array:
         if self.reads is not None:
             self.reads.append((name, arguments))
-        if arguments:
-            value = self._drawn(name, arguments)
-        elif (known := self._plain.get(name)) is not None:
-            value = known
-        else:
-            value = self._plain[name] = self._drawn(name, ())
+        key = (name, *((each.shape, hash(each.tobytes())) for each in arguments))
+        if (draw := self._draws.get(key)) is None:
+            draw = self._drawn(name, arguments), digest("place", arguments)
+            if draw[0].size <= _LARGEST_KEPT and len(self._draws) < _MOST_KEPT:
+                self._draws[key] = draw
+        value, here = draw
         if not (adjustments := self.adjustments.get(name)):
             return value
-        here = digest("place", arguments)
         for adjustment in adjustments:
             amount = adjustment.amount
             if adjustment.place is not None:
