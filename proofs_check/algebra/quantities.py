@@ -14,7 +14,7 @@ from proofs_check.algebra.proposals.symbolic import cost
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import changed, compare, comparisons, concluding, op, outside_binders
 from proofs_check.kernel.logic.forms import Forms
-from proofs_check.kernel.logic.laws.distributions import written_out
+from proofs_check.kernel.logic.laws.analysis.distributions import written_out
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import (

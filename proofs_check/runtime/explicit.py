@@ -34,8 +34,8 @@ from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.logic.existence import is_assumed
 from proofs_check.kernel.logic.forms import Forms
-from proofs_check.kernel.logic.laws.distributions import written_out
-from proofs_check.kernel.logic.laws.integrals import damped
+from proofs_check.kernel.logic.laws.analysis.distributions import written_out
+from proofs_check.kernel.logic.laws.analysis.integrals import damped
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar

@@ -8,7 +8,7 @@ from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ONE, ZERO, compare, fresh, op, outside_binders
 from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import INFINITY, has, tidy
-from proofs_check.kernel.logic.laws.distributions import level_and_size
+from proofs_check.kernel.logic.laws.analysis.distributions import level_and_size
 from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, free_variables, substitute, subterms

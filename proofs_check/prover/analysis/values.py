@@ -24,8 +24,8 @@ from proofs_check.kernel.analysis.ring import chained, has, normal, relate, tidy
 from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.laws.distributions import written_out
-from proofs_check.kernel.logic.laws.series import CITED
+from proofs_check.kernel.logic.laws.analysis.distributions import written_out
+from proofs_check.kernel.logic.laws.analysis.series import CITED
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import (
     Bind,

@@ -2,20 +2,15 @@
 
 from proofs_check.kernel.logic.laws import (
     convexity,
-    distributions,
     extremes,
     functionals,
-    gradients,
-    integrals,
-    limits,
     matrices,
     probability,
     reasoning,
-    series,
     sums,
-    taylor,
     vectors,
 )
+from proofs_check.kernel.logic.laws.analysis import distributions, integrals, limits, series, taylor
 from proofs_check.kernel.logic.laws.registry import LAWS
 
 __all__ = [
@@ -24,7 +19,6 @@ __all__ = [
     "distributions",
     "extremes",
     "functionals",
-    "gradients",
     "integrals",
     "limits",
     "matrices",

@@ -7,25 +7,21 @@ from collections.abc import Callable
 from proofs_check.kernel.terms import Term
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.tactics import (
-    cauchy_schwarz,
     chaining,
     congruence,
-    convexity,
     exchanging,
     existence,
-    extremes,
     hypotheses,
     lifting,
-    metrics,
-    multipliers,
     parts,
-    points,
     quantifiers,
     ranges,
     simplifying,
     substitution,
 )
 from proofs_check.prover.structured.tactics.analysis import aligning, bounding, evaluating, expanding
+from proofs_check.prover.structured.tactics.extremes import metrics, points, suprema
+from proofs_check.prover.structured.tactics.inequalities import cauchy_schwarz, convexity, multipliers
 from proofs_check.prover.structured.tactics.probability import (
     events,
     inclusions,
@@ -36,7 +32,7 @@ from proofs_check.prover.structured.tactics.probability import (
 )
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors import extremes as quadratics
-from proofs_check.prover.structured.tactics.vectors import gradients, information, jensen, norms, telescoping
+from proofs_check.prover.structured.tactics.vectors import information, jensen, norms, telescoping
 from proofs_check.prover.structured.tactics.vectors import tactics as vectors
 
 #: Each is called once on each outer part of a goal and of the facts that bear on it, and adds cheap facts about it.
@@ -45,7 +41,6 @@ FACTS: tuple[Callable[[Proof, Term], object], ...] = (
     evaluating.describe,
     bounding.describe,
     vectors.describe,
-    gradients.differentiate,
     metrics.describe,
 )
 
@@ -69,7 +64,7 @@ TACTICS: tuple[Tactic, ...] = (
     norms.SUMMANDS,
     points.NAMED_POINTS,
     congruence.STRIP,
-    extremes.ISOLATE,
+    suprema.ISOLATE,
     quadratics.CLOSED_FORMS,
     events.UNION_BOUND,
     events.GIVEN_EVENT,
@@ -119,9 +114,9 @@ TACTICS: tuple[Tactic, ...] = (
     convexity.JENSEN,
     cauchy_schwarz.CAUCHY_SCHWARZ,
     convexity.FIRST_ORDER,
-    extremes.AVERAGE,
-    extremes.FIXED_POINT,
-    extremes.UNWRAP,
+    suprema.AVERAGE,
+    suprema.FIXED_POINT,
+    suprema.UNWRAP,
     hypotheses.PRODUCTS,
     chaining.CHAIN,
     hypotheses.SIGNS,
@@ -146,9 +141,8 @@ EXISTENCE: tuple[Callable[[Proof, Term], object], ...] = (
     independence.is_product,
     existence.as_term_of,
     quadratics.is_solved,
-    gradients.differentiate,
     points.leaves_a_value,
-    extremes.is_bounded,
+    suprema.is_bounded,
     evaluating.converges,
     bounding.is_between,
     existence.is_dominated,

@@ -9,7 +9,7 @@ from proofs_check.kernel.terms import Bind, Op, Term, children, rational, subter
 from proofs_check.prover.structured.instances import Targets, values_for
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op
-from proofs_check.prover.structured.tactics.points import name_attained
+from proofs_check.prover.structured.tactics.extremes.points import name_attained
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_EXAMPLES = 14

@@ -3,7 +3,8 @@
 import pytest
 
 from proofs_check.kernel.logic import certificates, existence, symbols, syntax
-from proofs_check.kernel.logic.laws import integrals, vectors
+from proofs_check.kernel.logic.laws import vectors
+from proofs_check.kernel.logic.laws.analysis import integrals
 from proofs_check.kernel.logic.laws.registry import require
 from proofs_check.kernel.logic.statements import ONE, OUTCOME, TRUE, ZERO, compare, indicator, op
 from proofs_check.kernel.logic.steps import Apply, Linear, Within, opening

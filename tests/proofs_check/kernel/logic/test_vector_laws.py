@@ -89,17 +89,6 @@ STEPS = [
     ("weights may be negative", f"jensen: sum(w[i]*f(x[i]) for i in 1..n) | {WEIGHTS}", (">= 0", ">= -1")),
     ("the function may vary", f"jensen: sum(w[i]*f(n, x[i]) for i in 1..n) | {WEIGHTS}", ("f(n,", "f(i,")),
     ("the function may be random", "jensen: expect(1*f(X)) | prob(1 >= 0) == 1; expect(X) == x", ("f(X)", "r(X)")),
-    ("a gradient is any vector", "gradient: derivative(inner(v, y) for v in at(x, 1)); y", (")); y", ")); x")),
-    (
-        "A is symmetric",
-        "gradient: derivative(inner(v, A*v) for v in at(x, 1)); A*x + transpose(A)*x",
-        ("transpose(A)*x", "A*x"),
-    ),
-    (
-        "a norm is smooth at 0",
-        "gradient: derivative(norm(v, 2)^2 for v in at(zero_vector(), 1)); zero_vector()",
-        ("^2", ""),
-    ),
 ]
 
 

@@ -11,7 +11,7 @@ from proofs_check.expressions.statements import is_opaque
 from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws import LAWS
-from proofs_check.kernel.logic.laws.limits import slope
+from proofs_check.kernel.logic.laws.analysis.limits import slope
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar

@@ -20,7 +20,7 @@ from proofs_check.prover.structured import instances
 from proofs_check.prover.structured.arithmetic import by_linear
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, rising, with_part
-from proofs_check.prover.structured.tactics import metrics
+from proofs_check.prover.structured.tactics.extremes import metrics
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_INSTANCES = 40  # of the bounds that extremes put on their values, in one goal

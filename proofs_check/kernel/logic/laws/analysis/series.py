@@ -8,8 +8,8 @@ from dataclasses import replace
 from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
-from proofs_check.kernel.logic.laws.integrals import damped, relation_of
-from proofs_check.kernel.logic.laws.limits import value_at
+from proofs_check.kernel.logic.laws.analysis.integrals import damped, relation_of
+from proofs_check.kernel.logic.laws.analysis.limits import value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, ZERO, compare, defined, op, pointwise, same, whole
 from proofs_check.kernel.terms import Bind, Term, Var

@@ -9,8 +9,8 @@ from proofs_check.kernel.functions.record import applied
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.infinities import MINUS_INFINITY
-from proofs_check.kernel.logic.laws.integrals import at_ends
-from proofs_check.kernel.logic.laws.limits import slope, value_at
+from proofs_check.kernel.logic.laws.analysis.integrals import at_ends
+from proofs_check.kernel.logic.laws.analysis.limits import slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
 from proofs_check.kernel.polynomials import Rejected

@@ -31,10 +31,10 @@ from proofs_check.prover.structured.shapes import (
     replaced,
     rising,
 )
-from proofs_check.prover.structured.tactics.cauchy_schwarz import by_square
 from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.existence import by_points
-from proofs_check.prover.structured.tactics.functionals import MOST_TRIES, families, has_functional
+from proofs_check.prover.structured.tactics.inequalities.cauchy_schwarz import by_square
+from proofs_check.prover.structured.tactics.inequalities.functionals import MOST_TRIES, families, has_functional
 from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written

@@ -21,7 +21,7 @@ from proofs_check.prover.structured.shapes import (
     rising,
 )
 from proofs_check.prover.structured.tactics.chaining import substituted
-from proofs_check.prover.structured.tactics.functionals import MOST_TRIES, families, has_functional
+from proofs_check.prover.structured.tactics.inequalities.functionals import MOST_TRIES, families, has_functional
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 

@@ -11,7 +11,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
 from proofs_check.kernel.logic.existence import is_assumed
 from proofs_check.kernel.logic.infinities import MINUS_INFINITY
-from proofs_check.kernel.logic.laws.limits import of_numbers, slope, value_at
+from proofs_check.kernel.logic.laws.analysis.limits import of_numbers, slope, value_at
 from proofs_check.kernel.logic.laws.registry import Instance, binder, law, operands, require
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, compare, defined, op, pointwise, same
 from proofs_check.kernel.terms import Bind, Op, Term, Var, children, rational, subterms

@@ -1,0 +1,1 @@
+"""The laws of limits, derivatives, series, integrals and named distributions."""

@@ -1,0 +1,1 @@
+"""The tactics for suprema, infima and the points that attain them."""
