@@ -23,27 +23,25 @@ def _is_short(base: Atom, n: int) -> bool:
     return n == 1 or (n <= 12 and math.comb(n + terms - 1, n) <= MAX_EXPANDED) or (terms == 1 and n < 500)
 
 
-def _whole_part(factor: Atom, exponent: Rational, everything: bool) -> int:
+def _whole_part(factor: Atom, exponent: Rational) -> int:
     if factor.kind != "base":
         return 0
     n = math.floor(exponent)
-    if factor.args[0].number is not None:
-        return n
-    return n if n > 0 and (everything or _is_short(factor, n)) else 0
+    return n if factor.args[0].number is not None or (n > 0 and _is_short(factor, n)) else 0
 
 
-def expand(p: Poly, everything: bool = False) -> Poly:
-    """Multiply out whole powers of sums; high powers only on request."""
+def expand(p: Poly) -> Poly:
+    """Multiply out whole powers of sums, unless they are long."""
     if not any(factor.kind == "base" for factor in p.atoms):
         return p
     parts, changed = [], False
     for monomial, c in p:
-        wholes = [(a, e, _whole_part(a, e, everything)) for a, e in monomial]
+        wholes = [(a, e, _whole_part(a, e)) for a, e in monomial]
         rest = Poly([(tuple((a, tidy(e - n)) for a, e, n in wholes if e != n), c)])
         powers = [a.args[0] ** n if n > 0 else power(a.args[0], n) for a, _, n in wholes if n]
         parts.append(product([rest, *powers]))
         changed = changed or bool(powers)
-    return expand(total(parts), everything) if changed else p
+    return expand(total(parts)) if changed else p
 
 
 def multiply(factors: Factors | list[tuple[Poly, Rational]]) -> Poly:

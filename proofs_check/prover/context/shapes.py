@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 
@@ -52,6 +54,20 @@ def magnitude(c: Rational) -> Rational:
 def term(monomial: Iterable[tuple[Atom, Rational]], c: Rational = 1) -> Poly:
     factors: Monomial = tuple(monomial)
     return Poly([(factors, c)])
+
+
+def grouped(p: Poly, is_key: Callable[[Atom, Rational], bool]) -> dict[Monomial, Poly]:
+    """p as a sum of products of the chosen powers, with the coefficient of each."""
+    groups: dict[Monomial, list[tuple[Monomial, Rational]]] = {}
+    for monomial, c in p:
+        key = tuple(item for item in monomial if is_key(*item))
+        groups.setdefault(key, []).append((tuple(item for item in monomial if item not in key), c))
+    return {key: Poly(terms) for key, terms in groups.items()}
+
+
+def common_unit(numbers: Collection[Rational]) -> Fraction:
+    """The greatest rational of which each is a whole multiple."""
+    return Fraction(math.gcd(*(x.numerator for x in numbers)), math.lcm(*(x.denominator for x in numbers)))
 
 
 def fresh(kind: str, stem: str, polynomials: Iterable[Poly]) -> Atom:

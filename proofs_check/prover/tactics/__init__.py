@@ -10,7 +10,6 @@ from proofs_check.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs_check.prover.context.shapes import atoms_of_kind, is_opaque
 from proofs_check.prover.engine.goals import Goal, Tactic
 from proofs_check.prover.tactics import aggregates
-from proofs_check.prover.tactics.aggregates import unknowns
 from proofs_check.prover.tactics.algebraic import (
     cases,
     contraposition,
@@ -23,7 +22,6 @@ from proofs_check.prover.tactics.algebraic import (
     substitutions,
 )
 from proofs_check.prover.tactics.calculus import (
-    absorption,
     boxes,
     function_laws,
     logarithms,
@@ -58,9 +56,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (monotone.eliminate, 1),
     (induction.by_differences, 1),
     (stirling.replace_factorials, 1),
-    (unknowns.name_factorials, 1),
     (rounding.list_values, 1),
-    (absorption.absorb, 1.2),
     (rounding.forget_variable, 1.2),
     (turning.at_turning_points, 1.2),
     (turning.where_divisors_vanish, 1.2),
@@ -72,7 +68,6 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (tangents.by_bounds, 1.5),
     (tangents.by_chords, 1.5),
     (boxes.cut_ends, 1.5),
-    (monotone.eliminate_in_place, 1.5),
     (turning.both_ends, 1.5),
     (contraposition.contrapose, 1.5),
     (cases.compare_bounds, 1.5),
@@ -81,9 +76,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (tangents.by_tangents, 2),
     (induction.with_hypothesis, 2),
     (cases.by_signs, 2),
-    (logarithms.multiply_out, 2),
     (boxes.many_boxes, 2.5),
-    (substitutions.measure_from_bound, 2.5),
     (boxes.halve, 3),
     (rounding.parity, 3),
 ]
@@ -107,14 +100,12 @@ _ONE_VARIABLE: list[tuple[Tactic, float]] = [
     (turning.where_divisors_vanish, 1.3),
     (cases.separate_factors, 1.5),
     (boxes.many_boxes, 1.5),
-    (monotone.eliminate_in_place, 1.6),
     (turning.both_ends, 1.6),
     (contraposition.contrapose, 1.6),
     (cases.compare_bounds, 1.6),
     (substitutions.simplify_variable, 1.8),
     (tangents.by_bounds, 2),
     (zeros.at_hidden_zeros, 2),
-    (logarithms.multiply_out, 2),
     (rounding.weaken, 2),
     (rounding.list_values, 2),
     (induction.with_hypothesis, 2.5),

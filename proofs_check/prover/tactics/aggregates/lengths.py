@@ -54,14 +54,6 @@ def before_cases(goal: Goal) -> Iterator[Step]:
         yield from over_ranges(goal)
 
 
-def over_parameters(goal: Goal) -> Iterator[Step]:
-    """On a length that a body holds too."""
-    folds = folds_in(goal.p)
-    for n in _counters(folds, slice(2, None)) if not _is_inductive_step(goal) else ():
-        if n in _counters(folds, slice(1, 2)):
-            yield from _inductions(goal, n, 0)
-
-
 def over_indices(goal: Goal) -> Iterator[Step]:
     """On an index of a sequence about which there is an `all`, such as a recurrence."""
     supposed = _counters(atoms_of_kind([h for h in goal.region.terms if len(h) > 1], *UNKNOWN), slice(None))

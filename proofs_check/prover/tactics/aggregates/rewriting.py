@@ -5,7 +5,7 @@ For example, sum((a[i] - c)^2 for i in 1..n) == sum(a[i]^2 for i in 1..n) - 2·c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
@@ -18,7 +18,7 @@ from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import oracle
 from proofs_check.prover.tactics.algebraic.cases import split
-from proofs_check.prover.tactics.ranges.estimates import Estimate, ending, folds_in, preparation, replacing, rewritten
+from proofs_check.prover.tactics.ranges.estimates import ending, folds_in, preparation, replacing, rewritten
 from proofs_check.prover.tactics.ranges.range_induction import index_for, sweep, sweeps
 from proofs_check.prover.tactics.ranges.summands import basis, by_parts, is_explicit, sum_of, telescoped
 from proofs_check.prover.tactics.ranges.unfolding import unfolding
@@ -40,38 +40,17 @@ def _overhang(fold: Atom, others: list[Atom]) -> bool | None:
 
 def peel_ends(goal: Goal) -> Iterator[Step]:
     """Write a short fold out, and one that is a few terms longer than its kin in terms of that."""
-    yield from _peeled(goal, lambda fold, folds: _overhang(fold, [b for b in folds if _are_kin(fold, b)]), True)
-
-
-def align_ranges(goal: Goal) -> Iterator[Step]:
-    """The same for folds with different bodies."""
-    yield from _peeled(goal, _overhang, False)
-
-
-def peel_exceptions(goal: Goal) -> Iterator[Step]:
-    """Take out a first or last term that reads differently from the others, as 0^0 does."""
-    ends: dict[Atom, bool] = {}
-    for along in sweeps(goal):
-        for doubt in along.tree.doubts:
-            for first, end in ((True, along.low), (False, along.high)):
-                if doubt.term.primitive[1] == (along.i - end).primitive[1]:
-                    ends |= dict.fromkeys(along.folds, first)
-    if ends:
-        yield from _peeled(goal, lambda fold, folds: ends.get(fold), False)
-
-
-def _peeled(goal: Goal, end_of: Callable[[Atom, list[Atom]], bool | None], forced: bool) -> Iterator[Step]:
     trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
     current = list(goal.terms)
     while len(trial.values) < 200 and not trial.doubts and not trial.scope.closed:
         folds = folds_in(*current)
         for fold in folds:
             length = fold.args[1] - fold.args[0]
-            first = end_of(fold, folds)
+            first = _overhang(fold, [other for other in folds if _are_kin(fold, other)])
             if length.number is None and first is None:
                 continue
             if (sign := trial.decide(length, NONNEGATIVE, NEGATIVE)) is None:
-                yield split(goal, length, forced=forced)
+                yield split(goal, length, forced=True)
                 return
             if sign == NEGATIVE and trial.attempt("empty_range", lift(fold)):
                 trial.values[fold] = ZERO + (fold.kind == "prod")
@@ -83,9 +62,9 @@ def _peeled(goal: Goal, end_of: Callable[[Atom, list[Atom]], bool | None], force
     replay = preparation(trial.replay)
     if trial.values or trial.scope.closed:
         rest = replacing(goal, trial.values, trial.hypotheses).after(replay)
-        yield rest.step("take out the terms at the ends", forced=forced)
+        yield rest.step("take out the terms at the ends", forced=True)
     elif trial.doubts:
-        yield trial.cases(goal, trial.doubts[0], forced)
+        yield trial.cases(goal, trial.doubts[0], forced=True)
 
 
 def settle_ranges(goal: Goal) -> Iterator[Step]:
@@ -97,10 +76,6 @@ def settle_ranges(goal: Goal) -> Iterator[Step]:
         for doubt in along.tree.doubts:
             if along.index not in doubt.term.variables and not fn.guards(doubt.term):
                 yield split(goal, doubt.term, (doubt.sign, ANY ^ doubt.sign), forced=True)
-
-
-def _with_equations(goal: Goal, values: dict[Atom, Poly], equations: list[Estimate]) -> Estimate:
-    return replacing(goal, values).after(*equations)
 
 
 def expand_sums(goal: Goal) -> Iterator[Step]:
@@ -127,7 +102,7 @@ def expand_sums(goal: Goal) -> Iterator[Step]:
             wider = along.including(*new)
             shown = {fold: wider.summed(wider.partial(fold) - runs[fold], NULL) for fold in reversed(runs)}
             values = {fold: lift(fold) - equation.p for fold, equation in shown.items()}
-            rest = _with_equations(goal, values, [*map(along.having_values, new), *shown.values()])
+            rest = replacing(goal, values).after(*map(along.having_values, new), *shown.values())
             if not rest.is_false:
                 method = "split the sums, and add up what has a closed form"
                 penalty = -0.4 if lossless or len(along.folds) > 1 else 0
@@ -142,24 +117,12 @@ def sum_by_parts(goal: Goal) -> Iterator[Step]:
                     continue
                 wider = along.including(other := sum_of(along, found[1]))
                 shown = wider.summed(wider.partial(fold) - found[0] - wider.partial(other), NULL)
-                rest = _with_equations(goal, {fold: lift(fold) - shown.p}, [along.having_values(other), shown])
+                rest = replacing(goal, {fold: lift(fold) - shown.p}).after(along.having_values(other), shown)
                 yield rest.step("sum by parts", penalty=-0.3)
 
 
 def _has_poles(values: dict[Atom, Poly]) -> bool:
     return any(guard for value in values.values() for guard in fn.guards(value) if not folds_in(guard[0]))
-
-
-def products_beside_logs(goal: Goal) -> Iterator[Step]:
-    """Where a product is under a function or a root, or beside a sum of logs, that comes before induction."""
-    wrapped = any(a.kind != "prod" or e != 1 for p in goal.terms for m, _ in p for a, e in m if _has_product(a))
-    terms = [along.term(a) or ZERO for along in sweeps(goal) for a in along.folds if a.kind == "sum"]
-    if wrapped or any(index_for(goal) in a.variables for a in atoms_of_kind(terms, "ln")):
-        yield from products_as_exponentials(goal)
-
-
-def _has_product(factor: Atom) -> bool:
-    return bool(atoms_of_kind([lift(factor)], "prod"))
 
 
 def products_as_exponentials(goal: Goal) -> Iterator[Step]:
@@ -174,7 +137,7 @@ def products_as_exponentials(goal: Goal) -> Iterator[Step]:
             wider = along.including(*logs.values())
             shown = [wider.invariant(wider.partial(a) - fn.exp(wider.partial(b)), NULL) for a, b in logs.items()]
             values = {a: fn.exp(lift(b)) for a, b in logs.items()}
-            rest = _with_equations(goal, values, [*map(along.having_values, logs.values()), *shown])
+            rest = replacing(goal, values).after(*map(along.having_values, logs.values()), *shown)
             yield rest.step("write each product as the exponential of a sum", penalty=-0.3)
 
 
@@ -197,7 +160,7 @@ def cut_ranges(goal: Goal) -> Iterator[Step]:
             else:
                 shown = along.invariant(along.partial(whole) - lift(head) * along.partial(tail), NULL)
             defined = preparation(partial(_define, lift(head) * lift(tail)))
-            rest = _with_equations(goal, {whole: lift(whole) - shown.p}, [defined, shown])
+            rest = replacing(goal, {whole: lift(whole) - shown.p}).after(defined, shown)
             yield rest.step("cut a range: after {}", [cut], -0.3)
             return
 

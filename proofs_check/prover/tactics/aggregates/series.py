@@ -26,7 +26,7 @@ from proofs_check.prover.tactics.aggregates.unknowns import describe, known_sign
 from proofs_check.prover.tactics.algebraic.cases import split
 from proofs_check.prover.tactics.ranges.antiderivatives import antiderivative
 from proofs_check.prover.tactics.ranges.estimates import Estimate, by_step, ending, folds_in, is_universal, rewritten
-from proofs_check.prover.tactics.ranges.range_induction import Parameters, Sweep, index_for, sweep, sweeps
+from proofs_check.prover.tactics.ranges.range_induction import Sweep, index_for, sweep, sweeps
 from proofs_check.prover.tactics.ranges.summands import is_explicit
 from proofs_check.prover.tactics.ranges.unfolding import unfolding
 
@@ -128,7 +128,7 @@ def _bounded(goal: Goal, fold: Atom, count: int, guess: Poly, sign: Sign, lemmas
     """The sum against its first terms and what the guess gains after them."""
     low, high = fold.args[:2]
     along = sweep(goal, low + count, high, [ending(fold, lift(index_for(goal)))])
-    tail = along.summed(along.partial(fold) - guess, sign, Parameters({}, lemmas=lemmas))
+    tail = along.summed(along.partial(fold) - guess, sign, lemmas)
     trial = unfolding(along.world, along.outside)
     for k in reversed(range(count)):
         trial.peel(ending(fold, low + k))

@@ -10,16 +10,15 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from proofs_check.kernel import atoms as fn
-from proofs_check.kernel.polynomials import ZERO, Poly, constant, lift, total
+from proofs_check.kernel.polynomials import ZERO, Poly, lift, total
 from proofs_check.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.prover.context.factoring import expand, factorise, multiply
-from proofs_check.prover.context.facts import Fact
 from proofs_check.prover.context.shapes import atoms_of_kind, replace_atoms, term
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import oracle
-from proofs_check.prover.tactics.ranges.estimates import CALLS, Estimate, by_oracle, by_step, folds_in, subgoal
-from proofs_check.prover.tactics.ranges.range_induction import Parameters, Sweep, is_nonempty, sweeps
+from proofs_check.prover.tactics.ranges.estimates import CALLS, Estimate, by_step, folds_in, subgoal
+from proofs_check.prover.tactics.ranges.range_induction import Sweep, is_nonempty, sweeps
 
 
 def _running(along: Sweep, p: Poly, last: bool = False) -> tuple[Poly, Poly]:
@@ -60,7 +59,7 @@ def against_whole_sums(goal: Goal) -> Iterator[Step]:
     is_termwise = any(x.kind == "integer" and x.name not in goal.region.world.claim.integers for x in goal.variables)
     for along, running, sign in islice(_candidates(goal), 0 if is_termwise else 2):
         if spoken_of or _unknowns_left(along, running, "sum", "prod"):
-            termwise = along.summed(running, sign, Parameters({}, thorough=True))
+            termwise = along.summed(running, sign, thorough=True)
             yield _finish(goal, termwise).step("compare term by term", penalty=0.1)
 
 
@@ -86,67 +85,6 @@ def _unknowns_left(along: Sweep, running: Poly, *kinds: str) -> bool:
     """The samples take folds and functions for free variables, so they cannot judge an increment that has any."""
     gain = running - along.at(running, along.i - 1)
     return any(atoms_of_kind([replace_atoms(gain, leaf.values)], *kinds) for leaf, _ in along.cases)
-
-
-def with_multipliers(goal: Goal) -> Iterator[Step]:
-    """Term by term, after subtracting multiples of the hypotheses on the same sums."""
-    for along in sweeps(goal) if goal.sign != NONZERO else ():
-        usable = [(h, sign) for h, sign in goal.facts if sign != NONZERO and _running(along, h)[0]][:3]
-        options = [_multiples(goal, along, h, sign) for h, sign in usable]
-        for used in islice(product(*options), 1, None) if is_nonempty(goal, along) else ():
-            moving, rest = _running(along, goal.p - total(used))
-            running = moving + _per_index(along, rest) * along.i
-            if along.is_plausible(running, goal.sign | NULL):
-                step = _finish(goal, along.summed(running, goal.sign | NULL))
-                yield step.step("compare term by term, with the hypotheses on the sums", penalty=-0.3)
-                break
-
-
-def _multiples(goal: Goal, along: Sweep, h: Poly, sign: Sign) -> list[Poly]:
-    """Small multiples, and the one that cancels the part of the goal that has no sum."""
-    weights = [constant(c) for c in ((0, 1, -1, 2, -2) if sign == NULL else (0, 1, 2))]
-    ours, theirs = _running(along, goal.p)[1], _running(along, h)[1]
-    if ours and theirs:
-        c, factors = factorise(ours * fn.power(theirs, -1))
-        weights += [multiply(factors) * c] if not fn.guards(multiply(factors)) else []
-    return [h * weight for weight in dict.fromkeys(weights)]
-
-
-def by_tangents(goal: Goal) -> Iterator[Step]:
-    """Put A - 1 for ln A, where A holds a sum and that can only make the goal harder."""
-    for factor in goal.p.atoms if goal.sign in (POSITIVE, NONNEGATIVE) else ():
-        powers = goal.p.by_powers(factor)
-        is_linear = factor.kind == "ln" and atoms_of_kind(factor.args, "sum") and set(powers) == {0, 1}
-        if is_linear and (weight := oracle.proves(goal.region, -powers[1], NONNEGATIVE)):
-            yield _by_tangent(goal, lift(factor), weight)
-
-
-def _by_tangent(goal: Goal, log: Poly, weight: Fact) -> Step:
-    gap = fn.exp(log) - 1 - log
-    rest = subgoal(goal.region.world, goal.facts, goal.p - weight.p * gap, goal.sign)
-
-    def recipe(w: Writer) -> None:
-        w.show(weight)
-        w.step("exp_tangent", log)
-        w.step("combine", goal.p, [[(rest.p, 1)], [(weight.p, 1), (gap, 1)]])
-
-    return (
-        Estimate(goal.p, goal.sign, [], recipe).after(rest).step("bound a logarithm by its tangent at 1", penalty=-0.1)
-    )
-
-
-def exponentiate(goal: Goal) -> Iterator[Step]:
-    """Put the largest log of a fold on a side of its own, and take the log off."""
-    for factor in sorted((a for a in goal.p.atoms if a.kind == "ln" and folds_in(lift(a))), key=len, reverse=True):
-        powers = goal.p.by_powers(factor)
-        if set(powers) <= {0, 1} and (slope := oracle.either_way(goal.region, powers[1], POSITIVE)):
-            side = 1 if slope.p == powers[1] else -1
-            a, b = (lift(factor), lift(factor) - goal.p * fn.power(slope.p, -1) * side)[::side]
-            rest = subgoal(goal.region.world, goal.facts, fn.exp(a) - fn.exp(b), goal.sign)
-            order = by_step(a - b, goal.sign, "exp_increasing", a, b)
-            whole = by_step(goal.p, goal.sign, "combine", goal.p, [[(a - b, 1), (slope.p, 1)]])
-            yield whole.after(by_oracle(slope), rest, order).step("exponentiate", penalty=-0.2)
-            return
 
 
 def unwrap(goal: Goal) -> Iterator[Step]:

@@ -14,13 +14,13 @@ from proofs_check.kernel.atoms import UNKNOWN
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
 from proofs_check.prover.context.facts import Hypothesis
-from proofs_check.prover.context.shapes import atoms_of_kind, fresh, replace_atoms
+from proofs_check.prover.context.shapes import atoms_of_kind, fresh
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import oracle
 from proofs_check.prover.oracle.normal_form import normalise
 from proofs_check.prover.tactics.aggregates import comparisons
-from proofs_check.prover.tactics.algebraic.cases import split
+from proofs_check.prover.tactics.algebraic.cases import AT_ZERO, split
 from proofs_check.prover.tactics.ranges.estimates import (
     CALLS,
     Estimate,
@@ -36,7 +36,6 @@ from proofs_check.prover.tactics.ranges.estimates import (
 )
 from proofs_check.prover.tactics.ranges.unfolding import Unfolding, unfolding
 
-_EQUAL_OR_NOT = (NULL, NONZERO)
 _CONVINCING = 40  # samples that a named goal must pass before no other method is tried
 
 
@@ -74,7 +73,7 @@ class Description:
         seen &= NONZERO
         if seen == NONZERO or (seen and not monotone):
             cases = (NONNEGATIVE, NEGATIVE) if self.goal.sign & NULL else (POSITIVE, NULL, NEGATIVE)
-            self.open_pairs += [(gap, cases if monotone else _EQUAL_OR_NOT) for gap in gaps]
+            self.open_pairs += [(gap, cases if monotone else AT_ZERO) for gap in gaps]
             return
         orders = [by_naming(world, self.hypotheses, gap, seen | NULL) for gap in gaps]
         if not seen:
@@ -166,14 +165,14 @@ def settle_readings(goal: Goal) -> Iterator[Step]:
     description = describe(goal)
     for doubt in description.trial.doubts[:1]:
         yield description.trial.cases(goal, doubt)
-    yield from _splits(goal, [pair for pair in description.open_pairs if pair[1] != _EQUAL_OR_NOT])
+    yield from _splits(goal, [pair for pair in description.open_pairs if pair[1] != AT_ZERO])
 
 
 def compare_indices(goal: Goal) -> Iterator[Step]:
     """Take the cases in which an index is in a range, or two arguments are equal."""
     description = describe(goal)
     borders = [(gap, (NONNEGATIVE, NEGATIVE)) for gap in description.trial.borders]
-    yield from _splits(goal, [*borders, *(pair for pair in description.open_pairs if pair[1] == _EQUAL_OR_NOT)])
+    yield from _splits(goal, [*borders, *(pair for pair in description.open_pairs if pair[1] == AT_ZERO)])
 
 
 def _splits(goal: Goal, options: Sequence[tuple[Poly, Sequence[Sign]]]) -> Iterator[Step]:
@@ -192,17 +191,3 @@ def first_instances(goal: Goal) -> Iterator[Step]:
     if any(h.variables or is_universal(h) for h in learned):
         rest = subgoal(trial.world, trial.hypotheses, goal.p, goal.sign)
         yield rest.after(preparation(trial.replay)).step("use the hypotheses at the first index")
-
-
-def name_factorials(goal: Goal) -> Iterator[Step]:
-    """Where a hypothesis bounds a factorial, as an induction's does."""
-    if not set(atoms_of_kind([goal.p], "factorial")) & set(atoms_of_kind(goal.region.terms, "factorial")):
-        return
-    names: dict[Atom, Poly] = {}
-    for factorial in atoms_of_kind(goal.terms, "factorial"):
-        names[factorial] = lift(fresh("integer", "F", [*goal.terms, *names.values()]))
-    facts = [*goal.facts, *((lift(a), POSITIVE) for a in names)]
-    task = goal.task(replace_atoms(goal.p, names), goal.sign, [(replace_atoms(h, names), sign) for h, sign in facts])
-    values = {name.atoms[0]: lift(a) for a, name in names.items()}
-    method = "name the factorials: " + ", ".join(["{} = {}"] * len(names))
-    yield Step(method, [p for a, name in names.items() for p in (name, lift(a))], [task], lambda w: w.use(task, values))

@@ -5,7 +5,6 @@ For example, the logarithmic mean of x and y is a claim about x/y alone.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -19,7 +18,7 @@ from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rejected, lift
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from proofs_check.prover.context.factoring import linear_in
 from proofs_check.prover.context.facts import Hypothesis
-from proofs_check.prover.context.shapes import HIGH_POWER, all_atoms, fresh, is_algebraic, size
+from proofs_check.prover.context.shapes import HIGH_POWER, all_atoms, common_unit, fresh, is_algebraic, size
 from proofs_check.prover.engine.goals import Goal, Step
 from proofs_check.prover.oracle import bounds, oracle
 
@@ -119,10 +118,9 @@ def simplify_variable(goal: Goal) -> Iterator[Step]:
             shifted = _changed(goal, x, t, lift(t) + end, lift(x) - end)
             found.append(shifted if _gains(goal, shifted, 0.85) else None)
         exponents = [e for p in (goal.p, *(a.args[0] for a in inner)) for e in p.by_powers(x) if e]
-        if exponents:
-            unit = Fraction(math.gcd(*(e.numerator for e in exponents)), math.lcm(*(e.denominator for e in exponents)))
-            if unit != 1 and unit.denominator <= 12 and oracle.shows(goal.region, lift(x), NONNEGATIVE):
-                found.append(_changed(goal, x, t, lift(t, 1 / unit), lift(x, unit), [(lift(t), NONNEGATIVE)]))
+        unit = common_unit(exponents)
+        if unit not in (0, 1) and unit.denominator <= 12 and oracle.shows(goal.region, lift(x), NONNEGATIVE):
+            found.append(_changed(goal, x, t, lift(t, 1 / unit), lift(x, unit), [(lift(t), NONNEGATIVE)]))
     yield from [step for step in found if step and _gains(goal, step, 1.25)][:4]
 
 
@@ -152,9 +150,8 @@ def _invert(goal: Goal, x: Atom, t: Atom, factor: Atom) -> Step | None:
     exponents = [
         e for p in (goal.p, *(arg for f in all_atoms(goal.p) for arg in f.args)) for e in p.by_powers(factor) if e
     ]
-    n = math.lcm(*(e.denominator for e in exponents))
+    n = (unit := common_unit(exponents)).denominator
     if factor.kind == "exp":
-        unit = Fraction(math.gcd(*(e.numerator for e in exponents)), n)
         old, new, sign = fn.ln(lift(t)) * (1 / unit), lift(factor, unit), POSITIVE
     elif factor.kind == "base" and 1 < n <= 6:
         old, new, sign = lift(t, n), lift(factor, Fraction(1, n)), NONNEGATIVE
@@ -163,15 +160,3 @@ def _invert(goal: Goal, x: Atom, t: Atom, factor: Atom) -> Step | None:
     else:
         return None
     return _changed(goal, x, t, (old - b) * fn.power(a, -1), new, [(lift(t), sign)])
-
-
-def measure_from_bound(goal: Goal) -> Iterator[Step]:
-    """Write a variable as its bound plus a new one, or as a multiple of its bound."""
-    t = fresh("real", "s", goal.terms)
-    for x in goal.variables if len(goal.variables) > 1 else ():
-        parts = bounds.segment(goal.region, x)
-        for end in [end for end in parts.lower + parts.upper if end.value.variables and x.kind == "real"][:2]:
-            steps = [_changed(goal, x, t, end.value + lift(t), lift(x) - end.value)]
-            if len(end.value) == 1 and oracle.shows(goal.region, end.value, POSITIVE):
-                steps.append(_changed(goal, x, t, end.value * lift(t), lift(x) * fn.power(end.value, -1)))
-            yield from filter(None, steps)

@@ -5,9 +5,7 @@ For example, sin(2x) = 2·sin(x)·cos(x) by the law of addition, and sin(x)·cos
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 
 from proofs_check.kernel.atoms import at_arguments, substitute
@@ -17,7 +15,7 @@ from proofs_check.kernel.polynomials import ZERO, Atom, Poly, lift
 from proofs_check.kernel.signs import NULL
 from proofs_check.kernel.terms import Num, Op, Term, Var
 from proofs_check.prover.context.facts import Fact
-from proofs_check.prover.context.shapes import atoms_of_kind, fresh, is_algebraic, replace_atoms, term
+from proofs_check.prover.context.shapes import atoms_of_kind, common_unit, fresh, is_algebraic, replace_atoms, term
 from proofs_check.prover.engine.goals import Goal, Step, Task
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds, laws
@@ -39,8 +37,7 @@ def _splits(p: Poly, others: list[Poly]) -> Iterator[tuple[Poly, Poly]]:
         if len(set(others)) > 1 or any(not term(m).variables and m for m, _ in p):
             yield term(monomial, c), Poly(rest)
     else:
-        sizes = [Fraction(q.terms[monomial]) for q in others if monomial in q.terms]
-        unit = Fraction(math.gcd(*(s.numerator for s in sizes)), math.lcm(*(s.denominator for s in sizes)))
+        unit = common_unit([q.terms[monomial] for q in others if monomial in q.terms])
         if 1 < (multiple := c / unit) <= _LARGEST_MULTIPLE:
             yield term(monomial, unit * (multiple // 2)), term(monomial, c - unit * (multiple // 2))
 

@@ -13,7 +13,8 @@ from functools import partial
 from proofs_check.kernel import atoms as fn
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
-from proofs_check.prover.context.factoring import expand, factorise, multiply
+from proofs_check.prover.context.factoring import factorise, multiply
+from proofs_check.prover.context.shapes import grouped, term
 from proofs_check.prover.engine.goals import Goal, Step, Task
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import oracle
@@ -27,14 +28,6 @@ def _is_steep(factor: Atom, exponent: Rational) -> bool:
     return bool(factor.variables) and (exponent.denominator > 3 or exponent > (1 if factor.kind == "base" else 8))
 
 
-def by_growth(p: Poly) -> dict[Monomial, Poly]:
-    """The terms that share each product of exponentials, factorials and high powers."""
-    groups: dict[Monomial, list[tuple[Monomial, Rational]]] = {}
-    for monomial, c in p:
-        groups.setdefault(tuple(item for item in monomial if _is_steep(*item)), []).append((monomial, c))
-    return {key: Poly(terms) for key, terms in groups.items()}
-
-
 def _is_compound(steep: Monomial) -> bool:
     """Whether it is worth a log that makes the other side harder: it is more than exp(c·x)."""
     return len(steep) > 1 or steep[0][0].kind != "exp" or not steep[0][0].args[0].only_atom
@@ -42,10 +35,10 @@ def _is_compound(steep: Monomial) -> bool:
 
 def take_logs(goal: Goal) -> Iterator[Step]:
     """Each side is the terms that share one product of exponentials, or the terms of one sign."""
-    if len(groups := by_growth(goal.p)) < 2:
+    if len(groups := grouped(goal.p, _is_steep)) < 2:
         return
     samples = goal.region.samples
-    sides = [part for key, part in groups.items() if key and (len(groups) == 2 or _is_compound(key))]
+    sides = [c * term(key) for key, c in groups.items() if key and (len(groups) == 2 or _is_compound(key))]
     if not sides:
         return
     lefts = [
@@ -134,13 +127,3 @@ def _raise_sides(goal: Goal, part: Poly, rest: Poly, n: int, penalty: float) -> 
 def _power(p: Poly, n: int) -> Poly:
     c, factors = factorise(p)
     return multiply([(f, k * n) for f, k in factors]) * Fraction(c) ** n
-
-
-def multiply_out(goal: Goal) -> Iterator[Step]:
-    """Expand the high powers of sums, which the normal form leaves whole."""
-    high = [(a, e) for m, _ in goal.p for a, e in m if a.kind == "base" and e >= 1]
-    if high and all(math.comb(int(e) + len(a.args[0]) - 1, int(e)) < 1500 and e < 150 for a, e in high):
-        task = goal.task(expand(goal.p, everything=True), goal.sign)
-        yield Step(
-            "multiply out", [], [task], partial(_compare, tasks=[task], step=("combine", goal.p, [[(task.p, 1)]]))
-        )

@@ -30,7 +30,8 @@ from proofs_check.prover.tactics.calculus.quotients import Quotient, quotients
 
 def eliminate(goal: Goal) -> Iterator[Step]:
     for x in goal.variables:
-        for rank, quotient in enumerate(_one_signed(goal, x)[:3]):
+        one_signed = [q for q in quotients(goal, x)[0] if goal.region.samples.seen(q.slope) != NONZERO]
+        for rank, quotient in enumerate(one_signed[:3]):
             seen = goal.region.samples.seen(quotient.slope)
             for side in (1, -1):
                 if not seen & (NEGATIVE if side > 0 else POSITIVE):
@@ -38,21 +39,11 @@ def eliminate(goal: Goal) -> Iterator[Step]:
                         yield replace(step, penalty=step.penalty + 0.1 * rank)
 
 
-def eliminate_in_place(goal: Goal) -> Iterator[Step]:
-    """Where a hypothesis cannot be solved for x, keep it, and move a copy of x between x and its bound."""
-    for x in goal.variables:
-        if bounds.segment(goal.region, x).unsolved:
-            for quotient in _one_signed(goal, x)[:2]:
-                side = -1 if goal.region.samples.seen(quotient.slope) & NEGATIVE else 1
-                yield from toward_end(goal, quotient, x, side, anchored=True)
-
-
-def _one_signed(goal: Goal, x: Atom) -> list[Quotient]:
-    return [q for q in quotients(goal, x)[0] if goal.region.samples.seen(q.slope) != NONZERO]
-
-
 def toward_end(goal: Goal, quotient: Quotient, x: Atom, side: int, anchored: bool = False) -> Iterator[Step]:
-    """Steps that move x down (side 1) or up (side -1), given that the quotient falls that way."""
+    """Steps that move x down (side 1) or up (side -1), given that the quotient falls that way.
+
+    With `anchored`, x keeps its hypotheses, and a copy of it moves between x and the bound.
+    """
 
     def justify(w: Writer, inner: Recipe) -> None:
         w.show(*quotient.premises)

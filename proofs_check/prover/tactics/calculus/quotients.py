@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from proofs_check.kernel.atoms import guards, power
 from proofs_check.kernel.calculus import derivative, is_smooth
-from proofs_check.kernel.polynomials import ONE, Atom, Monomial, Poly, Rational, lift, product, total
+from proofs_check.kernel.polynomials import ONE, Atom, Poly, Rational, lift, product, total
 from proofs_check.kernel.signs import POSITIVE
 from proofs_check.prover.context.factoring import expand, factorise, multiply
 from proofs_check.prover.context.facts import Fact
-from proofs_check.prover.context.shapes import size, term
+from proofs_check.prover.context.shapes import grouped, size, term
 from proofs_check.prover.engine.goals import Goal
 from proofs_check.prover.oracle import oracle
 
@@ -27,15 +27,6 @@ class Quotient:
     premises: list[Fact]
 
 
-def by_signature(p: Poly, x: Atom) -> dict[Monomial, Poly]:
-    """The coefficients, polynomial in x, of the products of logs, exponentials and roots that hold x."""
-    groups: dict[Monomial, list[Poly]] = {}
-    for monomial, c in p:
-        signature = tuple((a, e) for a, e in monomial if x in a.variables and a != x)
-        groups.setdefault(signature, []).append(term((item for item in monomial if item not in signature), c))
-    return {signature: total(parts) for signature, parts in groups.items()}
-
-
 def quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
     """The quotients, simplest derivative first; and the factors that could divide if they had a strict sign."""
     if (key := ("quotients", goal.p, x)) not in goal.region.cache:
@@ -45,7 +36,7 @@ def quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
 
 
 def _quotients(goal: Goal, x: Atom) -> tuple[list[Quotient], list[Poly]]:
-    groups = by_signature(goal.p, x)
+    groups = grouped(goal.p, lambda a, _: x in a.variables and a != x)  # by the logs, exponentials and roots
     cleared = goal.region.world.cache.get(("denominator", goal.p), ())  # Dividing by it restores the goal as it arose.
     divisors = [ONE, product(power(f, k) for f, k in cleared if _has_value(goal, f))]
     for signature, coefficient in sorted(groups.items(), key=lambda item: -len(item[0])):

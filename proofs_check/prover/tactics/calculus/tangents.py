@@ -36,7 +36,7 @@ def _curved(p: Poly) -> list[Power]:
     ]
 
 
-def add_up(w: Writer, tasks: list[Task]) -> None:
+def _add_up(w: Writer, tasks: list[Task]) -> None:
     w.use_all(tasks)
     w.add(*(task.p for task in tasks))
 
@@ -52,7 +52,7 @@ def _replaced(goal: Goal, values: dict[Power, Poly], method: str) -> Step | None
         return None
     tasks = [*(goal.task(loss, NONNEGATIVE) for loss in losses), goal.task(p, goal.sign)]
     subjects = [x for item, value in values.items() for x in (lift(*item), value)]
-    return Step(method + ", ".join(["{} by {}"] * len(values)), subjects, tasks, partial(add_up, tasks=tasks))
+    return Step(method + ", ".join(["{} by {}"] * len(values)), subjects, tasks, partial(_add_up, tasks=tasks))
 
 
 def by_bounds(goal: Goal) -> Iterator[Step]:

@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from proofs_check.kernel.atoms import RANGED, exp, floor, guards, is_whole, substitute
+from proofs_check.kernel.atoms import exp, floor, guards, is_whole, substitute
 from proofs_check.kernel.polynomials import Atom, Poly, lift
 from proofs_check.kernel.rules import ITSELF, Lemma
 from proofs_check.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 from proofs_check.prover.context.factoring import factorise
-from proofs_check.prover.context.shapes import all_atoms, atoms_of_kind, is_opaque
+from proofs_check.prover.context.shapes import atoms_of_kind
 from proofs_check.prover.engine.goals import Goal, Step, Task
 from proofs_check.prover.engine.writer import Writer
 from proofs_check.prover.oracle import bounds, oracle
@@ -23,20 +23,19 @@ from proofs_check.prover.tactics.algebraic.cases import is_mixed, split
 
 
 def _counters(goal: Goal, kinds: tuple[str, ...]) -> list[Atom]:
-    held = {x for a in atoms_of_kind([goal.p], *kinds) for arg in a.args[:2] for x in arg.variables}
+    held = {x for a in atoms_of_kind([goal.p], *kinds) for x in a.variables}
     return [x for x in goal.variables if x.kind == "integer" and x in held]
 
 
 def by_differences(goal: Goal) -> Iterator[Step]:
-    if not is_opaque(goal.p) and not any(a.kind == "factorial" and a.variables for a in goal.p.atoms):
+    if not any(a.kind == "factorial" and a.variables for a in goal.p.atoms):
         for n in _counters(goal, ("factorial",)):
             yield from induct(goal, n, keep_hypothesis=False)
 
 
 def with_hypothesis(goal: Goal) -> Iterator[Step]:
-    for n in _counters(goal, ("factorial", "exp", "entry", "integer entry", "call", "integer call")):
-        if not any(n in a.variables for a in all_atoms(goal.p) if a.kind in RANGED):
-            yield from induct(goal, n, keep_hypothesis=True)
+    for n in _counters(goal, ("factorial", "exp")):
+        yield from induct(goal, n, keep_hypothesis=True)
 
 
 def induct(goal: Goal, n: Atom, keep_hypothesis: bool) -> Iterator[Step]:

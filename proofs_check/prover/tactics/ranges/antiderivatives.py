@@ -9,16 +9,12 @@ from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.polynomials import Atom, Monomial, Poly, Rational, Rejected, lift, total
 from proofs_check.prover.context.factoring import expand, factorise, multiply
 from proofs_check.prover.context.linear_algebra import solve_exactly
-from proofs_check.prover.context.shapes import term
+from proofs_check.prover.context.shapes import grouped, term
 
 
 def parts_of(p: Poly, i: Atom) -> dict[Monomial, Poly]:
     """The coefficients, free of i, of the products that hold i."""
-    groups: dict[Monomial, list[Poly]] = {}
-    for monomial, c in p:
-        own = tuple(item for item in monomial if i in item[0].variables)
-        groups.setdefault(own, []).append(term((item for item in monomial if item not in own), c))
-    return {own: total(parts) for own, parts in groups.items()}
+    return grouped(p, lambda factor, _: i in factor.variables)
 
 
 def _fit(target: Poly, basis: list[Poly], operator: Callable[[Poly], Poly]) -> Poly | None:

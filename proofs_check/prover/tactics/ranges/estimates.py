@@ -19,7 +19,7 @@ from proofs_check.prover.engine.writer import Writer
 
 FOLDS = ("sum", "prod", "greatest")
 CALLS = ("call", "integer call")
-_STEMS = {"sum": "S", "prod": "P", "greatest": "M", "factorial": "F"}
+_STEMS = {"sum": "S", "prod": "P", "greatest": "M"}
 
 
 @dataclass(frozen=True, eq=False)

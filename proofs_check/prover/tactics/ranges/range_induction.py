@@ -6,7 +6,7 @@ what it gains from i - 1 to i, so it holds the sums' general terms and no longer
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -158,42 +158,40 @@ class Sweep:
         empty = [a for a in folds_in(p) if a.kind != "greatest" and (a.args[1] - a.args[0]).number == -1]
         return {a: ZERO if a.kind == "sum" else ONE for a in empty}
 
-    def summed(self, running: Poly, sign: Sign, parameters: Parameters | None = None) -> Estimate:
-        """What a running term gains over the whole range has the sign of its increments."""
+    def summed(self, running: Poly, sign: Sign, lemmas: Sequence[Estimate] = (), thorough: bool = False) -> Estimate:
+        """What a running term gains over the whole range has the sign of its increments.
+
+        The task about an increment may assume the `lemmas`. With `thorough`, it keeps the hypotheses on whole sums.
+        """
         start = self.at(running, self.low - 1)
-        return self._induct(running - replace_atoms(start, self._emptied(start)), sign, True, parameters, None)
+        running -= replace_atoms(start, self._emptied(start))
+        gain, known = running - self.at(running, self.i - 1), [*self._own_guards(running), *(e.fact for e in lemmas)]
+        return self._induct(running, sign, self._step(gain, sign, known, thorough).after(*lemmas), additive=True)
 
-    def invariant(self, running: Poly, sign: Sign, base: Estimate | None = None) -> Estimate:
+    def invariant(self, running: Poly, sign: Sign) -> Estimate:
         """A running term has the sign before the range, and each step keeps it."""
-        return self._induct(running, sign, False, None, base)
+        known = [*self._own_guards(running), (self.at(running, self.i - 1), sign)]
+        return self._induct(running, sign, self._step(running, sign, known), additive=False)
 
-    def _induct(
-        self, running: Poly, sign: Sign, additive: bool, parameters: Parameters | None, base: Estimate | None
-    ) -> Estimate:
+    def _step(self, p: Poly, sign: Sign, known: Sequence[Hypothesis], thorough: bool = False) -> Estimate:
         if not self.is_readable:
             raise Rejected("a general term cannot be read")
+        return self.tree.in_every_case(p, sign, known, thorough)
+
+    def _own_guards(self, running: Poly) -> list[Hypothesis]:
+        return [guard for guard in fn.guards(running) if not self._is_given(guard[0])]
+
+    def _induct(self, running: Poly, sign: Sign, step: Estimate, additive: bool) -> Estimate:
+        """`step` is about the increment if `additive`, and otherwise about the running term itself."""
         world, i, start = self.world, self.i, self.low - 1
-        given = parameters or Parameters({}, [])
         weak = sign | NULL if additive else sign
-        previous, first = self.at(running, i - 1), self.at(running, start)
-        values = {self.index: self.high, **given.values}
-        final = fn.substitute(running, values)
-        own = [*given.domain, *(guard for guard in fn.guards(running) if not self._is_given(guard[0]))]
-        asked = [(fn.substitute(p, values), s) for p, s in own]
+        previous, first, final = (self.at(running, index) for index in (i - 1, start, self.high))
+        own = self._own_guards(running)
+        asked = [(self.at(p, self.high), s) for p, s in own]
         duties = [subgoal(world, self.outside, *duty) for duty in _unsettled(self.outside, asked)]
         here = [*self.tree.hypotheses, *own]
-        earlier = [
-            local_subgoal(world, here, *duty)
-            for duty in _unsettled(here, fn.guards(previous))
-            if not self._is_given(duty[0])
-        ]
-        step = (
-            self.tree.in_every_case(running - previous, sign, [*own, *(e.fact for e in given.lemmas)], given.thorough)
-            if additive
-            else self.tree.in_every_case(running, sign, [*own, (previous, sign)])
-        )
-        step = step.after(*given.lemmas)
-        base = base or self._base(first, weak, [*self.outside, *given.domain])
+        earlier = [local_subgoal(world, here, *duty) for duty in _unsettled(here, self._own_guards(previous))]
+        base, values = self._base(first, weak), {self.index: self.high}
 
         def at_start(w: Writer, index: Poly) -> None:
             w.step("congruence", running, i, index, start)
@@ -216,9 +214,9 @@ class Sweep:
         def recipe(w: Writer) -> None:
             for duty in duties:
                 duty.recipe(w)
-            lemma = Lemma((*self.inside, *given.domain, (running, ANY)), [(running, sign)], i - self.low)
+            lemma = Lemma((*self.inside, (running, ANY)), [(running, sign)], i - self.low)
             number = w.book.write(lemma, inductive)
-            if given.values or sign != weak or w.knows(self.high - self.low, NONNEGATIVE):
+            if sign != weak or w.knows(self.high - self.low, NONNEGATIVE):
                 w.use_lemma(number, values)
                 return
 
@@ -235,10 +233,10 @@ class Sweep:
         """Whether it only says that a partial sum has a value, which the oracle gets from the whole."""
         return self.index in guard.variables and is_universal(guard)
 
-    def _base(self, first: Poly, sign: Sign, hypotheses: Sequence[Hypothesis]) -> Estimate:
+    def _base(self, first: Poly, sign: Sign) -> Estimate:
         empty = self._emptied(first)
         if rest := rewritten(first, empty):
-            shown = from_rewritten(first, empty, subgoal(self.world, hypotheses, rest, sign))
+            shown = from_rewritten(first, empty, subgoal(self.world, self.outside, rest, sign))
         elif sign & NULL:
             shown = Estimate(first, sign, [], lambda w: rewritten(first, empty, w))
         else:
@@ -285,19 +283,6 @@ class Sweep:
         """With more folds that end where this range does."""
         moving = tuple(dict.fromkeys([*self.moving, *(ending(fold, self.i) for fold in folds)]))
         return self if moving == self.moving else Sweep(self.world, self.facts, self.index, self.low, self.high, moving)
-
-
-@dataclass(frozen=True)
-class Parameters:
-    """Variables that the termwise task has in the place of complicated values, and all that it assumes of them.
-
-    With `thorough`, the task keeps the hypotheses on whole sums. It may assume the `lemmas`, which hold the index.
-    """
-
-    values: Mapping[Atom, Poly]
-    domain: Sequence[Hypothesis] = ()
-    thorough: bool = False
-    lemmas: Sequence[Estimate] = ()
 
 
 def _unsettled(hypotheses: Sequence[Hypothesis], duties: Sequence[Hypothesis]) -> list[Hypothesis]:

@@ -44,6 +44,7 @@ METHODS = [
     ("order of the variables", "a^3+b^3+c^3+3*a*b*c >= a*b*(a+b)+b*c*(b+c)+a*c*(a+c)", "a >= 0; b >= 0; c >= 0", ""),
     ("name the integers", "floor(floor(n*x)/n) == floor(x)", "n >= 1", "n"),
     ("modulo", "floor(n^2/4) + floor((n+1)^2/4) == n*(n+1)/2", "", "n"),
+    ("modulo 2", "n^2 != 4*k + 2", "", "nk"),
     ("round", "ceil(log2(ceil(x))) == ceil(log2(x))", "x >= 1", ""),
     ("use induction", "factorial(n) >= 2*3^(n-2)", "n >= 2", "n"),
     ("use Stirling's formula", "binomial(2*n,n) <= 4^n/sqrt(pi*n)", "n >= 1", "n"),
