@@ -23,9 +23,6 @@ _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
 _MOST_DRAWN = 5
 #: The last reading has only the first facts, and those so short that they give a range.
 _FIRST, _SHORT = 2, 40
-_VECTORIAL = re.compile(r"\\langle|\\lVert|\\top|\\nabla|\{R\}\s*\^")
-#: The reader's names for operations that the sorts do not allow.
-_MISFITS = {"as_vector", "as_number", "times"}
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
 _SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
 _MEMBERSHIP = re.compile(r"[^=<>]+\\(?:in|sim)\b")
@@ -111,10 +108,6 @@ def _read(task: Task, link: str, chosen: tuple[int, ...]) -> tuple[documents.Rea
     ]
     texts = list(dict.fromkeys((*filter(None, (task.before, task.after)), *stated)))
     read = documents.read_link(link, tuple(texts), task.context, task.log_base)
-    if _MISFITS & names(read.claim.conclusion):  # A letter is a vector nearby, but cannot be one here.
-        kept = [text if _VECTORIAL.search(link) or not _VECTORIAL.search(text) else "" for text in texts]
-        plain = documents.read_link(link, tuple(kept), replace(task.context, sorts=()), task.log_base)
-        read = read if _MISFITS & names(plain.claim.conclusion) else plain
     return read, dict(zip(texts, read.facts, strict=True))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.sorts import SortError, check_sorts
@@ -16,8 +17,8 @@ from proofs_check.notation.parser.scope import Context, Place, Scope
 from proofs_check.notation.parser.sentences import Sentence, Sentences
 from proofs_check.notation.tokens.plain import NotationError
 
-#: How many sorts from the context are doubted, each at the cost of one more reading.
-_RETRIES = 4
+#: How many names are doubted one by one, each at the cost of one more reading.
+_RETRIES, _RETRIES_FOR_FACTS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -75,34 +76,50 @@ def parsed(formula: Formula, scope: Scope, is_fact: bool) -> Sentence:
     return sentence
 
 
-def _read(formulas: list[Formula], context: Context, log_base: str | int | None) -> Reading:
-    """A letter often means another thing further off, so a sort from the context is dropped if it does not fit."""
+class _Attempt(NamedTuple):
+    """`cost` counts the misfits in the link, and then those in its facts."""
 
-    def attempt(distrusted: frozenset[str]) -> tuple[Reading | NotationError, float, list[str]]:
+    reading: Reading | NotationError
+    cost: tuple[float, float]
+    scope: Scope
+
+
+def _read(formulas: list[Formula], context: Context, log_base: str | int | None) -> Reading:
+    """A letter often means another thing further off, so a sort from elsewhere is dropped if it does not fit."""
+
+    def attempt(distrusted: frozenset[str]) -> _Attempt:
         base = None if log_base is None else str(log_base)
         scope = Scope(lenient=True, log_base=base, context=context, distrusted=distrusted)
         try:
-            return _read_in(formulas, scope), len(scope.misfits), scope.misfits
+            return _Attempt(_read_in(formulas, scope), (len(scope.misread), len(scope.misfits)), scope)
         except NotationError as error:
-            return error, math.inf, list(scope.places)
+            scope.misread = list(scope.places)
+            return _Attempt(error, (math.inf, 0), scope)
 
-    best, cost, blamed = attempt(distrusted := frozenset[str]())
-    for name in _doubtful(blamed, context) if cost else ():
-        if cost and (other := attempt(distrusted | {name}))[1] < cost:
-            (best, cost, _), distrusted = other, distrusted | {name}
-    if isinstance(best, NotationError):
-        raise best
-    return best
+    best = attempt(frozenset())
+    doubtful = _doubtful(best.scope.misread or best.scope.misfits, best.scope)
+    for name in doubtful[: _RETRIES if best.cost[0] else _RETRIES_FOR_FACTS]:
+        if any(best.cost):
+            best = min(best, attempt(best.scope.distrusted | {name}), key=lambda each: each.cost)
+    if best.cost[0] and (doubtful := _doubtful(list(best.scope.places), best.scope)):
+        own = frozenset(name for name in doubtful if letter(name) in map(letter, formulas[0].names))
+        best = min(best, attempt(own), key=lambda each: each.cost)
+    if isinstance(best.reading, NotationError):
+        raise best.reading
+    return best.reading
 
 
-def _doubtful(names: list[str], context: Context) -> list[str]:
-    """The names that may be numbers after all. A capital that is a matrix stays one, lest it should commute."""
-    told = [
-        (sort == "vector", letter(name) not in SCALAR_LETTERS, name)
-        for (name, _), sort in context.about(names).sorts
-        if name in names and sort != "number" and not (sort == "matrix" and name[0].isupper())
+def _doubtful(names: list[str], scope: Scope) -> list[str]:
+    """The names whose sort may be wrong, the likeliest first. A capital that is a matrix stays one, lest it commute."""
+    told = [(name, sort) for (name, _), sort in scope.context.about(names).sorts]
+    inferred = [(name, sort) for (name, _), sort in scope.sorts.items()] if scope.misread else []
+    matrices = {name for name, sort in inferred or told if sort == "matrix" and name[0].isupper()}
+    ranked = [
+        (sort == "number", sort == "vector", letter(name) not in SCALAR_LETTERS, name)
+        for name, sort in (*told, *inferred)
+        if name in names and (sort != "number" or scope.misread) and name not in matrices
     ]
-    return list(dict.fromkeys(name for *_, name in sorted(told)))[:_RETRIES]
+    return list(dict.fromkeys(name for *_, name in sorted(ranked)))
 
 
 def _read_in(formulas: list[Formula], scope: Scope) -> Reading:

@@ -85,7 +85,7 @@ def _evidence(formula: Formula, contested: bool) -> _Evidence:
         return found
     found.qualities.update((name, "integer") for name in sentence.integers)
     inference = Inference(sentence.parts, scope, {}).run()
-    for use, sort in inference.sorts.items():
+    for use, sort in inference.sorts.items() if inference.is_consistent() else ():
         if inference.ranks[use] <= (Rank.SHAPE if transposed and sort != "number" else Rank.FACTOR):
             found.sorts[use] = sort, inference.ranks[use] == Rank.CERTAIN
     for node in (node for part in sentence.parts for node in subterms(part)):

@@ -10,7 +10,7 @@ from proofs_check.notation.meaning.inference import VALUES, Inference, argument_
 from proofs_check.notation.meaning.naming import Naming
 from proofs_check.notation.meaning.products import Sorted
 from proofs_check.notation.meaning.symbols import Symbols
-from proofs_check.notation.meaning.walking import Bound, parts_of, use_of
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, parts_of, use_of, walk
 
 _SPACES = {"number": REALS, "vector": Op("vectors"), "matrix": Op("matrices")}
 _INTERCHANGEABLE = ("i", "j", "k")
@@ -33,6 +33,7 @@ class Domains(Symbols):
         self.has_other_norms = ONE in tags  # Beside its dual, a norm with no subscript is any norm.
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
+        form = self._up_to(form, bound) if self.scope.lenient else form
         inner, outer = {**bound, form.variable: form.domain}, self.variables
         wished = self.inference.known(Var(form.variable), inner)
         domain = self.domain(form.domain, wished if wished in VALUES else "number", bound, form.kind)
@@ -181,14 +182,16 @@ class Domains(Symbols):
         return Var(name)
 
     def _stated_range(self, variables: list[str], bound: Bound) -> Term | None:
+        """The one range that binders give this letter. In a document, the link's own count first, then look-alikes."""
+        ranged = [
+            node
+            for node, outer in self.binders
+            if (use_of(node.domain) or is_op(node.domain, "range", "?space"))
+            and not mentioned(node.domain) & {*outer, *bound}
+        ]
         for variable in variables:
-            domains = {
-                node.domain: None
-                for node, outer in self.binders
-                if letter(node.variable) == letter(variable)
-                and (use_of(node.domain) or is_op(node.domain, "range", "?space"))
-                and not mentioned(node.domain) & {*outer, *bound}
-            }
+            same = [node for node in ranged if letter(node.variable) == letter(variable)]
+            domains = {node.domain: None for node in same}
             for form in self.inference.forms[1:]:
                 match form:
                     case Compare((low, Var(name), high), ("<=", "<=")) if (
@@ -197,4 +200,53 @@ class Domains(Symbols):
                         domains[Op("range", (low, high))] = None
             if len(domains) == 1:
                 return next(iter(domains))
+            if self.scope.lenient and (found := self._likeliest_range(variable, same, ranged)):
+                return found
         return None
+
+    def _likeliest_range(self, variable: str, same: list[Bind], ranged: list[Bind]) -> Term | None:
+        unranged = [node for node, _ in self.binders if node.variable == variable and is_op(node.domain, "?usual")]
+        concluded = {id(node) for node, _ in self.inference.concluded}
+        unranged = [node for node in unranged if id(node) in concluded] or unranged
+        families = set().union(*map(_indexed, unranged))
+        alike = [node for node in ranged if families & _indexed(node)]
+        for nodes in (
+            [node for node in same if id(node) in concluded],
+            [node for node in same if node in alike],
+            alike,
+        ):
+            if len(domains := {node.domain for node in nodes}) == 1:
+                return domains.pop()
+        vectors = {name for name, template, _ in families if template == SUBSCRIPT and self.has_coordinates(name)}
+        return Op("range", (ONE, Op("dimension"))) if vectors and letter(variable) in _INTERCHANGEABLE else None
+
+    def _up_to(self, form: Bind, bound: Bound) -> Bind:
+        r"""In a document, `\sum_{t \le T}` counts from where t starts elsewhere, or else from 1."""
+        match form.domain, form.condition:
+            case Op("?usual", (_, counted)), Compare((Var(name), end), ("<=" | "<" as relation,)) if (
+                counted == ONE and name == form.variable and self.naming.has_integers(form.domain, name)
+            ):
+                unranged = {each for each, domain in bound.items() if is_op(domain, "?usual")}
+                stated = self._stated_range([name], bound) or Op("range", (ONE, end))
+                if (
+                    is_op(stated, "range")
+                    and self.naming.is_whole(end, bound)
+                    and not mentioned(end) & {name, *unranged}
+                ):
+                    start = children(stated)[0] if children(stated)[0] == ZERO else ONE
+                    self.scope.assume(guess := f"{self.scope.spellings.get(name, name)} starts at {int(start == ONE)}")
+                    self.scope.guess(guess)
+                    last = end if relation == "<=" else Op("-", (end, ONE))
+                    return Bind(form.kind, name, Op("range", (start, last)), form.body)
+        return form
+
+
+def _indexed(binder: Bind) -> set[tuple[str, str, int]]:
+    """The families that the variable indexes, each with the position of that index."""
+    return {
+        (*use, at)
+        for node, _ in walk(children(binder)[1:])
+        if (use := use_of(node)) and use[1][:1] in ("_", "^")
+        for at, part in enumerate(parts_of(node))
+        if part == Var(binder.variable)
+    }

@@ -46,7 +46,7 @@ class Elaboration(Domains):
         name, args = form.name, form.args
         if (inside := self.inference.matrix_argument(form)) and self.inference.known(inside, bound) == "matrix":
             function = "exp" if name == "^" else name
-            shape = "\\sqrt{#}" if name == "sqrt" else f"\\operatorname{{{function}}}(#)"
+            shape = {"sqrt": "\\sqrt{#}", "max": "(#)^{+}"}.get(name, f"\\operatorname{{{function}}}(#)")
             return self.unknown(shape, "matrix", [self.demand(inside, "matrix", bound)], f"matrix_{function}")
         match name[0], name:
             case "#", _:
@@ -104,7 +104,18 @@ class Elaboration(Domains):
         sort = "statement" if sort in _EVENTS else sort
         if not self.scope.lenient and any(each.sort == wanted and each.term != ZERO for each in built):
             sort = wanted or sort  # So that the other side gets the blame.
+        if self.scope.lenient and sort == "matrix" and not self.has_rectangles:
+            built = [self._times_identity(each, form) for each, form in zip(built, forms, strict=True)]
         return [Sorted(self.coerce(each, sort, form), sort) for each, form in zip(built, forms, strict=True)]
+
+    def _times_identity(self, built: Sorted, form: Term) -> Sorted:
+        """A number among matrices, as in `(A + 1)x`. It counts as a misfit, in case other sorts explain it."""
+        if built.sort != "number" or built.term == ZERO or any(name[0].isupper() for name in mentioned(form)):
+            return built
+        self.scope.misfits += mentioned(form)
+        self.scope.guess(guess := "a number among matrices is a multiple of the identity")
+        self.scope.assume(guess)
+        return Sorted(Op("*", (built.term, Op("identity"))), "matrix")
 
     def _comparison(self, form: Compare, bound: Bound) -> Term:
         if not set(form.relations) <= {"==", "!="}:

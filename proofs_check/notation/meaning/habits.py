@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
-from proofs_check.kernel.terms import Bind, Op, Term, Var, children
+from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children
 from proofs_check.notation.forms import HESSIAN, HIDDEN, INDEX_LETTERS, head_name, is_call, is_op, letter
-from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, factors_of, parts_of, use_of
+from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, factors_of, parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 from proofs_check.notation.symbols import GREEK
 
@@ -38,6 +38,8 @@ def habits(
     if any(_may_transpose(node) for node, _ in nodes):
         scope.guess("a prime or a superscript t is no transpose")
         scope.assume("a prime or a superscript t is no transpose")
+    if scope.lenient:
+        yield from _points(nodes, scope)
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
@@ -47,6 +49,24 @@ def habits(
     if any(is_bold(name, scope) for name, _ in capitals):  # Who sets one matrix in bold sets none in a light face.
         light = [use for use in capitals if not is_bold(use[0], scope) and use[0] != "I"]
         yield from ((Rank.FACTOR, use, "number") for use in light)
+
+
+def _points(nodes: Sequence[tuple[Term, Bound]], scope: Scope) -> Iterator[Wish]:
+    r"""The `x` of `h(x) = \sum_i x_i` is a vector: an equation has it as an argument alone, and sums its members."""
+    for equation in (node for node, _ in nodes if isinstance(node, Compare) and "==" in node.relations):
+        inside = list(walk([equation]))
+        calls = [node for node, _ in inside if (use := use_of(node)) and is_call(use[1])]
+        passed = Counter(use_of(node) for call in calls for node, _ in walk(parts_of(call)))
+        used = Counter(use_of(node) for node, _ in inside)
+        for node, bound in inside if calls else ():
+            if (use := use_of(node)) and use[1] == SUBSCRIPT and head_name(parts_of(node)[0]) in {*bound} & {"i", "j"}:
+                whole = use[0], ""
+                if (
+                    0 < passed[whole] == used[whole]
+                    and not passed[use]
+                    and use[0] not in (*INDEX_LETTERS, *scope.distrusted)
+                ):
+                    yield from ((Rank.CUSTOM, whole, "vector"), (Rank.CUSTOM, use, "number"))
 
 
 def is_bold(name: str, scope: Scope) -> bool:

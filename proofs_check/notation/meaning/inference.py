@@ -72,6 +72,11 @@ def _is_arithmetic(form: Term) -> bool:
     return (form.name in ARITY and form.name != "if") or form.name[0] == "@" or form.name in ("?dot", "range")
 
 
+def _is_scalar_letter(form: Term) -> bool:
+    """Also as a numerator, as in `β/2`."""
+    return letter(head_name(children(form)[0] if is_op(form, "/") else form)) in SCALAR_LETTERS
+
+
 def _quadratic(form: Term) -> list[Term]:
     r"""The `\alpha` of `\alpha^T K \alpha`."""
     *factors, last = factors_of(form)
@@ -90,7 +95,8 @@ class Inference:
     def __init__(self, forms: Sequence[Term], scope: Scope, declared: Mapping[Use, str]) -> None:
         self.forms, self.scope = forms, scope
         self.sorts, self.ranks = dict(declared), dict.fromkeys(declared, Rank.CERTAIN)
-        self.nodes = list(walk(forms))
+        self.concluded = list(walk(forms[:1]))
+        self.nodes = [*self.concluded, *walk(forms[1:])]
         self.uses = {use: None for node, _ in self.nodes if (use := use_of(node))}
         self.uses |= {(node.variable, ""): None for node, _ in self.nodes if isinstance(node, Bind)}
         self._operators = Counter(node.name for node, _ in self.nodes if isinstance(node, Op))
@@ -107,6 +113,7 @@ class Inference:
         self._quadratic = {base for node, _ in self.nodes if powers for base in _quadratic(node)}
         self._known: dict[int, tuple[Term, str | None]] = {}
         self._wishes: list[tuple[Rank, Use, str]] = []
+        self._unheard: set[Use] = set()  # the uses for which the present node may not speak
         self._habits = list(habits(self.nodes, self.uses, self._iterates, scope))
         self._has_matrices = "matrix" in (*declared.values(), *(sort for _, _, sort in self._habits)) or any(
             self._operators[name] for name in ("trace", "succeq", "succ")
@@ -121,6 +128,8 @@ class Inference:
 
     def matrix_argument(self, form: Op) -> Term | None:
         """What an exponential, a logarithm or a root is taken of, if that may be a matrix."""
+        if self._has_matrices and self.scope.lenient and form.name == "max" and form.args[1:] == (ZERO,):
+            return form.args[0] if may_be_matrix(form.args[0]) else None  # `(A)^+` is a pseudo-inverse.
         if not self._has_matrices or not (form.name in ("exp", "ln", "sqrt") or form.args[:1] == (Op("e"),)):
             return None
         return form.args[-1] if form.name in ("exp", "ln", "sqrt", "^") and may_be_matrix(form.args[-1]) else None
@@ -129,14 +138,16 @@ class Inference:
         weakest = Rank.CERTAIN
         partial = {id(children(node)[0]) for node, _ in self.nodes if is_op(node, "*", "?dot")}
         compound = [
-            (node, bound)
-            for node, bound in self.nodes
+            (at >= len(self.concluded), node, bound)
+            for at, (node, bound) in enumerate(self.nodes)
             if not isinstance(node, Var | Num) and not (id(node) in partial and is_op(node, "*", "?dot"))
         ]
+        own = {use for node, _ in self.concluded if (use := use_of(node)) and use[0] in self.scope.distrusted}
         while True:
             self._known.clear()
             self._wishes = []
-            for node, bound in compound:
+            for is_hypothesis, node, bound in compound:
+                self._unheard = own if is_hypothesis else set()
                 self._constrain(node, bound)
             self._consult()
             if not self._wishes:
@@ -164,8 +175,18 @@ class Inference:
                 self._wish(use, sibling, Rank.CUSTOM)
 
     def _wish(self, use: Use, sort: str, rank: Rank) -> None:
-        if use not in self.sorts:
+        if use not in self.sorts and use not in self._unheard:
             self._wishes.append((rank, use, sort))
+
+    def is_consistent(self) -> bool:
+        """Whether all that is added or compared has one sort, which is a number if it is strictly ordered."""
+        for node, bound in self.nodes:
+            if isinstance(node, Compare) or is_op(node, "+", "-"):
+                sorts = {self.known(part, bound) for part in children(node)} - {None}
+                sorts |= {"number"} if isinstance(node, Compare) and {"<", ">"} & {*node.relations} else set()
+                if len(sorts) > 1:
+                    return False
+        return True
 
     def known(self, form: Term, bound: Bound) -> str | None:
         if (entry := self._known.get(id(form))) is None:
@@ -261,10 +282,13 @@ class Inference:
         if sort == "number":
             dotted = sum(self._is_bold_vector(factor) for factor in unknown) > 1
             if set(sorts) <= {None, "number"} and not dotted and not any(map(self.is_transposed, unknown)):
+                sole = self.scope.lenient and len(unknown) == 1
                 for factor in unknown:
-                    self._want(factor, sort, max(rank, Rank.FACTOR), bound)
+                    self._want(factor, sort, max(rank, Rank.ALIKE if sole else Rank.FACTOR), bound)
             return
-        likely = [factor for factor in unknown if letter(head_name(factor)) not in SCALAR_LETTERS] or unknown
+        likely = [factor for factor in unknown if not _is_scalar_letter(factor)]
+        rank = Rank.CUSTOM if self.scope.lenient and not likely else rank
+        likely = likely or unknown
         customary = [factor for factor in likely if letter(head_name(factor)) in VECTOR_LETTERS]
         likely = customary if sort == "vector" and customary and not any(map(is_capital, likely)) else likely
         rank = max(rank, Rank.ALIKE if len(unknown) == 1 else Rank.SHAPE)
@@ -324,6 +348,10 @@ class Inference:
         inner = {**bound, node.variable: node.domain}
         wanted = BINDERS[node.kind].body if node.kind in BINDERS else "value"
         self._want(node.body, None if wanted == "value" else wanted, Rank.CERTAIN, inner)
+        if node.kind[0] == "?" and self.scope.lenient:
+            self._want(node.body, "set", Rank.CUSTOM, inner)
+        elif node.kind == "derivative" and self.scope.lenient and self.known(Var(node.variable), inner) == "vector":
+            self._want(node.body, "number", Rank.ALIKE, inner)
         if node.condition is not None:
             self._want(node.condition, "statement", Rank.CERTAIN, inner)
         if use_of(node.domain) or is_op(node.domain, *SET_SIGNS, "^"):

@@ -76,10 +76,9 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     assume_numbers(inference)
     naming = Naming(inference.nodes, scope, said, flat, random, whole)
     builder = Elaboration(inference, naming)
-    built = [
-        builder.demand(form, "statement", {}) if at or statement else builder.argument(form, {})
-        for at, form in enumerate(forms)
-    ]
+    built = [builder.demand(forms[0], "statement", {}) if statement else builder.argument(forms[0], {})]
+    scope.sorts, scope.misread = inference.sorts, scope.misfits[:]
+    built += [builder.demand(form, "statement", {}) for form in forms[1:]]
     idle = [_only_gives_a_sort(term) or (builder.has_rectangles and _IDENTITY in subterms(term)) for term in built]
     terms = [None if at and idle[at] else term for at, term in enumerate(built)]
     given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]

@@ -46,7 +46,7 @@ class Products(ABC):
             return _ZEROS[sort]
         if not self.scope.lenient:
             self.refuse(form, built.sort, sort)
-        self.scope.misfits += mentioned(form)
+        self.scope.misfits += mentioned(form) or [""]
         self.scope.guess(f"{_word(built.sort)} stands for {_word(sort)}")
         return self.unknown("#", sort, [built.term], f"as_{sort}", built.sort).term
 

@@ -82,6 +82,16 @@ def _bare(index: Term) -> list[str]:
     return [index.name] if isinstance(index, Var) else []
 
 
+def _beside_averages(facts: Sequence[Term]) -> set[str]:
+    r"""The names that bound a plain average, as `x` does in `\Pr[X \ge x] \le e^{-x}`. A number is not random."""
+    found: set[str] = set()
+    for fact in facts:
+        plain = not any(is_op(node, "given", "?under") for node in subterms(fact))
+        if plain and isinstance(fact, Compare) and any(is_op(side, *AVERAGES) for side in fact.sides):
+            found |= mentioned(without_averages(fact))
+    return found - {*_RANDOM_LETTERS}
+
+
 def _is_estimate(name: str) -> bool:
     return "_hat" in name or "_tilde" in name or "_bar" in name
 
@@ -110,6 +120,7 @@ class Randomness:
         stated = [children(node)[1] for node in nodes if is_op(node, "distributed")]
         self.constant |= mentioned(*stated) - {head_name(children(node)[0]) for node in nodes}  # Parameters of laws.
         self.constant -= set(_RANDOM_LETTERS) if scope.lenient else set()
+        self._bounds = _beside_averages(forms[1:]) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
         self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none
         self._laws: set[str] = set()  # the names in the laws of subscripts
@@ -181,7 +192,7 @@ class Randomness:
             return set()
         nodes = [node for node, _ in walk(average.args)]
         members = {head_name(node) for node in nodes if is_marked(node)}
-        found = {name for name in names.values if name in _PARAMETERS and name not in members}
+        found = {name for name in names.values if name in {*_PARAMETERS, *self._bounds} and name not in members}
         found |= {name for name in names.values if name in ("mu", "Delta") or name.endswith("_star")}
         found |= {name for node in nodes if isinstance(node, Bind) and (name := head_name(node.domain))[1:] == "_cal"}
         return found if {*names.values, *names.functions} - found - self.constant - self._indices else set()
@@ -314,7 +325,8 @@ class Randomness:
             if variable not in mentioned(body):
                 drawn = {name for draw in draws for name in self._drawn_names(draw)}
                 shown = [name for name in names.values if name in drawn and name not in names.indices]
-                unsettled = [name for name in names.values if name not in {*self.constant, *names.indices}]
+                settled = {*self.constant, *names.indices, *(_PARAMETERS if self.scope.lenient else ())}
+                unsettled = [name for name in names.values if name not in settled]
                 lawful = any(len(children(draw)) > 1 or not isinstance(children(draw)[0], Var) for draw in draws)
                 dependent += shown if shown and lawful else [*shown, *unsettled]
                 dependent = dependent or _suspects(names, self.constant)

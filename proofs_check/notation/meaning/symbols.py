@@ -109,6 +109,11 @@ class Symbols(Products):
             return self._of_value(self.build(Var(base), bound), form, use, sort, bound)
         if base in naming.bare and is_call(template):
             self.scope.guess(f"{self.scope.spellings.get(base, base)} and its values are unrelated")
+        if template == SUBSCRIPT and sort == "number" and self._is_coordinate(parts[0], bound) and self._is_light(base):
+            self.scope.assume(
+                f"{self.scope.spellings.get(base, base)} with a subscript is a coordinate of the bold one"
+            )
+            return self._coordinate(self.build(Var(f"{base}_bf"), bound).term, parts[0], bound)
         shorter = _without_last_index(template)
         if (
             shorter
@@ -121,6 +126,21 @@ class Symbols(Products):
             vector = self.build(Op(f"@{shorter[0]}", (Var(base), *rest)), bound)
             return self._coordinate(vector.term, parts[shorter[1]], bound)
         return None
+
+    def _is_light(self, name: str) -> bool:
+        r"""Whether a link has both this family and the bold vector of its letter: `x_i` and `\mathbf{x}`."""
+        if not self.scope.lenient or self.inference.sorts.get((f"{name}_bf", "")) != "vector":
+            return False
+        uses = {use_of(node) for node, _ in self.inference.concluded}
+        return {(f"{name}_bf", ""), (name, SUBSCRIPT)} <= uses
+
+    def has_coordinates(self, name: str) -> bool:
+        """Whether the name is a vector, and with a subscript a number."""
+        sorts = self.inference.sorts
+        return name in self.naming.bare and (sorts.get((name, "")), sorts.get((name, SUBSCRIPT), "number")) == (
+            "vector",
+            "number",
+        )
 
     def _is_coordinate(self, index: Term, bound: Bound) -> bool:
         if not self.scope.lenient:

@@ -242,8 +242,13 @@ class Calculus(Probability):
         key = symbol.key.replace("'", "").replace("^", "")
         known = scope.is_function(symbol.stem) or key in scope.usage.called or scope.context.is_function(key)
         rival = self.lenient and symbol.primes == 1 and symbol.stem in ("h", "p", "q", "pi_", "P", "Q", "V")
+        if symbol.key.replace("'", "''") in scope.usage.called:
+            known, rival = True, False
         customary = symbol.stem in ("f", "g", "phi", "psi") and symbol.key not in scope.usage.computed
-        own = scope.knows(symbol.name) or symbol.key in scope.usage.mentioned or symbol.name in self.bound
+        # Another formula of a document may bound the derivative as a whole, as in |f'| ≤ 1.
+        bounded = self.lenient and known and symbol.key not in {*scope.usage.members, *self.own_usage.mentioned}
+        own = scope.knows(symbol.name) or (symbol.key in scope.usage.mentioned and not bounded)
+        own = own or symbol.name in self.bound
         if not symbol.primes or own or rival or not (known or customary or symbol.primes > 1):
             self.at, self.row = start, row
             return None

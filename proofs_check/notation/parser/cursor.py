@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NoReturn, TypeVar
 
 from proofs_check.kernel.terms import Call, Num, Term, Var
 from proofs_check.notation import limits
 from proofs_check.notation.forms import shaped, states
 from proofs_check.notation.parser.scope import Place, Scope
-from proofs_check.notation.parser.usage import past_marks
+from proofs_check.notation.parser.usage import Usage, past_marks
 from proofs_check.notation.symbols import CONSTANTS
 from proofs_check.notation.tokens.plain import NotationError, Token, number_value
 from proofs_check.notation.tokens.tree import BIG_SIGNS, GROUPS, Row, leaves, places, spell
@@ -51,6 +51,13 @@ class Cursor(ABC):
         self.loose: list[str] = []  # variables of binders, such as a LaTeX sum, whose end no bracket marks
         self.in_event = False  # whether a bare name may be a statement
         self.in_set = False  # whether `[n]` and `(a, b)` are sets
+
+    @cached_property
+    def own_usage(self) -> Usage:
+        """Of this formula alone, where the scope's is that of all."""
+        usage = Usage()
+        usage.add(self.whole, self.lenient)
+        return usage
 
     @abstractmethod
     def formula(self) -> Term: ...

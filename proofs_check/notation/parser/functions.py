@@ -196,7 +196,9 @@ class Functions(Calculus):
         if name == "log" and (below := self.script("_")):
             base = self.value(below)
         if above := self.script("^"):
-            if above[0].kind in ("-", "(", "*", "+"):
+            if self.lenient and above[0].kind == "-" and name in ("log", "ln"):
+                self.doubt("a negative power of a logarithm is no inverse function", "")
+            elif above[0].kind in ("-", "(", "*", "+"):
                 mend = f"write the power as ({name}(x))^n, or write the function out"
                 self.fail(f"this superscript may mean a power, an inverse or an iterate of `{name}`; {mend}", above[0])
             power = self.value(above)

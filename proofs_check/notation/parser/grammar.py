@@ -241,6 +241,7 @@ class Grammar(Operands):
                 and not self.lenient
             ):
                 self.fail("this can be read as a star on a name or as a product; write x_star, or x*(-y)", sign)
+            kinds = {start.kind, self.peek().kind}  # of this factor and the last
             start, factor = self.peek(), self.number(self.signed)
             if sign and sign.kind == "/" and start.kind == "∑" and not isinstance(factor, Bind):
                 self.doubt(
@@ -250,7 +251,7 @@ class Grammar(Operands):
                 )
             if sign and (sign.kind == "odd" or self._is_no_product(sign, factors, factor)):
                 factors = [("", shaped(f"# {spell([sign])} #", (product_of(factors), factor)))]
-            elif not (sign or halved) and factors[-1][0] == "/" and start.kind not in ("function", *BIG_SIGNS):
+            elif not (sign or halved) and factors[-1][0] == "/" and not kinds & {"function", *BIG_SIGNS}:
                 factors[-1] = ("/", Op("*", (factors[-1][1], factor)))  # A document's 1/2m.
             else:
                 factors.append(("*" if not sign else "?dot" if sign.text in "·⋅∙" else sign.kind, factor))

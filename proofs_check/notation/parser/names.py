@@ -166,7 +166,7 @@ class Names(Scripts):
                 return True
             if computed or symbol.flat in scope.declared:
                 return False
-        elif computed and first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
+        elif computed and self._is_plainly_a_factor(symbol, raised):
             return False
         elif evident or self._is_always_applied(symbol):
             return True
@@ -181,6 +181,14 @@ class Names(Scripts):
         if several := not self.lenient and _is_seldom_factor(symbol, usage.arguments.get(symbol.key, ())):
             scope.guess(f"{symbol.flat}(...) is a call")
         return several
+
+    def _is_plainly_a_factor(self, symbol: Symbol, raised: bool) -> bool:
+        """Of a letter that is computed with: as in `η (a b)`, or in `M^2 (a b) = M`, which computes with it itself."""
+        if symbol.first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
+            return True
+        scripted = raised or bool(symbol.subscript) or self.peek(1).kind == "^"
+        doubted = symbol.key in self.scope.usage.surely_called or _is_customary(symbol.first)
+        return scripted and not doubted and symbol.key in self.own_usage.computed
 
     def _is_always_applied(self, symbol: Symbol) -> bool:
         """Whether the letter is a function in a document, although it also stands with no arguments."""
@@ -239,7 +247,7 @@ class Names(Scripts):
     def _sees_index(self) -> bool:
         """In LaTeX, square brackets also group; they index only where there is nothing to group."""
         group = self.peek()
-        if (group.kind, group.text) != ("[", "]"):
+        if (group.kind, group.text) != ("[", "]") or (self.sees("[", "_") and has(self.peek(2).items[:1], ("+",))):
             return False
         if self.latex:
             step = is_step(group.items) and self.previous.kind == "name"

@@ -56,15 +56,19 @@ class Operands(Functions):
 
     def _skip_derived(self) -> None:
         """Pass what a `∇` or `∂` acts on: one operand, with its scripts and arguments."""
-        for _ in range(2):
-            while self.peek().kind in ("_", "^", "'"):
-                self.at += 1 if self.sees("'") else 2
-            if _ == 0 and self.starts_operand():
-                while self.accept("function", "∇", "∂"):
-                    pass
-                if self.take().kind != "name":
-                    return
+        self._skip_scripts()
+        if self.starts_operand():
+            while self.accept("function", "∇", "∂"):
+                self._skip_scripts()
+            if (kind := self.take().kind) != "name":
+                self.at += {"frac": 2, "binom": 2, "√": 1 + self.sees("[")}.get(kind, 0)
+                return
+            self._skip_scripts()
         self.accept("(", "[")
+
+    def _skip_scripts(self) -> None:
+        while self.peek().kind in ("_", "^", "'"):
+            self.at += 1 if self.sees("'") else 2
 
     def _operand(self) -> Term:
         token = self.peek()
@@ -303,7 +307,7 @@ class Operands(Functions):
 
     def indexed(self, term: Term) -> Term:
         """`(Ax)_i` or `[v]_j` in a document."""
-        template, parts = self.parts(self.script("_") or ())
+        template, parts = self.indices(self.script("_") or ())
         return marked(term, f"_{{{template}}}", parts)
 
 

@@ -342,8 +342,10 @@ class Probability(Binders):
         row = self.take().items if below is None else below
         while len(row) == 1 and row[0].kind in CALL_BRACKETS and not has(row[0].items, (":",)):
             row = row[0].items
-        if below is not None and len(row) == 1 and row[0].text in ("n", "m", "d", "k") and first.text == "1":
-            return self.opaque(self.row[start : self.at])  # The vector of ones.
+        sized = bool(row) and row[0].text in ("n", "m", "d", "k") and not has(row, _EVENT_SIGNS)
+        transposed = self.sees("^") and any(each.kind == "⊤" or each.text == "T" for each in self.peek(1).items)
+        if below is not None and first.text == "1" and (sized or (self.lenient and transposed)):
+            return self.opaque(self.row[start : self.at])  # A vector of ones, or of zeros and ones.
         return indicator(self.event(row))
 
 

@@ -166,7 +166,7 @@ class Ranges(Sets):
                 domain = Op("range", (self.value(rest), self.value(above or ())))
         elif names & taken and (relations[0] != "in" or len(sides[0]) > 1):
             return []
-        elif relations == ["in"]:
+        elif relations == ["in"] or (relations == ["sim"] and self.lenient and kind == "sum"):
             domain = self._domain(rest)
         elif relations == ["subset"]:
             domain = shaped("2^{#}", [self._domain(rest)])
@@ -197,6 +197,7 @@ class Ranges(Sets):
         members = [each for group in groups for each in group]
         first = members[0][1]
         whole = kind in COUNTING or self._is_index_name(first) or (first, low) == ("t", ONE)
+        whole = whole or (self.lenient and low == ONE and first in self.scope.usage.indices)
         if whole:
             low = Op("+", (low, ONE)) if relations[0] == "<" else low
             high = Op("-", (high, ONE)) if relations[-1] == "<" and high != INFINITY else high

@@ -74,7 +74,9 @@ class Scope:
     warnings: dict[str, None] = field(default_factory=dict)
     dividers: dict[str, list[str]] = field(default_factory=dict)  # between each declared function's arguments
     misfits: list[str] = field(default_factory=list)  # the names in each part whose sort does not suit its place
-    distrusted: frozenset[str] = frozenset()  # the names whose sort is not taken from the context
+    misread: list[str] = field(default_factory=list)  # those among them that stand in the conclusion
+    sorts: dict[tuple[str, str], str] = field(default_factory=dict)  # as inferred, for each use of a name
+    distrusted: frozenset[str] = frozenset()  # their sort is not the context's, and the conclusion's if it has them
 
     def name(self, wanted: str, shape: Hashable, spelling: str = "") -> str:
         """The name of this shape: the one wanted, unless another shape or the notation has it."""

@@ -186,19 +186,23 @@ class Scripts(Cursor):
         return True
 
     def _add_indices(self, symbol: Symbol, around: str, row: Row) -> None:
-        pair = len(row) > 1 and all(token.kind in ("name", "'") or token.text in "01" for token in row[:1])
         ranked = len(row) == 1 and (row[0].kind == "(" or (row[0].kind == "[" and self.lenient))
         if around[0] == "_" and ranked and not has(row[0].items, (",", ":")):
             template, parts = self.parts(row[0].items)
             template = f"{row[0].kind}{template}{row[0].text}"  # An order statistic.
-        elif pair and all(token.kind in ("name", "number", "'") and token.style != "word" for token in row):
-            starts = [at for at, token in enumerate(row) if token.kind != "'"]
-            parts = [self.anything(row[low:high]) for low, high in zip(starts, [*starts[1:], len(row)], strict=True)]
-            template = ",".join("#" * len(parts))
         else:
-            template, parts = self.parts(row)
+            template, parts = self.indices(row)
         symbol.template += around % template
         symbol.parts += parts
+
+    def indices(self, row: Row) -> tuple[str, list[Term]]:
+        """Like `parts`, but letters side by side are several indices, and no product."""
+        pair = len(row) > 1 and (row[0].kind in ("name", "'") or row[0].text in "01")
+        if not (pair and all(token.kind in ("name", "number", "'") and token.style != "word" for token in row)):
+            return self.parts(row)
+        starts = [at for at, token in enumerate(row) if token.kind != "'"]
+        parts = [self.anything(row[low:high]) for low, high in pairwise([*starts, len(row)])]
+        return ",".join("#" * len(parts)), parts
 
     def parts(self, row: Row, called: bool = False) -> tuple[str, list[Term]]:
         """The arguments in a row, and a template of what stands between them. A relation there states nothing."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from proofs_check.notation.symbols import FONT_SUFFIXES, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
-from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell
+from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell, split
 
 DIVIDERS = (",", ";", "mid", "dmid")
 EXTREMA = ("min", "max", "sup", "inf", "argmin", "argmax")
@@ -13,6 +13,8 @@ EXTREMA = ("min", "max", "sup", "inf", "argmin", "argmax")
 _NEUTRAL = {"", *DIVIDERS, ":", "in", "notin", "sim", "to", "subset", "∀", "∃", "odd", "∇", "∂", "gap", "for"}
 _COMPLEMENTS = ("c", "\\mathrm{c}", "\\complement")
 _ARITHMETIC = ("frac", "binom", "√", "^", "function")
+_ORDERS = ("O", "O_tilde", "o", "Omega", "Theta")
+_POINTS = ("a", "s", "u", "v", "w", "x", "y", "z", "theta", "mu", "omega")
 
 
 def past_marks(row: Sequence[Token], at: int) -> int:
@@ -71,6 +73,16 @@ def is_step(row: Sequence[Token]) -> bool:
     return counter and kinds in (["name"], ["name", "+", "number"], ["name", "-", "number"])
 
 
+def _iterates(arguments: Row) -> list[str]:
+    """The keys of the points such as `x^k` that are whole arguments. An unknown function is seldom of a power."""
+    return [
+        use_key(piece, 0)
+        for piece in split(arguments, DIVIDERS)[0]
+        if is_one_symbol(piece[:-2]) and piece[-2].kind == "^" and piece[0].text in _POINTS
+        if is_step(piece[-1].items) and piece[-1].items[0].text != "T"
+    ]
+
+
 def is_big_operator(row: Sequence[Token], at: int) -> bool:
     scripted = at + 1 < len(row) and row[at + 1].kind == "_"
     return row[at].kind in BIG_SIGNS or (scripted and row[at].text in EXTREMA)
@@ -93,8 +105,10 @@ class Usage:
 
     arguments: dict[str, set[str]] = field(default_factory=dict)  # what stands in brackets straight after it
     called: set[str] = field(default_factory=set)  # before brackets that only a function would need
+    surely_called: set[str] = field(default_factory=set)  # before brackets that not even a careless factor has
     computed: set[str] = field(default_factory=set)  # an operand of arithmetic, with no brackets after it
     mentioned: set[str] = field(default_factory=set)  # anywhere with no brackets after it
+    members: set[str] = field(default_factory=set)  # in a list, or before a sign of membership
     iterated: set[str] = field(default_factory=set)  # with a superscript that no power has, as in x^{t+1} = ...
     indices: set[str] = field(default_factory=set)  # the names in the subscripts of names
     letters: set[tuple[str, str]] = field(default_factory=set)  # each name with its style
@@ -117,7 +131,7 @@ class Usage:
             script = row[end + 1].items
             indexed = len(script) == 3 or has(row[at:end], ("_",)) or has(row[end + 2 : end + 3], (":=",))
             updated = not at and not arithmetic and indexed and has(row[end + 2 : end + 3], ("==", ":=", "related"))
-            if (updated and is_step(script)) or [each.text for each in script] == ["0"]:
+            if (updated and is_step(script)) or [each.text for each in script] in (["0"], ["1"]):
                 self.iterated.add(key)
         raised = [token.kind for token in row[end : end + 3 : 2]] == ["^", "("]
         if (bracket := end + 2 * raised) < len(row) and row[bracket].kind in ("(", "[", "\\{"):
@@ -125,9 +139,15 @@ class Usage:
                 self.arguments.setdefault(key, set()).add(spell(row[bracket].items))
                 if is_argument_list(row, bracket, lenient):
                     self.called.add(key)
+                    self.iterated.update(_iterates(row[bracket].items) if row[at].text not in _ORDERS else ())
+                twice_raised = has(row[bracket].items, ("^",)) and has(row[bracket + 1 : bracket + 2], ("^",))
+                if is_argument_list(row, bracket, lenient=False) and not twice_raised:
+                    self.surely_called.add(key)
             return
         self.mentioned.add(key)
         before, after = row[at - 1].kind if at else "", row[end].kind if end < len(row) else ""
+        if after in (",", "in", "sim") or before == ",":
+            self.members.add(key)
         if (arithmetic or not {before, after} <= _NEUTRAL) and before not in ("∇", "∂") and after != "odd":
             self.computed.add(key)
 
@@ -135,8 +155,10 @@ class Usage:
         for key, arguments in other.arguments.items():
             self.arguments.setdefault(key, set()).update(arguments)
         self.called |= other.called
+        self.surely_called |= other.surely_called
         self.computed |= other.computed
         self.mentioned |= other.mentioned
+        self.members |= other.members
         self.iterated |= other.iterated
         self.indices |= other.indices
         self.letters |= other.letters

@@ -33,28 +33,17 @@ _PRONOUNCEABLE = re.compile(
 )
 _DEFINED = re.compile(r":(\s|\\!)*=")
 _THIN_SPACE = re.compile(r"\\[,;: ] *$")
+_FACTOR = re.compile(r"[\w(]|\\(?:[dt]?frac|sqrt|exp|log|ln|(?:left|[bB]igg?l?)\()|\\([A-Za-z]+)")
 _KERN = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _SIZED = {"(", ")", "[", "]", "\\{", "\\}", "⌈", "⌉", "⌊", "⌋", "⟨", "⟩", "/", "mid", "dmid", "setminus"}
 _SIZED |= {side + bar for side in ("", "left", "right") for bar in "|‖"}
 _GLYPHS = {name: scan_glyph(glyph, 0)[0] for name, glyph in commands.GLYPHS.items()}
 _NEGATED = {"==": "!=", "in": "notin"}
-_TYPED_WORDS = (
-    "ln",
-    "log",
-    "exp",
-    "min",
-    "max",
-    "argmin",
-    "argmax",
-    "sup",
-    "inf",
-    "Pr",
-    "Var",
-    "Cov",
-    "KL",
-    "tr",
-    "Tr",
-)
+#: Operators that a document types with no backslash, and those that are operators only before a bracket.
+_TYPED_WORDS = ("ln", "log", "exp", "min", "max", "argmin", "argmax", "sup", "inf")
+_TYPED_NAMES = ("Pr", "Var", "Cov", "KL", "tr", "Tr")
+_CALLED_WORDS = ("var", "cov", "diag", "sign", "kl", "TV", "MSE", "Prob", "prox", "proj", "dist")
+_BRACKET = re.compile(r"(\\left)?[(\[]")
 
 
 def scan_latex(text: str, known: Collection[str], warn: Callable[[str], None]) -> list[Token]:
@@ -171,6 +160,9 @@ class _Scanner(Lettering):
             return [Token("&", "&", start, self.at)]
         if glyph == "\ufffd":
             self.fail("a macro here has a value that hangs on a test which cannot be decided", start)
+        if glyph == "." and self.lenient and previous and self._multiplies(previous):
+            self.at += 1
+            return [Token("*", "·", start, self.at)]
         if number := _NUMBER.match(self.text, start):
             self.at = number.end()
             if _SCIENTIFIC.match(self.text, self.at):
@@ -186,6 +178,17 @@ class _Scanner(Lettering):
         tokens = scan_glyph(self.text, start)
         self.at = tokens[-1].end
         return tokens
+
+    def _multiplies(self, previous: Token) -> bool:
+        r"""Whether the full stop here stands for `\cdot`: it touches an operand on each side."""
+        found = _FACTOR.match(self.text, self.at + 1)
+        if not found or self.text[self.at - 1].isspace() or re.search(r"\\(forall|exists)", self.text):
+            return False
+        if found[1] and found[1] not in GREEK:
+            return False
+        return previous.kind in ("}", ")", "]", "|", "right|", "number") or (
+            previous.kind == "name" and not found[0].isalpha()
+        )
 
     def group(self, previous: Token | None) -> list[Token]:
         """Braces that are no command's argument. They do not show, so a document's reader mostly drops them."""
@@ -212,8 +215,13 @@ class _Scanner(Lettering):
         word = word.partition("_")[0]
         if self.lenient:
             called = _PRONOUNCEABLE.fullmatch(word) and not self.in_subscript
-            return word_token(word, start, start + len(word), "roman") if word in _TYPED_WORDS or called else None
-        if word in ("Pr", "Var", "Cov", "KL") and re.match(r"(\\left)?[(\[]", self.text[start + len(word) :]):
+            called = called or (word in _CALLED_WORDS and bool(_BRACKET.match(self.text, start + len(word))))
+            return (
+                word_token(word, start, start + len(word), "roman")
+                if word in _TYPED_WORDS + _TYPED_NAMES or called
+                else None
+            )
+        if word in ("Pr", "Var", "Cov", "KL") and _BRACKET.match(self.text, start + len(word)):
             return word_token(word, start, start + len(word), "roman")
         if word in KEYWORDS and word not in ("in", "if") and not self.in_subscript:
             spaced = self.text[start - 1 : start] in ("", " ") and self.text[match.end() : match.end() + 1] == " "

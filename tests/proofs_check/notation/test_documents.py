@@ -69,6 +69,27 @@ READ = rows(r"""
     \mathbb{E}[X] \le X  ~~  expect(X) <= X for random X
     \mathbb{E}[x_{t+1}] \le x_t  ~~  expect(x[t + 1]) <= x[t] for integer t, random x
     \mathbb{E}_{S \sim D^m} \hat L(h) = L(h)  ~~  expect(L_hat(h)) == L(h) for random L_hat
+    2^{m}.4 + a.(b) \le .5  ~~  2^m*4 + a*b <= 0.5
+    M^2 (a b) = M  ~~  M^2*(a*b) == M
+    \pi_i [w_i]_+ \le 1  ~~  pi_[i]*max(w[i], 0) <= 1 for integer i
+    n/\log(k) (a + b) = \log^{-1}(k)  ~~  n/ln(k)*(a + b) == ln(k)^(-1)
+    f(x^k) \le f(x^k)  ~~  f(x[k]) <= f(x[k]) for integer k
+    \sum_{t \le T} a_t = \sum_{s < T} a_s  ~~  sum(a[t] for t in 1..T) == sum(a[s] for s in 1..(T - 1)) for integer T
+    \sum_j a_j = \sum_{i=0}^n a_i  ~~  sum(a[j] for j in 0..n) == sum(a[i] for i in 0..n) for integer n
+    \sum_i x_i \le \|x\|  ~~  sum(coordinate(x, i) for i in 1..dimension()) <= norm(x, 2) for vector x
+    x_i \le \|\mathbf{x}\|  ~~  coordinate(x_bf, i) <= norm(x_bf, 2) for integer i, vector x_bf
+    h(x) = \sum_i x_i  ~~  h(x) == sum(coordinate(x, i) for i in 1..dimension()) for vector x
+    h''(a) = h'(a)  ~~  derivative(h(z) for z in at(a, 2)) == derivative(h(z) for z in at(a, 1))
+    cov(X, Y) = 0  ~~  covariance(X, Y) == 0 for random X, Y
+""")
+
+#: A link, one of its facts, and how the link is read beside it.
+BESIDE = rows(r"""
+    \beta \|x\|/2 + 1 \ge 0  ~~  \|\beta\| \le 1  ~~  beta*norm(x, 2)/2 + 1 >= 0
+    b W = b (1 + g w)  ~~  \langle b, W \rangle = \|w\|  ~~  b*W == b*(1 + g*w)
+    \sum_i a_i = \sum_{i=1}^n b_i  ~~  \sum_{i=1}^t c_i = 1  ~~  sum(a[i] for i in 1..n) == sum(b[i] for i in 1..n)
+    f'(a) \le 1  ~~  |f'| \le f(0)  ~~  derivative(f(z) for z in at(a, 1)) <= 1
+    (A + 1) x = b  ~~  \|A x\| \le \operatorname{tr} A  ~~  (A + 1*identity())*x == b
 """)
 
 
@@ -103,6 +124,16 @@ def test_a_link_is_read(latex, expected):
     assert reading(read_link(latex).claim) == expected
 
 
+@pytest.mark.parametrize(("latex", "fact", "expected"), BESIDE)
+def test_a_fact_informs_the_link_but_never_makes_nonsense_of_it(latex, fact, expected):
+    assert to_plain(read_link(latex, [fact]).claim.conclusion) == expected
+
+
+def test_what_bounds_a_probability_is_not_random():
+    claim = read_link(r"\Pr[X \ge x] = \Pr[X - x \ge 0]", [r"\Pr[X \ge x] \le e^{-x}"]).claim
+    assert claim.random == ("X",)
+
+
 @pytest.mark.parametrize(
     "latex",
     [
@@ -120,6 +151,10 @@ def test_a_link_is_read(latex, expected):
 def test_what_may_depend_on_a_bound_variable_shows_it(latex):
     binder = next(node for node in subterms(read_link(latex).claim.conclusion) if isinstance(node, Bind))
     assert re.search(rf"\b{binder.variable}\b", to_plain(binder.body))
+
+
+def test_two_indices_of_a_bracket_are_no_product():
+    assert "i*j" not in reading(read_link(r"(A B)_{ij} = (A B)_{ji}").claim)
 
 
 @pytest.mark.parametrize(
