@@ -1,9 +1,13 @@
-"""What kind of thing an environment is, from the word that it prints or else from its name."""
+"""What kind of thing an environment is: from its declaration, the word that it prints, or else its name."""
 
 import re
+from collections.abc import Callable
 
 from exactwidth.manuscripts.document import Kind
-from exactwidth.manuscripts.tex.standard import words
+from exactwidth.manuscripts.tex.engine import Engine
+from exactwidth.manuscripts.tex.meanings import Primitive
+from exactwidth.manuscripts.tex.standard import commands, words
+from exactwidth.manuscripts.tex.stream import Token, text_of
 
 #: The first pattern that matches the start of a word decides.
 _WORDS: dict[Kind, str] = {
@@ -24,13 +28,15 @@ _NAMES: dict[Kind, str] = {
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
 #: Environments whose text is not LaTeX, or is no part of the argument.
-PASSED_OVER = words("""
+_PASSED_OVER = words("""
     verbatim Verbatim BVerbatim lstlisting minted comment filecontents tikzpicture tikzcd pgfpicture picture
     pspicture thebibliography CCSXML alltt
 """)
 #: How many arguments in braces follow `\begin{name}` and are not text.
 ARGUMENTS = {"tabular": 1, "tabularx": 2, "longtable": 1, "minipage": 1, "subfigure": 1, "multicols": 1, "list": 2}
 ARGUMENTS |= {"wrapfigure": 2, "wraptable": 2, "adjustbox": 1, "alignat": 1, "IEEEeqnarray": 1, "spacing": 1}
+_THEOREM_MAKERS = commands("newtheorem spnewtheorem newmdtheoremenv declaretheorem newtcbtheorem")
+_EXCLUDERS = commands("excludecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
 
 
 def kind_of(heading: str) -> Kind:
@@ -43,3 +49,48 @@ def kind_of(heading: str) -> Kind:
             if re.match(f"(?:my|new|inner|custom|rep|re|un|sub|named|informal)*(?:{pattern})", word):
                 return kind
     return "other"
+
+
+class Environments:
+    """What the manuscript has declared of its environments. `commands` are those that declare one."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.theorems: dict[str, str] = {}  # the heading of each theorem-like environment
+        self.boxed: set[str] = set()  # those among them that take a title and a label in braces
+        self.passed_over = set(_PASSED_OVER)
+        self.included: set[str] = set()  # comment environments whose text is typeset, in no group
+        self.commands: dict[str, Callable[[Token], None]] = {
+            **dict.fromkeys(_THEOREM_MAKERS, self.new_theorem),
+            **dict.fromkeys(_EXCLUDERS, self.exclude),
+            **dict.fromkeys(commands("includecomment includeversion"), self.include),
+        }
+
+    def exclude(self, token: Token) -> None:
+        self.passed_over.add(self.engine.name(token))
+
+    def include(self, token: Token) -> None:
+        self.passed_over.discard(name := self.engine.name(token))
+        self.included.add(name)
+
+    def new_theorem(self, token: Token) -> None:
+        engine, tokens = self.engine, self.engine.stream
+        tokens.accept("*")
+        keys, name = tokens.option(token) or [], engine.name(token)
+        keys += tokens.option(token) or []
+        if token.text == "\\declaretheorem":
+            named = re.search(r"\b(?:name|title|heading) ?=([^,]*)", text_of(keys))
+            heading = named[1] if named else name.capitalize()
+        else:
+            heading = engine.name(token)
+            tokens.option(token)
+        self.theorems[name] = " ".join(re.sub(r"\\(?=[a-z]+name)|name\b|\\[A-Za-z]+|[{}]", "", heading).split())
+        if token.text == "\\newtcbtheorem":
+            self.boxed.add(name)
+        for command in (f"\\{name}", f"\\end{name}"):
+            if command in engine.meanings.table:
+                engine.define(command, Primitive(command), everywhere=True)
+
+    def kind(self, name: str) -> Kind:
+        printed = kind_of(self.theorems.get(name, ""))
+        return printed if printed != "other" else kind_of(name)

@@ -21,7 +21,7 @@ from exactwidth.manuscripts.document import (
     Source,
     Span,
 )
-from exactwidth.manuscripts.environments import ARGUMENTS, PASSED_OVER, kind_of
+from exactwidth.manuscripts.environments import ARGUMENTS, Environments
 from exactwidth.manuscripts.mathematics import CLOSE, Mathematics, expand_at, read_reference
 from exactwidth.manuscripts.outline import Outline
 from exactwidth.manuscripts.prose import ACCENTS, NOT_TEXT, WORDS, title_text
@@ -33,7 +33,7 @@ from exactwidth.manuscripts.tex.meanings import Macro, Primitive
 from exactwidth.manuscripts.tex.standard import DISPLAYS, SECTIONS
 from exactwidth.manuscripts.tex.stream import PARAGRAPH, TexError, Token
 
-_THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\declaretheorem", "\\newtcbtheorem")
+_MOST_UNENDED = 50  # environments that one `\end` may close on its way to its own
 _RESTATE = "\\restate "  # with a label after it, what the macro of a restatable theorem means
 
 
@@ -51,10 +51,7 @@ class Walk:
         self.engine, self.outline = engine, Outline()
         self.title = ""
         self.shared: Marker | None = None
-        self.theorems: dict[str, str] = {}  # the heading of each theorem-like environment
-        self.boxed: set[str] = set()  # those among them that take a title and a label in braces
-        self.passed_over = set(PASSED_OVER)
-        self.included: set[str] = set()  # comment environments whose text is typeset, in no group
+        self.environments = Environments(engine)
         self.open: list[_Open] = []
         self.restated = ""  # the label of the theorem that was restated last, until a proof begins
         self.parts = 0  # the files that are being read as documents within the document
@@ -62,13 +59,8 @@ class Walk:
         self.accent = ""
         self.everywhere: dict[str, Callable[[Token], None]] = {
             **dict.fromkeys(("\\title", "\\icmltitle"), self.set_title),
-            **dict.fromkeys(_THEOREM_MAKERS, self.new_theorem),
             **dict.fromkeys(("\\verb", "\\lstinline", "\\url", "\\href", "\\path"), self.verbatim),
-            **dict.fromkeys(
-                ("\\excludecomment", "\\excludeversion", "\\lstnewenvironment", "\\DefineVerbatimEnvironment"),
-                self.exclude,
-            ),
-            **dict.fromkeys(("\\includecomment", "\\includeversion"), self.include),
+            **self.environments.commands,
             "\\begin": self.begin,
             "\\end": self.end,
         }
@@ -239,31 +231,6 @@ class Walk:
         if self.engine.stream.skip_raw(r"\*?(?:\{[^}\n]*\}|([^\n])[^\n]*?\1)") is None and token.text != "\\verb":
             self.engine.stream.argument(token)
 
-    def exclude(self, token: Token) -> None:
-        self.passed_over.add(self.engine.name(token))
-
-    def include(self, token: Token) -> None:
-        self.passed_over.discard(name := self.engine.name(token))
-        self.included.add(name)
-
-    def new_theorem(self, token: Token) -> None:
-        engine, tokens = self.engine, self.engine.stream
-        tokens.accept("*")
-        keys, name = tokens.option(token) or [], engine.name(token)
-        keys += tokens.option(token) or []
-        if token.text == "\\declaretheorem":
-            named = re.search(r"\b(?:name|title|heading) ?=([^,]*)", stream.text_of(keys))
-            heading = named[1] if named else name.capitalize()
-        else:
-            heading = engine.name(token)
-            tokens.option(token)
-        self.theorems[name] = " ".join(re.sub(r"\\(?=[a-z]+name)|name\b|\\[A-Za-z]+|[{}]", "", heading).split())
-        if token.text == "\\newtcbtheorem":
-            self.boxed.add(name)
-        for command in (f"\\{name}", f"\\end{name}"):
-            if command in engine.meanings.table:
-                engine.define(command, Primitive(command), everywhere=True)
-
     def enter(self, name: str, token: Token) -> None:
         self.open.append(_Open(name, self.outline.depth, self.engine.meanings.depth))
         self.engine.open_group(token)
@@ -276,9 +243,11 @@ class Walk:
         hides = last in ("\\comment", "\\verbatim") and not isinstance(engine.meanings.of(last), Macro)
         if name == "document":
             self.begin_document(token)
-        elif hides or (bare in self.passed_over and not (isinstance(meaning, Macro) and bare == "comment")):
+        elif hides or (
+            bare in self.environments.passed_over and not (isinstance(meaning, Macro) and bare == "comment")
+        ):
             self.pass_over(name, token)
-        elif engine.in_preamble or engine.loading or name in self.included:
+        elif engine.in_preamble or engine.loading or name in self.environments.included:
             return
         elif bare in DISPLAYS:
             self.display(token, name)
@@ -293,7 +262,7 @@ class Walk:
         else:
             self.enter(name, token)
             alias = meaning.name[1:] if isinstance(meaning, Primitive) else name
-            self.begin_standard(name if self.kind(alias) == "other" else alias, token)
+            self.begin_standard(name if self.environments.kind(alias) == "other" else alias, token)
 
     def pass_over(self, name: str, token: Token) -> None:
         tokens = self.engine.stream
@@ -302,15 +271,11 @@ class Walk:
         if "picture" in name:
             doubt_redefined(self.engine, text, token, lasting=True)
 
-    def kind(self, name: str) -> Kind:
-        printed = kind_of(self.theorems.get(name, ""))
-        return printed if printed != "other" else kind_of(name)
-
     def begin_own(self, name: str, macro: Macro, token: Token) -> None:
         """An environment that the manuscript defines. If it is only a wrapper, what it wraps gives the structure."""
         body = "".join(map(str, macro.body))
-        wrapped = {self.kind(inner) for inner in re.findall(r"\\begin\{([^{}]*)\}", body)}
-        kind = self.kind(name)
+        wrapped = {self.environments.kind(inner) for inner in re.findall(r"\\begin\{([^{}]*)\}", body)}
+        kind = self.environments.kind(name)
         self.enter(name, token)
         if kind == "other" and re.search(r"\bProof\b", body) and "proof" not in wrapped:
             kind = "proof"
@@ -343,16 +308,19 @@ class Walk:
             title, name = tokens.option(token) or [], engine.name(token)
             labels = [engine.name(token)]
             engine.define(f"\\{labels[0]}", Primitive(_RESTATE + labels[0]), everywhere=True)
-        elif name in self.boxed:
+        elif name in self.environments.boxed:
             tokens.option(token)
             title, labels = tokens.argument(token), [engine.name(token)]
-        elif self.kind(name) in ("other", "list", "float", "algorithm") and name not in self.theorems:
+        elif (
+            self.environments.kind(name) in ("other", "list", "float", "algorithm")
+            and name not in self.environments.theorems
+        ):
             self.arguments(name.removesuffix("*"), token)
             title = []
         else:
             title = tokens.option(token) or []
-        if self.kind(name) != "other" or name in self.theorems:
-            self.begin_item(self.kind(name), name, token, title)
+        if self.environments.kind(name) != "other" or name in self.environments.theorems:
+            self.begin_item(self.environments.kind(name), name, token, title)
         for label in labels:
             self.outline.label(label)
 
@@ -362,7 +330,9 @@ class Walk:
             title = (Prose("Proof of ", place), Reference("ref", (self.restated,), place))
         if kind in ("proof", "theorem"):
             self.restated = ""
-        self.outline.begin(Begin(kind, name, place, self.theorems.get(name) or name.rstrip("*").capitalize(), title))
+        self.outline.begin(
+            Begin(kind, name, place, self.environments.theorems.get(name) or name.rstrip("*").capitalize(), title)
+        )
         self.relabel(tokens)
 
     def begin_document(self, token: Token) -> None:
@@ -405,6 +375,3 @@ class Walk:
                 while self.engine.meanings.depth > entry.groups:
                     self.engine.meanings.close_group()
                 return
-
-
-_MOST_UNENDED = 50  # environments that one `\end` may close on its way to its own

@@ -11,6 +11,7 @@ from proofs_check.kernel.logic.existence import is_assumed, is_total
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
+from proofs_check.notation.forms import is_op
 from proofs_check.notation.printers.unicode import to_unicode
 
 
@@ -22,14 +23,10 @@ def assumptions(claim: Claim) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found.values()))
 
 
-def _is_op(term: Term, *names: str) -> bool:
-    return isinstance(term, Op) and term.name in names
-
-
 def _has_terms(claim: Claim, term: Bind) -> bool:
     """Whether the hypotheses plainly give a finite maximum something to range over."""
     ends = children(term.domain)
-    if term.condition is not None or _is_op(term.domain, "listed"):
+    if term.condition is not None or is_op(term.domain, "listed"):
         return term.condition is None and bool(ends)
     return bool(opening(replace(claim, conclusion=st.TRUE)).truth(st.compare(ends[0], "<=", ends[1])))
 
@@ -40,19 +37,19 @@ def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]
         return
     spellings = dict(forms.claim.spellings)
     finite = isinstance(term, Bind) and term.kind in ("sum", "prod", "max", "min") and not st.is_series(term)
-    if _is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
+    if is_op(term, "size") or (finite and isinstance(term, Bind) and term.kind in ("sum", "prod")):
         if is_assumed(forms, size := Op("size", children(term)[:1])):
             yield (
                 size,
                 f"{to_unicode(children(shown)[0], spellings)} is finite"
                 + ("" if isinstance(size.args[0], Op | Bind) else " and not empty"),
             )
-    elif _is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
+    elif is_op(term, "entropy", "kl", "total_variation") and is_assumed(forms, term):
         yield term, f"{to_unicode(shown, spellings)} is of finite distributions, and is finite"
-    elif _is_op(term, "expect", "variance", "covariance"):
+    elif is_op(term, "expect", "variance", "covariance"):
         if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
             yield term, f"{to_unicode(shown, spellings)} exists and is finite"
-    elif finite and isinstance(term, Bind) and _is_op(term.domain, "range", "listed"):
+    elif finite and isinstance(term, Bind) and is_op(term.domain, "range", "listed"):
         if is_assumed(forms, term) and not _has_terms(forms.claim, term):
             yield term, f"{to_unicode(shown, spellings)} has at least one term"
     elif isinstance(term, Bind) and is_assumed(forms, term):

@@ -78,20 +78,8 @@ CONDITION_WORDS = ("for", "if", "when", "whenever", "provided", "assuming")
 #: Single words of text that are prose, and no name.
 PROSE_WORDS = frozenset(
     {"where", "with", "then", "thus", "so", "hence", "therefore", "since", "because", "by", "as", "on", "at", "is"}
-    | {
-        "while",
-        "but",
-        "whereas",
-        "given",
-        "whence",
-        "using",
-        "from",
-        "to",
-        "minimize",
-        "maximize",
-        "minimise",
-        "maximise",
-    }
+    | {"while", "but", "whereas", "given", "whence", "using", "from", "to"}
+    | {"minimize", "maximize", "minimise", "maximise"}
 )
 #: How a reason beside a row starts.
 REASONS = ("by ", "using ", "from ", "since ", "because ", "due to ")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from exactwidth.manuscripts.tex.engine import NO_VALUE, Engine, Handler
 from exactwidth.manuscripts.tex.meanings import Macro, Meaning, Parameter, Primitive, Uncertain
 from exactwidth.manuscripts.tex.standard import DISPLAYS
-from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, line_of, split, text_of, tokens_of
+from exactwidth.manuscripts.tex.stream import Stream, TexError, Token, braced, line_of, split, text_of, tokens_of
 
 _DIGITS = frozenset("123456789")
 _CLOSERS = ("\\]", "$$", *(f"\\end{{{name}" for name in DISPLAYS))
@@ -177,14 +177,8 @@ def _environment(engine: Engine, token: Token) -> None:
         parameters = [whole if parameter == Parameter("until") else parameter for parameter in parameters]
         opening, closing = [*opening, *closing, *end], []
     elif is_document and closing:  # its end sees the arguments too
-        opening = (
-            [Token(text, token.origin) for text in ("\\def", f"\\end{name}", "{")]
-            + closing
-            + [
-                Token("}", token.origin),
-                *opening,
-            ]
-        )
+        defining = [Token(text, token.origin) for text in ("\\def", f"\\end{name}")]
+        opening = [*defining, *braced(closing, token.origin), *opening]
     if not token.text.lower().startswith("\\provide") or f"\\{name}" not in engine.meanings.table:
         engine.define(f"\\{name}", macro_of(opening, parameters))
         engine.define(f"\\end{name}", macro_of(closing))

@@ -6,9 +6,10 @@ from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, Var, children, free_variables, substitute
 from proofs_check.kernel.vocabulary import BINDERS, Sort
 from proofs_check.notation.forms import INFINITY, ONE, REALS, ZERO, is_op, is_rectangular, letter, mentioned
-from proofs_check.notation.meaning.inference import VALUES, Inference, argument_use
+from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.naming import Naming
 from proofs_check.notation.meaning.products import Sorted
+from proofs_check.notation.meaning.sorts import VALUES, argument_use
 from proofs_check.notation.meaning.symbols import Symbols
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, parts_of, use_of, walk
 

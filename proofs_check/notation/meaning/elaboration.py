@@ -19,8 +19,8 @@ from proofs_check.notation.forms import (
 )
 from proofs_check.notation.meaning.domains import Domains
 from proofs_check.notation.meaning.habits import Rank, is_capital
-from proofs_check.notation.meaning.inference import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.products import Sorted
+from proofs_check.notation.meaning.sorts import SET_SIGNS, TRANSPOSED, VALUES
 from proofs_check.notation.meaning.walking import Bound, use_of
 
 _MINUS_ONE = Op("neg", (ONE,))

@@ -24,11 +24,12 @@ from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
 from proofs_check.notation.meaning.caveats import assume_numbers, check_bound_letters, check_habits
 from proofs_check.notation.meaning.elaboration import Elaboration
-from proofs_check.notation.meaning.inference import Inference, member_use
+from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.members import doubt_members, entangled, flat_families
 from proofs_check.notation.meaning.naming import Declarations, Naming
 from proofs_check.notation.meaning.primes import with_transposes
 from proofs_check.notation.meaning.randomness import Randomness
+from proofs_check.notation.meaning.sorts import member_use
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 

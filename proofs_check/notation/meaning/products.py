@@ -7,8 +7,9 @@ from typing import NamedTuple, NoReturn
 from proofs_check.kernel.terms import Compare, Op, Term, subterms
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import ONE, ZERO, is_op, mentioned
-from proofs_check.notation.meaning.inference import Inference, fold
+from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.naming import Naming
+from proofs_check.notation.meaning.sorts import fold
 from proofs_check.notation.meaning.walking import Bound, factors_of, use_of
 
 _FLAGS = {"vector": "--vector", "row": "--vector", "matrix": "--matrix", "set": "--set"}

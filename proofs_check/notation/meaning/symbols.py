@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, children
 from proofs_check.notation.forms import HIDDEN, ZERO, head_name, is_call, is_op, letter, mentioned
-from proofs_check.notation.meaning.inference import Inference, argument_use, member_use
+from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.naming import Naming, numbered
 from proofs_check.notation.meaning.products import Products, Sorted
+from proofs_check.notation.meaning.sorts import argument_use, member_use
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Bound, Use, parts_of, use_of
 
 _IDENTITIES = ("I", "I_bf", "I_bb", "I_rm", "Id")

@@ -3,9 +3,9 @@
 from proofs_check.kernel.terms import Compare, Num, Op, Term, Var
 from proofs_check.notation import limits
 from proofs_check.notation.forms import INFINITY, ONE, TWO, conjunction, is_op, marked, shaped
-from proofs_check.notation.parser.flat_names import flat
-from proofs_check.notation.parser.functions import INVISIBLE, Functions
-from proofs_check.notation.parser.names import CALL_BRACKETS
+from proofs_check.notation.parser.operators.functions import INVISIBLE, Functions
+from proofs_check.notation.parser.symbols.flat_names import flat
+from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import EXTREMA
 from proofs_check.notation.symbols import RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import NotationError, Token, number_value

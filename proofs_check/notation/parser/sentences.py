@@ -34,11 +34,11 @@ from proofs_check.notation.forms import (
     mentioned,
     unnamed,
 )
-from proofs_check.notation.parser.binders import quantified_length
 from proofs_check.notation.parser.dots import DOTS
 from proofs_check.notation.parser.grammar import Grammar
-from proofs_check.notation.parser.ranges import Clause, joined_pieces
-from proofs_check.notation.parser.sets import membership
+from proofs_check.notation.parser.operators.binders import quantified_length
+from proofs_check.notation.parser.operators.ranges import Clause, joined_pieces
+from proofs_check.notation.parser.operators.sets import membership
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import CONSTANTS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
@@ -283,7 +283,7 @@ class Sentences(Grammar):
 
     def _declared_name(self) -> str:
         self._new_name()
-        return self.full_name()
+        return self.symbol().flat
 
     def name_list(self) -> list[str]:
         names = [self._declared_name()]

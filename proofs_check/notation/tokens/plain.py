@@ -53,9 +53,8 @@ class NotationError(InputError):
         return f"cannot read {self.what} at {line}column {len(lines[-1]) + 1}: {self.cause}\n{self.excerpt()}"
 
 
-@dataclass(
-    slots=True, unsafe_hash=True
-)  # No token is ever changed, but a frozen one takes three times as long to make.
+# No token is ever changed, but a frozen one takes three times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Token:
     """`kind` is "number", "name", "function", "end", a keyword, or a sign in its standard spelling.
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from proofs_check.kernel.terms import Term, Var
 from proofs_check.notation.forms import marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
-from proofs_check.notation.parser.flat_names import flat
+from proofs_check.notation.parser.symbols.flat_names import flat
 from proofs_check.notation.parser.usage import DIVIDERS, is_one_symbol, is_step, past_marks, use_key
 from proofs_check.notation.symbols import KEYWORDS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token

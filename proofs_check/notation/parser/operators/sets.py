@@ -5,7 +5,7 @@ from functools import reduce
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, substitute
 from proofs_check.notation import limits
 from proofs_check.notation.forms import INFINITY, INTEGERS, ONE, REALS, ZERO, conjunction, fresh, is_op
-from proofs_check.notation.parser.names import Names
+from proofs_check.notation.parser.symbols.names import Names
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import Row, has, split
 

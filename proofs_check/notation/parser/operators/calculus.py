@@ -21,11 +21,11 @@ from proofs_check.notation.forms import (
     shaped,
     unnamed,
 )
-from proofs_check.notation.parser.names import CALL_BRACKETS
-from proofs_check.notation.parser.probability import Probability
-from proofs_check.notation.parser.ranges import Clause
-from proofs_check.notation.parser.scripts import Symbol
-from proofs_check.notation.parser.suppressed import depending
+from proofs_check.notation.parser.operators.probability import Probability
+from proofs_check.notation.parser.operators.ranges import Clause
+from proofs_check.notation.parser.operators.suppressed import depending
+from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
+from proofs_check.notation.parser.symbols.scripts import Symbol
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token

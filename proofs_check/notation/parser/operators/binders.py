@@ -8,8 +8,8 @@ from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables, subte
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
-from proofs_check.notation.parser.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
-from proofs_check.notation.parser.suppressed import depending
+from proofs_check.notation.parser.operators.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
+from proofs_check.notation.parser.operators.suppressed import depending
 from proofs_check.notation.parser.usage import free_letters
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token

@@ -23,7 +23,7 @@ from proofs_check.notation.forms import (
     shaped,
     unnamed,
 )
-from proofs_check.notation.parser.sets import Sets, as_range, opened
+from proofs_check.notation.parser.operators.sets import Sets, as_range, opened
 from proofs_check.notation.parser.usage import free_letters, is_one_symbol
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token

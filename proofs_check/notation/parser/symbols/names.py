@@ -8,8 +8,8 @@ from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
 from proofs_check.notation.definitions import Definition
 from proofs_check.notation.forms import MEASURES, SCALAR_LETTERS, SPECTRAL, TWO, marked, mentioned, shaped
-from proofs_check.notation.parser.flat_names import flat, flat_part
-from proofs_check.notation.parser.scripts import NAMING_FONTS, Scripts, Symbol
+from proofs_check.notation.parser.symbols.flat_names import flat, flat_part
+from proofs_check.notation.parser.symbols.scripts import NAMING_FONTS, Scripts, Symbol
 from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
 from proofs_check.notation.symbols import CONSTANTS, FUNCTIONS, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import NotationError, Token
@@ -24,10 +24,6 @@ _POINT, _STEP = re.compile(r"[a-z] [-+] \w|\d [a-z]"), re.compile(r"t [-+] \d")
 
 
 class Names(Scripts):
-    def full_name(self) -> str:
-        """A name that is being declared, with its subscript spelt out."""
-        return self.symbol().flat
-
     def named(self, form: Term, name: str, first: Token) -> Term:
         """The form with a flat name, by which a hypothesis, a flag or a witness may call it."""
         if self.lenient:

@@ -8,9 +8,9 @@ from proofs_check.kernel.terms import Op, Term, Var, rational
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
 from proofs_check.notation import limits
 from proofs_check.notation.forms import ONE, TWO, head_name, is_op, letter, marked, shaped
-from proofs_check.notation.parser.binders import product_of
-from proofs_check.notation.parser.calculus import Calculus
-from proofs_check.notation.parser.names import CALL_BRACKETS
+from proofs_check.notation.parser.operators.binders import product_of
+from proofs_check.notation.parser.operators.calculus import Calculus
+from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import is_big_operator, is_one_symbol, past_marks, use_key
 from proofs_check.notation.symbols import NAME_THE_CONSTANT, NOTIONS, RELATION_SIGNS, SOFT_FUNCTIONS, table
 from proofs_check.notation.tokens.plain import Token

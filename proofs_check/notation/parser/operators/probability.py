@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Compare, Op, Term, Var, children, free_variables
 from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, marked, mentioned, shaped
-from proofs_check.notation.parser.binders import Binders, product_of
-from proofs_check.notation.parser.flat_names import flat
-from proofs_check.notation.parser.names import CALL_BRACKETS
-from proofs_check.notation.parser.ranges import is_pattern
-from proofs_check.notation.parser.sets import membership
+from proofs_check.notation.parser.operators.binders import Binders, product_of
+from proofs_check.notation.parser.operators.ranges import is_pattern
+from proofs_check.notation.parser.operators.sets import membership
+from proofs_check.notation.parser.symbols.flat_names import flat
+from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import is_one_symbol, is_step, past_marks, use_key
 from proofs_check.notation.symbols import GREEK, RELATION_SIGNS, table
 from proofs_check.notation.tokens.plain import NotationError, Token

@@ -1,0 +1,1 @@
+"""Sets, functions, and the operators that bind a variable."""

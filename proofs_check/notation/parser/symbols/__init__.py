@@ -1,0 +1,1 @@
+"""Names with their scripts and arguments."""
