@@ -232,11 +232,41 @@ def _altered(engine: Engine, token: Token) -> None:
         engine.define(name, Uncertain(f"is set by `{token.text}` at {line_of(token)}, which only TeX can run"))
 
 
-def _forget(engine: Engine, token: Token) -> None:
-    """The name becomes a symbol of its own."""
-    name = _command_name(engine, token)
+def _forget(engine: Engine, token: Token, name: str = "") -> None:
+    """The name, which is the next argument unless it is given, becomes a symbol of its own."""
+    name = name or _command_name(engine, token)
     if name in engine.meanings.table and not engine.is_supplied(name):
         engine.define(name, Primitive(name))
+
+
+def _math_symbol(engine: Engine, token: Token) -> None:
+    """A glyph from a font's slot. Of those, only the blackboard capitals are known by their slots."""
+    _forget(engine, token, name := _command_name(engine, token))
+    _, font, slot = (text_of(engine.stream.argument(token)) for _ in range(3))
+    code = re.fullmatch(r'"([45][0-9A-F])|`\\?([A-Z])', slot)
+    capital = code and (code[2] or chr(int(code[1], 16)))
+    if font == "AMSb" and capital and capital.isalpha():
+        engine.define(name, Macro(("\\mathbb", "{", capital, "}"), protected=True))
+
+
+def _define_key(engine: Engine, token: Token) -> None:
+    r"""keyval's `\define@key{family}{key}[default]{code}`, under the names that the package gives it."""
+    name = f"\\KV@{engine.name(token)}@{engine.name(token)}"
+    if (default := engine.stream.option(token)) is not None:
+        engine.define(f"{name}@default", Macro((name, "{", *body_of(default, 0), "}")))
+    engine.define(name, macro_of(engine.stream.argument(token), [Parameter()]))
+
+
+def _set_keys(engine: Engine, token: Token) -> None:
+    """Run the code of each key. A key that the manuscript has not defined is an installed package's."""
+    engine.stream.accept("*")
+    family, calls = engine.name(token), list[Token]()
+    for pair in split(engine.stream.argument(token)):
+        key, *values = split(pair, "=")
+        name = f"\\KV@{family}@{text_of(key)}" + "@default" * (not values)
+        if name in engine.meanings.table:
+            calls += [Token(name, token.origin), *(braced(values[0], token.origin) if values else ())]
+    engine.push(calls, token)
 
 
 def _expl3(engine: Engine, token: Token) -> None:
@@ -306,13 +336,16 @@ COMMANDS: dict[str, Handler] = {
     **_each("DeclarePairedDelimiter DeclarePairedDelimiterX DeclarePairedDelimiterXPP", _paired_delimiter),
     **_each("NewCommandCopy RenewCommandCopy DeclareCommandCopy LetLtxMacro", _copy),
     **_each("g@addto@macro appto gappto preto gpreto", _extend),
-    **_each("DeclareMathSymbol DeclareMathAccent DeclareMathDelimiter mathchardef chardef", _forget),
+    **_each("DeclareMathAccent DeclareMathDelimiter mathchardef chardef", _forget),
     **_each("DeclareMathAlphabet DeclareSymbolFontAlphabet", _forget),
     **_each("global long outer protected", _prefix),
     **dict.fromkeys(_ALTERING, _altered),
     "\\let": _let,
     "\\futurelet": _future_let,
     "\\DeclareMathOperator": _math_operator,
+    "\\DeclareMathSymbol": _math_symbol,
+    "\\define@key": _define_key,
+    "\\setkeys": _set_keys,
     "\\newif": _new_if,
     "\\ExplSyntaxOn": _expl3,
     **_each("AddToHook AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment", _hook),

@@ -33,6 +33,8 @@ def test_a_definition_counts_only_if_it_is_run(name):
     [
         (r"\def\p#1,#2;{#2-#1}", r"\p a,{b,c};", "b,c-a"),
         (r"\def\d{\buildrel\Delta\over=}", r"a\d b", r"a\stackrel{\Delta}{=}b"),
+        (r'\DeclareMathSymbol{\R}{\mathbin}{AMSb}{"52}', r"x\in\R", r"x\in\mathbb{R}"),
+        (r"\makeatletter\define@key{f}{c}[7]{\def\C{#1}}\def\C{1}", r"\C\setkeys{f}{c=4}\C\setkeys{f}{c}\C", "147"),
         (r"\def\a{1}\let\b\a\def\a{2}", r"\a\b", "21"),
         (r"\expandafter\def\csname a b\endcsname{7}", r"\csname a b\endcsname", "7"),
         (r"\def\a#1{\def\b##1{#1##1}}\a x", r"\b y", "xy"),
