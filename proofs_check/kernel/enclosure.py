@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs_check.kernel.calculus import derivative, is_smooth
 from proofs_check.kernel.functions import FUNCTIONS
@@ -79,6 +80,14 @@ def boxes_needed(p: Poly, box: Box, constraints: Sequence[Poly], bits: int, most
         if not pending:
             return count
     return None
+
+
+@lru_cache(maxsize=256)
+def is_positive(
+    p: Poly, sides: tuple[tuple[Atom, tuple[Fraction, Fraction]], ...], constraints: tuple[Poly, ...], bits: int
+) -> bool:
+    """The answer is kept, since a step is checked when it is written and again when its certificate is replayed."""
+    return boxes_needed(p, dict(sides), constraints, bits) is not None
 
 
 def _middle(low: Fraction, high: Fraction) -> Fraction:

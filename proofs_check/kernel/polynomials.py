@@ -102,7 +102,7 @@ class Poly:
         return self.text
 
     def __add__(self, other: Poly | Rational) -> Poly:
-        return Poly([*self, *(other if isinstance(other, Poly) else [((), other)])])
+        return Poly([*self.terms.items(), *(other.terms.items() if isinstance(other, Poly) else [((), other)])])
 
     def __neg__(self) -> Poly:
         return self._negative
@@ -120,9 +120,10 @@ class Poly:
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
             return self if other == 1 else Poly([(m, c * other) for m, c in self])
-        if len(self) * len(other) > MAX_PAIRS:
+        left, right = self.terms.items(), other.terms.items()
+        if len(left) * len(right) > MAX_PAIRS:
             raise Rejected("a product has too many terms")
-        return Poly([(times(m, n) if m and n else m or n, c * d) for m, c in self for n, d in other])
+        return Poly([(times(m, n) if m and n else m or n, c * d) for m, c in left for n, d in right])
 
     def __pow__(self, n: int) -> Poly:
         """The expanded power, for n >= 0."""
@@ -206,7 +207,7 @@ def lift(factor: Atom, exponent: Rational = 1) -> Poly:
 
 
 def total(parts: Iterable[Poly]) -> Poly:
-    return Poly([term for part in parts for term in part])
+    return Poly([term for part in parts for term in part.terms.items()])
 
 
 def product(parts: Iterable[Poly]) -> Poly:

@@ -256,7 +256,7 @@ class Checker:
         for x, (low, high) in sides.items():
             self.scope.demand(lift(x) - low, NONNEGATIVE)
             self.scope.demand(high - lift(x), NONNEGATIVE)
-        if enclosure.boxes_needed(p, sides, facts, bits) is None:
+        if not enclosure.is_positive(p, tuple(sides.items()), tuple(facts), bits):
             raise Rejected("intervals do not show that the term is positive")
         self.scope.learn(p, POSITIVE)
 

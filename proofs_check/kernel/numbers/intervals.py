@@ -21,8 +21,9 @@ class Overflow(NoEnclosure):
     """The value's exponent is itself too long to work out."""
 
 
+# Nothing changes an End or an Interval. Frozen ones take three times as long to make.
 @total_ordering
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class End:
     """The number top/bottom·2^shift in lowest terms, with `top` odd and `bottom` odd and positive; or ZERO."""
 
@@ -59,7 +60,7 @@ class End:
 ZERO, ONE = End(0, 1, 0), End(1, 1, 0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Interval:
     low: End
     high: End

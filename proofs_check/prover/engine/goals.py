@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from proofs_check.kernel.atoms import is_whole
-from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, constant
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, cached_property, constant
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip, sign_of, within
 from proofs_check.prover.context.factoring import factorise, multiply
 from proofs_check.prover.context.facts import Fact, Hypothesis, Recipe, summed
