@@ -11,6 +11,7 @@ from typing import TypeVar
 from proofs_check.algebra.answers import Answer, Proof
 from proofs_check.algebra.proposals.coordinates import Chart
 from proofs_check.deadline import Deadline
+from proofs_check.errors import guarded
 from proofs_check.expressions.statements import (
     FALSE,
     ONE,
@@ -53,9 +54,12 @@ from proofs_check.runtime import worker
 from proofs_check.runtime.witnesses import Witness, WitnessSearch, find_example
 
 T = TypeVar("T")
+A = TypeVar("A", bound=Answer)
 
+CONTRADICTORY = "the hypotheses contradict each other"
 _SORTS = ("random", "events", "vectors", "matrices", "sets", "independent", "large")
 _SIZES = ("prob", "variance", "norm", "some_norm", "operator_norm", "frobenius_norm", "size", "total_variation")
+_FIELD = ("+", "-", "*", "/")
 _SIGN_SHARE = 0.05  # of the time, for a proof that some other hidden quantity is not negative
 _MODEL_FACTOR = 3  # A model takes about so much longer to find than a point.
 
@@ -162,7 +166,7 @@ class Referee:
         if any(map(is_opaque, (*arguments, claim.conclusion))):
             return False
         nodes = [part for argument in arguments for part in subterms(argument)]
-        total = all(isinstance(part, Num | Var) or (isinstance(part, Op) and part.name in "+-*/") for part in nodes)
+        total = all(isinstance(part, Num | Var) or (isinstance(part, Op) and part.name in _FIELD) for part in nodes)
         divisors = [part.args[1] for part in nodes if isinstance(part, Op) and part.name == "/"]
         return total and all(map(as_fraction, divisors)) and not (calls and any(map(is_opaque, claim.given)))
 
@@ -187,14 +191,9 @@ class Referee:
         spent, found = self._known.get(claim, (0.0, None))
         if found or seconds <= 1.5 * spent:
             return found
-        try:
-            attempt = find_proof(claim, seconds)
-            if attempt.verdict != "unknown" and attempt.evidence:
-                found = Proof(claim, attempt.evidence, attempt.certificate)
-        except MemoryError:
-            raise
-        except Exception:  # A fault in an untrusted search costs its answer, and no more.
-            found = None
+        attempt = guarded(lambda: find_proof(claim, seconds))
+        if attempt and attempt.verdict != "unknown" and attempt.evidence:
+            found = Proof(claim, attempt.evidence, attempt.certificate)
         approximation.set_precision()
         self._known[claim] = seconds, found
         return found
@@ -252,7 +251,7 @@ class Referee:
             return "undecided"
         return judge(self.restored(claim), point).outcome
 
-    def is_admissible_somewhere(self, claim: Claim) -> bool:
+    def _is_admissible_somewhere(self, claim: Claim) -> bool:
         """Whether a point is found that certainly meets the hypotheses."""
         if not is_scalar(whole := self.restored(claim)):
             return not whole.given or find_example(whole, self.left() / 2) is not None
@@ -261,12 +260,18 @@ class Referee:
         found = any(self.outcome(absurd, point) == "fails" for point in points)
         return found or self.witness(self.restored(absurd), 0.4) is not None
 
-    def contradiction(self, claim: Claim) -> Proof | None:
-        """A proof that the hypotheses contradict each other. It is sought only if no point seems to meet them."""
+    def if_vacuous(self, blank: A, claim: Claim) -> A | None:
+        """The answer where the hypotheses are proved contradictory, which is tried if no point seems to meet them."""
         plain = [each for each in claim.given if _is_plain(each, claim)]
         if not plain or Chart((), plain, claim.integers).is_inhabited():
             return None
-        return self.proof(concluding(claim, FALSE))
+        proof = self.proof(concluding(claim, FALSE))
+        return replace(blank, verdict="vacuous", reason=CONTRADICTORY, proofs=(proof,)) if proof else None
+
+    def meaningful_proof(self, claim: Claim, share: float) -> Proof | None:
+        """A proof of a claim whose hypotheses some point certainly meets."""
+        proof = self.proof(claim, share)
+        return proof if proof and self._is_admissible_somewhere(claim) else None
 
 
 def _is_plain(term: Term, claim: Claim) -> bool:

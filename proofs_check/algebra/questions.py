@@ -12,7 +12,7 @@ from proofs_check.algebra.answers import Answer, Repair, Sharpening, Simplificat
 from proofs_check.algebra.deriving.answers import Optimum, Unrolling
 from proofs_check.algebra.deriving.recursions import take_apart
 from proofs_check.deadline import Deadline
-from proofs_check.errors import InputError
+from proofs_check.errors import InputError, guarded
 from proofs_check.expressions.statements import variables
 from proofs_check.kernel.analysis.orders import orders
 from proofs_check.kernel.sorts import is_scalar, sort_of
@@ -241,12 +241,7 @@ def _survives(claim: Claim, seconds: float, limit: float) -> bool:
 def _is_unrefuted(claim: Claim, seconds: float) -> bool:
     from proofs_check.runtime.witnesses import find_witness
 
-    try:
-        return find_witness(claim, seconds) is None
-    except MemoryError:
-        raise
-    except Exception:  # A fault in an untrusted search costs the suggestion, and no more.
-        return False
+    return bool(guarded(lambda: find_witness(claim, seconds) is None))
 
 
 def _search(module: str, blank: A, seconds: float) -> A:
@@ -268,12 +263,11 @@ def _work(module: str, seconds: float, question: tuple[object, ...]) -> object:
     from proofs_check.algebra.confirmation import Referee
 
     referee = Referee(seconds)
-    try:
-        return referee.with_lemmas(import_module(module).answer(*question, referee))
-    except MemoryError:
-        raise
-    except Exception as error:  # A fault in an untrusted search costs the rest of its answer, and no more.
+
+    def so_far(error: Exception) -> object:
         known = referee.latest or question[0]
         if isinstance(known, Answer) and known.verdict == "unknown":
             return replace(known, reason=f"the search failed with {type(error).__name__}")
         return known if isinstance(known, Answer | Repair) else None
+
+    return guarded(lambda: referee.with_lemmas(import_module(module).answer(*question, referee)), so_far)

@@ -177,7 +177,7 @@ class Mender:
         if found := self.referee.failure(claim, 0.03 if is_scalar(claim) else 0.06):
             self.models += [found] if self.models and claim.given == self.claim.given else []
             return None
-        if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
+        if not (proof := self.referee.meaningful_proof(claim, 0.5)):
             return None
         return Repair(kind, description, proof.claim, proof.evidence, proof.certificate)
 
@@ -272,11 +272,7 @@ class Mender:
     def _values(self, search: Sharpener, peak: Peak) -> Iterator[tuple[Term, bool]]:
         yield from ((form, True) for form in search.closed_forms(peak) if size(form) <= _LONGEST_FORM)
         if self.name not in search.claim.integers and abs(peak.level) > 1e-20:
-            for digits in (4, 2):
-                yield (
-                    closed_forms.decimal(search.land.direction * closed_forms.rounded(peak.level, digits, up=True)),
-                    False,
-                )
+            yield from ((search.land.decimal_above(peak.level, digits), False) for digits in (4, 2))
 
 
 def _strictly(link: Term) -> Term:

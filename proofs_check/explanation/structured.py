@@ -9,6 +9,7 @@ from typing import Any
 from proofs_check.explanation import scalar
 from proofs_check.explanation.lines import Line, capitalised, listed
 from proofs_check.explanation.tidying import as_written, rising
+from proofs_check.expressions.statements import size
 from proofs_check.kernel.analysis.paths import parameter
 from proofs_check.kernel.logic import certificates
 from proofs_check.kernel.logic import statements as st
@@ -90,7 +91,7 @@ def _is_routine(statement: Term, goal: Term) -> bool:
             return True
         case Compare((left, right), (relation,)):
             has_number = isinstance(left, Num) or isinstance(right, Num)
-            is_short = not _has_aggregate([statement]) and sum(1 for _ in subterms(statement)) < 6 * (1 + has_number)
+            is_short = not _has_aggregate([statement]) and size(statement) < 6 * (1 + has_number)
             is_sign = _is_sign(statement) and not _is_sign(goal) and not _is_square(statement)
             return left == right or relation == "!=" or statement == st.whole(right) or is_short or is_sign
     return False
@@ -150,7 +151,7 @@ def _arithmetic(step: Linear | Scalar, depth: int, statement: Term, goal: Term) 
     by = f", by {listed(len(laws))}" if laws else ""
     if not reasons:
         return Line(depth, "{}" + by + ".", [statement, *laws])
-    if len(reasons) > _MOST_REASONS or sum(1 for fact in reasons for _ in subterms(fact)) > _MOST_NODES:
+    if len(reasons) > _MOST_REASONS or size(*reasons) > _MOST_NODES:
         return Line(depth, "So {}" + by + ".", [statement, *laws])
     return Line(depth, "{}" + f", since {listed(len(reasons))}{by}.", [statement, *reasons, *laws])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs_check.kernel import signs
+from proofs_check.expressions.statements import OPPOSITE
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, op
 from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, map_children, rational
 
@@ -28,7 +28,7 @@ def as_written(term: Term) -> Term:
         case Op("size", (Op("range", (Num(1), length)),)) | Op("+", (Op("-", (length, Num(1))), Num(1))):
             return length
         case Op("not", (Compare(sides, (relation,)),)):
-            return Compare(sides, (signs.SYMBOL[signs.ANY ^ signs.RELATION[relation]],))
+            return Compare(sides, (OPPOSITE[relation],))
         case Op("inner", (u, v)) if u == v:
             return op("^", op("norm", u, TWO), TWO)
         case Op("exp", (Num(0),)):

@@ -13,6 +13,7 @@ from functools import partial
 from typing import TypeVar
 
 from proofs_check.deadline import Deadline
+from proofs_check.errors import guarded
 from proofs_check.expressions import finite_scope
 from proofs_check.kernel.evaluation import Judgement, TooLarge, judge, narrow, value
 from proofs_check.kernel.sorts import is_scalar
@@ -104,14 +105,7 @@ class Schedule:
         return self.known
 
     def guarded(self, search: Callable[[], T]) -> T | None:
-        """A fault in an untrusted search costs its answer, and no more."""
-        try:
-            return search()
-        except MemoryError:
-            raise
-        except Exception as error:
-            self.methods[f"a search that broke off with {type(error).__name__}"] = None
-            return None
+        return guarded(search, lambda e: self.methods.setdefault(f"a search that broke off with {type(e).__name__}"))
 
     def is_beyond_reach(self) -> bool:
         """A number such as 9^9^9^9 defeats both searches. Try the plainest points, and then cut the searches short."""

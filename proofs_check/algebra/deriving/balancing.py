@@ -15,6 +15,7 @@ from proofs_check.algebra.proposals.symbolic import cost
 from proofs_check.expressions.building import summands
 from proofs_check.expressions.inversion import isolate
 from proofs_check.expressions.statements import ONE, ZERO, op, rewrite
+from proofs_check.kernel.analysis.ring import chained
 from proofs_check.kernel.terms import Op, Term, Var, free_variables, rational
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS, attempted
 from proofs_check.prover.analysis.symbolic import critical_points
@@ -45,7 +46,7 @@ def balanced_choices(problem: Problem) -> Iterator[tuple[Term, Term]]:
 def _everything(problem: Problem, term: Term) -> Term:
     """The term with every parameter in it, so that all terms are sampled at the same points."""
     names = [Var(name) for name in free_variables(problem.body, *problem.limits) if name != problem.name]
-    return reduce(lambda total, name: Op("+", (total, Op("*", (ZERO, name)))), names, term)
+    return chained("+", [term, *(Op("*", (ZERO, name)) for name in names)])
 
 
 def _terms(problem: Problem) -> list[Term]:

@@ -35,8 +35,8 @@ _SHARE = 0.45  # of the time that is left, for one proof
 
 def answer(blank: Optimum, referee: Referee) -> Optimum:
     claim = referee.hide(opened(blank.claim, blank.variable, referee), blank.variable)
-    if proof := referee.contradiction(claim):
-        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if vacuous := referee.if_vacuous(blank, claim):
+        return vacuous
     if not is_scalar(claim) or referee.sets_aside(blank.variable):  # No choice would be tested against those.
         return replace(blank, reason=INSIDE.format(blank.variable))
     return Optimiser(Problem.of(claim, blank.variable, blank.least), blank, referee).run()

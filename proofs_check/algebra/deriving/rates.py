@@ -12,7 +12,7 @@ import sympy
 from proofs_check.algebra.deriving.recursions import Recursion, plus
 from proofs_check.algebra.deriving.tidying import tidied
 from proofs_check.algebra.proposals.coordinates import Chart
-from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, signs
+from proofs_check.algebra.proposals.symbolic import Algebra, Expression, cost, generic_case, signs
 from proofs_check.expressions.conjunctions import links
 from proofs_check.expressions.statements import MIRRORED, ONE, ZERO, compare, fresh, is_opaque, op
 from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Op, Term, Var, free_variables, map_children
@@ -168,7 +168,7 @@ class Rates:
             solution = sympy.rsolve(equation, f(self.t), first)
         else:
             return []
-        generic = solution.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
+        generic = generic_case(solution)
         term = self._written(generic)
         if r.order == 1 and rest != 0 and (start := first[f(r.start)]).is_Symbol and not self.step.has(start):
             own = sympy.simplify(generic.diff(start))  # The first member's share, and then that of the added terms.

@@ -18,6 +18,7 @@ from proofs_check.kernel.terms import (
     Op,
     Term,
     Var,
+    children,
     free_sequences,
     free_variables,
     map_children,
@@ -53,7 +54,7 @@ def at_index(term: Term, t: str, index: Term) -> Term:
         if (k := offset(part, t)) is not None:
             return plus(t, k)
         part = map_children(part, tidy)
-        if isinstance(part, Op) and part.name in "+-":
+        if isinstance(part, Op) and part.name in ("+", "-"):
             left, right = map(as_fraction, part.args)
             return part if left is None or right is None else rational(left + (right if part.name == "+" else -right))
         return part
@@ -110,7 +111,7 @@ def take_apart(claim: Claim, t: str) -> Recursion:
 
 
 def _with_left_side(claim: Claim, t: str, left: Term, relation: str, right: Term) -> Recursion | None:
-    indices = [arg for part in subterms(left) if isinstance(part, Entry | Call) for arg in _arguments(part)]
+    indices = [arg for part in subterms(left) if isinstance(part, Entry | Call) for arg in children(part)]
     shifts = [int(k) for index in indices if (k := offset(index, t)) is not None and k.denominator == 1]
     if not shifts:
         return None
@@ -144,10 +145,6 @@ def _with_left_side(claim: Claim, t: str, left: Term, relation: str, right: Term
     fixed = replace(claim, given=tuple(each for each in given if t not in free_variables(each)))
     right, *along = (at_index(term, t, plus(t, -earliest)) for term in (right, *along))
     return Recursion(name, member, t, latest - earliest, relation, right, start, -earliest, tuple(along), fixed)
-
-
-def _arguments(part: Entry | Call) -> tuple[Term, ...]:
-    return (part.index,) if isinstance(part, Entry) else part.args
 
 
 def _least_index(hypothesis: Term, t: str) -> int | None:

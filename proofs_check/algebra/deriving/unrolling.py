@@ -14,12 +14,16 @@ from proofs_check.notation import read_claim, to_plain
 
 _LOOK = 0.12  # seconds for the refuter to dismiss a guess
 _SHARE = 0.5  # of the time that is left, for one proof
+_NO_BOUND = (
+    "no bound was found: it has no solution in closed form, and no power of the index carries over from one step to the"
+    " next; a sign or a range of a parameter may be missing"
+)
 
 
 def answer(blank: Unrolling, referee: Referee) -> Unrolling:
     r = take_apart(blank.claim, blank.variable)
-    if proof := referee.contradiction(r.fixed):
-        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if vacuous := referee.if_vacuous(blank, r.fixed):
+        return vacuous
     defined = concluding(_during(r, Var(r.t), r.start), compare(r.right, "==", r.right))
     if needs(r.right) and referee.witness(defined, _LOOK) is not None:
         mend = (
@@ -59,12 +63,6 @@ def _seems_false(claim: Claim, referee: Referee) -> bool:
     found = referee.witness(referee.hide(claim), _LOOK) is not None
     referee.show_all()
     return found
-
-
-_NO_BOUND = (
-    "no bound was found: it has no solution in closed form, and no power of the index carries over from one step to the"
-    " next; a sign or a range of a parameter may be missing"
-)
 
 
 def _bound(r: Recursion, guess: Guess, index: Term | int) -> Term:

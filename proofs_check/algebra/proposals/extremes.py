@@ -17,6 +17,7 @@ from proofs_check.kernel.terms import Claim, Term, free_variables
 from proofs_check.numerics import approximation
 from proofs_check.numerics.approximation import NoValue, Undefined
 from proofs_check.numerics.balls import Ball, Values, ball
+from proofs_check.numerics.closed_forms import decimal, rounded
 
 _RUNGS = (2.0**-40, 2.0**-10, 0.125, 0.375, 0.75, 1, 1.5, 2.5, 5, 12, 100, 2.0**14, 2.0**40)
 _BEYOND, _TINY = 2.0**130, 2.0**-130
@@ -212,3 +213,7 @@ class Landscape:
 
     def constant(self, level: Ball) -> Ball:
         return self.direction * level
+
+    def decimal_above(self, level: Ball, digits: int) -> Term:
+        """The constant of the next higher level that has so many digits."""
+        return decimal(self.direction * rounded(level, digits, up=True))

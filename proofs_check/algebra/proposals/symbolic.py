@@ -102,8 +102,7 @@ class Algebra:
 
     def term(self, expression: Expression) -> Term:
         """The expression as a person would write it: roots merged, logs that are positive, and log2 for ln/ln 2."""
-        dressed = self._dress(expression)
-        return _undress(from_sympy(dressed))
+        return _undress(from_sympy(self._dress(expression)))
 
     def _dress(self, node: Expression) -> Expression:
         """The expression with stand-ins for the logs and roots, which SymPy then leaves alone."""
@@ -243,12 +242,15 @@ def tidy_constant(term: Term) -> Term:
     return attempted(tidied) or term
 
 
+def generic_case(expression: Expression) -> Expression:
+    """Without the special cases that SymPy sets apart, such as r = 1 in a geometric sum."""
+    return expression.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
+
+
 def with_closed_sums(term: Term, integers: Collection[str]) -> Term:
     """The term with each sum or product that SymPy can work out replaced by its closed form."""
 
     def closed(binder: Term) -> Term:
-        found = to_sympy(binder, integers).doit()
-        generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[-1].expr)
-        return from_sympy(sympy.factor(generic))
+        return from_sympy(sympy.factor(generic_case(to_sympy(binder, integers).doit())))
 
     return rewrite(term, lambda part: (attempted(closed, part) if isinstance(part, Bind) else None) or part)

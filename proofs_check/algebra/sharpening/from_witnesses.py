@@ -207,7 +207,7 @@ class Ascent:
                 known = replace(known, fails=self.failed, point=self.found.point, model=self.found.model)
         self.referee.announce(known := replace(known, reason="no constant was proved to work"))
         claim = self.with_constant(best)
-        if not (proof := self.referee.proof(claim, 0.7)) or not self.referee.is_admissible_somewhere(claim):
+        if not (proof := self.referee.meaningful_proof(claim, 0.7)):
             return known
         works = closed_forms.bracket(best)[self.direction > 0]
         known = replace(known, verdict="proved", reason=None, term=best, works=works, estimate=None, proofs=(proof,))

@@ -127,9 +127,7 @@ class Sharpener:
             return False
 
     def _estimate(self, peak: Peak) -> Term | None:
-        if self._is_cut_short(peak):
-            return None
-        return closed_forms.decimal(self.land.direction * closed_forms.rounded(peak.level, 10, up=True))
+        return None if self._is_cut_short(peak) else self.land.decimal_above(peak.level, 10)
 
     def _is_cut_short(self, peak: Peak) -> bool:
         """Whether the peak is only a partial sum, so that a simple fraction above it need not be the best constant."""
@@ -181,7 +179,7 @@ class Sharpener:
             claim = self.with_constant(form)
             if not self._allows(form) or self._fails_at_peak(peak, form):
                 continue
-            if (proof := self.referee.proof(claim, 0.45)) and self.referee.is_admissible_somewhere(claim):
+            if proof := self.referee.meaningful_proof(claim, 0.45):
                 ends = {"works": self._outside(form, 1), "estimate": None}
                 self.note(verdict="proved", reason=None, term=form, proofs=(proof,), **ends)
                 return True
@@ -227,7 +225,7 @@ class Sharpener:
         if form is None or not (point := self._fails_at_peak(peak, form)):
             return False
         beyond = assuming(self.claim, compare(Var(self.name), ">" if self.land.direction > 0 else "<", form))
-        if not (proof := self.referee.proof(beyond, 0.45)) or not self.referee.is_admissible_somewhere(beyond):
+        if not (proof := self.referee.meaningful_proof(beyond, 0.45)):
             return False
         del point[self.name]
         works = self.land.direction * closed_forms.rounded(self.land.direction * ball(self._outside(form, 1)), 12, True)
@@ -249,7 +247,7 @@ class Sharpener:
             claim = self.with_constant(closed_forms.decimal(value))
             if value == self.known.works or not self._allows(rational(value)):
                 continue
-            if not (proof := self.referee.proof(claim, 0.5)) or not self.referee.is_admissible_somewhere(claim):
+            if not (proof := self.referee.meaningful_proof(claim, 0.5)):
                 break
             self.note(verdict="proved", reason=None, works=value, proofs=(proof,))
         if self.known.works is None:
@@ -345,8 +343,8 @@ def answer(blank: Sharpening, referee: Referee) -> Sharpening:
     name = blank.variable
     blank = replace(blank, claim=evaluated(blank.claim, referee))
     claim = referee.hide(blank.claim, name)
-    if proof := referee.contradiction(claim):
-        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if vacuous := referee.if_vacuous(blank, claim):
+        return vacuous
     if not is_scalar(blank.claim):
         referee.show_all()
         return Ascent(blank.claim, name, referee).sharpened(blank)

@@ -10,6 +10,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from proofs_check.algebra.answers import Proof
 from proofs_check.algebra.confirmation import Referee
@@ -67,7 +68,10 @@ def _roughness(place: Place) -> tuple[int, int]:
 
 
 def _snapped(land: Landscape, peak: Peak, passes: tuple[bool, ...]) -> Place:
-    """Fix one variable after another. In a pass that is `searching`, the others may move to make up for it."""
+    """The place with one variable after another put at an exact value that keeps the peak's height.
+
+    `passes` says, for each round over the variables, whether the others may then climb back to that height.
+    """
     goal = ball(1e20) if peak.is_unbounded else peak.level - abs(peak.level) * 1e-13 - 1e-30
     place, frozen = peak.place, set[int]()
     for searching in passes:
@@ -200,8 +204,20 @@ def at_point(
     """A proof that the claim fails at the point with every level that is `relation` the bound, or with all levels."""
     where = [_relation(land, relation, bound)] if bound else []
     whole = (land.name,) if land.name in land.claim.integers else ()
-    proofs = referee.proofs(_failing(land, point, where, whole)) if referee.hides_nothing_tied(land.claim) else None
-    return (proofs and Failure(point, None, proofs)) or None
+    return _failure(land, referee, point, None, whole, where) if referee.hides_nothing_tied(land.claim) else None
+
+
+def _failure(
+    land: Landscape,
+    referee: Referee,
+    point: dict[str, Term],
+    parameter: str | None,
+    integers: tuple[str, ...],
+    where: list[Term],
+    *more: Term,
+) -> Failure | None:
+    proofs = referee.proofs(_failing(land, point, [*where, *more], integers))
+    return Failure(point, parameter, proofs) if proofs else None
 
 
 def every_better_fails(land: Landscape, referee: Referee, place: Place, best: Term | None) -> Failure | None:
@@ -211,36 +227,23 @@ def every_better_fails(land: Landscape, referee: Referee, place: Place, best: Te
     limits = [i for i, coordinate in enumerate(place) if _tendency(coordinate)]
     if not limits:
         point = _path(land, place, {})
-        return at_point(land, referee, point, "<", best) or _in_two_ranges(
-            land,
-            referee,
-            best,
-            lambda more: _only(
-                point,
-                None,
-                referee.proofs(_failing(land, point, [*more, _relation(land, "<", best)] if best else more, ())),
-            ),
-        )
+        attempt = partial(_failure, land, referee, point, None, (), [_relation(land, "<", best)] if best else [])
+        return at_point(land, referee, point, "<", best) or _in_two_ranges(land, referee, best, attempt)
     name = fresh("u", variables(land.claim))
     whole = any(land.chart.names[i] in land.chart.integers and _tendency(place[i]) > 0 for i in limits)
     integers = (name,) if whole else ()
     for point, start, bound in itertools.islice(_paths(land, place, limits, Var(name), whole, best), 4):
         where = [compare(Var(name), ">=", rational(start)), _relation(land, "<=", bound)]
 
-        def attempt(more: list[Term], point: dict[str, Term] = point, where: list[Term] = where) -> Failure | None:
-            return _only(point, name, referee.proofs(_failing(land, point, [*where, *more], integers)))
+        attempt = partial(_failure, land, referee, point, name, integers, where)
 
-        if found := attempt([]) or _in_two_ranges(land, referee, best, attempt):
+        if found := attempt() or _in_two_ranges(land, referee, best, attempt):
             return found
     return None
 
 
-def _only(point: dict[str, Term], parameter: str | None, proofs: tuple[Proof, ...] | None) -> Failure | None:
-    return Failure(point, parameter, proofs) if proofs else None
-
-
 def _in_two_ranges(
-    land: Landscape, referee: Referee, best: Term | None, attempt: Callable[[list[Term]], Failure | None]
+    land: Landscape, referee: Referee, best: Term | None, attempt: Callable[..., Failure | None]
 ) -> Failure | None:
     """Treat the constants close to the best by `attempt`, and those far from it, such as negative ones, at a point."""
     value = approximation.value(best, {}) if best else ball(land.direction)
@@ -251,7 +254,7 @@ def _in_two_ranges(
     for place, at in land.chart.places(200, reach=4):
         if all(land.fails(test, at) for test in tests):
             rest = at_point(land, referee, land.chart.exact(place, at, 100), "<=", bound)
-            near = rest and attempt([_relation(land, ">", bound)])
+            near = rest and attempt(_relation(land, ">", bound))
             return replace(near, proofs=near.proofs + rest.proofs) if rest and near else None
     return None
 

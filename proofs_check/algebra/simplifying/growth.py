@@ -121,14 +121,13 @@ class Growth:
         if expression.is_Atom or not expression.free_symbols or self.referee.left() < self.reserve:
             return expression
         if expression not in self._shapes:
-            term, best = from_sympy(expression), expression
-            ranks = {}
+            term, ranks = from_sympy(expression), {}
             for candidate in dict.fromkeys(self._candidates(expression)):
                 with contextlib.suppress(*SYMPY_ERRORS):
                     written = from_sympy(candidate)
                     if additions(written) < additions(term) and (spread := self.spread(term, written)) < math.inf:
                         ranks[candidate] = (additions(written), round(spread, 1), cost(written))
-            self._shapes[expression] = min(ranks, key=ranks.__getitem__, default=best)
+            self._shapes[expression] = min(ranks, key=ranks.__getitem__, default=expression)
         return self._shapes[expression]
 
     def _candidates(self, expression: Expression) -> Iterator[Expression]:
@@ -220,11 +219,10 @@ class Growth:
             bound = compare(
                 from_sympy(expression), "<=" if direction > 0 else ">=", op("*", Var(name), from_sympy(shape))
             )
-            peak = Landscape(concluding(self.claim, bound), name, direction).explore(2)
+            peak = (land := Landscape(concluding(self.claim, bound), name, direction)).explore(2)
             if peak and not peak.is_unbounded and direction * peak.level > 1e-9:
                 form = closed_forms.closed_form(direction * peak.level, 20)
-                rounded = closed_forms.decimal(direction * closed_forms.rounded(peak.level, 3, up=True))
-                return [self.algebra.expression(form or rounded)]
+                return [self.algebra.expression(form or land.decimal_above(peak.level, 3))]
         return []
 
     def written(self, bound: Term, constant: Term) -> Term:

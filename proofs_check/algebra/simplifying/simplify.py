@@ -32,6 +32,8 @@ from proofs_check.notation import to_plain
 from proofs_check.numerics import approximation, closed_forms
 from proofs_check.numerics.sympy_calls import SYMPY_ERRORS
 
+_WORDS = {"==": "", "<=": "at most ", ">=": "at least "}
+
 
 def answer(blank: Simplification, referee: Referee) -> Simplification:
     whole = evaluated(blank.claim, referee)
@@ -41,8 +43,8 @@ def answer(blank: Simplification, referee: Referee) -> Simplification:
         proof = referee.proof(claim)
         return replace(blank, verdict="proved", term=expression, proofs=(proof,), reason=None) if proof else blank
     expression = children(claim.conclusion)[0]
-    if proof := referee.contradiction(claim):
-        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if vacuous := referee.if_vacuous(blank, claim):
+        return vacuous
     gap = referee.counterexample(claim, 0.05)
     if gap is None or referee.outcome(claim, gap) != "undefined":
         return Simplifier(claim, expression, blank, referee).run()
@@ -58,9 +60,6 @@ def answer(blank: Simplification, referee: Referee) -> Simplification:
             mend += f", and then it is {_WORDS[blank.relation]}{inside.result}"
         known = replace(known, reason=f"{known.reason}; {mend}")
     return known
-
-
-_WORDS = {"==": "", "<=": "at most ", ">=": "at least "}
 
 
 class Simplifier:
@@ -175,9 +174,7 @@ class Simplifier:
             return False
         constants = [form for form in search.closed_forms(peak) if cost(form) < 22]
         if abs(peak.level) > 1e-20:
-            constants += [
-                closed_forms.decimal(growth.direction * closed_forms.rounded(peak.level, k, True)) for k in (4, 2)
-            ]
+            constants += [search.land.decimal_above(peak.level, digits) for digits in (4, 2)]
         for constant in dict.fromkeys(constants):
             bound = growth.written(children(search.with_constant(constant).conclusion)[1], constant)
             if bound == ZERO and free_variables(shape):

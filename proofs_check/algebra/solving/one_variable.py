@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofs_check.algebra.answers import Interval, Proof, Solution
-from proofs_check.algebra.confirmation import Referee
+from proofs_check.algebra.confirmation import CONTRADICTORY, Referee
 from proofs_check.algebra.solving import scanning
 from proofs_check.algebra.solving.scanning import FAILS, HOLDS, OUTSIDE, UNDEFINED, UNKNOWN, Piece, Scan, merged
 from proofs_check.expressions.inversion import principal_root
@@ -121,7 +121,7 @@ class Line:
         holding, seeming = (tuple(piece.interval for piece in each if piece.status == HOLDS) for each in (pieces, runs))
         known = replace(self.blank, proofs=tuple(proofs), reason=None)
         if all(piece.status == OUTSIDE for piece in pieces):
-            return replace(known, verdict="vacuous", reason="the hypotheses contradict each other")
+            return replace(known, verdict="vacuous", reason=CONTRADICTORY)
         if all(piece.status != UNKNOWN for piece in pieces):
             return replace(known, verdict="proved", exact=True, intervals=holding, term=self._condition(holding))
         possible = merged([Piece(p.interval, HOLDS if p.status in (HOLDS, UNKNOWN) else FAILS) for p in pieces])

@@ -44,8 +44,8 @@ _SECOND_LOOK = 0.6  # seconds, in which the refuter tries all its strategies on 
 def answer(blank: Solution, referee: Referee) -> Solution:
     name = blank.variable
     claim = referee.hide(whole := opened(blank.claim, name, referee), name)
-    if proof := referee.contradiction(claim):
-        return replace(blank, verdict="vacuous", reason="the hypotheses contradict each other", proofs=(proof,))
+    if vacuous := referee.if_vacuous(blank, claim):
+        return vacuous
     if not is_scalar(claim):
         return _through_a_bound(whole, blank, referee)
     alone = _without_bystanders(claim, name)
