@@ -40,6 +40,7 @@ TACTICS: list[tuple[Tactic, float]] = [
     (lengths.over_indices, 1),
     (outside_inductions(termwise.unwrap), 1),
     (outside_inductions(comparisons.majorise), 1),
+    (rewriting.align_ranges, 1),
     (outside_inductions(termwise.against_whole_sums), 1),
     (outside_inductions(unknowns.first_instances), 1.1),
     (unknowns.compare_indices, 1.2),

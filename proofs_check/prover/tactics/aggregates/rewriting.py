@@ -5,7 +5,7 @@ For example, sum((a[i] - c)^2 for i in 1..n) == sum(a[i]^2 for i in 1..n) - 2·c
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
@@ -40,17 +40,26 @@ def _overhang(fold: Atom, others: list[Atom]) -> bool | None:
 
 def peel_ends(goal: Goal) -> Iterator[Step]:
     """Write a short fold out, and one that is a few terms longer than its kin in terms of that."""
+    yield from _peeled(goal, _are_kin, forced=True)
+
+
+def align_ranges(goal: Goal) -> Iterator[Step]:
+    """The same for folds with different bodies, as in the inductive step for sum(r^(t - s)·g[s] for s in 0..t)."""
+    yield from _peeled(goal, lambda a, b: True, forced=False)
+
+
+def _peeled(goal: Goal, is_rival: Callable[[Atom, Atom], bool], forced: bool) -> Iterator[Step]:
     trial = unfolding(goal.region.world, [*goal.facts, (goal.p, ANY)])
     current = list(goal.terms)
     while len(trial.values) < 200 and not trial.doubts and not trial.scope.closed:
         folds = folds_in(*current)
         for fold in folds:
             length = fold.args[1] - fold.args[0]
-            first = _overhang(fold, [other for other in folds if _are_kin(fold, other)])
+            first = _overhang(fold, [other for other in folds if is_rival(fold, other)])
             if length.number is None and first is None:
                 continue
             if (sign := trial.decide(length, NONNEGATIVE, NEGATIVE)) is None:
-                yield split(goal, length, forced=True)
+                yield split(goal, length, forced=forced)
                 return
             if sign == NEGATIVE and trial.attempt("empty_range", lift(fold)):
                 trial.values[fold] = ZERO + (fold.kind == "prod")
@@ -62,9 +71,9 @@ def peel_ends(goal: Goal) -> Iterator[Step]:
     replay = preparation(trial.replay)
     if trial.values or trial.scope.closed:
         rest = replacing(goal, trial.values, trial.hypotheses).after(replay)
-        yield rest.step("take out the terms at the ends", forced=True)
+        yield rest.step("take out the terms at the ends", forced=forced)
     elif trial.doubts:
-        yield trial.cases(goal, trial.doubts[0], forced=True)
+        yield trial.cases(goal, trial.doubts[0], forced)
 
 
 def settle_ranges(goal: Goal) -> Iterator[Step]:
