@@ -134,30 +134,26 @@ def is_statement(term: Term) -> bool:
 
 
 def children(term: Term) -> tuple[Term, ...]:
-    match term:
-        case Op(_, args) | Call(_, args) | Compare(args, _):
-            return args
-        case Entry(_, index):
-            return (index,)
-        case Bind(_, _, domain, body, condition):
-            return (domain, body) if condition is None else (domain, body, condition)
-    return ()
+    # Every search spends time here, and tests of the type are several times as fast as `match`.
+    if type(term) is Op or type(term) is Call:
+        return term.args
+    if type(term) is Var or type(term) is Num:
+        return ()
+    if type(term) is Bind:
+        return (term.domain, term.body) if term.condition is None else (term.domain, term.body, term.condition)
+    return (term.index,) if type(term) is Entry else term.sides if type(term) is Compare else ()
 
 
 def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same node over changed children. It is blind to scope; `substitute` is not."""
-    new = tuple(change(child) for child in children(term))
-    match term:
-        case Op(name, _):
-            return Op(name, new)
-        case Call(name, _):
-            return Call(name, new)
-        case Compare(_, relations):
-            return Compare(new, relations)
-        case Entry(name, _):
-            return Entry(name, new[0])
-        case Bind(kind, variable, _, _, _):
-            return Bind(kind, variable, *new)
+    if type(term) is Op or type(term) is Call:
+        return type(term)(term.name, tuple([change(argument) for argument in term.args]))
+    if type(term) is Entry:
+        return Entry(term.name, change(term.index))
+    if type(term) is Compare:
+        return Compare(tuple([change(side) for side in term.sides]), term.relations)
+    if type(term) is Bind:
+        return Bind(term.kind, term.variable, *[change(child) for child in children(term)])
     return term
 
 
@@ -166,7 +162,7 @@ def subterms(term: Term) -> Iterator[Term]:
     stack = [term]
     while stack:
         yield (current := stack.pop())
-        stack.extend(reversed(children(current)))
+        stack += children(current)[::-1]
 
 
 def free_variables(*terms: Term) -> tuple[str, ...]:
@@ -183,10 +179,15 @@ def _free(terms: tuple[Term, ...], node: type[Var] | type[Entry]) -> tuple[str, 
     found: dict[str, None] = {}
 
     def visit(term: Term, bound: frozenset[str]) -> None:
-        if isinstance(term, Var | Entry) and type(term) is node and term.name not in bound:
+        if isinstance(term, node) and term.name not in bound:
             found[term.name] = None
-        for position, child in enumerate(children(term)):
-            visit(child, bound | {term.variable} if isinstance(term, Bind) and position else bound)
+        if type(term) is Bind:
+            visit(term.domain, bound)
+            for child in children(term)[1:]:
+                visit(child, bound | {term.variable})
+        else:
+            for child in children(term):
+                visit(child, bound)
 
     for term in terms:
         visit(term, frozenset())

@@ -116,17 +116,18 @@ def fresh(name: str, *forms: Term) -> Var:
     return Var(name)
 
 
-def apart_from_family(name: str, scope: Sequence[Term], is_number: bool) -> tuple[str, list[Term]]:
+def apart_from_family(name: str, scope: Sequence[Term], is_apart: bool) -> tuple[str, list[Term]]:
     r"""A new name for a variable whose letter a family has too, as in `\min_w \|w - w_t\|`, and its scope with it.
 
-    The members are parts of the variable, and nothing changes, if it never stands alone or if an inner `i` picks them.
+    Unless it `is_apart` from them, the members are parts of the variable, and nothing changes, if it never stands alone
+    or if an inner `i` picks them.
     """
     nodes = [node for form in scope for node in subterms(form)]
     members = [node for node in nodes if isinstance(node, Op) and is_marked(node) and node.args[0] == Var(name)]
     family = [node for node in members if node.name[1] in "_^"]
     inner = {node.variable for node in nodes if isinstance(node, Bind) and letter(node.variable) not in ("t", "s")}
     picked = any(inner & {*free_variables(*node.args[1:])} for node in family)
-    if not family or not (is_number or (nodes.count(Var(name)) > len(members) and not picked)):
+    if not family or not (is_apart or (nodes.count(Var(name)) > len(members) and not picked)):
         return name, list(scope)
     new = fresh(name, *scope)
 

@@ -114,6 +114,7 @@ def _doubtful(names: list[str], scope: Scope) -> list[str]:
     told = [(name, sort) for (name, _), sort in scope.context.about(names).sorts]
     inferred = [(name, sort) for (name, _), sort in scope.sorts.items()] if scope.misread else []
     matrices = {name for name, sort in inferred or told if sort == "matrix" and name[0].isupper()}
+    matrices -= {name for name, sort in inferred if sort not in ("matrix", "number")}
     ranked = [
         (sort == "number", sort == "vector", letter(name) not in SCALAR_LETTERS, name)
         for name, sort in (*told, *inferred)

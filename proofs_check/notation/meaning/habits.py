@@ -11,6 +11,8 @@ from proofs_check.notation.parser.scope import Scope
 from proofs_check.notation.symbols import GREEK
 
 _EVENT_LETTERS = ("A", "B", "C", "E", "F", "G")
+#: Beside a matrix, it counts for little that one of these is a number elsewhere.
+_OFTEN_MATRICES = ("A", "B", "W", "U", "Phi", "Sigma", "Lambda")
 _COMPLEMENT = Var("c")
 
 
@@ -41,6 +43,8 @@ def habits(
     if scope.lenient:
         yield from _points(nodes, scope)
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
+    if any(sort == "matrix" for _, _, sort in shaped):
+        shaped = [(rank, use, sort) for rank, use, sort in shaped if sort != "number" or use[0] not in _OFTEN_MATRICES]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
         return
@@ -82,9 +86,10 @@ def _of_name(use: Use, iterate: bool, scope: Scope) -> Iterator[Wish]:
     lettered = len(letter(name)) == 1 or letter(name) in GREEK
     bold = lettered and is_bold(name, scope) and role != "call" and not is_call(role) and "," not in role
     told = scope.context.sort(name, role)
-    if told and not (bold and told == "number" and not role):
-        yield Rank.TOLD, use, told
     whole = scope.context.sort(name, "") if iterate and role in (SUBSCRIPT, "^{(#)}") else None
+    # What was told of a coordinate, `x_i`, is not true of an iterate, `x_t`.
+    if told and not (told == "number" and ((bold and not role) or whole == "vector")):
+        yield Rank.TOLD, use, told
     if whole in ("vector", "matrix"):
         yield Rank.CUSTOM, use, str(whole)
     if bold and not scope.context.has(name, "random"):

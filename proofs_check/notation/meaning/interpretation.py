@@ -256,4 +256,4 @@ def _claim(
 def _family(name: str) -> str:
     """The family of a flat name such as `X_1`."""
     stem, _, subscript = name.rpartition("_")
-    return stem if subscript.isdigit() or len(subscript) == 1 else name
+    return stem if stem and (subscript.isdigit() or len(subscript) == 1) else name

@@ -76,6 +76,17 @@ def _names(forms: Sequence[Term], bound: Collection[str] = ()) -> _Names:
     return found
 
 
+def _free_names(form: Term) -> set[str]:
+    names = _names([form])
+    return {*names.values, *names.functions}
+
+
+def _drawn_parts(form: Term) -> set[str]:
+    """What is random in a tuple or a formula that has a law."""
+    names = _names([form])
+    return {*names.values} - names.indices
+
+
 def _bare(index: Term) -> list[str]:
     if isinstance(index, Op) and not is_marked(index):
         return [name for part in index.args for name in _bare(part)]
@@ -123,6 +134,7 @@ class Randomness:
         self._bounds = _beside_averages(forms[1:]) if scope.lenient else set()
         self._hidden: dict[str, dict[str, None]] = {}  # the drawn variables on which each name depends
         self._outcomes: dict[Term, str] = {}  # the variable of each subscript that names none
+        self._afresh: set[str] = set()  # what the one subscript of a document's expectations draws from a law
         self._laws: set[str] = set()  # the names in the laws of subscripts
         self._nested: set[frozenset[Term]] = set()  # the pairs of subscripts of which one stands under the other
         self._indices = _names(forms).indices
@@ -130,7 +142,8 @@ class Randomness:
         subscripted = any(is_op(node, "?under") for node in nodes)
         if subscripted:
             self._resolve_subscripts()
-        self.random.update(head_name(children(node)[0]) for node in nodes if is_op(node, "distributed"))
+        for drawn in (children(node)[0] for node in nodes if is_op(node, "distributed")):
+            self.random.update([head_name(drawn)] if head_name(drawn) else _drawn_parts(drawn))
         if not declared or scope.lenient:
             self._infer(insist=subscripted or scope.lenient)
         else:
@@ -157,15 +170,20 @@ class Randomness:
         for node, bound in self._averages():
             names = _names(node.args, bound)
             bodies.append((replace(_names(node.args[:1], bound), indices=indices), node))
+            if self._afresh.intersection(names.values):  # All else is held fixed, as it is under several subscripts.
+                self.random.update({*filter(_is_estimate, (*names.values, *names.functions))} - self.constant)
+                self.random.update(set(_RANDOM_LETTERS).intersection(names.values))
+                continue
             fixed = {*self.constant, *indices, *self._parameters(node, names)}
             self.random.update(name for name in names.values if name not in fixed)
             told = [name for name in names.values if context.has(name, "random")]
+            told = [name for name in told if name not in _PARAMETERS or name not in self.constant]
             self.random.update(name for name in told if name not in indices or name in _STOPPING_TIMES)
             self.random.update(name for name in names.functions if _is_estimate(name) and name not in self.constant)
             if is_op(node.args[-1], "given"):
                 quantities = [each for each in children(node.args[-1]) if use_of(each)]
                 self.random.update(set(_names(quantities, bound).values) - indices)
-        for node, bound in self._averages() if self.scope.lenient else ():
+        for node, bound in self._averages() if self.scope.lenient and not self._afresh else ():
             self.random.update(self._processes(node, bound) - self.constant)
         for names, node in bodies:
             if not self.random.intersection((*names.values, *names.functions)) and (
@@ -215,8 +233,9 @@ class Randomness:
             before = len(self.random)
             for one, other in (pair[::step] for pair in pairs for step in (1, -1)):
                 name = head_name(one) if use_of(one) and not is_call((use_of(one) or "  ")[1]) else ""
-                free = name and (self.scope.lenient or name not in self.constant) and not isinstance(one, Call)
-                if free and self.random & mentioned(other):
+                fixed = {*_PARAMETERS, *self._indices} - {*_STOPPING_TIMES} if self.scope.lenient else self.constant
+                free = name and name not in fixed and not isinstance(one, Call)
+                if free and self.random.intersection(_free_names(other)):
                     self.random.add(name)
             if len(self.random) == before:
                 return
@@ -234,6 +253,7 @@ class Randomness:
         lawful = {name for node, _ in unders for draw in node.args[3:] for name in self._drawn_names(draw, lawful=True)}
         if shared and not varies and not (lawful | (drawn & {"i", "j"})) & self.constant:
             self.random |= drawn - self.constant
+            self._afresh = drawn if self.scope.lenient and lawful == drawn else set()
             for draw in unders[0][0].args[3:]:
                 pattern, *law = children(draw)
                 if law and isinstance(pattern, Var) and isinstance(law[0], Op) and law[0].name[0] not in "#l":
@@ -328,7 +348,9 @@ class Randomness:
                 settled = {*self.constant, *names.indices, *(_PARAMETERS if self.scope.lenient else ())}
                 unsettled = [name for name in names.values if name not in settled]
                 lawful = any(len(children(draw)) > 1 or not isinstance(children(draw)[0], Var) for draw in draws)
-                dependent += shown if shown and lawful else [*shown, *unsettled]
+                dependent += (
+                    shown if shown and lawful else [each for each in (*shown, *unsettled) if each not in self.constant]
+                )
                 dependent = dependent or _suspects(names, self.constant)
             for name in dependent:
                 self._hidden.setdefault(name, {})[variable] = None

@@ -18,6 +18,7 @@ class Symbols(Products):
     def __init__(self, inference: Inference, naming: Naming) -> None:
         super().__init__(inference, naming)
         self.variables: dict[str, str] = {}  # the sort of each that is bound around this place
+        self.concluded = {use_of(node) for node, _ in inference.concluded}
         self.sizes: dict[Term, None] = {}  # the subscripts of identity matrices
         self.coordinates: list[tuple[Term, Bound]] = []  # the index of each
 
@@ -106,7 +107,12 @@ class Symbols(Products):
             return self.build(Op("*", (Var(base), parts[0])), bound)
         as_value = base in naming.bare and base in naming.binders and template in naming.applied
         as_value = as_value or (base in naming.bare and is_call(template) and template in naming.applied)
-        if as_value or (whole in ("vector", "matrix") and sort == "number" and template[0] in "_["):
+        if as_value and self.scope.lenient:  # Some fact names it, but the link needs no value of it.
+            as_value = (base, "") in self.concluded or any(
+                key.split("/")[0] == letter(base) for key in self.scope.usage.members
+            )
+        part = template[0] in "_[" and not (self.scope.lenient and template.rstrip(HIDDEN).endswith(")"))
+        if as_value or (whole in ("vector", "matrix") and sort == "number" and part):
             return self._of_value(self.build(Var(base), bound), form, use, sort, bound)
         if base in naming.bare and is_call(template):
             self.scope.guess(f"{self.scope.spellings.get(base, base)} and its values are unrelated")
@@ -132,8 +138,7 @@ class Symbols(Products):
         r"""Whether a link has both this family and the bold vector of its letter: `x_i` and `\mathbf{x}`."""
         if not self.scope.lenient or self.inference.sorts.get((f"{name}_bf", "")) != "vector":
             return False
-        uses = {use_of(node) for node, _ in self.inference.concluded}
-        return {(f"{name}_bf", ""), (name, SUBSCRIPT)} <= uses
+        return {(f"{name}_bf", ""), (name, SUBSCRIPT)} <= self.concluded
 
     def has_coordinates(self, name: str) -> bool:
         """Whether the name is a vector, and with a subscript a number."""

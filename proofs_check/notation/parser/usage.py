@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from proofs_check.notation.forms import SCALAR_LETTERS
 from proofs_check.notation.symbols import FONT_SUFFIXES, RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell, split
@@ -14,7 +15,7 @@ _NEUTRAL = {"", *DIVIDERS, ":", "in", "notin", "sim", "to", "subset", "∀", "�
 _COMPLEMENTS = ("c", "\\mathrm{c}", "\\complement")
 _ARITHMETIC = ("frac", "binom", "√", "^", "function")
 _ORDERS = ("O", "O_tilde", "o", "Omega", "Theta")
-_POINTS = ("a", "s", "u", "v", "w", "x", "y", "z", "theta", "mu", "omega")
+_POINTS = ("a", "g", "s", "u", "v", "w", "x", "y", "z", "theta", "mu", "omega")
 
 
 def past_marks(row: Sequence[Token], at: int) -> int:
@@ -74,7 +75,7 @@ def is_step(row: Sequence[Token]) -> bool:
 
 
 def _iterates(arguments: Row) -> list[str]:
-    """The keys of the points such as `x^k` that are whole arguments. An unknown function is seldom of a power."""
+    """The keys of the points such as `x^k` that are whole arguments. A norm or a function is seldom of a power."""
     return [
         use_key(piece, 0)
         for piece in split(arguments, DIVIDERS)[0]
@@ -119,6 +120,7 @@ class Usage:
             if token.kind == "name":
                 self._add_name(row, at, lenient, arithmetic)
             elif token.items and token.kind != "prose":
+                self.iterated.update(_iterates(token.items) if lenient and token.kind in ("‖", "⟨") else ())
                 below = at > 1 and row[at - 2].kind == "frac"
                 self.add(token.items, lenient, before in _ARITHMETIC or below or token.kind in "⌈⌊")
 
@@ -129,7 +131,8 @@ class Usage:
             self.indices.update(each.text for each in leaves(row[at + 2 : at + 3]) if each.kind == "name")
         if has(row[end : end + 1], ("^",)) and end + 1 < len(row) and row[at].text != "e":
             script = row[end + 1].items
-            indexed = len(script) == 3 or has(row[at:end], ("_",)) or has(row[end + 2 : end + 3], (":=",))
+            indexed = spell(script) == "t" and row[at].text not in SCALAR_LETTERS
+            indexed = indexed or len(script) == 3 or has(row[at:end], ("_",)) or has(row[end + 2 : end + 3], (":=",))
             updated = not at and not arithmetic and indexed and has(row[end + 2 : end + 3], ("==", ":=", "related"))
             if (updated and is_step(script)) or [each.text for each in script] in (["0"], ["1"]):
                 self.iterated.add(key)

@@ -81,6 +81,11 @@ READ = rows(r"""
     h(x) = \sum_i x_i  ~~  h(x) == sum(coordinate(x, i) for i in 1..dimension()) for vector x
     h''(a) = h'(a)  ~~  derivative(h(z) for z in at(a, 2)) == derivative(h(z) for z in at(a, 1))
     cov(X, Y) = 0  ~~  covariance(X, Y) == 0 for random X, Y
+    \mathbb{E}_{h \sim \rho} F(R(h, S)) \ge 0  ~~  expect(F(R(h, S))) >= 0 for random h
+    \mathbb{E}[X \mid \text{the past}] = 0  ~~  expect(X, given(history(\text{ the past }))) == 0 for random X, history
+    \inf_{q(0) = 1} q(x) \le 1  ~~  inf(at(q, x) for q in reals() if at(q, 0) == 1) <= 1
+    \hat\mu^k \le \mu^{a_t} + \|w^t\|  ~~  mu_hat[k] <= mu(a[t]) + norm(w[t], 2) for integer k, t, vector w
+    \frac{\mathbf{d}^\top u}{\mathbf{d}^\top v} = 1  ~~  inner(d_bf, u)/inner(d_bf, v) == 1 for vector d_bf, u, v
 """)
 
 #: A link, one of its facts, and how the link is read beside it.
@@ -127,6 +132,10 @@ def test_a_link_is_read(latex, expected):
 @pytest.mark.parametrize(("latex", "fact", "expected"), BESIDE)
 def test_a_fact_informs_the_link_but_never_makes_nonsense_of_it(latex, fact, expected):
     assert to_plain(read_link(latex, [fact]).claim.conclusion) == expected
+
+
+def test_a_pair_that_is_drawn_makes_only_its_members_random():
+    assert read_link(r"m x \le c y", [r"(x, y) \sim D"]).claim.random == ("x", "y")
 
 
 def test_what_bounds_a_probability_is_not_random():

@@ -36,7 +36,7 @@ _COUNTS = ("i", "j", "k", "m", "n", "N", "K", "M")
 
 
 def _is_d(token: Token) -> bool:
-    return token.kind == "∂" or (token.kind, token.text) == ("name", "d")
+    return token.kind == "∂" or ((token.kind, token.text) == ("name", "d") and token.style != "bold")
 
 
 def _is_value_of(variable: Row, point: Row) -> bool:

@@ -4,7 +4,17 @@ import re
 from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Compare, Op, Term, Var, children, free_variables
-from proofs_check.notation.forms import ZERO, conjunction, head_name, indicator, is_op, marked, mentioned, shaped
+from proofs_check.notation.forms import (
+    INDEX_LETTERS,
+    ZERO,
+    conjunction,
+    head_name,
+    indicator,
+    is_op,
+    marked,
+    mentioned,
+    shaped,
+)
 from proofs_check.notation.parser.operators.binders import Binders, product_of
 from proofs_check.notation.parser.operators.ranges import is_pattern
 from proofs_check.notation.parser.operators.sets import membership
@@ -127,10 +137,8 @@ class Probability(Binders):
 
     def _at_step(self, name: str, step: Row) -> Term:
         r"""`\mathbb{E}_t[X]`, which is conditioned on what is known at that step."""
-        history = Var(self.scope.name("history", "history", "\\mathcal{F}"))
         self.scope.assume(f"an expectation with the subscript {step[0].text} is conditioned on the history so far")
-        self.scope.guess("nothing is known of the history")
-        given = Op("given", (marked(history, "_{#}", [self.value(step)]),))
+        given = Op("given", (self._history(self.value(step)),))
         return Op(name, (*self._averaged(name, self.take()), given))
 
     def _bare_sign(self, start: int, first: Token) -> Term:
@@ -192,8 +200,18 @@ class Probability(Binders):
         pieces = split(row[len(subject) + 1 :], (",", ";"))[0]
         if any(len(piece) > 1 and piece[0].style in ("cal", "scr") for piece in pieces):
             self.scope.guess("the members of a filtration are unrelated")
-        given = [self._member_of_list(piece, row) for piece in pieces]
+        given = [self._conditioned_on(piece, row) for piece in pieces]
         return [*args, Op("given", tuple(given))]
+
+    def _conditioned_on(self, piece: Row, whole: Row) -> Term:
+        """Words, or the index of a sum, name something random. As a constant it would be no condition at all."""
+        form = self._member_of_list(piece, whole)
+        counter = isinstance(form, Var) and form.name in self.bound and form.name in INDEX_LETTERS
+        return self._history(form) if counter or [token.kind for token in piece] == ["prose"] else form
+
+    def _history(self, label: Term) -> Term:
+        self.scope.guess("nothing is known of the history")
+        return marked(Var(self.scope.name("history", "history", "\\mathcal{F}")), "_{#}", [label])
 
     def _quantity(self, row: Row) -> Term:
         form = self.anything(row) if self.lenient or has(row, ("prose",)) else self.value(row)
@@ -343,7 +361,8 @@ class Probability(Binders):
         while len(row) == 1 and row[0].kind in CALL_BRACKETS and not has(row[0].items, (":",)):
             row = row[0].items
         sized = bool(row) and row[0].text in ("n", "m", "d", "k") and not has(row, _EVENT_SIGNS)
-        transposed = self.sees("^") and any(each.kind == "⊤" or each.text == "T" for each in self.peek(1).items)
+        beside = (self.row[max(start - 2, 0) : start], self.rest()[:2])
+        transposed = any(spell(script) in ("^{\\top}", "^{T}") for script in beside)
         if below is not None and first.text == "1" and (sized or (self.lenient and transposed)):
             return self.opaque(self.row[start : self.at])  # A vector of ones, or of zeros and ones.
         return indicator(self.event(row))

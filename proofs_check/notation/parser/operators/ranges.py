@@ -52,6 +52,12 @@ def _are_indices(*names: str) -> bool:
     return sorted(names) in (["i", "j"], ["j", "k"], *([name, f"{name}_prime"] for name in "ijk"))
 
 
+def _is_leading(side: Row) -> bool:
+    r"""Whether a condition's first side is a variable or its value, as in `x \perp u` and `q(0) = 1`."""
+    kinds = [token.kind for token in side]
+    return kinds == ["name"] or (kinds == ["name", "("] and [each.kind for each in side[1].items] == ["number"])
+
+
 def is_pattern(row: Row) -> bool:
     if len(row) == 1 and row[0].kind == "(":
         pieces = split(row[0].items, (",",))[0]
@@ -262,6 +268,9 @@ class Ranges(Sets):
     def _constrained(self, kind: str, piece: Row) -> Clause:
         r"""A condition such as `\|v\| = 1`, whose first name is the variable."""
         lead = split(piece, RELATION_SIGNS)[0][0]
+        if self.lenient and kind not in COUNTING and len(lead) < len(piece) and _is_leading(lead):
+            form, name = self.pattern(lead[:1])
+            return Clause(form, name, self._usual(kind, name), self._filter(piece))
         names = {token.text: token for token in leaves(lead[:1]) if token.kind == "name"}
         if len(names) != 1 or len(lead) == len(piece) or kind in COUNTING or has(lead, ("+", "-", "(", "name")):
             self.fail(RANGE, piece[0])
@@ -283,7 +292,9 @@ class Ranges(Sets):
         variable = clause.variable
         if isinstance(clause.pattern, Var) and not is_op(clause.domain, "tuples"):
             numeric = is_op(clause.domain, "range", "between", "reals", "towards")
-            variable, scope = apart_from_family(variable, scope, numeric)
+            told = {self.scope.context.sort(variable, role) for role in ("", "_{#}")}
+            alike = told == {"vector"} and _stands_alone(variable, body)
+            variable, scope = apart_from_family(variable, scope, numeric or alike)
             if variable != clause.variable:
                 shown = self.scope.spellings.setdefault(
                     variable, self.scope.spellings.get(clause.variable, clause.variable)
@@ -309,6 +320,11 @@ class Ranges(Sets):
         return form
 
 
+def _stands_alone(name: str, form: Term) -> bool:
+    nodes = list(subterms(form))
+    return nodes.count(Var(name)) > sum(is_marked(node) and head_name(node) == name for node in nodes)
+
+
 def is_entangled(member: Term, form: Term) -> bool:
     """Whether another mention of the member's family may be that member, or hold it."""
     inner = {node.variable for node in subterms(form) if isinstance(node, Bind)}
@@ -316,7 +332,7 @@ def is_entangled(member: Term, form: Term) -> bool:
     others = [node for node in subterms(form) if is_marked(node) and head_name(node) == name]
     if any(inner & set(free_variables(*children(node)[1:])) for node in others):
         return True
-    return not numbered and sum(node == Var(name) for node in subterms(form)) > len(others)
+    return not numbered and _stands_alone(name, form)
 
 
 def _without_flat_name(form: Term, member: Term, value: Term) -> Term:

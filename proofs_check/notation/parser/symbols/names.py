@@ -190,7 +190,7 @@ class Names(Scripts):
         """Whether the letter is a function in a document, although it also stands with no arguments."""
         text = symbol.first.text
         if text in ("g", "h"):
-            return symbol.name in self.bound and symbol.key not in self.scope.usage.computed
+            return symbol.name in self.bound and symbol.key not in self.own_usage.computed
         return text in _FUNCTIONS_ONLY and text not in {token.text for token in self.peek().items}
 
     def _is_named_factor(self, symbol: Symbol) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from proofs_check.kernel.terms import Term, Var
-from proofs_check.notation.forms import marked, shaped
+from proofs_check.notation.forms import SCALAR_LETTERS, marked, shaped
 from proofs_check.notation.parser.cursor import Cursor
 from proofs_check.notation.parser.symbols.flat_names import flat
 from proofs_check.notation.parser.usage import DIVIDERS, is_one_symbol, is_step, past_marks, use_key
@@ -18,6 +18,8 @@ from proofs_check.notation.tokens.tree import Row, has, leaves, places, spell, s
 NAMING_FONTS = ("operator", "roman", "typewriter", "cal", "scr", "bb", "frak")
 #: In `w_i^t` the superscript counts steps, and in `\\lambda_i^t` it is a power.
 _ITERATED_LETTERS = (*"cfgmpruvwxyz", "ell", "theta")
+#: A chosen action or the best arm is no exponent.
+_CHOICES = ("a_{t}", "A_{t}", "I_{t}", "a^{\\ast}", "i^{\\ast}", "k^{\\ast}")
 _SEPARATORS = frozenset({*DIVIDERS, ":", *RELATION_SIGNS})
 _SIGNS = ("+", "-", "*", "'", "odd", "related", "∞", "⊤", "∅")
 
@@ -168,7 +170,9 @@ class Scripts(Cursor):
         weight = row[0].text == "t" and has(symbol.subscript, ("name",)) and symbol.first.text in _ITERATED_LETTERS
         chosen = iterated and is_one_symbol(row) and has(row, ("_",))
         step = (iterated or weight) and (is_step(row) or chosen) and (row[0].kind == "name" or len(row) > 1)
-        return policy or listed or step or (len(row) == 1 and row[0].text in ("0", "1"))
+        estimated = "_hat" in symbol.first.text and len(row) == 1 and row[0].text in ("i", "j", "k", "t")
+        picked = spell(row) in _CHOICES and symbol.first.text not in SCALAR_LETTERS
+        return policy or listed or step or estimated or picked or (len(row) == 1 and row[0].text in ("0", "1"))
 
     def _is_square(self, symbol: Symbol, row: Row) -> bool:
         """Whether the superscript of `f^2(x)` squares the value. After a capital it often counts steps."""
@@ -190,6 +194,8 @@ class Scripts(Cursor):
         if around[0] == "_" and ranked and not has(row[0].items, (",", ":")):
             template, parts = self.parts(row[0].items)
             template = f"{row[0].kind}{template}{row[0].text}"  # An order statistic.
+        elif self.lenient and [(token.text, token.style) for token in row] == [("pi", "")]:
+            template, parts = "#", [self.variable(row[0])]  # A policy or a prior, and not the number.
         else:
             template, parts = self.indices(row)
         symbol.template += around % template
