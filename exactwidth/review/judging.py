@@ -160,7 +160,8 @@ class _Judge:
             return False
         for fact in problem.facts:
             if (
-                fact.source in used
+                fact.source is not None
+                and fact.source in used
                 and fact.cited
                 and isinstance(fact.statement, Compare)
                 and task.facts[fact.source].kind == "line"

@@ -21,7 +21,8 @@ class Fact:
 
     A "property" is a list of names, which have the property `word`. A "lemma" comes from a statement that was made
     elsewhere under hypotheses of its own. A fact that is only `likely` holds with some probability, and one that is
-    `particular` is said of some values only, so that not even a free index of it may take others.
+    `particular` is said of some values only, so that not even a free index of it may take others. One that
+    is `standing` is part of the setting, so a free index of it takes others even where the link has that index too.
     """
 
     latex: str
@@ -32,6 +33,7 @@ class Fact:
     cited: bool = False
     likely: bool = False
     particular: bool = False
+    standing: bool = False
 
 
 @dataclass(frozen=True)

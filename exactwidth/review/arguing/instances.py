@@ -27,7 +27,7 @@ from exactwidth.review.arguing.matching import (
     throughout,
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
-from exactwidth.review.arguing.unfolding import Rewriting
+from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
@@ -46,7 +46,7 @@ class Known:
     The guards of a `lemma` are its hypotheses. Those that an instance leaves as they are, it assumes and says so.
     """
 
-    source: int
+    source: int | None
     statement: Term | Property
     general: frozenset[str] = frozenset()
     guards: tuple[Term, ...] = ()
@@ -56,6 +56,7 @@ class Known:
     particular: bool = False
     #: Conditions in LaTeX that could not be read, and are taken for granted.
     granted: tuple[str, ...] = ()
+    standing: bool = False
 
 
 @dataclass
@@ -73,6 +74,10 @@ def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Ter
     for round_ in range(_ROUNDS):
         gatherer.extend(singles, round_)
     return gatherer.found
+
+
+def _is_asymptotic(statement: Term) -> bool:
+    return any(isinstance(part, Op) and part.name in ("lesssim", *ORDERS) for part in subterms(statement))
 
 
 def _singles(fact: Known) -> Iterator[Known]:
@@ -99,6 +104,7 @@ class _Gatherer:
         self.goal, self.sorts, self.show, self.found = goal, sorts, show, Gathered()
         self.pool: list[tuple[Term, Binders]] = []
         self.fresh: list[Term] = [goal]
+        self.own = {part for part in subterms(goal) if isinstance(part, Atom)}
         self.bound = {part.variable for part in subterms(goal) if isinstance(part, Bind)}
         self.meanings = Counter(
             getattr(each.statement.sides[0], "name", "")
@@ -111,6 +117,10 @@ class _Gatherer:
         return sum(ground.kind == kind for ground in self.found.grounds)
 
     def extend(self, facts: Sequence[Known], round_: int) -> None:
+        if round_ == 1:  # A fact may speak of what the link has only once its names are written out.
+            rules = [each.content for each in self.found.grounds if each.kind == "definition"]
+            unfolded = Unfolding([each for each in rules if isinstance(each, Rewriting) and type(each.old) is Var])
+            self.fresh += [written] if (written := unfolded(self.goal)) != self.goal else []
         if not self.fresh:
             return
         self.pool = list(dict.fromkeys([*self.pool, *(each for term in self.fresh for each in occurrences(term))]))
@@ -137,14 +147,14 @@ class _Gatherer:
                         lines.append(
                             (
                                 (not fact.cited, min(len(foreign), 3)),
-                                replace(ground, cited=fact.cited, native=not (foreign or round_)),
+                                replace(ground, cited=fact.cited, native=self.is_native(term)),
                                 term,
                             )
                         )
                 elif ground.kind == "range" or self.count("definition") < _MOST_DEFINITIONS:
                     self.add(ground, term if ground.kind == "definition" else None)
         for _, ground, term in sorted(lines, key=lambda line: line[0]):
-            if self.count("line") < _MOST_LINES * (round_ + 2) // (_ROUNDS + 1):
+            if self.count("line") < (_MOST_LINES if ground.native else _MOST_LINES * (round_ + 2) // (_ROUNDS + 1)):
                 self.add(ground, term)
 
     def has(self, term: Term) -> bool:
@@ -152,6 +162,9 @@ class _Gatherer:
 
     def foreign(self, term: Term) -> set[Atom]:
         return {atom for atom, _ in atoms(term) if atom not in self.atoms}
+
+    def is_native(self, term: Term) -> bool:
+        return all(atom in self.own for atom, _ in atoms(term))
 
     def add(self, ground: Ground, brings: Term | None = None) -> None:
         if all(ground.content != other.content for other in self.found.grounds):
@@ -164,7 +177,9 @@ class _Gatherer:
         if not (own - fact.general) & self.names and not (fact.general and (fact.cited or own & self.names)):
             return
         foreign = {name for name in own.intersection(self.sorts.standard) if name.startswith("term")} - self.names
-        if self.is_idle_membership(statement) or foreign:  # Notation with no meaning here would only be noise.
+        if self.is_idle_membership(statement) or (foreign and not fact.defines):  # It would only be noise.
+            return
+        if _is_asymptotic(statement) and not _is_asymptotic(self.goal):
             return
         if not fact.defines and same_statement(statement, self.goal):
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
@@ -222,9 +237,8 @@ class _Gatherer:
             if isinstance(side, Var) and forms.is_equation(each)
         }
         alone = {side.name for side in children(statement) if isinstance(side, Var)}
-        loose = (forms.free_indices(statement, self.sorts) - (names(self.goal) - self.bound)) | (
-            self.bound & names(statement)
-        )
+        meant = set() if fact.standing else names(self.goal) - self.bound  # The link's own t, and no other.
+        loose = (forms.free_indices(statement, self.sorts) - meant) | (self.bound & names(statement))
         roaming = (
             forms.parameters_of(*sides) - set(self.sorts.integers)
             if forms.is_equation(statement) and size(sides[1]) > 3

@@ -6,13 +6,14 @@ The samples do the choosing, at a few milliseconds a try. Only a choice that pas
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from exactwidth.review.arguing.effort import Effort
 from exactwidth.review.arguing.forms import is_equation
 from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, argument
 from exactwidth.review.arguing.matching import names
+from exactwidth.review.arguing.naming import Named, named
 from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
@@ -20,18 +21,20 @@ from exactwidth.review.symbols import AVERAGES, ORDERS
 from proofs_check.api.searches import Attempt, find_example, find_proof
 from proofs_check.api.terms import SortError, check_sorts, compare, op
 from proofs_check.deadline import OutOfTime
-from proofs_check.kernel.terms import Call, Claim, Op, Term, children, rational, subterms
+from proofs_check.kernel.terms import Bind, Call, Claim, Op, Term, children, rational, subterms
 
 Choice = tuple[Ground, ...]
 
 _NEAREST = 2
+#: After so many choices, no other is tried for a goal that fails with all the grounds.
+_PLAINEST = 3
 _MOST_SINGLES = 6
 _CHOOSING_SHARE = 0.08
 _ELUSIVE = ("towards", "from_above", "from_below", "along_integers", "lesssim", *ORDERS)
 #: A few points stand for a supremum over all the reals, so a true claim may fail in one sample in so many.
 _MOSTLY = 4
-#: The weights of a search for which the samples cannot vouch, and of one that only tries to do without a ground.
-_BLIND, _TRIMMING = 0.3, 0.3
+#: The weights of the first search from a choice that passes, and of any other.
+_FIRST, _BRIEF = 0.7, 0.25
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Reasoner:
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in barred]
         self.grounds = (*grounds, *(Ground(Positive(name), "side condition") for name in allowed))
         self._trials: dict[Choice, Trial] = {}
+        self._named: set[Argument] = set()
 
     def of_kind(self, *kinds: str) -> Choice:
         return tuple(ground for ground in self.grounds if ground.kind in kinds)
@@ -109,14 +113,23 @@ class Reasoner:
     def prove(self) -> Proof | None:
         tried = False
         for trial in self._promising():
-            lean = self._leanest(trial)
-            for each in (lean, self.trial(self.choice(lean.grounds)), trial):
-                tried = True
+            lean, tried = self._leanest(trial), True
+            for proof in self._tries(lean, trial):
+                if proof:
+                    return self._trimmed(proof, lean.grounds)
                 if self.effort.is_searched_out():
                     return None
-                if proof := self._search(each, 1 if each is lean else _BLIND):
-                    return self._trimmed(proof, lean.grounds)
         return None if tried else self._blindly()
+
+    def _tries(self, lean: Trial, full: Trial) -> Iterator[Proof | None]:
+        """A line that the samples can do without may still be the hint that the prover needs."""
+        yield self._search(lean, _FIRST)
+        yield self._search_named(lean)
+        hints = [line for line in self.of_kind("line") if line.native and line not in lean.grounds]
+        for chosen in dict.fromkeys((tuple(hints[:1]), tuple(hints))) if hints else ():
+            yield self._search_named(self.trial(self.choice((*lean.grounds, *chosen))))
+        yield self._search(self.trial(self.choice(lean.grounds)), _BRIEF)
+        yield self._search(full, _BRIEF)
 
     def is_promising(self) -> bool:
         return next(self._promising(), None) is not None
@@ -129,20 +142,25 @@ class Reasoner:
         spoken = set[str]().union(*map(_names_in, nearest))  # What a line speaks of by name is best left folded.
         rest = tuple(each for each in direct if getattr(_replaced(each), "name", "") not in spoken)
         few = ((), direct, nearest, rest + nearest, native, direct + native)
-        for chosen in (*few, definitions, definitions + nearest, lines, definitions + lines):
+        replaces = any(isinstance(line.content, Rewriting) for line in lines)
+        for count, chosen in enumerate((*few, definitions, definitions + nearest, lines, definitions + lines)):
+            if count == _PLAINEST and not replaces and self.whole.tally.fails:
+                return
             if (trial := self.trial(self.choice(chosen))).tally.holds:
                 yield trial
-        replaces = any(isinstance(line.content, Rewriting) for line in lines)
-        if self.whole.tally.fails and not replaces:
-            return
         # The grounds could not all be met at once, or one equation hid what another would show.
         for line in lines[:_MOST_SINGLES]:
             if self.effort.is_spent(_CHOOSING_SHARE):
                 return
-            for chosen in dict.fromkeys(((line,), (*definitions, line))):
+            for chosen in dict.fromkeys(((line,), self._around((line,)), (*definitions, line))):
                 if (trial := self.trial(self.choice(chosen))).tally.holds:
                     yield trial
                     break
+
+    def _around(self, chosen: Choice) -> Choice:
+        """With the other lines that bring in no further unknown."""
+        present = names(self.goal).union(*map(_names_in, chosen))
+        return tuple(line for line in self.of_kind("line") if _names_in(line) <= present)
 
     def _leanest(self, trial: Trial) -> Trial:
         """Drop each ground that the samples can do without: whole kinds first, then one at a time from the last."""
@@ -169,8 +187,12 @@ class Reasoner:
             trial = self.trial(self.choice(chosen))
             tally = trial.tally
             worth = not tally.failing or _misses_line(trial) or _is_elusive(trial.argument.claim, tally)
-            if worth and not self.effort.is_searched_out() and (proof := self._search(trial, _BLIND)):
+            if worth and not self.effort.is_searched_out() and (proof := self._search(trial, _BRIEF)):
                 return self._trimmed(proof, ())
+        # Samples seldom meet an equation that holds for every index, and as a rewriting it is used only once.
+        equations = [replace(line, content=line.statement) for line in cited if line.statement and line.native]
+        if any(is_equation(_innermost(line.content)) for line in equations) and not self.effort.is_searched_out():
+            return self._search(self.trial((*dict.fromkeys(equations), *self.choice(()))), _BRIEF)
         return None
 
     def _trimmed(self, proof: Proof, needed: Choice) -> Proof:
@@ -182,7 +204,8 @@ class Reasoner:
                 if trial.argument == proof.argument:
                     proof = Proof(trial.grounds, proof.argument, proof.attempt)
                 elif not trial.tally.fails:
-                    proof = self._search(trial, _TRIMMING) or proof
+                    was_named = proof.argument in self._named
+                    proof = (self._search_named(trial) if was_named else self._search(trial, _BRIEF)) or proof
         except OutOfTime:
             pass
         return proof
@@ -196,11 +219,27 @@ class Reasoner:
         vanishing = compare(op("*", rational(2), left := children(trial.argument.claim.conclusion)[0]), "==", left)
         return trial.samples.tally(vanishing).holds
 
-    def _search(self, trial: Trial, weight: float) -> Proof | None:
-        if (claim := trial.argument.claim) in self.effort.failed:
+    def _search_named(self, trial: Trial) -> Proof | None:
+        if trial.tally.fails or trial.argument in self._named:
             return None
-        if self._is_degenerate(trial):
+        self._named.add(trial.argument)
+        return self._search(trial, _BRIEF, named(trial.argument.claim, trial.argument.side_conditions, trial.samples))
+
+    def _search(self, trial: Trial, weight: float, general: Named | None = None) -> Proof | None:
+        """The prover works on the `general` form of the trial's claim, if there is one."""
+        claim = trial.argument.claim
+        general = general or Named(claim)
+        if general.claim in self.effort.failed or self._is_degenerate(trial):
             return None
+        attempt = self._proof_of(general.claim, weight)
+        if attempt is None or not all(self._proof_of(replace(claim, conclusion=x), _BRIEF) for x in general.signs):
+            return None
+        sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
+        if claim.given and not sampled and self.effort.search(find_example, claim) is None:
+            return None  # The grounds may contradict each other.
+        return Proof(trial.grounds, trial.argument, attempt)
+
+    def _proof_of(self, claim: Claim, weight: float) -> Attempt | None:
         try:
             check_sorts(claim)
         except SortError:
@@ -209,10 +248,12 @@ class Reasoner:
         if attempt is None or attempt.verdict != "proved" or attempt.certificate is None:
             self.effort.failed.add(claim)
             return None
-        sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
-        if claim.given and not sampled and self.effort.search(find_example, claim) is None:
-            return None  # The grounds may contradict each other.
-        return Proof(trial.grounds, trial.argument, attempt)
+        return attempt
+
+
+def _innermost(statement: object) -> Term:
+    assert isinstance(statement, Term)
+    return _innermost(statement.body) if isinstance(statement, Bind) else statement
 
 
 def _misses_line(trial: Trial) -> bool:

@@ -10,6 +10,7 @@ from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.instances import Known
 from exactwidth.review.arguing.matching import is_use_of, names
+from exactwidth.review.arguing.standard import standard_facts
 from exactwidth.review.symbols import AVERAGES
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import Witness
@@ -154,8 +155,10 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     kind == "lemma",
                     fact.particular,
                     tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
+                    fact.standing,
                 )
             )
+    facts += standard_facts(read.claim) if task.log_base is None else ()
     shown = reading(about(goal, (), sorts), "unicode")
     goal, facts, sorts = with_dependence(goal, facts, sorts)
     neighbours = tuple(

@@ -21,15 +21,22 @@ def may_be_positive(goal: Term, terms: Sequence[Term], stated: Sequence[Term], s
     barred = {*sorts.vectors, *sorts.matrices, *sorts.sets, *sorts.events}
     barred |= {name for name in sorts.standard if not _DIVERGENCE.match(name)}
     barred |= {name for statement in stated for name in _with_stated_range(statement)}
+    settled = {*stated, *(part for statement in stated for part in _guards(statement))}
     for part in (part for term in (goal, *terms) for part in subterms(term)):
         match part:
             case Op("abs" | "sign", (inner,)):
                 barred |= _factors(inner)
             case Op("max" | "min", (first, second)) if ZERO in (first, second):
                 barred |= _factors(first) | _factors(second)
-            case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in stated):
+            case Compare((left, right), _) if ZERO in (left, right) and (part is goal or part not in settled):
                 barred |= {name for side in (left, right) for _, term in summands(side) for name in _factors(term)}
     return [name for name in dict.fromkeys(atom.name for atom, _ in _computed(goal, *terms)) if name not in barred]
+
+
+def _guards(statement: Term) -> Iterator[Term]:
+    """The comparisons in the condition under which a fact was derived, if that fixes a name, as `t = 0` does."""
+    if isinstance(statement, Op) and statement.name == "or":
+        yield from (part for part in statement.args[:-1] if isinstance(part, Compare) and part.relations == ("!=",))
 
 
 def of_either_sign(definitions: Iterable[Term], terms: Sequence[Term]) -> set[str]:

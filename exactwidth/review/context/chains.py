@@ -1,13 +1,11 @@
-"""Within one display: how its statements hang together, what a chain yields, and whose reasons its remarks are."""
+"""Within one display: how its statements hang together, and what a chain yields."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from exactwidth.manuscripts.document import Display, Reference, text_of
 from exactwidth.review.context import cues
 from exactwidth.review.context.cues import Mood
-from exactwidth.review.context.records import Site
 from proofs_check.api.text import Statement, compare
 
 DEFINING = (":=", "=:")
@@ -43,22 +41,3 @@ def consequences(statement: Statement, whole: bool) -> Iterator[tuple[str, int, 
             return
         if count:
             yield compare(statement.links[0].left, strongest, link.right).latex, 0, count
-
-
-def add_reasons(display: Display, sites: Sequence[Site], remarks: Sequence[tuple[str, int]]) -> None:
-    """A remark, a tag or a reference belongs to the last link before it."""
-
-    def owners(offset: int) -> list[Site]:
-        earlier = [site for site in sites if site.link.start <= offset]
-        return [max(earlier, key=lambda site: site.link.start)] if earlier else list(sites[:1])
-
-    reasons: list[tuple[int, Sequence[str], str]] = [(offset, (), text) for text, offset in remarks]
-    reasons += [(offset, reference.keys, "") for offset, reference in display.references]
-    for tag in display.tags:
-        keys = [key for item in tag.items if isinstance(item, Reference) for key in item.keys]
-        reasons.append((tag.row[1] - 1, keys, text_of(tag.items)))
-    for offset, cited, words in reasons:
-        for site in owners(offset):
-            site.explained = True
-            site.words += " " + words.lower()
-            site.cites.update(cited)

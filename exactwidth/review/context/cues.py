@@ -124,6 +124,8 @@ _RESTRICTS = re.compile(
     r"\b(?:if|when|whenever|unless|otherwise|else|provided|mod|in distribution|large|even|odd|s\.t"
     r"|subject to)\b|^\W*on\b"
 )
+_RESULT = r"(?:lemma|claim|theorem|proposition|corollary|fact)"
+_LAST_RESULT = re.compile(rf"\b(?:this|previous|preceding|last|above) {_RESULT}\b(?! that)|\bthe {_RESULT} above")
 _BASE_TWO = re.compile(r"(?=.*(?:logarithm|\blogs?\b|\$ is)).*\b(?:base[ -](?:2|two|\$)|binary logarithm)")
 
 
@@ -277,6 +279,16 @@ def picks_point(before: str) -> bool:
         re.search(r"\b(?:choose|pick|take|find|let) \$ (?:be .{,40})?(?:with|such that|where|satisfying) $", before)
         is not None
     )
+
+
+def singles_out(before: str) -> bool:
+    """Whether what follows is said of one index, as in "fix a round with $"."""
+    return re.search(r"\b(?:fix\w*|such that|for which|at which|(?:round|time|step|index) \$)", before) is not None
+
+
+def names_last_result(words: str) -> bool:
+    """As in "by the previous lemma", with no reference."""
+    return _LAST_RESULT.search(words) is not None
 
 
 def restricts(words: str) -> bool:

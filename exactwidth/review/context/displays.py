@@ -12,9 +12,10 @@ from exactwidth.manuscripts.document import (
     text_of,
 )
 from exactwidth.review.context import cues
-from exactwidth.review.context.chains import DEFINING, add_reasons, mood_in_display
+from exactwidth.review.context.chains import DEFINING, mood_in_display
 from exactwidth.review.context.notes import COUNTERS, Notes, Setting, use_of
 from exactwidth.review.context.oddities import oddity
+from exactwidth.review.context.reasons import add_reasons
 from exactwidth.review.context.records import Record, Scope, Site
 from exactwidth.review.context.scopes import STATEMENTS
 from exactwidth.review.context.shapes import symbols
@@ -54,8 +55,7 @@ def note_display(notes: Notes, display: Display, setting: Setting) -> list[Site]
     for condition in {each.start: each for statement in split.statements for each in statement.conditions}.values():
         alone = split_display(" " * condition.start + formula.latex[condition.start : condition.end])
         sites += [_condition(notes, display, link) for link in alone.links if link.start not in placed]
-    remarks = [(remark.text, remark.start) for remark in split.remarks]
-    add_reasons(display, [site for site in sites if not site.reason], remarks)
+    add_reasons(display, [site for site in sites if not site.reason], split.remarks)
     notes.found.sites += sorted(sites, key=lambda site: site.link.start)
     notes.displays += 1
     notes.seen |= symbols(formula.latex)

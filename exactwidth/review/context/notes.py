@@ -6,17 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from exactwidth.manuscripts.document import (
-    Formula,
-)
+from exactwidth.manuscripts.document import Formula
 from exactwidth.review.arguing.matching import bases
 from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, consequences
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.laws import POINT_NAMES
+from exactwidth.review.context.properties import Said
 from exactwidth.review.context.records import Outline, Record, Scope, Site
-from exactwidth.review.context.scopes import STATEMENTS, Scopes
+from exactwidth.review.context.scopes import STANDING, STATEMENTS, Scopes
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact, FactKind
@@ -69,24 +68,7 @@ class Notes:
         if setting.mood == "quantifier" and not statements and cues.is_universal(setting.before):
             self.unconfined(formula, setting)
         if _INTRODUCES.search(setting.before) or setting.mood == "quantifier":
-            shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
-            head = re.split(r":(?!=)|\\colon", formula.latex)[0]
-            fresh = (
-                frozenset().union(*(shape.subjects for shape in shapes if not shape.defined))
-                if statements
-                else symbols(head)
-            )
-            if fresh and (statements or re.fullmatch(r"[a-zA-Z\\,{}\s]+", head)):
-                self.note(
-                    Record(
-                        None,
-                        use_of(formula, 0, len(formula.latex)),
-                        fresh,
-                        self.position if setting.since is None else setting.since,
-                        self.scopes.current,
-                        introduces=fresh,
-                    )
-                )
+            self.introduce(formula, statements, setting)
         for statement in statements:
             if statement.joint in ("or", "iff") or any(
                 other.joint in ("or", "iff", "implies", "impliedby") for other in statements
@@ -95,13 +77,30 @@ class Notes:
             self.statement(statement, formula, setting, [])
         self.seen |= symbols(formula.latex)
 
+    def introduce(self, formula: Formula, statements: Sequence[Statement], setting: Setting) -> None:
+        """Note that the formula's subjects start afresh, as in "let $x > 0$", "fix $p, q$" and "let $f : X \\to Y$"."""
+        head = re.split(r":(?!=)|\\colon", formula.latex)[0]
+        if re.fullmatch(r"[a-zA-Z\\,{}\s]+", head) and (not statements or head != formula.latex):
+            fresh = symbols(head)
+        else:
+            shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
+            fresh = frozenset().union(*(shape.subjects for shape in shapes if not shape.defined))
+        if fresh:
+            use, since = (
+                use_of(formula, 0, len(formula.latex)),
+                self.position if setting.since is None else setting.since,
+            )
+            bare = not statements and head == formula.latex and "fix" in setting.before
+            self.note(Record(None, use, fresh, since, self.scopes.current, introduces=fresh, lasting=bare))
+
     def unconfined(self, formula: Formula, setting: Setting) -> None:
         """A plain "for all x" gives x the range of all the reals, so no proof may take it to be positive."""
         for name in (each.strip() for each in formula.latex.split(",")):
             if re.fullmatch(r"[a-z]|\\(?:theta|lambda)", name) and name not in COUNTERS:
-                self.worded(name, "signed", "", formula, replace(setting, mood="condition"))
+                self.worded(Said(name, 0, kind="signed"), formula, replace(setting, mood="condition"))
 
-    def worded(self, subject: str, kind: str, statement: str, formula: Formula, setting: Setting) -> None:
+    def worded(self, said: Said, formula: Formula, setting: Setting) -> None:
+        subject, kind, statement = said.subject, said.kind, said.statement
         environment = self.scopes.environment
         if (
             environment
@@ -115,6 +114,8 @@ class Notes:
         scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting)
         if kind == "metric" and not self.scopes.current.within("proof", "example"):
             scope = self.scopes.document  # A space keeps its metric.
+        elif said.lasting and scope.kind == "section":
+            scope = self.scopes.chapter
         use = use_of(formula, 0, len(formula.latex))
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
@@ -128,6 +129,7 @@ class Notes:
                 scope,
                 topic=repr(fact),
                 subjects=own,
+                lasting=said.lasting,
             )
         )
 
@@ -190,6 +192,7 @@ class Notes:
                 tuple(name for name in general if bases([name], symbols(latex))),
                 likely=setting.likely and kind == "line",
                 particular=(setting.particular or statement.existential) and not defining,
+                standing=kind == "hypothesis" and scope.kind in STANDING and not cues.singles_out(setting.before),
             )
             use = use_of(formula, statement.links[first].left.start, link.right.end, link.start)
             # Any side of a defining chain is a formula for what it defines, and so is an identity for a function.

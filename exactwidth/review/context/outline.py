@@ -24,7 +24,7 @@ from exactwidth.review.context.displays import note_display
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.notes import Notes, Setting
 from exactwidth.review.context.records import Outline, Record, Site
-from exactwidth.review.context.scopes import outliving, prolong_sole_meanings
+from exactwidth.review.context.scopes import outliving, prolong_sole_meanings, prolong_sole_ranges
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import symbols
 from proofs_check.api.text import split_display
@@ -36,6 +36,7 @@ def outline(pieces: Sequence[Sentence | Item], formulas: Formulas) -> Outline:
         walk.visit(number, piece)
     walk.found.records += list(outliving(walk.found.records))
     prolong_sole_meanings(walk.found.records)
+    prolong_sole_ranges(walk.found.records)
     return walk.found
 
 
@@ -111,7 +112,7 @@ class _Walk(Notes):
         if self.explaining and not cues.explains_display(text):
             self.explaining = None
         for scope in scopes.current.outwards():
-            scope.cites.update(sentence.keys if scope.kind == "proof" else ())
+            scope.cites.update((*sentence.keys, *self.unnumbered(text)) if scope.kind == "proof" else ())
         if (proof := scopes.current.within("proof")) and cues.is_indirect(text):
             proof.indirect = True
         if cues.justifies_previous(text):
@@ -167,7 +168,7 @@ class _Walk(Notes):
                 self.inline(part.formula, setting)
                 for each in said:
                     if each.offset == offset and not each.sort and mood != "mentioned":
-                        self.worded(each.subject, each.kind, each.statement, part.formula, setting)
+                        self.worded(each, part.formula, setting)
             else:
                 self.explain(text[last:offset], ())
                 position = self.position
@@ -201,9 +202,12 @@ class _Walk(Notes):
         in_theorem = environment is not None and environment.kind == "theorem"
         return in_theorem and (cues.is_part(text) or self.scopes.is_in_item)
 
+    def unnumbered(self, words: str) -> tuple[str, ...]:
+        return self.scopes.last_result() if cues.names_last_result(words) else ()
+
     def explain(self, words: str, keys: Sequence[str]) -> None:
         for site in self.explaining[0] if self.explaining else ():
-            site.cites.update(keys)
+            site.cites.update(keys, self.unnumbered(words))
             site.explained |= cues.gives_reason(words)
             site.words += words
 

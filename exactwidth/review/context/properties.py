@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from exactwidth.manuscripts.document import Inline
 from exactwidth.review.context import laws
 from exactwidth.review.context.sentences import Sentence
+from exactwidth.review.context.shapes import is_distinctive
 
 _SORTS = {
     "integer": r"integers?|natural numbers?",
@@ -51,6 +52,8 @@ _ADJECTIVES = (
     r"|whose)\b)[\w\-.,()]+ |\$-[\w-]+,? )"
 )
 _AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
+#: What goes on after a domain, as in "is convex over the set $ and $-Lipschitz".
+_FURTHER = re.compile(r" ?(?:(?:on|over|in) )?(?:[a-z]+ ){,2}\$,? and (?:\$-)?[\w-]+(?: convex)?(?! \$| (?:is|are)\b)")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
 #: The words between a subject and what completes it. No other formula but a mean stands among them.
 _LEAD = r"(?! (?:is|are|does|do) not)(?:[a-z\-. ]|(?<=mean )\$){,70}?"
@@ -66,11 +69,12 @@ class Said:
     """Of `subject`, in LaTeX: its `sort`, a property of some `kind`, or a `statement` from `laws`."""
 
     subject: str
-    part: Inline
     offset: int
     sort: str = ""
     kind: str = ""
     statement: str = ""
+    #: Whether it says what kind of thing the subject is, which the text will not repeat.
+    lasting: bool = False
 
 
 def properties(sentence: Sentence) -> Iterator[Said]:
@@ -81,12 +85,12 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             r" (?:is|be) a (?:\w+ )?metric space", text[offset + 1 :]
         ):
             if pair := re.fullmatch(r"\(.+,(.+)\)", latex):
-                yield Said(pair[1].strip(), part, offset, kind="metric")
+                yield Said(pair[1].strip(), offset, kind="metric")
             continue
         if typed := re.fullmatch(r"(.+?)\s*(?::|\\colon)(.+)\\(?:to|rightarrow)\b\s*(.+)", latex):
-            yield from (Said(typed[1], part, offset, statement=each) for each in laws.of_values(*typed.groups()))
+            yield from (Said(typed[1], offset, statement=each) for each in laws.of_values(*typed.groups()))
         if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
-            yield from (Said(name, part, offset, kind="foreign") for name in _listed(field[1]))
+            yield from (Said(name, offset, kind="foreign") for name in _listed(field[1]))
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
             continue
         if not _WHOLE.fullmatch(latex, head.end(1)) or re.match(r"\\(?:log|ln|exp|nabla)\b", latex):
@@ -95,7 +99,7 @@ def properties(sentence: Sentence) -> Iterator[Said]:
         if owner := re.search(r"(\w+) of $", text[:offset]):
             if owner[1].startswith("gradient") and after and (law := re.search(r"\$-lipschitz", after[0])):
                 constant = formulas.get(after.start() + law.start())
-                yield from _filled(laws.ADJECTIVES[laws.SMOOTH], head[1], constant, part, offset) if constant else ()
+                yield from _filled(laws.ADJECTIVES[laws.SMOOTH], head[1], constant, offset) if constant else ()
             if not re.fullmatch("sequence|family|collection|set|sample|pair", owner[1]):
                 continue
         before = _BEFORE.search(text, max(0, offset - 80), offset)
@@ -108,7 +112,8 @@ def properties(sentence: Sentence) -> Iterator[Said]:
                 )
             )
         yield from () if text[:offset].endswith("mean ") else _completed(text, subjects, part, offset, formulas)
-        for phrase in filter(None, (before, after)):
+        further = after and _FURTHER.match(text, after.end())
+        for phrase in filter(None, (before, after, further)):
             yield from _said_in(phrase, subjects, part, offset, formulas)
 
 
@@ -137,13 +142,13 @@ def _said_in(
     numbered = {subject for subject in subjects if re.search(r"_\{?\d", subject)}
     plain = not numbered and not re.search(r"^\W*given|conditional|copies", phrase.string)
     if find(f"(?:{_KINDS['independent']})") and subjects and plain:
-        yield Said(",".join(subjects), part, offset, kind="independent")
+        yield Said(",".join(subjects), offset, kind="independent")
     for subject in subjects:
         if re.search("definite|psd|symmetric", phrase[0]) and not re.search("[A-Z]", subject):
             continue  # It is said of a function, or of its Hessian.
         for sort, words in _SORTS.items():
             if (found := find(f"(?:{words})")) and (phrase.start() > offset or found.end() + 1 == offset):
-                yield Said(subject, part, offset, sort=sort)
+                yield Said(subject, offset, sort=sort)
         for kind, words in _KINDS.items():
             if (
                 kind != "independent"
@@ -151,18 +156,16 @@ def _said_in(
                 and holds_throughout(found)
                 and subject not in numbered
             ):
-                yield Said(subject, part, offset, kind=kind)
+                yield Said(subject, offset, kind=kind)
         for words, statements in laws.ADJECTIVES.items():
             if (found := find(words)) and ("$" not in found[0] or found.start() in formulas):
-                yield from _filled(statements, subject, formulas.get(found.start()), part, offset)
+                yield from _filled(statements, subject, formulas.get(found.start()), offset)
 
 
-def _filled(
-    statements: Sequence[str], subject: str, constant: Inline | None, part: Inline, offset: int
-) -> Iterator[Said]:
+def _filled(statements: Sequence[str], subject: str, constant: Inline | None, offset: int) -> Iterator[Said]:
     for law in statements:
         if statement := laws.filled(law, subject, constant.formula.latex if constant else ""):
-            yield Said(subject, part, offset, statement=statement)
+            yield Said(subject, offset, statement=statement)
 
 
 def _completed(
@@ -172,14 +175,16 @@ def _completed(
     for words, statements in laws.COMPLEMENTS.items():
         if found := re.compile(rf"{_LEAD}{words}").match(text, offset + 1):
             for subject in subjects:
-                yield from _filled(statements, subject, formulas.get(found.end() - 1), part, offset)
-    over = re.compile(rf"{_LEAD}distributions? (?:on|over) (?:[\w ]{{,30}} )?\$").match(text, offset + 1)
+                yield from _filled(statements, subject, formulas.get(found.end() - 1), offset)
+    noun = "" if re.search(r"distributions? $", text[:offset]) else rf"{_LEAD}distributions?"
+    over = re.compile(rf"{noun} (?:on|over) (?:[\w ]{{,30}} )?\$").match(text, offset + 1)
     simplex = re.search(r"\\in\s*\\Delta\s*(?:[_^]\{?([^{}]+)\}?|\((.+)\))$", part.formula.latex.strip())
     outcomes = formulas.get(over.end() - 1) if over else None
     if where := outcomes.formula.latex if outcomes else simplex and (simplex[1] or simplex[2]):
         for subject in subjects:
             yield from (
-                Said(subject, part, offset, statement=each) for each in laws.of_distribution(subject, where.strip())
+                Said(subject, offset, statement=each, lasting=is_distinctive(subject))
+                for each in laws.of_distribution(subject, where.strip())
             )
 
 

@@ -77,7 +77,7 @@ class Facts:
         chosen += [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
         chosen += _projection(site, [link, *(fact.latex for fact, _ in chosen)])
         written_out = [
-            (replace(fact, latex=latex, general=(), particular=True), record)
+            (replace(fact, latex=latex, general=_brought(latex, fact), particular=True), record)
             for fact, record in chosen
             if record.parameters and record.equates and not fact.particular
             for latex in restated(record.sides[0], record.sides[1], link)
@@ -179,7 +179,7 @@ class _Hiding:
                         meaning.replaced.append(record)
                     else:
                         meaning.since = meaning.since or newer.since
-            elif introduced and about and record.since < introduced.since and not self._is_of_this_result(record):
+            elif introduced and about and record.since < introduced.since and not self._outlasts(record, introduced):
                 meaning.since = meaning.since or (introduced.since if defines else 0)
             else:
                 meaning.kept.append(record)
@@ -200,9 +200,10 @@ class _Hiding:
     def is_local(self, record: Record) -> bool:
         return record.scope.within("theorem", "proof") in self.unit - {None}
 
-    def _is_of_this_result(self, record: Record) -> bool:
-        """A proof's "fix x" does not take back what its theorem supposes of x."""
-        return self.is_local(record) and not (record.fact and record.fact.kind == "definition")
+    def _outlasts(self, record: Record, introduced: Record) -> bool:
+        """A proof's "fix x" does not take back what its theorem supposes of x, nor what kind of thing x is."""
+        supposed = self.is_local(record) and not (record.fact and record.fact.kind == "definition")
+        return supposed or (record.lasting and introduced.lasting)
 
     def _visible(self, records: list[Record]) -> list[Record]:
         found: dict[int, Record] = {}
@@ -212,6 +213,11 @@ class _Hiding:
                 if moment < record.scope.end and not record.on_request and record.chain != self.site.position:
                     found[id(record)] = record
         return sorted(found.values(), key=lambda record: -record.since)
+
+
+def _brought(written_out: str, definition: Fact) -> tuple[str, ...]:
+    """The names that came into a definition with its arguments. It holds for all their values."""
+    return tuple(sorted(symbols(written_out) - symbols(definition.latex)))
 
 
 def _projection(site: Site, formulas: Sequence[str]) -> list[tuple[Fact, Record]]:

@@ -12,6 +12,8 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _SYMBOL = rf"(?:\\[a-zA-Z]+{_GROUP}|\\[a-zA-Z]+|[a-zA-Z])"
 _ARGUMENT = rf"{_SYMBOL}(?:'|[_^]{_GROUP})*"
 _PARAMETER = re.compile(rf"(?:(?<=[(,] )|(?<=\()|(?<=[_^]\{{)|(?<=\\parallel )){_SYMBOL}(?=[,)}}]| \\parallel)")
+#: Not just inside an accent or a font. A fraction, a root and a binomial coefficient only group their arguments.
+_UNDECORATED = r"(?:(?<![a-z]\{)|(?<=frac\{)|(?<=sqrt\{)|(?<=binom\{))"
 _MOST = 2
 
 
@@ -37,7 +39,7 @@ def restated(defined: str, body: str, link: str) -> Iterator[str]:
 
 def _whole(symbol: str) -> str:
     """A pattern for the symbol where it is no part of another, as `h` is of `\\hat{h}`, `h'` and `\\phi`."""
-    return rf"(?<![\\a-zA-Z])(?<![a-z]\{{){re.escape(symbol)}(?![a-zA-Z'])"
+    return rf"(?<![\\a-zA-Z]){_UNDECORATED}{re.escape(symbol)}(?![a-zA-Z'])"
 
 
 def _clashes(name: str, value: str, body: str) -> bool:

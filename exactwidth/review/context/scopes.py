@@ -14,8 +14,11 @@ _SETTING = re.compile(
     r"(?!.*experiment).*(?:prelim|notation|setting|set-?up|problem|model|assumption|definition|background)",
     re.IGNORECASE,
 )
+_INTERVAL = re.compile(r"\\[a-z]+ \\in [\[(][^a-zA-Z]+[\])]|\d \\?(?:<|leq?) \\[a-z]+ \\?(?:<|leq?) \d")
 _ENVIRONMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark", "footnote", "float", "abstract")
 STATEMENTS = ("theorem", "definition", "assumption")
+#: What is supposed for the whole of one of these is the setting, and no case.
+STANDING = ("document", "chapter", "section", "theorem")
 
 
 class Scopes:
@@ -29,6 +32,7 @@ class Scopes:
         self.is_setting = False
         self._begun: list[tuple[str, Scope | None]] = []  # each open environment's kind, and its scope if it has one
         self._unproved: Scope | None = None
+        self._results: list[str] = []  # a label of our own for each theorem
 
     def enter_section(self, section: Section, position: int) -> None:
         if section.level > 2:
@@ -59,11 +63,18 @@ class Scopes:
         self.labelled.update(dict.fromkeys(begin.labels, scope))
         if begin.kind == "theorem":
             self._unproved = scope
+            self._results.append(f"result at {position}")
+            self.labelled[self._results[-1]] = scope
         elif begin.kind == "proof":
             keys = [key for item in begin.title if isinstance(item, Reference) for key in item.keys]
             named = [self.labelled[key] for key in keys if key in self.labelled]
             scope.theorem = named[0] if named else None if keys else self._unproved
             scope.cites = scope.theorem.cites if scope.theorem else scope.cites
+
+    def last_result(self) -> tuple[str, ...]:
+        """The label of the latest theorem, apart from one that is being stated or proved."""
+        own = {scope.theorem or scope for scope in self.current.outwards()}
+        return tuple(key for key in self._results[-3:] if self.labelled[key] not in own)[-1:]
 
     def end(self, position: int) -> None:
         if self._begun and (scope := self._begun.pop()[1]):
@@ -146,4 +157,17 @@ def prolong_sole_meanings(records: Sequence[Record]) -> None:
         defines = record.fact is not None and record.fact.kind == "definition"
         defines &= record.topic.endswith(",") or len(name) > 1
         if chapter and defines and not others and record.scope.kind in ("section", "theorem"):
+            record.scope = chapter
+
+
+def prolong_sole_ranges(records: Sequence[Record]) -> None:
+    """A Greek letter keeps the interval that the running text gives it, if its chapter gives it no other meaning."""
+    said: dict[tuple[str, Scope | None], list[Record]] = {}
+    for record in (each for each in records if each.fact):
+        for name in record.subjects:
+            said.setdefault((name, record.scope.within("chapter")), []).append(record)
+    for (_, chapter), (record, *others) in said.items():
+        assert record.fact is not None
+        agreed = all(each.fact and each.fact.latex == record.fact.latex for each in others)
+        if chapter and agreed and record.scope.kind == "section" and _INTERVAL.fullmatch(record.fact.latex):
             record.scope = chapter
