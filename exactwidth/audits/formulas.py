@@ -17,7 +17,7 @@ from proofs_check.notation import read_claim, read_definitions
 if TYPE_CHECKING:
     from exactwidth.conjectures.language.conjecture import Conjecture
 
-_PLAIN = re.compile(r"[^\\{}'\x7f-\U0010ffff]*")
+_PLAIN = re.compile(r"[^\\{}\x7f-\U0010ffff]*")
 _OPTION = re.compile(
     r"(?<![\w-])--(given|int|let|function|log-base|up-to|point|class|classes|over|\w+-classes|\w+-points"
     rf"|{'|'.join(SORTS)})\b"
@@ -113,6 +113,8 @@ def _definitions(top: Entry, entry: Entry, reserved: Sequence[str] = (), literal
 
 def _may_name(text: str, name: str, literally: bool) -> bool:
     if not ((literally or _PLAIN.fullmatch(text)) and name.isascii() and name.isidentifier()):
+        return True
+    if "'" in text and "prime" in name:  # x' is x_prime.
         return True
     return name in text and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text) is not None
 

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from types import TracebackType
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -25,6 +25,21 @@ app = typer.Typer(
 )
 for group in (review, audit, numbers, algebra, search, cover, learning):
     app.add_typer(group.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"exactwidth {version('exactwidth')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """The options that stand before a command."""
 
 
 def main() -> None:

@@ -207,3 +207,9 @@ def test_a_shared_definition_warns_only_the_steps_that_use_it(read):
 def test_groups_of_independent_families(read, written, groups):
     (step,) = read(f'{HEAD}claim = "expect(X[1]*Y[1]) == 0"\nrandom = "X, Y"\nindependent = {written}').steps
     assert list(step.claim.independent) == groups
+
+
+@pytest.mark.parametrize("name", ["x'", "x_prime"])
+def test_a_shared_definition_with_a_prime_is_found_in_either_spelling(read, name):
+    (step,) = read(f'let = "{name} = x + 1"\n[[step]]\nid = "a"\nclaim = "x\' > x"').steps
+    assert reading(step.claim) == "x + 1 > x"

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -52,3 +53,8 @@ def test_windows_expands_wildcards_in_files_and_not_in_formulas(cli, monkeypatch
     monkeypatch.setattr(app, "app", lambda **options: calls.append(options))
     cli(command, "m*n")
     assert calls == [{"windows_expand_args": expands}]
+
+
+def test_the_version_is_the_installed_one(cli):
+    shown = cli("--version")
+    assert (shown.code, shown.out) == (0, f"exactwidth {version('exactwidth')}\n")
