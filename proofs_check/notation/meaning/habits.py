@@ -11,7 +11,7 @@ from proofs_check.notation.parser.scope import Scope
 from proofs_check.notation.symbols import GREEK
 
 _EVENT_LETTERS = ("A", "B", "C", "E", "F", "G")
-#: Beside a matrix, it counts for little that one of these is a number elsewhere.
+#: Beside vectors, it counts for little that one of these is a number elsewhere.
 _OFTEN_MATRICES = ("A", "B", "W", "U", "Phi", "Sigma", "Lambda")
 _COMPLEMENT = Var("c")
 
@@ -43,7 +43,7 @@ def habits(
     if scope.lenient:
         yield from _points(nodes, scope)
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
-    if any(sort == "matrix" for _, _, sort in shaped):
+    if any(sort in ("vector", "matrix") for _, _, sort in shaped):
         shaped = [(rank, use, sort) for rank, use, sort in shaped if sort != "number" or use[0] not in _OFTEN_MATRICES]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):

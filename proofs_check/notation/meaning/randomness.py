@@ -84,7 +84,7 @@ def _free_names(form: Term) -> set[str]:
 def _drawn_parts(form: Term) -> set[str]:
     """What is random in a tuple or a formula that has a law."""
     names = _names([form])
-    return {*names.values} - names.indices
+    return {*names.values} - {*names.indices, *_COUNTERS, *_PARAMETERS}
 
 
 def _bare(index: Term) -> list[str]:
@@ -213,7 +213,8 @@ class Randomness:
         found = {name for name in names.values if name in {*_PARAMETERS, *self._bounds} and name not in members}
         found |= {name for name in names.values if name in ("mu", "Delta") or name.endswith("_star")}
         found |= {name for node in nodes if isinstance(node, Bind) and (name := head_name(node.domain))[1:] == "_cal"}
-        return found if {*names.values, *names.functions} - found - self.constant - self._indices else set()
+        others = {*names.values, *names.functions} - found - self.constant - self._indices
+        return found if others else found & {*_PARAMETERS}
 
     def _processes(self, average: Op, bound: Collection[str]) -> set[str]:
         r"""The functions that are applied to nothing random, as `N` is in `\mathbb{E}[N_k(T)]`."""
@@ -344,7 +345,7 @@ class Randomness:
             dependent += [name for name in told if name not in names.indices and not afresh]
             if variable not in mentioned(body):
                 drawn = {name for draw in draws for name in self._drawn_names(draw)}
-                shown = [name for name in names.values if name in drawn and name not in names.indices]
+                shown = [name for name in everything if name in drawn and name not in names.indices]
                 settled = {*self.constant, *names.indices, *(_PARAMETERS if self.scope.lenient else ())}
                 unsettled = [name for name in names.values if name not in settled]
                 lawful = any(len(children(draw)) > 1 or not isinstance(children(draw)[0], Var) for draw in draws)

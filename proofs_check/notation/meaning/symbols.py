@@ -105,6 +105,17 @@ class Symbols(Products):
             return self.build(Op(_OF_LAWS[base], parts), bound)
         if whole == "matrix" and template == "(#)" and sorts[0] in ("vector", "matrix"):
             return self.build(Op("*", (Var(base), parts[0])), bound)
+        shorter = _without_last_index(template)
+        if (
+            shorter
+            and sort == "number"
+            and self.inference.sorts.get((base, shorter[0])) == "vector"
+            and (base, shorter[0]) in self.inference.uses
+            and self._is_coordinate(parts[shorter[1]], bound)
+        ):
+            rest = [part for at, part in enumerate(parts) if at != shorter[1]]
+            vector = self.build(Op(f"@{shorter[0]}", (Var(base), *rest)), bound)
+            return self._coordinate(vector.term, parts[shorter[1]], bound)
         as_value = base in naming.bare and base in naming.binders and template in naming.applied
         as_value = as_value or (base in naming.bare and is_call(template) and template in naming.applied)
         if as_value and self.scope.lenient:  # Some fact names it, but the link needs no value of it.
@@ -121,17 +132,6 @@ class Symbols(Products):
                 f"{self.scope.spellings.get(base, base)} with a subscript is a coordinate of the bold one"
             )
             return self._coordinate(self.build(Var(f"{base}_bf"), bound).term, parts[0], bound)
-        shorter = _without_last_index(template)
-        if (
-            shorter
-            and sort == "number"
-            and self.inference.sorts.get((base, shorter[0])) == "vector"
-            and (base, shorter[0]) in self.inference.uses
-            and self._is_coordinate(parts[shorter[1]], bound)
-        ):
-            rest = [part for at, part in enumerate(parts) if at != shorter[1]]
-            vector = self.build(Op(f"@{shorter[0]}", (Var(base), *rest)), bound)
-            return self._coordinate(vector.term, parts[shorter[1]], bound)
         return None
 
     def _is_light(self, name: str) -> bool:

@@ -11,7 +11,7 @@ from proofs_check.notation.tokens.tree import Row, has, leaves, split
 
 def sees_ends(parser: Cursor) -> bool:
     """Whether the scripts here are points. With no integral about, those of `[Ax]_i^2` may pick a coordinate."""
-    if parser.lenient or not parser.latex or not parser.sees("_"):
+    if not parser.latex or not parser.sees("_"):
         return False
     integrated = parser.peek(2).kind == "^" and has(list(leaves(parser.whole)), ("∫",))
     return integrated or has(parser.peek(1).items, ("==",))
@@ -33,7 +33,8 @@ def evaluated(parser: Cursor, form: Term) -> Term:
         parser.fail("this point has a letter that is bound before it; rename one of the two", first)
     elsewhere = parser.scope.places.get(variable, parser.place).text != parser.place.text
     if elsewhere and len(free_variables(form)) > 1:
-        parser.fail(f"another formula speaks of {variable} too, and may tie other names to it; rename one", first)
+        cause = f"another formula speaks of {variable} too, and may tie other names to it; rename one"
+        parser.doubt(f"only what shows {variable} depends on it", cause, first)
     if any(_hides(parser, node, variable) for node in subterms(form)):
         parser.fail(f"this does not show all that varies with {variable}; write its values out", first)
     if any(

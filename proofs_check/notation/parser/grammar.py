@@ -160,7 +160,7 @@ class Grammar(Products):
             return term
         outer, addends = len(self.loose), 1
         first, term = self.peek(), product_of(self.factors())
-        if self.sees("mid", "_") and not self.lenient:
+        if self.sees("mid", "_") and (not self.lenient or has(self.peek(2).items, ("==",))):
             term = self._before_bar(self.as_value(term, first), first)
         while self.peek().kind in ("+", "-") or self.peek().text in ("\\pm", "\\mp", "⊕"):
             sign = self.take()

@@ -163,6 +163,8 @@ class Products(Operands):
         if first.kind == "frac" and self.peek().kind in ("^", "!"):
             cause = "this may apply to the whole fraction or to its numerator; put the fraction in brackets"
             self.doubt("a power after a fraction is that of the whole", cause)
+        if self.lenient and self.sees("refused") and self.peek().text in (")", "]"):
+            self.doubt(f"the second `{self.take().text}`, which closes nothing, is a misprint", "")
         raised, scripts = False, 0
         while self.peek().kind in _POSTFIX:
             script = [token.kind for token in self.peek(1).items] if self.peek(1).kind == "{" else [self.peek(1).kind]

@@ -136,6 +136,8 @@ class Usage:
             updated = not at and not arithmetic and indexed and has(row[end + 2 : end + 3], ("==", ":=", "related"))
             if (updated and is_step(script)) or [each.text for each in script] in (["0"], ["1"]):
                 self.iterated.add(key)
+            if row[at].text.endswith("_hat") and spell(script) in ("i", "j", "k"):  # What it estimates has that index.
+                self.iterated.add(f"{row[at].text.removesuffix('_hat')}//")
         raised = [token.kind for token in row[end : end + 3 : 2]] == ["^", "("]
         if (bracket := end + 2 * raised) < len(row) and row[bracket].kind in ("(", "[", "\\{"):
             if row[bracket].kind == "(":

@@ -33,7 +33,10 @@ _FENCES = {"|": ("\\lvert", "\\rvert"), "‖": ("\\lVert", "\\rVert")}
 
 
 def nest(tokens: Sequence[Token]) -> Row:
-    """The tokens with each pair of brackets as one. A bracket with no partner becomes a "refused" token."""
+    """The tokens with each pair of brackets as one. A bracket with no partner becomes a "refused" token.
+
+    That token keeps its text if it only repeats the bracket before it.
+    """
     rows: list[list[Token]] = [[]]
     opened: list[Token] = []
     for token in tokens:
@@ -61,7 +64,9 @@ def nest(tokens: Sequence[Token]) -> Row:
             else:
                 cause = "does not match the one that it closes; change one of them"
                 cause = cause if opened else "closes nothing; remove it, or open it earlier"
-                rows[-1].append(refused(f"this bracket {cause}", token.start, token.end))
+                stray = refused(f"this bracket {cause}", token.start, token.end)
+                doubled = not opened and bool(row) and row[-1].text == token.kind in (")", "]")
+                rows[-1].append(replace(stray, text=token.kind) if doubled else stray)
     while opened:
         items = rows.pop()
         rows[-1] += _unclosed(opened.pop(), items)

@@ -86,6 +86,11 @@ READ = rows(r"""
     \inf_{q(0) = 1} q(x) \le 1  ~~  inf(at(q, x) for q in reals() if at(q, 0) == 1) <= 1
     \hat\mu^k \le \mu^{a_t} + \|w^t\|  ~~  mu_hat[k] <= mu(a[t]) + norm(w[t], 2) for integer k, t, vector w
     \frac{\mathbf{d}^\top u}{\mathbf{d}^\top v} = 1  ~~  inner(d_bf, u)/inner(d_bf, v) == 1 for vector d_bf, u, v
+    \Pi_{i=1}^2 a_i = \Sigma_{i \in [2]} a_i  ~~  prod(a[i] for i in 1..2) == sum(a[i] for i in 1..2)
+    \sum_{\{i \in S : a_i > 0\}} a_i > 0  ~~  sum(a(i) for i in S if a(i) > 0) > 0 for set S
+    \sup_{\|w\| \le B_w} \|w\| = B_w  ~~  sup(norm(w_, 2) for w_ in vectors() if norm(w_, 2) <= B(w)) == B(w)
+    [x^2]_{x=0}^{1} = t^2 \big|_{t=1}  ~~  1^2 - 0^2 == 1^2
+    \mathbb{E}[f(X)]] = 1  ~~  expect(f(X)) == 1 for random X
 """)
 
 #: A link, one of its facts, and how the link is read beside it.
@@ -94,6 +99,7 @@ BESIDE = rows(r"""
     b W = b (1 + g w)  ~~  \langle b, W \rangle = \|w\|  ~~  b*W == b*(1 + g*w)
     \sum_i a_i = \sum_{i=1}^n b_i  ~~  \sum_{i=1}^t c_i = 1  ~~  sum(a[i] for i in 1..n) == sum(b[i] for i in 1..n)
     f'(a) \le 1  ~~  |f'| \le f(0)  ~~  derivative(f(z) for z in at(a, 1)) <= 1
+    f(x - \nabla f(x)) = 0  ~~  f(y) \le 2 f  ~~  f_of(x - derivative(f_of(z) for z in at(x, 1))) == 0
     (A + 1) x = b  ~~  \|A x\| \le \operatorname{tr} A  ~~  (A + 1*identity())*x == b
 """)
 
@@ -132,6 +138,13 @@ def test_a_link_is_read(latex, expected):
 @pytest.mark.parametrize(("latex", "fact", "expected"), BESIDE)
 def test_a_fact_informs_the_link_but_never_makes_nonsense_of_it(latex, fact, expected):
     assert to_plain(read_link(latex, [fact]).claim.conclusion) == expected
+
+
+def test_draws_in_one_subscript_come_one_after_the_other():
+    one, other = r"\mathbb{E}_{(x, y) \sim D}", r"\mathbb{E}_{h \sim \rho}"
+    link = rf"{one} {other} [y h(x)] = \mathbb{{E}}_{{(x, y) \sim D, h \sim \rho}} [y h(x)]"
+    left, right = read_link(link).claim.conclusion.sides
+    assert left == right
 
 
 def test_a_pair_that_is_drawn_makes_only_its_members_random():

@@ -10,7 +10,7 @@ import pytest
 from proofs_check import prove, solve, verify
 from proofs_check.errors import InputError
 from proofs_check.kernel.sorts import check_sorts
-from proofs_check.kernel.terms import Bind, Var, map_children, substitute
+from proofs_check.kernel.terms import Bind, Var, free_variables, map_children, substitute
 from proofs_check.notation import flat_names, parse, read_claim, reading, to_latex, to_mathml, to_plain, to_unicode
 from proofs_check.notation.printers.spellings import respelt
 
@@ -377,3 +377,9 @@ def test_an_expression_may_be_a_member_of_an_order():
     assert read_claim(r"n \ln n \in \Omega(n)") == read_claim(r"n \ln n = \Omega(n)")
     with pytest.raises(InputError):
         read_claim(r"Q \in O(n)")
+
+
+@pytest.mark.parametrize(("one", "other"), [("h", "h'"), ("u_1", "u_2"), ("h", "h^*")])
+def test_a_second_variable_with_the_same_letter_is_bound_too(one, other):
+    claim = read_claim(rf"\sup_{{{one} \in S, {other} \in S}} ({one} - {other}) \ge 0")
+    assert free_variables(claim.conclusion) == ("S",)

@@ -21,6 +21,7 @@ _LOGARITHMS = {Op("e"): "ln", TWO: "log2", rational(10): "log10"}
 _BASES = table("e ln 2 log2 10 log10")
 _OF_MATRICES = table("tr trace Tr trace trace trace Trace trace det determinant")
 _GROWTH = table("O big_o o little_o Omega big_omega Theta big_theta")
+_BIG_LETTERS = table("Sigma sum Pi prod")
 _IN_PROBABILITY = ("o_{p}", "o_{P}", "o_{\\mathbb{P}}")
 _SIZES = ("n", "m", "T", "d", "k", "N", "t", "K", "epsilon", "eta", "delta")
 _EXAMPLES = {"binomial": "binomial(n, k)", "all": "all(x[i] > 0 for i in 1..k)", "any": "any(x[i] > 0 for i in 1..k)"}
@@ -38,6 +39,8 @@ class Functions(Calculus):
             return self.nested(self._notion)
         if text in SOFT_FUNCTIONS and self._is_soft_function(token, called):
             return self._unary(replace(self.take(), text=SOFT_FUNCTIONS[text]))
+        if self.lenient and text in _BIG_LETTERS and after.kind == "_" and has(self.peek(2).items, ("==", "in")):
+            return self.big_operator(_BIG_LETTERS[text], self.take())
         if upright and text == "arg" and after.text in ("min", "max"):
             self.at += 2
             return self.big_operator(f"arg{after.text}", token)

@@ -119,7 +119,11 @@ class Probability(Binders):
         if name == "covariance" and len(args) == 1:
             return self.opaque(self.row[start : self.at])
         form: Term = Op(name, tuple(args))
-        if below or above:
+        if len(stages := _stages(below)) > 1 and self.lenient and len(args) == 1 and not above and name != "variance":
+            for stage in reversed(stages):
+                form = Op("expect", (self._under(form, (), self._drawn(stage), stage, True),))
+            form = children(form)[0]
+        elif below or above:
             form = self._under(form, self.row[start : self.at], drawn, (*below, *above) if above else below, not above)
         if group is None or self.lenient:
             return form
@@ -373,6 +377,15 @@ def members(pattern: Term) -> list[Term]:
     return (
         [each for part in pattern.args for each in members(part)] if isinstance(pattern, Op) and tupled else [pattern]
     )
+
+
+def _stages(below: Row) -> list[Row]:
+    r"""The draws of `(x, y) \sim D, h \sim \rho`, one after the other. Those of plain names need no such cutting."""
+    pieces = split(below, (",",))[0]
+    drawn = [split(piece, ("sim",))[0] for piece in pieces]
+    each_has_a_law = all(len(sides) == 2 and is_pattern(sides[0]) for sides in drawn)
+    marked_one = each_has_a_law and any(sides[0][0].kind == "(" or has(sides[0], ("_",)) for sides in drawn)
+    return pieces if marked_one else [below]
 
 
 def _may_cover_power(group: Token, after: Row) -> bool:

@@ -2,7 +2,18 @@ r"""Reads what a binder runs over: the subscript of `\sum` or `\sup`, or what fo
 
 from dataclasses import dataclass, replace
 
-from proofs_check.kernel.terms import Bind, Compare, Num, Op, Term, Var, children, free_variables, subterms
+from proofs_check.kernel.terms import (
+    Bind,
+    Compare,
+    Num,
+    Op,
+    Term,
+    Var,
+    children,
+    free_variables,
+    map_children,
+    subterms,
+)
 from proofs_check.notation import limits
 from proofs_check.notation.forms import (
     INDEX_LETTERS,
@@ -104,6 +115,7 @@ class Ranges(Sets):
 
     def clauses(self, kind: str, below: Row, above: Row | None = None) -> list[Clause]:
         """The variables of a binder, from the outermost. Their names stay in `bound` for the caller to remove."""
+        below = below[0].items if [token.kind for token in below] == ["\\{"] and self.lenient else below
         (head, *filters), _ = split(below, (":", "mid", "if", "for"))
         clauses: list[Clause] = []
         waiting: list[tuple[Term, str]] = []
@@ -152,7 +164,8 @@ class Ranges(Sets):
         """The variables that this piece brings in, with those that wait for its range; none if it is a condition."""
         sides, signs = split(piece, RELATION_SIGNS)
         relations = [sign.kind for sign in signs]
-        taken = {head_name(form) for form in (*(each.pattern for each in earlier), *(form for form, _ in waiting))}
+        patterns = [*(each.pattern for each in earlier), *(form for form, _ in waiting)]
+        taken = set(map(head_name, patterns))
         names = {self.scope.symbol(token) for token in leaves(piece) if token.kind == "name"}
 
         def is_new(side: Row) -> bool:
@@ -170,7 +183,7 @@ class Ranges(Sets):
                 domain = as_range(self.listed_set(rest))
             else:
                 domain = Op("range", (self.value(rest), self.value(above or ())))
-        elif names & taken and (relations[0] != "in" or len(sides[0]) > 1):
+        elif names & taken and (relations[0] != "in" or not self._is_further(sides[0], patterns)):
             return []
         elif relations == ["in"] or (relations == ["sim"] and self.lenient and kind == "sum"):
             domain = self._domain(rest)
@@ -184,6 +197,14 @@ class Ranges(Sets):
         else:
             return []
         return [self._over(*each, domain) for each in (*waiting, self.pattern(sides[0]))]
+
+    def _is_further(self, side: Row, patterns: list[Term]) -> bool:
+        r"""Whether this is a variable beside the others, as `h'` is beside `h` and `u_2` beside `u_1`."""
+        if len(side) == 1:
+            return True
+        free = set(self.free)
+        symbol, self.free = self.within(side, self.symbol), free
+        return symbol.form not in patterns and Var(symbol.name) not in patterns
 
     def _domain(self, row: Row) -> Term:
         if self.lenient and not has(row, ("..",)):
@@ -290,7 +311,11 @@ class Ranges(Sets):
                 cause = f"`{name}` is one name and does not vary with {subscript}; write {base}[{subscript}]"
                 self.fail(cause, replace(first, start=place.offset) if place.text == self.place.text else first)
         variable = clause.variable
-        if isinstance(clause.pattern, Var) and not is_op(clause.domain, "tuples"):
+        if self.lenient and (radius := _radius(clause)):
+            variable = fresh(variable, *scope).name
+            self.scope.spellings.setdefault(variable, self.scope.spellings.get(clause.variable, clause.variable))
+            scope = [_renamed_beside(part, radius, clause.pattern, Var(variable)) for part in scope]
+        elif isinstance(clause.pattern, Var) and not is_op(clause.domain, "tuples"):
             numeric = is_op(clause.domain, "range", "between", "reals", "towards")
             told = {self.scope.context.sort(variable, role) for role in ("", "_{#}")}
             alike = told == {"vector"} and _stands_alone(variable, body)
@@ -318,6 +343,20 @@ class Ranges(Sets):
             head = Var(self.scope.name(f"part_{position}", position, f"\\pi_{{{position}}}"))
             form = self._matched(form, part, marked(head, "(#)", [value]), first)
         return form
+
+
+def _radius(clause: Clause) -> Term | None:
+    r"""The `B_w` of `\|w\| \le B_w`, whose subscript is a label."""
+    match clause.condition:
+        case Compare((Op("norm" | "some_norm", (inside, *_)), Op("@_{#}", (_, label)) as radius), _):
+            return radius if inside == label == clause.pattern else None
+    return None
+
+
+def _renamed_beside(form: Term, kept: Term, old: Term, new: Term) -> Term:
+    if form in (kept, old):
+        return kept if form == kept else new
+    return map_children(form, lambda child: _renamed_beside(child, kept, old, new))
 
 
 def _stands_alone(name: str, form: Term) -> bool:

@@ -167,7 +167,7 @@ class Names(Scripts):
         elif evident or self._is_always_applied(symbol):
             return True
         elif any(token.kind == "name" and token.text == first.text for token in group.items) and computed:
-            return False
+            return symbol.key not in self.own_usage.computed and symbol.key in usage.called
         elif symbol.key not in usage.called:
             told = scope.context.is_function(symbol.key)
             if computed or told is not None:
@@ -234,6 +234,9 @@ class Names(Scripts):
         if not self.lenient or (first.text == "e" and (self.sees("^") or first.style == "roman")):
             return True
         if first.text == "pi":
+            indexed = any(key.startswith("pi//") and key != "pi//" for key in self.scope.usage.mentioned)
+            if indexed and len(self.row) == 1:
+                return not self.scope.context.has(symbol.name, "variable") and symbol.key in self.own_usage.computed
             multiple = before.kind == "number" or self.sees("/") or [each.text for each in self.peek(1).items] == ["2"]
             if multiple or (symbol.key in self.scope.usage.computed and symbol.key not in self.scope.usage.called):
                 return multiple or not self.scope.context.has(symbol.name, "variable")

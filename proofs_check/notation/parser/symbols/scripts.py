@@ -19,7 +19,7 @@ NAMING_FONTS = ("operator", "roman", "typewriter", "cal", "scr", "bb", "frak")
 #: In `w_i^t` the superscript counts steps, and in `\\lambda_i^t` it is a power.
 _ITERATED_LETTERS = (*"cfgmpruvwxyz", "ell", "theta")
 #: A chosen action or the best arm is no exponent.
-_CHOICES = ("a_{t}", "A_{t}", "I_{t}", "a^{\\ast}", "i^{\\ast}", "k^{\\ast}")
+_CHOICES = ("a_{t}", "A_{t}", "I_{t}", "a^{\\ast}", "i^{\\ast}", "k^{\\ast}", "\\hat{k}")
 _SEPARATORS = frozenset({*DIVIDERS, ":", *RELATION_SIGNS})
 _SIGNS = ("+", "-", "*", "'", "odd", "related", "∞", "⊤", "∅")
 
@@ -166,7 +166,8 @@ class Scripts(Cursor):
             return [token.text for token in row] == ["pi"] and symbol.first.text in ("V", "Q", "J", "A", "d")
         policy = row[0].text.partition("_")[0] == "pi" or (row[0].style in ("cal", "scr") and is_one_symbol(row))
         listed = has(row, _SEPARATORS) or row[0].kind in ("odd", "setminus", "not")
-        iterated = symbol.key in self.scope.usage.iterated or self.scope.context.has(symbol.name, "iterated")
+        iterated = symbol.key.replace("Δ", "") in self.scope.usage.iterated
+        iterated = iterated or self.scope.context.has(symbol.name, "iterated")
         weight = row[0].text == "t" and has(symbol.subscript, ("name",)) and symbol.first.text in _ITERATED_LETTERS
         chosen = iterated and is_one_symbol(row) and has(row, ("_",))
         step = (iterated or weight) and (is_step(row) or chosen) and (row[0].kind == "name" or len(row) > 1)
