@@ -54,12 +54,14 @@ _FIRST_LOOK = 0.15  # seconds for a counterexample that guides the search
 def answer(claim: Claim, result: Result, referee: Referee) -> Repair | None:
     hidden = referee.hide(claim) if is_scalar(claim) else None
     if hidden and referee.hides_nothing_tied(hidden):
-        return Mender(hidden, result, referee).run()
+        return Repairer(hidden, result, referee).run()
     referee.show_all()
-    return Mender(claim, result, referee).run_on_witnesses()
+    return Repairer(claim, result, referee).run_on_witnesses()
 
 
-class Mender:
+class Repairer:
+    """`failures` are points at which the claim seems to fail, and `models` where it certainly does."""
+
     def __init__(self, claim: Claim, result: Result, referee: Referee) -> None:
         self.claim, self.result, self.referee = claim, result, referee
         self.changes = Changes(claim, referee)

@@ -34,7 +34,7 @@ from proofs_check.refute.regions.layouts import Problem
 from proofs_check.refute.regions.lengths import long_shapes, short_shapes
 from proofs_check.refute.regions.slack import FOUND, OUTSIDE, TIED, by_ratio
 from proofs_check.refute.strategies import exact_points
-from proofs_check.refute.strategies.searches import Hunt, Lead, Record
+from proofs_check.refute.strategies.searches import CaseSearch, Lead, Record
 from proofs_check.refute.strategies.shrinking import complexity, shrink
 
 #: The work spent on a counterexample, once the claim is known to be undefined somewhere.
@@ -126,20 +126,20 @@ class Refuter:
             return
         parts = instance.conclusion, instance.given, instance.consistency
         failing, undefined = cases.failures(*parts), cases.gaps(*parts, instance.integers)
-        hunts = [(1 / len(failing), self._hunt(instance, case, False)) for case in failing]
-        hunts += [(0.15 / len(undefined), self._hunt(instance, case, True)) for case in undefined]
-        for lead in share(hunts, self.meter, head_start=3000):
+        searches = [(1 / len(failing), self._search_case(instance, case, False)) for case in failing]
+        searches += [(0.15 / len(undefined), self._search_case(instance, case, True)) for case in undefined]
+        for lead in share(searches, self.meter, head_start=3000):
             if self.best and self.best.verdict == "refuted" and len(instance.places) > len(self.best.point):
                 return
             yield lead
 
-    def _hunt(self, instance: Instance, case: cases.Case, for_a_gap: bool) -> Iterator[Lead | None]:
+    def _search_case(self, instance: Instance, case: cases.Case, for_a_gap: bool) -> Iterator[Lead | None]:
         problem = Problem(instance, case, self.meter)
         if for_a_gap:
             self._gaps.add(problem)
         else:
             self._problems.append(problem)
-        for lead in Hunt(problem, self.rng, Record() if for_a_gap else self.record).leads():
+        for lead in CaseSearch(problem, self.rng, Record() if for_a_gap else self.record).leads():
             if for_a_gap and self.best and len(instance.places) >= len(self.best.point):
                 return
             yield lead

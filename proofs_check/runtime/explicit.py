@@ -173,21 +173,21 @@ class ExplicitSearch:
         self._written = claim
         has_line = any(MINUS_INFINITY in subterms(term) for term in (claim.conclusion, *claim.given))
         self._choices = functions(self.claim, _ON_THE_LINE * has_line + _DECAYING)
-        self._hunts: deque[Iterator[Failure | None]] = deque()
+        self._searches: deque[Iterator[Failure | None]] = deque()
 
     def run(self, seconds: float) -> Failure | None:
         stop = min(Deadline.after(seconds), self.deadline)
         while not self.exhausted and stop.left() > 0:
             if (chosen := next(self._choices, None)) is not None:
-                self._hunts.appendleft(self._hunt(chosen))
-            self.exhausted = not self._hunts
-            for failure in islice(hunt := self._hunts.popleft(), 1) if self._hunts else ():
+                self._searches.appendleft(self._search(chosen))
+            self.exhausted = not self._searches
+            for failure in islice(search := self._searches.popleft(), 1) if self._searches else ():
                 if failure:
                     return failure
-                self._hunts.append(hunt)
+                self._searches.append(search)
         return None
 
-    def _hunt(self, chosen: dict[Term, Term]) -> Iterator[Failure | None]:
+    def _search(self, chosen: dict[Term, Term]) -> Iterator[Failure | None]:
         """With one choice of the functions. It gives None after each short turn."""
         with suppress(Rejected):
             chose = changed(self.claim, lambda term: along(term, chosen))

@@ -33,6 +33,7 @@ from proofs_check.prover.tactics.calculus import (
 )
 from proofs_check.prover.tactics.integers import induction, rounding, stirling, whole_powers
 
+#: For p > 0 or p >= 0, unless the next list applies.
 _INEQUALITIES: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (signs.expand_around_bounds, 1),
@@ -81,7 +82,7 @@ _INEQUALITIES: list[tuple[Tactic, float]] = [
     (rounding.parity, 3),
 ]
 
-
+#: For an inequality that is smooth in its only variable.
 _ONE_VARIABLE: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (signs.expand_around_bounds, 1),
@@ -113,6 +114,7 @@ _ONE_VARIABLE: list[tuple[Tactic, float]] = [
     (boxes.halve, 2.5),
 ]
 
+#: For p == 0 and p != 0.
 _EQUATIONS: list[tuple[Tactic, float]] = [
     (equations.substitute_equation, 1),
     (cases.open_maxima, 1),

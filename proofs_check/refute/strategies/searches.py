@@ -53,7 +53,9 @@ class Record:
             self.tightest = lead
 
 
-class Hunt:
+class CaseSearch:
+    """Shares the work on one case among simple points, corners, descents and near-integers."""
+
     def __init__(self, problem: Problem, rng: random.Random, record: Record) -> None:
         self.problem, self.rng, self.record, self.meter = problem, rng, record, problem.meter
         self.plain = problem.layout(rng, plain=True)

@@ -17,6 +17,7 @@ from proofs_check.prover.context.shapes import all_atoms, atoms_of_kind, fresh, 
 from proofs_check.prover.engine.goals import Goal, Step, Task, make_task
 from proofs_check.prover.engine.writer import Writer
 
+#: A fold is a sum, a product or a maximum over a range of symbolic length.
 FOLDS = ("sum", "prod", "greatest")
 CALLS = ("call", "integer call")
 _STEMS = {"sum": "S", "prod": "P", "greatest": "M"}
