@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from proofs_check.kernel.analysis.orders import orders
 from proofs_check.kernel.logic import statements as st
-from proofs_check.kernel.logic.existence import is_assumed, is_total
+from proofs_check.kernel.logic.existence import is_assumed, is_total, termwise_means
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.steps import opening
 from proofs_check.kernel.terms import Bind, Claim, Op, Term, children
@@ -31,6 +31,13 @@ def _has_terms(claim: Claim, term: Bind) -> bool:
     return bool(opening(replace(claim, conclusion=st.TRUE)).truth(st.compare(ends[0], "<=", ends[1])))
 
 
+def _termwise(forms: Forms, mean: Term) -> str:
+    while (meaning := st.unfolded(mean)) is not None:
+        mean = meaning
+    means = children(mean)[:1] if is_op(mean, "/") else (mean,)
+    return ", term by term" if any(any(termwise_means(forms, each)) for each in means) else ""
+
+
 def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]]:
     """`shown` is the same term with the author's names for the variables that are bound around it."""
     if is_total(forms, term):
@@ -48,11 +55,11 @@ def _clauses(forms: Forms, term: Term, shown: Term) -> Iterator[tuple[Term, str]
         yield term, f"{to_unicode(shown, spellings)} is of finite distributions, and is finite"
     elif is_op(term, "expect", "variance", "covariance"):
         if is_assumed(forms, Op("expect", (Op("listed", children(term)),))):
-            yield term, f"{to_unicode(shown, spellings)} exists and is finite"
+            yield term, f"{to_unicode(shown, spellings)} exists and is finite{_termwise(forms, term)}"
     elif finite and isinstance(term, Bind) and is_op(term.domain, "range", "listed"):
         if is_assumed(forms, term) and not _has_terms(forms.claim, term):
             yield term, f"{to_unicode(shown, spellings)} has at least one term"
     elif isinstance(term, Bind) and is_assumed(forms, term):
-        yield term, f"{to_unicode(shown, spellings)} exists and is finite"
+        yield term, f"{to_unicode(shown, spellings)} exists and is finite{_termwise(forms, term)}"
     for part, own in zip(children(forms.standard(term)), children(shown), strict=True):
         yield from _clauses(forms, part, own)

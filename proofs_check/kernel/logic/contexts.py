@@ -132,6 +132,8 @@ class Context:
                     self.learn(guard, "true", origins)
             if status == "written" and isinstance(term, Bind) and term.kind in ("sum", "prod"):
                 self.learn(st.op("size", term.domain), status, origins)
+            for total in existence.termwise_means(self.forms, term) if status == "written" else ():
+                self.learn(total, status, origins)
 
     def _learn_at(self, place: Place | None, term: Term, status: Status, origins: Origins) -> None:
         if place is None:
@@ -150,6 +152,9 @@ class Context:
         for where, part, _ in existence.parts(st.unfolded(term) or term):
             if where is None or (lazy_too and where.domain is None):
                 yield from self._steady_parts(place, part, lazy_too)
+            elif lazy_too:
+                for inner in self._steady_parts(where, part, lazy_too):
+                    yield from self._steady_parts(place, inner, lazy_too)
 
     def _learn_truth(self, statement: Term, origins: Origins) -> None:
         if (wrapped := st.unwrap(statement)) is not None:
@@ -200,6 +205,9 @@ class Context:
             return self.sign(factor.args[0])
         if factor.kind == "exp" or (factor.kind, factor.name) == ("op", "pi"):
             return POSITIVE
+        if (factor.kind, factor.name, symbols.sort_of(factor)) == ("op", "^", "number"):
+            base = self.sign(factor.args[0])
+            return self._listed(lift(factor)) & (base | POSITIVE if within(base, NONNEGATIVE) else ANY)
         never_negative = symbols.sort_of(factor) == "statement" or (factor.kind, factor.name) == ("op", "abs")
         return self._listed(lift(factor)) & (NONNEGATIVE if never_negative else ANY)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
@@ -145,6 +146,26 @@ def is_assumed(forms: Forms, term: Term) -> bool:
             inside = children(term)[1:]
             return unknown or _is_unknown_set(domain) or any(_has_unknown(forms, part, variable) for part in inside)
     return False
+
+
+def termwise_means(forms: Forms, mean: Term) -> Iterator[Bind]:
+    """For each finite sum that a mean is linear in, the sum of its terms' means. Writing the one writes the other."""
+    if not st.is_linear(mean) or (isinstance(mean, Bind) and mean.kind != "expect"):
+        return
+    parts, frame = [st.body_of(mean)], st.with_body(mean, ZERO)
+    for part in parts:  # The list grows.
+        if isinstance(part, Op) and part.name in ("+", "-", "neg", "*", "/"):
+            varying = [each for each in part.args if _varies(forms, mean, each)]
+            is_linear = varying == [part.args[0]] if part.name == "/" else part.name != "*" or len(varying) == 1
+            parts += varying if is_linear else []
+        elif isinstance(part, Bind) and st.is_finite_sum(part):
+            captures = part.variable in {*forms.names(frame), getattr(mean, "variable", "")}
+            if not (captures or _varies(forms, mean, st.with_body(part, ZERO))):
+                yield replace(part, body=st.with_body(mean, part.body))
+
+
+def _varies(forms: Forms, mean: Term, term: Term) -> bool:
+    return mean.variable in forms.names(term) if isinstance(mean, Bind) else forms.is_random(term)
 
 
 def _is_unknown_set(domain: Term) -> bool:

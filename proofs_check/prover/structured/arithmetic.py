@@ -37,6 +37,7 @@ from proofs_check.prover.structured.shapes import (
     is_link,
     is_op,
     outer_parts,
+    power_condition,
     replaced,
     rising,
     unknowns,
@@ -234,7 +235,8 @@ def relevant(proof: Proof, goal: Term, deep: bool = False) -> list[Term]:
     def keys(term: Term) -> frozenset[object]:
         return forms.names(term) if deep else unknowns(forms, term)
 
-    facts = [fact for fact in reversed(proof.facts) if _is_informative(proof, fact, deep)]
+    facts = [_sharpened(proof, fact) for fact in reversed(proof.facts) if _is_informative(proof, fact, deep)]
+    facts = list({forms.shape(fact): fact for fact in facts}.values())
     names, found = set(keys(goal)), list[Term]()
     if not names:
         return facts[:_MOST_PREMISES]
@@ -245,17 +247,25 @@ def relevant(proof: Proof, goal: Term, deep: bool = False) -> list[Term]:
     return found[:_MOST_PREMISES]
 
 
+def _sharpened(proof: Proof, fact: Term) -> Term:
+    """x > 0 in the place of x != 0, where x >= 0 is known too."""
+    sign = proof.context.sign(proof.forms.gap(fact)) if is_link(fact) and fact.relations == ("!=",) else ANY
+    return Compare(children(fact), (">" if sign == POSITIVE else "<",)) if sign in (POSITIVE, NEGATIVE) else fact
+
+
 def _is_informative(proof: Proof, fact: Term, deep: bool) -> bool:
     if is_link(fact):
         gap = proof.forms.gap(fact)
-        if fact.relations == ("!=",) and proof.context.sign(gap) != NONZERO:
-            return False
+        if fact.relations == ("!=",) and proof.context.sign(gap) != NONZERO and len(gap) == 1 < len(gap.atoms):
+            return False  # Its factors are facts too.
         bounds_indicator = any(is_op(side, "if") for side in fact.sides) and any(isinstance(s, Num) for s in fact.sides)
         return gap.number is None and st.unwrap(fact) is None and not (bounds_indicator and _is_boolean(gap))
     if isinstance(fact, Bind):
         return deep and is_op(fact.domain, "range")
     if isinstance(fact, Compare) or is_op(fact, "and") or (is_op(fact, "not") and is_link(children(fact)[0])):
         return False  # Their parts are facts too.
+    if (base := power_condition(fact)) is not None and proof.context.truth(compare(base[0], ">=", st.ZERO)):
+        return False
     if isinstance(fact, Op) and fact.name == "or" and any(proof.context.truth(part) for part in fact.args):
         return False
     return proof.forms.form(fact).number is None

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from proofs_check.expressions.building import neg
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.forms import Forms
 from proofs_check.kernel.logic.statements import op
 from proofs_check.kernel.logic.syntax import remembered
+from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Entry, Num, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import by_linear
 from proofs_check.prover.structured.proofs import GLANCE, Proof, Record
@@ -48,19 +50,24 @@ def _matches(proof: Proof, pattern: Term, target: Term, x: str) -> Iterator[Term
         return
     if isinstance(pattern, Var):
         yield target
-    elif head(pattern) == head(target) and not (is_op(pattern, "+", "-") and _offset(pattern, x) is not None):
+        return
+    offset = _offset(forms, pattern, x)
+    if head(pattern) == head(target) and not isinstance(offset, Num):
         for a, b in zip(children(pattern), children(target), strict=False):
             yield from _matches(proof, a, b, x)
-    elif (offset := _offset(pattern, x)) is not None:
+    if offset is not None and (isinstance(offset, Num) or head(pattern) != head(target)):
         yield op("-", target, offset)
 
 
-def _offset(pattern: Term, x: str) -> Term | None:
+def _offset(forms: Forms, pattern: Term, x: str) -> Term | None:
+    """c, if the pattern is x + c."""
     match pattern:
-        case Op("+", (Var(name), Num() as c) | (Num() as c, Var(name))) if name == x:
+        case Op("+", (Var(name), c)) if name == x and x not in forms.names(c):
             return c
-        case Op("-", (Var(name), Num() as c)) if name == x:
-            return op("neg", c)
+        case Op("+", (c, Var(name))) if name == x and x not in forms.names(c):
+            return c
+        case Op("-", (Var(name), c)) if name == x and x not in forms.names(c):
+            return neg(c)
     return None
 
 
@@ -94,11 +101,18 @@ def _is_iterated(forms: Forms, value: Term) -> bool:
     return is_nested(value) and not is_nested(forms.claim.conclusion)
 
 
+def _has_sort(forms: Forms, value: Term, sort: str) -> bool:
+    try:
+        return forms.sort(value) == sort
+    except Rejected:  # A match may subtract a vector from a number.
+        return False
+
+
 def _distinct(proof: Proof, binder: Bind, values: Iterable[Term]) -> Iterator[Term]:
     forms, seen = proof.forms, set()
     sort, _ = forms.kind_of_members(binder.domain)
     for value in values:
-        fits = forms.names(value) <= proof.context.scope and forms.is_supported(value) and forms.sort(value) == sort
+        fits = forms.names(value) <= proof.context.scope and forms.is_supported(value) and _has_sort(forms, value, sort)
         if fits and not _is_iterated(forms, value) and (p := forms.form(value)) not in seen:
             seen.add(p)
             yield written(p) if is_op(value, "-") and sort == "number" else value

@@ -21,6 +21,7 @@ from proofs_check.prover.structured.sampling import essential
 QUICK = 0
 #: With this one it gets linear arithmetic on the facts that are already there.
 GLANCE = -1
+_FEW_PREMISES = 3  # So many are all tried at once, if those that the samples chose were not enough.
 _MOST_PREMISES = 12  # The scalar prover slows down sharply with many hypotheses.
 
 
@@ -201,6 +202,8 @@ class Proof:
             if (certificate := self.prover.scalar_certificate(claim)) is not None:
                 self._keep(Record(Scalar(goal, chosen, deep, certificate)), goal, goal, *chosen)
                 return True
+            if len(premises) > _FEW_PREMISES and not self.prover.is_thorough():
+                break
         return False
 
     def choose(self, statement: Bind) -> Var | None:

@@ -10,6 +10,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
+from proofs_check.expressions.building import TWO, ZERO
 from proofs_check.expressions.conjunctions import links
 from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, free_variables, subterms
 from proofs_check.numerics.balls import compile_term
@@ -134,12 +135,20 @@ def essential(claim: Claim) -> list[int] | None:
                 failing = failing & ~admissible if against.size else failing
                 scores = [np.sum(failing & (each != 1)) * _PREFERENCE**k for k, each in enumerate(holds)]
                 if not any(scores):
-                    return _pruned(claim, sorted(chosen), random)
+                    return sorted({*_pruned(claim, sorted(chosen), random), *_guards(claim)})
                 chosen.append(int(np.argmax(scores)))
                 if len(chosen) > _MOST_CHOSEN:
                     return None
     except (_Unknown, OverflowError):
         return list(range(len(claim.given)))
+
+
+def _guards(claim: Claim) -> list[int]:
+    """The hypotheses that give the sign of a divisor, or of what is under a root. Few samples may show the need."""
+    parts = (part for part in subterms(claim.conclusion) if isinstance(part, Op) and _is_partial(part))
+    operands = {part.args[part.name == "/"] for part in parts if part.name != "^" or part.args[1] != TWO}
+    signs = (set(fact.sides) - {ZERO} if isinstance(fact, Compare) else set() for fact in claim.given)
+    return [k for k, sides in enumerate(signs) if len(sides) == 1 and sides <= operands]
 
 
 def _pruned(claim: Claim, chosen: list[int], random: np.random.Generator) -> list[int]:

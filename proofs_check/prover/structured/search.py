@@ -6,7 +6,8 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeGuard
+from functools import lru_cache
+from typing import Any
 
 from proofs_check.deadline import Deadline, OutOfTime
 from proofs_check.kernel import signs
@@ -17,7 +18,7 @@ from proofs_check.prover.attempts import attempt_without_solver
 from proofs_check.prover.structured import instances
 from proofs_check.prover.structured.arithmetic import by_linear, by_scalar, find_signs, relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
-from proofs_check.prover.structured.shapes import is_link, outer_parts
+from proofs_check.prover.structured.shapes import is_about_existence, is_link, outer_parts, power_condition
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
 from proofs_check.prover.structured.tactics.analysis.evaluating import establish, evaluate
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -26,6 +27,20 @@ from proofs_check.refute.models.screening import Screen
 ABSURD = st.compare(st.ZERO, "<", st.ZERO)
 _MOST_DUTIES = 40  # of one term
 _SLIVER = 0.03  # seconds, in which a scalar search does little but start
+
+
+@dataclass
+class _ScalarSearch:
+    """How many seconds a scalar claim has had, which is infinite if more would not help, and its proof."""
+
+    spent: float = 0
+    certificate: dict[str, Any] | None = None
+
+
+@lru_cache(maxsize=1 << 10)
+def _scalar_search(claim: Claim) -> _ScalarSearch:
+    """One for all the claims of a process, since tangents and side conditions come up again and again."""
+    return _ScalarSearch()
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,6 @@ class Search:
     screen: Screen | None = None
     screened: dict[object, bool | None] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
-    scalars: dict[Claim, tuple[float, dict[str, Any] | None]] = field(default_factory=dict)
 
     def is_thorough(self) -> bool:
         """Whether the first round is over, so that long shots are worth their time."""
@@ -67,17 +81,17 @@ class Search:
         return not self.is_first_round
 
     def scalar_certificate(self, claim: Claim) -> dict[str, Any] | None:
-        spent, certificate = self.scalars.get(claim, (0, None))
-        if certificate is None and spent < self.patience:
+        known = _scalar_search(claim)
+        if known.certificate is None and known.spent < self.patience:
             # Patience is processor time, so that a busy machine finds the same proofs. Each attempt resumes the last.
-            enough, spent = time.process_time() + self.patience, self.patience
-            while certificate is None and spent < math.inf and (left := enough - time.process_time()) > _SLIVER:
+            enough, is_over = time.process_time() + self.patience, False
+            while not is_over and (left := enough - time.process_time()) > _SLIVER:
                 limit = Deadline.after(min(left, self.deadline.check()))
-                certificate = attempt_without_solver(claim, limit).certificate
-                spent = spent if limit.left() <= 0 else math.inf
-            self.scalars[claim] = spent, certificate
-        self.cut_short |= certificate is None and spent < math.inf
-        return certificate
+                known.certificate = attempt_without_solver(claim, limit).certificate
+                is_over = known.certificate is not None or limit.left() > 0
+            known.spent = math.inf if is_over else self.patience
+        self.cut_short |= known.certificate is None and known.spent < math.inf
+        return known.certificate
 
     def exists(self, proof: Proof, term: Term) -> bool:
         if proof.budget >= QUICK and not proof.has_value(term):
@@ -87,7 +101,7 @@ class Search:
             if duty is st.FALSE or (shape := proof.forms.shape(duty)) in seen or len(seen) > _MOST_DUTIES:
                 return False
             seen.add(shape)
-            if not (self._create(proof, duty) if _is_about_existence(duty) else proof.prove(duty)):
+            if not (self._create(proof, duty) if is_about_existence(duty) else proof.prove(duty)):
                 return False
         return True
 
@@ -130,6 +144,8 @@ class Search:
             case Op("subset", _) | Op("in", (_, Bind())):
                 meaning = instances.definition(proof, goal)
                 return meaning is not None and proof.prove(meaning) and instances.transfer(proof, meaning, goal)
+            case Op("or", _) if _has_power(proof, goal):
+                return True
             case Op("or", (first, *_)):
                 return (is_link(first) and proof.prove(first, GLANCE)) or proof.inside(goal)
             case Bind("any"):
@@ -149,7 +165,7 @@ class Search:
     def seems_false(self, proof: Proof, goal: Term) -> bool | None:
         """None if that is not known. Goals are screened only after a setback, so a routine proof needs no model."""
         forms = proof.forms
-        if not self.setbacks or _is_about_existence(goal) or not forms.is_supported(goal):
+        if not self.setbacks or is_about_existence(goal) or not forms.is_supported(goal):
             return None
         key = (forms.shape(goal), *(forms.shape(p.domain or p.condition or st.TRUE) + p.variable for p in proof.path))
         if key not in self.screened:
@@ -226,5 +242,13 @@ class Search:
                         generator(proof, part)
 
 
-def _is_about_existence(statement: Term) -> TypeGuard[Compare]:
-    return is_link(statement) and statement.sides[0] is statement.sides[1]
+def _has_power(proof: Proof, goal: Term) -> bool:
+    """The kernel's condition for a power to have a value, in the usual case that its base is not negative."""
+    if (parts := power_condition(goal)) is None:
+        return False
+    weak = [st.compare(part, ">=", st.ZERO) for part in parts]
+    if proof.prove(st.compare(parts[0], ">", st.ZERO), GLANCE):
+        return True
+    if all(proof.prove(each, QUICK) for each in weak) and proof.scalar(goal, weak):
+        return True
+    return proof.prove(st.compare(parts[0], ">", st.ZERO), QUICK)

@@ -34,6 +34,19 @@ def is_link(term: Term) -> TypeGuard[Compare]:
     return isinstance(term, Compare) and len(term.relations) == 1
 
 
+def is_about_existence(statement: Term) -> TypeGuard[Compare]:
+    """Whether it is a duty of the kernel's that only asks for a term to have a value."""
+    return is_link(statement) and statement.sides[0] is statement.sides[1]
+
+
+def power_condition(statement: Term) -> tuple[Term, Term] | None:
+    """The base and the exponent, if this is the kernel's condition for a power to have a value."""
+    match statement:
+        case Op("or", (Compare((base, st.ZERO), (">",)), Op("and", (_, Compare((exponent, _), _))), Op("and"))):
+            return base, exponent
+    return None
+
+
 def is_op(term: Term, *names: str) -> TypeGuard[Op]:
     return isinstance(term, Op) and term.name in names
 

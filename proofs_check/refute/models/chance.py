@@ -134,7 +134,7 @@ class Chance(Sets):
     def _distribution(self, p: Vector) -> Vector:
         if self.is_kept(p):
             raise NoModel(final=True)
-        self.parameters.conditions.append(self.c.compare(self.c.total(p), "==", self.c.one))
+        self.parameters.require(self.c.compare(self.c.total(p), "==", self.c.one))
         return tuple(self.parameters.signed(entry, ">=") for entry in p)
 
     def _information(self, name: str, vectors: list[Vector]) -> Term:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofs_check.kernel import evaluation
+from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.terms import (
     Bind,
     Call,
@@ -25,7 +26,6 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 from proofs_check.refute.models.expansion import Definitions
-from proofs_check.refute.models.sets import is_infinite
 from proofs_check.refute.models.shapes import Shape
 
 _LARGEST_LENGTH = 64

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from proofs_check.deadline import Deadline, OutOfTime
+from proofs_check.expressions.statements import OPPOSITE
 from proofs_check.kernel.evaluation import judge
 from proofs_check.kernel.terms import Bind, Claim, Compare, Op, Term, children
 from proofs_check.refute.models.chance import Chance
@@ -165,15 +166,12 @@ def _unsettled(model: Chance, statements: list[Term]) -> Term:
     return c.have_values(part for part in model.doubtful if id(part) not in shown and not model.is_kept(part))
 
 
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-
-
 def _negation(c: Circuit, statement: Term) -> Term:
     match statement:
         case Compare((left, right), (relation,)) if relation == "==" and c.has_binder(statement):
             return c.op("or", c.compare(left, "<", right), c.compare(left, ">", right))
         case Compare((left, right), (relation,)):
-            return c.compare(left, _OPPOSITE[relation], right)
+            return c.compare(left, OPPOSITE[relation], right)
         case Op("and" | "or" as name, args):
             return c.op("or" if name == "and" else "and", *(_negation(c, arg) for arg in args))
     return c.op("not", statement)

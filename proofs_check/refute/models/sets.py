@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import TypeAlias
 
+from proofs_check.kernel.logic.statements import is_infinite
 from proofs_check.kernel.sorts import member_sort
 from proofs_check.kernel.terms import Bind, Call, Entry, Op, Term, Var, children
 from proofs_check.refute.models.circuits import NoModel
@@ -190,7 +191,3 @@ class Sets(Expansion):
             raise NoModel
         lines = {name: c.substitute([body], {k: x for k, x in at.items() if k != name})[0] for name in names}
         return tuple(c.bind("derivative", name, c.op("at", at[name], c.one), line) for name, line in lines.items())
-
-
-def is_infinite(end: Term) -> bool:
-    return end in (Op("infinity"), Op("neg", (Op("infinity"),)))

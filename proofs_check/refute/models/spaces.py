@@ -42,8 +42,13 @@ class Parameters:
         return self._known[label]
 
     def signed(self, term: Term, relation: str) -> Term:
-        self.conditions.append(self.circuit.compare(term, relation, self.circuit.zero))
+        self.require(self.circuit.compare(term, relation, self.circuit.zero))
         return term
+
+    def require(self, condition: Term) -> None:
+        """Each is listed once, so that the screen can tell whether a question has added any."""
+        if not any(known is condition for known in self.conditions):
+            self.conditions.append(condition)
 
     def chances(self, weights: list[Term]) -> list[Term]:
         """These probabilities, and the one that makes them add up to 1. All are positive."""

@@ -116,8 +116,8 @@ class Unknowns:
 
         if style == "exponential":
             bases = [parameter(f"base {i}", ">") for i in range(len(xs))]
-            if slope:
-                self.parameters.conditions += [c.compare(base, slope, c.one) for base in bases]
+            for base in bases if slope else ():
+                self.parameters.require(c.compare(base, slope or "", c.one))
             powers = [c.op("^", base, x) for base, x in zip(bases, xs, strict=True)]
             return c.total([parameter("factor", ">=" if slope else bend), *powers], "*")
         parts = []

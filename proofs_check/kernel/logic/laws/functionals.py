@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
-from proofs_check.kernel.logic.laws.registry import Instance, law, require
-from proofs_check.kernel.logic.statements import ZERO, body_of, compare, defined, pointwise, with_body
+from proofs_check.kernel.logic.laws.registry import Instance, law, operands, require
+from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, body_of, compare, defined, op, pointwise, with_body
 from proofs_check.kernel.terms import Bind, Op, Term, Var, children
 
 
@@ -21,10 +21,15 @@ def _aligned(c: Context, *terms: Term) -> tuple[Term, list[Term], list[Term]]:
         return first, [*map(body_of, terms)], []
     one = c.apart(first)
     bodies = [forms.put(term.body, term.variable, Var(one.variable)) for term in terms if isinstance(term, Bind)]
-    if not (isinstance(one.domain, Op) and one.domain.name == "between"):
-        return one, bodies, []
-    low, high = one.domain.args
-    return one, bodies, [] if low == st.op("neg", st.INFINITY) or high == st.INFINITY else [compare(low, "<=", high)]
+    return one, bodies, _orientation(one)
+
+
+def _orientation(functional: Term) -> list[Term]:
+    """What puts the ends of an integral in order."""
+    match functional:
+        case Bind(_, _, Op("between", (low, high))) if low != op("neg", st.INFINITY) and high != st.INFINITY:
+            return [compare(low, "<=", high)]
+    return []
 
 
 @law("monotonicity")
@@ -58,7 +63,7 @@ def dominated(c: Context, low: Term, middle: Term, high: Term) -> Instance:
 def exchange(c: Context, term: Term) -> Instance:
     """Two functionals commute if neither's points depend on the other's, and one is a finite sum.
 
-    So do series and expectations of a body that is not negative (Tonelli's theorem).
+    So do any two, but for a conditional mean, if the body is not negative (Tonelli's theorem).
     """
     require(st.is_linear(term), "a sum, an integral or an expectation")
     outer = c.apart(term) if isinstance(term, Bind) else term
@@ -73,10 +78,10 @@ def exchange(c: Context, term: Term) -> Instance:
     swapped = with_body(inner, with_body(outer, body_of(inner)))
     if st.is_finite_sum(outer) or st.is_finite_sum(inner):
         return Instance([], st.same(term, swapped))
-    kinds = sorted(each.kind if isinstance(each, Bind) else "mean" * len(children(each)) for each in (outer, inner))
-    require(set(kinds) <= {"sum", "expect", "mean"} and kinds != ["mean", "mean"], "series or plain expectations")
+    means = [each for each in (outer, inner) if not isinstance(each, Bind)]
+    require(len(means) < 2 and all(len(children(mean)) == 1 for mean in means), "at most one mean, with no condition")
     never_negative = pointwise(outer, pointwise(inner, compare(body_of(inner), ">=", ZERO)))
-    return Instance([never_negative], st.same(term, swapped))
+    return Instance([*_orientation(outer), *_orientation(inner), never_negative], st.same(term, swapped))
 
 
 @law()
@@ -86,3 +91,24 @@ def termwise(c: Context, term: Term) -> Instance:
     require(isinstance(term, Bind) or not (c.forms.is_random(term) and c.is_late(term)), "no late variable")
     swapped = children(exchange(c, term).conclusion)[1]
     return Instance([defined(with_body(term, ZERO)), defined(swapped)], defined(term), [term])
+
+
+@law("the Cauchy-Schwarz inequality")
+def bound_by_squares(c: Context, first: Term, middle: Term, last: Term) -> Instance:
+    """F[b]² <= F[a]·F[c] if a >= 0, c >= 0 and b² <= a·c at every point."""
+    functional, (f, g, h), oriented = _aligned(c, first, middle, last)
+    each = st.both(compare(f, ">=", ZERO), compare(h, ">=", ZERO), compare(op("^", g, TWO), "<=", op("*", f, h)))
+    return Instance([*oriented, pointwise(functional, each)], compare(op("^", middle, TWO), "<=", op("*", first, last)))
+
+
+@law("Hölder's inequality")
+def bound_by_powers(c: Context, first: Term, middle: Term, last: Term) -> Instance:
+    """F[b] <= F[u^p]^(1/p)·F[v^q]^(1/q) if u >= 0, v >= 0 and b <= u·v at every point, for conjugate p and q."""
+    functional, (f, g, h), oriented = _aligned(c, first, middle, last)
+    (u, p), (v, q) = operands(f, "^"), operands(h, "^")
+    require(not c.forms.is_random(op("+", p, q)), "exponents that are not random")
+    shares = op("/", ONE, p), op("/", ONE, q)
+    each = st.both(compare(u, ">=", ZERO), compare(v, ">=", ZERO), compare(g, "<=", op("*", u, v)))
+    premises = [compare(p, ">", ONE), st.same(op("+", *shares), ONE), pointwise(functional, each)]
+    bound = op("*", op("^", first, shares[0]), op("^", last, shares[1]))
+    return Instance([*oriented, *premises], compare(middle, "<=", bound))

@@ -1,18 +1,18 @@
-"""Exchange a finite sum with another sum, an integral or an expectation, so that both sides have the same one outside.
+"""Exchange two sums, integrals or expectations, so that both sides have the same one outside.
 
 It proves `E[sum(X[i])] == sum(E[X[i]])`, and `sum(sum(a(s, t) for s in 1..t) for t in 1..T)` equal to its transpose.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial, reduce
 
 from proofs_check.expressions.building import add, mul
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ZERO, op, same, with_body
-from proofs_check.kernel.terms import Bind, Compare, Term, Var, children
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Compare, Term, Var, children, subterms
 from proofs_check.prover.structured.proofs import QUICK, Proof, under
 from proofs_check.prover.structured.rewriting import Rule, by_rewriting
 from proofs_check.prover.structured.shapes import (
@@ -28,32 +28,25 @@ from proofs_check.prover.structured.tactics.ranges import rewritten
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 
-def _kind(proof: Proof, functional: Term) -> str:
+def _kind(functional: Term) -> str:
     """It tells functionals apart by their text, since their ranges may mention bound variables."""
     return repr(functional.domain if isinstance(functional, Bind) else children(functional)[1:])
 
 
-def _are_means(one: Term, other: Term) -> bool:
-    return any(is_binder(each, "expect") for each in (one, other)) and not any(
-        is_binder(each, "integral") for each in (one, other)
-    )
-
-
-def _inner(proof: Proof, outer: Term) -> list[Term]:
+def _inner(outer: Term) -> list[Term]:
     """One application of each functional in the body that can change places with the outer one."""
-    found = {_kind(proof, leaf): leaf for leaf in leaves(st.body_of(outer), st.is_linear)}
-    is_finite = st.is_finite_sum(outer)
-    return [leaf for leaf in found.values() if is_finite or st.is_finite_sum(leaf) or _are_means(outer, leaf)]
+    found = {_kind(leaf): leaf for leaf in leaves(st.body_of(outer), st.is_linear)}
+    return [leaf for leaf in found.values() if isinstance(outer, Bind) or isinstance(leaf, Bind)]
 
 
 def swapped(proof: Proof, outer: Term, position: int = 0) -> Term | None:
     """An equal term, with a functional of the body outside. That the two are equal becomes a fact."""
     forms, context = proof.forms, proof.context
     one = context.apart(outer) if isinstance(outer, Bind) else outer
-    if position >= len(models := _inner(proof, one)):
+    if position >= len(models := _inner(one)):
         return None
     model, scope = models[position], context.scope | {getattr(one, "variable", "")}
-    pairs, rest = combination(st.body_of(one), lambda t: st.is_linear(t) and _kind(proof, t) == _kind(proof, model))
+    pairs, rest = combination(st.body_of(one), lambda t: st.is_linear(t) and _kind(t) == _kind(model))
     if isinstance(model, Bind):
         model = replace(context, scope=scope).apart(replace(model, condition=None))
     body = reduce(add, (mul(c, body_at(forms, leaf, model)) for c, leaf in pairs), ZERO)
@@ -94,38 +87,53 @@ def _triangular(proof: Proof, outer: Bind, inner: Bind, body: Term, rest: Term) 
     return None
 
 
-def _candidates(proof: Proof, goal: Compare) -> Iterator[tuple[Term, int]]:
-    """Those first that would bring an expectation outside, since it then exists."""
+def _candidates(proof: Proof, goal: Compare) -> dict[tuple[str, str], list[tuple[Term, int]]]:
+    """The nests by their outer and inner functional. Those come first that would bring an expectation outside."""
     outers = [leaf for side in goal.sides for leaf in leaves(side, st.is_linear)]
-    found = [(outer, k, isinstance(inner, Bind)) for outer in outers for k, inner in enumerate(_inner(proof, outer))]
-    return (entry[:2] for entry in sorted(found, key=lambda entry: entry[2]))
+    nests = [(outer, k, inner) for outer in outers for k, inner in enumerate(_inner(outer))]
+    found: dict[tuple[str, str], list[tuple[Term, int]]] = {}
+    for outer, k, inner in sorted(nests, key=lambda nest: isinstance(nest[2], Bind)):
+        found.setdefault((_kind(outer), _kind(inner)), []).append((outer, k))
+    return found
 
 
 def _exchange(proof: Proof, goal: Compare) -> bool:
+    """All the nests of one kind at once; failing that, each alone."""
     proof.say("by exchanging the order")
     forms = proof.forms
-    for outer, position in list(_candidates(proof, goal)):
-        if not proof.first_time("exchanged", forms.form(outer)) or (new := swapped(proof, outer, position)) is None:
-            continue
-        proof.done.update(("exchanged", forms.form(leaf)) for leaf in leaves(new, st.is_linear))
-
-        def change(part: Term, outer: Term = outer, new: Term | None = new) -> Term | None:
-            return new if is_aggregate(part) and forms.form(part) == forms.form(outer) else None
-
-        if proof.close(goal) or rewritten(proof, goal, change):
+    for nests in _candidates(proof, goal).values():
+        fresh = [nest for nest in nests if proof.first_time("exchanged", forms.form(nest[0]))]
+        changes = {forms.form(outer): new for outer, k in fresh if (new := swapped(proof, outer, k))}
+        proof.done.update(
+            ("exchanged", forms.form(leaf)) for new in changes.values() for leaf in leaves(new, st.is_linear)
+        )
+        if changes and proof.close(goal):
             return True
+        for chosen in (changes, *({key: new} for key, new in changes.items() if len(changes) > 1)):
+            if rewritten(proof, goal, partial(_changed, proof, chosen)):
+                return True
     return False
 
 
+def _changed(proof: Proof, changes: dict[Poly, Term], part: Term) -> Term | None:
+    return changes.get(proof.forms.form(part)) if is_aggregate(part) else None
+
+
 def _is_transposed(proof: Proof, goal: Compare) -> bool:
-    """Whether the goal has two functionals in one order, and the same two in the other."""
-    outers = (leaf for side in goal.sides for leaf in leaves(side, st.is_linear))
-    pairs = {(_kind(proof, outer), _kind(proof, inner)) for outer in outers for inner in _inner(proof, outer)}
-    return any(one != other and (other, one) in pairs for one, other in pairs)
+    """Whether a functional stands both outside and inside, or the hypotheses speak of means that a sum hides."""
+    nests = _candidates(proof, goal)
+    outers = {_kind(leaf) for side in goal.sides for leaf in leaves(side, st.is_linear)} if nests else set()
+    if any(outer != inner and inner in outers for outer, inner in nests):
+        return True
+    stated = (
+        node for hypothesis in proof.forms.claim.given if is_binder(hypothesis, "all") for node in subterms(hypothesis)
+    )
+    has_mean = any(is_op(outer, "expect") for each in nests.values() for outer, _ in each)
+    return has_mean and any(is_op(node, *st.AVERAGES) for node in stated)
 
 
 def _mean_outside(proof: Proof, total: Term) -> Term | None:
-    means = [k for k, inner in enumerate(_inner(proof, total)) if not isinstance(inner, Bind)]
+    means = [k for k, inner in enumerate(_inner(total)) if not isinstance(inner, Bind)]
     return swapped(proof, total, means[0]) if means else None
 
 
@@ -151,7 +159,5 @@ def is_termwise(proof: Proof, term: Term) -> bool:
 NESTED = Tactic(
     "exchanging the order of sums", 1, _has_deep_means, partial(by_rewriting, rule=_MEANS_OUTSIDE), descends=True
 )
-EXCHANGE = Tactic(
-    "exchanging the order of sums", 1, lambda proof, goal: any(_candidates(proof, goal)), _exchange, descends=True
-)
+EXCHANGE = Tactic("exchanging the order of sums", 1, _candidates, _exchange, descends=True)
 TRANSPOSED = replace(EXCHANGE, fits=_is_transposed)

@@ -86,7 +86,9 @@ def _signs(proof: Proof, goal: Compare) -> bool:
             return True
         sign = compare(part, ">=", ZERO)
         if forms.gap(sign).primitive[1] != forms.gap(goal).primitive[1] and proof.prove(sign, QUICK):
-            proof.prove(compare(part, ">", ZERO), QUICK)
+            _ = (goal.relations[0] in "<>" or proof.prover.is_thorough()) and proof.prove(
+                compare(part, ">", ZERO), QUICK
+            )
     for factor in forms.gap(goal).atoms:
         if factor.kind == "expect" and len(factor.args) == 2 and len(factor.args[1].atoms) == 1:
             _bounded_moments(proof, written(polynomials.lift(factor.args[1].atoms[0])))

@@ -14,6 +14,7 @@ from proofs_check.prover.structured.shapes import (
     body_at,
     exponent_of,
     is_aggregate,
+    is_binder,
     is_link,
     is_op,
     outer_parts,
@@ -41,12 +42,17 @@ def describe(proof: Proof, part: Term) -> None:
             proof.apply("best_point", part)
         case Bind("sum") if not st.is_series(part) and proof.first_time("picked", proof.forms.form(part)):
             picked_out(proof, part)
+            if is_op(part.body, "if") and part.body.args[1:] == (st.ONE, ZERO):
+                proof.apply("bounds_terms", part, budget=GLANCE)
         case Bind("prod", _, _, body) if proof.forms.sort(part) == "number" and _has_plain_sign(body):
             logarithm_of(proof, proof.context.apart(part))
         case Compare(_, (_,)) if proof.knows(part):
             low, relation, high = rising(part)
             if relation == "<" and symbols.is_whole(proof.forms.gap(part)):
                 proof.apply("round_up", low, high)
+            for extreme, kind in ((low, "min"), (high, "max")):
+                if is_binder(extreme, kind) and _is_supposed(proof, part):
+                    proof.apply("attained", extreme)
             if (found := cleared(part)) is not None:
                 by_scalar(proof, found)
     if is_aggregate(part):
@@ -60,6 +66,12 @@ def describe(proof: Proof, part: Term) -> None:
                 proof.apply("chance", simple)
             elif is_op(simple, "expect") and not proof.has_value(simple):
                 proof.have(st.defined(simple), lambda inner, goal: as_combination(inner, goal.sides[0]))
+
+
+def _is_supposed(proof: Proof, link: Compare) -> bool:
+    """Whether it is an inequality that the claim or a case states, and not one that a law gave."""
+    stated = (*proof.forms.claim.given, *(place.condition for place in proof.path))
+    return link.relations != ("==",) and link in stated
 
 
 def _has_plain_sign(factor: Term) -> bool:

@@ -30,7 +30,7 @@ from proofs_check.prover.structured.tactics.lifting import LIFT
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
-_MOST_WRITTEN_OUT = 6  # terms of a sum
+MOST_WRITTEN_OUT = 6  # terms of a sum
 
 
 def sums_in(proof: Proof, term: Term, kinds: Sequence[str] = ("sum", "prod")) -> list[Bind]:
@@ -81,26 +81,26 @@ def _cut(proof: Proof, total: Term, low: Poly, high: Poly) -> Term | None:
     if own[0] != low:
         parts = _other_side(proof.apply("split", total, written(low - 1), budget=QUICK))
         rest = parts and _cut(proof, children(parts)[1], low, high)
-        return parts and rest and op(joined, _written_out(proof, children(parts)[0]), rest)
+        return parts and rest and op(joined, written_out(proof, children(parts)[0]), rest)
     if own[1] != high:
         parts = _other_side(proof.apply("split", total, written(high), budget=QUICK))
-        return parts and op(joined, children(parts)[0], _written_out(proof, children(parts)[1]))
+        return parts and op(joined, children(parts)[0], written_out(proof, children(parts)[1]))
     return total
 
 
-def _written_out(proof: Proof, total: Term) -> Term:
+def written_out(proof: Proof, total: Term) -> Term:
     """A short sum, term by term."""
     if not (isinstance(total, Bind) and is_op(total.domain, "range")):
         return total
     low, high = _ends(proof, total)
-    if (gap := (high - low).number) is None or gap >= _MOST_WRITTEN_OUT:
+    if (gap := (high - low).number) is None or gap >= MOST_WRITTEN_OUT:
         empty = gap is None and by_linear(proof, compare(written(high), "<", written(low)))
         return (empty and _other_side(proof.apply("empty", total, budget=QUICK))) or total
     if gap < 0:
         return _other_side(proof.apply("empty", total, budget=QUICK)) or total
     if gap > 0:
         parts = _other_side(proof.apply("split", total, written(low), budget=QUICK))
-        return Op(parts.name, tuple(_written_out(proof, p) for p in parts.args)) if isinstance(parts, Op) else total
+        return Op(parts.name, tuple(written_out(proof, p) for p in parts.args)) if isinstance(parts, Op) else total
     plain = total if total.condition is None or total.kind != "sum" else _unfiltered(proof, total)
     return _other_side(proof.apply("single", plain, written(low), budget=QUICK)) or total
 
@@ -126,13 +126,17 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[tuple[Compare, Callable[[
     """The goal, and a change of each sum's index: none; one that makes the ranges start together; the plainest."""
     totals = _ranged(proof, goal)
     mixed = any(offset or sign < 0 for total in totals for offset, sign in _offsets(proof, total))
-    if mixed and is_link(separate := spread(proof, goal)):
 
-        def plainest(total: Bind) -> Term | None:
-            offsets = _offsets(proof, total) or [(Poly(), 1)]
-            return _shifted(proof, total, *max(offsets, key=lambda pair: (pair[1], pair[0].terms.get((), 0))))
+    def plainest(total: Bind) -> Term | None:
+        offsets = _offsets(proof, total) or [(Poly(), 1)]
+        return _shifted(proof, total, *max(offsets, key=lambda pair: (pair[1], pair[0].terms.get((), 0))))
 
-        yield separate, plainest
+    if mixed:
+        separate = replaced(goal, partial(_summands_apart, proof))
+        is_unmixed = all(len(set(_offsets(proof, total))) < 2 for total in _ranged(proof, separate))
+        is_usable = is_unmixed and proof.has_value(separate)
+        if is_link(version := separate if is_usable else spread(proof, goal)):
+            yield version, plainest
     if len({_ends(proof, total) for total in totals}) > 1 or _has_short(proof, goal):
         yield goal, lambda total: total
     start, end = _ends(proof, totals[0])
@@ -140,16 +144,29 @@ def _versions(proof: Proof, goal: Compare) -> Iterator[tuple[Compare, Callable[[
         yield goal, lambda total: _shifted(proof, total, start - _ends(proof, total)[0], 1)
 
 
+def _summands_apart(proof: Proof, total: Term) -> Term | None:
+    """A sum for each summand as it is written. Multiplying out would turn a squared norm into inner products."""
+    if not (isinstance(total, Bind) and st.is_finite_sum(total)):
+        return None
+
+    def is_leaf(part: Term) -> bool:
+        return total.variable in proof.forms.names(part) and not is_op(part, "+", "-", "neg", "*", "/")
+
+    pairs, rest = combination(total.body, is_leaf)
+    bodies = [mul(c, leaf) for c, leaf in pairs] + [rest] * (rest != ZERO)
+    return reduce(add, (st.with_body(total, body) for body in bodies)) if len(bodies) > 1 else None
+
+
 def _has_short(proof: Proof, goal: Compare) -> bool:
     gaps = ((high - low).number for low, high in (_ends(proof, total) for total in _ranged(proof, goal)))
-    return any(gap is not None and gap < _MOST_WRITTEN_OUT for gap in gaps)
+    return any(gap is not None and gap < MOST_WRITTEN_OUT for gap in gaps)
 
 
 def _align(proof: Proof, goal: Compare) -> bool:
     proof.say("by shifting and splitting the ranges")
     for version, shift in _versions(proof, goal):
         moved = {proof.forms.shape(total): shift(total) or total for total in _ranged(proof, version)}
-        moved = {key: _written_out(proof, total) for key, total in moved.items()}
+        moved = {key: written_out(proof, total) for key, total in moved.items()}
         ends = [_ends(proof, total) for total in moved.values() if isinstance(total, Bind)]
         for pieces in _cuts(proof, moved, ends):
             if rewritten(proof, version, partial(_differing, proof, pieces)) and proof.knows(goal):
@@ -264,6 +281,6 @@ def _can_align(proof: Proof, goal: Compare) -> bool:
     return bool(_ranged(proof, goal)) and next(_versions(proof, goal), None) is not None
 
 
-ALIGN = Tactic("shifting and splitting ranges", 1, _can_align, _align)
+ALIGN = Tactic("shifting and splitting ranges", 1, _can_align, _align, descends=True)
 EXTEND = Tactic("summing over one set", 1, _differ, _extend, descends=True)
 PICK = Tactic("taking one term out of a sum", 2, lambda proof, goal: sums_in(proof, goal, ["sum"]), _pick)

@@ -173,7 +173,10 @@ def _tactic(name: str, rule: Rule) -> Tactic:
     return Tactic(name, 1, partial(_is_inside, rule), partial(_simplify, rule, f"by {name}"), is_decisive=True)
 
 
-CONDITIONS = _tactic("the definition of conditioning", _CONDITIONS)
+CONDITIONS = replace(
+    _tactic("the definition of conditioning", _CONDITIONS),
+    fits=lambda proof, goal: _CONDITIONS.occurs_in(goal) and ("simplified", _CONDITIONS) not in proof.done,
+)
 FILTERS = Tactic(
     "narrowing a range",
     1,

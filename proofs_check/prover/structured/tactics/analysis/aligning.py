@@ -17,7 +17,7 @@ from proofs_check.kernel.analysis.derivatives import derivative, is_explicit
 from proofs_check.kernel.analysis.ring import has, normal, tidy
 from proofs_check.kernel.logic.statements import INFINITY, ONE, TWO, ZERO, is_infinite, is_linear, with_body
 from proofs_check.kernel.polynomials import Rejected
-from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children, subterms
+from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Term, Var, children, rational, subterms
 from proofs_check.prover.analysis.plans import (
     Move,
     apart,
@@ -47,6 +47,7 @@ from proofs_check.prover.structured.shapes import (
 )
 from proofs_check.prover.structured.tactics.analysis.evaluating import apply, is_evaluated, points_of
 from proofs_check.prover.structured.tactics.lifting import functionals, gathered
+from proofs_check.prover.structured.tactics.ranges import MOST_WRITTEN_OUT, written_out
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 
@@ -73,14 +74,46 @@ def _lag(one: Bind, other: Bind) -> int:
     """How far the other's entries are ahead of this one's at the same index, as those of a[k + 1] are of a[k]."""
     own, others = (
         {
-            part.name: normal(op("-", part.index, Var(term.variable))).number
+            part.name: normal(op("-", part.index, Var(term.variable)))
             for part in subterms(term.body)
-            if isinstance(part, Entry)
+            if isinstance(part, Entry) and has(part.index, term.variable)
         }
         for term in (one, other)
     )
-    lags = (b - a for name, a in own.items() if a is not None and (b := others.get(name)) is not None)
-    return int(next(lags, 0))
+    lags = ((others[name] - offset).number for name, offset in own.items() if name in others)
+    return int(next((lag for lag in lags if lag is not None), 0))
+
+
+def _lagging(proof: Proof, goal: Compare) -> list[tuple[Bind, int, int]]:
+    """Each series that has a few terms before the first of another, with their number and the other's lag."""
+    series = [part for part in outer_parts(goal) if is_binder(part, "sum") and ends(part)[1:] == (INFINITY,)]
+    found = []
+    for one, other in permutations(series, 2):
+        lag = _lag(one, other)
+        extra = normal(op("-", op("+", ends(other)[0], lag), ends(one)[0])).number
+        if extra is not None and 0 <= extra < MOST_WRITTEN_OUT and (extra or lag) and not is_evaluated(proof, one):
+            found.append((one, int(extra), lag))
+    return found
+
+
+def _unroll(proof: Proof, goal: Compare) -> bool:
+    """Write those terms out, and shift the rest to the other's range."""
+    series, extra, lag = _lagging(proof, goal)[0]
+    first: Term = ZERO
+    tail: Term = series
+    if extra:
+        if (fact := proof.apply("split_series", series, tidy(op("+", ends(series)[0], extra - 1)), ZERO)) is None:
+            return False
+        first, tail = children(children(fact)[1])
+    if lag:
+        if (fact := proof.apply("shift_series", tail, rational(lag))) is None:
+            return False
+        tail = children(fact)[1]
+    proof.say("by splitting off the first terms")
+    return proof.prove(replaced(goal, series, add(written_out(proof, first), tail))) and proof.close(goal)
+
+
+UNROLL = Tactic("splitting off the first terms", 1, _lagging, _unroll, is_decisive=True)
 
 
 def _changes(proof: Proof, one: Bind, other: Bind, points: Points) -> Iterator[Move]:

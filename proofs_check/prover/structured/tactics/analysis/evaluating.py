@@ -12,6 +12,7 @@ from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.laws import LAWS
 from proofs_check.kernel.logic.laws.analysis.limits import slope
+from proofs_check.kernel.logic.laws.extremes import EXTREMES
 from proofs_check.kernel.logic.statements import op, same
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.sorts import is_scalar
@@ -185,7 +186,10 @@ def _evaluate_parts(proof: Proof, term: Term) -> bool:
 
 
 def describe(proof: Proof, part: Term) -> None:
-    evaluate(proof, part)
+    if (
+        not (is_binder(part, *EXTREMES) and is_analytic(part)) or proof.prover.is_thorough()
+    ):  # Solving for a best point may take seconds.
+        evaluate(proof, part)
     if is_binder(part, "integral") and ends(part) and value_of(proof, part) is None:
         _by_parts(proof, part)
     if is_op(part, "distributed"):

@@ -21,6 +21,7 @@ from proofs_check.prover.structured.arithmetic import by_linear
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, rising, with_part
 from proofs_check.prover.structured.tactics.extremes import metrics
+from proofs_check.prover.structured.tactics.extremes.suprema import extremes_in
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _MOST_INSTANCES = 40  # of the bounds that extremes put on their values, in one goal
@@ -33,14 +34,10 @@ def _signed(proof: Proof, link: Compare) -> Iterator[tuple[Term, bool]]:
     forms = proof.forms
     gap = forms.form(left) - forms.form(right)
     for part in dict.fromkeys(outer_parts(link)):
-        if is_binder(part, *EXTREMES) or (is_op(part, "abs") and _extremes(part)):
+        if is_binder(part, *EXTREMES) or (is_op(part, "abs") and extremes_in(part)):
             raised = with_part(forms, op("-", left, right), part, op("+", part, st.ONE))
             if weight := (forms.form(raised) - gap).number:
                 yield part, weight > 0
-
-
-def _extremes(term: Term) -> list[Bind]:
-    return [part for part in outer_parts(term) if is_binder(part, *EXTREMES)]
 
 
 def _by_points(proof: Proof, goal: Compare) -> bool:
@@ -49,9 +46,9 @@ def _by_points(proof: Proof, goal: Compare) -> bool:
         return False
     if by_linear(proof, goal):
         return True
-    if choice := next((part for part in outer_parts(goal) if is_op(part, "if") and _extremes(part)), None):
+    if choice := next((part for part in outer_parts(goal) if is_op(part, "if") and extremes_in(part)), None):
         return _each_branch(proof, goal, choice)
-    if relation == "==" and _extremes(goal):
+    if relation == "==" and extremes_in(goal):
         return all(proof.have(compare(left, each, right), _by_points) for each in ("<=", ">="))
     if relation == "<=" and not any(is_op(part, "abs") for part in outer_parts(goal)) and _with_fact(proof, goal):
         return True
@@ -125,7 +122,7 @@ def _each_branch(proof: Proof, goal: Compare, choice: Op) -> bool:
 
 def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> bool:
     """Use the values at points that plainly pass the filters, then at any that do, and then split on a filter."""
-    extremes = [*_extremes(goal), *(each for fact in _suppositions(proof) for each in _extremes(fact))]
+    extremes = [*extremes_in(goal), *(each for fact in _suppositions(proof) for each in extremes_in(fact))]
     named = proof.variables
     for thorough in (False, True, False):  # The last pass is for the examples that the second has named.
         if thorough:
@@ -149,7 +146,7 @@ def _suppositions(proof: Proof) -> list[Compare]:
     """The comparisons of extremes among the facts that the claim itself states."""
     claim = proof.forms.claim
     stated = {node for part in (claim.conclusion, *claim.given) for node in subterms(part) if is_link(node)}
-    return [fact for fact in proof.facts if is_link(fact) and fact in stated and _extremes(fact)]
+    return [fact for fact in proof.facts if is_link(fact) and fact in stated and extremes_in(fact)]
 
 
 def _add_values(proof: Proof, goal: Compare, extremes: list[Bind], thorough: bool) -> list[Term]:
@@ -173,7 +170,7 @@ def _add_values(proof: Proof, goal: Compare, extremes: list[Bind], thorough: boo
             if (fact := proof.apply("instance", every, x, budget=GLANCE)) is not None:
                 value = fact if every.condition is None else proof.apply("detach", fact, budget=GLANCE)
                 links += [value] if isinstance(value, Compare) else []
-                waiting += [e for e in _extremes(forms.put(extreme.body, extreme.variable, x)) if e not in waiting]
+                waiting += [e for e in extremes_in(forms.put(extreme.body, extreme.variable, x)) if e not in waiting]
     for part in dict.fromkeys(part for link in links for part in outer_parts(link) if isinstance(part, Call)):
         metrics.describe(proof, part)
     return list(dict.fromkeys(undecided))
@@ -226,7 +223,7 @@ def leaves_a_value(proof: Proof, term: Term) -> bool:
 
 def name_attained(proof: Proof) -> None:
     """Name a point at which each minimum or maximum of a supposition is attained."""
-    for extreme in (each for fact in _suppositions(proof) for each in _extremes(fact) if each.kind in ("min", "max")):
+    for extreme in (each for fact in _suppositions(proof) for each in extremes_in(fact) if each.kind in ("min", "max")):
         if isinstance(some := proof.apply("attained", extreme, budget=GLANCE), Bind):
             _ = proof.first_time("opened", proof.forms.shape(some)) and proof.choose(some)
 
@@ -235,8 +232,8 @@ def _fits(proof: Proof, goal: Term) -> bool:
     """Where this has failed, it is not tried again on the smaller goals that other tactics make."""
     if not is_link(goal) or proof.forms.sort(goal.sides[0]) != "number":
         return False
-    extremes = (each for term in (goal, *_suppositions(proof)) for each in _extremes(term))
-    return any(_extremes(each.body) or _has_unknown_filter(each) for each in extremes) and proof.first_time("points")
+    extremes = (each for term in (goal, *_suppositions(proof)) for each in extremes_in(term))
+    return any(extremes_in(each.body) or _has_unknown_filter(each) for each in extremes) and proof.first_time("points")
 
 
 def _has_unknown_filter(extreme: Bind) -> bool:
@@ -245,7 +242,7 @@ def _has_unknown_filter(extreme: Bind) -> bool:
 
 def _run(proof: Proof, goal: Compare) -> bool:
     with proof.limited(QUICK):
-        if not _extremes(goal) and _by_contraposition(proof, goal):
+        if not extremes_in(goal) and _by_contraposition(proof, goal):
             return True
         return goal.relations != ("!=",) and _by_points(proof, goal)
 

@@ -67,6 +67,8 @@ def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
             return False
         proof.say("by bounding each value of {}", part)
         return proof.apply("least_bound", part, bound) is not None
+    if is_op(part, "exp", "ln") and ("inverted", proof.forms.form(part.args[0])) in proof.done:
+        return False
     match part:
         case Op("exp", (a,)):
             inner = [compare(a, relation, op("ln", bound))]
@@ -86,6 +88,8 @@ def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
     def undo(inside: Proof, _: Term) -> bool:
         return all(map(inside.prove, inner)) and inside.close(goal)
 
+    if is_op(part, "exp", "ln"):  # The inner goal has the inverse function, which must not be undone in turn.
+        proof.done.add(("inverted", proof.forms.form(bound)))
     if is_op(part, "exp") and not upper and not proof.prove(is_positive := compare(bound, ">", ZERO), QUICK):
         cases = (st.implies(is_positive, goal), st.implies(st.negation(is_positive), goal))
         return proof.inside(cases[0], undo) and proof.apply("cases", is_positive, goal) is not None
@@ -144,8 +148,18 @@ def _wraps_aggregate(part: Term) -> bool:
     return is_op(part, "abs", "max", "min", "ln", "sqrt", "exp") and any(map(is_aggregate, outer_parts(part)))
 
 
+def _is_size_of_aggregate(part: Term) -> bool:
+    return is_op(part, "abs") and _wraps_aggregate(part)
+
+
 def _can_unwrap(proof: Proof, goal: Compare) -> bool:
-    return "=" in goal.relations[0] and goal.relations != ("==",) and any(_carriers(goal, _wraps_aggregate))
+    return goal.relations[0] in ("<=", ">=") and any(_carriers(goal, _wraps_aggregate))
+
+
+def _bounds_size(proof: Proof, goal: Compare) -> bool:
+    """Whether the smaller side has one absolute value of an aggregate, and the larger has none."""
+    low, relation, high = rising(goal)
+    return relation == "<=" and [len(leaves(each, _is_size_of_aggregate)) for each in (low, high)] == [1, 0]
 
 
 def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bool:
@@ -154,7 +168,8 @@ def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bo
             continue
 
         def divided(inner: Proof, _: Term, relation: str = relation) -> bool:
-            return _bound(inner, part, relation, div(rest, c)) and inner.close(goal)
+            bound = div(rest, c) if relation == "<=" else div(neg(rest), written(-inner.forms.form(c)))
+            return _bound(inner, part, relation, bound) and inner.close(goal)
 
         if proof.prove(strictly := compare(c, sign, ZERO), QUICK):
             return divided(proof, goal)
@@ -184,6 +199,10 @@ def is_bounded(proof: Proof, term: Term) -> bool:
         return False
     if proof.has_value(op("size", term.domain)) and proof.apply("finite_extreme", term):
         return True
+    if term.kind in ("max", "min") and term.variable not in proof.forms.names(term.body):
+        some = st.inhabited(term)
+        x = proof.choose(some) if isinstance(some, Bind) and proof.prove(some) else None
+        return x is not None and proof.apply("attained_at", term, x) is not None
     if term.kind not in ("sup", "inf"):
         return False
     usable = (b for b in _bounds(proof, term) if term.variable not in proof.forms.names(b) and proof.exists(b))
@@ -258,4 +277,5 @@ def _has_extreme(proof: Proof, goal: Compare) -> bool:
 ISOLATE = Tactic("bounding each value of a supremum", 0, _has_extreme, _isolate)
 AVERAGE = Tactic("comparing with the average", 1, _averaged, _by_average, descends=True)
 FIXED_POINT = Tactic("one value of a supremum", 1, _means_of_extremes, _at_fixed_point, descends=True)
-UNWRAP = Tactic("undoing a function", 1, _can_unwrap, lambda proof, goal: _solve_for(proof, goal, _wraps_aggregate))
+UNWRAP = Tactic("undoing a function", 1, _can_unwrap, partial(_solve_for, has_aim=_wraps_aggregate))
+BOTH_SIGNS = replace(UNWRAP, fits=_bounds_size, run=partial(_solve_for, has_aim=_is_size_of_aggregate), descends=True)

@@ -1,4 +1,4 @@
-"""The Cauchy-Schwarz inequality from a square, for any positive functional.
+"""The inequalities of Cauchy and Schwarz and of Hölder, for any positive functional.
 
 It proves `sum(a[i]*b[i])^2 <= sum(a[i]^2)*sum(b[i]^2)`.
 """
@@ -6,17 +6,22 @@ It proves `sum(a[i]*b[i])^2 <= sum(a[i]^2)*sum(b[i]^2)`.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, islice
 
-from proofs_check.expressions.building import add, div, mul, neg
+from proofs_check.expressions.building import div, mul, neg, sub
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
+from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Term, children, map_children, rational
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
+    is_aggregate,
     is_op,
+    leaves,
     outer_parts,
     rising,
 )
@@ -24,51 +29,31 @@ from proofs_check.prover.structured.tactics.chaining import substituted
 from proofs_check.prover.structured.tactics.inequalities.functionals import MOST_TRIES, families, has_functional
 from proofs_check.prover.structured.tactics.lifting import lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
+from proofs_check.prover.structured.writing import written
 
 
 def by_square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
-    """F[b]² <= F[a]·F[c], if a·s² - 2·b·s + c >= 0 at every point and for every s."""
-    first, middle, last = (with_body(model, body) for body in (a, b, c))
-    fact = compare(op("^", middle, TWO), "<=", mul(first, last))
-
-    def at(inner: Proof, s: Term, *cases: Term) -> bool:
-        def sides(a: Term, b: Term, c: Term) -> tuple[Term, str, Term]:
-            return mul(mul(TWO, s), b), "<=", add(mul(op("^", s, TWO), a), c)
-
-        shown = inner.exists(s) and lift(inner, model, *sides(a, b, c))
-        signs = [compare(each, ">=", ZERO) for each in (first, last)]
-        return shown and inner.scalar(fact, [compare(*sides(first, middle, last)), *cases, *signs])
-
-    def regular(inner: Proof, _: Term) -> bool:
-        return at(inner, div(middle, first), compare(first, ">", ZERO))
-
-    def degenerate(inner: Proof, _: Term) -> bool:
-        nonzero = compare(middle, "!=", ZERO)
-        far = inner.inside(
-            st.implies(nonzero, fact),
-            lambda p, _: at(p, div(add(last, ONE), middle), nonzero, compare(first, "<=", ZERO)),
-        )
-        return far and inner.apply("cases", nonzero, fact) is not None
-
-    def by_discriminant(inner: Proof, _: Term) -> bool:
-        inner.say("by the Cauchy-Schwarz inequality")
-        inner.cite(fact)
-        is_positive = compare(first, ">", ZERO)
-        if inner.prove(is_positive, GLANCE):
-            return regular(inner, fact)
-        cases = ((is_positive, regular), (st.negation(is_positive), degenerate))
-        shown = all(inner.inside(st.implies(case, fact), method) for case, method in cases)
-        return shown and inner.apply("cases", is_positive, fact) is not None
-
+    """F[b]² <= F[a]·F[c], and neither factor is negative."""
     with proof.limited(QUICK):
-        known = proof.exists(fact) and lift(proof, model, ZERO, "<=", a) and lift(proof, model, ZERO, "<=", c)
-        return known and proof.have(fact, by_discriminant)
+        signs = all(lift(proof, model, ZERO, "<=", each) for each in (a, c))
+        return signs and proof.apply("bound_by_squares", *(with_body(model, each) for each in (a, b, c))) is not None
 
 
 def _without_signs(term: Term) -> Term:
     if is_op(term, "abs"):
         return _without_signs(term.args[0])
     return map_children(term, _without_signs) if is_op(term, "*", "/", "^", "neg") else term
+
+
+def _ratio(p: Poly, q: Poly) -> Term | None:
+    """The monomial by which q must be multiplied to give p."""
+    if not p or len(p) != len(q):
+        return None
+    if p.primitive[1] == q.primitive[1]:
+        return rational(Fraction(p.primitive[0]) / q.primitive[0])
+    tops, bottom = (Poly([each]) for each in p), symbols.power(Poly([next(iter(q))]), -1)
+    ratios = (symbols.times([top, bottom]) for top in tops)
+    return next((written(ratio) for ratio in ratios if symbols.times([ratio, q]) == p), None)
 
 
 def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
@@ -82,8 +67,8 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
             product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))
             weaker = symbols.times([square, *(forms.form(each) for each in (a, c) if is_op(each, "if"))])
             for p in (square, weaker) if product and square else ():
-                if p and p.primitive[1] == product.primitive[1]:
-                    yield a, b, mul(rational(Fraction(p.primitive[0]) / product.primitive[0]), c)
+                if (ratio := _ratio(p, product)) and is_steady(forms, model, ratio) and proof.has_value(ratio):
+                    yield a, b, mul(ratio, c)
                     break
 
 
@@ -92,7 +77,7 @@ def _cauchy_schwarz(proof: Proof, goal: Compare) -> bool:
         roots = [body.args[0] for body in stated if is_op(body, "^") and body.args[1] == TWO]
         crossed = [mul(*pair) for pair in combinations(roots[::-1], 2)] if len(roots) > 2 else []
         for a, b, c in list(_triples(proof, model, [*stated, *crossed]))[:MOST_TRIES]:
-            if by_square(proof, model, a, b, c) and proof.close(goal):
+            if proof.first_time("squared", a, b, c) and by_square(proof, model, a, b, c) and proof.close(goal):
                 return True
         if any(_of_vectors(proof, model, body, stated) and proof.close(goal) for body in stated):
             return True
@@ -109,6 +94,36 @@ def _of_vectors(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bo
     if a is None or c is None or a is c or not by_square(proof, model, a, bound := mul(*sizes), c):
         return False
     return lift(proof, model, body, "<=", bound) and lift(proof, model, neg(bound), "<=", body)
+
+
+def _is_squared(proof: Proof, goal: Compare) -> bool:
+    """Whether the goal has a root or a power of a functional, and bodies that fit the inequality as they stand."""
+    bent = (part.args[0] for part in outer_parts(goal) if is_op(part, "sqrt", "^"))
+    if not (has_functional(proof, goal) and any(is_aggregate(part) for each in bent for part in outer_parts(each))):
+        return False
+    return any(any(_triples(proof, model, stated)) for model, stated in families(proof, goal))
+
+
+def _conjugates(proof: Proof, goal: Compare) -> Iterator[tuple[Term, Term, Term]]:
+    """F[u^p], F[b] and F[v^q], where b has the names of u·v, in a goal that bends a functional. v may be 1."""
+    forms = proof.forms
+    raised = any(is_op(part, "^", "ln") and st.is_linear(part.args[0]) for part in outer_parts(goal))
+    for model, stated in families(proof, goal) if raised and goal.relations != ("==",) else ():
+        powers = [body for body in stated if is_op(body, "^") and body.args[1] != TWO]
+        units = [(first, op("^", ONE, div(first.args[1], sub(first.args[1], ONE)))) for first in powers]
+        for first, last in (*combinations(powers, 2), *units):
+            names = forms.names(first.args[0]) | forms.names(last.args[0])
+            middles = (body for body in stated if body not in (first, last) and forms.names(body) == names)
+            yield from ((with_body(model, first), with_body(model, b), with_body(model, last)) for b in middles)
+
+
+def _hoelder(proof: Proof, goal: Compare) -> bool:
+    for functionals in islice(_conjugates(proof, goal), MOST_TRIES):
+        with proof.limited(QUICK):
+            signs = all(lift(proof, each, ZERO, "<=", st.body_of(each)) for each in functionals[::2])
+            if signs and proof.apply("bound_by_powers", *functionals) and proof.close(goal):
+                return True
+    return False
 
 
 def _second_moment(proof: Proof, goal: Compare) -> bool:
@@ -130,7 +145,12 @@ def _is_mean_size(term: Term) -> bool:
     return is_op(term, "expect") and len(term.args) == 1 and is_op(term.args[0], "abs")
 
 
+def _has_mean_size(proof: Proof, goal: Compare) -> bool:
+    """Whether the smaller side is linear in one."""
+    return goal.relations != ("==",) and bool(leaves(rising(goal)[0], _is_mean_size))
+
+
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, has_functional, _cauchy_schwarz)
-SECOND_MOMENT = Tactic(
-    "the second moment", 1, lambda _, goal: any(map(_is_mean_size, outer_parts(goal))), _second_moment, is_decisive=True
-)
+SQUARES = replace(CAUCHY_SCHWARZ, fits=_is_squared)
+HOELDER = Tactic("Hölder's inequality", 1, lambda proof, goal: any(_conjugates(proof, goal)), _hoelder)
+SECOND_MOMENT = Tactic("the second moment", 1, _has_mean_size, _second_moment, is_decisive=True)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import islice
 
 from proofs_check.expressions.building import add, div, mul, neg, sub, summands
 from proofs_check.kernel.logic import statements as st
@@ -14,8 +15,8 @@ from proofs_check.kernel.logic.existence import is_steady
 from proofs_check.kernel.logic.laws.convexity import curvature
 from proofs_check.kernel.logic.laws.vectors import NORMS
 from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, with_body
-from proofs_check.kernel.polynomials import Poly, Rational
-from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, map_children, rational
+from proofs_check.kernel.polynomials import Poly
+from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, rational
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
 from proofs_check.prover.structured.shapes import (
@@ -39,38 +40,72 @@ from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
-#: A function's value and slope at a point.
-Curve = Callable[[Term], tuple[Term, Term]]
+_SIGN_BUDGET = 1  # A mean is positive by one lift.
 
 
-def _curves(proof: Proof, body: Term) -> Iterator[tuple[Term, Term, Curve, str]]:
-    """Parts f(u) of a body: the part, u, the value and slope of f at a point, and how f compares with its tangents."""
-    for part in outer_parts(body):
-        match part:
-            case Op("exp", (u,)) | Op("^", (Op("e"), u)):
-                yield part, u, lambda m: (op("exp", m), op("exp", m)), ">="
-            case Op("ln" | "log2" | "log10" as name, (u,)):
-                yield part, u, partial(_logarithm, name), "<="
-            case Op("abs", (u,)):
-                yield part, u, lambda m: (op("abs", m), op("if", compare(m, ">=", ZERO), ONE, neg(ONE))), ">="
-            case Op("max", (u, v)) if v == ZERO or u == ZERO:
-                yield part, add(u, v), lambda m: (op("max", m, ZERO), st.indicator(compare(m, ">=", ZERO))), ">="
-            case Op("/", (_, u)):
-                yield div(ONE, u), u, lambda m: (div(ONE, m), neg(div(ONE, op("^", m, TWO)))), ">="
-            case Op("sqrt", (u,)):
-                yield part, u, partial(_power, Fraction(1, 2)), "<="
-            case Op("^", (u, k)) if (q := _number(proof, k)) is not None and q not in (0, 1):
-                yield part, u, partial(_power, Fraction(q)), "<=" if 0 < q < 1 else ">="
+@dataclass(frozen=True)
+class _Curve:
+    """`part` is f(u). `at` gives the value and the slope of f at a point, and f stands in `relation` to its tangents.
+
+    f bends that way where its argument stands in the relation `domain` to 0; if that is empty, everywhere.
+    """
+
+    part: Term
+    u: Term
+    at: Callable[[Term], tuple[Term, Term]]
+    relation: str
+    domain: str = ""
 
 
-def _is_curved_everywhere(proof: Proof, part: Term) -> bool:
-    if is_op(part, "^") and (q := _number(proof, part.args[1])) is not None:
-        return q > 0 and q % 2 == 0
-    return is_op(part, "exp", "^", "abs", "max")
+def _curve(proof: Proof, part: Term) -> _Curve | None:
+    match part:
+        case Op("exp", (u,)) | Op("^", (Op("e"), u)):
+            return _Curve(part, u, lambda m: (op("exp", m), op("exp", m)), ">=")
+        case Op("ln" | "log2" | "log10" as name, (u,)):
+            return _Curve(part, u, partial(_logarithm, name), "<=", ">")
+        case Op("abs", (u,)):
+            return _Curve(part, u, lambda m: (op("abs", m), op("if", compare(m, ">=", ZERO), ONE, neg(ONE))), ">=")
+        case Op("max", (u, st.ZERO) | (st.ZERO, u)):
+            return _Curve(part, u, lambda m: (op("max", m, ZERO), st.indicator(compare(m, ">=", ZERO))), ">=")
+        case Op("/", (_, u)):
+            return _Curve(div(ONE, u), u, lambda m: (div(ONE, m), neg(div(ONE, op("^", m, TWO)))), ">=", ">")
+        case Op("sqrt", (u,)):
+            return _Curve(part, u, partial(_power, Fraction(1, 2)), "<=", ">=")
+        case Op("^", (u, k)) if proof.forms.sort(part) == "number":
+            if (q := proof.forms.form(k).number) is None:
+                return _unknown_power(proof, part, u, k)
+            domain = ">" if q < 0 else "" if q % 2 == 0 else ">="
+            curve = _Curve(part, u, partial(_power, Fraction(q)), "<=" if 0 < q < 1 else ">=", domain)
+            return None if q in (0, 1) else curve
+    return None
 
 
-def _number(proof: Proof, term: Term) -> Rational | None:
-    return proof.forms.form(term).number
+def _unknown_power(proof: Proof, part: Term, u: Term, k: Term) -> _Curve | None:
+    if not proof.forms.names(k) <= proof.context.scope or proof.forms.is_random(k):
+        return None
+    for relation, test in ((">=", compare(k, ">=", ONE)), ("<=", Compare((ZERO, k, ONE), ("<=", "<=")))):
+        if proof.prove(test, QUICK):
+            return _Curve(part, u, lambda m: (op("^", m, k), mul(k, div(op("^", m, k), m))), relation, ">")
+    return None
+
+
+def _tangent_at(proof: Proof, curve: _Curve, m: Term) -> Bind | None:
+    """The fact that the tangent at m, on the left, bounds the curve. It is proved once for all points."""
+    x, y = (Var(proof.context.fresh(name, st.REALS)) for name in ("u", "v"))
+    value, slope = curve.at(y)
+    line = compare(add(value, mul(slope, sub(x, y))), "<=" if curve.relation == ">=" else ">=", curve.at(x)[0])
+    inside = compare(x, curve.domain, ZERO) if curve.domain else None
+    has_slope = compare(y, curve.domain if curve.relation == ">=" else ">", ZERO) if curve.domain else None
+    every = Bind("all", y.name, st.REALS, Bind("all", x.name, st.REALS, line, inside), has_slope)
+    if has_slope is not None and not proof.prove(proof.forms.put(has_slope, y.name, m), _SIGN_BUDGET):
+        return None
+    fact = _instance(proof, every, m) if proof.prove(every, QUICK) else None
+    return fact if isinstance(fact, Bind) else None
+
+
+def _instance(proof: Proof, every: Bind, value: Term) -> Term | None:
+    fact = proof.apply("instance", every, value, budget=QUICK)
+    return fact and (fact if every.condition is None else proof.apply("detach", fact))
 
 
 def _logarithm(name: str, m: Term) -> tuple[Term, Term]:
@@ -113,15 +148,14 @@ def _cofactors(term: Term, part: Term) -> Term | None:
 
 def _jensen(proof: Proof, goal: Compare) -> bool:
     for model, stated in families(proof, goal):
-        curves = [(body, *curve) for body in stated for curve in _curves(proof, body)]
-        for body, part, u, tangent, relation in [c for c in curves if not is_steady(proof.forms, model, c[2])][
-            :MOST_TRIES
-        ]:
-            if (w := _weight(proof, model, body, part)) is None or not _is_stated(proof, model, mul(w, u), stated):
-                continue
-            if not proof.first_time("jensen", body, part):
-                continue
-            if (fact := _tangent(proof, model, w, part, u, tangent, relation)) and substituted(proof, goal, fact):
+        is_fixed = partial(is_steady, proof.forms, model)
+        curves = ((body, _curve(proof, part)) for body in stated for part in outer_parts(body) if not is_fixed(part))
+        for body, curve in islice(((body, each) for body, each in curves if each and not is_fixed(each.u)), MOST_TRIES):
+            w = _weight(proof, model, body, curve.part)
+            is_new = (
+                w and _is_stated(proof, model, mul(w, curve.u), stated) and proof.first_time("jensen", body, curve.part)
+            )
+            if w and is_new and (fact := _tangent(proof, model, w, curve)) and substituted(proof, goal, fact):
                 return True
     return False
 
@@ -132,8 +166,9 @@ def _is_stated(proof: Proof, model: Term, body: Term, stated: list[Term]) -> boo
     return known.issuperset(by_points(proof, model, body)) or proof.prover.is_thorough()
 
 
-def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: Curve, relation: str) -> Compare | None:
+def _tangent(proof: Proof, model: Term, w: Term, curve: _Curve) -> Compare | None:
     """F[w·f(u)] against F[w]·f(m), where m = F[w·u]/F[w]."""
+    part, u, relation = curve.part, curve.u, curve.relation
     mass, moment, total = (with_body(model, mul(w, each)) for each in (ONE, u, part))
     if not all(map(proof.exists, (mass, moment, total))):
         return None
@@ -142,39 +177,30 @@ def _tangent(proof: Proof, model: Term, w: Term, part: Term, u: Term, tangent: C
         mass = ONE
     elif not proof.prove(compare(mass, ">", ZERO), 2):
         return None
-    value, slope = tangent(m := moment if is_one else div(moment, mass))
+    value, slope = curve.at(m := moment if is_one else div(moment, mass))
     fact = compare(total, relation, mul(mass, value))
 
     def by_tangent(inner: Proof, _: Term) -> bool:
         inner.say("by Jensen's inequality, from the tangent at {}", m)
         inner.cite(fact)
-        line, curve = mul(w, add(value, mul(slope, sub(u, m)))), mul(w, part)
-        low, high = (line, curve) if relation == ">=" else (curve, line)
-        x = Var(inner.context.fresh("u", st.REALS))
-        plain = replaced(part, lambda each: x if each is u else None)
-        lemma = compare(plain, relation, add(value, mul(slope, sub(x, m))))
-        domain = (
-            None if _is_curved_everywhere(inner, part) else compare(x, ">=" if is_op(part, "sqrt", "^") else ">", ZERO)
-        )
-        every = Bind("all", x.name, st.REALS, lemma, domain)
+        line, bent = mul(w, add(value, mul(slope, sub(u, m)))), mul(w, part)
+        low, high = (line, bent) if relation == ">=" else (bent, line)
+        if (every := _tangent_at(inner, curve, m)) is None:
+            return False
 
         def at_a_point(point: Proof, goal: Term) -> bool:
             there = point.forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
-            instance = point.apply("instance", every, there)
-            return bool(instance and (domain is None or point.apply("detach", instance))) and point.close(goal)
+            return _instance(point, every, there) is not None and point.close(goal)
 
         with inner.limited(QUICK):
-            if inner.exists(slope) and inner.prove(every):
-                under(inner, st.pointwise(model, compare(low, "<=", high)), at_a_point)
-            return inner.exists(slope) and lift(inner, model, low, "<=", high) and inner.close(fact)
+            shown = under(inner, st.pointwise(model, compare(low, "<=", high)), at_a_point)
+            return shown and lift(inner, model, low, "<=", high) and inner.close(fact)
 
     if not proof.exists(value):
         return None
-    if proof.have(fact, by_tangent):
-        return fact
-    # A root has no tangent at 0, but there its argument vanishes, as the inequality of Cauchy and Schwarz shows.
-    is_root = is_op(part, "sqrt") and by_square(proof, model, w, mul(w, part), mul(w, u))
-    return fact if is_root and proof.close(fact) else None
+    if is_op(part, "sqrt"):  # It has no tangent at 0.
+        return fact if by_square(proof, model, w, mul(w, part), mul(w, u)) and proof.close(fact) else None
+    return fact if proof.have(fact, by_tangent) else None
 
 
 def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
@@ -188,8 +214,8 @@ def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, Term, Term]]:
             bend = curvature(proof.context, part)
             point, is_convex = (part.args[bend[0]], bend[1] == "<=") if bend else (ZERO, None)
         else:
-            curve = next((curve for curve in _curves(proof, part) if curve[0] is part), None)
-            point, is_convex = (curve[1], curve[3] == ">=") if curve else (ZERO, None)
+            curve = _curve(proof, part) if any(map(st.is_linear, outer_parts(part))) else None
+            point, is_convex = (curve.u, curve.relation == ">=") if curve and curve.part is part else (ZERO, None)
         pairs, rest = combination(point, lambda term: st.is_linear(term) and _is_average(term))
         if is_convex == is_low and len({frame(proof.forms, leaf) for _, leaf in pairs}) == 1:
             first = pairs[0][1]
@@ -237,14 +263,9 @@ def _supporting(proof: Proof, part: Term) -> tuple[Bind, Term] | None:
             if isinstance(every, Bind) and (bend := curvature(proof.context, part))
             else None
         )
-    _, m, tangent, relation = next(_curves(proof, part))
-    x, slope = Var(proof.context.fresh("u", st.REALS)), tangent(m)[1]
-    curve = map_children(part, lambda each: x if each is m else each)
-    domain = None if _is_curved_everywhere(proof, part) else compare(x, ">=" if is_op(part, "sqrt", "^") else ">", ZERO)
-    line = add(part, mul(slope, sub(x, m)))
-    every = Bind("all", x.name, st.REALS, compare(line, "<=" if relation == ">=" else ">=", curve), domain)
-    with proof.limited(QUICK):
-        return (every, m) if proof.exists(slope) and proof.prove(every) else None
+    curve = _curve(proof, part)
+    line = curve and _tangent_at(proof, curve, curve.u)
+    return (line, curve.u) if curve and line else None
 
 
 def _by_tangents(proof: Proof, goal: Compare) -> bool:
@@ -276,9 +297,7 @@ def _by_tangents(proof: Proof, goal: Compare) -> bool:
         curves: dict[Term, Term] = {}
         for every, u in lemmas:
             u = forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
-            fact = point.apply("instance", every, u, budget=QUICK)
-            fact = fact and (fact if every.condition is None else point.apply("detach", fact))
-            if fact is None:
+            if (fact := _instance(point, every, u)) is None:
                 return False
             curves[children(fact)[0]] = children(fact)[1]
         return point.prove(replaced(there, curves.get)) and point.close(there)

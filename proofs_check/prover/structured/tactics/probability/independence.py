@@ -232,4 +232,4 @@ def _tower(proof: Proof, goal: Compare) -> bool:
 INDEPENDENCE = Tactic(
     "independence", 1, lambda proof, goal: proof.forms.claim.independent, _independent, is_decisive=True
 )
-TOWER = Tactic("the tower rule", 1, _conditional_means, _tower)
+TOWER = Tactic("the tower rule", 1, _conditional_means, _tower, descends=True)

@@ -45,6 +45,10 @@ def describe(proof: Proof, part: Term) -> None:
         case Op("determinant", (Op("+", (a, Op("outer", (u, v)))),)):  # It is det A times det(I + A^-1 u v').
             update = op("outer", op("*", op("inverse", a), u), v)
             _ = proof.apply("determinant", a, update) and proof.apply("determinant", a, op("+", op("identity"), update))
+        case Op("inverse", (Op("*", (c, a)) | Op("/", (a, c)) as multiple,)) if proof.forms.sort(c) == "number":
+            undone = op("/" if multiple.name == "*" else "*", op("inverse", a), c)
+            if proof.forms.form(c).number is None and proof.has_value(undone) and proof.apply("inverse", multiple):
+                proof.apply("congruence", op("*", op("*", part, multiple), undone), op("*", op("identity"), undone))
         case Op("entropy" | "kl" | "total_variation", _):
             proof.apply("information", part)
         case Call(name, (x, _)) if dict(proof.forms.claim.functions).get(name) == "metric":
@@ -131,7 +135,14 @@ def _inverses(proof: Proof, goal: Term) -> list[Op]:
     if not _is_equation_of_arrays(proof, goal) or ("cleared",) in proof.done:
         return []
     first = {word[0] for word in by_words(proof.forms.form(op("-", *children(goal)))) if word}
-    return [part for part in outer_parts(goal) if is_op(part, "inverse") and proof.forms.form(part).only_atom in first]
+    inverses = [part for part in outer_parts(goal) if is_op(part, "inverse")]
+    return [part for part in inverses if proof.forms.form(part).only_atom in first or _is_product(proof, part.args[0])]
+
+
+def _is_product(proof: Proof, matrix: Term) -> bool:
+    """The normal form takes the inverse of a product apart."""
+    words = by_words(proof.forms.form(matrix))
+    return len(words) == 1 and all(len(word) > 1 and c.number for word, c in words.items())
 
 
 def _by_clearing(proof: Proof, goal: Compare) -> bool:
@@ -139,15 +150,18 @@ def _by_clearing(proof: Proof, goal: Compare) -> bool:
     if rewriter_for(proof, goal).settle(*goal.sides):
         return True
     forms, undone, spelling = proof.forms, _inverses(proof, goal)[0], Spelling(proof.forms, [goal])
+    (a,) = undone.args
+    proof.done.add(("cleared",))
+    proof.say("by multiplying by {}", a)
+    if _is_product(proof, a):
+        images = [op("*", a, side) for side in goal.sides]
+        return proof.prove(st.same(*images)) and bool(proof.apply("congruence", *(op("*", undone, x) for x in images)))
     u = v = ZEROS[forms.sort(goal.sides[0])]
     for word, c in by_words(forms.gap(goal)).items():
         if word[:1] == (forms.form(undone).only_atom,):
             u = op("+", u, op("*", spelling.term(c), spelling.word(word[1:])))
         else:
             v = op("-", v, op("*", spelling.term(c), spelling.word(word)))
-    (a,) = undone.args
-    proof.done.add(("cleared",))
-    proof.say("by multiplying by {}", a)
     return bool(
         proof.prove(st.same(u, image := op("*", a, v)))
         and proof.apply("inverse", a)
@@ -226,24 +240,31 @@ def _closed_or_gram(proof: Proof, goal: Term) -> bool:
     return is_link(goal) and (by_gram(proof, goal) or proof.close(goal))
 
 
+def _sums_in(proof: Proof, term: Term) -> Iterator[Term]:
+    """The sums and means of vectors or matrices that the term is a polynomial in."""
+    if st.is_linear(term):
+        yield from [term] if proof.forms.sort(term) != "number" else []
+    elif is_op(term, *_PRODUCTS, "+", "-", "neg", "/"):
+        yield from (found for child in term.args for found in _sums_in(proof, child))
+
+
 def _nested(proof: Proof, goal: Term) -> list[tuple[Term, Term]]:
     """Numbers that are linear in a sum or a mean of vectors or matrices, each with it."""
-
-    def inside(term: Term) -> Iterator[Term]:
-        if st.is_linear(term):
-            yield from [term] if proof.forms.sort(term) != "number" else []
-        elif is_op(term, *_PRODUCTS, "+", "-", "neg", "/"):
-            yield from (found for child in term.args for found in inside(child))
-
     if not has_quantities(proof, goal) or not any(map(st.is_linear, outer_parts(goal))):
         return []
     spelling = Spelling(proof.forms, [goal])
     atoms = (spelling.product(a) for a in proof.forms.gap(goal).atoms if a.kind == "carrier")  # type: ignore[arg-type]
-    return [(term, found) for term in atoms if (found := next(inside(term), None)) is not None]
+    return [(term, found) for term in atoms if (found := next(_sums_in(proof, term), None)) is not None]
 
 
 def _by_moving_inside(proof: Proof, goal: Compare) -> bool:
     """<z, F[v]> is F[<z, v>], which can be compared point by point."""
+    products: list[Term] = [part for part in outer_parts(goal) if is_op(part, "inner", "trace")]
+    nests = ((part, next(_sums_in(proof, part), None)) for part in products)
+    facts = {part: total and proof.apply("through", part, total, budget=QUICK) for part, total in nests}
+    as_written = replaced(goal, lambda part: (fact := facts.get(part)) and children(fact)[1])
+    if is_link(as_written) and not _nested(proof, as_written):
+        return proof.prove(as_written) and proof.close(goal)
     spelling = Spelling(proof.forms, [goal])
     for term, functional in _nested(proof, goal):
         if (fact := proof.apply("through", term, functional, budget=QUICK)) is None:
