@@ -7,28 +7,26 @@ from dataclasses import replace
 from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
-from exactwidth.review.arguing.grounds import Ground, Property
+from exactwidth.review.arguing.grounds import Ground
 from exactwidth.review.arguing.instances import gather
-from exactwidth.review.arguing.matching import Atom, atoms, names
-from exactwidth.review.arguing.proving import Choice, Proof, Reasoner, Trial
+from exactwidth.review.arguing.matching import atoms
+from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.arguing.reading import Problem, read_task, readings
-from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.results import Outcome, Repair
 from exactwidth.review.sampling.fitting import ENOUGH
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.evidence import Evidence, Surroundings, evidence
+from exactwidth.review.suspicion.evidence import evidence
+from exactwidth.review.suspicion.excuses import has_drifting_constant
 from exactwidth.review.suspicion.missing import missing_fact
+from exactwidth.review.suspicion.repairs import Surroundings
 from exactwidth.review.suspicion.source_edits import regrouped, source_edit
+from exactwidth.review.suspicion.witnesses import exact_witness
 from exactwidth.review.tasks import Task
-from proofs_check.api.searches import find_witness
-from proofs_check.api.terms import assuming, compare
 from proofs_check.api.verdicts import worker
 from proofs_check.deadline import OutOfTime
 from proofs_check.errors import InputError
-from proofs_check.kernel.terms import Call, Compare, Op, Term
+from proofs_check.kernel.terms import Compare, Term
 
-#: The weight of a search for a witness that meets all the facts at once. It is found at once or not at all.
-_GLANCE = 0.15
 _SUSPECTED_READINGS = 2
 
 
@@ -65,25 +63,6 @@ def _judged(task: Task, undecided: Outcome) -> Outcome:
         return replace(first.undecided, reason=f"a marker says that it was checked: {task.checked}")
     effort.renew()
     return next(filter(None, (each.suspect() for each in judges[:_SUSPECTED_READINGS])), None) or first.open()
-
-
-def _related(reasoner: Reasoner, found: Evidence, is_odd: bool) -> Choice:
-    """The facts that the repair needs, or else the link's own definitions, with the ranges of their names."""
-    if found.proof is None:
-        return reasoner.choice(() if is_odd else reasoner.direct)
-    needed = {each.source for each in found.proof.grounds}
-    chosen = reasoner.choice([each for each in reasoner.grounds if each.source in needed])
-    return tuple(each for each in chosen if each.source in needed or not _is_law(each))
-
-
-def _is_law(ground: Ground) -> bool:
-    """Whether it names a distribution or a metric, which the refuter's small models often cannot meet."""
-    content = ground.content
-    return (
-        content.kind == "metric"
-        if isinstance(content, Property)
-        else isinstance(content, Op) and content.name == "distributed"
-    )
 
 
 class _Judge:
@@ -128,19 +107,14 @@ class _Judge:
             not (found.proof or around.oddity) and problem.notes(()).guesses
         ):
             return None
-        if (
-            problem.has("generic") and found.edit and found.edit.kind in ("constant", "relation")
-        ) or self.holds_in_other_base():
+        is_generic = problem.has("generic") or has_drifting_constant(problem.goal, reasoner.whole)
+        if (is_generic and found.edit and found.edit.kind in ("constant", "relation")) or self.holds_in_other_base():
             return None
-        if self.task.indirect and (found.edit.kind == "relation" if found.edit else not around.oddity):
+        if self.task.indirect and (found.edit.kind == "relation" if found.proof and found.edit else not around.oddity):
             return None
-        witness, reason = None if partial else self.witness(reasoner.whole, _GLANCE), found.reason
-        if witness is None:  # It fails in samples that meet all the facts, but an exact point meets fewer more easily.
-            fewer = reasoner.trial(_related(reasoner, found, bool(around.oddity)))
-            if (witness := self.witness(fewer, 1)) is None:
-                return None
-            if fewer.argument != reasoner.whole.argument:
-                reason += "; the witness meets the related facts, and the others were only sampled"
+        if (exact := exact_witness(problem, reasoner, found)) is None:
+            return None
+        witness, reason = exact[0], found.reason + exact[1]
         outcome = Outcome("suspect", problem.reading, witness=witness, reason=reason, suspicion=int(found.weight))
         if found.edit is None or found.proof is None:
             return outcome
@@ -172,23 +146,6 @@ class _Judge:
                 tally = converse.trial((Ground(problem.goal, "line"), *others, *supposed)).tally
                 return tally.faithful and tally.failing >= ENOUGH
         return False
-
-    def witness(self, trial: Trial, weight: float) -> dict[str, str] | None:
-        # An equation that replaced more than a name is still a fact about what is inside it.
-        rules = [each.content for each in trial.grounds if isinstance(each.content, Rewriting)]
-        equations = [rule.equation for rule in rules if not isinstance(rule.old, Atom)]
-        claim = trial.argument.claim
-        said = [each.content for each in self.gathered.grounds if each not in trial.grounds]
-        metrics = {name for each in said if isinstance(each, Property) and each.kind == "metric" for name in each.names}
-        pairs = [
-            atom.args
-            for atom, binders in atoms(claim.conclusion)
-            if isinstance(atom, Call) and atom.name in metrics and len(atom.args) == 2 and not binders
-        ]
-        # Where a metric is left out, its points are at least kept apart, so that a distance may be positive.
-        apart = [compare(x, "!=", y) for x, y in pairs if x != y and not names(x, y) & {*claim.sets, *claim.vectors}]
-        found = self.effort.search(find_witness, assuming(claim, *equations, *apart), weight)
-        return self.problem.witness(found) if found and found.verdict == "refuted" else None
 
     def repair(self, edit: Edit) -> Repair:
         def is_mended(latex: str) -> bool:

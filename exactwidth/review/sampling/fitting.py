@@ -15,6 +15,7 @@ import numpy as np
 from exactwidth.review.sampling.domains import TooLarge, some_member
 from exactwidth.review.sampling.evaluation import Model, Scope
 from exactwidth.review.sampling.unknowns import SAMPLES, UNBOUNDED, Adjustment, Array, Bounds, digest, noise
+from exactwidth.review.symbols import names_in
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 
 #: Fewer admissible samples than this say nothing.
@@ -23,6 +24,7 @@ _SECANT_STEPS = 7
 _CONVERGED = 1e-10
 #: An unknown that is moved further swamps the others, and the hypothesis only seems to hold.
 _FURTHEST = 1e4
+_VANISHED = 1e-7
 _PIVOTS = 2
 _MOST_MEMBERS = 4
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -195,6 +197,8 @@ class Samples:
         model.forget(name)
         good: Array = wanted & (self._truth(link, constraint.scope) == 1)
         good &= abs(_per_sample(move.amount)).max(axis=1) < _FURTHEST
+        if relation == "==" and all(map(names_in, link.sides)):  # `x = 2x` is not met by shrinking `x` to nothing.
+            good &= abs(_per_sample(model.evaluate(link.sides[0], constraint.scope))).max(axis=1) > _VANISHED
         for other in self._met:
             if name in other.names and good.any():
                 good &= self._truth(other.statement, other.scope) == 1

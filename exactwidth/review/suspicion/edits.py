@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift
+from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift, shifted
 from proofs_check.api.terms import MIRRORED, as_fraction, size, summands
 from proofs_check.kernel.terms import (
     Bind,
@@ -41,6 +41,8 @@ _OPPOSITES = {
     "-": "+",
 }
 _WRAPPERS = ("ln", "exp", "abs", "sqrt")
+#: The second argument is the order of a derivative or the name of a norm, with which no one computes.
+_LABELLED = ("at", "norm", "some_norm")
 _MOST_STRANGERS = 6
 #: A larger part that both sides have was copied, and holds no slip.
 _LARGEST_SHARED = 8
@@ -96,7 +98,8 @@ class _Editor:
     ) -> Iterator[tuple[Kind, Path, Term, Term]]:
         yield from ((kind, (), term, new) for kind, new in self.of(term, parent, bound))
         copied = term in self.shared and size(term) > _LARGEST_SHARED
-        for position, child in enumerate(() if copied else children(term)):
+        parts = children(term)[:1] if isinstance(term, Op) and term.name in _LABELLED else children(term)
+        for position, child in enumerate(() if copied else parts):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
             yield from ((kind, (position, *path), old, new) for kind, path, old, new in self.within(child, term, inner))
 
@@ -124,23 +127,24 @@ class _Editor:
         if isinstance(term, Compare):
             yield "sign", Compare(term.sides, tuple(MIRRORED[relation] for relation in term.relations))
         elif above != "range" and not isinstance(parent, Entry):
-            yield from self.of_shape(term, parent is None)
+            yield from self.of_shape(term, parent)
             is_label = isinstance(parent, Call) and isinstance(term, Var) and len(parent.args) > 1
             if not (is_label or (isinstance(term, Num) and parent)):
                 yield from self.of_value(term, parent)
 
-    def of_shape(self, term: Term, alone: bool) -> Iterator[tuple[Kind, Term]]:
+    def of_shape(self, term: Term, parent: Term | None) -> Iterator[tuple[Kind, Term]]:
         match term:
             case Num(value):
                 yield "sign", Op("neg", (term,))
+                is_power = isinstance(parent, Op) and parent.name == "^"  # Dropping an exponent is an edit of its own.
                 changed = [value + 1, value - 1, 2 * value, value / 2, value + 2, value - 2, 4 * value, value / 4]
                 changed += [each.value for each in (*self.numbers, *self.copied)]
                 yield from (
                     ("constant", rational(new))
                     for new in dict.fromkeys(changed)
-                    if new and (new.denominator <= 2 or value.denominator > 1)
+                    if new and (new != 1 or not is_power) and (new.denominator <= 2 or value.denominator > 1)
                 )
-                if value == 1 and alone:
+                if value == 1 and parent is None:
                     yield "constant", rational(0)
             case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
                 yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
@@ -186,7 +190,8 @@ class _Editor:
             yield from (("term", Op(name, (term,))) for name in self.wrappers)
         if above not in ("+", "-", "^") and (above not in ("*", "/") or len(summands(term)) > 1):
             for piece, sign in itertools.product(dict.fromkeys((rational(1), *self.pieces)), "+-"):
-                yield ("term" if names(piece) else "constant"), Op(sign, (term, piece))
+                if names(piece) or not shifted(term)[1]:
+                    yield ("term" if names(piece) else "constant"), Op(sign, (term, piece))
         if above != "^" and as_fraction(term) is None:
             yield "exponent", Op("^", (term, _TWO))
             yield "exponent", Op("sqrt", (term,))

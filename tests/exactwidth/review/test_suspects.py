@@ -91,14 +91,20 @@ def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text)
         r"This would give \[ 1 \le 0, \] a contradiction.",
         r"We have \[ \mathbb{E}[(X + c)^2] = \mathbb{E}[X^2] + c^2. \]",
         r"We have \[ x + 1000 \epsilon^2 \le x + \epsilon. \]",
-        r"\begin{proof} By contradiction, suppose that $g(n) > 1$. We obtain \[ x^2 + 1 < 2x. \] \end{proof}",
+        r"\begin{proof} By contradiction, suppose that $g(n) > 1$. We obtain \[ x^2 + 2 < 2x. \] \end{proof}",
+        r"We have \[ u = s_i^2 x_i + y = x_i + y. \]",
+        r"We have \[ u = \|v\|^2 \langle v, x \rangle + y = \langle v, x \rangle + y. \]",
+        r"We have \[ u \le C n + 2 C \sqrt{n} \le C n. \]",
+        r"Let $c > 0$. An arm is dropped in two ways: \[ r + c < \tau - c, \] \[ r - c > \tau + c. \]",
+        r"Let $\Delta = |r - \tau|$. For a good arm, \[ u \ge r - \Delta \ge \tau. \]",
+        r"We have \[ m \ge f(x) + g(x) < \infty. \]",
         r"Let $r > 0$. Then \[ h(u, v) \le r \implies 3 (u - v)^2 < r. \]",
         r"""\begin{lemma} \begin{itemize} \item If $w < 1$, then $a$ falls. \item Conversely, if $w > 1$, it rises.
         \end{itemize} \end{lemma} \begin{proof} For the first part, we have \[ w - 1 \le 0. \] \end{proof}""",
     ],
 )
 def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
-    assert links(text)[-1].status != "suspect"
+    assert "suspect" not in {link.status for link in links(text)}
 
 
 @pytest.mark.parametrize(
@@ -106,6 +112,8 @@ def test_a_convention_or_a_likely_fact_raises_no_alarm(links, text):
     [
         (r"u \le v \ge w \le z", r"u \le v \le w \le z"),
         (r"u = \sum_{i=1}^n f_i = \sum_{i=2}^n g_i", r"u = \sum_{i=1}^n f_i = \sum_{i=1}^n g_i"),
+        (r"u \le \sum_{i=1}^n f_i \le \sum_{i=2}^n g_i", r"u \le \sum_{i=2}^n f_i \le \sum_{i=1}^n g_i"),
+        (r"u = v = \sum_{i=1}^n g_n", r"u = v = \sum_{i=1}^n g_i"),
         tuple(rf"u + g(z) + 2 f(x) = v + g(z) + {k} f(x) = w + g(z) + 2 f(x)" for k in (3, 2)),
     ],
 )
@@ -118,3 +126,11 @@ def test_a_lost_distance_is_suspect_beside_a_distance_to_a_set(links):
     link = links(setting + r"\[ u + d(x, y) \le d(y, S) + c + d(x, y) + c = d(y, S) + 2c. \]")[-1]
     assert link.status == "suspect"
     assert link.witness["x"] != link.witness["y"]
+    assert link.witness["d(u,v)"] == "abs(u - v)"
+
+
+def test_a_witness_takes_what_has_no_exact_value_as_an_unknown(links):
+    part = r"\int_{-\infty}^x p(y) \, dy"
+    link = links(rf"Suppose that $f'(x) = 2 {part}$. Then \[ 3 f'(x) + 1 = 3 {part} + 1. \]")[-1]
+    assert link.status == "suspect"
+    assert any(name.startswith(r"\int") for name in link.witness)
