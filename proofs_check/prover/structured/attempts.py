@@ -21,12 +21,14 @@ from proofs_check.prover.structured.search import Search
 #: Each round's budget along a branch, its seconds for one scalar claim, and its seconds for one guess. The
 #: first makes a single guess on each branch, which is all that most steps of real proofs need.
 _ROUNDS = ((1, 0.25, 0.6), (2, 0.4, 1.2), (3, 0.6, 2.5), (4, 1.0, 5), (5, 1.5, 10), (6, 2.0, 20), (8, 4.0, math.inf))
+_ENOUGH_FOR_A_GLANCE = 0.5  # seconds
 
 
 @dataclass
 class _Progress:
     search: Search = field(default_factory=Search)
     rounds_done: int = 0
+    longest_glance: float = 0
 
 
 @lru_cache(maxsize=4)
@@ -39,6 +41,10 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
     progress = _progress(claim)
     search = progress.search
     search.deadline = deadline
+    if rounds < len(_ROUNDS):  # A round starts afresh, so a glance that has had its time would only repeat itself.
+        if progress.longest_glance >= _ENOUGH_FOR_A_GLANCE:
+            return Attempt("unknown", tried=tuple(search.tried))
+        progress.longest_glance = deadline.left()
     try:
         for budget, search.patience, search.turn in _ROUNDS[progress.rounds_done : rounds]:
             search.cut_short, search.is_first_round = False, not progress.rounds_done
@@ -46,7 +52,7 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
             if proof.prove(without_infinity(claim.conclusion)):
                 return finished(claim, proof, strict)
             progress.rounds_done = progress.rounds_done + 1 if search.cut_short else len(_ROUNDS)
-            if not search.cut_short:
+            if not search.cut_short or search.fails_on_model:
                 break
     except OutOfTime:
         pass

@@ -148,8 +148,8 @@ def _has_unknowns(forms: Forms, fact: Term) -> bool:
 
 def is_given(proof: Proof, fact: Term) -> bool:
     """Whether the fact is a hypothesis or a supposition, or an instance of one."""
-    origins = proof.context.marks["true", proof.forms.shape(fact)][1]
-    return not any(isinstance(origin, Record) and origin.inner for origin in origins)
+    mark = proof.context.marks.get(("true", proof.forms.shape(fact)))
+    return mark is not None and not any(isinstance(origin, Record) and origin.inner for origin in mark[1])
 
 
 def _is_compound(fact: Term) -> bool:

@@ -21,6 +21,7 @@ from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
 from proofs_check.prover.structured.shapes import is_about_existence, is_link, outer_parts, power_condition
 from proofs_check.prover.structured.tactics import EXISTENCE, FACTS, TACTICS, quantifiers
 from proofs_check.prover.structured.tactics.analysis.evaluating import establish, evaluate
+from proofs_check.prover.structured.tactics.cancelling import by_shared_function
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.refute.models.screening import Screen
 
@@ -61,7 +62,8 @@ class _Turn(Deadline):
 class Search:
     """`patience` is the time for one scalar claim, and `turn` that for one tactic that spends budget.
 
-    `cut_short` says that more budget or time might have helped.
+    `cut_short` says that more budget or time might have helped. `fails_on_model` says that the conclusion seems
+    false, so that each attempt takes only one round.
     """
 
     deadline: Deadline = field(default_factory=Deadline)
@@ -69,6 +71,7 @@ class Search:
     turn: float = math.inf
     is_first_round: bool = False
     cut_short: bool = False
+    fails_on_model: bool = False
     setbacks: int = 0  # goals and tactics that have failed
     busy: set[object] = field(default_factory=set)
     screen: Screen | None = None
@@ -158,7 +161,8 @@ class Search:
             return self.exists(proof, goal) and by_linear(proof, goal)
         if self.seems_false(proof, goal) or not self.exists(proof, goal):
             return False
-        found = proof.have(goal, lambda inner, _: self.close(inner, goal) or self._by_tactics(inner, goal))
+        methods = (by_shared_function, self.close, self._by_tactics)
+        found = proof.have(goal, lambda inner, _: any(method(inner, goal) for method in methods))
         self.setbacks += not found
         return found
 
@@ -171,7 +175,10 @@ class Search:
         if key not in self.screened:
             self.screen = self.screen or Screen(forms.claim, self.deadline)
             self.screened[key] = self.screen.fails(proof.path, goal)
-        return self.screened[key] and goal is not forms.claim.conclusion  # That is the refuter's business.
+        if goal is forms.claim.conclusion and self.screened[key]:
+            self.fails_on_model = True
+            return False
+        return self.screened[key]
 
     def _by_tactics(self, proof: Proof, goal: Term) -> bool:
         """No tactic is tried on a goal that an enclosing tactic is working on with the same facts."""

@@ -167,6 +167,10 @@ def exponent_of(term: Term) -> Term | None:
     return None
 
 
+def as_exponential(term: Term) -> Term:
+    return op("exp", term.args[1]) if is_op(term, "^") and term.args[0] == Op("e") else term
+
+
 def with_part(forms: Forms, term: Term, old: Term, new: Term) -> Term:
     """With `new` for each outer part that has the head and the form of `old`."""
     return replaced(term, lambda part: new if head(part) == head(old) and forms.form(part) == forms.form(old) else None)

@@ -7,19 +7,31 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from proofs_check.expressions.building import add, div, mul, neg, summands
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare
 from proofs_check.kernel.signs import NONPOSITIVE, within
-from proofs_check.kernel.terms import Compare, Op, Term
-from proofs_check.prover.structured.proofs import QUICK, Proof
-from proofs_check.prover.structured.shapes import exponent_of, is_aggregate, is_op, outer_parts, rising
+from proofs_check.kernel.terms import Compare, Op, Term, children
+from proofs_check.prover.structured.arithmetic import by_linear
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.shapes import (
+    as_exponential,
+    exponent_of,
+    head,
+    is_aggregate,
+    is_link,
+    is_op,
+    outer_parts,
+    rising,
+)
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 #: The operands of a sum or a product, each with 1, or with -1 if it is subtracted or divides.
 Operands: TypeAlias = list[tuple[int, Term]]
 
+#: Where both sides are one of these or exp, its arguments are compared before anything else is tried.
+RISING = ("ln", "log2", "sqrt", "min", "max")
 _SIGN_BUDGET = 1  # A sum is positive by one lift.
 
 
@@ -59,55 +71,84 @@ def _apart(proof: Proof, split: Callable[[Term], Operands], low: Term, high: Ter
     return left, right, shared
 
 
-def _inside(proof: Proof, low: Term, high: Term) -> tuple[Term, Term] | None:
-    """The arguments, if both are the same function that rises where its argument is positive."""
+def _arguments(proof: Proof, low: Term, high: Term) -> list[Term]:
+    """Comparisons of the arguments, if both sides are one function that rises, or is a power of something positive."""
     if (a := exponent_of(low)) and (b := exponent_of(high)):
-        return a, b
-    if is_op(low, "ln", "log2", "sqrt", "^") and is_op(high, low.name) and low.args[1:] == high.args[1:]:
-        falls = low.name == "^" and (proof.forms.form(low.args[1]).number or 0) < 0
-        return (high.args[0], low.args[0]) if falls else (low.args[0], high.args[0])
-    return None
+        return [compare(a, "<=", b)]
+    if not (isinstance(low, Op) and isinstance(high, Op) and head(low) == head(high)):
+        return []
+    if low.name == "^" and low.args[1] == high.args[1] and proof.forms.sort(low.args[0]) == "number":
+        falls = (proof.forms.form(low.args[1]).number or 0) < 0
+        return [compare(low.args[0], ">=" if falls else "<=", high.args[0])]
+    pairs = zip(low.args, high.args, strict=True)
+    return [compare(a, "<=", b) for a, b in pairs] if low.name in RISING else []
 
 
-def _core(proof: Proof, low: Term, high: Term) -> tuple[Term, Term, list[Term]]:
-    """The smaller and the larger side with nothing left to cancel, and the terms whose signs that took.
+def _without_shared(proof: Proof, low: Term, high: Term) -> tuple[Compare, list[Term]] | None:
+    """The comparison without its shared summands, or else factors, and the terms whose signs that takes.
 
     A factor counts as positive unless it is known not to be.
     """
     left, right, shared = _apart(proof, summands, low, high)
     if shared:
-        low, high = _sum(left), _sum(right)
+        return compare(_sum(left), "<=", _sum(right)), []
     left, right, shared = _apart(proof, _factors, low, high)
+    if not shared or any(proof.forms.sort(term) != "number" for _, term in (*left, *right, *shared)):
+        return None
     signed = [term for _, term in shared]
-    if shared and all(proof.forms.sort(term) == "number" for _, term in (*left, *right, *shared)):
-        flips = sum(within(proof.context.sign(proof.forms.form(term)), NONPOSITIVE) for term in signed)
-        if all(way < 0 for way, _ in (*left, *right)):
-            left, right = ([(1, term) for _, term in side] for side in (right, left))
-            signed += [_product(left), _product(right)]
-        inner = (_product(right), _product(left)) if flips % 2 else (_product(left), _product(right))
-    elif found := _inside(proof, low, high):
-        inner, signed = found, [] if exponent_of(low) else [*found]
-    else:
-        return low, high, []
-    low, high, others = _core(proof, *inner)
-    return low, high, [*signed, *others] or [ONE]
+    flips = sum(within(proof.context.sign(proof.forms.form(term)), NONPOSITIVE) for term in signed)
+    if all(way < 0 for way, _ in (*left, *right)):
+        left, right = ([(1, term) for _, term in side] for side in (right, left))
+        signed += [_product(left), _product(right)]
+    return compare(_product(left), ">=" if flips % 2 else "<=", _product(right)), signed
 
 
-def _can_cancel(proof: Proof, goal: Compare) -> bool:
-    low, relation, high = rising(goal)
-    if relation != "<=" or not _has_aggregate(goal):
-        return False
-    low, high, signed = _core(proof, low, high)
-    return bool(signed) and _has_aggregate(compare(low, "<=", high))
+def _core(proof: Proof, goal: Compare) -> tuple[Term, Term]:
+    """The smaller and the larger side, once they share no summand and no factor."""
+    low, _, high = rising(goal)
+    found = _without_shared(proof, low, high)
+    return (low, high) if found is None else _core(proof, found[0])
 
 
 def _cancel(proof: Proof, goal: Compare) -> bool:
-    low, high, signed = _core(proof, *rising(goal)[::2])
-    if not proof.prove(compare(low, "<=", high)):
+    """One layer at a time, so that each step back is a small one."""
+    low, _, high = rising(goal)
+    if (found := _without_shared(proof, low, high)) is not None:
+        inner, signed = found
+        if not (proof.exists(inner) and _cancel(proof, inner)):
+            return False
+    elif not (arguments := _arguments(proof, low, high)):
+        return proof.prove(goal)
+    elif not all(map(proof.prove, arguments)):
         return False
+    else:
+        signed = [] if exponent_of(low) or not is_op(low, "^") else [*children(arguments[0])]
+        proof.apply("increasing", as_exponential(low), as_exponential(high), budget=GLANCE)
     for term in filter(_has_aggregate, signed):
         proof.prove(compare(term, ">=", ZERO), QUICK)
     return proof.close(goal)
+
+
+def _is_weak(goal: Term) -> TypeGuard[Compare]:
+    return is_link(goal) and goal.relations[0] in ("<=", ">=")
+
+
+def _can_cancel(proof: Proof, goal: Compare) -> bool:
+    if not (_is_weak(goal) and _has_aggregate(goal)):
+        return False
+    low, high = _core(proof, goal)
+    is_smaller = any(is_op(side, "*", "/") for side in goal.sides) and (low, high) != rising(goal)[::2]
+    is_power = is_op(low, "^") and not exponent_of(low) and _arguments(proof, low, high)
+    return bool(is_smaller or is_power) and _has_aggregate(compare(low, "<=", high))
+
+
+def by_shared_function(proof: Proof, goal: Term) -> bool:
+    """Take off a function that both sides have around all that differs. The scalar prover is slow to see it."""
+    if not _is_weak(goal):
+        return False
+    low, high = _core(proof, goal)
+    is_function = exponent_of(low) or is_op(low, *RISING)
+    return bool(is_function and _arguments(proof, low, high)) and (by_linear(proof, goal) or proof.have(goal, _cancel))
 
 
 def _cleared(proof: Proof, goal: Compare) -> tuple[Compare, Term] | None:

@@ -14,6 +14,7 @@ from proofs_check.kernel.terms import Bind, Call, Compare, Entry, Num, Op, Term,
 from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import (
+    as_exponential,
     as_functional,
     head,
     is_aggregate,
@@ -22,6 +23,7 @@ from proofs_check.prover.structured.shapes import (
     is_op,
     rising,
 )
+from proofs_check.prover.structured.tactics.cancelling import RISING
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
 _RING = ("+", "-", "neg", "*", "/", "^")
@@ -32,11 +34,7 @@ def _sides(goal: Compare) -> tuple[Term, str, Term]:
     left, relation, right = rising(goal)
     if is_op(left, *st.AVERAGES) and is_op(right, *st.AVERAGES):
         left, right = as_functional(left), as_functional(right)
-    return _as_exponential(left), relation, _as_exponential(right)
-
-
-def _as_exponential(term: Term) -> Term:
-    return st.op("exp", term.args[1]) if is_op(term, "^") and term.args[0] == Op("e") else term
+    return as_exponential(left), relation, as_exponential(right)
 
 
 def _can_strip(proof: Proof, goal: Term) -> bool:
@@ -51,7 +49,7 @@ def _can_strip(proof: Proof, goal: Term) -> bool:
         return False
     if st.is_linear(left) and proof.forms.sort(left) == "number":
         return False  # Lifting does more.
-    return relation == "==" or (relation == "<=" and not is_op(left, *_RING) and not is_aggregate(left))
+    return relation == "==" or (relation == "<=" and not is_op(left, *_RING, "exp", *RISING) and not is_aggregate(left))
 
 
 def _strip(proof: Proof, goal: Compare) -> bool:
@@ -71,7 +69,7 @@ def _equivalent(proof: Proof, one: Term, other: Term) -> bool:
 
 def factors(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
     """The largest parts that are no ring operations, each with a guess at whether the term rises with it."""
-    match term := _as_exponential(term):
+    match term := as_exponential(term):
         case Op("-" | "/", (a, b)):
             yield from factors(a, sign)
             yield from factors(b, -sign)
