@@ -8,6 +8,7 @@ from typing import Any
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.polynomials import Atom, Poly, cached_property
 from proofs_check.kernel.scopes import Scope
+from proofs_check.kernel.signs import Sign
 from proofs_check.kernel.terms import Claim
 from proofs_check.prover.context.facts import Hypothesis
 from proofs_check.prover.context.samples import Samples, draw
@@ -36,6 +37,19 @@ class World:
         return self.regions[facts]
 
 
+class _Settled(Scope):
+    """A scope that learns nothing more, and so can keep its answers."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope.facts, scope.closed)
+        self._signs: dict[Poly, Sign] = {}
+
+    def known(self, p: Poly) -> Sign:
+        if (sign := self._signs.get(p)) is None:
+            sign = self._signs[p] = super().known(p)
+        return sign
+
+
 @dataclass(eq=False)
 class Region:
     """Each fact is p > 0, p >= 0, p == 0 or p != 0."""
@@ -50,7 +64,7 @@ class Region:
         scope = Scope()
         for p, sign in self.facts:
             scope.learn(p, sign)
-        return scope
+        return _Settled(scope)
 
     @cached_property
     def samples(self) -> Samples:

@@ -93,9 +93,12 @@ class Samples:
         signs, logs, errors = np.concatenate([row[i] for i in range(3) for row in rows]).reshape(3, len(p), self.count)
         logs += np.array([[_log(c)] for c in p.terms.values()])
         scale = np.maximum.reduce(logs)
-        sizes = np.exp(logs - np.maximum(scale, _LOG_ZERO / 1e6))
-        error = np.add.reduce(sizes * (errors + _NOISE * (2 + np.abs(logs))))
-        return _Sum(np.array([1.0 if c > 0 else -1.0 for c in p.terms.values()]) @ (sizes * signs), error, scale)
+        errors += _NOISE * (2 + np.abs(logs))
+        logs -= np.maximum(scale, _LOG_ZERO / 1e6)
+        sizes = np.exp(logs, out=logs)  # The search spends a fifth of its time here, so the arrays are reused.
+        errors *= sizes
+        signs *= sizes
+        return _Sum(np.array([1.0 if c > 0 else -1.0 for c in p.terms.values()]) @ signs, np.add.reduce(errors), scale)
 
     def _monomial(self, monomial: Monomial) -> _Logs:
         if (found := self._monomials.get(monomial)) is None:
