@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from exactwidth.manuscripts.document import Document, Marker
 from exactwidth.manuscripts.markers import link_numbers
+from exactwidth.review.context import cues
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.outline import outline
 from exactwidth.review.context.records import Record, Site
@@ -78,6 +79,7 @@ class Plan:
             site.arrow,
             site.oddity,
             any(scope.indirect for scope in site.scope.outwards()),
+            cues.invoked(site.words),
         )
         return Planned(task, tuple(record for _, record in facts))
 

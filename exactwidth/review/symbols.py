@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from proofs_check.kernel.terms import Bind, Call, Entry, Term, Var, children
 
+#: The arbitrary points in the statements that words stand for.
+POINT_NAMES = ("xi", "zeta", "upsilon", "iota")
 ORDERS = ("big_o", "big_omega", "big_theta", "little_o")
 AVERAGES = ("expect", "prob", "variance", "covariance")
 

@@ -70,6 +70,8 @@ class Task:
     oddity: str = ""
     #: Whether it stands in a proof by contradiction, where a line may well be the opposite of the truth.
     indirect: bool = False
+    #: What the words beside it call on, from `cues.invoked`.
+    invoked: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:

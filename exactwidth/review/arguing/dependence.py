@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exactwidth.review.arguing.grounds import DECLARED
-from exactwidth.review.arguing.instances import Known
+from exactwidth.review.arguing.known import Known
 from exactwidth.review.arguing.matching import names
 from proofs_check.api.terms import compare
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Term, Var, map_children

@@ -21,8 +21,8 @@ _SAFE_SHARE = 0.85
 class Effort:
     def __init__(self, timeout: float) -> None:
         self.timeout, self.deadline = timeout, Deadline.after(_SAFE_SHARE * timeout)
-        #: The claims on which the prover has failed. None is given to it again.
-        self.failed: set[Claim] = set()
+        #: The claims on which the prover has failed, each with the weight of its search.
+        self.failed: dict[Claim, float] = {}
         self._wasted = 0.0
         self._began = time.monotonic(), time.process_time()
 
@@ -36,14 +36,14 @@ class Effort:
 
     def renew(self) -> None:
         """The link has failed, and its repairs get a fresh allowance."""
-        self._wasted, self.failed = 0, set()
+        self._wasted, self.failed = 0, {}
 
     def search(self, method: Callable[[Claim, float], Found], claim: Claim, weight: float = 1) -> Found | None:
         """A fault in an untrusted search costs its answer, and no more."""
         seconds, began = self.seconds(weight), time.process_time()
         try:
             found = method(claim, seconds)
-            if getattr(found, "verdict", "unknown") == "unknown":
+            if getattr(found, "verdict", "unknown") == "unknown" and not isinstance(found, tuple):
                 self._wasted += time.process_time() - began
             return found
         except MemoryError:

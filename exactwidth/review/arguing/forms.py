@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
 
 from exactwidth.review.arguing.matching import (
     Atom,
@@ -14,9 +15,11 @@ from exactwidth.review.arguing.matching import (
     shift,
     shifted,
 )
+from exactwidth.review.symbols import ORDERS
 from proofs_check.api.terms import compare, links, size
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, children, subterms
 
+_SLIGHT = 7
 ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 
 
@@ -50,6 +53,12 @@ def is_range(statement: Term) -> bool:
         return False
     unknown = [side for side in statement.sides if names(side)]
     return len(unknown) == 1 and isinstance(unknown[0], Atom)
+
+
+def is_slight(statement: Term) -> bool:
+    """Whether it is a short inequality between plain variables, such as `eta*mu < 1`."""
+    is_plain = not any(isinstance(part, Entry | Call | Bind) for part in subterms(statement))
+    return isinstance(statement, Compare) and not is_equation(statement) and is_plain and size(statement) <= _SLIGHT
 
 
 def head_of(term: Term) -> tuple[type, str]:
@@ -124,3 +133,25 @@ def combined(
             if agree and distinct and binders == others and (one | other).keys() >= general:
                 yield one | other, binders
     yield from partial
+
+
+def is_asymptotic(statement: Term) -> bool:
+    return any(isinstance(part, Op) and part.name in ("lesssim", *ORDERS) for part in subterms(statement))
+
+
+def steps(statement: Term) -> dict[str, tuple[str, int, Fraction, Fraction]]:
+    """For each variable in which it is a recurrence: the family, the place of its index, and its two extreme shifts."""
+    offsets: dict[tuple[str, str, int], set[Fraction]] = {}
+    for atom, binders in atoms(statement):
+        for place, (base, offset) in enumerate(map(shifted, children(atom))):
+            if isinstance(base, Var) and not depends_on(base, binders):
+                offsets.setdefault((base.name, atom.name, place), set()).add(offset)
+    return {key[0]: (key[1], key[2], min(each), max(each)) for key, each in offsets.items() if len(each) > 1}
+
+
+def is_value_of(statement: Term, functions: Collection[str]) -> bool:
+    """Whether it gives one of these functions a number at fixed arguments, as `f(0) = 0` does."""
+    if not is_equation(statement):
+        return False
+    value, number = children(statement)
+    return isinstance(value, Entry | Call) and value.name in functions and not names(*children(value), number)

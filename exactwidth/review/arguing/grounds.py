@@ -99,7 +99,9 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     rules, equations = _apart([content for content in contents if isinstance(content, Rewriting)])
     unfolded = Unfolding(rules)
     goal = unfolded(goal)
-    stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)] + equations
+    asked = [each.statement for each in grounds if each.kind == "side condition" and each.statement]
+    stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property) and each not in asked]
+    stated += equations
     stated = [each for each in map(unfolded, stated) if not _says_nothing(each)]
     needs = [unfolded(need) for each in contents if isinstance(each, Rewriting) for need in each.needs]
     present = names(goal, *stated, *needs)
@@ -107,7 +109,7 @@ def argument(goal: Term, grounds: Sequence[Ground], sorts: Claim) -> Argument:
     properties = [each for each in contents if isinstance(each, Property)]
     positive = {each.name for each in contents if isinstance(each, Positive)} & present
     side = positivity(positive, [goal, *stated], sorts)
-    side += needs + definedness(goal, positive | stated_positive(stated), sorts) + existence(goal, sorts)
+    side += needs + asked + definedness(goal, positive | stated_positive(stated), sorts) + existence(goal, sorts)
     side = [each for each in dict.fromkeys(side) if not any(same_statement(each, other) for other in stated)]
     stated = [_unguarded(each, (*side, *stated)) for each in stated]
     kinds = {name: each.kind for each in properties if each.kind in FUNCTION_KINDS for name in each.names}

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from exactwidth.review.arguing import forms
+from exactwidth.review.arguing import forms, reaching
 from exactwidth.review.arguing.grounds import Ground, Property
+from exactwidth.review.arguing.known import Known
 from exactwidth.review.arguing.matching import (
     Atom,
     Binders,
@@ -28,35 +29,18 @@ from exactwidth.review.arguing.matching import (
 )
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
 from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
-from exactwidth.review.symbols import AVERAGES, ORDERS
+from exactwidth.review.symbols import AVERAGES, ORDERS, POINT_NAMES
 from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3
-_MOST_LINES = 9
+#: Of lines with the link's own unknowns alone, and by the last round of others.
+_MOST_LINES = 6
+#: Each further unknown puts a line back by so many places.
+_FOREIGN_PLACES = 2
 _MOST_DEFINITIONS = 14
 _INSTANCES_OF_A_FACT = 6
 _LARGEST_UNFOLDING = 150
-
-
-@dataclass(frozen=True)
-class Known:
-    """A fact as terms: `statement` holds for all values of the `general` names that meet the `guards`.
-
-    The guards of a `lemma` are its hypotheses. Those that an instance leaves as they are, it assumes and says so.
-    """
-
-    source: int | None
-    statement: Term | Property
-    general: frozenset[str] = frozenset()
-    guards: tuple[Term, ...] = ()
-    defines: bool = False
-    cited: bool = False
-    lemma: bool = False
-    particular: bool = False
-    #: Conditions in LaTeX that could not be read, and are taken for granted.
-    granted: tuple[str, ...] = ()
-    standing: bool = False
 
 
 @dataclass
@@ -69,34 +53,13 @@ class Gathered:
 
 def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Term], str]) -> Gathered:
     """Facts come nearest first, and so do their instances within each round of symbols that they bring in."""
-    singles = [single for fact in facts for single in _singles(fact)]
+    singles = [single for fact in facts for single in fact.singles()]
     gatherer = _Gatherer(goal, singles, sorts, show)
     for round_ in range(_ROUNDS):
         gatherer.extend(singles, round_)
+    for membership in reaching.memberships(gatherer.pool):
+        gatherer.add(Ground(membership, "range", assumes=(show(membership),)))
     return gatherer.found
-
-
-def _is_asymptotic(statement: Term) -> bool:
-    return any(isinstance(part, Op) and part.name in ("lesssim", *ORDERS) for part in subterms(statement))
-
-
-def _singles(fact: Known) -> Iterator[Known]:
-    """One fact for each link, with its leading quantifiers as general variables."""
-    if isinstance(fact.statement, Property):
-        yield fact
-        return
-    for link in links(fact.statement):
-        general, guards = fact.general, fact.guards
-        if isinstance(link, Bind) and link.kind == "all" and link.variable not in names(*guards):
-            guards += (Op("in", (Var(link.variable), link.domain)), *([link.condition] if link.condition else []))
-            yield from _singles(replace(fact, statement=link.body, general=general | {link.variable}, guards=guards))
-            continue
-        defines = fact.defines and isinstance(link, Compare) and link.relations == ("==",)
-        if defines and not fact.particular:
-            general |= forms.parameters_of(*children(link))
-        # A range says nothing of a statement in which its variable is not free.
-        guards = tuple(each for each in guards if names(each) & general & names(link) or not names(each) & general)
-        yield replace(fact, statement=link, general=general, guards=guards, defines=defines)
 
 
 class _Gatherer:
@@ -111,7 +74,8 @@ class _Gatherer:
             for each in facts
             if each.defines and isinstance(each.statement, Compare)
         )
-        self.plain = [each.statement for each in facts if not each.guards and not isinstance(each.statement, Property)]
+        plain = [(x.statement, x.derived) for x in facts if not x.guards and not isinstance(x.statement, Property)]
+        self.plain, self.supposed = [each for each, _ in plain], [each for each, derived in plain if not derived]
 
     def count(self, kind: str) -> int:
         return sum(ground.kind == kind for ground in self.found.grounds)
@@ -142,29 +106,24 @@ class _Gatherer:
             native = [pair for pair in found if pair[0].kind != "line" or not self.foreign(pair[1])]
             for ground, term in (native or found)[:_INSTANCES_OF_A_FACT]:
                 if ground.kind == "line":
-                    foreign = self.foreign(term)
-                    if round_ < _ROUNDS - 1 or not foreign:
-                        lines.append(
-                            (
-                                (not fact.cited, min(len(foreign), 3)),
-                                replace(ground, cited=fact.cited, native=self.is_native(term)),
-                                term,
-                            )
-                        )
+                    if not (foreign := len(self.foreign(term))) or round_ < _ROUNDS - 1:
+                        rank = not fact.cited, (fact.source or 0) + _FOREIGN_PLACES * min(foreign, 3)
+                        lines.append((rank, replace(ground, cited=fact.cited, native=self.is_native(term)), term))
                 elif ground.kind == "range" or self.count("definition") < _MOST_DEFINITIONS:
                     self.add(ground, term if ground.kind == "definition" else None)
         for _, ground, term in sorted(lines, key=lambda line: line[0]):
-            if self.count("line") < (_MOST_LINES if ground.native else _MOST_LINES * (round_ + 2) // (_ROUNDS + 1)):
+            alike = [each for each in self.found.grounds if each.kind == "line" and each.native == ground.native]
+            if len(alike) < _MOST_LINES + (0 if ground.native else round_ - 2):
                 self.add(ground, term)
 
     def has(self, term: Term) -> bool:
         return any(same(term, other) for other, _ in self.by_head.get(forms.head_of(term), ()))
 
     def foreign(self, term: Term) -> set[Atom]:
-        return {atom for atom, _ in atoms(term) if atom not in self.atoms}
+        return {atom for atom, _ in atoms(term) if atom not in self.atoms and not reaching.is_step(atom, self.names)}
 
     def is_native(self, term: Term) -> bool:
-        return all(atom in self.own for atom, _ in atoms(term))
+        return all(atom in self.own or reaching.is_step(atom, names(self.goal)) for atom, _ in atoms(term))
 
     def add(self, ground: Ground, brings: Term | None = None) -> None:
         if all(ground.content != other.content for other in self.found.grounds):
@@ -179,17 +138,20 @@ class _Gatherer:
         foreign = {name for name in own.intersection(self.sorts.standard) if name.startswith("term")} - self.names
         if self.is_idle_membership(statement) or (foreign and not fact.defines):  # It would only be noise.
             return
-        if _is_asymptotic(statement) and not _is_asymptotic(self.goal):
+        if forms.is_asymptotic(statement) and not forms.is_asymptotic(self.goal):
             return
         if not fact.defines and same_statement(statement, self.goal):
             self.found.restated = fact.source if self.found.restated is None else self.found.restated
             return
-        loose, roaming = self.unquantified(fact, statement)
-        if ranges := [
-            each for each in self.plain if each != statement and forms.confined_variable(each) in loose | roaming
-        ]:
-            fact = replace(fact, guards=(*fact.guards, *ranges))
-        fact = replace(fact, general=fact.general | roaming)
+        loose, roaming = fact.unquantified(self.goal, self.plain, self.sorts)
+        ranges = [each for each in self.plain if each != statement and forms.confined_variable(each) in loose | roaming]
+        ranges += [each for each in self.supposed if fact.adjustable and names(each) & roaming and each not in ranges]
+        fact = replace(fact, guards=(*fact.guards, *ranges), general=fact.general | roaming)
+        if optimised := reaching.optimised(fact, statement, self.goal, self.has):
+            variable, bound, rest = optimised
+            notes = (f"{self.show(statement)} for every {self.show(Var(variable))}",) * (variable in roaming)
+            if (conditions := self.conditions(replace(fact, guards=rest), {}, (), ranges)) and not conditions[0]:
+                yield Ground(bound, "line", fact.source, conditions[1] + notes), bound
         seen: list[Term] = []
         for binding, binders in self.bindings(fact, statement, loose):
             instance = instantiate(statement, binding)
@@ -200,7 +162,10 @@ class _Gatherer:
             if fixed & {binder.variable for binder in binders} & names(*binding.values()):
                 continue  # One name would stand for a fixed quantity and for a bound variable.
             binders = tuple(binder for binder in binders if binder.variable not in fixed)
-            if (conditions := self.conditions(fact, binding, binders, ranges)) is None:
+            since = [each for each in self.plain if reaching.is_run(binders) and reaching.limits(each, binding)]
+            if (
+                conditions := self.conditions(replace(fact, guards=(*fact.guards, *since)), binding, binders, ranges)
+            ) is None:
                 continue
             obligations, assumes = conditions
             moved = {x for x in (loose | roaming) & binding.keys() if binding[x] != Var(x) or x in self.bound}
@@ -210,47 +175,24 @@ class _Gatherer:
                 fact.defines and bool(binding) and self.meanings[getattr(children(statement)[0], "name", "")] == 1
             )
             presupposed &= not any(map(forms.is_equation, obligations))  # That would pick one case.
-            if (presupposed or not obligations) and (rule := self.rewriting(fact, instance, fixed, binders)):
+            replaces = (presupposed or not obligations) and not reaching.is_run(binders)
+            if replaces and (rule := self.rewriting(fact, instance, fixed, binders)):
                 rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
                 kind = "definition" if fact.defines else "line"
                 yield Ground(rule, kind, fact.source, assumes), forms.inside(rule.new, binders)  # type: ignore[arg-type]
-            elif not (fact.defines and not obligations and self.is_idle(instance)):
+            elif not (fact.defines and not obligations and self.is_idle(instance) and not reaching.is_run(binders)):
                 guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
                 whole = throughout(guarded, binders, self.sorts)
-                yield Ground(whole, "range" if forms.is_range(whole) else "line", fact.source, assumes), whole
-
-    def unquantified(self, fact: Known, statement: Term) -> tuple[set[str], set[str]]:
-        """The free variables that may follow a bound one, and those that may take any value.
-
-        The first are indices, and what the link sums, averages or maximises over by name. The others are the
-        arguments in a formula for a function.
-        """
-        if fact.particular or fact.defines:
-            return set(), set()
-        sides = children(statement) if isinstance(statement, Compare) else ()
-        if forms.is_equation(statement) and isinstance(sides[0], Atom) and not names(sides[1]):
-            return set(), set()  # `x_i = 0` is nearly always one case.
-        pinned = {
-            side.name
-            for each in self.plain
-            for side in children(each)
-            if isinstance(side, Var) and forms.is_equation(each)
-        }
-        alone = {side.name for side in children(statement) if isinstance(side, Var)}
-        meant = set() if fact.standing else names(self.goal) - self.bound  # The link's own t, and no other.
-        loose = (forms.free_indices(statement, self.sorts) - meant) | (self.bound & names(statement))
-        roaming = (
-            forms.parameters_of(*sides) - set(self.sorts.integers)
-            if forms.is_equation(statement) and size(sides[1]) > 3
-            else set()
-        )
-        barred = fact.general | pinned | alone
-        return loose - roaming - barred, roaming - barred
+                is_cheap = forms.is_range(whole) or (
+                    not fact.derived and forms.is_slight(whole) and self.is_native(whole)
+                )
+                yield Ground(whole, "range" if is_cheap else "line", fact.source, assumes), whole
 
     def bindings(self, fact: Known, statement: Term, loose: set[str]) -> Iterator[tuple[Binding, Binders]]:
         general = (fact.general | loose) & names(statement)
         sides = children(statement) if isinstance(statement, Compare) else ()
         if general:
+            yield from reaching.runs(statement, general, self.goal)
             parts = [
                 part for part, binders in occurrences(statement) if not binders and not isinstance(part, Var | Num)
             ]
@@ -282,6 +224,7 @@ class _Gatherer:
         if (
             compound
             or (shared and forms.is_range(statement))
+            or forms.is_value_of(statement, names(self.goal))
             or any(not forms.is_index(atom, statement) for atom in shared)
         ):
             yield {}, ()
@@ -330,6 +273,8 @@ class _Gatherer:
                 counted = any(children(instance)[0] == Var(name) for name in whole_variables(binders))
                 if negation(instance) in self.plain or (counted and isinstance(domain, Atom)):
                     return None
+                if names(guard.args[0]).intersection(POINT_NAMES) and not isinstance(children(instance)[0], Atom):
+                    return None  # A slip could put any combination of points there.
                 assumes += [] if isinstance(domain, Op) and not domain.args else [self.show(instance)]
             elif instance == guard and (fact.lemma or self.is_index_range(guard)):
                 assumes.append(self.show(instance))

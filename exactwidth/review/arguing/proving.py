@@ -18,23 +18,25 @@ from exactwidth.review.arguing.side_conditions import may_be_positive, of_either
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.symbols import AVERAGES, ORDERS
-from proofs_check.api.searches import Attempt, find_example, find_proof
+from proofs_check.api.searches import Attempt, find_example, find_proof, missing_conditions
 from proofs_check.api.terms import SortError, check_sorts, compare, op
 from proofs_check.deadline import OutOfTime
 from proofs_check.kernel.terms import Bind, Call, Claim, Op, Term, children, rational, subterms
 
 Choice = tuple[Ground, ...]
 
+#: A name with one of these properties may still be taken to be positive.
+_OF_ANY_SIGN = ("independent", "generic", "increasing", "decreasing")
 _NEAREST = 2
 #: After so many choices, no other is tried for a goal that fails with all the grounds.
-_PLAINEST = 3
+_PLAINEST = 4
 _MOST_SINGLES = 6
 _CHOOSING_SHARE = 0.08
 _ELUSIVE = ("towards", "from_above", "from_below", "along_integers", "lesssim", *ORDERS)
 #: A few points stand for a supremum over all the reals, so a true claim may fail in one sample in so many.
 _MOSTLY = 4
-#: The weights of the first search from a choice that passes, and of any other.
-_FIRST, _BRIEF = 0.7, 0.25
+#: The weights of the last search from a choice that passes, of any other, and of one for side conditions.
+_LONG, _BRIEF, _GLANCE = 0.6, 0.25, 0.1
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,7 @@ class Reasoner:
         contents = [ground.content for ground in grounds]
         stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
         terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
-        properties = [
-            each for each in contents if isinstance(each, Property) and each.kind not in ("independent", "generic")
-        ]
+        properties = [each for each in contents if isinstance(each, Property) and each.kind not in _OF_ANY_SIGN]
         barred = {name for each in properties for name in each.names}
         definitions = [each.statement for each in grounds if each.kind == "definition" and each.statement]
         barred |= of_either_sign(definitions, [goal, *stated])
@@ -123,12 +123,14 @@ class Reasoner:
 
     def _tries(self, lean: Trial, full: Trial) -> Iterator[Proof | None]:
         """A line that the samples can do without may still be the hint that the prover needs."""
-        yield self._search(lean, _FIRST)
-        yield self._search_named(lean)
-        hints = [line for line in self.of_kind("line") if line.native and line not in lean.grounds]
-        for chosen in dict.fromkeys((tuple(hints[:1]), tuple(hints))) if hints else ():
-            yield self._search_named(self.trial(self.choice((*lean.grounds, *chosen))))
-        yield self._search(self.trial(self.choice(lean.grounds)), _BRIEF)
+        if lean.argument not in self._named:
+            yield self._search(lean, _BRIEF)
+            yield self._with_values(lean)
+            yield self._search_named(lean)
+            hints = [line for line in self.of_kind("line") if line.native and line not in lean.grounds]
+            for chosen in dict.fromkeys((tuple(hints[:1]), tuple(hints))) if hints else ():
+                yield self._search_named(self.trial(self.choice((*lean.grounds, *chosen))))
+            yield self._search(self.trial(self.choice(lean.grounds)), _LONG)
         yield self._search(full, _BRIEF)
 
     def is_promising(self) -> bool:
@@ -219,6 +221,12 @@ class Reasoner:
         vanishing = compare(op("*", rational(2), left := children(trial.argument.claim.conclusion)[0]), "==", left)
         return trial.samples.tally(vanishing).holds
 
+    def _with_values(self, trial: Trial) -> Proof | None:
+        """With the further side conditions under which the kernel sees that the goal has a value."""
+        missing = self.effort.search(missing_conditions, trial.argument.claim, _GLANCE)
+        asked = tuple(Ground(each, "side condition") for each in missing or ())
+        return self._search(self.trial((*trial.grounds, *asked)), _BRIEF) if asked else None
+
     def _search_named(self, trial: Trial) -> Proof | None:
         if trial.tally.fails or trial.argument in self._named:
             return None
@@ -229,7 +237,7 @@ class Reasoner:
         """The prover works on the `general` form of the trial's claim, if there is one."""
         claim = trial.argument.claim
         general = general or Named(claim)
-        if general.claim in self.effort.failed or self._is_degenerate(trial):
+        if self.effort.failed.get(general.claim, 0) >= weight or self._is_degenerate(trial):
             return None
         attempt = self._proof_of(general.claim, weight)
         if attempt is None or not all(self._proof_of(replace(claim, conclusion=x), _BRIEF) for x in general.signs):
@@ -246,7 +254,7 @@ class Reasoner:
             return None
         attempt = self.effort.search(find_proof, claim, weight)
         if attempt is None or attempt.verdict != "proved" or attempt.certificate is None:
-            self.effort.failed.add(claim)
+            self.effort.failed[claim] = weight
             return None
         return attempt
 

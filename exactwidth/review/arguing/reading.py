@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
-from exactwidth.review.arguing.instances import Known
+from exactwidth.review.arguing.known import Known
 from exactwidth.review.arguing.matching import is_use_of, names
-from exactwidth.review.arguing.standard import standard_facts
+from exactwidth.review.arguing.standard import of_divergences, of_identical_laws, of_monotone_sequences
 from exactwidth.review.symbols import AVERAGES
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import Witness
@@ -127,14 +127,16 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
     goal, stated = read.claim.conclusion, {term for each in terms.values() for term in each}
     sorts = replace(read.claim, given=tuple(each for each in read.claim.given if each not in stated))
     averages = any(isinstance(part, Op) and part.name in AVERAGES for part in subterms(goal))
-    facts, unread = [], False
+    facts, unread = list[Known](), False
 
     def is_read(condition: str) -> bool:
         return bool(terms[condition] or _SPACE.search(condition) or _MEMBERSHIP.match(condition))
 
     for source, fact in ((k, task.facts[k]) for k in chosen):
         if fact.kind == "property":
-            facts.append(Known(source, Property(fact.word, _named(fact.latex, read.claim))))
+            said = Known(source, Property(fact.word, _named(fact.latex, read.claim)))
+            facts += of_identical_laws(goal, said, sorts) if fact.word == "identical" else [said]
+            facts += of_monotone_sequences(said, read.claim)
         elif not terms[fact.latex] and _SPACE.search(fact.latex):
             if fact.latex.endswith(("{R}", "{Z}")):
                 real = _named(re.split(r"\\in\b|:", fact.latex)[0], read.claim)
@@ -150,15 +152,17 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     statement,
                     frozenset(fact.general),
                     guards,
-                    kind == "definition",
-                    fact.cited,
-                    kind == "lemma",
-                    fact.particular,
-                    tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
-                    fact.standing,
+                    defines=kind == "definition",
+                    cited=fact.cited,
+                    lemma=kind == "lemma",
+                    particular=fact.particular,
+                    granted=tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
+                    standing=fact.standing,
+                    derived=kind in ("line", "lemma"),
+                    adjustable=kind in ("line", "lemma") and "choice" in task.invoked,
                 )
             )
-    facts += standard_facts(read.claim) if task.log_base is None else ()
+    facts += of_divergences(read.claim, task.invoked) if task.log_base is None else ()
     shown = reading(about(goal, (), sorts), "unicode")
     goal, facts, sorts = with_dependence(goal, facts, sorts)
     neighbours = tuple(

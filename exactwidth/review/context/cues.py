@@ -51,6 +51,7 @@ _CUE = re.compile("|".join(rf"\b(?P<{mood}>{words})(?!\w)" for mood, words in _W
 _WEAK = re.compile(r"such that|s\.t\.|satisf\w+|with|where|as|for.*|and .*|given by|the form|or|either")
 _COUNTED = re.compile(r" (?:\S+ )?(?:samples|points|iterations|steps|rounds|examples|draws|trials|queries)\b")
 _PREPOSITION = re.compile("at|in|near|around|towards?|to")
+_POINTS = r" (?:\$,? (?:and |or )?)*"
 _REACHES_DISPLAY = re.compile(r"defin|denot|assum|suppos|introduc")
 _CLOSED_BY_COMMA: tuple[Mood, ...] = ("quantifier", "condition")
 _CONSEQUENCE = re.compile(
@@ -117,7 +118,7 @@ _JUSTIFIES = re.compile(
 _PARTICULAR = re.compile(
     r"\b(?:exists?|there (?:is|are)|for some|first (?:time|round|step|index)|infinitely many|at least one"
     r"|(?:for|all) (?:\w+ )?(?:even|odd|large|small|most)|(?:large|small) enough|all but|all negative"
-    r"|inducti\w+ hypothesis)\b"
+    r"|inducti\w+ hypothesis|is (?:even|odd))\b"
     r"|\b(?:all|every|any) \$ in the\b"
 )
 _RESTRICTS = re.compile(
@@ -126,6 +127,12 @@ _RESTRICTS = re.compile(
 )
 _RESULT = r"(?:lemma|claim|theorem|proposition|corollary|fact)"
 _LAST_RESULT = re.compile(rf"\b(?:this|previous|preceding|last|above) {_RESULT}\b(?! that)|\bthe {_RESULT} above")
+#: A "choice" gives a value to a variable that an earlier line leaves free.
+_INVOKED = {
+    "pinsker": "pinsker",
+    "choice": r"\b(?:optimi[sz]|minimi[sz]ing|maximi[sz]ing|optimal (?:choice|value)|best choice|tuning"
+    r"|(?:setting|equating) the (?:right|r\.?h|last|bound|probability)|solving for)",
+}
 _BASE_TWO = re.compile(r"(?=.*(?:logarithm|\blogs?\b|\$ is)).*\b(?:base[ -](?:2|two|\$)|binary logarithm)")
 
 
@@ -143,14 +150,16 @@ def mood(before: str, after: str = "", display: bool = False) -> Mood:
         ):
             continue
         if kind == "quantifier" and (
-            display or (re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since)
+            display
+            or re.fullmatch(r"\s*\$\s+", since)
+            or (re.search(r"\$.*\b(?:is|are|has|have|that)\b", since) and "such that" not in since)
         ):
             continue
         is_spent = not _REACHES_DISPLAY.match(cue[0]) or re.match(r" (?:that )?\$.*,", since)
         if display and kind in ("defined", "supposed") and "$" in since and is_spent:
             found = "stated"  # The cue was spent on the inline formula, as in "choosing $, #".
             continue
-        if _PREPOSITION.fullmatch(cue[0]) and not re.fullmatch(r" (?:\$,? (?:and |or )?)*", since):
+        if _PREPOSITION.fullmatch(cue[0]) and not re.fullmatch(" " if cue[0] == "in" else _POINTS, since):
             continue
         if kind == "mentioned" and cue[0].startswith("to ") and re.search(r"[@$],", since):
             continue
@@ -279,6 +288,10 @@ def picks_point(before: str) -> bool:
         re.search(r"\b(?:choose|pick|take|find|let) \$ (?:be .{,40})?(?:with|such that|where|satisfying) $", before)
         is not None
     )
+
+
+def invoked(words: str) -> tuple[str, ...]:
+    return tuple(name for name, pattern in _INVOKED.items() if re.search(pattern, words))
 
 
 def singles_out(before: str) -> bool:

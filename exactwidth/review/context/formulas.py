@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from exactwidth.manuscripts.document import Item, Reference
-from exactwidth.review.context.properties import Said, properties
+from exactwidth.review.context.laws import Said
+from exactwidth.review.context.properties import properties
 from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, shape_of, symbols
 from exactwidth.review.memo import Memo

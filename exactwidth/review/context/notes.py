@@ -12,12 +12,12 @@ from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, consequences
 from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
-from exactwidth.review.context.laws import POINT_NAMES
-from exactwidth.review.context.properties import Said
+from exactwidth.review.context.laws import Said
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.scopes import STANDING, STATEMENTS, Scopes
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
 from exactwidth.review.results import Use
+from exactwidth.review.symbols import POINT_NAMES
 from exactwidth.review.tasks import Fact, FactKind
 from proofs_check.api.text import Link, Statement, split_display
 
@@ -26,6 +26,8 @@ _INTRODUCES = re.compile(
     r"(?!.*\b(?:such that|with|satisf\w+|of|on|in|is|be)\b)"
 )
 
+#: After these words a bare name is any thing of the kind that it has been.
+_ANY = ("fix ", "for every ", "for all ", "for any ")
 #: A "for all" over one of these has a range that goes without saying.
 COUNTERS = frozenset("ijklmntNT")
 
@@ -90,7 +92,7 @@ class Notes:
                 use_of(formula, 0, len(formula.latex)),
                 self.position if setting.since is None else setting.since,
             )
-            bare = not statements and head == formula.latex and "fix" in setting.before
+            bare = not statements and head == formula.latex and setting.before.endswith(_ANY)
             self.note(Record(None, use, fresh, since, self.scopes.current, introduces=fresh, lasting=bare))
 
     def unconfined(self, formula: Formula, setting: Setting) -> None:
@@ -99,19 +101,27 @@ class Notes:
             if re.fullmatch(r"[a-z]|\\(?:theta|lambda)", name) and name not in COUNTERS:
                 self.worded(Said(name, 0, kind="signed"), formula, replace(setting, mood="condition"))
 
+    def is_claimed(self, said: Said, setting: Setting) -> bool:
+        """Whether the words are what a theorem concludes, or what a definition asks of a thing."""
+        kind = self.scopes.environment.kind if self.scopes.environment else ""
+        if said.asserted and kind == "theorem":
+            return setting.mood == "stated" or (setting.mood == "defined" and not cues.supposes(setting.before))
+        if kind == "theorem":
+            return setting.mood == "stated" and ("then" in setting.before or not setting.before.strip())
+        return said.asserted and kind == "definition"
+
     def worded(self, said: Said, formula: Formula, setting: Setting) -> None:
         subject, kind, statement = said.subject, said.kind, said.statement
-        environment = self.scopes.environment
-        if (
-            environment
-            and environment.kind == "theorem"
-            and setting.mood == "stated"
-            and "then" in setting.before + "then" * (not setting.before.strip())
-        ):
-            return  # It is what the theorem claims.
+        if self.is_claimed(said, setting):
+            return
         points = tuple(name for name in POINT_NAMES if name in symbols(statement) - symbols(formula.latex))
-        fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", general=points)
+        fact = Fact(subject, "property", word=kind) if kind else Fact(statement, "hypothesis", said.conditions, points)
         scope = self.scope_of("supposed" if setting.mood in ("defined", "stated") else setting.mood, setting)
+        if said.asserted:
+            ranges = setting.ranges if setting.mood != "quantifier" else ()
+            fact = replace(fact, conditions=ranges, general=(*points, *setting.general), likely=setting.likely)
+            standing = scope.kind in STANDING and not cues.singles_out(setting.before)
+            fact = replace(fact, particular=setting.particular, standing=standing)
         if kind == "metric" and not self.scopes.current.within("proof", "example"):
             scope = self.scopes.document  # A space keeps its metric.
         elif said.lasting and scope.kind == "section":
@@ -120,18 +130,10 @@ class Notes:
         use = replace(use, latex=f"{use.latex} \\text{{ is {kind}}}" if kind else statement)
         since = self.position if setting.since is None else setting.since
         own = symbols(subject) & symbols(formula.latex) or symbols(subject)
-        self.note(
-            Record(
-                fact,
-                use,
-                own if kind else symbols(statement) - set(points),
-                since,
-                scope,
-                topic=repr(fact),
-                subjects=own,
-                lasting=said.lasting,
-            )
-        )
+        present = own if kind else symbols(" ".join((statement, *said.conditions))) - set(points)
+        record = Record(fact, use, present, since, scope, topic=repr(fact), subjects=own, lasting=said.lasting)
+        self.note(record)
+        self.latest += [record] if said.asserted and setting.mood == "stated" else []
 
     def defines(self, statement: Statement, shape: Shape | None, setting: Setting) -> bool:
         if statement.links[0].relation in DEFINING:

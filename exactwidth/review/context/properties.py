@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from exactwidth.manuscripts.document import Inline
 from exactwidth.review.context import laws
+from exactwidth.review.context.complements import compared, completed, implied
+from exactwidth.review.context.laws import Said, stated
 from exactwidth.review.context.sentences import Sentence
-from exactwidth.review.context.shapes import is_distinctive
 
 _SORTS = {
     "integer": r"integers?|natural numbers?",
@@ -55,26 +55,12 @@ _AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be)
 #: What goes on after a domain, as in "is convex over the set $ and $-Lipschitz".
 _FURTHER = re.compile(r" ?(?:(?:on|over|in) )?(?:[a-z]+ ){,2}\$,? and (?:\$-)?[\w-]+(?: convex)?(?! \$| (?:is|are)\b)")
 _BEFORE = re.compile(rf"(?<![\w$-]){_ADJECTIVES}{{1,6}}$")
-#: The words between a subject and what completes it. No other formula but a mean stands among them.
-_LEAD = r"(?! (?:is|are|does|do) not)(?:[a-z\-. ]|(?<=mean )\$){,70}?"
 #: How far past a phrase the patterns above may look.
 _LOOKAHEAD = 24
 _SCRIPT = re.compile(r"([_^])\{?(\()?\w(\))?\}?$")
+_SEQUENCE = re.compile(r"(?:\(|\\\{)\s*(\\?[a-zA-Z]+_\{?\w\}?)\s*(?:\)|\\\})(?:_.*)?")
 _WHOLE = re.compile(r"\s*(?:\((?!-)[^()]*\)\s*)?(?:(?::|\\colon|\\in|\\sim|=).*)?", re.DOTALL)
 _HEAD = re.compile(r"(?![\d(]|\\langle)(.+?)\s*(?::|\\colon|\\in(?![a-z])|\\sim\b|=|\(|$)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Said:
-    """Of `subject`, in LaTeX: its `sort`, a property of some `kind`, or a `statement` from `laws`."""
-
-    subject: str
-    offset: int
-    sort: str = ""
-    kind: str = ""
-    statement: str = ""
-    #: Whether it says what kind of thing the subject is, which the text will not repeat.
-    lasting: bool = False
 
 
 def properties(sentence: Sentence) -> Iterator[Said]:
@@ -91,27 +77,28 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             yield from (Said(typed[1], offset, statement=each) for each in laws.of_values(*typed.groups()))
         if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
             yield from (Said(name, offset, kind="foreign") for name in _listed(field[1]))
+        yield from implied(text, latex, offset)
+        yield from compared(text, _members(latex), offset, formulas)
+        if sequence := _SEQUENCE.fullmatch(latex):
+            latex = sequence[1]
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):
             continue
         if not _WHOLE.fullmatch(latex, head.end(1)) or re.match(r"\\(?:log|ln|exp|nabla)\b", latex):
             continue  # What is said of a larger formula is not said of its first name.
         after = _AFTER.match(text, offset + 1)
+        for words, statements in laws.NOUNS.items():
+            if noun := re.search(rf"{words} of (?:the \w+ )?$", text[:offset]):
+                yield from stated(statements, head[1], formulas.get(noun.start()), offset)
         if owner := re.search(r"(\w+) of $", text[:offset]):
             if owner[1].startswith("gradient") and after and (law := re.search(r"\$-lipschitz", after[0])):
                 constant = formulas.get(after.start() + law.start())
-                yield from _filled(laws.ADJECTIVES[laws.SMOOTH], head[1], constant, offset) if constant else ()
+                yield from stated(laws.ADJECTIVES[laws.SMOOTH], head[1], constant, offset) if constant else ()
             if not re.fullmatch("sequence|family|collection|set|sample|pair", owner[1]):
                 continue
         before = _BEFORE.search(text, max(0, offset - 80), offset)
         partner = [formulas[offset - 6].formula.latex] if text[:offset].endswith("$ and ") and after else []
-        subjects = [name for each in (*partner, head[1]) for name in _listed(each)]
-        if "dots" in latex:  # A list stands for its whole family.
-            subjects = list(
-                dict.fromkeys(
-                    _SCRIPT.sub(lambda at: rf"{at[1]}{{{at[2] or ''}\iota{at[3] or ''}}}", each) for each in subjects
-                )
-            )
-        yield from () if text[:offset].endswith("mean ") else _completed(text, subjects, part, offset, formulas)
+        subjects = _members(", ".join((*partner, head[1])), "dots" in latex)
+        yield from () if text[:offset].endswith("mean ") else completed(text, subjects, part, offset, formulas)
         further = after and _FURTHER.match(text, after.end())
         for phrase in filter(None, (before, after, further)):
             yield from _said_in(phrase, subjects, part, offset, formulas)
@@ -143,6 +130,8 @@ def _said_in(
     plain = not numbered and not re.search(r"^\W*given|conditional|copies", phrase.string)
     if find(f"(?:{_KINDS['independent']})") and subjects and plain:
         yield Said(",".join(subjects), offset, kind="independent")
+    if find(r"(?<!non-)(?<!non )(?:i\.i\.d\.?|iid|identically distributed)") and subjects and plain:
+        yield Said(",".join(subjects), offset, kind="identical")
     for subject in subjects:
         if re.search("definite|psd|symmetric", phrase[0]) and not re.search("[A-Z]", subject):
             continue  # It is said of a function, or of its Hessian.
@@ -159,49 +148,21 @@ def _said_in(
                 yield Said(subject, offset, kind=kind)
         for words, statements in laws.ADJECTIVES.items():
             if (found := find(words)) and ("$" not in found[0] or found.start() in formulas):
-                yield from _filled(statements, subject, formulas.get(found.start()), offset)
+                yield from stated(statements, subject, formulas.get(found.start()), offset)
 
 
-def _filled(statements: Sequence[str], subject: str, constant: Inline | None, offset: int) -> Iterator[Said]:
-    for law in statements:
-        if statement := laws.filled(law, subject, constant.formula.latex if constant else ""):
-            yield Said(subject, offset, statement=statement)
-
-
-def _completed(
-    text: str, subjects: list[str], part: Inline, offset: int, formulas: dict[int, Inline]
-) -> Iterator[Said]:
-    """What the rest of the subject's clause says, as in "$X$ has mean $m$" and "$p$ is a distribution on $S$"."""
-    for words, statements in laws.COMPLEMENTS.items():
-        if found := re.compile(rf"{_LEAD}{words}").match(text, offset + 1):
-            for subject in subjects:
-                yield from _filled(statements, subject, formulas.get(found.end() - 1), offset)
-    noun = "" if re.search(r"distributions? $", text[:offset]) else rf"{_LEAD}distributions?"
-    over = re.compile(rf"{noun} (?:on|over) (?:[\w ]{{,30}} )?\$").match(text, offset + 1)
-    simplex = re.search(r"\\in\s*\\Delta\s*(?:[_^]\{?([^{}]+)\}?|\((.+)\))$", part.formula.latex.strip())
-    outcomes = formulas.get(over.end() - 1) if over else None
-    if where := outcomes.formula.latex if outcomes else simplex and (simplex[1] or simplex[2]):
-        for subject in subjects:
-            yield from (
-                Said(subject, offset, statement=each, lasting=is_distinctive(subject))
-                for each in laws.of_distribution(subject, where.strip())
-            )
-
-
-def invoked(words: str, link: str) -> Iterator[tuple[str, str]]:
-    """The property that a step's reason ascribes to its first function, as in "by convexity"."""
-    name = r"(\\?[a-zA-Z]+)(?:_\{\w+\})? \("
-    if applied := re.match(name, link) or re.search(rf"\\nabla {name}", link):
-        if "triangle" in words and "," in link:
-            yield applied[1], "metric"
-        elif reason := re.search(r"(?<!strong )(?<![\w-])(convex|concav)ity(?! of the)", words):
-            yield applied[1], "convex" if reason[1] == "convex" else "concave"
+def _members(latex: str, is_family: bool = False) -> list[str]:
+    """What a formula lists. A list with dots stands for its whole family."""
+    if not (is_family or "dots" in latex):
+        return _listed(latex)
+    members = (_SCRIPT.sub(lambda at: rf"{at[1]}{{{at[2] or ''}\iota{at[3] or ''}}}", x) for x in _listed(latex))
+    return list(dict.fromkeys(members))
 
 
 def _listed(latex: str) -> list[str]:
     r"""The names in `X_1, \dots, X_n` or `f, g`."""
     flat = latex
-    while (shorter := re.sub(r"\{[^{}]*\}", lambda group: "." * len(group[0]), flat)) != flat:
+    while (shorter := re.sub(r"\{[^{}]*\}|\([^()]*\)", lambda group: "." * len(group[0]), flat)) != flat:
         flat = shorter
     cuts = [-1, *(comma.start() for comma in re.finditer(r"(?<!\\),", flat)), len(latex)]
     pieces = [(latex[a + 1 : b].strip(), flat[a + 1 : b]) for a, b in itertools.pairwise(cuts)]

@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from exactwidth.review.arguing.matching import bases
-from exactwidth.review.context import laws
+from exactwidth.review.context import laws, unsaid
 from exactwidth.review.context.likeness import Pieces, likeness, pieces
-from exactwidth.review.context.properties import invoked
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.restating import restated
 from exactwidth.review.context.shapes import is_distinctive, symbols
-from exactwidth.review.results import Use
 from exactwidth.review.tasks import Fact
 
 #: How many facts of each kind a link gets, beside those that it cites.
@@ -46,10 +44,7 @@ class Facts:
 
     def of(self, site: Site) -> list[tuple[Fact, Record]]:
         own = [(replace(record.fact, cited=True), record) for record in site.own if record.fact]
-        for name, kind in invoked(site.words, site.link.formula.latex):
-            said = Fact(name, "property", word=kind)
-            own.append((said, _at_link(said, rf"{name} \text{{ is {kind}}}", site)))
-        chosen = own + list(self.cited(site))
+        chosen = [*own, *unsaid.of_reason(site), *self.cited(site)]
         chosen = list({id(record): (fact, record) for fact, record in chosen}.values())
         taken, counts = {record for _, record in chosen}, Counter[str]()
         link, hidden = site.link.formula.latex, _Hiding(self, site)
@@ -75,9 +70,13 @@ class Facts:
         quoted = {record: fact for name in sorted(symbols(link)) for fact, record in hidden.quoted(name, pieces(link))}
         nearest = sorted(quoted.keys() - taken, key=lambda each: (-likeness(each.sides, pieces(link))[1], -each.since))
         chosen += [(quoted[record], record) for record in nearest[:_MOST_QUOTED]]
-        chosen += _projection(site, [link, *(fact.latex for fact, _ in chosen)])
+        chosen += unsaid.of_notation(site, [link, *(fact.latex for fact, _ in chosen)])
+        if not re.search(r"\\lVert|\\nabla", link):
+            chosen = [
+                (replace(x, latex=laws.for_numbers(x.latex)), record) for x, record in chosen if not _is_gradient_law(x)
+            ]
         written_out = [
-            (replace(fact, latex=latex, general=_brought(latex, fact), particular=True), record)
+            (replace(fact, latex=latex, general=_free_in(latex, record), particular=True), record)
             for fact, record in chosen
             if record.parameters and record.equates and not fact.particular
             for latex in restated(record.sides[0], record.sides[1], link)
@@ -215,25 +214,15 @@ class _Hiding:
         return sorted(found.values(), key=lambda record: -record.since)
 
 
-def _brought(written_out: str, definition: Fact) -> tuple[str, ...]:
-    """The names that came into a definition with its arguments. It holds for all their values."""
-    return tuple(sorted(symbols(written_out) - symbols(definition.latex)))
+def _is_gradient_law(fact: Fact) -> bool:
+    return fact.latex.startswith(r"\|\nabla") and "xi" in fact.general
 
 
-def _projection(site: Site, formulas: Sequence[str]) -> list[tuple[Fact, Record]]:
-    """That a projection brings a point no further from a member of its set, if the step's reason speaks of one."""
-    found = re.search(r"((?:\\Pi|\\\w+\{[Pp]roj\})_\{((?:[^{}]|\{[^{}]*\})+)\}) \(", " ".join(formulas))
-    if not (found and re.search("project|pythagor|non-?expans", site.words)):
-        return []
-    if not (statement := laws.filled(laws.PROJECTION, found[1])):
-        return []
-    fact = Fact(statement, "hypothesis", (rf"\zeta \in {found[2]}",), laws.POINT_NAMES[:2], cited=True)
-    return [(fact, _at_link(fact, statement, site))]
-
-
-def _at_link(fact: Fact, shown: str, site: Site) -> Record:
-    place = site.display.formula.place(site.link.start)
-    return Record(fact, Use(place.file, place.line, shown), symbols(fact.latex), site.position, site.scope)
+def _free_in(written_out: str, formula: Record) -> tuple[str, ...]:
+    """The names for all of whose values it holds: those that its arguments brought, and a definition's parameters."""
+    assert formula.fact is not None
+    fixed = formula.names - (formula.parameters if formula.fact.kind == "definition" else frozenset())
+    return tuple(sorted(symbols(written_out) - fixed))
 
 
 def _bears(record: Record, wanted: set[str]) -> bool:
