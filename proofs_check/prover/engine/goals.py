@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from proofs_check.kernel.atoms import is_whole
-from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, cached_property, constant
+from proofs_check.kernel.atoms import guards, is_whole, substitute
+from proofs_check.kernel.polynomials import ZERO, Atom, Poly, Rational, Rejected, cached_property, constant
 from proofs_check.kernel.signs import ANY, NONNEGATIVE, NONZERO, NULL, POSITIVE, Sign, flip, sign_of, within
 from proofs_check.prover.context.factoring import factorise, multiply
 from proofs_check.prover.context.facts import Fact, Hypothesis, Recipe, summed
@@ -43,14 +45,28 @@ class Goal:
 
     @cached_property
     def is_false(self) -> bool:
-        """Whether a sample fails it."""
+        """Whether a sample fails it, or an end of its range."""
         if any(map(is_opaque, self.terms)):
             return False
         samples = self.region.samples
         if self.p.number is not None:
             return samples.count > 0
-        seen = samples.seen(self.p)
-        return bool(seen & ~self.sign)
+        return bool(samples.seen(self.p) & ~self.sign) or self._vanishes_at_an_end()
+
+    def _vanishes_at_an_end(self) -> bool:
+        """Floats cannot show that a strict goal in one variable is a tie at a rational end, as y > 0 is for y >= 0."""
+        if self.sign & NULL or len(self.variables) != 1:
+            return False
+        x, conditions = self.variables[0], [*guards(self.p), *self.facts, (self.p, NULL)]
+        for h, sign in self.facts:
+            if sign == NONNEGATIVE and h.terms.keys() - {()} == {((x, 1),)}:
+                end = -Fraction(h.terms.get((), 0)) / h.terms[(x, 1),]
+                with suppress(Rejected):
+                    there = ((substitute(p, {x: constant(end)}).number, own) for p, own in conditions)
+                    is_allowed = x.kind == "real" or end.denominator == 1
+                    if is_allowed and all(value is not None and sign_of(value) & own for value, own in there):
+                        return True
+        return False
 
     def task(self, p: Poly, sign: Sign, hypotheses: Iterable[Hypothesis] | None = None) -> Task:
         """A subgoal, on this goal's region unless other hypotheses are given."""

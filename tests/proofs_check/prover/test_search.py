@@ -76,6 +76,11 @@ def test_simplest_within_agrees_with_brute_force():
         assert found.denominator == least
 
 
+@pytest.mark.parametrize(("claim", "given"), [("x/y <= z", ["y >= 0", "x <= z*y"]), ("x^2 < 1", ["0 <= x <= 1"])])
+def test_a_goal_that_fails_only_at_an_end_is_not_searched(claim, given):
+    assert find_proof(read_claim(claim, given), 120).tried == ()
+
+
 def bluff(goal):
     yield Step("bluff", [], [], lambda w: None)
 
