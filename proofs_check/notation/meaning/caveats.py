@@ -49,7 +49,7 @@ def check_bound_letters(conclusion: Term, hypotheses: Sequence[Term], scope: Sco
 
 
 def check_habits(forms: Sequence[Term], scope: Scope, large: Collection[str]) -> None:
-    """Note where a field's habit may mean more than is read: `o(...)`, `P_n f`, a measure, or `A'` for a complement."""
+    """Note where a field's habit may mean more than is read: `o(...)`, a measure, or `A'` for a complement."""
     for node, _ in walk(forms):
         if is_op(node, "@(#)") and isinstance(argument := children(node)[1], Bind) and argument.kind == "set":
             scope.guess(f"{head_name(node)} is any function of a set, and no measure")
@@ -58,6 +58,11 @@ def check_habits(forms: Sequence[Term], scope: Scope, large: Collection[str]) ->
             scope.guess("a prime on an event is no complement")
         if is_op(node, "little_o") and not large:
             scope.warn("o(...) needs a variable that tends to infinity; name it with --large")
+
+
+def doubt_empirical_means(forms: Sequence[Term], scope: Scope) -> None:
+    """`P_n f` is read as a product."""
+    for node, _ in walk(forms) if "P" in scope.places else ():
         if is_op(node, "*"):
             measure, averaged = children(node)
             empirical = any(use_of(part) == ("P", SUBSCRIPT) for part in (measure, *children(measure)))

@@ -32,6 +32,8 @@ class Domains(Symbols):
             or any(self.scope.context.has(name, "rectangular") for name in matrices)
         )
         self.has_other_norms = ONE in tags  # Beside its dual, a norm with no subscript is any norm.
+        #: The subscripts of inner products. A norm with such a subscript is the one that belongs to it.
+        self.spaces = {tag for node, _ in inference.nodes if is_op(node, "inner") for tag in children(node)[2:]}
 
     def binder(self, form: Bind, bound: Bound, hint: str | None) -> Sorted:
         form = self._up_to(form, bound) if self.scope.lenient else form

@@ -27,6 +27,7 @@ _MINUS_ONE = Op("neg", (ONE,))
 _COMPLEMENTS = (Var("c"), Var("C"), Var("c_rm"), Var("C_rm"))
 _ARITHMETIC = ("+", "-", "neg", "*", "/")
 _EVENTS = ("event", "statement")
+_MEASURING = ("inner", "norm", "some_norm", "transpose", "?T", "?dot")
 
 
 class Elaboration(Domains):
@@ -173,6 +174,8 @@ class Elaboration(Domains):
         weight = children(rest[0])[0] if name == "some_norm" and is_op(rest[0], "##") else None
         if weight is not None and sort == "vector" and self.inference.known(weight, bound) == "matrix":
             return Op("sqrt", (Op("inner", (term, Op("*", (self.demand(weight, "matrix", bound), term)))),))
+        if name == "some_norm" and rest[0] in self.spaces and sort == "vector":
+            return Op("norm", (self._embedded(term, rest[0], bound), TWO))
         if name == "some_norm" and rest[0] == ONE and sort in ("vector", "row"):
             self.scope.assume("a starred norm is the dual of the one with no subscript")
         elif name == "some_norm" and rest[0] == ONE:
@@ -201,6 +204,24 @@ class Elaboration(Domains):
             tag = self.naming.unknown("{#}" if order else "{}", "number", [order] if order else [], "kind")
             return Op("some_norm", (term, tag))
         return self.unknown("\\lvert #\\rvert", "number", [self.coerce(Sorted(term, sort), "number", inside)]).term
+
+    def _embedded(self, vector: Term, space: Term, bound: Bound) -> Term:
+        """The vector where the inner product with this subscript is the usual one. If it is the only one, it is."""
+        measures = [node for node, _ in self.inference.nodes if is_op(node, *_MEASURING)]
+        sorts = {(use[0], self.inference.sorts.get(use)) for use in self.inference.uses if use[1][:1] != "("}
+        has_coordinates = any((name, "vector") in sorts for name, sort in sorts if sort != "vector")
+        varies = any(name in bound or not name[0].isupper() for name in mentioned(space))
+        if all(children(node)[-1] == space for node in measures) and not (has_coordinates or varies):
+            return vector
+        return Op("*", (self.unknown("R_{#}", "matrix", [self.argument(space, bound)], "embedding").term, vector))
+
+    def _in_space(self, one: Term, other: Term, space: Term, bound: Bound) -> Term:
+        """An inner product with a subscript, which is a matrix or names a space."""
+        left, right, weight = self.demand(one, "vector", bound), self.demand(other, "vector", bound), children(space)[0]
+        if self.inference.known(weight, bound) == "matrix":
+            return Op("inner", (left, Op("*", (self.demand(weight, "matrix", bound), right))))
+        self.scope.assume("a norm and an inner product with one subscript belong together")
+        return Op("inner", (self._embedded(left, space, bound), self._embedded(right, space, bound)))
 
     def _assume_vectors(self, form: Term) -> None:
         """In a norm, these letters may as well be matrices, random variables or functions."""
@@ -259,6 +280,8 @@ class Elaboration(Domains):
         if name == "distributed":
             value = self._value(args[0], bound, None)
             return Sorted(Op(name, (value.term, self.law(args[1], value.sort, bound))), "statement")
+        if name == "inner" and len(args) > 2:
+            return Sorted(self._in_space(args[0], args[1], args[2], bound), "number")
         if name == "inner" and "matrix" in {self.inference.known(arg, bound) for arg in args}:
             one, other = (self.demand(arg, "matrix", bound) for arg in args)
             return Sorted(Op("trace", (Op("*", (Op("transpose", (one,)), other)),)), "number")

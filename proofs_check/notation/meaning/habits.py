@@ -172,6 +172,6 @@ def sort_of_shape(shape: str) -> str | None:
     """The sort of notation that has no mathematics here, if its shape shows one."""
     if shape.startswith(("\\begin{pmatrix}", "\\begin{bmatrix}", "\\begin{matrix}")):
         return "matrix" if "&" in shape else "vector"
-    if shape == "\\nabla #":
+    if shape in ("\\nabla #", "\\mathbf{1}"):
         return "vector"
     return "matrix" if shape.startswith(HESSIAN) else None

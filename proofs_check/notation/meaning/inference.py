@@ -210,7 +210,8 @@ class Inference(Sorts):
 
     def _alike(self, forms: Sequence[Term], bound: Bound) -> None:
         sorts = [sort for form in forms if (sort := self.known(form, bound))]
-        for form in forms if sorts else ():
+        shifts = (Var("lambda"), Var("epsilon")) if self.scope.lenient and "matrix" in sorts else ()  # As in A + λ.
+        for form in (each for each in forms if sorts and each not in shifts):
             self._want(form, next((sort for sort in sorts if sort != "number"), "number"), Rank.ALIKE, bound)
 
     def _constrain(self, node: Term, bound: Bound) -> None:

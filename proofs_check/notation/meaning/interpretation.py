@@ -22,14 +22,19 @@ from proofs_check.kernel.terms import (
 )
 from proofs_check.notation.definitions import MisusedName
 from proofs_check.notation.forms import INFINITY, ONE, head_name, is_op, letter, marked, mentioned
-from proofs_check.notation.meaning.caveats import assume_numbers, check_bound_letters, check_habits
+from proofs_check.notation.meaning.caveats import (
+    assume_numbers,
+    check_bound_letters,
+    check_habits,
+    doubt_empirical_means,
+)
 from proofs_check.notation.meaning.elaboration import Elaboration
 from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.members import doubt_members, entangled, flat_families
 from proofs_check.notation.meaning.naming import Declarations, Naming
-from proofs_check.notation.meaning.primes import with_transposes
 from proofs_check.notation.meaning.randomness import Randomness
 from proofs_check.notation.meaning.sorts import member_use
+from proofs_check.notation.meaning.transposes import with_adjoints, with_transposes
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
@@ -59,11 +64,12 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
         match form:
             case Op("subset", (Var(name), Op("range", _))):
                 said.integers.add(name)
-    forms = forms if scope.lenient or not statement else with_transposes(forms, scope)
+    forms = with_adjoints(forms, scope) if scope.lenient else with_transposes(forms, scope) if statement else forms
     _refuse_imaginary(forms, scope)
     check_bound_letters(forms[0], forms[1:], scope)
     families = flat_families(flat)
     whole = entangled(families, forms[1:])
+    doubt_empirical_means(forms, scope)
     if statement and not scope.lenient:
         doubt_members(families, flat, forms, scope)
         check_habits(forms, scope, said.large)

@@ -49,6 +49,8 @@ _RANDOM_LETTERS = ("X", "Y", "Z", "W")
 _STOPPING_TIMES = ("N", "T", "K", "M", "I", "J", "tau")
 #: With no subscript these are constants, unless the document says otherwise.
 _PARAMETERS = ("n", "m", "d", "T", "K", "t", "lambda", "alpha", "beta", "gamma", "delta", "eta")
+#: Beside its estimate, any other name is a parameter.
+_OBSERVED = (*_RANDOM_LETTERS, "x", "y", "z", "g", "ell", "w", "S", "R", "L", "Q", "V", "f", "h")
 
 
 @dataclass
@@ -212,7 +214,10 @@ class Randomness:
         members = {head_name(node) for node in nodes if is_marked(node)}
         found = {name for name in names.values if name in {*_PARAMETERS, *self._bounds} and name not in members}
         found |= {name for name in names.values if name in ("mu", "Delta") or name.endswith("_star")}
-        found |= {name for node in nodes if isinstance(node, Bind) and (name := head_name(node.domain))[1:] == "_cal"}
+        found |= {name for name in names.values if f"{name}_hat" in names.values and name not in _OBSERVED}
+        found |= {"p", "q", "r"} & {head_name(children(node)[1]) for node in nodes if is_op(node, "^")}
+        domains = [(node.kind, head_name(node.domain)) for node in nodes if isinstance(node, Bind)]
+        found |= {name for kind, name in domains if name[1:] == "_cal" or (kind == "sup" and name in ("F", "G", "H"))}
         others = {*names.values, *names.functions} - found - self.constant - self._indices
         return found if others else found & {*_PARAMETERS}
 

@@ -110,7 +110,8 @@ class Symbols(Products):
             shorter
             and sort == "number"
             and self.inference.sorts.get((base, shorter[0])) == "vector"
-            and (base, shorter[0]) in self.inference.uses
+            and (base, shorter[0]) in (self.concluded if is_call(template) else self.inference.uses)
+            and (self.scope.lenient or not is_call(template))
             and self._is_coordinate(parts[shorter[1]], bound)
         ):
             rest = [part for at, part in enumerate(parts) if at != shorter[1]]
@@ -207,6 +208,7 @@ def _without_last_index(template: str) -> tuple[str, int] | None:
         "_{#}^{(#)}": ("^{(#)}", 0),
         "_{#}[#]": (SUBSCRIPT, 1),
         "_{#}_{#}": (SUBSCRIPT, 1),
+        "_{#}(#)": (SUBSCRIPT, 1),
     }
     found = known.get(template.rstrip(HIDDEN))
     return found and (found[0] + hidden, found[1])

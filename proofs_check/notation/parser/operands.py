@@ -17,7 +17,7 @@ _NEGATIONS = table("< >= >= < > <= <= > == != != ==")
 #: What may stand on each side of braces, which are invisible in print, when they hold a sum.
 _BEFORE_SUM = {"end", ",", "+", "and", "or", "row", *_NEGATIONS}
 _AFTER_SUM = {*_BEFORE_SUM, "-"}
-_MATRIX_NORMS = table("F frobenius_norm Frob frobenius_norm fro frobenius_norm op operator_norm")
+_MATRIX_NORMS = dict.fromkeys(("F", "Frob", "fro", "HS"), "frobenius_norm") | {"op": "operator_norm"}
 _UNINTERPRETED = ("limsup", "liminf", "esssup", "essinf")
 _REACHING = (*EXTREMA, "arg", "lim", *_UNINTERPRETED)
 _FACTOR_ENDS = ("+", "-", ",", ";", "mid", "dmid", "gap", "prose", "for", "if", "∀", "and", "or", *RELATION_SIGNS)
@@ -263,6 +263,10 @@ class Operands(Functions):
     def _inner_product(self) -> Term:
         group = self.take()
         pieces = split(group.items, (",", "mid", ";"))[0]
+        if self.lenient and len(pieces) == 2 and (below := self.script("_")):
+            usual = "".join(token.text for token in below) in ("2", *_MATRIX_NORMS)
+            space = [] if usual else [shaped("#", [self.anything(below)])]
+            return Op("inner", (*map(self.anything, pieces), *space))
         if len(pieces) != 2 or self.sees("_"):
             below = self.script("_") or ()
             template, parts = self.parts(group.items)

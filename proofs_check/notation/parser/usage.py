@@ -74,12 +74,12 @@ def is_step(row: Sequence[Token]) -> bool:
     return counter and kinds in (["name"], ["name", "+", "number"], ["name", "-", "number"])
 
 
-def _iterates(arguments: Row) -> list[str]:
+def _iterates(arguments: Row, between: Sequence[str] = DIVIDERS) -> list[str]:
     """The keys of the points such as `x^k` that are whole arguments. A norm or a function is seldom of a power."""
     return [
         use_key(piece, 0)
-        for piece in split(arguments, DIVIDERS)[0]
-        if is_one_symbol(piece[:-2]) and piece[-2].kind == "^" and piece[0].text in _POINTS
+        for piece in split(arguments, between)[0]
+        if is_one_symbol(piece[:-2]) and piece[-2].kind == "^" and piece[0].text.partition("_")[0] in _POINTS
         if is_step(piece[-1].items) and piece[-1].items[0].text != "T"
     ]
 
@@ -108,6 +108,7 @@ class Usage:
     called: set[str] = field(default_factory=set)  # before brackets that only a function would need
     surely_called: set[str] = field(default_factory=set)  # before brackets that not even a careless factor has
     computed: set[str] = field(default_factory=set)  # an operand of arithmetic, with no brackets after it
+    divisors: set[str] = field(default_factory=set)  # a whole denominator, or a numerator: one formula's alone
     mentioned: set[str] = field(default_factory=set)  # anywhere with no brackets after it
     members: set[str] = field(default_factory=set)  # in a list, or before a sign of membership
     iterated: set[str] = field(default_factory=set)  # with a superscript that no power has, as in x^{t+1} = ...
@@ -120,8 +121,11 @@ class Usage:
             if token.kind == "name":
                 self._add_name(row, at, lenient, arithmetic)
             elif token.items and token.kind != "prose":
-                self.iterated.update(_iterates(token.items) if lenient and token.kind in ("‖", "⟨") else ())
+                if lenient and token.kind in ("‖", "⟨"):
+                    self.iterated.update(_iterates(token.items, (*DIVIDERS, "+", "-")))
                 below = at > 1 and row[at - 2].kind == "frac"
+                if (below or before == "frac") and is_one_symbol(token.items):
+                    self.divisors.add(use_key(token.items, 0))
                 self.add(token.items, lenient, before in _ARITHMETIC or below or token.kind in "⌈⌊")
 
     def _add_name(self, row: Row, at: int, lenient: bool, arithmetic: bool) -> None:
@@ -134,6 +138,7 @@ class Usage:
             indexed = spell(script) == "t" and row[at].text not in SCALAR_LETTERS
             indexed = indexed or len(script) == 3 or has(row[at:end], ("_",)) or has(row[end + 2 : end + 3], (":=",))
             updated = not at and not arithmetic and indexed and has(row[end + 2 : end + 3], ("==", ":=", "related"))
+            updated = updated or (not at and row[at].text in _POINTS and has(row[end + 2 : end + 3], ("in", "sim")))
             if (updated and is_step(script)) or [each.text for each in script] in (["0"], ["1"]):
                 self.iterated.add(key)
             if row[at].text.endswith("_hat") and spell(script) in ("i", "j", "k"):  # What it estimates has that index.

@@ -91,6 +91,23 @@ READ = rows(r"""
     \sup_{\|w\| \le B_w} \|w\| = B_w  ~~  sup(norm(w_, 2) for w_ in vectors() if norm(w_, 2) <= B(w)) == B(w)
     [x^2]_{x=0}^{1} = t^2 \big|_{t=1}  ~~  1^2 - 0^2 == 1^2
     \mathbb{E}[f(X)]] = 1  ~~  expect(f(X)) == 1 for random X
+    p_t(i) \le \|p_t\|  ~~  coordinate(p[t], i) <= norm(p[t], 2) for integer i, t, vector p
+    \mathbb{E}[X ; X > t] \le 1  ~~  expect(X*if(X > t, 1, 0)) <= 1 for random X
+    \delta_h^k \le H^2(P, Q)  ~~  delta(h, k) <= H(P, Q)^2
+    \|\bar x^t - y\| \le 1  ~~  norm(x_bar[t] - y, 2) <= 1 for integer t, vector x_bar, y
+    \max_{(s, a) \in S \times A} N(s, a) = 1  ~~  max(max(N(s, a) for a in A) for s in S) == 1 for set A, S
+    \langle f, g \rangle_{\mathcal H} \le \|f\|_{\mathcal H}  ~~  inner(f, g) <= norm(f, 2) for vector f, g
+    \langle x, y \rangle_2 \le \langle A, B \rangle_F  ~~  inner(x, y) <= inner(A, B) for vector A, B, x, y
+    u^* v \le \|u\| \|v\|  ~~  inner(u, v) <= norm(u, 2)*norm(v, 2) for vector u, v
+    (AB)^* x = B^* A^* x  ~~  transpose(A*B)*x == transpose(B)*transpose(A)*x for vector x, matrix A, B
+    V^{\pi^k}(s) \le 2\pi^k  ~~  V(pi_[k], s) <= 2*pi^k for integer k
+    \frac{S}{\mu} + \mu (Q)^2 \le w^e  ~~  S/mu + mu*Q^2 <= w_e
+    \mathbb{P}(\hat r \ge r) \le \mathbb{E} |X|^p  ~~  prob(r_hat >= r) <= expect(abs(X)^p) for random X, r_hat
+    \Pi_K (x - g) = y  ~~  Pi(K, x - g) == y
+    (\mathcal{T} Q)(s) = \mathcal{T} Q(s)  ~~  T_cal(Q)(s) == T_cal(Q)(s)
+    \log_+ x \le \#\{i \in S : x > i\}  ~~  max(ln(x), 0) <= size(set(i for i in S if x > i)) for set S
+    \sum_{y^n \in S} p(y^n) = 1  ~~  sum(p(y_2) for y_2 in S) == 1 for set S
+    q(s)[j] = 1  ~~  q(s)[j] == 1
 """)
 
 #: A link, one of its facts, and how the link is read beside it.
@@ -144,6 +161,16 @@ def test_draws_in_one_subscript_come_one_after_the_other():
     one, other = r"\mathbb{E}_{(x, y) \sim D}", r"\mathbb{E}_{h \sim \rho}"
     link = rf"{one} {other} [y h(x)] = \mathbb{{E}}_{{(x, y) \sim D, h \sim \rho}} [y h(x)]"
     left, right = read_link(link).claim.conclusion.sides
+    assert left == right
+
+
+def test_an_inner_product_with_a_subscript_is_not_the_one_beside_it():
+    link = read_link(r"\langle f, g \rangle_{\mathcal H} = \langle f, g \rangle").claim.conclusion
+    assert link.sides[0] != link.sides[1]
+
+
+def test_an_expectation_at_a_step_needs_no_brackets():
+    left, right = read_link(r"\mathbb{E}_t \|g\|^2 = \mathbb{E}_t [\|g\|^2]").claim.conclusion.sides
     assert left == right
 
 

@@ -97,7 +97,7 @@ class Binders(Ranges):
 
         def varies(name: str) -> bool:
             marked = letter(name) == letter(head_name(clause.pattern)) or name.endswith("_dot")
-            return name not in scope.definitions and (not adds or marked or worded(name) or self.names_function(name))
+            return name not in scope.definitions and (not adds or marked or worded(name) or self._names_function(name))
 
         restored = depending(body, clause.pattern, {*self.bound, *variables}, varies)
         variable = scope.spellings.get(clause.variable, clause.variable)
@@ -108,10 +108,12 @@ class Binders(Ranges):
             scope.assume(f"what does not show {variable} does not vary with it")
         return body
 
-    def names_function(self, name: str) -> bool:
+    def _names_function(self, name: str) -> bool:
         key, usage = f"{name}//", self.scope.usage
         bare = key in usage.mentioned and not self.scope.knows(name)
-        return bare and (key in usage.called or name in ("f", "F") or (name[0].isupper() and "_hat" in name))
+        own = self.own_usage
+        called = key in usage.called and key not in own.divisors and (key in own.called or key not in own.computed)
+        return bare and (called or name in ("f", "F") or (name[0].isupper() and "_hat" in name))
 
     def _unstated_index(self, kind: str) -> Row | None:
         r"""The `j` of `\sum |w_j|`: the one index that the body has and that nothing else explains."""

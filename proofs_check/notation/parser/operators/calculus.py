@@ -21,7 +21,7 @@ from proofs_check.notation.forms import (
     shaped,
     unnamed,
 )
-from proofs_check.notation.parser.operators.probability import Probability
+from proofs_check.notation.parser.operators.indicators import Indicators
 from proofs_check.notation.parser.operators.ranges import Clause
 from proofs_check.notation.parser.operators.suppressed import depending
 from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
@@ -55,7 +55,7 @@ def _has_relatives(body: Term, variable: Term) -> bool:
     return nodes.count(Var(name)) > len(members) or not (numbered or set(members) == {variable})
 
 
-class Calculus(Probability):
+class Calculus(Indicators):
     def integral(self) -> Term:
         first = self.take()
         below, above = self.script("_"), self.script("^")

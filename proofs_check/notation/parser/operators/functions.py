@@ -7,7 +7,7 @@ from proofs_check.kernel.functions import ARITY
 from proofs_check.kernel.terms import Op, Term, Var, rational
 from proofs_check.kernel.vocabulary import BINDERS, OPERATORS
 from proofs_check.notation import limits
-from proofs_check.notation.forms import ONE, TWO, head_name, is_op, letter, marked, shaped
+from proofs_check.notation.forms import ONE, TWO, ZERO, head_name, is_op, letter, marked, shaped
 from proofs_check.notation.parser.operators.binders import product_of
 from proofs_check.notation.parser.operators.calculus import Calculus
 from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
@@ -41,6 +41,9 @@ class Functions(Calculus):
             return self._unary(replace(self.take(), text=SOFT_FUNCTIONS[text]))
         if self.lenient and text in _BIG_LETTERS and after.kind == "_" and has(self.peek(2).items, ("==", "in")):
             return self.big_operator(_BIG_LETTERS[text], self.take())
+        if upright and text == "card" and after.kind == "\\{":
+            self.take()
+            return Op("size", (self.within([self.take()], self.a_set),))
         if upright and text == "arg" and after.text in ("min", "max"):
             self.at += 2
             return self.big_operator(f"arg{after.text}", token)
@@ -196,6 +199,10 @@ class Functions(Calculus):
 
     def _unary(self, function: Token) -> Term:
         name, base, power = function.text, None, None
+        if name in ("log", "ln") and self.peek().kind in ("_", "^") and spell(self.peek(1).items) == "+":
+            self.at += 2
+            self.scope.assume(f"{name} with a plus is its positive part")
+            return Op("max", (self._unary(function), ZERO))
         if name == "log" and (below := self.script("_")):
             base = self.value(below)
         if above := self.script("^"):

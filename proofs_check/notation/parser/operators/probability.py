@@ -1,9 +1,9 @@
-"""Reads expectations, probabilities, variances, indicators and laws."""
+"""Reads expectations, probabilities, variances and laws."""
 
 import re
 from collections.abc import Sequence
 
-from proofs_check.kernel.terms import Compare, Op, Term, Var, children, free_variables
+from proofs_check.kernel.terms import Compare, Op, Term, Var, children
 from proofs_check.notation.forms import (
     INDEX_LETTERS,
     ZERO,
@@ -11,13 +11,12 @@ from proofs_check.notation.forms import (
     head_name,
     indicator,
     is_op,
+    letter,
     marked,
-    mentioned,
     shaped,
 )
 from proofs_check.notation.parser.operators.binders import Binders, product_of
 from proofs_check.notation.parser.operators.ranges import is_pattern
-from proofs_check.notation.parser.operators.sets import membership
 from proofs_check.notation.parser.symbols.flat_names import flat
 from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import is_one_symbol, is_step, past_marks, use_key
@@ -34,10 +33,9 @@ _LAWS = table("""
     Poi poisson Pois poisson Uniform uniform Unif uniform U uniform Rademacher rademacher Rad rademacher
 """)
 _LAW_ARITY = {"gaussian": 2, "bernoulli": 1, "poisson": 1, "uniform": 2, "rademacher": 0}
-_INDICATORS = ("1", "I", "chi", "Ind", "ind", "ind_")
-_EVENT_LETTERS = ("A", "B", "C", "E", "F", "S")
+EVENT_LETTERS = ("A", "B", "C", "E", "F", "S")
 _RANDOM_LETTERS = ("X", "Y", "Z", "x", "y", "z", "xi", "eta", "zeta")
-_EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
+EVENT_SIGNS = (*RELATION_SIGNS, "cup", "cap", "⋃", "⋂", "∀", "∃", "prose")
 
 
 class Probability(Binders):
@@ -60,6 +58,9 @@ class Probability(Binders):
         point = split(group.items, ("mid", ","))[0][0] if group and name == "prob" and self.lenient else ()
         if is_one_symbol(point) and point[0].text.islower() and not point[0].style and point[0].text != "xi":
             return ""  # The chance of a point, as in P(s | a), is some function of it.
+        operand = group.items if group else after[:1]
+        if name == "prob" and self.lenient and operand and letter(operand[0].text) == "V":
+            return name if has(operand, EVENT_SIGNS) else ""  # Before a value function it is a kernel.
         if token.style == "bb" or not name:
             return name
         if group is None or (name == "variance" and token.style not in ("bold", "roman")):
@@ -70,14 +71,15 @@ class Probability(Binders):
             others = scope.usage.arguments.get(use_key(self.row, self.at), ())
             like_others = is_one_symbol(split(group.items, ("mid", "^"))[0][0]) and group.items[0].text[0].isupper()
             like_others = like_others and any(re.search(r"\\(cup|cap|le|ge|in)\b|[<>]", other) for other in others)
-            like_others = like_others or (group.kind == "[" and spell(group.items) in _EVENT_LETTERS)
-            stated = (has(group.items, _EVENT_SIGNS) or like_others) and not (
+            like_others = like_others or (group.kind == "[" and spell(group.items) in EVENT_LETTERS)
+            stated = (has(group.items, EVENT_SIGNS) or like_others) and not (
                 group.kind == "[" and token.style == "" and computed
             )
             return name if stated or (token.style in ("operator", "roman") and not self.lenient) else ""
         if token.style in ("cal", "scr", "frak") or has(split(group.items, ("mid",))[0][0], (",", ";")):
             return ""
         capital = any(each.kind == "name" and each.text[0].isupper() for each in leaves(group.items))
+        computed = computed and not (self.lenient and name == "expect" and self._is_expectation(token))
         squared = group.kind == "[" and self.latex and (self.lenient or len(group.items) > 1)
         return name if token.style or ((capital or squared) and not computed) else ""
 
@@ -99,8 +101,9 @@ class Probability(Binders):
             self.at = start
             return Op("^", (self.average(name), self.value(above)))
         step = below if is_step(below) and below[0].text in ("t", "k") and not above else ()
-        if step and self._is_bracketed(name) and not has(self.peek().items, ("mid",)) and name != "covariance":
-            return self._at_step(name, step)
+        fenced = self._is_bracketed(name) or (self.lenient and name == "expect" and self.starts_operand())
+        if step and fenced and not has(self.peek().items, ("mid",)) and name != "covariance":
+            return self._at_step(name, first, step)
         drawn, outer = self._drawn(below), self.bound[:]
         self.bound += [head_name(each) for pattern, _ in drawn for each in members(pattern)]
         variables = set(self.bound[len(outer) :])
@@ -139,11 +142,13 @@ class Probability(Binders):
         self.scope.warn("the power may stand inside the expectation or outside it; write E[(...)^2] or (E[...])^2")
         return Op("if", (Compare((shaped("\\text{inside}"), ZERO), (">",)), inside, outside))
 
-    def _at_step(self, name: str, step: Row) -> Term:
+    def _at_step(self, name: str, first: Token, step: Row) -> Term:
         r"""`\mathbb{E}_t[X]`, which is conditioned on what is known at that step."""
         self.scope.assume(f"an expectation with the subscript {step[0].text} is conditioned on the history so far")
         given = Op("given", (self._history(self.value(step)),))
-        return Op(name, (*self._averaged(name, self.take()), given))
+        if self._is_bracketed(name):
+            return Op(name, (*self._averaged(name, self.take()), given))
+        return Op(name, (self._unbracketed(first, step, set()), given))
 
     def _bare_sign(self, start: int, first: Token) -> Term:
         if not self.lenient:
@@ -218,6 +223,8 @@ class Probability(Binders):
         return marked(Var(self.scope.name("history", "history", "\\mathcal{F}")), "_{#}", [label])
 
     def _quantity(self, row: Row) -> Term:
+        if self.lenient and len(pieces := split(row, (";",))[0]) == 2 and has(pieces[1], EVENT_SIGNS):
+            return Op("*", (self._quantity(pieces[0]), indicator(self.event(pieces[1]))))  # As in E[X; X > t].
         form = self.anything(row) if self.lenient or has(row, ("prose",)) else self.value(row)
         return self.opaque(row) if self.is_statement(form) else form
 
@@ -236,7 +243,7 @@ class Probability(Binders):
         pieces = [row] if whole else split(row, (",",))[0]
         if (
             len(pieces) > 1
-            and not all(has(piece, (*_EVENT_SIGNS, "…")) for piece in pieces)
+            and not all(has(piece, (*EVENT_SIGNS, "…")) for piece in pieces)
             and any(has(piece, RELATION_SIGNS) for piece in pieces)
         ):
             return self.opaque(row)  # It may be a list that shares one relation.
@@ -312,64 +319,6 @@ class Probability(Binders):
         if not row:
             self.fail("expected a law", self.row[start - 1])
         return Op("law", (self.anything(row),))
-
-    def sees_indicator(self) -> bool:
-        if (token := self.peek()).text not in _INDICATORS:
-            return False
-        after = self.row[past_marks(self.row, self.at + 1) :]
-        inside = self.peek(2).items if self.peek(1).kind == "_" else after[0].items if after else ()
-        inside = inside[0].items if len(inside) == 1 and inside[0].items else inside
-        if token.text == "1" and token.kind == "name":
-            return (
-                self.peek(1).kind == "_"
-                or (self.peek(1).kind in CALL_BRACKETS and not has(inside, ("+", "-")))
-                or has(inside, RELATION_SIGNS)
-            )
-        if (token.text, token.style) == ("I", "bb") and (self.peek(1).kind in CALL_BRACKETS or inside):
-            return self.peek(1).kind != "_" or has(inside, RELATION_SIGNS) or inside[0].text[0].isupper()
-        named = not self.scope.knows(token.text)
-        below = self.peek(2).items or (self.peek(2),)
-        numeral = token.kind == "number" and self.latex and self.peek(1).kind == "_"
-        interval = below[0].kind in ("(", "[") and has(inside, (",",))
-        if numeral and (interval or (not self.lenient and below[0].text[:1].isupper())):
-            return True
-        if named and token.text in ("1", "chi") and self.peek(1).kind == "_" and spell(below) in _EVENT_LETTERS:
-            return True
-        return named and self.latex and self.peek(1).kind in ("_", *CALL_BRACKETS) and has(inside, _EVENT_SIGNS)
-
-    def _is_point(self, below: Row) -> bool:
-        """Whether the brackets after an indicator hold its argument, and are no factor."""
-        inside = self.peek().items
-        if is_one_symbol(inside):
-            return True
-        stated = has(list(leaves(below)), RELATION_SIGNS)
-        if stated or has(inside, (",",)) or any(token.text[:1].isupper() for token in inside):
-            return False
-        self.scope.guess("the brackets after an indicator hold its argument")
-        return True
-
-    def indicator(self) -> Term:
-        start, first = self.at, self.take()
-        below = self.script("_")
-        if below is not None and self.sees("(") and self._is_point(below):
-            point = self.value(self.take().items)
-            stated = has(below[0].items if len(below) == 1 and below[0].items else below, RELATION_SIGNS)
-            if not stated:
-                return indicator(membership(point, self.anything(below, in_set=True)))
-            # The condition names its own variable, or else the point.
-            holds = self.event(below[0].items if len(below) == 1 and below[0].items else below)
-            if isinstance(point, Var) and point.name in mentioned(holds):
-                return indicator(holds)
-            return indicator(shaped(spell(self.row[start : self.at]), map(Var, free_variables(holds, point))))
-        row = self.take().items if below is None else below
-        while len(row) == 1 and row[0].kind in CALL_BRACKETS and not has(row[0].items, (":",)):
-            row = row[0].items
-        sized = bool(row) and row[0].text in ("n", "m", "d", "k") and not has(row, _EVENT_SIGNS)
-        beside = (self.row[max(start - 2, 0) : start], self.rest()[:2])
-        transposed = any(spell(script) in ("^{\\top}", "^{T}") for script in beside)
-        if below is not None and first.text == "1" and (sized or (self.lenient and transposed)):
-            return self.opaque(self.row[start : self.at])  # A vector of ones, or of zeros and ones.
-        return indicator(self.event(row))
 
 
 def members(pattern: Term) -> list[Term]:

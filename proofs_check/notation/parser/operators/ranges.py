@@ -35,7 +35,7 @@ from proofs_check.notation.forms import (
     unnamed,
 )
 from proofs_check.notation.parser.operators.sets import Sets, as_range, opened
-from proofs_check.notation.parser.usage import free_letters, is_one_symbol
+from proofs_check.notation.parser.usage import free_letters, is_one_symbol, is_step
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import Row, has, leaves, split
@@ -73,7 +73,18 @@ def is_pattern(row: Row) -> bool:
     if len(row) == 1 and row[0].kind == "(":
         pieces = split(row[0].items, (",",))[0]
         return len(pieces) > 1 and all(map(is_pattern, pieces))
-    return is_one_symbol(row)
+    raised = has(row[-2:-1], ("^",)) and is_step(row[-1].items)
+    return is_one_symbol(row[:-2] if raised else row)
+
+
+def _by_factor(piece: Row) -> list[Row]:
+    r"""`s \in S` and `a \in A` for `(s, a) \in S \times A`."""
+    if len(piece) < 3 or (piece[0].kind, piece[1].kind) != ("(", "in"):
+        return [piece]
+    names, (sets, signs) = split(piece[0].items, (",",))[0], split(piece[2:], ("*", "setminus", "cup", "cap"))
+    if len(names) != len(sets) or {sign.text for sign in signs} != {"×"}:
+        return [piece]
+    return [(*name, piece[1], *domain) for name, domain in zip(names, sets, strict=True)]
 
 
 def joined_pieces(row: Row) -> list[Row]:
@@ -119,7 +130,8 @@ class Ranges(Sets):
         (head, *filters), _ = split(below, (":", "mid", "if", "for"))
         clauses: list[Clause] = []
         waiting: list[tuple[Term, str]] = []
-        for piece in joined_pieces(head):
+        apart = self.lenient and kind in ("sum", "prod", "min", "max", "sup", "inf")
+        for piece in (each for whole in joined_pieces(head) for each in (_by_factor(whole) if apart else [whole])):
             if waiting and any(token.kind == ";" and token.end <= piece[0].start for token in head):
                 clauses, waiting = [*clauses, *(Clause(*each, self._usual(kind, each[1])) for each in waiting)], []
             if is_pattern(piece):

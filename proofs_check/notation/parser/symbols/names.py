@@ -7,7 +7,17 @@ from difflib import get_close_matches
 from proofs_check.kernel.terms import Call, Entry, Op, Term, Var, free_variables
 from proofs_check.notation import limits
 from proofs_check.notation.definitions import Definition
-from proofs_check.notation.forms import MEASURES, SCALAR_LETTERS, SPECTRAL, TWO, marked, mentioned, shaped
+from proofs_check.notation.forms import (
+    INDEX_LETTERS,
+    MEASURES,
+    SCALAR_LETTERS,
+    SPECTRAL,
+    TWO,
+    letter,
+    marked,
+    mentioned,
+    shaped,
+)
 from proofs_check.notation.parser.symbols.flat_names import flat, flat_part
 from proofs_check.notation.parser.symbols.scripts import NAMING_FONTS, Scripts, Symbol
 from proofs_check.notation.parser.usage import DIVIDERS, is_argument_list, is_one_symbol, is_step, use_key
@@ -19,6 +29,8 @@ CALL_BRACKETS = ("(", "[", "\\{")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "psi", "Phi", "Psi", "Gamma")
 #: A document compares and adds these without their arguments, but hardly ever multiplies a bracket by one.
 _FUNCTIONS_ONLY = ("f", "F", "phi", "psi")
+_OPERATORS = (("T", "cal"), ("B", "cal"), ("P", "bb"))
+_VALUE_FUNCTIONS = ("V", "Q", "J", "f", "g", "v", "q")
 #: Arguments as they are spelt: `x - y` or `2 y`, and `t + 1`.
 _POINT, _STEP = re.compile(r"[a-z] [-+] \w|\d [a-z]"), re.compile(r"t [-+] \d")
 
@@ -68,7 +80,13 @@ class Names(Scripts):
             if definition.family == symbol.name and symbol.parts:
                 return self._defined_member(symbol, name)
         if self.peek().kind in CALL_BRACKETS and self.takes_arguments(symbol):
-            return self.call(symbol)
+            value = self.call(symbol)
+            picked = self.lenient and self.sees("[") and spell(self.peek().items) in INDEX_LETTERS
+            return marked(value, "[#]", [self.value(self.take().items)]) if picked else value
+        if self.lenient and self._sees_operand_of(symbol):
+            image = self._image(symbol)
+            template, parts = self.parts(self.take().items) if self.sees("(") else ("", [])
+            return marked(image, f"({template})", parts) if parts else image
         if self._sees_index():
             index = self.value(self.take().items)
             if self.lenient or symbol.template[:1] == "^":
@@ -84,6 +102,17 @@ class Names(Scripts):
         if self.sees("(") and not scope.knows(symbol.flat):
             self._allow_product(symbol)
         return self.member(symbol)
+
+    def _sees_operand_of(self, symbol: Symbol) -> bool:
+        r"""Whether this is the `Q` of `\mathcal{T} Q`. A Bellman operator is no matrix."""
+        operators = [(token.text, token.style) in _OPERATORS for token in (symbol.first, self.peek())]
+        return operators[0] and self.sees("name") and (operators[1] or letter(self.peek().text) in _VALUE_FUNCTIONS)
+
+    def _image(self, operator: Symbol) -> Term:
+        self.scope.guess(f"{spell([operator.first])} is any function of what follows it")
+        inner = self.symbol()
+        operand = self.nested(lambda: self._image(inner)) if self._sees_operand_of(inner) else inner.form
+        return marked(Var(operator.name), f"{operator.template}(#)", [*operator.parts, operand])
 
     def member(self, symbol: Symbol) -> Term:
         if [token.kind for token in symbol.subscript] == ["["] and symbol.template == "_{#}" and not self.lenient:
@@ -154,7 +183,8 @@ class Names(Scripts):
             multiple = self.at > 1 and self.row[self.at - 2].kind == "number"
             if self.lenient or computed or multiple or symbol.key not in usage.called:
                 return False
-        if SPECTRAL.fullmatch(symbol.name) and not computed:
+        projects = self.lenient and first.text == "Pi" and bool(symbol.subscript)
+        if (SPECTRAL.fullmatch(symbol.name) or projects) and not computed:
             return True
         if not self.lenient:
             labelled = inside == ["name"] or any(token.style == "cal" for token in symbol.subscript)
@@ -182,6 +212,8 @@ class Names(Scripts):
         """Of a letter that is computed with: as in `η (a b)`, or in `M^2 (a b) = M`, which computes with it itself."""
         if symbol.first.text in SCALAR_LETTERS and not is_argument_list(self.row, self.at, lenient=False):
             return True
+        if symbol.key in self.own_usage.divisors and symbol.first.text not in _FUNCTIONS_ONLY:
+            return self.peek(1).kind == "^" or not is_argument_list(self.row, self.at, lenient=True)
         scripted = raised or bool(symbol.subscript) or self.peek(1).kind == "^"
         doubted = symbol.key in self.scope.usage.surely_called or _is_customary(symbol.first)
         return scripted and not doubted and symbol.key in self.own_usage.computed

@@ -133,6 +133,7 @@ class Scripts(Cursor):
         if symbol.first.text == "e" and not symbol.subscript and not symbol.first.style:
             return False
         word = self.lenient and row[0].style in ("roman", "typewriter") and row[0].text not in ("T", "c", "C")
+        word = word or (self.lenient and row[0].text == "e" and self.scope.symbol(row[0]) not in self.bound)
         signed = row[0].kind in ("+", "-", "odd", "related") or row[0].style == "symbol"
         if len(row) == 1 and (signed or word or row[0].kind == "function" or _is_bare_prose(row[0])):
             marks.append((flat(row) or "marked", spell(row)))
@@ -164,11 +165,16 @@ class Scripts(Cursor):
                 return True
         if not self.lenient:
             return [token.text for token in row] == ["pi"] and symbol.first.text in ("V", "Q", "J", "A", "d")
+        if symbol.first.text == "pi" and is_step(row) and row[0].text != "n":  # A policy of some step.
+            return not any(one.kind == "number" and other is symbol.first for one, other in pairwise(self.row))
         policy = row[0].text.partition("_")[0] == "pi" or (row[0].style in ("cal", "scr") and is_one_symbol(row))
+        policy = policy or (symbol.first.style == "cal" and symbol.first.text in ("T", "B") and is_step(row))
         listed = has(row, _SEPARATORS) or row[0].kind in ("odd", "setminus", "not")
         iterated = symbol.key.replace("Δ", "") in self.scope.usage.iterated
         iterated = iterated or self.scope.context.has(symbol.name, "iterated")
         weight = row[0].text == "t" and has(symbol.subscript, ("name",)) and symbol.first.text in _ITERATED_LETTERS
+        episode = row[0].text in ("k", "t", "tau") and spell(symbol.subscript[:1]) == "h"  # As in δ_h^k.
+        weight = weight or (episode and symbol.first.text not in ("gamma", "lambda"))
         chosen = iterated and is_one_symbol(row) and has(row, ("_",))
         step = (iterated or weight) and (is_step(row) or chosen) and (row[0].kind == "name" or len(row) > 1)
         estimated = "_hat" in symbol.first.text and len(row) == 1 and row[0].text in ("i", "j", "k", "t")
@@ -184,7 +190,8 @@ class Scripts(Cursor):
             if line[at].text == first.text and has(line[(end := past_marks(line, at + 1)) : end + 1], ("^",))
             if end + 1 < len(line)
         ]
-        if spell(row) != "2" or set(others) - {"2"} or not (first.text[0].islower() or len(first.text) > 1):
+        distance = first.text in ("H", "W", "D") and self.lenient and has(self.peek(2).items, DIVIDERS)
+        if spell(row) != "2" or set(others) - {"2"} or not (first.text[0].islower() or len(first.text) > 1 or distance):
             return False
         self.scope.assume(f"{spell([first])}^2(...) is the square of a value")
         self.scope.guess(f"{spell([first])}^2(...) is a square, and no iterate")
