@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import cache
 
 from exactwidth.review.arguing.effort import Effort
+from exactwidth.review.arguing.forms import is_asymptotic
 from exactwidth.review.arguing.grounds import Ground
 from exactwidth.review.arguing.instances import gather
 from exactwidth.review.arguing.matching import atoms
+from exactwidth.review.arguing.naming import ORDER, with_order_named
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.arguing.reading import Problem, read_task, readings
 from exactwidth.review.results import Outcome, Repair
@@ -81,10 +83,18 @@ class _Judge:
         return Reasoner(goal, gathered.grounds, problem.sorts, self.effort)
 
     def proved(self) -> Outcome | None:
-        proof = None if self.problem.is_misread else self.reasoner(self.problem.goal).prove()
+        proof = None if self.problem.is_misread else self.carrying_order() or self.reasoner(self.problem.goal).prove()
         if proof and self.is_one_way(proof):
             return replace(self.undecided, reason="it follows from the statement before it, but not conversely")
         return self.with_proof(replace(self.undecided, status="proved"), proof) if proof else None
+
+    def carrying_order(self) -> Proof | None:
+        """A proof in which an O(·) or o(·) is only carried from one side to the other."""
+        if not (goal := with_order_named(self.problem.goal)):
+            return None
+        exact = [each for each in self.gathered.grounds if not (each.statement and is_asymptotic(each.statement))]
+        reasoner = Reasoner(goal, exact, self.problem.sorts, self.effort, unsigned=[ORDER])
+        return reasoner.prove() if reasoner.is_promising() else None
 
     def with_proof(self, outcome: Outcome, proof: Proof) -> Outcome:
         problem = self.problem

@@ -10,19 +10,21 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from exactwidth.review.arguing.forms import head_of
 from exactwidth.review.arguing.grounds import about
 from exactwidth.review.arguing.matching import Binders, names, occurrences, same, throughout
 from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
 from exactwidth.review.sampling.fitting import Samples
 from exactwidth.review.symbols import ORDERS
-from proofs_check.api.terms import ZERO, SortError, assuming, compare, member_sort, size, sort_of
-from proofs_check.kernel.terms import Bind, Call, Claim, Op, Term, Var, children, map_children, subterms
+from proofs_check.api.terms import ZERO, SortError, all_of, assuming, compare, member_sort, size, sort_of
+from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, Var, children, map_children, subterms
 
 #: Under these binders the way in which a part varies matters, and an unknown function would hide it.
 _ANALYTIC = ("derivative", "limit", "integral")
 #: What has one of these is no ordinary number, or is one only for large values of something.
 _UNNAMEABLE = ("infinity", "lesssim", *ORDERS)
 _RING = ("+", "-", "*", "neg")
+ORDER = "order"
 _SMALLEST, _MOST_TRIES = 4, 6
 
 
@@ -60,6 +62,29 @@ def named(claim: Claim, side_conditions: Collection[Term], samples: Samples) -> 
         if sign and _holds(signed := _with_name(assuming(found.claim, sign), part)):
             found = Named(signed, (*found.signs, sign))
     return found
+
+
+def with_order_named(goal: Term) -> Term | None:
+    """Where each side has one O(·) or o(·): that their arguments are equal, and the goal with one name for both.
+
+    Whatever the left one stands for, the right one can then stand for the same.
+    """
+    orders = [[pair for pair in occurrences(side) if _is_order(pair[0])] for side in children(goal)]
+    if not isinstance(goal, Compare) or [len(each) for each in orders] != [1, 1] or ORDER in names(goal):
+        return None
+    ((left, around_left),), ((right, around_right),) = orders
+    if around_left or around_right or head_of(left) != head_of(right):
+        return None
+
+    def replaced(term: Term) -> Term:
+        return Var(ORDER) if term in (left, right) else map_children(term, replaced)
+
+    equal = [compare(children(left)[0], "==", children(right)[0])] * (left != right)
+    return all_of((replaced(goal), *equal))
+
+
+def _is_order(term: Term) -> bool:
+    return isinstance(term, Op) and term.name in ORDERS and len(term.args) == 1
 
 
 def _holds(claim: Claim) -> bool:

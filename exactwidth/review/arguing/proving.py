@@ -5,7 +5,7 @@ The samples do the choosing, at a few milliseconds a try. Only a choice that pas
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -57,15 +57,17 @@ class Trial:
 
 
 class Reasoner:
-    """`grounds` come most promising first."""
+    """`grounds` come most promising first. No side condition is assumed of the `unsigned` names."""
 
-    def __init__(self, goal: Term, grounds: Sequence[Ground], sorts: Claim, effort: Effort) -> None:
+    def __init__(
+        self, goal: Term, grounds: Sequence[Ground], sorts: Claim, effort: Effort, unsigned: Collection[str] = ()
+    ) -> None:
         self.goal, self.sorts, self.effort = goal, sorts, effort
         contents = [ground.content for ground in grounds]
         stated = [each for each in contents if not isinstance(each, Rewriting | Positive | Property)]
         terms = stated + [each.new for each in contents if isinstance(each, Rewriting)]
         properties = [each for each in contents if isinstance(each, Property) and each.kind not in _OF_ANY_SIGN]
-        barred = {name for each in properties for name in each.names}
+        barred = {*unsigned, *(name for each in properties for name in each.names)}
         definitions = [each.statement for each in grounds if each.kind == "definition" and each.statement]
         barred |= of_either_sign(definitions, [goal, *stated])
         allowed = [name for name in may_be_positive(goal, terms, stated, sorts) if name not in barred]
@@ -243,8 +245,10 @@ class Reasoner:
         if attempt is None or not all(self._proof_of(replace(claim, conclusion=x), _BRIEF) for x in general.signs):
             return None
         sampled = not trial.samples.unmet and trial.tally.holding >= ENOUGH
-        if claim.given and not sampled and self.effort.search(find_example, claim) is None:
-            return None  # The grounds may contradict each other.
+        if claim.given and not sampled and self.effort.search(find_example, claim, _LONG) is None:
+            # The grounds may contradict each other, or only be too many for the search for an example.
+            fewer = tuple(ground for ground in trial.grounds if ground.kind in ("definition", "line"))
+            return self._search(self.trial(fewer), _BRIEF) if fewer != trial.grounds else None
         return Proof(trial.grounds, trial.argument, attempt)
 
     def _proof_of(self, claim: Claim, weight: float) -> Attempt | None:

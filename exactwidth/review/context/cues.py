@@ -26,7 +26,8 @@ _WORDS: dict[Mood, str] = {
         r"|contradict\w*(?= \$)|(?<!only )(?:at|in|near|around|towards?|to)(?= \$)|instead of"
         r"|rather than|either|or(?= [$#])"
     ),
-    "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?= \$)|(?:and|over) (?:all|any|every|each)",
+    "quantifier": r"for (?:all|any|every|each|arbitrary)|for(?: even| odd| integers?| real| fixed)?(?= \$)"
+    r"|(?:and|over) (?:all|any|every|each)",
     "condition": r"treat(?= \$)|if|when|whenever|provided|as (?:long|soon) as|in (?:the )?case|case(?= \$)",
     "defined": (
         r"defin(?:e|es|ed|ing)|denot\w+|let|letting|set(?= [$#])|setting|put|putting|where|with(?= [$#])"

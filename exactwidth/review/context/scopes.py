@@ -15,6 +15,8 @@ _SETTING = re.compile(
     re.IGNORECASE,
 )
 _INTERVAL = re.compile(r"\\[a-z]+ \\in [\[(][^a-zA-Z]+[\])]|\d \\?(?:<|leq?) \\[a-z]+ \\?(?:<|leq?) \d")
+#: A name that is introduced so few formulas before its definition is introduced by that.
+_LEAD_IN = 3
 _ENVIRONMENTS = ("theorem", "definition", "assumption", "proof", "example", "remark", "footnote", "float", "abstract")
 STATEMENTS = ("theorem", "definition", "assumption")
 #: What is supposed for the whole of one of these is the setting, and no case.
@@ -153,7 +155,8 @@ def prolong_sole_meanings(records: Sequence[Record]) -> None:
         if record.fact is None or record.fact.kind in ("definition", "property") or record.fact.general:
             for name in record.subjects | record.introduces:
                 meanings.setdefault((name, record.scope.within("chapter")), []).append(record)
-    for (name, chapter), (record, *others) in meanings.items():
+    for (name, chapter), (*others, record) in meanings.items():
+        others = [each for each in others if each.fact or record.since - each.since > _LEAD_IN]
         defines = record.fact is not None and record.fact.kind == "definition"
         defines &= record.topic.endswith(",") or len(name) > 1
         if chapter and defines and not others and record.scope.kind in ("section", "theorem"):

@@ -41,6 +41,9 @@ import pytest
         r"\ge \sqrt{\frac{\log(2/\delta)}{n}}\right) \le \delta. \]",
         r"Let $X_t$ be a martingale difference sequence. Then \[ \mathbb{E}\Big[\sum_{t=1}^T X_t\Big] = 0. \]",
         r"We have $a_{t+1} \le \rho a_t$ for all $t \ge 1$, with $0<\rho<1$. Hence \[ a_T \le \rho^{T-1} a_1. \]",
+        r"Let $y = x - \eta g$. Then \[ g (y - x) + o(|y - x|) = -\eta g^2 + o(|\eta g|). \]",
+        r"\section{A} Let $h : S \to \mathbb{R}$ be given by $h(u) := 2u$. \section{B} We have \[ 3h(x) = 6x. \]",
+        r"For even $n \ge 2$, we have \[ n + 1 \le 2n - 1. \]",
     ],
 )
 def test_an_idiom_gives_its_fact(links, text):
@@ -91,6 +94,8 @@ def test_an_idiom_gives_its_fact(links, text):
         r"By Pinsker's inequality, \[ \mathrm{TV}(P,Q) + 1 \le \sqrt{\mathrm{KL}(P\|Q)/4} + 1. \]",
         r"Let $\mu^* = \max_{j \ne i} \mu_j$. Then \[ \mu^* + 1 \ge \mu_{i} + 1. \]",
         r"Let $p$ be an unnormalized density. Then \[ \int 2p(x)\,dx = 2. \]",
+        r"We have \[ a + o(n) = a + o(\sqrt{n}). \]",
+        r"We have \[ a + O(n) - O(n) = a + 0 \cdot O(n). \]",
     ],
 )
 def test_a_near_miss_gives_none(links, text):
