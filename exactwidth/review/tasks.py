@@ -34,6 +34,8 @@ class Fact:
     likely: bool = False
     particular: bool = False
     standing: bool = False
+    #: The names of which a lemma supposes more than its `conditions` say.
+    described: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

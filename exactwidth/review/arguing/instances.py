@@ -20,6 +20,7 @@ from exactwidth.review.arguing.matching import (
     Binding,
     atoms,
     instantiate,
+    is_family,
     match,
     names,
     occurrences,
@@ -27,7 +28,7 @@ from exactwidth.review.arguing.matching import (
     same_statement,
     throughout,
 )
-from exactwidth.review.arguing.side_conditions import is_whole, whole_variables
+from exactwidth.review.arguing.side_conditions import excludes_zero, is_whole, whole_variables
 from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from exactwidth.review.symbols import AVERAGES, ORDERS, POINT_NAMES
 from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, negation, size, sort_of
@@ -57,8 +58,9 @@ def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Ter
     gatherer = _Gatherer(goal, singles, sorts, show)
     for round_ in range(_ROUNDS):
         gatherer.extend(singles, round_)
-    for membership in reaching.memberships(gatherer.pool):
-        gatherer.add(Ground(membership, "range", assumes=(show(membership),)))
+    for membership in () if forms.is_equation(goal) else reaching.memberships(gatherer.pool):
+        if negation(membership) not in gatherer.plain:
+            gatherer.add(Ground(membership, "range", assumes=(show(membership),)))
     return gatherer.found
 
 
@@ -192,7 +194,7 @@ class _Gatherer:
         general = (fact.general | loose) & names(statement)
         sides = children(statement) if isinstance(statement, Compare) else ()
         if general:
-            yield from reaching.runs(statement, general, self.goal)
+            yield from reaching.runs(statement, general, self.goal, self.plain)
             parts = [
                 part for part, binders in occurrences(statement) if not binders and not isinstance(part, Var | Num)
             ]
@@ -206,6 +208,12 @@ class _Gatherer:
                 for term, binders in self.pool:
                     if type(term) is not type(pattern) or not (binding := match(pattern, term, general)):
                         continue
+                    if reaching.is_run(binders) and forms.steps(statement):
+                        continue
+                    if any(map(is_family, binding.values())) and (
+                        pattern not in sides or term not in subterms(self.goal)
+                    ):
+                        continue  # So loose a pattern tells only as a whole side, and in the link itself.
                     bound = {Var(binder.variable) for binder in binders}
                     if any(name in loose and value not in bound for name, value in binding.items()):
                         continue
@@ -238,6 +246,13 @@ class _Gatherer:
             bound = {binder.variable: member_sort(binder.domain, sorts) for binder in binders}
             domains = {g.args[0]: g.args[1] for g in fact.guards if isinstance(g, Op) and g.name == "in"}
             for name, value in binding.items():
+                if isinstance(value, Bind) and is_family(value):
+                    bound, value = {**bound, value.variable: "number"}, value.body
+                    if sort_of(value, sorts, bound) != sort_of(Var(name), sorts) or name in (
+                        *sorts.integers,
+                        *fact.described,
+                    ):
+                        return False
                 domain = domains.get(Var(name))
                 wanted = sort_of(Var(name), sorts) if domain is None else member_sort(domain, sorts)
                 whole = name in sorts.integers or (isinstance(domain, Op) and domain.name in ("range", "integers"))
@@ -276,7 +291,9 @@ class _Gatherer:
                 if names(guard.args[0]).intersection(POINT_NAMES) and not isinstance(children(instance)[0], Atom):
                     return None  # A slip could put any combination of points there.
                 assumes += [] if isinstance(domain, Op) and not domain.args else [self.show(instance)]
-            elif instance == guard and (fact.lemma or self.is_index_range(guard)):
+            elif (instance == guard and (fact.lemma or self.is_index_range(guard))) or (
+                fact.lemma and excludes_zero(instance)
+            ):
                 assumes.append(self.show(instance))
             else:
                 obligations.append(instance)
@@ -304,6 +321,8 @@ class _Gatherer:
         for old, new in ways:
             if not fact.defines and Op("infinity") in subterms(new):
                 continue
+            if not names(new).intersection(each.variable for each in binders) <= names(old):
+                continue  # A bound variable would leave its binder.
             rule = Rewriting(old, new, fixed, throughout(instance, binders, self.sorts))
             if rule in rules:
                 return rule
@@ -337,4 +356,5 @@ class _Gatherer:
         """A definition says nothing about the rest, unless what it defines or all of its body is there."""
         defined, body = children(definition)
         present = self.has(defined) or self.has(body)
+        present |= forms.is_value_of(definition, names(self.goal))
         return not present or self.recedes(defined, body)

@@ -31,6 +31,7 @@ class Known:
     #: Conditions in LaTeX that could not be read, and are taken for granted.
     granted: tuple[str, ...] = ()
     standing: bool = False
+    described: tuple[str, ...] = ()
     #: Whether the text has shown it, and not supposed it.
     derived: bool = False
     #: Whether the link says that it chooses a value for what the fact leaves free, as in "optimising over".

@@ -26,6 +26,8 @@ from proofs_check.kernel.terms import (
     subterms,
 )
 
+#: A family or a function may stand for an expression in its index. Its value is then a binder of this kind.
+FAMILY = "family"
 Binding: TypeAlias = dict[str, Term]
 #: The binders around a subterm, outermost first.
 Binders: TypeAlias = tuple[Bind, ...]
@@ -99,6 +101,13 @@ def match(pattern: Term, term: Term, general: Collection[str] = ()) -> Binding |
         base, offset = shifted(one) if index else (one, Fraction(0))
         if isinstance(base, Var) and base.name in general and base.name not in pairs:
             return assign(base.name, shift(other, -offset) if offset else other, pairs)
+        one, other = _as_power(one), _as_power(other)
+        if isinstance(one, Entry | Call) and one.name in general and one.name not in pairs and len(children(one)) == 1:
+            (argument,) = children(one)
+            if isinstance(argument, Var) and (running := pairs.get(argument.name)):
+                is_renamed = type(other) is type(one) and children(other) == (Var(running),)
+                if not is_renamed:
+                    return assign(one.name, Bind(FAMILY, running, Op("reals"), other), pairs)
         match one, other:
             case (Var(name), Var(its)) | (Entry(name), Entry(its)) | (Call(name), Call(its)):
                 heads = same_name(name, its, pairs)
@@ -123,6 +132,14 @@ def match(pattern: Term, term: Term, general: Collection[str] = ()) -> Binding |
     return binding if visit(pattern, term, {}) else None
 
 
+def is_family(value: Term) -> bool:
+    return isinstance(value, Bind) and value.kind == FAMILY
+
+
+def _as_power(term: Term) -> Term:
+    return Op("^", (Op("e"), *term.args)) if isinstance(term, Op) and term.name == "exp" else term
+
+
 def same(one: Term, other: Term) -> bool:
     if type(one) is not type(other) or getattr(one, "name", "") != getattr(other, "name", ""):
         return False
@@ -138,6 +155,9 @@ def same_statement(one: Term, other: Term) -> bool:
 
 def instantiate(term: Term, binding: Mapping[str, Term]) -> Term | None:
     """The term at these values. It is None if a family or a function would have to be replaced by an expression."""
+    families = {name: value for name, value in binding.items() if isinstance(value, Bind) and is_family(value)}
+    if families:
+        return _with_families(term, families, {name: binding[name] for name in binding.keys() - families.keys()})
     binding = {name: value for name, value in binding.items() if value != Var(name)}
     if any(is_use_of(name, variable) for name in names(term) for variable in binding):
         return None
@@ -159,6 +179,26 @@ def instantiate(term: Term, binding: Mapping[str, Term]) -> Term | None:
         return Call(renamed.get(part.name, part.name), part.args) if isinstance(part, Call) else part
 
     return _tidy_indices(substitute(rename(term), binding)) if binding else term
+
+
+def _with_families(term: Term, families: Mapping[str, Bind], others: Mapping[str, Term]) -> Term | None:
+    """It is None if a family stands with no index, or a name in its expression would be captured."""
+    uses = [atom for atom, _ in atoms(term) if atom.name in families]
+    bound = {part.variable for part in subterms(term) if isinstance(part, Bind)}
+    if any(len(children(atom)) != 1 for atom in uses) or bound & names(*families.values()):
+        return None
+    if any(is_use_of(name, family) for name in names(term) for family in families):
+        return None
+    apart = instantiate(term, {**others, **{name: Var(f"{FAMILY} {name}") for name in families}})
+
+    def written_out(part: Term) -> Term:
+        part = map_children(part, written_out)
+        if isinstance(part, Entry | Call) and part.name.startswith(f"{FAMILY} "):
+            value = families[part.name.removeprefix(f"{FAMILY} ")]
+            return substitute(value.body, {value.variable: children(part)[0]})
+        return part
+
+    return apart and _tidy_indices(written_out(apart))
 
 
 def _tidy_indices(term: Term) -> Term:

@@ -10,19 +10,26 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from exactwidth.review.arguing import forms
 from exactwidth.review.arguing.known import Known
 from exactwidth.review.arguing.matching import Atom, Binders, Binding, atoms, match, names, shift, shifted
-from proofs_check.api.terms import MIRRORED, ZERO, all_of, compare
+from proofs_check.api.terms import MIRRORED, ONE, ZERO, all_of, compare
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables
 
 _STEP = "step"
 _MOST_MEMBERS = 3
+_OVER_ALL = ("max", "min", "sup", "inf", "argmax", "argmin", "sum")
 
 
-def runs(statement: Term, general: Collection[str], goal: Term) -> Iterator[tuple[Binding, Binders]]:
-    """Every step from a numbered member of a family in the goal to one with a free index, as from a_0 to a_T."""
+def runs(
+    statement: Term, general: Collection[str], goal: Term, plain: Sequence[Term]
+) -> Iterator[tuple[Binding, Binders]]:
+    """Every step from a numbered member of a family in the goal to one with a free index, as from a_0 to a_T.
+
+    The first may also be one to which a `plain` fact gives a value.
+    """
     for variable, (family, place, least, most) in forms.steps(statement).items():
         if variable not in general or _STEP in names(statement, goal):
             continue
-        members = [(atom, binders) for atom, binders in atoms(goal) if atom.name == family]
+        starts = [each for each in plain if forms.is_value_of(each, [family])]
+        members = [(atom, binders) for atom, binders in atoms(goal, *starts) if atom.name == family]
         ends = [
             index
             for atom, binders in members
@@ -71,16 +78,29 @@ def optimised(
 
 
 def memberships(pool: Sequence[tuple[Term, Binders]]) -> list[Term]:
-    """That i is among the j, where a maximum of `mu[j]` with no stated range stands beside a `mu[i]`."""
+    """That i is among the j, where a maximum or a sum of `mu[j]` over all of them stands beside a `mu[i]`."""
     free = [term for term, binders in pool if isinstance(term, Atom) and not forms.depends_on(term, binders)]
     found: dict[Term, None] = {}
-    for term, _ in pool:
-        if isinstance(term, Bind) and term.kind in ("max", "min", "sup", "inf") and _is_unstated(term.domain):
-            for pattern in (atom for atom, _ in atoms(term.body) if Var(term.variable) in children(atom)):
-                values = (match(pattern, atom, [term.variable]) for atom in free)
-                found |= {Op("in", (each[term.variable], term.domain)): None for each in values if each}
+    for term, binders in pool:
+        if not isinstance(term, Bind) or term.kind not in _OVER_ALL or term.condition or not _is_whole_range(term):
+            continue
+        for pattern in (atom for atom, _ in atoms(term.body) if Var(term.variable) in children(atom)):
+            for value in (each[term.variable] for atom in free if (each := match(pattern, atom, [term.variable]))):
+                # A capital is another count, and a starred optimum may well lie outside a named class.
+                is_name = isinstance(value, Atom) and value.name[0].islower() and value not in children(term.domain)
+                is_name &= isinstance(term.domain, Op) or "star" not in getattr(value, "name", "")
+                if (is_name or is_unstated(term.domain)) and not forms.depends_on(term.domain, binders):
+                    found[Op("in", (value, term.domain))] = None
     return list(found)[:_MOST_MEMBERS]
 
 
-def _is_unstated(domain: Term) -> bool:
+def _is_whole_range(binder: Bind) -> bool:
+    """Whether it runs from 1 to a count, or over a set that has only a name. A sum over a named set is often a part."""
+    match binder.domain:
+        case Op("range", (first, Var())):
+            return first == ONE
+    return is_unstated(binder.domain) or (isinstance(binder.domain, Var) and binder.kind != "sum")
+
+
+def is_unstated(domain: Term) -> bool:
     return isinstance(domain, Var) and domain.name.startswith("range_")

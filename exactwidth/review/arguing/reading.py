@@ -9,8 +9,13 @@ from dataclasses import dataclass, replace
 from exactwidth.review.arguing.dependence import with_dependence
 from exactwidth.review.arguing.grounds import Property, about
 from exactwidth.review.arguing.known import Known
-from exactwidth.review.arguing.matching import is_use_of, names
-from exactwidth.review.arguing.standard import of_divergences, of_identical_laws, of_monotone_sequences
+from exactwidth.review.arguing.matching import bases, is_use_of, names
+from exactwidth.review.arguing.standard import (
+    of_conditional_laws,
+    of_divergences,
+    of_identical_laws,
+    of_monotone_sequences,
+)
 from exactwidth.review.symbols import AVERAGES
 from exactwidth.review.tasks import Task
 from proofs_check.api.searches import Witness
@@ -129,13 +134,15 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
     averages = any(isinstance(part, Op) and part.name in AVERAGES for part in subterms(goal))
     facts, unread = list[Known](), False
 
+    defined = [term for k in chosen if task.facts[k].kind == "definition" for term in terms[task.facts[k].latex]]
+
     def is_read(condition: str) -> bool:
         return bool(terms[condition] or _SPACE.search(condition) or _MEMBERSHIP.match(condition))
 
     for source, fact in ((k, task.facts[k]) for k in chosen):
         if fact.kind == "property":
             said = Known(source, Property(fact.word, _named(fact.latex, read.claim)))
-            facts += of_identical_laws(goal, said, sorts) if fact.word == "identical" else [said]
+            facts += of_identical_laws((goal, *defined), said, sorts) if fact.word == "identical" else [said]
             facts += of_monotone_sequences(said, read.claim)
         elif not terms[fact.latex] and _SPACE.search(fact.latex):
             if fact.latex.endswith(("{R}", "{Z}")):
@@ -158,11 +165,13 @@ def read_task(task: Task, chosen: tuple[int, ...]) -> Problem:
                     particular=fact.particular,
                     granted=tuple(each for each in fact.conditions if not terms[each] and not _SPACE.search(each)),
                     standing=fact.standing,
+                    described=tuple(name for name in fact.general if bases([name], fact.described)),
                     derived=kind in ("line", "lemma"),
                     adjustable=kind in ("line", "lemma") and "choice" in task.invoked,
                 )
             )
     facts += of_divergences(read.claim, task.invoked) if task.log_base is None else ()
+    facts += of_conditional_laws(goal, sorts)
     shown = reading(about(goal, (), sorts), "unicode")
     goal, facts, sorts = with_dependence(goal, facts, sorts)
     neighbours = tuple(

@@ -221,6 +221,16 @@ def _is_whole(term: Term, sorts: Claim, binders: Sequence[Bind]) -> bool:
     return is_whole(term, {*sorts.integers, *whole_variables(binders)})
 
 
+def excludes_zero(statement: Term) -> bool:
+    """Whether it says only that something which is plainly not negative, such as a square, is positive."""
+    match statement:
+        case Bind("all", _, _, body, _):
+            return excludes_zero(body)
+        case Compare((term, bound), (">",)):
+            return bound == ZERO and bool(names(term)) and _is_plainly(term, False, ())
+    return False
+
+
 def _is_plainly(term: Term, strictly: bool, positive: Collection[str]) -> bool:
     """Whether the term is positive, or if not `strictly` at least not negative, by its shape alone."""
     match term:

@@ -11,8 +11,10 @@ from exactwidth.review.context import laws
 from exactwidth.review.context.laws import Said, stated
 from exactwidth.review.context.shapes import is_distinctive
 
+#: After these, what follows is said of something else, or only in part.
+_ASIDE = "hessian|derivative|locally|piecewise|gradients? (?:that|which|is|are)"
 #: The words between a subject and what completes it. No other formula but a mean stands among them.
-_LEAD = r"(?! (?:is|are|does|do) not)(?:[a-z\-. ]|(?<=mean )\$){,70}?"
+_LEAD = rf"(?! (?:is|are|does|do) not)(?:(?!{_ASIDE})[a-z\-. ]|(?<=mean )\$){{,70}}?"
 _IS = r" (?:is|are|be)(?: (?:all|always|both|also|uniformly|almost surely|assumed to be))* "
 _KIND = r"(?: (?:is|are|be)(?: an?)?(?: (?!of|whose|not|that|which|with|in|on)[a-z\-.]+){,5})? "
 #: After any other word, the constant may be only a part of the bound, as in "at most $ times".
@@ -42,7 +44,7 @@ def completed(
         yield from (replace(each, subject="", conditions=members) for each in found_diameter)
     slope = re.compile(rf"{_LEAD}subgradient of \$ at \$").match(text, offset + 1)
     if slope and (function := formulas.get(slope.end() - 6)) and (place := formulas.get(slope.end() - 1)):
-        yield from _subgradient(part.formula.latex, function.formula.latex, place.formula.latex, offset)
+        yield from subgradient(part.formula.latex, function.formula.latex, place.formula.latex, offset)
     noun = "" if re.search(r"distributions? $", text[:offset]) else rf"{_LEAD}(?:distributions?|probability vectors?)"
     over = re.compile(rf"{noun} (?:on|over) (?:[\w ]{{,30}} )?\$").match(text, offset + 1)
     simplex = re.search(r"\\in\s*\\Delta\s*(?:[_^]\{?([^{}]+)\}?|\((.+)\))$", part.formula.latex.strip())
@@ -80,16 +82,7 @@ def _values_of(function: str) -> list[str]:
     return [function, *(rf"{name}({', '.join(laws.POINTS[:count])})" for count in counts)]
 
 
-def implied(text: str, latex: str, offset: int) -> Iterator[Said]:
-    r"""What a formula says by convention: `g \in \partial f(x)`, and the δ of "with probability at least 1 - δ"."""
-    if slope := re.fullmatch(r"(.+?)\\in\s*\\partial\s*([^()_]+(?:_\{?\w\}?)?)\s*\((.+)\)", latex):
-        yield from _subgradient(slope[1], slope[2], slope[3], offset)
-    chance = re.fullmatch(r"1\s*-\s*(\\[a-z]+)", latex)
-    if chance and re.search(r"probability (?:of )?(?:at least |greater than )?$", text[:offset]):
-        yield Said(chance[1], offset, statement=rf"{chance[1]} \in (0, 1)")
-
-
-def _subgradient(slope: str, function: str, place: str, offset: int) -> Iterator[Said]:
+def subgradient(slope: str, function: str, place: str, offset: int) -> Iterator[Said]:
     law = laws.filled(laws.SUBGRADIENT, function, slope, place)
     if law and not _RELATION.search(slope + function + place):
         yield Said(slope.strip(), offset, statement=law)

@@ -41,7 +41,11 @@ ADJECTIVES = {
     r"rademacher(?= (?:random )?(?:variable|sign))": (r"F \in \{-1, 1\}", r"\mathbb{E}[F] = 0"),
     r"standard (?:normal|gaussian)(?= (?:random )?variable|\W*$)": (r"F \sim \mathcal{N}(0, 1)",),
     r"(?:zero[- ]mean|mean[- ]zero|cent(?:e?red)(?= random)|martingale difference)": (r"\mathbb{E}[F] = 0",),
-    r"unit[ -](?:vectors?|norm)": (r"\|F\|_2 = 1",),
+    r"(?:unit[ -](?:vectors?|norm)|orthonormal (?:vectors|basis|eigenvectors))": (r"\|F\|_2 = 1",),
+    r"(?:discount (?:factor|rate)|(?:failure|error) probability|confidence (?:level|parameter))(?= \$)": (
+        r"F \in [0, 1]",
+    ),
+    r"\$-sub-?gaussian": (r"\mathbb{E}[e^{\xi F}] \le e^{\xi \mathbb{E}[F] + \xi^2 \cdot (C)^2 / 2}",),
     r"symmetric(?= (?:\w+ )?matri)": (r"F^\top = F",),
     r"(?:orthogonal|orthonormal|rotation)(?= matri)": (r"F^\top F = I",),
     r"orthogonal (?:projection|projector)(?! of)": (r"F^\top = F", r"F^\top F = F"),
@@ -50,11 +54,18 @@ ADJECTIVES = {
     r"positive[ -]definite": (r"F \succ 0",),
 }
 _GLOBAL = r"(?<!local )(?<!approximate )(?<!constrained )"
+_WITH_CONSTANT = r" with (?:\w+ )?(?:constant|parameter|modulus) \$"
 _OF_FUNCTION = r" of (?:(?:an?|the) (?:[\w-]+ ){,2}(?:function|objective|loss) )?\$(?! (?:over|on|in|subject|among))"
 #: Words that come later in the subject's clause, and end with the constant.
 COMPLEMENTS = {
     r"(?:with|has|have) (?:common )?(?:mean|expectation) \$": (r"\mathbb{E}[F] = C",),
     r"(?:with|has|have|and) variance \$": (r"\mathrm{Var}(F) = C",),
+    rf"lipschitz(?: continuous)?{_WITH_CONSTANT}": _LIPSCHITZ,
+    rf"(?:smooth|gradients? (?:is|are) lipschitz(?: continuous)?){_WITH_CONSTANT}": _SMOOTHNESS,
+    rf"strongly[ -]convex{_WITH_CONSTANT}": _STRONG_CONVEXITY,
+    r"(?:has|have|with)(?: an?)? \$(?=-lipschitz(?: continuous)? gradient)": _SMOOTHNESS,
+    r"(?:its|their) gradients? (?:is|are) \$(?=-lipschitz)": _SMOOTHNESS,
+    rf"{_GLOBAL}(?:minimum|minimal|least) value{_OF_FUNCTION}": (r"F \le C(\xi)",),
     r"follow\w* an? \$(?= distribution)": (r"F \sim C",),
     rf"{_GLOBAL}minimi[sz]er{_OF_FUNCTION}": (r"C(F) \le C(\xi)", r"\nabla C(F) = 0"),
     rf"{_GLOBAL}maximi[sz]er{_OF_FUNCTION}": (r"C(F) \ge C(\xi)", r"\nabla C(F) = 0"),
@@ -97,8 +108,10 @@ class Said:
 
 
 def stated(statements: Sequence[str], subject: str, constant: Inline | None, offset: int) -> Iterator[Said]:
+    """A constant that is written as a power, as in "σ²-subgaussian", is not squared again."""
     for law in statements:
-        if statement := filled(law, subject, constant.formula.latex if constant else ""):
+        written = constant.formula.latex if constant else ""
+        if statement := filled(law.replace("(C)^2", "C") if "^" in written else law, subject, written):
             yield Said(subject, offset, statement=statement)
 
 

@@ -46,6 +46,8 @@ class Setting:
     particular: bool
     #: Whether "is" follows it.
     is_described: bool
+    #: Whether "be the" follows it, so that it names one thing and not any.
+    is_definite: bool
 
 
 class Notes:
@@ -84,6 +86,8 @@ class Notes:
         head = re.split(r":(?!=)|\\colon", formula.latex)[0]
         if re.fullmatch(r"[a-zA-Z\\,{}\s]+", head) and (not statements or head != formula.latex):
             fresh = symbols(head)
+        elif not setting.is_definite and (family := re.match(r"\s*(\\?[a-zA-Z]+)_\{?[01]\}?\s*,.*dots", formula.latex)):
+            fresh = symbols(family[1])
         else:
             shapes = filter(None, (self.formulas.shape(statement, self.number) for statement in statements))
             fresh = frozenset().union(*(shape.subjects for shape in shapes if not shape.defined))
@@ -93,7 +97,18 @@ class Notes:
                 self.position if setting.since is None else setting.since,
             )
             bare = not statements and head == formula.latex and setting.before.endswith(_ANY)
-            self.note(Record(None, use, fresh, since, self.scopes.current, introduces=fresh, lasting=bare))
+            self.note(
+                Record(
+                    None,
+                    use,
+                    fresh,
+                    since,
+                    self.scopes.current,
+                    introduces=fresh,
+                    lasting=bare,
+                    is_definite=setting.is_definite,
+                )
+            )
 
     def unconfined(self, formula: Formula, setting: Setting) -> None:
         """A plain "for all x" gives x the range of all the reals, so no proof may take it to be positive."""

@@ -163,6 +163,7 @@ class _Walk(Notes):
                 "throughout" in text,
                 particular,
                 after.startswith(" is "),
+                re.match(r" (?:be|denotes?) (?:the|our|its)\b", after) is not None,
             )
             if isinstance(part, Inline):
                 self.inline(part.formula, setting)

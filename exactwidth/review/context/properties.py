@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from exactwidth.manuscripts.document import Inline
 from exactwidth.review.context import laws
-from exactwidth.review.context.complements import compared, completed, implied
+from exactwidth.review.context.complements import compared, completed
+from exactwidth.review.context.conventions import implied
 from exactwidth.review.context.laws import Said, stated
 from exactwidth.review.context.sentences import Sentence
 
@@ -49,7 +50,7 @@ _KINDS = {
 _QUALIFIED = re.compile(r"\b(?:n?either|eventually|locally|piecewise|almost|nearly|respectively)\b")
 _ADJECTIVES = (
     r"(?:(?!\b(?:not|no|if|then|of|on|in|with|that|which|where|for|to|from|is|are|be|by|when|over"
-    r"|whose)\b)[\w\-.,()]+ |\$-[\w-]+,? )"
+    r"|whose|let|assume|suppose)\b)[\w\-.,()]+ |\$-[\w-]+,? )"
 )
 _AFTER = re.compile(rf"\s*(?:,? ?(?:that|which) )?(?:is|be|are|is assumed to be) {_ADJECTIVES}{{0,7}}(?:\$-)?[\w\-.]*")
 #: What goes on after a domain, as in "is convex over the set $ and $-Lipschitz".
@@ -77,8 +78,10 @@ def properties(sentence: Sentence) -> Iterator[Said]:
             yield from (Said(typed[1], offset, statement=each) for each in laws.of_values(*typed.groups()))
         if field := re.fullmatch(r"(.+?)\\in\s*\\mathbb\s*\{?C\b.*", latex):
             yield from (Said(name, offset, kind="foreign") for name in _listed(field[1]))
-        yield from implied(text, latex, offset)
+        yield from implied(text[:offset], latex, offset)
         yield from compared(text, _members(latex), offset, formulas)
+        if (slope := re.fullmatch(r"\\nabla\s*([^()]+)", latex)) and text.startswith(" is $-lipschitz", offset + 1):
+            yield from stated(laws.ADJECTIVES[laws.SMOOTH], slope[1], formulas.get(offset + 5), offset)
         if sequence := _SEQUENCE.fullmatch(latex):
             latex = sequence[1]
         if text[offset + 1 : offset + 2] == "-" or not (head := _HEAD.match(latex)):

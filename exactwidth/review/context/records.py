@@ -64,6 +64,8 @@ class Record:
     #: Whether it stops short of the end of its chain, or starts after the beginning.
     midway: bool = False
     is_condition: bool = False
+    #: Whether it introduces one thing, as "let f be the loss" does.
+    is_definite: bool = False
     #: Of a fact, that it says what kind of thing its subject is. Of a bare "fix p", that it keeps such facts.
     lasting: bool = False
     #: The same fact once its "if" has ended, with that as its condition.

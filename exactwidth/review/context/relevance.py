@@ -242,10 +242,13 @@ def _as_lemma(fact: Fact, theorem: Scope) -> Fact:
         each.fact.latex for each in supposed if each.fact and each.fact.kind != "property" and not each.fact.general
     ]
     general = tuple(sorted({*fact.general, *introduced}))
+    described = {name for each in supposed if each.is_definite for name in each.introduces}
+    described.update(*(each.subjects for each in supposed if each.fact and each.fact.latex not in hypotheses))
     return replace(
         fact,
         kind="lemma",
         cited=True,
         general=general,
+        described=tuple(sorted(described)),
         conditions=tuple(dict.fromkeys((*fact.conditions, *hypotheses))),
     )

@@ -44,6 +44,22 @@ import pytest
         r"Let $y = x - \eta g$. Then \[ g (y - x) + o(|y - x|) = -\eta g^2 + o(|\eta g|). \]",
         r"\section{A} Let $h : S \to \mathbb{R}$ be given by $h(u) := 2u$. \section{B} We have \[ 3h(x) = 6x. \]",
         r"For even $n \ge 2$, we have \[ n + 1 \le 2n - 1. \]",
+        r"\begin{assumption} The function $f$ is differentiable and its gradient is $L$-Lipschitz. "
+        r"\end{assumption} Then \[ \|\nabla f(x) - \nabla f(y)\|^2 \le L^2\|x-y\|^2. \]",
+        r"Assume $f$ is Lipschitz with constant $G$. Then \[ f(x) - f(y) \le G\|x-y\|. \]",
+        r"Let $f$ be $\mu$-strongly convex and let $x^* = \arg\min_x f(x)$. Then \[ f(x) - f(x^*) \ge "
+        r"\frac\mu2\|x-x^*\|^2. \]",
+        r"Let $f^*$ denote the minimum value of $f$. Then \[ f(x_0) - f(x_T) \le f(x_0) - f^*. \]",
+        r"Let $\mu_1 \ge \mu_2 \ge \dots \ge \mu_K$. Then \[ \sum_{i=1}^K \mu_i \le K\mu_1. \]",
+        r"Let $A_t = \arg\max_i U_i(t)$. Then \[ U_{1}(t) - \mu \le U_{A_t}(t) - \mu. \]",
+        r"We have \[ \sum_{i=1}^N e^{-\eta L_i} \ge e^{-\eta L_{i^*}}. \]",
+        r"We have \[ \hat L(\hat h) - L(\hat h) \le \sup_{h \in H} (\hat L(h) - L(h)). \]",
+        r"Let $\hat L(h) = \frac1n\sum_{i=1}^n \ell(h, Z_i)$ and $L(h) = \mathbb{E}[\ell(h,Z_1)]$, where "
+        r"$Z_1,\dots,Z_n$ are i.i.d. Then \[ \mathbb{E}[\hat L(h)] = L(h). \]",
+        r"We have \[ \sum_{a}\pi(a|s)(Q(s,a) + c) = \sum_a \pi(a|s)Q(s,a) + c. \]",
+        r"\begin{lemma}\label{l} Let $a_1,\dots,a_T > 0$. Then \[ \sum_{t=1}^T \phi(a_t) \le "
+        r"2\psi\Big(\sum_{t=1}^T a_t\Big). \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T \phi(g_t^2) \le "
+        r"2\psi\Big(\sum_{t=1}^T g_t^2\Big). \]",
     ],
 )
 def test_an_idiom_gives_its_fact(links, text):
@@ -96,6 +112,32 @@ def test_an_idiom_gives_its_fact(links, text):
         r"Let $p$ be an unnormalized density. Then \[ \int 2p(x)\,dx = 2. \]",
         r"We have \[ a + o(n) = a + o(\sqrt{n}). \]",
         r"We have \[ a + O(n) - O(n) = a + 0 \cdot O(n). \]",
+        r"\begin{lemma}\label{l} Let $a_1,\dots,a_T > 0$. Then \[ \sum_{t=1}^T \phi(a_t) \le "
+        r"2\psi\Big(\sum_{t=1}^T a_t\Big). \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T \phi(g_t - 1) \le "
+        r"2\psi\Big(\sum_{t=1}^T (g_t - 1)\Big). \]",
+        r"\begin{lemma}\label{l} For any nonnegative sequence $a_1,\dots,a_T$, \[ \sum_{t=1}^T \phi(a_t) \le "
+        r"2\psi\Big(\sum_{t=1}^T a_t\Big). \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T \phi(g_t - 1) \le "
+        r"2\psi\Big(\sum_{t=1}^T (g_t - 1)\Big). \]",
+        r"\begin{lemma}\label{l} Let $a_1,\dots,a_T > 0$. Then \[ \sum_{t=1}^T \sum_{s=1}^T \phi(a_t, s) \le "
+        r"\psi\Big(\sum_{t=1}^T a_t\Big). \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T \sum_{s=1}^T \phi(s^2 "
+        r"g_t^2, s) \le \psi\Big(\sum_{t=1}^T s^2 g_t^2\Big). \]",
+        r"\begin{lemma}\label{l} Let $a_1,\dots,a_T$ be the iterates of the algorithm. Then \[ \sum_{t=1}^T a_t "
+        r"\le B. \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T 2a_t \le B. \]",
+        r"\begin{lemma}\label{l} Let $a_1,\dots,a_T$ be the iterates of the algorithm. Then \[ \sum_{t=1}^T a_t "
+        r"\le B. \] \end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T b_t \le B. \]",
+        r"\begin{lemma}\label{l} Let $f$ be the loss of the algorithm. Then \[ \sum_{t=1}^T f(t) \le B. \] "
+        r"\end{lemma} By Lemma \ref{l}, \[ \sum_{t=1}^T 2f(t) \le B. \]",
+        r"We have \[ \sum_{a \in A}\pi(a|s)(Q(s,a) + c) = \sum_{a \in A} \pi(a|s)Q(s,a) + c. \]",
+        r"We have \[ \sum_{s}\pi(a|s)(Q(s,a) + c) = \sum_s \pi(a|s)Q(s,a) + c. \]",
+        r"We have \[ \sum_{y} H(y|x) + 1 = 2. \]",
+        r"We have \[ \sum_{i=2}^N e^{-\eta L_i} \ge e^{-\eta L_{j}}. \]",
+        r"We have \[ \sum_{t=1}^S e^{-\eta L_t} \ge e^{-\eta L_{T}}. \]",
+        r"Let $g \notin H$. We have \[ L(g) \le \sup_{h \in H} L(h). \]",
+        r"Let $h^*$ be the Bayes classifier. We have \[ \inf_{h \in H} L(h) \le L(h^*). \]",
+        r"Let $\mu_1 \ge \dots \ge \mu_K$. Then \[ \mu_{K+1} + 1 \ge \mu_K + 1. \]",
+        r"Let $x^* = \arg\min_{x \in K} f(x)$. Then \[ \langle \nabla f(x^*), u \rangle + 1 = 1. \]",
+        r"Assume $f$ has a gradient that is Lipschitz with constant $G$. Then \[ f(x) - f(y) \le G\|x-y\|. \]",
+        r"Assume $f$ is locally Lipschitz with constant $G$. Then \[ f(x) - f(y) \le G\|x-y\|. \]",
     ],
 )
 def test_a_near_miss_gives_none(links, text):
