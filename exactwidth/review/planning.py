@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from exactwidth.manuscripts.document import Document, Marker
 from exactwidth.manuscripts.markers import link_numbers
-from exactwidth.review.context import cues
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.outline import outline
 from exactwidth.review.context.records import Record, Site
 from exactwidth.review.context.relevance import Facts
-from exactwidth.review.context.sentences import sentences
+from exactwidth.review.context.wording import cues
+from exactwidth.review.context.wording.sentences import sentences
 from exactwidth.review.memo import Memo
 from exactwidth.review.results import Outcome, Use
 from exactwidth.review.tasks import Fact, Task, Typed

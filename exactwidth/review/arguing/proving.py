@@ -14,7 +14,6 @@ from exactwidth.review.arguing.forms import is_equation
 from exactwidth.review.arguing.grounds import Argument, Ground, Positive, Property, argument
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.naming import Named, named
-from exactwidth.review.arguing.reaching import is_run
 from exactwidth.review.arguing.side_conditions import may_be_positive, of_either_sign
 from exactwidth.review.arguing.unfolding import Rewriting
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
@@ -195,11 +194,7 @@ class Reasoner:
             if worth and not self.effort.is_searched_out() and (proof := self._search(trial, _BRIEF)):
                 return self._trimmed(proof, ())
         # Samples seldom meet an equation that holds for every index, and as a rewriting it is used only once.
-        if any(isinstance(line.content, Bind) and is_run((line.content,)) for line in lines[:1]):
-            cited = list(lines[:_NEAREST])  # A recurrence, and where it starts.
-        else:
-            cited = [line for line in cited if line.native]
-        equations = [replace(line, content=line.statement) for line in cited if line.statement]
+        equations = [replace(line, content=line.statement) for line in cited if line.statement and line.native]
         if any(is_equation(_innermost(line.content)) for line in equations) and not self.effort.is_searched_out():
             return self._search(self.trial((*dict.fromkeys(equations), *self.choice(()))), _BRIEF)
         return None

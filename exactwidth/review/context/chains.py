@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from exactwidth.review.context import cues
-from exactwidth.review.context.cues import Mood
+from exactwidth.review.context.wording import cues
+from exactwidth.review.context.wording.cues import Mood
 from proofs_check.api.text import Statement, compare
 
 DEFINING = (":=", "=:")

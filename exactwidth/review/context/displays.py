@@ -11,7 +11,6 @@ from exactwidth.manuscripts.document import (
     Formula,
     text_of,
 )
-from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, mood_in_display
 from exactwidth.review.context.notes import COUNTERS, Notes, Setting, use_of
 from exactwidth.review.context.oddities import oddity
@@ -19,6 +18,7 @@ from exactwidth.review.context.reasons import add_reasons
 from exactwidth.review.context.records import Record, Scope, Site
 from exactwidth.review.context.scopes import STATEMENTS
 from exactwidth.review.context.shapes import symbols
+from exactwidth.review.context.wording import cues
 from exactwidth.review.tasks import Fact
 from proofs_check.api.text import Link, Statement, documents, split_display
 

@@ -8,10 +8,10 @@ from functools import cache
 from typing import Any
 
 from exactwidth.manuscripts.document import Item, Reference
-from exactwidth.review.context.laws import Said
-from exactwidth.review.context.properties import properties
-from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import Shape, shape_of, symbols
+from exactwidth.review.context.wording.laws import Said
+from exactwidth.review.context.wording.properties import properties
+from exactwidth.review.context.wording.sentences import Sentence
 from exactwidth.review.memo import Memo
 from exactwidth.review.tasks import FUNCTION_KINDS
 from proofs_check.api.text import Context, Formula, Statement, Survey, read_link

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from exactwidth.manuscripts.document import Formula
 from exactwidth.review.arguing.matching import bases
-from exactwidth.review.context import cues
 from exactwidth.review.context.chains import DEFINING, consequences
-from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.formulas import Formulas
-from exactwidth.review.context.laws import Said
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.scopes import STANDING, STATEMENTS, Scopes
 from exactwidth.review.context.shapes import Shape, is_distinctive, symbols
+from exactwidth.review.context.wording import cues
+from exactwidth.review.context.wording.cues import Mood
+from exactwidth.review.context.wording.laws import Said
 from exactwidth.review.results import Use
 from exactwidth.review.symbols import POINT_NAMES
 from exactwidth.review.tasks import Fact, FactKind

@@ -18,15 +18,15 @@ from exactwidth.manuscripts.document import (
     Reference,
     Section,
 )
-from exactwidth.review.context import cues
-from exactwidth.review.context.cues import Mood
 from exactwidth.review.context.displays import note_display
 from exactwidth.review.context.formulas import Formulas
 from exactwidth.review.context.notes import Notes, Setting
 from exactwidth.review.context.records import Outline, Record, Site
 from exactwidth.review.context.scopes import outliving, prolong_sole_meanings, prolong_sole_ranges
-from exactwidth.review.context.sentences import Sentence
 from exactwidth.review.context.shapes import symbols
+from exactwidth.review.context.wording import cues
+from exactwidth.review.context.wording.cues import Mood
+from exactwidth.review.context.wording.sentences import Sentence
 from proofs_check.api.text import split_display
 
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from exactwidth.manuscripts.document import Display, Formula, Inline, Reference, Tag, text_of
-from exactwidth.review.context import cues
 from exactwidth.review.context.notes import use_of
 from exactwidth.review.context.records import Record, Site
 from exactwidth.review.context.shapes import symbols
+from exactwidth.review.context.wording import cues
 from exactwidth.review.tasks import Fact
 from proofs_check.api.text import documents, split_display
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from exactwidth.review.arguing.matching import bases
-from exactwidth.review.context import laws, unsaid
+from exactwidth.review.context import unsaid
 from exactwidth.review.context.likeness import Pieces, likeness, pieces
 from exactwidth.review.context.records import Outline, Record, Scope, Site
 from exactwidth.review.context.restating import restated
 from exactwidth.review.context.shapes import is_distinctive, symbols
+from exactwidth.review.context.wording import laws
 from exactwidth.review.tasks import Fact
 
 #: How many facts of each kind a link gets, beside those that it cites.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from exactwidth.review.context import laws
 from exactwidth.review.context.records import Record, Site
 from exactwidth.review.context.shapes import symbols
+from exactwidth.review.context.wording import laws
 from exactwidth.review.results import Use
 from exactwidth.review.symbols import POINT_NAMES
 from exactwidth.review.tasks import Fact

@@ -1,6 +1,6 @@
 import pytest
 
-from exactwidth.review.context import cues
+from exactwidth.review.context.wording import cues
 
 
 @pytest.mark.parametrize(

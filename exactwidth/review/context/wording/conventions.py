@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from exactwidth.review.context.complements import subgradient
-from exactwidth.review.context.laws import Said
+from exactwidth.review.context.wording.complements import subgradient
+from exactwidth.review.context.wording.laws import Said
 
 _SLOPE = re.compile(r"(.+?)\\in\s*\\partial\s*([^()_]+(?:_\{?\w\}?)?)\s*\((.+)\)")
 _FREE_OPTIMUM = re.compile(

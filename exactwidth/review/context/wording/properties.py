@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 
 from exactwidth.manuscripts.document import Inline
-from exactwidth.review.context import laws
-from exactwidth.review.context.complements import compared, completed
-from exactwidth.review.context.conventions import implied
-from exactwidth.review.context.laws import Said, stated
-from exactwidth.review.context.sentences import Sentence
+from exactwidth.review.context.wording import laws
+from exactwidth.review.context.wording.complements import compared, completed
+from exactwidth.review.context.wording.conventions import implied
+from exactwidth.review.context.wording.laws import Said, stated
+from exactwidth.review.context.wording.sentences import Sentence
 
 _SORTS = {
     "integer": r"integers?|natural numbers?",

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from exactwidth.manuscripts.document import Inline
-from exactwidth.review.context import laws
-from exactwidth.review.context.laws import Said, stated
 from exactwidth.review.context.shapes import is_distinctive
+from exactwidth.review.context.wording import laws
+from exactwidth.review.context.wording.laws import Said, stated
 
 #: After these, what follows is said of something else, or only in part.
 _ASIDE = "hessian|derivative|locally|piecewise|gradients? (?:that|which|is|are)"

@@ -1,0 +1,1 @@
+"""What the English of a manuscript says of its formulas."""
