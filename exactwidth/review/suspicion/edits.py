@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from exactwidth.review.arguing.matching import Atom, atoms, names, same, shift, shifted
 from proofs_check.api.terms import MIRRORED, as_fraction, size, summands
@@ -29,7 +29,7 @@ from proofs_check.kernel.terms import (
 Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "index", "variable", "term"]
 Path: TypeAlias = tuple[int, ...]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
-_ORDER: tuple[Kind, ...] = ("relation", "sign", "constant", "exponent", "range", "index", "variable", "term")
+KINDS: tuple[Kind, ...] = get_args(Kind)
 _OPPOSITES = {
     "sup": "inf",
     "inf": "sup",
@@ -60,27 +60,27 @@ class Edit:
     parts: tuple[Term, Term]
 
 
-def edits(link: Compare, nearby: Sequence[Term] = ()) -> Iterator[Edit]:
+def edits(link: Compare, nearby: Sequence[Term], kinds: Collection[Kind]) -> Iterator[Edit]:
     """The `nearby` formulas lend their numbers, names and terms."""
     if link.relations[0] not in ("==", "!="):
         flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
         yield Edit("relation", flipped, None, (link, flipped))
-    found = [
-        (kind, (side, *path), old, new)
-        for side in (1, 0)
-        for kind, path, old, new in _Editor(link.sides[side], link.sides[1 - side], nearby).within(link.sides[side])
-    ]
-    for kind, path, old, new in sorted(
-        dict.fromkeys(found), key=lambda each: (_ORDER.index(each[0]), size(each[3]) - size(each[2]))
-    ):
-        mended = _with_part(link, path, new)
-        assert isinstance(mended, Compare)
-        if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
-            yield Edit(kind, mended, path[0], (old, new))
+    found: dict[Kind, list[tuple[Path, Term, Term]]] = {kind: [] for kind in KINDS if kind in kinds}
+    for side in (1, 0):
+        editor = _Editor(link.sides[side], link.sides[1 - side], nearby, "term" in kinds)
+        for path, old, parent, bound in editor.places(link.sides[side], (side,)):
+            for kind, new in dict.fromkeys(each for each in editor.of(old, parent, bound) if each[0] in kinds):
+                found[kind].append((path, old, new))
+    for kind, changes in found.items():
+        for path, old, new in sorted(changes, key=lambda each: size(each[2]) - size(each[1])):
+            mended = _with_part(link, path, new)
+            assert isinstance(mended, Compare)
+            if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
+                yield Edit(kind, mended, path[0], (old, new))
 
 
 class _Editor:
-    def __init__(self, side: Term, other: Term, nearby: Sequence[Term]) -> None:
+    def __init__(self, side: Term, other: Term, nearby: Sequence[Term], with_terms: bool) -> None:
         own, theirs = set(subterms(side)), list(dict.fromkeys(subterms(other)))
         self.shared = own.intersection(theirs)
         self.numbers = [part for part in theirs if isinstance(part, Num)]
@@ -92,16 +92,19 @@ class _Editor:
         self.pieces = sorted(pieces, key=lambda piece: (piece in own, size(piece)))[: 2 * _MOST_STRANGERS]
         lost = [term for each in (other, *nearby) for side in _sides(each) for _, term in summands(side)]
         self.pieces += [term for term in dict.fromkeys(lost) if term not in own and term not in self.pieces]
+        if not with_terms:
+            self.pieces = [piece for piece in self.pieces if not names(piece)]
 
-    def within(
-        self, term: Term, parent: Term | None = None, bound: Sequence[str] = ()
-    ) -> Iterator[tuple[Kind, Path, Term, Term]]:
-        yield from ((kind, (), term, new) for kind, new in self.of(term, parent, bound))
-        copied = term in self.shared and size(term) > _LARGEST_SHARED
+    def places(
+        self, term: Term, path: Path, parent: Term | None = None, bound: Sequence[str] = ()
+    ) -> Iterator[tuple[Path, Term, Term | None, Sequence[str]]]:
+        """Each part that might be edited, with its parent and the variables that are bound there."""
+        yield path, term, parent, bound
+        copied = size(term) > _LARGEST_SHARED and term in self.shared
         parts = children(term)[:1] if isinstance(term, Op) and term.name in _LABELLED else children(term)
         for position, child in enumerate(() if copied else parts):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
-            yield from ((kind, (position, *path), old, new) for kind, path, old, new in self.within(child, term, inner))
+            yield from self.places(child, (*path, position), term, inner)
 
     def of(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         above = parent.name if isinstance(parent, Op) else ""
@@ -120,7 +123,8 @@ class _Editor:
             ]
             beside = parent.args if isinstance(parent, Call) else ()  # No one meant `d(x, x)`.
             others = [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]]
-            yield from (("variable", other) for other in others if other not in beside)
+            running = names(*children(term)).intersection(bound)  # Nor a sum of terms that are all the same.
+            yield from (("variable", other) for other in others if other not in beside and running <= names(other))
             if not isinstance(term, Var):
                 heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))
                 yield from (("variable", _renamed(term, name)) for name in heads)
@@ -174,11 +178,7 @@ class _Editor:
         above = parent.name if isinstance(parent, Op) else ""
         if isinstance(parent, Bind) and term is not parent.body:
             return
-        if parent is None or above not in (
-            "*",
-            "/",
-            "neg",
-        ):  # A factor of a product may as well stand before all of it.
+        if above not in ("*", "/", "neg"):  # A factor of a product may as well stand before all of it.
             yield "sign", Op("neg", (term,))
             for number in dict.fromkeys((_TWO, *(each for each in self.numbers if each.value not in (0, 1)))):
                 yield "constant", Op("*", (number, term))
@@ -204,9 +204,9 @@ def _sides(term: Term) -> tuple[Term, ...]:
 
 
 def _with_part(term: Term, path: Path, new: Term) -> Term:
-    positions = itertools.count()
     if not path:
         return new
+    positions = itertools.count()
     return map_children(term, lambda child: _with_part(child, path[1:], new) if next(positions) == path[0] else child)
 
 

@@ -57,7 +57,7 @@ def _unproved(case: FailingLink, repairs: list[tuple[int, Edit]]) -> Evidence | 
     if case.is_equation and case.is_mirrored():
         return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
     for weight, edit in repairs:
-        if edit.side is None and case.fails_at_all_scales:
+        if edit.side is None and case.is_closed and case.fails_at_all_scales:
             return Evidence(Weight.FAIR, "it fails at every scale, and the other direction holds in every sample", edit)
         if edit.side is not None and weight >= Weight.GOOD:
             return Evidence(Weight.FAIR, f"it fails, and with one {edit.kind} changed it holds in every sample", edit)

@@ -17,7 +17,7 @@ from exactwidth.review.arguing.forms import is_range
 from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Reasoner, Trial
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
-from exactwidth.review.suspicion.edits import Edit, edits
+from exactwidth.review.suspicion.edits import KINDS, Edit, Kind, edits
 from proofs_check.api.terms import ONE, ZERO, compare, op, size
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
 
@@ -33,7 +33,7 @@ _FLAT = ("prob", "if", "max", "min", "floor", "ceil", "sup", "inf", "sign")
 #: A mended inequality is nearly tight if somewhere its slack is at most this share of what the edit changed.
 _NEARLY_TIGHT = Fraction(1, 5)
 #: Kinds of edit that no missed fact could stand in for.
-_TELLING = ("sign", "constant", "exponent", "relation")
+_TELLING: tuple[Kind, ...] = ("sign", "constant", "exponent", "relation")
 #: What may well be zero for a reason that the text leaves unsaid.
 _VANISHING = ("expect", "covariance", "inner", "trace")
 
@@ -81,9 +81,8 @@ class FailingLink:
         self.bare, *_, self.defined = (
             reasoner.trial(reasoner.choice(each)) for each in ((), nearest, plain, reasoner.direct)
         )
-        self.tried = reasoner.trials
         # A fact that does not belong may hide what the others show, so the edits are tried where least is left over.
-        failing = {each.argument.claim: each for each in self.tried if each.tally.failing >= ENOUGH}
+        failing = {each.argument.claim: each for each in reasoner.trials if each.tally.failing >= ENOUGH}
         best = sorted(
             failing.values(),
             key=lambda each: (
@@ -100,6 +99,7 @@ class FailingLink:
         self.is_equation = link.relations == ("==",)
         flat = any(operator_of(part) in _FLAT for part in subterms(link))
         least = _NEARLY_ALL if not self.is_equation else _OFTEN if flat else _MOSTLY
+        self.has_cases = any(operator_of(part) in (*_FLAT, "abs") for part in subterms(self.unfolded(link)))
         self.everywhere = _failing(self.whole.tally) >= least
         self.is_closed = any(
             _unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link)))
@@ -111,18 +111,30 @@ class FailingLink:
     def repairs(self) -> Iterator[tuple[int, Edit]]:
         """The edits that mend the link in the samples and would be evidence, with their weights."""
         work, found = sum(size(each.argument.claim.conclusion) for each in self.trials), 0
-        for edit in islice(edits(self.link, self.others), min(_MOST_EDITS, _EDITING_WORK // work) if work else 1):
+        for edit in islice(
+            edits(self.link, self.others, self.kinds), min(_MOST_EDITS, _EDITING_WORK // work) if work else 1
+        ):
             self.effort.deadline.check()
             if self.mends(edit) and (weight := self.weight(edit)):
                 yield weight - Weight.DOUBT * self.around.doubtful, edit
                 if weight >= Weight.STRONG or (found := found + 1) > MOST_REPAIRS:
                     return
 
+    @property
+    def kinds(self) -> Sequence[Kind]:
+        """The kinds of edit that could get any weight. Most edits add or drop a term."""
+        if self.around.follows or (self.is_equation and self.everywhere):
+            return KINDS
+        if self.around.neighbours:
+            return [kind for kind in KINDS if kind != "term" or self.is_equation]
+        return _TELLING
+
     def mends(self, edit: Edit) -> bool:
         """If it does, `trial` is one in which it does."""
-        if edit.side is None and (self.everywhere or self.whole.tally.failing < ENOUGH):
-            return self.reason_about(edit.link).is_promising()
-        for trial in self.tried if edit.side is None else self.trials:
+        if edit.side is None:
+            turned = self.whole.samples.tally(self.unfolded(edit.link))
+            return _failing(turned) <= 1 - _NEARLY_ALL and self.reason_about(edit.link).is_promising()
+        for trial in self.trials:
             if trial.samples.tally(trial.argument.unfolded(edit.link)).holds:
                 self.trial = trial
                 return not self.whole.samples.tally(self.unfolded(edit.link)).fails
@@ -144,7 +156,7 @@ class FailingLink:
         return weight
 
     def of_equation(self, edit: Edit) -> Weight:
-        if edit.kind in _TELLING and (self.everywhere or not self.around.doubtful):
+        if edit.kind in _TELLING and (self.everywhere or not self.around.doubtful or not self.has_cases):
             return Weight.SURE
         if self.mends_neighbour(edit) or (self.around.follows and self.restates_fact(edit.link)):
             return Weight.STRONG
@@ -176,10 +188,12 @@ class FailingLink:
             return Weight.STRONG if equal.holding else Weight.GOOD
         if telling and self.restates_fact(edit.link):
             return Weight.GOOD
-        if self.around.follows or (edit.kind != "term" and self.mends_neighbour(edit)):
+        if (self.around.follows and (telling or not self.around.doubtful)) or (
+            edit.kind != "term" and self.mends_neighbour(edit)
+        ):
             return Weight.FAIR
         # An inequality that is an identity once mended may just bound one factor, under a range that was missed.
-        return Weight.WEAK if telling and equal.failing and self.is_closed else Weight.NONE
+        return Weight.WEAK if (telling or edit.kind == "range") and equal.failing and self.is_closed else Weight.NONE
 
     def is_one_case(self, turned: Compare) -> bool:
         """Whether a definition has cases, and the link is an equation in one of them: the text may be treating that."""

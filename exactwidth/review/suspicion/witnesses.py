@@ -77,7 +77,7 @@ def _claim(trial: Trial) -> Claim:
 
 
 def _says_it_exists(statement: Term) -> bool:
-    return isinstance(statement, Compare) and len(set(statement.sides)) == 1
+    return isinstance(statement, Compare) and (len(set(statement.sides)) == 1 or Op("infinity") in statement.sides)
 
 
 def _with_named_parts(problem: Problem, trial: Trial, repair: Term) -> tuple[Problem, Claim] | None:
