@@ -30,6 +30,8 @@ Kind: TypeAlias = Literal["relation", "sign", "constant", "exponent", "range", "
 Path: TypeAlias = tuple[int, ...]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
 KINDS: tuple[Kind, ...] = get_args(Kind)
+#: The kinds of which there are many edits at each place.
+_MANY = ("constant", "exponent", "index", "variable", "term")
 _OPPOSITES = {
     "sup": "inf",
     "inf": "sup",
@@ -65,24 +67,25 @@ def edits(link: Compare, nearby: Sequence[Term], kinds: Collection[Kind]) -> Ite
     if link.relations[0] not in ("==", "!="):
         flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
         yield Edit("relation", flipped, None, (link, flipped))
-    found: dict[Kind, list[tuple[Path, Term, Term]]] = {kind: [] for kind in KINDS if kind in kinds}
+    found: list[tuple[tuple[bool, int, int], Kind, Path, Term, Term]] = []
     for side in (1, 0):
         editor = _Editor(link.sides[side], link.sides[1 - side], nearby, "term" in kinds)
         for path, old, parent, bound in editor.places(link.sides[side], (side,)):
             for kind, new in dict.fromkeys(each for each in editor.of(old, parent, bound) if each[0] in kinds):
-                found[kind].append((path, old, new))
-    for kind, changes in found.items():
-        for path, old, new in sorted(changes, key=lambda each: size(each[2]) - size(each[1])):
-            mended = _with_part(link, path, new)
-            assert isinstance(mended, Compare)
-            if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
-                yield Edit(kind, mended, path[0], (old, new))
+                # A long link has more edits than can be tried, so those that even out its sides do not wait.
+                is_late = kind in _MANY and not editor.evens_out(old, new, parent)
+                found.append(((is_late, KINDS.index(kind), size(new) - size(old)), kind, path, old, new))
+    for _, kind, path, old, new in sorted(found, key=lambda each: each[0]):
+        mended = _with_part(link, path, new)
+        assert isinstance(mended, Compare)
+        if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
+            yield Edit(kind, mended, path[0], (old, new))
 
 
 class _Editor:
     def __init__(self, side: Term, other: Term, nearby: Sequence[Term], with_terms: bool) -> None:
         own, theirs = set(subterms(side)), list(dict.fromkeys(subterms(other)))
-        self.shared = own.intersection(theirs)
+        self.shared, self.lacking = own.intersection(theirs), set(theirs) - own
         self.numbers = [part for part in theirs if isinstance(part, Num)]
         self.copied = [part for each in nearby for part in subterms(each) if isinstance(part, Num)]
         self.atoms = list(dict.fromkeys(atom for atom, _ in atoms(other, side, *nearby)))
@@ -105,6 +108,12 @@ class _Editor:
         for position, child in enumerate(() if copied else parts):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
             yield from self.places(child, (*path, position), term, inner)
+
+    def evens_out(self, old: Term, new: Term, parent: Term | None) -> bool:
+        """Whether the edit changes a number, or brings in a part of the other side where the sides differ."""
+        if isinstance(old, Num) or (parent is None and not self.lacking.isdisjoint(children(new))):
+            return True
+        return old not in self.shared and (new in self.lacking or new in children(old))
 
     def of(self, term: Term, parent: Term | None, bound: Sequence[str]) -> Iterator[tuple[Kind, Term]]:
         above = parent.name if isinstance(parent, Op) else ""
@@ -152,6 +161,8 @@ class _Editor:
                     yield "constant", rational(0)
             case Bind(kind, variable, domain, body, condition) if kind in _OPPOSITES:
                 yield "range", Bind(_OPPOSITES[kind], variable, domain, body, condition)
+            case Op("norm", (vector, _)):
+                yield from (("exponent", Op("norm", (vector, p))) for p in (rational(1), _TWO, Op("infinity")))
             case Op("neg", (inner,)):
                 yield "sign", inner
             case Op("^", (base, _)) | Op("sqrt", (base,)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.excuses import holds_if_normalised, is_rounding
+from exactwidth.review.suspicion.excuses import has_foregone_event, holds_if_normalised, is_rounding
 from exactwidth.review.suspicion.repairs import MOST_REPAIRS, FailingLink, Surroundings, Weight
 from proofs_check.kernel.terms import Compare, Term
 
@@ -37,6 +37,8 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
         return None
     case = FailingLink(link, reasoner, around, reason_about)
     repairs = sorted(case.repairs(), key=lambda pair: -pair[0])[:MOST_REPAIRS]
+    if has_foregone_event(link, whole):
+        repairs = [(weight, edit) for weight, edit in repairs if edit.side is not None]
     if repairs and holds_if_normalised(case.trial, repairs[0][1]):
         return None
     for weight, edit in repairs:

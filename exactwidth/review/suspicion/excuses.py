@@ -11,7 +11,7 @@ from exactwidth.review.sampling.fitting import Samples
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.repairs import operator_of
 from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, op
-from proofs_check.kernel.terms import Compare, Op, Term, Var, map_children, rational
+from proofs_check.kernel.terms import Compare, Op, Term, Var, map_children, rational, subterms
 
 _MOST_NAMES = 4
 #: The sine of so large a multiple of a sampled value has either sign, also where the value is positive.
@@ -36,6 +36,16 @@ def has_drifting_constant(link: Term, whole: Trial) -> bool:
         return False
     unfolded = whole.argument.unfolded
     return all(Var("C") in (atom for atom, _ in atoms(unfolded(side))) for side in link.sides)
+
+
+def has_foregone_event(link: Compare, whole: Trial) -> bool:
+    """Whether the facts settle an event that a side weighs, so that the side is always 0 or always 1.
+
+    They then hold on another event, or are only assumed. Such a side is an extreme, and so tells no direction.
+    """
+    weighing = [side for side in link.sides if any(operator_of(part) in ("prob", "if") for part in subterms(side))]
+    extremes = (compare(side, "==", value) for side in weighing for value in (ZERO, ONE))
+    return any(whole.samples.tally(whole.argument.unfolded(each)).holds for each in extremes)
 
 
 def holds_if_normalised(trial: Trial, repair: Edit) -> bool:

@@ -133,9 +133,11 @@ class FailingLink:
         """If it does, `trial` is one in which it does."""
         if edit.side is None:
             turned = self.whole.samples.tally(self.unfolded(edit.link))
-            return _failing(turned) <= 1 - _NEARLY_ALL and self.reason_about(edit.link).is_promising()
+            return _failing(turned) <= 1 - _NEARLY_ALL and (
+                any(_holds(edit.link, each) for each in self.trials) or self.reason_about(edit.link).is_promising()
+            )
         for trial in self.trials:
-            if trial.samples.tally(trial.argument.unfolded(edit.link)).holds:
+            if _holds(edit.link, trial):
                 self.trial = trial
                 return not self.whole.samples.tally(self.unfolded(edit.link)).fails
         return False
@@ -173,7 +175,7 @@ class FailingLink:
     def of_inequality(self, edit: Edit) -> Weight:
         if edit.side is None:
             return Weight.NONE if self.is_one_case(edit.link) else Weight.STRONG
-        if self.around.follows and edit.kind in ("variable", "term") and self.needs_no_line(edit.link):
+        if self.around.follows and edit.kind in ("variable", "term") and _holds(edit.link, self.bare):
             return Weight.NONE  # The edit has emptied the link, which was to follow from the statement before it.
         slack = op("abs", op("-", *edit.link.sides))
         change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
@@ -212,7 +214,7 @@ class FailingLink:
         return tally.failing >= ENOUGH and not tally.holding
 
     def needs_no_line(self, link: Compare) -> bool:
-        return any(each.samples.tally(each.argument.unfolded(link)).holds for each in (self.bare, self.defined))
+        return _holds(link, self.bare) or _holds(link, self.defined)
 
     def restates_fact(self, link: Compare) -> bool:
         """Whether the mended link holds just where one fact does, so that it uses that fact in full."""
@@ -225,7 +227,7 @@ class FailingLink:
             free = reasoner.trial(reasoner.choice(chosen))
             for fact in (line.statement for line in lines if line.statement and free.tally.failing):
                 same_truth = compare(Op("if", (link, ONE, ZERO)), "==", Op("if", (fact, ONE, ZERO)))
-                if free.samples.tally(free.argument.unfolded(same_truth)).holds:
+                if _holds(same_truth, free):
                     return True
         return False
 
@@ -275,6 +277,10 @@ class FailingLink:
 
 def operator_of(term: Term) -> str:
     return term.name if isinstance(term, Op) else term.kind if isinstance(term, Bind) else ""
+
+
+def _holds(statement: Term, trial: Trial) -> bool:
+    return trial.samples.tally(trial.argument.unfolded(statement)).holds
 
 
 def _strangers(trial: Trial) -> int:

@@ -19,7 +19,7 @@ from proofs_check.api.terms import ZERO, SortError, compare, sort_of
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Op, Term, Var, map_children, subterms
 
 #: The weights of the searches. A witness that meets all the facts is found at once or not at all.
-_GLANCE, _SEARCH = 0.15, 0.6
+_GLANCE, _SEARCH = 0.15, 1
 #: What the refuter seldom finds an exact value for.
 _HARD = ("integral", "derivative", "limit", "sup", "inf", "argmin", "argmax", "some_norm", "Gamma", *ORDERS)
 _FEWER = "; the witness meets the related facts, and the others were only sampled"
