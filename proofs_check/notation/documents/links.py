@@ -102,7 +102,8 @@ def _read(formulas: list[Formula], context: Context, log_base: str | int | None)
         if any(best.cost):
             best = min(best, attempt(best.scope.distrusted | {name}), key=lambda each: each.cost)
     if best.cost[0] and (doubtful := _doubtful(list(best.scope.places), best.scope)):
-        own = frozenset(name for name in doubtful if letter(name) in map(letter, formulas[0].names))
+        letters = {letter(text) for text, _ in formulas[0].usage.letters}
+        own = frozenset(name for name in doubtful if letter(name) in letters)
         best = min(best, attempt(own), key=lambda each: each.cost)
     if isinstance(best.reading, NotationError):
         raise best.reading

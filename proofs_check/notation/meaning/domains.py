@@ -1,5 +1,6 @@
 """Builds binders and their domains, and finds the ranges that the text leaves unsaid."""
 
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from proofs_check.kernel.sorts import member_sort
@@ -132,12 +133,24 @@ class Domains(Symbols):
         built = self.build(member, bound, self.inference.members(domain, bound))
         if built.sort not in VALUES:
             built = Sorted(self.coerce(built, "number", member), "number")
+        if built.sort == "vector" and self.scope.lenient and is_op(domain, "tuples"):
+            entries, length = children(domain)
+            self.count_with([length], bound)
+            self.dimensions[self.demand(length, "number", bound)] = None
+            inside = self.domain(entries, "number", bound)
+            return self.everywhere([built.term], lambda entry: Op("in", (entry, inside)))
         wanted = self.inference.members(domain, bound)
         term = self.coerce(built, wanted, member) if wanted else built.term
         inside = self.domain(domain, wanted or built.sort, bound)
         if is_op(inside, "tuples"):
             return self.unknown("# \\in \\operatorname{tuples}(#,#)", "statement", [term, *children(inside)]).term
         return Op("in", (self.coerce(Sorted(term, wanted or built.sort), self.member_sort(inside), member), inside))
+
+    def everywhere(self, vectors: Sequence[Term], holds: Callable[..., Term]) -> Term:
+        """That this holds of the coordinates of the vectors, at each index."""
+        index = Var(self.scope.name("entry", "entry", "j"))
+        entries = [ZERO if each == Op("zero_vector") else Op("coordinate", (each, index)) for each in vectors]
+        return Bind("all", index.name, Op("range", (ONE, Op("dimension"))), holds(*entries))
 
     def share_members(self, one: Term, other: Term) -> None:
         names = [getattr(term, "name", "") for term in (one, other) if not isinstance(term, Op | Bind)]

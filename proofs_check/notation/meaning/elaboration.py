@@ -119,6 +119,13 @@ class Elaboration(Domains):
         return Sorted(Op("*", (built.term, Op("identity"))), "matrix")
 
     def _comparison(self, form: Compare, bound: Bound) -> Term:
+        sorts = {self.inference.known(side, bound) for side in form.sides if side != ZERO}
+        if self.scope.lenient and sorts == {"vector"} and set(form.relations) <= {"<=", ">="}:
+            if "matrix" not in self.inference.sorts.values():  # Other sorts may explain it better.
+                self.scope.misfits += mentioned(form)
+            self.scope.assume("vectors are compared entry by entry")
+            sides = [self.demand(side, "vector", bound) for side in form.sides]
+            return self.everywhere(sides, lambda *entries: Compare(entries, form.relations))
         if not set(form.relations) <= {"==", "!="}:
             return Compare(tuple(self.demand(side, "number", bound) for side in form.sides), form.relations)
         built = self._alike(form.sides, bound, None)
@@ -149,8 +156,11 @@ class Elaboration(Domains):
             return Sorted(Op("^", (built.term, self.demand(exponent, "number", bound))), built.sort)
         if not self.scope.lenient and built.sort not in ("matrix", "set"):
             self.refuse(base, built.sort, "number")
-        sort = "number" if built.sort == "vector" and exponent == TWO and hint != "vector" else built.sort
-        return self.unknown("{#}^{#}", sort, [built.term, self.argument(exponent, bound)], "raised", built.sort)
+        if built.sort == "vector" and exponent == TWO and hint != "vector":
+            self.scope.guess(guess := "the square of a vector is that of its Euclidean norm")
+            self.scope.assume(guess)
+            return Sorted(Op("^", (Op("norm", (built.term, TWO)), TWO)), "number")
+        return self.unknown("{#}^{#}", built.sort, [built.term, self.argument(exponent, bound)], "raised", built.sort)
 
     def _transpose(self, form: Op, bound: Bound, hint: str | None) -> Sorted:
         definite = form.name == "transpose" or self.inference.is_transposed(form)

@@ -42,6 +42,7 @@ def habits(
         scope.assume("a prime or a superscript t is no transpose")
     if scope.lenient:
         yield from _points(nodes, scope)
+        yield from _bold_arguments(nodes, scope)
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     if any(sort in ("vector", "matrix") for _, _, sort in shaped):
         shaped = [(rank, use, sort) for rank, use, sort in shaped if sort != "number" or use[0] not in _OFTEN_MATRICES]
@@ -71,6 +72,14 @@ def _points(nodes: Sequence[tuple[Term, Bound]], scope: Scope) -> Iterator[Wish]
                     and use[0] not in (*INDEX_LETTERS, *scope.distrusted)
                 ):
                     yield from ((Rank.CUSTOM, whole, "vector"), (Rank.CUSTOM, use, "number"))
+
+
+def _bold_arguments(nodes: Sequence[tuple[Term, Bound]], scope: Scope) -> Iterator[Wish]:
+    r"""The `\mathbf{x}_i` of `h(\mathbf{x}_i)` is a point of a sample, if `h` takes `\mathbf{x}` too."""
+    passed = {(use, use_of(part)) for node, _ in nodes if (use := use_of(node)) for part in parts_of(node)}
+    for function, use in passed:
+        if use and use[1] == SUBSCRIPT and (function, (use[0], "")) in passed and is_bold(use[0], scope):
+            yield from [(Rank.ALIKE, use, "vector")] if use[0][0].islower() else []
 
 
 def is_bold(name: str, scope: Scope) -> bool:

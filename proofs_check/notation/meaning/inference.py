@@ -10,6 +10,7 @@ from proofs_check.notation.forms import (
     ONE,
     SCALAR_LETTERS,
     SPECTRAL,
+    TWO,
     ZERO,
     head_name,
     is_call,
@@ -169,8 +170,9 @@ class Inference(Sorts):
             self._want(form.args[0], TRANSPOSED.get(sort), max(rank, Rank.ALIKE), bound)
         elif form.name in (*PASSED_ON, *SET_SIGNS, "^", "if"):
             args = form.args[:1] if form.name in ("/", "^", "expect") else form.args[form.name == "if" :]
+            squared = self.scope.lenient and form.name == "^" and form.args[1] == TWO  # Vectors are squared too.
             for arg in args:
-                self._want(arg, sort, rank, bound)
+                self._want(arg, sort, max(rank, Rank.TOLD) if squared else rank, bound)
 
     def _want_product(self, factors: list[Term], sort: str, rank: Rank, bound: Bound) -> None:
         sorts = [self.known(factor, bound) for factor in factors]
@@ -298,7 +300,8 @@ class Inference(Sorts):
                 if complement or (letter(head_name(arg)) in ("A", "B", "C", "E") and not self._is_valued(arg)):
                     self._want(arg, "statement", Rank.CUSTOM, bound)
         elif name == "in":
-            self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
+            if not (self.scope.lenient and is_op(args[1], "tuples")):
+                self._want(args[0], self.members(args[1], bound), Rank.CERTAIN, bound)
             cone = children(args[1])[0] if is_op(args[1], "^") else ZERO
             if self.scope.lenient and (isinstance(cone, Bind) or is_op(cone, "listed") or is_op(args[1], "tuples")):
                 self._want(args[0], "vector", Rank.ALIKE, bound)  # A point of a cube.

@@ -33,6 +33,7 @@ from proofs_check.notation.meaning.inference import Inference
 from proofs_check.notation.meaning.members import doubt_members, entangled, flat_families
 from proofs_check.notation.meaning.naming import Declarations, Naming
 from proofs_check.notation.meaning.randomness import Randomness
+from proofs_check.notation.meaning.samples import with_marginals
 from proofs_check.notation.meaning.sorts import member_use
 from proofs_check.notation.meaning.transposes import with_adjoints, with_transposes
 from proofs_check.notation.meaning.walking import SUBSCRIPT, Use, use_of, walk
@@ -65,6 +66,7 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
             case Op("subset", (Var(name), Op("range", _))):
                 said.integers.add(name)
     forms = with_adjoints(forms, scope) if scope.lenient else with_transposes(forms, scope) if statement else forms
+    forms = [with_marginals(forms[0], scope), *forms[1:]] if scope.lenient else forms
     _refuse_imaginary(forms, scope)
     check_bound_letters(forms[0], forms[1:], scope)
     families = flat_families(flat)

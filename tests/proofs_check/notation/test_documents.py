@@ -174,6 +174,26 @@ def test_an_expectation_at_a_step_needs_no_brackets():
     assert left == right
 
 
+@pytest.mark.parametrize(
+    ("law", "body", "same"), [("D", "f(z_i)", True), ("Q", "f(z_i)", False), ("D", "f(z_i, z_j)", False)]
+)
+def test_a_member_is_drawn_with_its_sample_if_nothing_else_of_that_shows(law, body, same):
+    link = rf"\mathbb{{E}}_{{S \sim D^m}} [{body}] = \mathbb{{E}}_{{z_i \sim {law}}} [{body}]"
+    left, right = read_link(link).claim.conclusion.sides
+    assert (left == right) == same
+
+
+@pytest.mark.parametrize("rest", [r"C \sum_{i=1}^n g(x, i)", r"\max_z g(x, z)"])
+def test_a_minimum_covers_a_later_operator_that_holds_its_variable(rest):
+    assert isinstance(read_link(rf"\min_x f(x) + {rest} \le 1").claim.conclusion.sides[0], Bind)
+
+
+@pytest.mark.parametrize("fact", [r"A x \le b", r"x \ge 0", r"x \in \{0, 1\}^n"])
+def test_a_vector_is_bounded_entry_by_entry(fact):
+    ((stated,),) = read_link(r"\|A x - b\| \le \operatorname{tr} A", [fact]).facts
+    assert to_plain(stated).startswith("all(coordinate(")
+
+
 def test_a_pair_that_is_drawn_makes_only_its_members_random():
     assert read_link(r"m x \le c y", [r"(x, y) \sim D"]).claim.random == ("x", "y")
 

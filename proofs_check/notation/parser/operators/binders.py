@@ -10,7 +10,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
 from proofs_check.notation.parser.operators.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
 from proofs_check.notation.parser.operators.suppressed import depending
-from proofs_check.notation.parser.usage import free_letters
+from proofs_check.notation.parser.usage import free_letters, is_big_operator
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell, split
@@ -169,13 +169,8 @@ class Binders(Ranges):
         if self.peek().kind not in ("+", "-"):
             return False
         addend = split(self.rest()[1:], _ADDEND_ENDS)[0][0]
-        names = {token.text for token in self._free_tokens(addend)}
         own = [name.removesuffix("_bf") for name in variables if self.bound.count(name) <= 1]
-        return bool(names.intersection(own)) and spell(addend) != spell(body)
-
-    def _free_tokens(self, addend: Row) -> list[Token]:
-        averaged = any(token.style == "bb" and token.text in "EP" for token in addend) and has(addend, ("_",))
-        return [] if averaged else [Token("name", text, 0, 0) for text in free_letters(addend)]
+        return bool(_unbound_letters(addend).intersection(own)) and spell(addend) != spell(body)
 
     def quantifier(self) -> Term:
         r"""Read `\forall i \in D, filter: statement`."""
@@ -218,3 +213,14 @@ class Binders(Ranges):
     def _is_image(self, head: Row, tail: Row) -> bool:
         r"""Whether the head is a member that the condition indexes, as in `\{x_i : i \in S\}`."""
         return has(head, ("_",)) and not has(head, RELATION_SIGNS) and bool(tail) and tail[0].text != head[0].text
+
+
+def _unbound_letters(addend: Row) -> set[str]:
+    r"""The letters that the addend does not bind, as `x` in `\lambda \sum_i g_i(x)`."""
+    if any(token.style == "bb" and token.text in "EP" for token in addend) and has(addend, ("_",)):
+        return set()
+    at = next((at for at in range(len(addend)) if is_big_operator(addend, at)), len(addend))
+    if has(addend, ("∫",)) or not has(addend[at + 1 : at + 2], ("_",)):
+        return free_letters(addend)
+    own = {token.text for token in leaves(addend[at + 2 : at + 3])}
+    return free_letters(addend[:at]) | (_unbound_letters(addend[at + 3 :]) - own)
