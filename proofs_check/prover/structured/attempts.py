@@ -15,8 +15,9 @@ from proofs_check.kernel.terms import Claim
 from proofs_check.notation.existence import assumptions
 from proofs_check.prover.outcomes import Attempt
 from proofs_check.prover.structured import encoding
-from proofs_check.prover.structured.proofs import Proof, steps_of
+from proofs_check.prover.structured.proofs import QUICK, Proof, steps_of
 from proofs_check.prover.structured.search import Search
+from proofs_check.prover.structured.tactics.analysis.divergence import has_infinite_assumption
 
 #: Each round's budget along a branch, its seconds for one scalar claim, and its seconds for one guess. The
 #: first makes a single guess on each branch, which is all that most steps of real proofs need.
@@ -50,6 +51,9 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
             search.cut_short, search.is_first_round = False, not progress.rounds_done
             proof = Proof(opening(claim), search, budget)
             if proof.prove(without_infinity(claim.conclusion)):
+                if has_infinite_assumption(Proof(opening(claim), search, QUICK)):
+                    progress.rounds_done = len(_ROUNDS)
+                    break
                 return finished(claim, proof, strict)
             progress.rounds_done = progress.rounds_done + 1 if search.cut_short else len(_ROUNDS)
             if not search.cut_short or search.fails_on_model:

@@ -90,7 +90,7 @@ def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -
             yield from (plan_value_at(one, place) for place in sampled_places(one, points)[:_MOST_VARIANTS])
         return
     if not is_explicit(one.body, one.variable) and is_analytic(term):
-        others = [replace(one, body=body) for body in _variants(proof, one) if is_explicit(body, one.variable)]
+        others = [replace(one, body=body) for body in variants(proof, one) if is_explicit(body, one.variable)]
         yield from (Plan(other, (move("lift", *(one, other)[::side]),)) for other in others)
     left, right = (replaced(each, term, Var(name)) for each in goal.sides)
     roots = isolate(left, right, name)
@@ -98,7 +98,7 @@ def _plans(proof: Proof, goal: Compare, term: Term, side: int, points: Points) -
         yield from bounds(one, side, points, roots[0].value if len(roots) == 1 else None)
 
 
-def _variants(proof: Proof, term: Bind) -> list[Term]:
+def variants(proof: Proof, term: Bind) -> list[Term]:
     """The body, with each unknown part replaced by something that a for-all compares it with."""
     forms, bodies = proof.forms, [term.body]
     unknown = [p for p in outer_parts(term.body) if not isinstance(p, Op) or is_aggregate(p) or is_op(p, "abs")]
@@ -133,7 +133,7 @@ def is_between(proof: Proof, term: Term) -> bool:
     if not (isinstance(term, Bind) and ends(term) and is_analytic(term)) or is_explicit(term.body, term.variable):
         return False
     one = apart(term, points_of(proof))
-    others = [replace(one, body=body) for body in (*_variants(proof, one), ZERO) if is_explicit(body, one.variable)]
+    others = [replace(one, body=body) for body in (*variants(proof, one), ZERO) if is_explicit(body, one.variable)]
     others = [other for other in dict.fromkeys(others) if proof.exists(other)]
     return any(proof.apply("dominated", low, term, high) for low, high in permutations(others, 2))
 
@@ -151,7 +151,7 @@ def describe(proof: Proof, part: Term) -> None:
         return
     points = points_of(proof)
     one, reach = apart(part, points), reach_of(part)
-    others = [replace(one, body=body) for body in _variants(proof, one)]
+    others = [replace(one, body=body) for body in variants(proof, one)]
     if one.kind == "derivative":
         any(proof.apply("equal_bodies", other, part) and evaluate(proof, other) for other in others)
         return
