@@ -181,10 +181,15 @@ def _is_unknown_set(domain: Term) -> bool:
 
 
 def _has_unknown(forms: Forms, body: Term, variable: str | None) -> bool:
-    """Whether an unknown function or average is applied to the variable; with None, to something random."""
+    """Whether an unknown function or average is applied to the variable; with None, to something random.
+
+    An unknown sum or integral is such a function of its ends.
+    """
     for node in subterms(body):
         averages = variable is not None and isinstance(node, Op) and node.name in st.AVERAGES
         is_slope = isinstance(node, Bind) and node.kind == "derivative" and is_assumed(forms, node)
+        if isinstance(node, Bind) and variable in forms.names(node.domain) and is_assumed(forms, node):
+            return True
         if (
             isinstance(node, Call | Entry)
             or is_slope

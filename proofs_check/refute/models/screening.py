@@ -106,6 +106,9 @@ class Screen:
 
     def _fails(self, path: Sequence[st.Place], goal: Term) -> bool | None:
         model, bound = self.model, dict[str, Value]()
+        while isinstance(goal, Bind) and goal.kind == "all" and goal.domain == st.REALS:
+            place, goal = st.Place(goal.variable, goal.domain), st.implies(goal.condition, goal.body)
+            path = (*path, place)
         is_strict = not isinstance(goal, Compare) or goal.relations[0] not in ("<=", "==", ">=")
         statement = _loosened(goal, _SLACK * self.tolerance)
         for place in reversed(path):

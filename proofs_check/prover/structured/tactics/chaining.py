@@ -6,9 +6,11 @@ It proves `Pr(X >= t) <= m/t` given `X >= 0`, `t > 0` and `E[X] <= m`. Also here
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from proofs_check.expressions.building import add, mul, sub
+from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare
@@ -102,6 +104,26 @@ def chain(proof: Proof, goal: Compare, facts: Sequence[Term] = ()) -> bool:
     return False
 
 
+def _bridges(proof: Proof, goal: Compare) -> list[tuple[Compare, Compare]]:
+    """Each hypothesis that has one whole side of the goal, with what is then left to show."""
+    forms, (left, relation, right), found = proof.forms, rising(goal), []
+    for fact in filter(is_link, forms.claim.given if relation == "<=" else ()):
+        low, own, high = rising(fact)
+        if own != "!=" and ("chained", forms.shape(fact)) not in proof.done and forms.is_supported(fact):
+            for a, b in ((low, high), (high, low))[: 1 + (own == "==")]:
+                found += [(fact, compare(b, "<=", right))] if forms.form(a) == forms.form(left) else []
+                found += [(fact, compare(left, "<=", a))] if forms.form(b) == forms.form(right) else []
+    return [(fact, rest) for fact, rest in found if all(aggregates(proof, side) for side in rest.sides)]
+
+
+def _by_transitivity(proof: Proof, goal: Compare) -> bool:
+    for fact, rest in _bridges(proof, goal)[:_MOST_CHAINS]:
+        proof.done.add(("chained", proof.forms.shape(fact)))
+        if proof.prove(rest) and proof.close(goal):
+            return True
+    return False
+
+
 def substituted(proof: Proof, goal: Compare, fact: Compare) -> bool:
     """Prove the goal from a new fact: at once, or with the fact's right side in the place of its left."""
     if proof.close(goal):
@@ -166,6 +188,13 @@ def _is_scalar(proof: Proof, goal: Term) -> bool:
     return not is_whole_claim and (bool(binders) or any(isinstance(p, Call) and p.name in monotone for p in parts))
 
 
+def _has_explicit_sum(proof: Proof, goal: Compare) -> bool:
+    """Whether each aggregate is a sum that applies nothing unknown to its index, as that of 1/sqrt(t) is."""
+    parts = aggregates(proof, goal)
+    are_explicit = all(is_binder(part, "sum") and is_explicit(part.body, part.variable) for part in parts)
+    return are_explicit and any(a.kind == "linear" and a.args[2] != ONE for a in proof.forms.gap(goal).atoms)
+
+
 def _induction(proof: Proof, goal: Bind) -> bool:
     proof.say("by induction")
     return proof.apply("induction", goal) is not None
@@ -183,6 +212,8 @@ BRANCH = Tactic(
     any_goal=True,
 )
 CHAIN = Tactic("chaining with a hypothesis", 1, _chains, chain)
+BRIDGE = Tactic("chaining with a hypothesis", 1, _bridges, _by_transitivity, descends=True)
 CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True, descends=True)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
+EXPLICIT = replace(DEEP, cost=1, fits=lambda proof, goal: _has_explicit_sum(proof, goal) and _is_scalar(proof, goal))
 INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

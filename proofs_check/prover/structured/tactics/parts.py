@@ -56,6 +56,9 @@ def describe(proof: Proof, part: Term) -> None:
             if (found := cleared(part)) is not None:
                 by_scalar(proof, found)
     if is_aggregate(part):
+        for best in (node for node in subterms(part) if is_binder(node, "argmin", "argmax") and node is not part):
+            if proof.has_value(best) and proof.first_time("described", proof.forms.shape(best)):
+                proof.apply("best_point", best)
         for factor in proof.forms.form(part).atoms:
             if is_op(simple := written(lift(factor)), "size"):
                 _count(proof, simple.args[0])

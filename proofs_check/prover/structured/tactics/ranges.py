@@ -25,6 +25,7 @@ from proofs_check.prover.structured.shapes import (
     is_op,
     outer_parts,
     replaced,
+    with_part,
 )
 from proofs_check.prover.structured.tactics.lifting import LIFT
 from proofs_check.prover.structured.tactics.tactic import Tactic
@@ -188,6 +189,8 @@ def _cuts(proof: Proof, totals: dict[str, Term], ends: list[tuple[Poly, Poly]]) 
     if low is not None and high is not None and proof.prove(compare(written(low - 1), "<=", written(high)), QUICK):
         yield {key: _cut(proof, total, low, high) or total for key, total in totals.items()}
         return
+    if low is not None and high is not None and (wider := _in_hull(proof, totals, ends)):
+        yield wider
     if len(groups := _by_bodies(proof, totals)) > 1:
         parts = (_cuts(proof, each, [_ends(proof, t) for t in each.values() if isinstance(t, Bind)]) for each in groups)
         yield {key: total for cuts in parts for key, total in next(cuts).items()}
@@ -196,6 +199,21 @@ def _cuts(proof: Proof, totals: dict[str, Term], ends: list[tuple[Poly, Poly]]) 
         others = (each for each in ends if isinstance(total, Bind) and each != _ends(proof, total))
         result[key] = next(filter(None, (_cut(proof, total, *each) for each in others)), total)
     yield result
+
+
+def _in_hull(proof: Proof, totals: dict[str, Term], ends: list[tuple[Poly, Poly]]) -> dict[str, Term] | None:
+    """Each sum as one over the range that holds them all, less a few terms. Their common part may be empty."""
+    low, high = _extreme(proof, [e[0] for e in ends], "<="), _extreme(proof, [e[1] for e in ends], ">=")
+    if low is None or high is None or any(None in ((a - low).number, (b - high).number) for a, b in ends):
+        return None
+    found = dict(totals)
+    for key, total in totals.items():
+        if is_binder(total, "sum") and _ends(proof, total) != (low, high):
+            whole = replace(total, domain=op("range", written(low), written(high)))
+            if (pieces := _cut(proof, whole, *_ends(proof, total))) is None:
+                return None
+            found[key] = sub(whole, with_part(proof.forms, pieces, total, ZERO))
+    return found
 
 
 def _by_bodies(proof: Proof, totals: dict[str, Term]) -> list[dict[str, Term]]:

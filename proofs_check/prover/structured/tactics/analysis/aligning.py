@@ -32,7 +32,7 @@ from proofs_check.prover.analysis.plans import (
 )
 from proofs_check.prover.analysis.points import Points
 from proofs_check.prover.analysis.values import replaced
-from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.arithmetic import by_linear, relevant
 from proofs_check.prover.structured.proofs import Proof
 from proofs_check.prover.structured.shapes import (
     body_at,
@@ -46,7 +46,7 @@ from proofs_check.prover.structured.shapes import (
     rising,
 )
 from proofs_check.prover.structured.tactics.analysis.evaluating import apply, is_evaluated, points_of
-from proofs_check.prover.structured.tactics.lifting import functionals, gathered
+from proofs_check.prover.structured.tactics.lifting import LIFT, functionals, gathered
 from proofs_check.prover.structured.tactics.ranges import MOST_WRITTEN_OUT, written_out
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -185,6 +185,8 @@ def _align(proof: Proof, goal: Compare, pairs: Callable[[Proof, Compare], list[t
         for law, args in _changes(proof, one, other, points):
             if (fact := proof.apply(law, *args)) is not None:
                 rest = replaced(goal, one, children(fact)[1])
+                if is_link(rest) and LIFT.fits(proof, rest) and proof.have(rest, LIFT.run) and by_linear(proof, goal):
+                    return True
                 if proof.close(goal) or (proof.prove(rest) and proof.close(goal)):
                     return True
     return False

@@ -66,7 +66,7 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
         for a, c in combinations([each for each in outer if each is not b], 2):
             product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))
             weaker = symbols.times([square, *(forms.form(each) for each in (a, c) if is_op(each, "if"))])
-            for p in (square, weaker) if product and square else ():
+            for p in (square, weaker)[: 1 if b == ONE else 2] if product and square else ():
                 if (ratio := _ratio(p, product)) and is_steady(forms, model, ratio) and proof.has_value(ratio):
                     yield a, b, mul(ratio, c)
                     break
