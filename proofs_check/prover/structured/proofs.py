@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.logic import statements as st
@@ -21,6 +21,10 @@ from proofs_check.prover.structured.sampling import essential
 QUICK = 0
 #: With this one it gets linear arithmetic on the facts that are already there.
 GLANCE = -1
+#: With this one a sum or a mean can be shown to be positive.
+SIGN_BUDGET = 1
+#: It works on a subproof and its goal, and fails by returning False or by leaving the goal unproved.
+Method: TypeAlias = Callable[["Proof", Any], object]
 _FEW_PREMISES = 3  # So many are all tried at once, if those that the samples chose were not enough.
 _MOST_PREMISES = 12  # The scalar prover slows down sharply with many hypotheses.
 
@@ -218,11 +222,11 @@ class Proof:
         self.choices += ((name, self.records[-1]),)
         return Var(name)
 
-    def have(self, goal: Term, method: Callable[[Proof, Any], object], cost: int = 0) -> bool:
+    def have(self, goal: Term, method: Method, cost: int = 0) -> bool:
         """Run a method on a copy of this proof. Only the goal is kept, and nothing if the method does not prove it."""
         return self._subproof(goal, None, method, cost)
 
-    def inside(self, goal: Term, method: Callable[[Proof, Any], object] | None = None) -> bool:
+    def inside(self, goal: Term, method: Method | None = None) -> bool:
         """Prove a for-all at a fresh variable, an implication under its condition, or `surely` at a fresh outcome."""
         if (wrapped := st.unwrap(goal)) is None:
             return False
@@ -231,6 +235,18 @@ class Proof:
             return False
         name = "" if place.domain is None else self.context.fresh(place.variable, place.domain)
         return self._subproof(goal, name, method or Proof.prove, 0)
+
+    def by_cases(self, condition: Term, goal: Term, yes: Method | None, no: Method | None = None) -> bool:
+        """Run one method where the condition holds and one where it fails. A case without any gets the whole search."""
+        cases = ((condition, yes), (st.negation(condition), no))
+        shown = all(method is None or self.inside(st.implies(case, goal), method) for case, method in cases)
+        return shown and self.apply("cases", condition, goal) is not None
+
+    def instance(self, every: Term | None, value: Term, budget: int | None = None) -> Term | None:
+        """The body of a for-all that is a fact, at a value that is shown to pass its filter."""
+        if not isinstance(every, Bind) or (fact := self.apply("instance", every, value, budget=budget)) is None:
+            return None
+        return fact if every.condition is None else self.apply("detach", fact, budget=budget)
 
     def derive(self, place: st.Place, method: Callable[[Proof], Term | None]) -> Term | None:
         """Like `inside`, where the method finds what it proves. Returns that fact as the place wraps it."""
@@ -243,7 +259,7 @@ class Proof:
             return None
         return goal if self._leave(record, inner, goal, fact) else None
 
-    def _subproof(self, goal: Term, name: str | None, method: Callable[[Proof, Any], object], cost: int) -> bool:
+    def _subproof(self, goal: Term, name: str | None, method: Method, cost: int) -> bool:
         record = Record(Within(goal, name, ()))
         if (entered := self._enter(record, cost)) is None or method(*entered) is False:
             return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from proofs_check.expressions.building import TWO, ZERO
 from proofs_check.expressions.conjunctions import links
-from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, free_variables, subterms
+from proofs_check.kernel.terms import Claim, Compare, Num, Op, Term, Var, children, free_variables, subterms
 from proofs_check.numerics.balls import compile_term
 from proofs_check.numerics.effort import Meter
 
@@ -132,6 +132,10 @@ def essential(claim: Claim) -> list[int] | None:
                 against = np.flatnonzero(admissible & (_value(claim.conclusion, point) == 0))
                 if any(_fails_in_balls(claim.conclusion, point, k) for k in against[:_MOST_RECHECKS]):
                     return None
+                for test in _nonzero_divisors(claim.conclusion):
+                    at_zero = np.flatnonzero(admissible & (_value(test, point) == 0))
+                    if any(_fails_in_balls(test, point, k) for k in at_zero[:_MOST_RECHECKS]):
+                        return None
                 failing = failing & ~admissible if against.size else failing
                 scores = [np.sum(failing & (each != 1)) * _PREFERENCE**k for k, each in enumerate(holds)]
                 if not any(scores):
@@ -141,6 +145,15 @@ def essential(claim: Claim) -> list[int] | None:
                     return None
     except (_Unknown, OverflowError):
         return list(range(len(claim.given)))
+
+
+def _nonzero_divisors(term: Term) -> Iterator[Term]:
+    """What the term needs to have a value, as far as no connective or test may pass a part by."""
+    if isinstance(term, Op) and term.name == "/" and not isinstance(term.args[1], Num):
+        yield Compare((term.args[1], ZERO), ("!=",))
+    is_lazy = isinstance(term, Op) and term.name in ("if", "and", "or")
+    for part in children(term)[: 1 if is_lazy else None]:
+        yield from _nonzero_divisors(part)
 
 
 def _guards(claim: Claim) -> list[int]:

@@ -14,7 +14,7 @@ from proofs_check.kernel.logic.statements import ONE, ZERO, compare
 from proofs_check.kernel.signs import NONPOSITIVE, within
 from proofs_check.kernel.terms import Compare, Op, Term, children
 from proofs_check.prover.structured.arithmetic import by_linear
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, SIGN_BUDGET, Proof
 from proofs_check.prover.structured.shapes import (
     as_exponential,
     exponent_of,
@@ -32,7 +32,6 @@ Operands: TypeAlias = list[tuple[int, Term]]
 
 #: Where both sides are one of these or exp, its arguments are compared before anything else is tried.
 RISING = ("ln", "log2", "sqrt", "min", "max")
-_SIGN_BUDGET = 1  # A sum is positive by one lift.
 
 
 def _has_aggregate(term: Term) -> bool:
@@ -168,7 +167,7 @@ def _clear(proof: Proof, goal: Compare) -> bool:
     if found is None or not proof.prove(found[0]):
         return False
     if goal.relations != ("==",):
-        proof.prove(compare(found[1], ">=", ZERO), _SIGN_BUDGET)
+        proof.prove(compare(found[1], ">=", ZERO), SIGN_BUDGET)
     return proof.close(goal)
 
 

@@ -14,10 +14,10 @@ from proofs_check.kernel.analysis.derivatives import is_explicit
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
 from proofs_check.kernel.logic.statements import ZERO, compare
-from proofs_check.kernel.polynomials import ONE, Monomial, Poly
+from proofs_check.kernel.polynomials import ONE, Monomial, Poly, lift
 from proofs_check.kernel.sorts import is_scalar
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Term, children
-from proofs_check.prover.structured.arithmetic import by_scalar, relevant
+from proofs_check.prover.structured.arithmetic import by_scalar, relevant, spread
 from proofs_check.prover.structured.proofs import QUICK, Proof
 from proofs_check.prover.structured.shapes import (
     combination,
@@ -29,6 +29,7 @@ from proofs_check.prover.structured.shapes import (
     replaced,
     rising,
 )
+from proofs_check.prover.structured.tactics.cancelling import CANCEL
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
@@ -188,11 +189,18 @@ def _is_scalar(proof: Proof, goal: Term) -> bool:
     return not is_whole_claim and (bool(binders) or any(isinstance(p, Call) and p.name in monotone for p in parts))
 
 
-def _has_explicit_sum(proof: Proof, goal: Compare) -> bool:
-    """Whether each aggregate is a sum that applies nothing unknown to its index, as that of 1/sqrt(t) is."""
-    parts = aggregates(proof, goal)
-    are_explicit = all(is_binder(part, "sum") and is_explicit(part.body, part.variable) for part in parts)
-    return are_explicit and any(a.kind == "linear" and a.args[2] != ONE for a in proof.forms.gap(goal).atoms)
+def _has_explicit_sums(proof: Proof, goal: Compare) -> bool:
+    """Whether, constant factors apart, no sum applies anything unknown to its index. That of 1/sqrt(t) does not."""
+    sums = [written(lift(a)) for a in proof.forms.gap(goal).atoms if a.kind == "linear" and a.args[2] != ONE]
+    are_explicit = all(is_binder(each, "sum") and is_explicit(each.body, each.variable) for each in sums)
+    return bool(sums) and are_explicit and _is_scalar(proof, goal)
+
+
+def _by_scalar_sums(proof: Proof, goal: Compare) -> bool:
+    plain = spread(proof, goal)
+    if plain is not goal and CANCEL.fits(proof, plain) and proof.have(plain, CANCEL.run):
+        return True
+    return by_scalar(proof, plain, deep=True)
 
 
 def _induction(proof: Proof, goal: Bind) -> bool:
@@ -215,5 +223,5 @@ CHAIN = Tactic("chaining with a hypothesis", 1, _chains, chain)
 BRIDGE = Tactic("chaining with a hypothesis", 1, _bridges, _by_transitivity, descends=True)
 CASES = Tactic("cases", 1, _conditions, _cases, any_goal=True, descends=True)
 DEEP = Tactic("the methods for scalar sums", 2, _is_scalar, lambda proof, goal: by_scalar(proof, goal, deep=True))
-EXPLICIT = replace(DEEP, cost=1, fits=lambda proof, goal: _has_explicit_sum(proof, goal) and _is_scalar(proof, goal))
+EXPLICIT = replace(DEEP, cost=1, fits=_has_explicit_sums, run=_by_scalar_sums)
 INDUCTION = Tactic("induction", 3, _is_over_range, _induction, any_goal=True)

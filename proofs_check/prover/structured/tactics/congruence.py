@@ -87,12 +87,12 @@ def factors(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
             yield term, sign
 
 
-def _inner_factors(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
+def inner_factors(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
     """Those inside elementary functions as well."""
     for part, own in factors(term, sign):
         yield part, own
         if is_arithmetic(part):
-            yield from (pair for child in children(part) for pair in _inner_factors(child, own))
+            yield from (pair for child in children(part) for pair in inner_factors(child, own))
 
 
 def _family(term: Term) -> object:
@@ -118,13 +118,13 @@ def pairs(proof: Proof, goal: Term, with_facts: bool) -> list[tuple[Term, Term, 
     forms = proof.forms
     left, _, right = rising(goal) if is_link(goal) else (goal, "", st.ZERO)
     own: dict[object, tuple[Term, int]] = {}
-    for part, sign in (*_inner_factors(left), *_inner_factors(right, -1)):
+    for part, sign in (*inner_factors(left), *inner_factors(right, -1)):
         if _is_worth_pairing(part):
             key = forms.form(part)
             own[key] = (part, 0 if key in own and own[key][1] != sign else sign)
     parts = list(own.values())
     if with_facts:
-        known = {forms.form(p): p for fact in relevant(proof, goal, True) for p, _ in _inner_factors(fact)}
+        known = {forms.form(p): p for fact in relevant(proof, goal, True) for p, _ in inner_factors(fact)}
         found = [
             (a, b, s or 1) for a, s in parts for key, b in known.items() if key not in own and _is_worth_pairing(b)
         ]

@@ -8,7 +8,7 @@ from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import Atom, lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
 from proofs_check.prover.structured.arithmetic import by_scalar
-from proofs_check.prover.structured.proofs import GLANCE, Proof
+from proofs_check.prover.structured.proofs import GLANCE, Method, Proof
 from proofs_check.prover.structured.shapes import (
     as_functional,
     body_at,
@@ -114,11 +114,10 @@ def _if_member(proof: Proof, only: Bind, value: Term) -> Term | None:
         return None
     fact = st.same(only, op("if", inside, proof.forms.put(only.body, only.variable, value), ZERO))
 
-    def by(case: Term, law: str, *args: Term) -> bool:
-        return proof.inside(st.implies(case, fact), lambda inner, _: inner.apply(law, *args) and inner.close(fact))
+    def by(law: str, *args: Term) -> Method:
+        return lambda inner, _: inner.apply(law, *args) and inner.close(fact)
 
-    shown = by(inside, "single", only, value) and by(st.negation(inside), "empty", only)
-    return proof.apply("cases", inside, fact) if shown else None
+    return fact if proof.by_cases(inside, fact, by("single", only, value), by("empty", only)) else None
 
 
 def _has_test(total: Atom) -> bool:

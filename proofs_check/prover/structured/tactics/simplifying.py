@@ -15,7 +15,8 @@ from proofs_check.kernel.logic.laws.extremes import EXTREMES
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op, same
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
-from proofs_check.prover.structured.proofs import QUICK, Proof
+from proofs_check.prover.structured.arithmetic import relevant
+from proofs_check.prover.structured.proofs import QUICK, SIGN_BUDGET, Proof
 from proofs_check.prover.structured.rewriting import Rule, by_rewriting, rewrite
 from proofs_check.prover.structured.shapes import (
     as_functional,
@@ -30,8 +31,6 @@ from proofs_check.prover.structured.shapes import (
 )
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
-
-_SIGN_BUDGET = 1  # A sum is positive by one lift.
 
 
 def _without_constant(proof: Proof, term: Term) -> Term | None:
@@ -70,9 +69,9 @@ def _split_logarithm(proof: Proof, term: Term) -> Term | None:
             a, *power = children(inside)
             new, factors = mul(power[0] if power else op("/", ONE, st.TWO), op("ln", a)), [a]
     signs = [compare(factor, ">", ZERO) for factor in factors]
-    if not all(proof.prove(sign, _SIGN_BUDGET) for sign in signs):
+    if not all(proof.prove(sign, SIGN_BUDGET) for sign in signs):
         return None
-    return new if proof.scalar(same(term, new), signs) else None
+    return new if proof.scalar(same(term, new), [*signs, *relevant(proof, term)]) else None
 
 
 def logarithm_of(proof: Proof, product: Bind) -> Term | None:

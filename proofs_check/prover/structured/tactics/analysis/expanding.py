@@ -12,7 +12,7 @@ from itertools import combinations, product
 
 from proofs_check.kernel.analysis.ring import has, normal, written
 from proofs_check.kernel.logic.laws import LAWS
-from proofs_check.kernel.logic.statements import ONE, ZERO, compare, implies, negation, op
+from proofs_check.kernel.logic.statements import ONE, ZERO, compare, op
 from proofs_check.kernel.polynomials import Rejected
 from proofs_check.kernel.terms import Bind, Call, Compare, Term, Var, children, free_variables, subterms
 from proofs_check.prover.analysis.plans import at, function
@@ -97,12 +97,9 @@ def _expand(proof: Proof, goal: Compare) -> bool:
                 if _between(proof, goal, pair, *orders[0]):
                     return True
                 continue
-            test = compare(a, "<=", b)
-            cases = ((test, a, b), (negation(test), b, a))
-            if all(
-                proof.inside(implies(case, goal), partial(_between, pair=pair, low=x, high=y)) for case, x, y in cases
-            ):
-                return proof.apply("cases", test, goal) is not None
+            rising, falling = (partial(_between, pair=pair, low=x, high=y) for x, y in ((a, b), (b, a)))
+            if proof.by_cases(compare(a, "<=", b), goal, rising, falling):
+                return True
     return False
 
 

@@ -7,7 +7,7 @@ names. It proves `min(inf(d(x, v) for v in X if h(v) == l) for l in 1..C) <= d(x
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -18,7 +18,7 @@ from proofs_check.kernel.logic.statements import compare, op
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, rational, subterms
 from proofs_check.prover.structured import instances
 from proofs_check.prover.structured.arithmetic import by_linear
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, Method, Proof, under
 from proofs_check.prover.structured.shapes import is_binder, is_link, is_op, outer_parts, rising, with_part
 from proofs_check.prover.structured.tactics.extremes import metrics
 from proofs_check.prover.structured.tactics.extremes.suprema import extremes_in
@@ -109,15 +109,12 @@ def _each_sign(proof: Proof, size: Term, bound: Term) -> bool:
 
 
 def _each_branch(proof: Proof, goal: Compare, choice: Op) -> bool:
-    condition, *branches = choice.args
-    for case, branch in zip((condition, st.negation(condition)), branches, strict=True):
+    def taking(branch: Term) -> Method:
+        return lambda inner, _: (
+            inner.have(with_part(inner.forms, goal, choice, branch), _by_points) and inner.close(goal)
+        )
 
-        def taken(inner: Proof, _: Term, branch: Term = branch) -> bool:
-            return inner.have(with_part(inner.forms, goal, choice, branch), _by_points) and inner.close(goal)
-
-        if not proof.inside(st.implies(case, goal), taken):
-            return False
-    return proof.apply("cases", condition, goal, budget=GLANCE) is not None
+    return proof.by_cases(choice.args[0], goal, *map(taking, choice.args[1:]))
 
 
 def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> bool:
@@ -135,11 +132,8 @@ def _at_named_points(proof: Proof, goal: Compare, may_split: bool = True) -> boo
     if by_linear(proof, compare(st.ZERO, "<", st.ZERO)) or _by_denial(proof, goal, True) or proof.close(goal):
         return True
     own = [test for test in undecided if proof.forms.names(goal) & proof.forms.names(test)]
-    for condition in own[:_MOST_SPLITS] if may_split else ():
-        cases = (st.implies(each, goal) for each in (condition, st.negation(condition)))
-        if all(proof.inside(case, lambda inner, _: _at_named_points(inner, goal, False)) for case in cases):
-            return proof.apply("cases", condition, goal, budget=GLANCE) is not None
-    return False
+    again = partial(_at_named_points, may_split=False)
+    return may_split and any(proof.by_cases(condition, goal, again, again) for condition in own[:_MOST_SPLITS])
 
 
 def _suppositions(proof: Proof) -> list[Compare]:
@@ -167,8 +161,7 @@ def _add_values(proof: Proof, goal: Compare, extremes: list[Bind], thorough: boo
             points = [x for x in [proof.choose(some)] if x is not None]
         for x in points[:left]:
             left -= 1
-            if (fact := proof.apply("instance", every, x, budget=GLANCE)) is not None:
-                value = fact if every.condition is None else proof.apply("detach", fact, budget=GLANCE)
+            if (value := proof.instance(every, x, GLANCE)) is not None:
                 links += [value] if isinstance(value, Compare) else []
                 waiting += [e for e in extremes_in(forms.put(extreme.body, extreme.variable, x)) if e not in waiting]
     for part in dict.fromkeys(part for link in links for part in outer_parts(link) if isinstance(part, Call)):
@@ -213,12 +206,11 @@ def leaves_a_value(proof: Proof, term: Term) -> bool:
         return False
     some, is_kept = st.inhabited(term), proof.forms.put(test, term.variable, first)
 
-    def by_example(member: Term) -> Callable[[Proof, Term], object]:
+    def by_example(member: Term) -> Method:
         return lambda inner, _: inner.apply("example", some, member, budget=QUICK)
 
-    cases = ((is_kept, first), (st.negation(is_kept), op("+", first, st.ONE)))
-    shown = all(proof.inside(st.implies(case, some), by_example(member)) for case, member in cases)
-    return bool(shown and proof.apply("cases", is_kept, some) and proof.apply("finite_extreme", term))
+    shown = proof.by_cases(is_kept, some, by_example(first), by_example(op("+", first, st.ONE)))
+    return shown and proof.apply("finite_extreme", term) is not None
 
 
 def name_attained(proof: Proof) -> None:

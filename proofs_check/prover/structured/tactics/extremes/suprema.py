@@ -91,8 +91,7 @@ def _bound(proof: Proof, part: Term, relation: str, bound: Term) -> bool:
     if is_op(part, "exp", "ln"):  # The inner goal has the inverse function, which must not be undone in turn.
         proof.done.add(("inverted", proof.forms.form(bound)))
     if is_op(part, "exp") and not upper and not proof.prove(is_positive := compare(bound, ">", ZERO), QUICK):
-        cases = (st.implies(is_positive, goal), st.implies(st.negation(is_positive), goal))
-        return proof.inside(cases[0], undo) and proof.apply("cases", is_positive, goal) is not None
+        return proof.by_cases(is_positive, goal, undo)
     return undo(proof, goal)
 
 
@@ -134,9 +133,7 @@ def _is_point(proof: Proof, term: Bind, x: Var) -> bool:
 
 
 def _bounds_value(proof: Proof, term: Bind, x: Var) -> bool:
-    every = proof.apply("bounds_values", term)
-    fact = every and proof.apply("instance", every, x, budget=GLANCE)
-    return bool(fact and (term.condition is None or proof.apply("detach", fact, budget=GLANCE)))
+    return proof.instance(proof.apply("bounds_values", term), x, GLANCE) is not None
 
 
 def _solve_for(proof: Proof, goal: Compare, has_aim: Callable[[Term], object]) -> bool:
@@ -174,7 +171,7 @@ def _by_sign(proof: Proof, goal: Compare, part: Term, c: Term, rest: Term) -> bo
         if proof.prove(strictly := compare(c, sign, ZERO), QUICK):
             return divided(proof, goal)
         if proof.prove(compare(c, sign + "=", ZERO), min(proof.budget, 1)):
-            return proof.inside(st.implies(strictly, goal), divided) and bool(proof.apply("cases", strictly, goal))
+            return proof.by_cases(strictly, goal, divided)
     return False
 
 

@@ -18,7 +18,7 @@ from proofs_check.kernel.logic.statements import ONE, TWO, ZERO, compare, op, wi
 from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, Var, children, rational
 from proofs_check.prover.structured.arithmetic import relevant
-from proofs_check.prover.structured.proofs import GLANCE, QUICK, Proof, under
+from proofs_check.prover.structured.proofs import GLANCE, QUICK, SIGN_BUDGET, Proof, under
 from proofs_check.prover.structured.shapes import (
     body_at,
     combination,
@@ -33,6 +33,7 @@ from proofs_check.prover.structured.shapes import (
     rising,
 )
 from proofs_check.prover.structured.tactics.chaining import substituted
+from proofs_check.prover.structured.tactics.congruence import inner_factors
 from proofs_check.prover.structured.tactics.existence import by_points
 from proofs_check.prover.structured.tactics.inequalities.cauchy_schwarz import by_square
 from proofs_check.prover.structured.tactics.inequalities.functionals import MOST_TRIES, families, has_functional
@@ -40,7 +41,7 @@ from proofs_check.prover.structured.tactics.lifting import bodies, lift
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.writing import written
 
-_SIGN_BUDGET = 1  # A mean is positive by one lift.
+_LONG_SHOT = 3  # the budget from which a guess at a side is no longer trusted
 
 
 @dataclass(frozen=True)
@@ -97,15 +98,10 @@ def _tangent_at(proof: Proof, curve: _Curve, m: Term) -> Bind | None:
     inside = compare(x, curve.domain, ZERO) if curve.domain else None
     has_slope = compare(y, curve.domain if curve.relation == ">=" else ">", ZERO) if curve.domain else None
     every = Bind("all", y.name, st.REALS, Bind("all", x.name, st.REALS, line, inside), has_slope)
-    if has_slope is not None and not proof.prove(proof.forms.put(has_slope, y.name, m), _SIGN_BUDGET):
+    if has_slope is not None and not proof.prove(proof.forms.put(has_slope, y.name, m), SIGN_BUDGET):
         return None
-    fact = _instance(proof, every, m) if proof.prove(every, QUICK) else None
+    fact = proof.instance(every, m) if proof.prove(every, QUICK) else None
     return fact if isinstance(fact, Bind) else None
-
-
-def _instance(proof: Proof, every: Bind, value: Term) -> Term | None:
-    fact = proof.apply("instance", every, value, budget=QUICK)
-    return fact and (fact if every.condition is None else proof.apply("detach", fact))
 
 
 def _logarithm(name: str, m: Term) -> tuple[Term, Term]:
@@ -151,13 +147,26 @@ def _jensen(proof: Proof, goal: Compare) -> bool:
         is_fixed = partial(is_steady, proof.forms, model)
         curves = ((body, _curve(proof, part)) for body in stated for part in outer_parts(body) if not is_fixed(part))
         for body, curve in islice(((body, each) for body, each in curves if each and not is_fixed(each.u)), MOST_TRIES):
-            w = _weight(proof, model, body, curve.part)
+            w = (
+                None
+                if _is_backwards(proof, goal, with_body(model, body), curve)
+                else _weight(proof, model, body, curve.part)
+            )
             is_new = (
                 w and _is_stated(proof, model, mul(w, curve.u), stated) and proof.first_time("jensen", body, curve.part)
             )
             if w and is_new and (fact := _tangent(proof, model, w, curve)) and substituted(proof, goal, fact):
                 return True
     return False
+
+
+def _is_backwards(proof: Proof, goal: Compare, total: Term, curve: _Curve) -> bool:
+    """Whether the mean of the curve alone seems to stand on the side that Jensen's inequality does not bound."""
+    left, _, right = rising(goal)
+    is_alone = st.body_of(total) is curve.part and proof.budget < _LONG_SHOT
+    parts = (*inner_factors(left), *inner_factors(right, -1)) if is_alone else ()
+    signs = {sign for part, sign in parts if proof.forms.form(part) == proof.forms.form(total)}
+    return signs == {1 if curve.relation == ">=" else -1}
 
 
 def _is_stated(proof: Proof, model: Term, body: Term, stated: list[Term]) -> bool:
@@ -190,7 +199,7 @@ def _tangent(proof: Proof, model: Term, w: Term, curve: _Curve) -> Compare | Non
 
         def at_a_point(point: Proof, goal: Term) -> bool:
             there = point.forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
-            return _instance(point, every, there) is not None and point.close(goal)
+            return point.instance(every, there) is not None and point.close(goal)
 
         with inner.limited(QUICK):
             shown = under(inner, st.pointwise(model, compare(low, "<=", high)), at_a_point)
@@ -297,7 +306,7 @@ def _by_tangents(proof: Proof, goal: Compare) -> bool:
         curves: dict[Term, Term] = {}
         for every, u in lemmas:
             u = forms.put(u, model.variable, point.variables[-1]) if isinstance(model, Bind) else u
-            if (fact := _instance(point, every, u)) is None:
+            if (fact := point.instance(every, u)) is None:
                 return False
             curves[children(fact)[0]] = children(fact)[1]
         return point.prove(replaced(there, curves.get)) and point.close(there)

@@ -150,10 +150,8 @@ def _bounded_by_sum(proof: Proof, goal: Compare, event: Term, some: Bind) -> boo
 
     def at_an_outcome(inner: Proof, _: Term) -> bool:
         if _as_union(inner, event) is None:
-            none = inner.inside(st.implies(st.negation(some), included), where_none_occurs)
-            return none and inner.apply("cases", some, included) is not None
-        occurs = inner.inside(st.implies(event, included), where_it_occurs)
-        return occurs and inner.apply("cases", event, included) is not None
+            return inner.by_cases(some, included, None, where_none_occurs)
+        return inner.by_cases(event, included, where_it_occurs)
 
     def by_inclusion(inner: Proof, _: Term) -> bool:
         inner.say("by the union bound")

@@ -10,7 +10,7 @@ from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare, with_body
 from proofs_check.kernel.terms import Compare, Term, children
 from proofs_check.prover.structured import instances
-from proofs_check.prover.structured.proofs import QUICK, Proof, under
+from proofs_check.prover.structured.proofs import QUICK, Method, Proof, under
 from proofs_check.prover.structured.shapes import as_functional, body_at, frame, is_binder, is_link, is_op, outer_parts
 from proofs_check.prover.structured.tactics.tactic import Tactic
 
@@ -42,9 +42,7 @@ def _by_implication(proof: Proof, goal: Compare) -> bool:
     def elsewhere(inner: Proof, _: Term) -> bool:
         return bool(inner.apply("holds", st.negation(small)) and inner.apply("indicator", large)) and inner.close(goal)
 
-    cases = ((small, where_it_occurs), (st.negation(small), elsewhere))
-    shown = proof.exists(goal) and all(proof.inside(st.implies(case, goal), method) for case, method in cases)
-    return shown and proof.apply("cases", small, goal) is not None
+    return proof.exists(goal) and proof.by_cases(small, goal, where_it_occurs, elsewhere)
 
 
 def _include(proof: Proof, goal: Compare) -> bool:
@@ -74,14 +72,11 @@ def _by_inclusion(proof: Proof, goal: Compare) -> bool:
             return _by_implication(proof, goal)
         if (some := _existential(goal)) is None:
             return _include(proof, goal)
-        for case in (some, st.negation(some)):
 
-            def there(inner: Proof, _: Term, case: Term = case) -> bool:
-                return inner.apply("holds", case) is not None and _include(inner, goal)
+        def where(case: Term) -> Method:
+            return lambda inner, _: inner.apply("holds", case) is not None and _include(inner, goal)
 
-            if not proof.inside(st.implies(case, goal), there):
-                return False
-        return proof.apply("cases", some, goal) is not None
+        return proof.by_cases(some, goal, where(some), where(st.negation(some)))
 
 
 def _fits(proof: Proof, goal: Compare) -> bool:

@@ -53,11 +53,9 @@ def _exponential_markov(proof: Proof, event: Term, exponent: Term, majorant: Ter
         rises = inner.apply("holds", event) and inner.apply("increasing", op("exp", ZERO), op("exp", exponent))
         return bool(rises) and inner.close(goal)
 
-    def anywhere(inner: Proof, _: Term) -> bool:
-        return inner.inside(st.implies(event, goal), on_event) and bool(inner.apply("cases", event, goal))
-
     with proof.limited(QUICK):
-        return proof.inside(st.surely(goal), anywhere) and markov(proof, event, majorant)
+        is_bound = proof.inside(st.surely(goal), lambda inner, _: inner.by_cases(event, goal, on_event))
+        return is_bound and markov(proof, event, majorant)
 
 
 def _ratio(proof: Proof, one: Term, other: Term) -> Term | None:
@@ -83,9 +81,8 @@ def _chernoff(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
             continue
         level = written(forms.form(sub(u, mul(c, excess))))  # On the event, u is at least this.
         for s in turning_points(sub(exponent_of(bound) or op("ln", bound), level), every.variable):
-            if (fact := proof.apply("instance", every, s, budget=QUICK)) is None:
+            if proof.instance(every, s, QUICK) is None:
                 continue
-            _ = every.condition is None or proof.apply("detach", fact, budget=QUICK)
             exponent = forms.put(sub(u, level), every.variable, s)
             if _exponential_markov(proof, event, exponent, op("exp", exponent)):
                 proof.say("by Chernoff's method, with the rate {}", s)
@@ -202,8 +199,7 @@ def _hoeffding(proof: Proof, event: Term, excess: Term) -> Iterator[Term]:
         if not (proof.prove(compare(v, ">", ZERO), 2) and proof.prove(compare(margin, ">=", ZERO), 2)):
             continue
         every = Bind("all", t.name, st.REALS, compare(op("prob", tail(t)), "<=", bound(t, v)), compare(t, ">=", ZERO))
-        fact = under(proof, every, partial(by_chernoff, v)) and proof.apply("instance", every, margin)
-        if fact and proof.apply("detach", fact):
+        if under(proof, every, partial(by_chernoff, v)) and proof.instance(every, margin):
             proof.say("by Hoeffding's inequality")
             yield bound(margin, v)
 

@@ -126,8 +126,7 @@ def _lemma(proof: Proof, statement: Callable[..., Term], *values: Term) -> bool:
         lemma = Bind("all", x.name, st.REALS, lemma, compare(x, ">", ZERO))
     fact: Term | None = lemma if proof.prove(lemma) else None
     for value in values:
-        fact = fact and proof.apply("instance", fact, value)
-        fact = fact and proof.apply("detach", fact)
+        fact = proof.instance(fact, value)
     return fact is not None
 
 
@@ -148,9 +147,7 @@ def _summed(
         point.prover.gather(point, goal)
         if point.prove(is_positive):
             return if_positive(point, goal)
-        return point.inside(st.implies(is_positive, goal), if_positive) and bool(
-            point.apply("cases", is_positive, goal)
-        )
+        return point.by_cases(is_positive, goal, if_positive)
 
     with proof.limited(QUICK):
         if proof.exists(s) and under(proof, st.pointwise(each.model, compare(low, "<=", each.body)), at_a_point):
@@ -220,7 +217,7 @@ def _pinsker(proof: Proof, each: Divergence) -> bool:
         inner.cite(goal)
         if not (inner.prove(compare(distance, ">=", ZERO), _SIGN_BUDGET) and _log_sum(inner, each)):
             return False
-        return inner.inside(st.implies(is_apart, goal), by_parabolas) and bool(inner.apply("cases", is_apart, goal))
+        return inner.by_cases(is_apart, goal, by_parabolas)
 
     return proof.have(fact, by_cases)
 

@@ -16,7 +16,18 @@ from proofs_check.kernel.polynomials import Poly
 from proofs_check.kernel.terms import Bind, Call, Compare, Op, Term, children
 from proofs_check.prover.structured.arithmetic import relevant
 from proofs_check.prover.structured.proofs import Proof
-from proofs_check.prover.structured.shapes import combination, frame, head, is_link, leaves, outer_parts, replaced
+from proofs_check.prover.structured.shapes import (
+    combination,
+    frame,
+    head,
+    is_link,
+    is_op,
+    leaves,
+    outer_parts,
+    replaced,
+    rising,
+)
+from proofs_check.prover.structured.tactics.congruence import inner_factors
 from proofs_check.prover.structured.tactics.probability.independence import as_sum
 from proofs_check.prover.structured.tactics.tactic import Tactic
 from proofs_check.prover.structured.tactics.vectors.tactics import by_gram
@@ -24,14 +35,20 @@ from proofs_check.prover.structured.writing import written
 
 
 def _centres(proof: Proof, goal: Compare) -> list[tuple[Term, int, Term]]:
-    """The values of norms and declared functions at points that have a functional, with the slot and the point."""
-    found = []
-    for part in dict.fromkeys(outer_parts(goal)) if goal.relations != ("==",) else ():
+    """The values of norms and declared functions at points that have a functional, with the slot and the point.
+
+    At first only those that seem to stand on the side that Jensen's inequality bounds.
+    """
+    found, (left, relation, right) = [], rising(goal)
+    squared = {part.args[0] for part in outer_parts(goal) if is_op(part, "^") and is_op(part.args[0], "norm")}
+    parts = (*inner_factors(left), *inner_factors(right, -1)) if relation != "==" else ()
+    for part, sign in dict.fromkeys(parts):
         if children(part) and (bend := curvature(proof.context, part)) is not None:
             point = children(part)[bend[0]]
-            for version in (point, *_definitions(proof, point)):
+            is_likely = (sign > 0) == (bend[1] == "<=")
+            for version in (point, *(() if part in squared else _definitions(proof, point))):
                 if any(a.kind in ("linear", "expect") for a in proof.forms.form(version).atoms):
-                    found.append((part, bend[0], version))
+                    found += [(part, bend[0], version)] if is_likely or proof.prover.is_thorough() else []
                     break
     return found
 
