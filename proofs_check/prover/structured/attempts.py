@@ -60,8 +60,8 @@ def attempt(claim: Claim, deadline: Deadline, strict: bool, rounds: int = len(_R
                 break
     except OutOfTime:
         pass
-    except (Rejected, RecursionError, OverflowError):
-        if strict and search.tried:
+    except (Rejected, RecursionError, OverflowError) as error:
+        if strict and (search.tried or isinstance(error, RecursionError)):
             raise
     return Attempt("unknown", tried=tuple(search.tried))
 

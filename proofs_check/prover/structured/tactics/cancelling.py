@@ -12,7 +12,7 @@ from typing import TypeAlias, TypeGuard
 from proofs_check.expressions.building import add, div, mul, neg, summands
 from proofs_check.kernel.logic.statements import ONE, ZERO, compare
 from proofs_check.kernel.signs import NONPOSITIVE, within
-from proofs_check.kernel.terms import Compare, Op, Term, children
+from proofs_check.kernel.terms import Compare, Num, Op, Term, children
 from proofs_check.prover.structured.arithmetic import by_linear
 from proofs_check.prover.structured.proofs import GLANCE, QUICK, SIGN_BUDGET, Proof
 from proofs_check.prover.structured.shapes import (
@@ -88,6 +88,8 @@ def _without_shared(proof: Proof, low: Term, high: Term) -> tuple[Compare, list[
 
     A factor counts as positive unless it is known not to be.
     """
+    if isinstance(low, Num) and isinstance(high, Num):
+        return None
     left, right, shared = _apart(proof, summands, low, high)
     if shared:
         return compare(_sum(left), "<=", _sum(right)), []
