@@ -10,6 +10,8 @@ from difflib import SequenceMatcher
 from proofs_check.api.text import Link
 
 _SUM = re.compile(r"\\(?:sum|prod)_\{(\w) = ([^{}]+)\}\^\{([^{}]+)\}")
+#: With these, a further term may well make a side smaller.
+_AGAINST = re.compile(r"- [^-+]*\\sum|\\prod")
 _FINITE = re.compile(r"(?:<|> -) (?:\+ )?\\infty$")
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}]")
 _NUMERIC = re.compile(r"[\d.]+|[-+^]")
@@ -87,9 +89,8 @@ def _range_slips(first: str, second: str, way: str | None) -> bool:
     ):
         changed = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
         if index == its and len(changed) == 1 and abs(step := _step(*changed[0])) == 1:
-            if way and (
-                (step > 0) == (old[0] == new[0]) or re.search(r"- [^-+]*\\(?:sum|prod)|\\prod", " ".join(sides))
-            ):
+            gains = (step > 0) == (old[0] == new[0])
+            if way and (gains or _AGAINST.search(" ".join(sides))):
                 return False
             # The index as a factor may make a term zero.
             computed = re.sub(rf"[_^]\{{[^{{}}]*\}}(?<!{index} [-+] \d\}})", "", bodies)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from exactwidth.review.sampling.domains import TooLarge, some_member
 from exactwidth.review.sampling.evaluation import Model, Scope
 from exactwidth.review.sampling.unknowns import SAMPLES, UNBOUNDED, Adjustment, Array, Bounds, digest, noise
 from exactwidth.review.symbols import names_in
+from proofs_check.api.terms import MIRRORED
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, free_variables, subterms
 
 #: Fewer admissible samples than this say nothing.
@@ -25,9 +27,10 @@ _CONVERGED = 1e-10
 #: An unknown that is moved further swamps the others, and the hypothesis only seems to hold.
 _FURTHEST = 1e4
 _VANISHED = 1e-7
+#: A term is constant if this share of its values are this close to a fraction.
+_NEARLY_ALL, _ALIKE, _LARGEST_DENOMINATOR = 0.9, 1e-6, 1024
 _PIVOTS = 2
 _MOST_MEMBERS = 4
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _FAULTS = (TooLarge, ValueError, OverflowError, np.linalg.LinAlgError)
 
 
@@ -81,6 +84,18 @@ class Samples:
         except _FAULTS:
             return Tally(0, 0, False)
         return Tally(int((truth == 1).sum()), int((truth == 0).sum()), self.model.faithful)
+
+    def constant(self, term: Term) -> Fraction | None:
+        """The simple fraction that the term, or each of its entries, is in all the admissible samples."""
+        try:
+            with np.errstate(all="ignore"):
+                values = _per_sample(self.model.evaluate(term, {}))[self.admissible]
+        except _FAULTS:
+            return None
+        if len(values := values[np.isfinite(values)]) < ENOUGH:
+            return None
+        guess = Fraction(float(np.median(values))).limit_denominator(_LARGEST_DENOMINATOR)
+        return guess if np.mean(abs(values - float(guess)) < _ALIKE) > _NEARLY_ALL else None
 
     def _truth(self, statement: Term, scope: Scope) -> Array:
         return np.asarray(_per_sample(self.model.evaluate(statement, scope)).min(axis=1))
@@ -218,10 +233,10 @@ def _bound_of(link: Compare, model: Model) -> tuple[str, str, float] | None:
     """The link as `name relation number`, if it compares an unknown with a number."""
     for (unknown, number), relation in (
         (link.sides, link.relations[0]),
-        (link.sides[::-1], _FLIPPED.get(link.relations[0])),
+        (link.sides[::-1], MIRRORED[link.relations[0]]),
     ):
         closed = not free_variables(number) and not any(isinstance(x, Entry | Call | Bind) for x in subterms(number))
-        if isinstance(unknown, Var | Entry | Call) and closed and relation in _FLIPPED:
+        if isinstance(unknown, Var | Entry | Call) and closed and relation not in ("==", "!="):
             return unknown.name, relation, float(model.evaluate(number, {}).flat[0])
     return None
 

@@ -62,14 +62,16 @@ class Edit:
     parts: tuple[Term, Term]
 
 
-def edits(link: Compare, nearby: Sequence[Term], kinds: Collection[Kind]) -> Iterator[Edit]:
-    """The `nearby` formulas lend their numbers, names and terms."""
+def edits(
+    link: Compare, nearby: Sequence[Term], kinds: Collection[Kind], factors: Sequence[Fraction]
+) -> Iterator[Edit]:
+    """The `nearby` formulas lend their numbers, names and terms. The `factors` are tried beside the usual slips."""
     if link.relations[0] not in ("==", "!="):
         flipped = Compare(link.sides, (MIRRORED[link.relations[0]],))
         yield Edit("relation", flipped, None, (link, flipped))
     found: list[tuple[tuple[bool, int, int], Kind, Path, Term, Term]] = []
     for side in (1, 0):
-        editor = _Editor(link.sides[side], link.sides[1 - side], nearby, "term" in kinds)
+        editor = _Editor(link.sides[side], link.sides[1 - side], nearby, "term" in kinds, factors)
         for path, old, parent, bound in editor.places(link.sides[side], (side,)):
             for kind, new in dict.fromkeys(each for each in editor.of(old, parent, bound) if each[0] in kinds):
                 # A long link has more edits than can be tried, so those that even out its sides do not wait.
@@ -83,7 +85,10 @@ def edits(link: Compare, nearby: Sequence[Term], kinds: Collection[Kind]) -> Ite
 
 
 class _Editor:
-    def __init__(self, side: Term, other: Term, nearby: Sequence[Term], with_terms: bool) -> None:
+    def __init__(
+        self, side: Term, other: Term, nearby: Sequence[Term], with_terms: bool, factors: Sequence[Fraction]
+    ) -> None:
+        self.factors = factors
         own, theirs = set(subterms(side)), list(dict.fromkeys(subterms(other)))
         self.shared, self.lacking = own.intersection(theirs), set(theirs) - own
         self.numbers = [part for part in theirs if isinstance(part, Num)]
@@ -151,6 +156,7 @@ class _Editor:
                 yield "sign", Op("neg", (term,))
                 is_power = isinstance(parent, Op) and parent.name == "^"  # Dropping an exponent is an edit of its own.
                 changed = [value + 1, value - 1, 2 * value, value / 2, value + 2, value - 2, 4 * value, value / 4]
+                changed += [value * each**power for each in self.factors for power in (1, -1)]
                 changed += [each.value for each in (*self.numbers, *self.copied)]
                 yield from (
                     ("constant", rational(new))
@@ -194,6 +200,7 @@ class _Editor:
             for number in dict.fromkeys((_TWO, *(each for each in self.numbers if each.value not in (0, 1)))):
                 yield "constant", Op("*", (number, term))
                 yield "constant", Op("/", (term, number))
+            yield from (("constant", Op("*", (rational(each), term))) for each in self.factors)
             for piece in self.pieces:
                 if as_fraction(piece) is None and size(piece) <= 5:
                     yield "term", Op("*", (piece, term))

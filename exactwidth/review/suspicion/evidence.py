@@ -9,7 +9,7 @@ from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.excuses import has_foregone_event, holds_if_normalised, is_rounding
-from exactwidth.review.suspicion.repairs import MOST_REPAIRS, FailingLink, Surroundings, Weight
+from exactwidth.review.suspicion.repairs import FailingLink, Mend, Surroundings, Weight
 from proofs_check.kernel.terms import Compare, Term
 
 
@@ -36,29 +36,29 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
     ):
         return None
     case = FailingLink(link, reasoner, around, reason_about)
-    repairs = sorted(case.repairs(), key=lambda pair: -pair[0])[:MOST_REPAIRS]
-    if has_foregone_event(link, whole):
-        repairs = [(weight, edit) for weight, edit in repairs if edit.side is not None]
-    if repairs and holds_if_normalised(case.trial, repairs[0][1]):
+    mends = case.mends()
+    if mends and has_foregone_event(link, whole):
+        mends = [each for each in mends if each.edit.side is not None]
+    if mends and holds_if_normalised(mends[0].trial, mends[0].edit):
         return None
-    for weight, edit in repairs:
-        if proof := reason_about(edit.link).prove():
-            what = "the other direction" if edit.kind == "relation" else f"a change of one {edit.kind}"
-            return Evidence(weight, f"it fails, and {what} makes it provable", edit, proof)
+    for mend in mends:
+        if proof := reason_about(mend.edit.link).prove():
+            what = "the other direction" if mend.edit.side is None else f"a change of one {mend.edit.kind}"
+            return Evidence(mend.weight, f"it fails, and {what} makes it provable", mend.edit, proof)
     if not names(link) and whole.tally.fails:
         return Evidence(Weight.SURE, "it is false as a matter of arithmetic")
     if around.oddity:
         return Evidence(Weight.FAIR, f"it fails, and {around.oddity}", is_shape=True)
-    return None if around.stands_alone else _unproved(case, repairs)
+    return None if around.stands_alone else _unproved(case, mends)
 
 
-def _unproved(case: FailingLink, repairs: list[tuple[int, Edit]]) -> Evidence | None:
+def _unproved(case: FailingLink, mends: list[Mend]) -> Evidence | None:
     """What the samples show of a step of a chain for which no repair could be proved."""
     if not case.everywhere:
         return None
     if case.is_equation and case.is_mirrored():
         return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
-    for weight, edit in repairs:
+    for weight, edit in ((each.weight, each.edit) for each in mends):
         if edit.side is None and case.is_closed and case.fails_at_all_scales:
             return Evidence(Weight.FAIR, "it fails at every scale, and the other direction holds in every sample", edit)
         if edit.side is not None and weight >= Weight.GOOD:

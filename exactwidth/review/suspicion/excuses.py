@@ -9,7 +9,7 @@ from exactwidth.review.arguing.matching import Atom, atoms
 from exactwidth.review.arguing.proving import Trial
 from exactwidth.review.sampling.fitting import Samples
 from exactwidth.review.suspicion.edits import Edit
-from exactwidth.review.suspicion.repairs import operator_of
+from exactwidth.review.suspicion.repairs import operator_of, tally_of
 from proofs_check.api.terms import ONE, ZERO, as_fraction, compare, op
 from proofs_check.kernel.terms import Compare, Op, Term, Var, map_children, rational, subterms
 
@@ -26,7 +26,7 @@ def is_rounding(link: Compare, whole: Trial) -> bool:
             units = (Fraction(1, 10**digits) for digits in range(1, 30))
             unit = next((unit for unit in units if (value / unit).denominator == 1), Fraction(0))
             close = compare(op("abs", op("-", side, other)), "<", rational(unit))
-            return whole.samples.tally(whole.argument.unfolded(close)).holds
+            return tally_of(close, whole).holds
     return False
 
 
@@ -45,7 +45,7 @@ def has_foregone_event(link: Compare, whole: Trial) -> bool:
     """
     weighing = [side for side in link.sides if any(operator_of(part) in ("prob", "if") for part in subterms(side))]
     extremes = (compare(side, "==", value) for side in weighing for value in (ZERO, ONE))
-    return any(whole.samples.tally(whole.argument.unfolded(each)).holds for each in extremes)
+    return any(tally_of(each, whole).holds for each in extremes)
 
 
 def holds_if_normalised(trial: Trial, repair: Edit) -> bool:

@@ -6,7 +6,7 @@ constant would make no difference, which is absurd; but two names could well be 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -18,14 +18,14 @@ from exactwidth.review.arguing.matching import Atom, atoms, names
 from exactwidth.review.arguing.proving import Reasoner, Trial
 from exactwidth.review.sampling.fitting import ENOUGH, Samples, Tally
 from exactwidth.review.suspicion.edits import KINDS, Edit, Kind, edits
-from proofs_check.api.terms import ONE, ZERO, compare, op, size
+from proofs_check.api.terms import ONE, ZERO, compare, op, size, summands
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, rational, subterms
 
 #: Edits are tried until they number this many, or their sizes add up to that.
 _MOST_EDITS, _EDITING_WORK = 900, 60_000
 _MOST_STRANGERS = 2
 _NEAREST = 4
-MOST_REPAIRS, _MOST_TRIALS = 3, 2
+_MOST_MENDS, _MOST_TRIALS = 3, 2
 #: The share of samples in which a link must fail to be false "almost everywhere". An equation holds only by chance,
 #: as where a fact was made tight, unless it is constant in pieces.
 _NEARLY_ALL, _MOSTLY, _OFTEN = 0.85, 0.55, 0.25
@@ -69,56 +69,60 @@ class Surroundings:
         return not self.neighbours and not self.follows
 
 
+@dataclass(frozen=True)
+class Mend:
+    """The edited link holds in the samples of the `trial`."""
+
+    weight: int
+    edit: Edit
+    trial: Trial
+
+
 class FailingLink:
+    """It fails `everywhere` if it does in nearly all samples, and `is_closed` if its sides have the same unknowns."""
+
     def __init__(
         self, link: Compare, reasoner: Reasoner, around: Surroundings, reason_about: Callable[[Term], Reasoner]
     ) -> None:
         self.link, self.whole, self.around, self.reason_about = link, reasoner.whole, around, reason_about
         self.unfolded, self.effort = self.whole.argument.unfolded, reasoner.effort
-        nearest = reasoner.of_kind("line")[:1]
         # A function's formula is written out for the link's arguments only, and is lost to an edit of those.
         plain = [each for each in reasoner.direct if each.statement and isinstance(children(each.statement)[0], Var)]
-        self.bare, *_, self.defined = (
-            reasoner.trial(reasoner.choice(each)) for each in ((), nearest, plain, reasoner.direct)
-        )
-        # A fact that does not belong may hide what the others show, so the edits are tried where least is left over.
-        failing = {each.argument.claim: each for each in reasoner.trials if each.tally.failing >= ENOUGH}
-        best = sorted(
-            failing.values(),
-            key=lambda each: (
-                _strangers(each),
-                -len(each.grounds) * (each is self.whole),
-                size(each.argument.claim.conclusion),
-            ),
-        )
-        best = [each for each in best if _strangers(each) <= _MOST_STRANGERS][:_MOST_TRIALS]
-        self.trial, self.trials = (
-            self.whole,
-            best or ([self.whole] if _strangers(self.whole) <= _MOST_STRANGERS else []),
-        )
+        choices = ((), reasoner.of_kind("line")[:1], plain, reasoner.direct)
+        self.bare, *_, self.defined = (reasoner.trial(reasoner.choice(each)) for each in choices)
+        self.trials = _plainest(reasoner)
         self.is_equation = link.relations == ("==",)
         flat = any(operator_of(part) in _FLAT for part in subterms(link))
         least = _NEARLY_ALL if not self.is_equation else _OFTEN if flat else _MOSTLY
-        self.has_cases = any(operator_of(part) in (*_FLAT, "abs") for part in subterms(self.unfolded(link)))
         self.everywhere = _failing(self.whole.tally) >= least
+        self.has_cases = any(operator_of(part) in (*_FLAT, "abs") for part in subterms(self.unfolded(link)))
         self.is_closed = any(
             _unknowns(left) == _unknowns(right) for left, right in (link.sides, children(self.unfolded(link)))
         )
 
-    def tally(self, statement: Term) -> Tally:
-        return self.trial.samples.tally(self.trial.argument.unfolded(statement))
-
-    def repairs(self) -> Iterator[tuple[int, Edit]]:
-        """The edits that mend the link in the samples and would be evidence, with their weights."""
-        work, found = sum(size(each.argument.claim.conclusion) for each in self.trials), 0
-        for edit in islice(
-            edits(self.link, self.others, self.kinds), min(_MOST_EDITS, _EDITING_WORK // work) if work else 1
-        ):
+    def mends(self) -> list[Mend]:
+        """The few best edits that mend the link in the samples and would be evidence."""
+        work = sum(size(each.argument.claim.conclusion) for each in self.trials)
+        most = min(_MOST_EDITS, _EDITING_WORK // work) if work else 1
+        found: list[Mend] = []
+        for edit in islice(edits(self.link, self.others, self.kinds, self.factors), most):
             self.effort.deadline.check()
-            if self.mends(edit) and (weight := self.weight(edit)):
-                yield weight - Weight.DOUBT * self.around.doubtful, edit
-                if weight >= Weight.STRONG or (found := found + 1) > MOST_REPAIRS:
-                    return
+            if (trial := self.mended_in(edit)) and (weight := self.weight(edit, trial)):
+                found.append(Mend(weight - Weight.DOUBT * self.around.doubtful, edit, trial))
+                if weight >= Weight.STRONG or len(found) > _MOST_MENDS:
+                    break
+        return sorted(found, key=lambda each: -each.weight)[:_MOST_MENDS]
+
+    @property
+    def factors(self) -> list[Fraction]:
+        """The numbers by which one term of an equation falls short, in all the samples alike."""
+        found = []
+        for trial in self.trials if self.is_equation else ():
+            for side, other in (self.link.sides, self.link.sides[::-1]):
+                for sign, term in summands(side):
+                    excess = trial.samples.constant(trial.argument.unfolded(op("/", op("-", other, side), term)))
+                    found += [1 + sign * excess] if excess else []
+        return [each for each in dict.fromkeys(found) if each > 0]
 
     @property
     def kinds(self) -> Sequence[Kind]:
@@ -129,18 +133,13 @@ class FailingLink:
             return [kind for kind in KINDS if kind != "term" or self.is_equation]
         return _TELLING
 
-    def mends(self, edit: Edit) -> bool:
-        """If it does, `trial` is one in which it does."""
-        if edit.side is None:
-            turned = self.whole.samples.tally(self.unfolded(edit.link))
-            return _failing(turned) <= 1 - _NEARLY_ALL and (
-                any(_holds(edit.link, each) for each in self.trials) or self.reason_about(edit.link).is_promising()
-            )
-        for trial in self.trials:
-            if _holds(edit.link, trial):
-                self.trial = trial
-                return not self.whole.samples.tally(self.unfolded(edit.link)).fails
-        return False
+    def mended_in(self, edit: Edit) -> Trial | None:
+        trial = next((each for each in self.trials if _holds(edit.link, each)), None)
+        if edit.side is not None:
+            return trial if trial and not tally_of(edit.link, self.whole).fails else None
+        if _failing(tally_of(edit.link, self.whole)) > 1 - _NEARLY_ALL:
+            return None
+        return self.whole if trial or self.reason_about(edit.link).is_promising() else None
 
     @property
     def others(self) -> list[Term]:
@@ -149,10 +148,10 @@ class FailingLink:
         defining = [each.statement for each in self.defined.grounds if each.kind == "definition" and each.statement]
         return [*(neighbour for neighbour, _ in self.around.neighbours), *lines[:1], *defining[:_NEAREST]]
 
-    def weight(self, edit: Edit) -> Weight:
+    def weight(self, edit: Edit, trial: Trial) -> Weight:
         if self.is_equation:
             return self.of_equation(edit)
-        weight = self.of_inequality(edit)
+        weight = self.of_inequality(edit, trial)
         if weight and self.around.stands_alone and not (self.needs_no_line(edit.link) or self.restates_fact(edit.link)):
             return Weight.NONE  # A formula that merely clashes with an earlier one belongs to another case.
         return weight
@@ -172,7 +171,7 @@ class FailingLink:
             return Weight.NONE  # A product of matrices may cancel in many ways.
         return Weight.FAIR if not _may_vanish(edit) and (self.is_closed or self.is_carried(edit)) else Weight.NONE
 
-    def of_inequality(self, edit: Edit) -> Weight:
+    def of_inequality(self, edit: Edit, trial: Trial) -> Weight:
         if edit.side is None:
             return Weight.NONE if self.is_one_case(edit.link) else Weight.STRONG
         if self.around.follows and edit.kind in ("variable", "term") and _holds(edit.link, self.bare):
@@ -180,8 +179,8 @@ class FailingLink:
         slack = op("abs", op("-", *edit.link.sides))
         change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
         near = compare(slack, "<", op("*", rational(_NEARLY_TIGHT), change))
-        equal = self.tally(compare(edit.link.sides[0], "==", edit.link.sides[1]))
-        if not self.tally(near).holding:  # A loose inequality is mended by any large constant.
+        equal = tally_of(compare(edit.link.sides[0], "==", edit.link.sides[1]), trial)
+        if not tally_of(near, trial).holding:  # A loose inequality is mended by any large constant.
             return Weight.WEAK if self.around.follows and equal.holding and edit.kind == "variable" else Weight.NONE
         telling = edit.kind in _TELLING
         if self.around.follows and self.restates_fact(edit.link):
@@ -279,8 +278,23 @@ def operator_of(term: Term) -> str:
     return term.name if isinstance(term, Op) else term.kind if isinstance(term, Bind) else ""
 
 
+def tally_of(statement: Term, trial: Trial) -> Tally:
+    return trial.samples.tally(trial.argument.unfolded(statement))
+
+
 def _holds(statement: Term, trial: Trial) -> bool:
-    return trial.samples.tally(trial.argument.unfolded(statement)).holds
+    return tally_of(statement, trial).holds
+
+
+def _plainest(reasoner: Reasoner) -> list[Trial]:
+    """The failing trials in which least is left over. A fact that does not belong may hide what the others show."""
+
+    def order(trial: Trial) -> tuple[int, bool, int]:
+        return _strangers(trial), not (trial is reasoner.whole and trial.grounds), size(trial.argument.claim.conclusion)
+
+    failing = {each.argument.claim: each for each in reasoner.trials if each.tally.failing >= ENOUGH}
+    best = [each for each in sorted(failing.values(), key=order) if _strangers(each) <= _MOST_STRANGERS]
+    return best[:_MOST_TRIALS] or [each for each in [reasoner.whole] if _strangers(each) <= _MOST_STRANGERS]
 
 
 def _strangers(trial: Trial) -> int:

@@ -1,6 +1,7 @@
 """The samples against known identities, each with a false twin, and hypotheses that random values would not meet."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -47,6 +48,16 @@ def test_the_samples_meet_the_hypotheses_and_no_more(follows, too_much, facts):
     assert tally(too_much, *facts).fails
 
 
+@pytest.mark.parametrize(("link", "value"), [(r"x = (3a + 3b) / (7a + 7b)", Fraction(3, 7)), ("x = a / b", None)])
+def test_a_constant_is_recognised(link, value):
+    claim = read_link(link, ()).claim
+    assert Samples(claim, ()).constant(claim.conclusion.sides[1]) == value
+
+
 def test_hypotheses_that_contradict_each_other_are_reported():
     claim = read_link("a = b", ("a < b", r"b \le a")).claim
     assert Samples(claim, claim.given).unmet
+
+
+def test_an_equation_is_not_met_by_shrinking_its_sides_to_nothing():
+    assert tally("p + q = 1", "a > 0", "a = a p + a q").holds

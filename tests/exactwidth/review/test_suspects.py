@@ -12,6 +12,7 @@ from exactwidth.review.results import Outcome
     [
         (r"(a + b)^2 = a^2 - 2ab + b^2", r"(a + b)^2 = a^2 + 2ab + b^2"),
         (r"\half (4x + 2) = 3x + 1", r"\half (4x + 2) = 2x + 1"),
+        (r"(3x + 1)^2 = 17x^2 + 6x + 1", r"(3x + 1)^2 = 9x^2 + 6x + 1"),
         (r"x^3 \cdot x^2 = x^6", r"x^3 \cdot x^2 = x^5"),
         (r"1 + x \geq e^x", r"1 + x \leq e^x"),
         (r"\half + b u + b (u - 2v) = \half + b(u - v)", r"\half + b u + b (u - 2v) = \half + 2b(u - v)"),
