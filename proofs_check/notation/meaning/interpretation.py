@@ -1,7 +1,7 @@
 """From the forms of a conclusion and its hypotheses to a well-sorted claim."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofs_check.errors import InputError
 from proofs_check.kernel.terms import (
@@ -92,6 +92,8 @@ def interpret(forms: Sequence[Term], scope: Scope, said: Declarations, statement
     terms = [None if at and idle[at] else term for at, term in enumerate(built)]
     given = [*(term for term in terms[1:] if term is not None), *builder.extra, *_dimension(builder)]
     claim = _claim(built[0], given, builder, random, _aliases(flat, builder, built))
+    if randomness.levels:
+        claim = replace(claim, random=tuple(name for name in claim.random if name not in randomness.levels))
     return Interpretation(claim, tuple(terms[:count]), {name: frozenset(bases) for name, bases in naming.bases.items()})
 
 

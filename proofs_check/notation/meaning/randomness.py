@@ -38,6 +38,7 @@ from proofs_check.notation.forms import (
     shaped,
     without_averages,
 )
+from proofs_check.notation.meaning.samples import levels
 from proofs_check.notation.meaning.walking import parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
@@ -124,6 +125,7 @@ class Randomness:
     def __init__(self, forms: Sequence[Term], scope: Scope, declared: Collection[str], fixed: Collection[str]) -> None:
         self.scope, self.forms = scope, list(forms)
         self.random: set[str] = set(declared)
+        self.levels: set[str] = set()  # constants with the letter of a random process, as `s` is beside `s_t`
         self.laws: list[Term] = []  # what the subscripts say of the laws
         signs = ("?under", "distributed", *AVERAGES)
         nodes = [node for form in forms for node in subterms(form) if isinstance(node, Op) and node.name in signs]
@@ -146,6 +148,9 @@ class Randomness:
             self._resolve_subscripts()
         for drawn in (children(node)[0] for node in nodes if is_op(node, "distributed")):
             self.random.update([head_name(drawn)] if head_name(drawn) else _drawn_parts(drawn))
+        if scope.lenient:
+            self.levels = levels(self.forms) & self.constant - self.random
+            self.constant -= self.levels
         if not declared or scope.lenient:
             self._infer(insist=subscripted or scope.lenient)
         else:

@@ -183,7 +183,7 @@ def test_a_member_is_drawn_with_its_sample_if_nothing_else_of_that_shows(law, bo
     assert (left == right) == same
 
 
-@pytest.mark.parametrize("rest", [r"C \sum_{i=1}^n g(x, i)", r"\max_z g(x, z)"])
+@pytest.mark.parametrize("rest", [r"C \sum_{i=1}^n g(x, i)", r"\max_z g(x, z)", r"\mathbb{E}_{y \sim P(x)} y"])
 def test_a_minimum_covers_a_later_operator_that_holds_its_variable(rest):
     assert isinstance(read_link(rf"\min_x f(x) + {rest} \le 1").claim.conclusion.sides[0], Bind)
 
@@ -192,6 +192,15 @@ def test_a_minimum_covers_a_later_operator_that_holds_its_variable(rest):
 def test_a_vector_is_bounded_entry_by_entry(fact):
     ((stated,),) = read_link(r"\|A x - b\| \le \operatorname{tr} A", [fact]).facts
     assert to_plain(stated).startswith("all(coordinate(")
+
+
+@pytest.mark.parametrize("rest", [r"\int_0^1 g(x) dx", r"\lim_{x \to 0} g(x)", r"2 (\mathrm{Var}_{x \sim P} x)"])
+def test_a_minimum_ends_before_an_operator_that_binds_its_letter(rest):
+    assert not isinstance(read_link(rf"\min_x f(x) + {rest} \le 1").claim.conclusion.sides[0], Bind)
+
+
+def test_a_process_is_random_beside_the_constant_of_its_letter():
+    assert read_link(r"\mathbb{E}[r(s_t, a_t) \mid s_0 = s] = V(s)").claim.random == ("a", "s_seq")
 
 
 def test_a_pair_that_is_drawn_makes_only_its_members_random():

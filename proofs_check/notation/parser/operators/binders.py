@@ -10,7 +10,7 @@ from proofs_check.notation import limits
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
 from proofs_check.notation.parser.operators.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
 from proofs_check.notation.parser.operators.suppressed import depending
-from proofs_check.notation.parser.usage import free_letters, is_big_operator
+from proofs_check.notation.parser.usage import is_big_operator
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import BIG_SIGNS, Row, has, leaves, spell, split
@@ -215,12 +215,19 @@ class Binders(Ranges):
         return has(head, ("_",)) and not has(head, RELATION_SIGNS) and bool(tail) and tail[0].text != head[0].text
 
 
-def _unbound_letters(addend: Row) -> set[str]:
-    r"""The letters that the addend does not bind, as `x` in `\lambda \sum_i g_i(x)`."""
-    if any(token.style == "bb" and token.text in "EP" for token in addend) and has(addend, ("_",)):
-        return set()
-    at = next((at for at in range(len(addend)) if is_big_operator(addend, at)), len(addend))
-    if has(addend, ("∫",)) or not has(addend[at + 1 : at + 2], ("_",)):
-        return free_letters(addend)
-    own = {token.text for token in leaves(addend[at + 2 : at + 3])}
-    return free_letters(addend[:at]) | (_unbound_letters(addend[at + 3 :]) - own)
+def _unbound_letters(row: Row) -> set[str]:
+    r"""The letters that an addend surely does not bind, as `x` in `\lambda \sum_i g_i(x)`."""
+    found, own = set[str](), set[str]()
+    for at, token in enumerate(row):
+        below = row[at + 2].items if has(row[at + 1 : at + 2], ("_",)) and at + 2 < len(row) else ()
+        differential = [each for each in range(at, len(row)) if row[each].text == "d"] if token.kind == "∫" else []
+        if is_big_operator(row, at) and not (differential or (below and token.kind != "∫")):
+            break
+        averages = (token.style == "bb" and token.text in "EPV") or token.text in ("Pr", "Var", "Cov", "E")
+        if differential:
+            own.update(each.text for each in leaves(row[differential[0] :]))
+        elif is_big_operator(row, at) or has(below, ("sim", "to", "in")) or (averages and spell(below) not in "tk"):
+            drawn = [split(piece, ("sim",))[0][0] for piece in split(below, (",",))[0]]
+            own.update(each.text for piece in drawn for each in leaves(piece))
+        found |= ({token.text} if token.kind == "name" else _unbound_letters(token.items)) - own
+    return found

@@ -202,6 +202,8 @@ class Names(Scripts):
             told = scope.context.is_function(symbol.key)
             if computed or told is not None:
                 return bool(told) and not computed
+            if symbol.subscript and first.text not in SCALAR_LETTERS and _STEP.fullmatch(spell(group.items)):
+                return True
         if symbol.key in usage.called or _is_customary(first):
             return True
         if several := not self.lenient and _is_seldom_factor(symbol, usage.arguments.get(symbol.key, ())):
