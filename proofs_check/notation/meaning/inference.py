@@ -33,6 +33,7 @@ from proofs_check.notation.meaning.walking import Bound, Use, factors_of, parts_
 from proofs_check.notation.parser.scope import Scope
 
 VECTOR_LETTERS = ("x", "w", "u", "v", "g", "z", "theta")
+_COEFFICIENTS = ("alpha", "beta", "delta", "epsilon", "lambda")
 
 
 def _is_arithmetic(form: Term) -> bool:
@@ -185,6 +186,9 @@ class Inference(Sorts):
                     self._want(factor, sort, max(rank, Rank.ALIKE if sole else Rank.FACTOR), bound)
             return
         likely = [factor for factor in unknown if not _is_scalar_letter(factor)]
+        acted_on = self.scope.lenient and sort == "vector" and len(factors) > 1 and is_capital(factors[-2])
+        if acted_on and factors[-1] in unknown and letter(head_name(factors[-1])) in _COEFFICIENTS:
+            likely = factors[-1:]  # A number would stand first.
         rank = Rank.CUSTOM if self.scope.lenient and not likely else rank
         likely = likely or unknown
         customary = [factor for factor in likely if letter(head_name(factor)) in VECTOR_LETTERS]

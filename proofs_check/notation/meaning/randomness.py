@@ -38,7 +38,7 @@ from proofs_check.notation.forms import (
     shaped,
     without_averages,
 )
-from proofs_check.notation.meaning.samples import levels
+from proofs_check.notation.meaning.samples import levels, processes
 from proofs_check.notation.meaning.walking import parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
@@ -113,6 +113,7 @@ def _is_estimate(name: str) -> bool:
 def _suspects(names: _Names, constant: Collection[str]) -> list[str]:
     """The names on which a body that shows no randomness is likeliest to depend."""
     values = [name for name in names.values if name not in names.indices]
+    values = [name for name in values if not name.endswith("_star")] or values
     unsettled = [name for name in (*values, *names.functions) if name not in constant]
     customary = [name for name in values if name[0].isupper() or _is_estimate(name)]
     customary += [name for name in names.functions if _is_estimate(name)]
@@ -149,8 +150,11 @@ class Randomness:
         for drawn in (children(node)[0] for node in nodes if is_op(node, "distributed")):
             self.random.update([head_name(drawn)] if head_name(drawn) else _drawn_parts(drawn))
         if scope.lenient:
-            self.levels = levels(self.forms) & self.constant - self.random
-            self.constant -= self.levels
+            moving = processes(self.forms[0]) & self.constant - self.random
+            bare = {node.name for node, _ in walk(self.forms) if isinstance(node, Var)}
+            self.levels = levels(moving & bare, self.forms[1:])
+            self.constant -= moving
+            self.random |= moving
         if not declared or scope.lenient:
             self._infer(insist=subscripted or scope.lenient)
         else:

@@ -3,23 +3,37 @@
 from collections.abc import Sequence
 
 from proofs_check.kernel.terms import Compare, Op, Term, Var, children, map_children, subterms
-from proofs_check.notation.forms import AVERAGES, head_name, is_op, mentioned, without_averages
+from proofs_check.notation.forms import AVERAGES, head_name, is_call, is_op, mentioned, without_averages
 from proofs_check.notation.meaning.walking import parts_of, use_of, walk
 from proofs_check.notation.parser.scope import Scope
 
 _STATES = {"s", "a", "x", "y", "z", "w", "g", "theta"}
+_STEPS = {"t", "k", "h", "T", "K"}
+_INDEXED = ("_{#}", "^{#}", "^{(#)}")
 
 
-def levels(forms: Sequence[Term]) -> set[str]:
-    """The names that the conclusion has bare outside its averages, and with a step inside them alone."""
-    outside = {use for node, _ in walk([without_averages(forms[0])]) if (use := use_of(node))}
-    inside = [node for node, _ in walk([node for node in subterms(forms[0]) if is_op(node, *AVERAGES)])]
-    steps = {head_name(node) for node in inside if use_of(node) and mentioned(*parts_of(node)) & {"t", "k", "h"}}
-    processes = {use[0] for node in inside if (use := use_of(node)) and use[1] in ("_{#}", "^{#}", "^{(#)}")}
-    equations = [form for form in forms[1:] if isinstance(form, Compare) and "==" in form.relations]
-    defined = {side for form in equations for side in form.sides}
-    bare = {name for name, template in outside if not template and Var(name) not in defined}
-    return (bare & steps & processes & _STATES) - {name for name, template in outside if template}
+def processes(conclusion: Term) -> set[str]:
+    """The names that are processes inside the averages, and outside them at most bare or at the start, as `x_0` is."""
+    inside = walk([node for node in subterms(conclusion) if is_op(node, *AVERAGES)])
+    later = {
+        head_name(node)
+        for node, _ in walk([without_averages(conclusion)])
+        if (use := use_of(node)) and use[1] and (is_call(use[1]) or mentioned(*parts_of(node)))
+    }
+    return {head_name(node) for node, _ in inside if _is_step(node)} - later
+
+
+def _is_step(form: Term) -> bool:
+    if not (use := use_of(form)) or not use[1]:
+        return False
+    stepped = use[0] in _STATES and use[1] in _INDEXED and bool(mentioned(*parts_of(form)) & _STEPS)
+    return stepped or use == ("T", "_{#}(#)")  # How often an arm was played.
+
+
+def levels(names: set[str], hypotheses: Sequence[Term]) -> set[str]:
+    """Those of the processes' names that are constants where they stand bare, as no equation defines them."""
+    equations = [form for form in hypotheses if isinstance(form, Compare) and "==" in form.relations]
+    return names - {side.name for form in equations for side in form.sides if isinstance(side, Var)}
 
 
 def with_marginals(conclusion: Term, scope: Scope) -> Term:

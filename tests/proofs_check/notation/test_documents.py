@@ -199,8 +199,16 @@ def test_a_minimum_ends_before_an_operator_that_binds_its_letter(rest):
     assert not isinstance(read_link(rf"\min_x f(x) + {rest} \le 1").claim.conclusion.sides[0], Bind)
 
 
-def test_a_process_is_random_beside_the_constant_of_its_letter():
-    assert read_link(r"\mathbb{E}[r(s_t, a_t) \mid s_0 = s] = V(s)").claim.random == ("a", "s_seq")
+@pytest.mark.parametrize(
+    ("latex", "names"),
+    [
+        (r"\mathbb{E}[r(s_t, a_t) \mid s_0 = s] = V(s)", ("a", "s_seq")),
+        (r"\mathbb{E}[\|x_t - x^*\| + Z] \le \|x_0 - x^*\|", ("Z", "x")),
+        (r"\mathbb{E}[T_i(n)] \le T", ("T_of",)),
+    ],
+)
+def test_a_process_is_random_beside_its_start_or_the_constant_of_its_letter(latex, names):
+    assert read_link(latex).claim.random == names
 
 
 def test_a_pair_that_is_drawn_makes_only_its_members_random():
