@@ -80,7 +80,7 @@ def edits(
     for _, kind, path, old, new in sorted(found, key=lambda each: each[0]):
         mended = _with_part(link, path, new)
         assert isinstance(mended, Compare)
-        if new != old and not same(*mended.sides):  # A link that says nothing is not what its author meant.
+        if new != old and not _says_nothing(mended):
             yield Edit(kind, mended, path[0], (old, new))
 
 
@@ -196,7 +196,8 @@ class _Editor:
         if isinstance(parent, Bind) and term is not parent.body:
             return
         if above not in ("*", "/", "neg"):  # A factor of a product may as well stand before all of it.
-            yield "sign", Op("neg", (term,))
+            if not (isinstance(term, Op) and term.name == "neg"):
+                yield "sign", Op("neg", (term,))
             for number in dict.fromkeys((_TWO, *(each for each in self.numbers if each.value not in (0, 1)))):
                 yield "constant", Op("*", (number, term))
                 yield "constant", Op("/", (term, number))
@@ -215,6 +216,12 @@ class _Editor:
             yield "exponent", Op("sqrt", (term,))
             if isinstance(term, Atom) and not (above == "/" and parent and term is children(parent)[1]):
                 yield "exponent", Op("^", (term, rational(Fraction(-1))))
+
+
+def _says_nothing(link: Compare) -> bool:
+    """Whether its sides are the same, or the ends of an integral are. No author meant that."""
+    ends = [part.args for part in subterms(link) if isinstance(part, Op) and part.name == "between"]
+    return any(same(*pair) for pair in (link.sides, *ends))
 
 
 def _sides(term: Term) -> tuple[Term, ...]:
