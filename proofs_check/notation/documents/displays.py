@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from proofs_check.notation.documents.formulas import CACHED, Formula, formula, tree
 from proofs_check.notation.documents.rows import Clause, clauses, without_remarks, words
-from proofs_check.notation.parser.operators.ranges import is_pattern, joined_pieces
+from proofs_check.notation.parser.operators.pieces import is_pattern, joined_pieces
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import Row, has, spell, split

@@ -44,13 +44,21 @@ def without_remarks(row: Row) -> tuple[list[Token], list[Row]]:
         lead = token.kind == "prose" and not written and has(later[:1], RELATION_SIGNS)
         if lead and (len(token.text) > _LONGEST_NAME or token.text.endswith((",", ":"))):
             remarks.append((token,))
-        elif not _is_remark(token, apart, apart and kept[-1].kind == "&", complete or not written, last):
+        elif _takes_an_event(kept) or not _is_remark(
+            token, apart, apart and kept[-1].kind == "&", complete or not written, last
+        ):
             kept.append(token)
         elif token.kind != "prose" or _is_closed(token.text) or not written:
             remarks.append((token,))
         else:
             return kept, [*remarks, tuple(tokens[at:])]
     return kept, remarks
+
+
+def _takes_an_event(row: Sequence[Token]) -> bool:
+    r"""Whether the row ends with the sign of `\Pr(\text{it rains})`."""
+    sign = row[-3:-2] if has(row[-2:-1], ("_",)) else row[-1:]
+    return any(each.text in ("Pr", "Prob") or (each.style == "bb" and each.text in "PE1I") for each in sign)
 
 
 def _unbracketed(token: Token) -> Row:

@@ -211,6 +211,7 @@ class Elaboration(Domains):
             self.scope.guess("bars around a matrix are its determinant")
             return Op("determinant", (term,))
         if sort in VALUES:
+            self.scope.misfits += mentioned(inside) if sort == "number" else ()
             tag = self.naming.unknown("{#}" if order else "{}", "number", [order] if order else [], "kind")
             return Op("some_norm", (term, tag))
         return self.unknown("\\lvert #\\rvert", "number", [self.coerce(Sorted(term, sort), "number", inside)]).term

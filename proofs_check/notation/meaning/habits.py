@@ -12,7 +12,7 @@ from proofs_check.notation.symbols import GREEK
 
 _EVENT_LETTERS = ("A", "B", "C", "E", "F", "G")
 #: Beside vectors, it counts for little that one of these is a number elsewhere.
-_OFTEN_MATRICES = ("A", "B", "W", "U", "Phi", "Sigma", "Lambda")
+_SELDOM_NUMBERS = ("A", "B", "W", "U", "Phi", "Sigma", "Lambda", "e_")
 _COMPLEMENT = Var("c")
 
 
@@ -45,7 +45,7 @@ def habits(
         yield from _bold_arguments(nodes, scope)
     shaped = [wish for use in uses for wish in _of_name(use, use in iterates, scope)]
     if any(sort in ("vector", "matrix") for _, _, sort in shaped):
-        shaped = [(rank, use, sort) for rank, use, sort in shaped if sort != "number" or use[0] not in _OFTEN_MATRICES]
+        shaped = [(rank, use, sort) for rank, use, sort in shaped if sort != "number" or use[0] not in _SELDOM_NUMBERS]
     yield from shaped
     if not scope.lenient or all(sort == "number" for _, _, sort in shaped):
         return

@@ -49,7 +49,7 @@ _RANDOM_LETTERS = ("X", "Y", "Z", "W")
 #: Indices and ends of ranges that are random if the document says so.
 _STOPPING_TIMES = ("N", "T", "K", "M", "I", "J", "tau")
 #: With no subscript these are constants, unless the document says otherwise.
-_PARAMETERS = ("n", "m", "d", "T", "K", "t", "lambda", "alpha", "beta", "gamma", "delta", "eta")
+_PARAMETERS = ("n", "m", "c", "d", "T", "K", "t", "lambda", "alpha", "beta", "gamma", "delta", "eta")
 #: Beside its estimate, any other name is a parameter.
 _OBSERVED = (*_RANDOM_LETTERS, "x", "y", "z", "g", "ell", "w", "S", "R", "L", "Q", "V", "f", "h")
 
@@ -225,6 +225,8 @@ class Randomness:
         found |= {name for name in names.values if name in ("mu", "Delta") or name.endswith("_star")}
         found |= {name for name in names.values if f"{name}_hat" in names.values and name not in _OBSERVED}
         found |= {"p", "q", "r"} & {head_name(children(node)[1]) for node in nodes if is_op(node, "^")}
+        limits = [node.condition for node in nodes if isinstance(node, Bind) and isinstance(node.condition, Compare)]
+        found |= {head_name(limit.sides[-1]) for limit in limits if is_op(limit.sides[0], "norm", "some_norm")}
         domains = [(node.kind, head_name(node.domain)) for node in nodes if isinstance(node, Bind)]
         found |= {name for kind, name in domains if name[1:] == "_cal" or (kind == "sup" and name in ("F", "G", "H"))}
         others = {*names.values, *names.functions} - found - self.constant - self._indices

@@ -37,7 +37,8 @@ from proofs_check.notation.forms import (
 from proofs_check.notation.parser.dots import DOTS
 from proofs_check.notation.parser.grammar import Grammar
 from proofs_check.notation.parser.operators.binders import quantified_length
-from proofs_check.notation.parser.operators.ranges import Clause, joined_pieces
+from proofs_check.notation.parser.operators.pieces import joined_pieces
+from proofs_check.notation.parser.operators.ranges import Clause
 from proofs_check.notation.parser.operators.sets import membership
 from proofs_check.notation.parser.usage import is_one_symbol, past_marks
 from proofs_check.notation.symbols import CONSTANTS, RELATION_SIGNS

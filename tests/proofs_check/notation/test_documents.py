@@ -194,8 +194,10 @@ def test_a_vector_is_bounded_entry_by_entry(fact):
     assert to_plain(stated).startswith("all(coordinate(")
 
 
-@pytest.mark.parametrize("rest", [r"\int_0^1 g(x) dx", r"\lim_{x \to 0} g(x)", r"2 (\mathrm{Var}_{x \sim P} x)"])
-def test_a_minimum_ends_before_an_operator_that_binds_its_letter(rest):
+@pytest.mark.parametrize(
+    "rest", [r"\int_0^1 g(x) dx", r"\lim_{x \to 0} x", "x^* + x'", r"2 (\mathrm{Var}_{x \sim P} x)"]
+)
+def test_a_minimum_ends_before_a_term_in_which_its_letter_is_another_name(rest):
     assert not isinstance(read_link(rf"\min_x f(x) + {rest} \le 1").claim.conclusion.sides[0], Bind)
 
 
@@ -209,6 +211,18 @@ def test_a_minimum_ends_before_an_operator_that_binds_its_letter(rest):
 )
 def test_a_process_is_random_beside_its_start_or_the_constant_of_its_letter(latex, names):
     assert read_link(latex).claim.random == names
+
+
+def test_the_words_of_an_event_are_no_remark():
+    assert not split_display(r"p = \mathbb{P}(\text{it rains today})").remarks
+
+
+def test_a_constraint_may_stand_before_the_variable():
+    assert read_link(r"\min_{A x = b, x \ge 0} c^\top x \le 1").claim.conclusion.sides[0].variable == "x"
+
+
+def test_the_size_of_a_sample_does_not_vary_under_a_supremum():
+    assert "1/n*sum" in to_plain(read_link(r"\sup_f \frac1n \sum_{i=1}^n h(x_i) \le 1").claim.conclusion)
 
 
 def test_a_pair_that_is_drawn_makes_only_its_members_random():

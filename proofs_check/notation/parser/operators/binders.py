@@ -8,7 +8,8 @@ from proofs_check.kernel.terms import Bind, Op, Term, Var, free_variables, subte
 from proofs_check.kernel.vocabulary import BINDERS
 from proofs_check.notation import limits
 from proofs_check.notation.forms import HIDDEN, INDEX_LETTERS, head_name, is_op, letter, mentioned, unnamed
-from proofs_check.notation.parser.operators.ranges import COUNTING, RANGE, Clause, Ranges, is_pattern, joined_pieces
+from proofs_check.notation.parser.operators.pieces import is_pattern, joined_pieces
+from proofs_check.notation.parser.operators.ranges import COUNTING, RANGE, Clause, Ranges
 from proofs_check.notation.parser.operators.suppressed import depending
 from proofs_check.notation.parser.usage import is_big_operator
 from proofs_check.notation.symbols import RELATION_SIGNS
@@ -99,7 +100,8 @@ class Binders(Ranges):
             marked = letter(name) == letter(head_name(clause.pattern)) or name.endswith("_dot")
             return name not in scope.definitions and (not adds or marked or worded(name) or self._names_function(name))
 
-        restored = depending(body, clause.pattern, {*self.bound, *variables}, varies)
+        ends = [node for node in subterms(body) if is_op(node, "range")] if self.lenient else []
+        restored = depending(body, clause.pattern, {*self.bound, *variables, *mentioned(*ends) & {"n", "m"}}, varies)
         variable = scope.spellings.get(clause.variable, clause.variable)
         if HIDDEN in repr(restored):
             scope.guess(f"what stands under the {kind.lstrip('?')} depends on {variable} without showing it")
@@ -229,5 +231,7 @@ def _unbound_letters(row: Row) -> set[str]:
         elif is_big_operator(row, at) or has(below, ("sim", "to", "in")) or (averages and spell(below) not in "tk"):
             drawn = [split(piece, ("sim",))[0][0] for piece in split(below, (",",))[0]]
             own.update(each.text for piece in drawn for each in leaves(piece))
-        found |= ({token.text} if token.kind == "name" else _unbound_letters(token.items)) - own
+        starred = has(row[at + 1 : at + 2], ("^",)) and spell(row[at + 2 : at + 3]) == "{\\ast}"
+        if not (starred or has(row[at + 1 : at + 2], ("'",))):  # `x'` and `x^*` are other names.
+            found |= ({token.text} if token.kind == "name" else _unbound_letters(token.items)) - own
     return found

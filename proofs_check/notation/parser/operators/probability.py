@@ -16,7 +16,7 @@ from proofs_check.notation.forms import (
     shaped,
 )
 from proofs_check.notation.parser.operators.binders import Binders, product_of
-from proofs_check.notation.parser.operators.ranges import is_pattern
+from proofs_check.notation.parser.operators.pieces import is_pattern
 from proofs_check.notation.parser.symbols.flat_names import flat
 from proofs_check.notation.parser.symbols.names import CALL_BRACKETS
 from proofs_check.notation.parser.usage import is_one_symbol, is_step, past_marks, use_key

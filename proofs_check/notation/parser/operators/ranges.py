@@ -34,15 +34,15 @@ from proofs_check.notation.forms import (
     shaped,
     unnamed,
 )
+from proofs_check.notation.parser.operators.pieces import RISING, arranged, is_pattern, joined_pieces
 from proofs_check.notation.parser.operators.sets import Sets, as_range, opened
-from proofs_check.notation.parser.usage import free_letters, is_one_symbol, is_step
+from proofs_check.notation.parser.usage import free_letters
 from proofs_check.notation.symbols import RELATION_SIGNS
 from proofs_check.notation.tokens.plain import Token
 from proofs_check.notation.tokens.tree import Row, has, leaves, split
 
 RANGE = "give both ends of the range, as in \\sum_{i=1}^{k} or sum(... for i in 1..k)"
 COUNTING = ("sum", "prod", "?union", "?intersection")
-_RISING = ("<", "<=")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,45 +69,6 @@ def _is_leading(side: Row) -> bool:
     return kinds == ["name"] or (kinds == ["name", "("] and [each.kind for each in side[1].items] == ["number"])
 
 
-def is_pattern(row: Row) -> bool:
-    if len(row) == 1 and row[0].kind == "(":
-        pieces = split(row[0].items, (",",))[0]
-        return len(pieces) > 1 and all(map(is_pattern, pieces))
-    raised = has(row[-2:-1], ("^",)) and is_step(row[-1].items)
-    return is_one_symbol(row[:-2] if raised else row)
-
-
-def _by_factor(piece: Row) -> list[Row]:
-    r"""`s \in S` and `a \in A` for `(s, a) \in S \times A`."""
-    if len(piece) < 3 or (piece[0].kind, piece[1].kind) != ("(", "in"):
-        return [piece]
-    names, (sets, signs) = split(piece[0].items, (",",))[0], split(piece[2:], ("*", "setminus", "cup", "cap"))
-    if len(names) != len(sets) or {sign.text for sign in signs} != {"×"}:
-        return [piece]
-    return [(*name, piece[1], *domain) for name, domain in zip(names, sets, strict=True)]
-
-
-def joined_pieces(row: Row) -> list[Row]:
-    r"""The row cut at its commas, but for those of `i = 1, \dots, n` and `1 \le i, j \le n`."""
-    pieces, commas = split(row, (",", ";", "and", "gap"))
-    joined: list[Row] = []
-    for at, piece in enumerate(pieces):
-        last = joined[-1] if joined else ()
-        ahead = next((later for later in pieces[at:] if has(later, ("…", *RELATION_SIGNS))), ())
-        dotted = has(last, ("==",)) and not has(piece, RELATION_SIGNS)
-        dotted = dotted and (last[-1].kind == "…" or (has(ahead, ("…",)) and not has(ahead, RELATION_SIGNS)))
-        listed = has(last, ("==",)) and last[-1].kind == "number" and [token.kind for token in piece] == ["number"]
-        sides, signs = split(last, RELATION_SIGNS)
-        open_chain = len(signs) == 1 and signs[0].kind in _RISING and sides[0][:1] and sides[0][0].kind == "number"
-        closes = [sign.kind in _RISING for sign in split(ahead, RELATION_SIGNS)[1]] == [True]
-        shared = open_chain and closes and is_one_symbol(split(piece, RELATION_SIGNS)[0][0])
-        if piece and (dotted or listed or shared):
-            joined[-1] = (*last, commas[at - 1], *piece)
-        elif piece:
-            joined.append(piece)
-    return joined
-
-
 class Ranges(Sets):
     def pattern(self, row: Row) -> tuple[Term, str]:
         """The variable that is being bound, and its name."""
@@ -131,7 +92,7 @@ class Ranges(Sets):
         clauses: list[Clause] = []
         waiting: list[tuple[Term, str]] = []
         apart = self.lenient and kind in ("sum", "prod", "min", "max", "sup", "inf")
-        for piece in (each for whole in joined_pieces(head) for each in (_by_factor(whole) if apart else [whole])):
+        for piece in arranged(joined_pieces(head)) if apart else joined_pieces(head):
             if waiting and any(token.kind == ";" and token.end <= piece[0].start for token in head):
                 clauses, waiting = [*clauses, *(Clause(*each, self._usual(kind, each[1])) for each in waiting)], []
             if is_pattern(piece):
@@ -184,7 +145,7 @@ class Ranges(Sets):
             return is_pattern(side) and not (len(side) == 1 and side[0].kind == "name" and side[0].text in taken)
 
         middle = [part for side in sides[1:-1] for part in split(side, (",",))[0]]
-        rising = set(relations[:1] + relations[-1:]) <= set(_RISING) and set(relations) <= {*_RISING, "!="}
+        rising = set(relations[:1] + relations[-1:]) <= set(RISING) and set(relations) <= {*RISING, "!="}
         if middle and rising and all(map(is_new, middle)):
             return self._chain(kind, sides, relations)
         if not relations or not is_new(sides[0]):

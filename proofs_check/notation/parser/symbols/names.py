@@ -179,6 +179,8 @@ class Names(Scripts):
         inside = [token.kind for token in group.items]
         if evident and has(group.items, (*DIVIDERS, *RELATION_SIGNS)):
             return True
+        if self.lenient and raised and self.peek(1).kind == "_":  # As in σ^2 (P)_{ii}.
+            return False
         if first.text in CONSTANTS and symbol.key.endswith("//") and not (self.lenient and evident):
             multiple = self.at > 1 and self.row[self.at - 2].kind == "number"
             if self.lenient or computed or multiple or symbol.key not in usage.called:
