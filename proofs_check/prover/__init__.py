@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from proofs_check.deadline import Deadline
 from proofs_check.kernel.analysis.orders import is_asymptotic
@@ -16,6 +17,17 @@ __all__ = ["Attempt", "find_proof"]
 #: A scalar claim with binders and unknowns gets the first round of the search beyond scalars, which is quick on routine
 #: steps; then the scalar search, with a share of the time that is left; then the other rounds.
 _GLANCE_SHARE, _LONGEST_GLANCE, _SCALAR_SHARE = 0.5, 1.0, 0.6
+
+
+@lru_cache(maxsize=4)
+def _glances(claim: Claim) -> list[Callable[[Claim, Deadline, bool], Attempt]]:
+    """The searches that get a glance, in order. Once that round has failed, the scalar search is put before it.
+
+    The round starts afresh in each call, while the scalar search goes on from where it stopped.
+    """
+    from proofs_check.prover.structured import attempts as structured
+
+    return [partial(structured.attempt, rounds=1)]
 
 
 def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt:
@@ -34,9 +46,12 @@ def find_proof(claim: Claim, seconds: float, *, strict: bool = False) -> Attempt
     if not any(isinstance(node, Bind) for term in (claim.conclusion, *claim.given) for node in subterms(term)):
         return attempts.attempt(claim, deadline, strict)
     if any(isinstance(node, Entry | Call) for node in subterms(claim.conclusion)):
-        limit = Deadline.after(min(_GLANCE_SHARE * seconds, _LONGEST_GLANCE))
-        if (glance := structured.attempt(claim, limit, strict, rounds=1)).verdict != "unknown":
-            return glance
+        glances = _glances(claim)
+        for search in tuple(glances):
+            limit = Deadline.after(min(_GLANCE_SHARE * deadline.left(), _LONGEST_GLANCE))
+            if (glance := search(claim, limit, strict)).verdict != "unknown":
+                return glance
+        glances[:] = attempts.attempt, glances[-1]
     first = attempts.attempt(claim, Deadline.after(_SCALAR_SHARE * deadline.left()), strict)
     if first.verdict != "unknown":
         return first
