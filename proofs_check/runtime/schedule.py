@@ -35,8 +35,8 @@ _GLANCE, _GLANCE_TURN, _GLANCE_SHARE = 0.06, 0.015, 1 / 12
 _PROVER_SHARE, _PROVER_SHARE_OF_SHORT, _SHORT = 0.72, 0.62, 3
 #: Its first turn, in seconds, settles most true claims. The turns then grow, and a short remainder joins the last.
 _FIRST_TURN, _GROWTH, _LAST_TURN = 0.7, 8, 3
-#: The search beyond scalars starts its round afresh in each turn, so its first may be this share of the limit, or 2 s.
-_FIRST_SHARE, _LONGEST_FIRST_TURN = 0.2, 2
+#: The search beyond scalars starts its round afresh in each turn, so its first may be this share of the limit, or 3 s.
+_FIRST_SHARE, _LONGEST_FIRST_TURN = 0.2, 3
 _REFUTER_SHARE = 0.08  # between two turns of the prover
 _MOST_OF_THE_REST = 0.8  # for any one search, so that the last one has time too
 #: With `up_to`, a proof and a counterexample each get a share, but at most so many seconds, before the cases.
