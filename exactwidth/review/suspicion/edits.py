@@ -31,7 +31,7 @@ Path: TypeAlias = tuple[int, ...]
 #: The likelier slips come first, and so do those that a missed fact would least well explain.
 KINDS: tuple[Kind, ...] = get_args(Kind)
 #: The kinds of which there are many edits at each place.
-_MANY = ("constant", "exponent", "index", "variable", "term")
+_MANY = ("constant", "index", "variable", "term")
 _OPPOSITES = {
     "sup": "inf",
     "inf": "sup",
@@ -75,7 +75,7 @@ def edits(
         for path, old, parent, bound in editor.places(link.sides[side], (side,)):
             for kind, new in dict.fromkeys(each for each in editor.of(old, parent, bound) if each[0] in kinds):
                 # A long link has more edits than can be tried, so those that even out its sides do not wait.
-                is_late = kind in _MANY and not editor.evens_out(old, new, parent)
+                is_late = kind == "exponent" or (kind in _MANY and not editor.evens_out(old, new, parent))
                 found.append(((is_late, KINDS.index(kind), size(new) - size(old)), kind, path, old, new))
     for _, kind, path, old, new in sorted(found, key=lambda each: each[0]):
         mended = _with_part(link, path, new)
@@ -138,6 +138,7 @@ class _Editor:
             beside = parent.args if isinstance(parent, Call) else ()  # No one meant `d(x, x)`.
             others = [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]]
             running = names(*children(term)).intersection(bound)  # Nor a sum of terms that are all the same.
+            others = [other for other in others if term not in children(other)]  # `x` is not miscopied from `f(x)`.
             yield from (("variable", other) for other in others if other not in beside and running <= names(other))
             if not isinstance(term, Var):
                 heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))
@@ -154,14 +155,17 @@ class _Editor:
         match term:
             case Num(value):
                 yield "sign", Op("neg", (term,))
-                is_power = isinstance(parent, Op) and parent.name == "^"  # Dropping an exponent is an edit of its own.
+                # To drop a factor, a divisor or an exponent is an edit of its own.
+                is_factor = isinstance(parent, Op) and (
+                    parent.name in ("^", "*") or (parent.name == "/" and term is parent.args[1])
+                )
                 changed = [value + 1, value - 1, 2 * value, value / 2, value + 2, value - 2, 4 * value, value / 4]
                 changed += [value * each**power for each in self.factors for power in (1, -1)]
                 changed += [each.value for each in (*self.numbers, *self.copied)]
                 yield from (
                     ("constant", rational(new))
                     for new in dict.fromkeys(changed)
-                    if new and (new != 1 or not is_power) and (new.denominator <= 2 or value.denominator > 1)
+                    if new and (new != 1 or not is_factor) and (new.denominator <= 2 or value.denominator > 1)
                 )
                 if value == 1 and parent is None:
                     yield "constant", rational(0)

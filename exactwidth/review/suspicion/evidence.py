@@ -9,7 +9,7 @@ from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.excuses import has_foregone_event, holds_if_normalised, is_rounding
-from exactwidth.review.suspicion.repairs import FailingLink, Mend, Surroundings, Weight
+from exactwidth.review.suspicion.repairs import FailingLink, Surroundings, Weight
 from proofs_check.kernel.terms import Compare, Term
 
 
@@ -49,18 +49,12 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
         return Evidence(Weight.SURE, "it is false as a matter of arithmetic")
     if around.oddity:
         return Evidence(Weight.FAIR, f"it fails, and {around.oddity}", is_shape=True)
-    return None if around.stands_alone else _unproved(case, mends)
-
-
-def _unproved(case: FailingLink, mends: list[Mend]) -> Evidence | None:
-    """What the samples show of a step of a chain for which no repair could be proved."""
-    if not case.everywhere:
+    # Where no repair is proved, the samples alone are to be trusted only of an equation in a chain.
+    if around.stands_alone or not (case.is_equation and case.everywhere):
         return None
-    if case.is_equation and case.is_mirrored():
+    if case.is_mirrored():
         return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
-    for weight, edit in ((each.weight, each.edit) for each in mends):
-        if edit.side is None and case.is_closed and case.fails_at_all_scales:
-            return Evidence(Weight.FAIR, "it fails at every scale, and the other direction holds in every sample", edit)
-        if edit.side is not None and weight >= Weight.GOOD:
-            return Evidence(Weight.FAIR, f"it fails, and with one {edit.kind} changed it holds in every sample", edit)
+    if mends and mends[0].weight >= Weight.GOOD:
+        edit = mends[0].edit
+        return Evidence(Weight.FAIR, f"it fails, and with one {edit.kind} changed it holds in every sample", edit)
     return None

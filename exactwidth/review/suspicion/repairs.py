@@ -157,6 +157,8 @@ class FailingLink:
         return weight
 
     def of_equation(self, edit: Edit) -> Weight:
+        if self.around.stands_alone and ZERO in self.link.sides and _holds(edit.link, self.bare):
+            return Weight.NONE  # Such a formula states a fact about its unknowns, and the edit has emptied it.
         if edit.kind in _TELLING and (self.everywhere or not self.around.doubtful or not self.has_cases):
             return Weight.SURE
         if self.mends_neighbour(edit) or (self.around.follows and self.restates_fact(edit.link)):

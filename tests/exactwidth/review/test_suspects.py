@@ -100,6 +100,7 @@ def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text)
         r"Let $\Delta = |r - \tau|$. For a good arm, \[ u \ge r - \Delta \ge \tau. \]",
         r"Here \[ X \ge 1. \] In general \[ u \le \Pr[X \ge 1] \le e^{-t^2}. \]",
         r"By symmetry \[ \int_{-M}^{M} t \, p(t) \, dt = 0. \]",
+        r"At the optimum \[ (x + y)^2 - x^2 - y^2 + 2xy = 0. \]",
         r"We have \[ m \ge f(x) + g(x) < \infty. \]",
         r"Let $r > 0$. Then \[ h(u, v) \le r \implies 3 (u - v)^2 < r. \]",
         r"""\begin{lemma} \begin{itemize} \item If $w < 1$, then $a$ falls. \item Conversely, if $w > 1$, it rises.
