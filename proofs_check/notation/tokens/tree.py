@@ -39,6 +39,8 @@ def nest(tokens: Sequence[Token]) -> Row:
     """
     rows: list[list[Token]] = [[]]
     opened: list[Token] = []
+    surplus = sum((token.kind == ")") - (token.kind == "(") for token in tokens)
+    surplus *= sum(token.kind == "[" for token in tokens) == sum(token.kind == "]" for token in tokens)
     for token in tokens:
         row = rows[-1]
         if token.kind == "]" and row and row[-1].kind == "in":
@@ -54,7 +56,10 @@ def nest(tokens: Sequence[Token]) -> Row:
             while opened and opened[-1].kind == "\\{" and token.kind != "\\}":
                 items = rows.pop()
                 rows[-1] += _unclosed(opened.pop(), items)
-            if opened and (BRACKETS[opened[-1].kind] == token.kind or {opened[-1].kind, token.kind} <= set("()[]")):
+            repeats = bool(row) and row[-1].text == token.kind in (")", "]")
+            spare = repeats and surplus > 0 and token.kind == ")" and not has(row, (",",))  # As in [f(x)) + 1].
+            fits = opened and (BRACKETS[opened[-1].kind] == token.kind or {opened[-1].kind, token.kind} <= set("()[]"))
+            if fits and not (spare and opened[-1].kind == "["):
                 first, items = opened.pop(), rows.pop()
                 if first.kind not in ("cases", "matrix"):
                     items = [item for item in items if item.kind not in _LAYOUT or _is_kept(item, items)]
@@ -65,7 +70,7 @@ def nest(tokens: Sequence[Token]) -> Row:
                 cause = "does not match the one that it closes; change one of them"
                 cause = cause if opened else "closes nothing; remove it, or open it earlier"
                 stray = refused(f"this bracket {cause}", token.start, token.end)
-                doubled = not opened and bool(row) and row[-1].text == token.kind in (")", "]")
+                doubled = repeats and (spare or not opened)
                 rows[-1].append(replace(stray, text=token.kind) if doubled else stray)
     while opened:
         items = rows.pop()

@@ -90,6 +90,7 @@ READ = rows(r"""
     \sum_{\{i \in S : a_i > 0\}} a_i > 0  ~~  sum(a(i) for i in S if a(i) > 0) > 0 for set S
     \sup_{\|w\| \le B_w} \|w\| = B_w  ~~  sup(norm(w_, 2) for w_ in vectors() if norm(w_, 2) <= B(w)) == B(w)
     [x^2]_{x=0}^{1} = t^2 \big|_{t=1}  ~~  1^2 - 0^2 == 1^2
+    2 [f(x)) + 1] = 1  ~~  2*(f(x) + 1) == 1
     \mathbb{E}[f(X)]] = 1  ~~  expect(f(X)) == 1 for random X
     p_t(i) \le \|p_t\|  ~~  coordinate(p[t], i) <= norm(p[t], 2) for integer i, t, vector p
     \mathbb{E}[X ; X > t] \le 1  ~~  expect(X*if(X > t, 1, 0)) <= 1 for random X
