@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic.contexts import Context
-from proofs_check.kernel.logic.laws.registry import Instance, binder, law
+from proofs_check.kernel.logic.laws.registry import Instance, binder, law, require
 from proofs_check.kernel.logic.statements import compare, defined, op
-from proofs_check.kernel.terms import Bind, Term
+from proofs_check.kernel.terms import Bind, Term, Var
 
 EXTREMES = ("sup", "inf", "max", "min")
 
@@ -16,6 +16,13 @@ EXTREMES = ("sup", "inf", "max", "min")
 def side(term: Bind) -> str:
     """How each value compares with the extreme one."""
     return "<=" if term.kind in ("sup", "max", "argmax") else ">="
+
+
+def is_point(term: Term) -> bool:
+    """Whether the term is a member of its own domain at which the extreme value is attained."""
+    if isinstance(term, Bind) and term.kind in ("min", "max"):
+        return term.body == Var(term.variable)
+    return isinstance(term, Bind) and term.kind in ("argmin", "argmax")
 
 
 @law()
@@ -55,7 +62,9 @@ def finite_extreme(c: Context, term: Term) -> Instance:
 
 @law("the choice of the best point")
 def best_point(c: Context, term: Term) -> Instance:
-    one = binder(c, term, "argmin", "argmax")
+    """The least member of a set, as a stopping time is, is its own best point."""
+    one = binder(c, term, "argmin", "argmax", "min", "max")
+    require(is_point(one), "a point, and not a value")
     best, *condition = (c.forms.at(part, one.variable, term) for part in (one.body, one.condition) if part)
     every = replace(one, kind="all", body=compare(one.body, side(one), best))
     fact = st.both(st.member(term, one.domain), *condition, every)

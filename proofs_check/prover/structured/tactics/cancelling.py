@@ -153,11 +153,12 @@ def by_shared_function(proof: Proof, goal: Term) -> bool:
 
 
 def _cleared(proof: Proof, goal: Compare) -> tuple[Compare, Term] | None:
-    """The goal times an aggregate that divides one whole side, and that aggregate."""
+    """The goal times an aggregate that divides another on one whole side, and that aggregate."""
     for k, side in enumerate(goal.sides):
         factors = _factors(side)
         divisor = next((each for each in factors if each[0] < 0 and _has_aggregate(each[1])), None)
-        if divisor and not is_op(divisor[1], "size") and all(proof.forms.sort(x) == "number" for _, x in factors):
+        is_mean = divisor and not is_op(divisor[1], "size") and any(way > 0 and _has_aggregate(x) for way, x in factors)
+        if divisor and is_mean and all(proof.forms.sort(x) == "number" for _, x in factors):
             factors.remove(divisor)
             sides = _product(factors), mul(goal.sides[1 - k], divisor[1])
             return Compare(sides[::-1] if k else sides, goal.relations), divisor[1]

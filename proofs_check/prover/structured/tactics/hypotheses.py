@@ -79,10 +79,12 @@ def _take_means(proof: Proof, goal: Compare) -> bool:
 def _signs(proof: Proof, goal: Compare) -> bool:
     """The scalar prover knows nothing of an aggregate until it is told."""
     forms, before = proof.forms, len(proof.records)
+    own = aggregates(proof, goal)
     for part in aggregates(proof, st.both(goal, *relevant(proof, goal))):
         if is_op(part, "prob") or not proof.first_time("tried", "sign", forms.form(part)):
             continue
-        if is_binder(part, "sum") and proof.apply("bounds_terms", part, budget=QUICK) and proof.close(goal):
+        is_summed = is_binder(part, "sum") and proof.apply("bounds_terms", part, budget=QUICK)
+        if is_summed and own == [part] and proof.close(goal):
             return True
         sign = compare(part, ">=", ZERO)
         if forms.gap(sign).primitive[1] != forms.gap(goal).primitive[1] and proof.prove(sign, QUICK):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from proofs_check.kernel.logic import statements as st
 from proofs_check.kernel.logic import symbols
+from proofs_check.kernel.logic.laws.extremes import is_point
 from proofs_check.kernel.logic.statements import ZERO, compare, op
 from proofs_check.kernel.polynomials import Atom, lift
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, subterms
@@ -38,8 +39,6 @@ def describe(proof: Proof, part: Term) -> None:
                 proof.apply("indicator", condition)
         case Bind("sup" | "inf" | "max" | "min"):
             proof.apply("bounds_values", part)
-        case Bind("argmin" | "argmax"):
-            proof.apply("best_point", part)
         case Bind("sum") if not st.is_series(part) and proof.first_time("picked", proof.forms.form(part)):
             picked_out(proof, part)
             if is_op(part.body, "if") and part.body.args[1:] == (st.ONE, ZERO):
@@ -56,8 +55,8 @@ def describe(proof: Proof, part: Term) -> None:
             if (found := cleared(part)) is not None:
                 by_scalar(proof, found)
     if is_aggregate(part):
-        for best in (node for node in subterms(part) if is_binder(node, "argmin", "argmax") and node is not part):
-            if proof.has_value(best) and proof.first_time("described", proof.forms.shape(best)):
+        for best in filter(is_point, subterms(part)):
+            if proof.has_value(best) and proof.first_time("best", proof.forms.shape(best)):
                 proof.apply("best_point", best)
         for factor in proof.forms.form(part).atoms:
             if is_op(simple := written(lift(factor)), "size"):

@@ -123,6 +123,7 @@ ROWS = [
     (1, f"constant_product: {ranged('prod', '1/t', 1, 0)}"),
     (2, f"finite_extreme: {ranged('max', '1/(i - 1)', 1, 2)}"),
     (0, "best_point: argmax(x for x in reals())"),
+    ("a point, and not a value", "best_point: min(f(x) for x in S)"),
     # Probability
     (1, "tower: expect(Y); expect(Y, given(1/Z))"),
     ("no late", f"tower: {HIT}; expect(if(Y == u, 1, 0), given(Y, Z))"),

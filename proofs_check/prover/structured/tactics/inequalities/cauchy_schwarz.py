@@ -36,6 +36,7 @@ def by_square(proof: Proof, model: Term, a: Term, b: Term, c: Term) -> bool:
     """F[b]² <= F[a]·F[c], and neither factor is negative."""
     with proof.limited(QUICK):
         signs = all(lift(proof, model, ZERO, "<=", each) for each in (a, c))
+    with proof.limited(None if st.is_linear(b) else QUICK):  # In a nest, the premise is the same inequality.
         return signs and proof.apply("bound_by_squares", *(with_body(model, each) for each in (a, b, c))) is not None
 
 
@@ -43,6 +44,13 @@ def _without_signs(term: Term) -> Term:
     if is_op(term, "abs"):
         return _without_signs(term.args[0])
     return map_children(term, _without_signs) if is_op(term, "*", "/", "^", "neg") else term
+
+
+def _innermost(proof: Proof, body: Term) -> Poly:
+    """The form of what a nest of functionals is applied to, signs apart."""
+    while st.is_linear(body):
+        body = st.body_of(proof.forms.standard(body))
+    return proof.forms.form(_without_signs(body))
 
 
 def _ratio(p: Poly, q: Poly) -> Term | None:
@@ -62,9 +70,9 @@ def _triples(proof: Proof, model: Term, bodies: list[Term]) -> Iterator[tuple[Te
     can_count = not isinstance(model, Bind) or model.kind == "expect" or st.is_finite_sum(model)
     outer = [*bodies, *([ONE] if can_count and ONE not in bodies else [])]
     for b in (each for each in outer if not is_op(each, "if")):
-        square = symbols.power(forms.form(_without_signs(b)), 2)
+        square = symbols.power(_innermost(proof, b), 2)
         for a, c in combinations([each for each in outer if each is not b], 2):
-            product = symbols.times(forms.form(_without_signs(each)) for each in (a, c))
+            product = symbols.times(_innermost(proof, each) for each in (a, c))
             weaker = symbols.times([square, *(forms.form(each) for each in (a, c) if is_op(each, "if"))])
             for p in (square, weaker)[: 1 if b == ONE else 2] if product and square else ():
                 if (ratio := _ratio(p, product)) and is_steady(forms, model, ratio) and proof.has_value(ratio):
@@ -151,6 +159,6 @@ def _has_mean_size(proof: Proof, goal: Compare) -> bool:
 
 
 CAUCHY_SCHWARZ = Tactic("the Cauchy-Schwarz inequality", 1, has_functional, _cauchy_schwarz)
-SQUARES = replace(CAUCHY_SCHWARZ, fits=_is_squared)
+SQUARES = replace(CAUCHY_SCHWARZ, fits=_is_squared, descends=True)
 HOELDER = Tactic("Hölder's inequality", 1, lambda proof, goal: any(_conjugates(proof, goal)), _hoelder)
 SECOND_MOMENT = Tactic("the second moment", 1, _has_mean_size, _second_moment, is_decisive=True)
