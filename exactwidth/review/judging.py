@@ -48,7 +48,7 @@ def judge(task: Task) -> Outcome:
 
 
 def _judged(task: Task, undecided: Outcome) -> Outcome:
-    effort = Effort(task.timeout)
+    effort = Effort(task.timeout, is_step=not task.announced)
     judges: list[_Judge] = []
     for problem in readings(task):
         if problem.has("foreign"):

@@ -13,16 +13,21 @@ Found = TypeVar("Found")
 
 #: Of a link's time limit, the share that one search may spend computing.
 _SEARCH_SHARE = 0.08
-_WASTED_SHARE, _MOST_FAILURES = 0.1, 10
+#: The shares that searches which find nothing may spend in all, on a step and on a statement.
+_WASTED_SHARE, _STATED_SHARE, _MOST_FAILURES = 0.07, 0.015, 10
 #: The limit is kept by killing the worker, which costs a restart. Stop this much of the way there.
 _SAFE_SHARE = 0.85
 
 
 class Effort:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, is_step: bool = True) -> None:
+        """A link that is no step of the argument gets one brief search."""
+        self._allowance = timeout * (_WASTED_SHARE if is_step else _STATED_SHARE)
         self.timeout, self.deadline = timeout, Deadline.after(_SAFE_SHARE * timeout)
         #: The claims on which the prover has failed, each with the weight of its search.
         self.failed: dict[Claim, float] = {}
+        #: The weight that the latest search would have needed.
+        self.last_weight = 0.0
         self._wasted = 0.0
         self._began = time.monotonic(), time.process_time()
 
@@ -32,7 +37,7 @@ class Effort:
 
     def is_searched_out(self) -> bool:
         """Whether searches that found nothing have had their share."""
-        return self._wasted > _WASTED_SHARE * self.timeout or len(self.failed) >= _MOST_FAILURES
+        return self._wasted > self._allowance or len(self.failed) >= _MOST_FAILURES
 
     def renew(self) -> None:
         """The link has failed, and its repairs get a fresh allowance."""
@@ -43,6 +48,7 @@ class Effort:
         seconds, began = self.seconds(weight), time.process_time()
         try:
             found = method(claim, seconds)
+            self.last_weight = (time.process_time() - began) / (_SEARCH_SHARE * self.timeout)
             if getattr(found, "verdict", "unknown") == "unknown" and not isinstance(found, tuple):
                 self._wasted += time.process_time() - began
             return found

@@ -31,7 +31,7 @@ from exactwidth.review.arguing.matching import (
 from exactwidth.review.arguing.side_conditions import excludes_zero, is_whole, whole_variables
 from exactwidth.review.arguing.unfolding import Rewriting, Unfolding
 from exactwidth.review.symbols import AVERAGES, ORDERS, POINT_NAMES
-from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, negation, size, sort_of
+from proofs_check.api.terms import ONE, ZERO, SortError, all_of, links, member_sort, needs, negation, size, sort_of
 from proofs_check.kernel.terms import Bind, Claim, Compare, Num, Op, Term, Var, children, subterms
 
 _ROUNDS = 3
@@ -60,7 +60,7 @@ def gather(goal: Term, facts: Sequence[Known], sorts: Claim, show: Callable[[Ter
         gatherer.extend(singles, round_)
     for membership in () if forms.is_equation(goal) else reaching.memberships(gatherer.pool):
         if negation(membership) not in gatherer.plain:
-            gatherer.add(Ground(membership, "range", assumes=(show(membership),)))
+            gatherer.add(Ground(membership, "line", assumes=(show(membership),)))
     return gatherer.found
 
 
@@ -164,31 +164,41 @@ class _Gatherer:
             if fixed & {binder.variable for binder in binders} & names(*binding.values()):
                 continue  # One name would stand for a fixed quantity and for a bound variable.
             binders = tuple(binder for binder in binders if binder.variable not in fixed)
-            since = [each for each in self.plain if reaching.is_run(binders) and reaching.limits(each, binding)]
-            if (
-                conditions := self.conditions(replace(fact, guards=(*fact.guards, *since)), binding, binders, ranges)
-            ) is None:
-                continue
-            obligations, assumes = conditions
             moved = {x for x in (loose | roaming) & binding.keys() if binding[x] != Var(x) or x in self.bound}
-            assumes += tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(moved))
-            # To write a function that has one definition is to suppose that its arguments are in its domain.
-            presupposed = (
-                fact.defines and bool(binding) and self.meanings[getattr(children(statement)[0], "name", "")] == 1
-            )
-            presupposed &= not any(map(forms.is_equation, obligations))  # That would pick one case.
-            replaces = (presupposed or not obligations) and not reaching.is_run(binders)
-            if replaces and (rule := self.rewriting(fact, instance, fixed, binders)):
-                rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
-                kind = "definition" if fact.defines else "line"
-                yield Ground(rule, kind, fact.source, assumes), forms.inside(rule.new, binders)  # type: ignore[arg-type]
-            elif not (fact.defines and not obligations and self.is_idle(instance) and not reaching.is_run(binders)):
-                guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
-                whole = throughout(guarded, binders, self.sorts)
-                is_cheap = forms.is_range(whole) or (
-                    not fact.derived and forms.is_slight(whole) and self.is_native(whole)
-                )
-                yield Ground(whole, "range" if is_cheap else "line", fact.source, assumes), whole
+            notes = tuple(f"{self.show(statement)} for every {self.show(Var(x))}" for x in sorted(moved))
+            since = [each for each in self.plain if reaching.is_run(binders) and reaching.limits(each, binding)]
+            if conditions := self.conditions(replace(fact, guards=(*fact.guards, *since)), binding, binders, ranges):
+                obligations, assumes = conditions
+                found = self.ground(fact, instance, obligations, fixed, binders, is_moved=bool(binding))
+                yield from [(replace(found[0], assumes=assumes + notes), found[1])] if found else ()
+
+    def ground(
+        self,
+        fact: Known,
+        instance: Term,
+        obligations: list[Term],
+        fixed: frozenset[str],
+        binders: Binders,
+        is_moved: bool,
+    ) -> tuple[Ground, Term] | None:
+        """The instance as a rewriting, or else as a statement under its obligations, with the term that it brings."""
+        is_run, defined = reaching.is_run(binders), getattr(children(instance)[0], "name", "") if fact.defines else ""
+        # To write a function that has one definition is to suppose that its arguments are in its domain.
+        presupposed = fact.defines and is_moved and self.meanings[defined] == 1
+        presupposed &= not any(map(forms.is_equation, obligations))  # That would pick one case.
+        if (presupposed or not obligations) and not is_run and (rule := self.rewriting(fact, instance, fixed, binders)):
+            rule = replace(rule, needs=tuple(throughout(each, binders, self.sorts) for each in links(*obligations)))
+            return Ground(rule, "definition" if fact.defines else "line", fact.source), forms.inside(rule.new, binders)
+        if fact.defines and not obligations and not is_run and self.is_idle(instance):
+            return None
+        # A hypothesis is taken to have a value. At values that the author never wrote, that must be shown.
+        assert not isinstance(fact.statement, Property)
+        written = {need for each in (self.goal, fact.statement, *fact.guards) for need in needs(each)}
+        obligations = [*(x for each in (*obligations, instance) for x in needs(each) if x not in written), *obligations]
+        guarded = Op("or", (negation(all_of(obligations)), instance)) if obligations else instance
+        whole = throughout(guarded, binders, self.sorts)
+        is_cheap = forms.is_range(whole) or (not fact.derived and forms.is_slight(whole) and self.is_native(whole))
+        return Ground(whole, "range" if is_cheap else "line", fact.source), whole
 
     def bindings(self, fact: Known, statement: Term, loose: set[str]) -> Iterator[tuple[Binding, Binders]]:
         general = (fact.general | loose) & names(statement)

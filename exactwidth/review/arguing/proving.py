@@ -31,6 +31,8 @@ _NEAREST = 2
 #: After so many choices, no other is tried for a goal that fails with all the grounds.
 _PLAINEST = 4
 _MOST_SINGLES = 6
+#: A proof keeps its other facts once the prover has failed this often to do without one.
+_MOST_TRIMMINGS = 2
 _CHOOSING_SHARE = 0.08
 _ELUSIVE = ("towards", "from_above", "from_below", "along_integers", "lesssim", *ORDERS)
 #: A few points stand for a supremum over all the reals, so a true claim may fail in one sample in so many.
@@ -133,7 +135,7 @@ class Reasoner:
             for chosen in dict.fromkeys((tuple(hints[:1]), tuple(hints))) if hints else ():
                 yield self._search_named(self.trial(self.choice((*lean.grounds, *chosen))))
             yield self._search(self.trial(self.choice(lean.grounds)), _LONG)
-        yield self._search(full, _BRIEF)
+            yield self._search(full, _BRIEF)
 
     def is_promising(self) -> bool:
         return next(self._promising(), None) is not None
@@ -201,15 +203,16 @@ class Reasoner:
 
     def _trimmed(self, proof: Proof, needed: Choice) -> Proof:
         """Ask the prover to do without each fact that the samples did not show to be needed."""
-        spare = [ground for ground in reversed(proof.grounds) if ground not in needed]
+        spare, failures = [ground for ground in reversed(proof.grounds) if ground not in needed], 0
+        was_named, weight = proof.argument in self._named, min(_BRIEF, _GLANCE + 2 * self.effort.last_weight)
         try:
             for dropped in [spare] * (len(spare) > 1) + [[each] for each in spare if each.source is not None]:
-                trial = self.trial(tuple(ground for ground in proof.grounds if ground not in dropped))
-                if trial.argument == proof.argument:
-                    proof = Proof(trial.grounds, proof.argument, proof.attempt)
-                elif not trial.tally.fails:
-                    was_named = proof.argument in self._named
-                    proof = (self._search_named(trial) if was_named else self._search(trial, _BRIEF)) or proof
+                rest = tuple(ground for ground in proof.grounds if ground not in dropped)
+                if (made := argument(self.goal, rest, self.sorts)) == proof.argument:
+                    proof = Proof(rest, made, proof.attempt)
+                elif failures < _MOST_TRIMMINGS and not (trial := self.trial(rest)).tally.fails:
+                    fewer = self._search_named(trial, weight) if was_named else self._search(trial, weight)
+                    proof, failures = fewer or proof, failures + (fewer is None)
         except OutOfTime:
             pass
         return proof
@@ -229,11 +232,11 @@ class Reasoner:
         asked = tuple(Ground(each, "side condition") for each in missing or ())
         return self._search(self.trial((*trial.grounds, *asked)), _BRIEF) if asked else None
 
-    def _search_named(self, trial: Trial) -> Proof | None:
+    def _search_named(self, trial: Trial, weight: float = _BRIEF) -> Proof | None:
         if trial.tally.fails or trial.argument in self._named:
             return None
         self._named.add(trial.argument)
-        return self._search(trial, _BRIEF, named(trial.argument.claim, trial.argument.side_conditions, trial.samples))
+        return self._search(trial, weight, named(trial.argument.claim, trial.argument.side_conditions, trial.samples))
 
     def _search(self, trial: Trial, weight: float, general: Named | None = None) -> Proof | None:
         """The prover works on the `general` form of the trial's claim, if there is one."""

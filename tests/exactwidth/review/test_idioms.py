@@ -138,6 +138,8 @@ def test_an_idiom_gives_its_fact(links, text):
         r"Let $x^* = \arg\min_{x \in K} f(x)$. Then \[ \langle \nabla f(x^*), u \rangle + 1 = 1. \]",
         r"Assume $f$ has a gradient that is Lipschitz with constant $G$. Then \[ f(x) - f(y) \le G\|x-y\|. \]",
         r"Assume $f$ is locally Lipschitz with constant $G$. Then \[ f(x) - f(y) \le G\|x-y\|. \]",
+        r"For all $K \ge 2$, $\ln\ln K / \sqrt{\ln K} < 1$. Let $K \ge 2$ and $T \ge 2$. Then"
+        r"\[ \ln(T \cdot \ln(K) / T) / \sqrt{\ln K} \le T \ln\ln K / \sqrt{\ln K}. \]",
     ],
 )
 def test_a_near_miss_gives_none(links, text):
