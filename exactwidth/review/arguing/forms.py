@@ -16,7 +16,7 @@ from exactwidth.review.arguing.matching import (
     shifted,
 )
 from exactwidth.review.symbols import ORDERS
-from proofs_check.api.terms import compare, links, size
+from proofs_check.api.terms import MIRRORED, compare, links, size
 from proofs_check.kernel.terms import Bind, Call, Claim, Compare, Entry, Op, Term, Var, children, subterms
 
 _SLIGHT = 7
@@ -59,6 +59,13 @@ def is_slight(statement: Term) -> bool:
     """Whether it is a short inequality between plain variables, such as `eta*mu < 1`."""
     is_plain = not any(isinstance(part, Entry | Call | Bind) for part in subterms(statement))
     return isinstance(statement, Compare) and not is_equation(statement) and is_plain and size(statement) <= _SLIGHT
+
+
+def turned(statement: object) -> Term | None:
+    """An inequality with the other direction."""
+    if not isinstance(statement, Compare) or statement.relations not in (("<=",), (">=",)):
+        return None
+    return Compare(statement.sides, (MIRRORED[statement.relations[0]],))
 
 
 def head_of(term: Term) -> tuple[type, str]:

@@ -128,7 +128,9 @@ class _Gatherer:
         return all(atom in self.own or reaching.is_step(atom, names(self.goal)) for atom, _ in atoms(term))
 
     def add(self, ground: Ground, brings: Term | None = None) -> None:
-        if all(ground.content != other.content for other in self.found.grounds):
+        """Of two opposite ranges, such as `x <= b` and `x >= b`, the later to come is of another case."""
+        opposite = forms.turned(ground.content) if ground.kind == "range" else None
+        if all(other.content not in (ground.content, opposite) for other in self.found.grounds):
             self.found.grounds.append(ground)
             self.fresh += [] if brings is None else [brings]
 
@@ -324,6 +326,8 @@ class _Gatherer:
             return None
         if any(isinstance(part, Op) and part.name in ORDERS for part in subterms(instance)):
             return None  # Two terms of one order need not be equal.
+        if not fact.defines and any(ground.content == instance for ground in self.found.grounds):
+            return None  # It is a line already, and would only rewrite itself away.
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
         ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]
         if all(map(self.has, instance.sides)):

@@ -229,6 +229,13 @@ class Reasoner:
     def _with_values(self, trial: Trial) -> Proof | None:
         """With the further side conditions under which the kernel sees that the goal has a value."""
         missing = self.effort.search(missing_conditions, trial.argument.claim, _GLANCE)
+        ranged = set[str]().union(*map(_names_in, self.of_kind("range")))
+        if any(
+            isinstance(x, Op) and x.name == "floor" and names(x) & ranged
+            for each in missing or ()
+            for x in subterms(each)
+        ):
+            return None  # A name that the text gives a range is not made whole.
         asked = tuple(Ground(each, "side condition") for each in missing or ())
         return self._search(self.trial((*trial.grounds, *asked)), _BRIEF) if asked else None
 

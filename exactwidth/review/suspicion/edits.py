@@ -94,6 +94,10 @@ class _Editor:
         self.numbers = [part for part in theirs if isinstance(part, Num)]
         self.copied = [part for each in nearby for part in subterms(each) if isinstance(part, Num)]
         self.atoms = list(dict.fromkeys(atom for atom, _ in atoms(other, side, *nearby)))
+        ranges = (x for each in (side, other, *nearby) for x in subterms(each) if isinstance(x, Op | Entry))
+        self.counts = {
+            atom for x in ranges if isinstance(x, Entry) or x.name == "range" for atom, _ in atoms(*children(x))
+        }
         self.wrappers = [name for name in _WRAPPERS if any(isinstance(x, Op) and x.name == name for x in theirs)]
         pieces = [piece for part in theirs if isinstance(part, Op) and part.name in "+-*/" for piece in part.args]
         pieces = [piece for piece in dict.fromkeys(pieces) if isinstance(piece, Atom | Num) or piece not in own]
@@ -132,6 +136,7 @@ class _Editor:
             for step in (1, -1):
                 yield ("range" if above else "index"), shift(term, step)
         if isinstance(term, Atom) and parent:
+            is_count = above == "range"  # Only another count could have been meant there.
             kin = [atom for atom in self.atoms if type(atom) is type(term)] + [
                 atom for atom in self.atoms if isinstance(atom, Var)
             ]
@@ -139,6 +144,7 @@ class _Editor:
             others = [*map(Var, bound), *kin[: 2 * _MOST_STRANGERS]]
             running = names(*children(term)).intersection(bound)  # Nor a sum of terms that are all the same.
             others = [other for other in others if term not in children(other)]  # `x` is not miscopied from `f(x)`.
+            others = [other for other in others if not is_count or other in self.counts or other.name in bound]
             yield from (("variable", other) for other in others if other not in beside and running <= names(other))
             if not isinstance(term, Var):
                 heads = dict.fromkeys(atom.name for atom in kin if len(children(atom)) == len(children(term)))

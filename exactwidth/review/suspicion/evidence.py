@@ -9,8 +9,8 @@ from exactwidth.review.arguing.matching import names
 from exactwidth.review.arguing.proving import Proof, Reasoner
 from exactwidth.review.suspicion.edits import Edit
 from exactwidth.review.suspicion.excuses import has_foregone_event, holds_if_normalised, is_rounding
-from exactwidth.review.suspicion.repairs import FailingLink, Surroundings, Weight
-from proofs_check.kernel.terms import Compare, Term
+from exactwidth.review.suspicion.repairs import FailingLink, Surroundings, Weight, operator_of
+from proofs_check.kernel.terms import Compare, Term, subterms
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,13 @@ def evidence(reasoner: Reasoner, around: Surroundings, reason_about: Callable[[T
         return Evidence(Weight.SURE, "it is false as a matter of arithmetic")
     if around.oddity:
         return Evidence(Weight.FAIR, f"it fails, and {around.oddity}", is_shape=True)
-    # Where no repair is proved, the samples alone are to be trusted only of an equation in a chain.
+    # Where no repair is proved, the samples alone are to be trusted only of an equation in a chain. They
+    # cannot stand for a limit.
     if around.stands_alone or not (case.is_equation and case.everywhere):
         return None
     if case.is_mirrored():
         return Evidence(Weight.GOOD, "it fails, and so does the link beside it, while the step over both is provable")
-    if mends and mends[0].weight >= Weight.GOOD:
+    if mends and mends[0].weight >= Weight.GOOD and "limit" not in map(operator_of, subterms(link)):
         edit = mends[0].edit
         return Evidence(Weight.FAIR, f"it fails, and with one {edit.kind} changed it holds in every sample", edit)
     return None

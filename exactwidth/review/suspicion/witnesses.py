@@ -86,8 +86,13 @@ def _with_named_parts(problem: Problem, trial: Trial, repair: Term) -> tuple[Pro
     outer = [part for each in (claim.conclusion, *claim.given) for part in subterms(each) if isinstance(part, Bind)]
     bound = {binder.variable for binder in outer if operator_of(binder) not in _HARD}
 
+    # A function that is only ever taken at one place is just an unknown, and an equation for it can then be solved.
+    calls = {x for each in (claim.conclusion, *claim.given) for x in subterms(each) if isinstance(x, Call)}
+    plain = {name for name, kind in claim.functions if not kind} - {*claim.standard, *claim.random, *claim.integers}
+    lone = {x for x in calls if x.name in plain and sum(x.name == other.name for other in calls) == 1}
+
     def naming(term: Term) -> Term:
-        if operator_of(term) in _HARD and names(term).isdisjoint(bound):
+        if (operator_of(term) in _HARD or term in lone) and names(term).isdisjoint(bound):
             return named.setdefault(term, Var(f"part{len(named)}_"))
         return map_children(term, naming)
 

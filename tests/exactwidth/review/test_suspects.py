@@ -138,3 +138,24 @@ def test_a_witness_takes_what_has_no_exact_value_as_an_unknown(links):
     link = links(rf"Suppose that $f'(x) = 2 {part}$. Then \[ 3 f'(x) + 1 = 3 {part} + 1. \]")[-1]
     assert link.status == "suspect"
     assert any(name.startswith(r"\int") for name in link.witness)
+
+
+def test_an_equation_that_is_a_line_does_not_rewrite_itself_away(links):
+    (link,) = links(
+        r"Let $\sum_{x \in S} p(x) = 1$ and $\sum_{x \in S} q(x) = 1$. Then"
+        r"\[ 1 - \sum_{y \in S} \min(p(y), q(y)) = \sum_{y \in S} \max(p(y), q(y)). \]"
+    )
+    assert link.status == "suspect"
+
+
+def test_no_repair_makes_a_count_of_a_fraction(links):
+    found = links(
+        r"Let $\alpha \in (0, 1)$ and let $Z_i, R_i$ be random variables. We have \[ u = \mathbb{E}[\sum_{i=1}^N R_i]"
+        r"+ \alpha \mathbb{E}[\sum_{i=1}^N R_i Z_i] = \mathbb{E}[\sum_{i=1}^N R_i]. \]"
+    )
+    assert found[-1].status == "open"
+
+
+def test_two_opposite_cases_do_not_pin_a_variable(links):
+    found = links(r"Suppose that $x \le b$. For $x \ge b$, we have \[ 2x = x + b. \]")
+    assert found[-1].status != "proved"
