@@ -326,8 +326,6 @@ class _Gatherer:
             return None
         if any(isinstance(part, Op) and part.name in ORDERS for part in subterms(instance)):
             return None  # Two terms of one order need not be equal.
-        if not fact.defines and any(ground.content == instance for ground in self.found.grounds):
-            return None  # It is a line already, and would only rewrite itself away.
         rules = [ground.content for ground in self.found.grounds if isinstance(ground.content, Rewriting)]
         ways = [instance.sides] if fact.defines else [instance.sides, instance.sides[::-1]]
         if all(map(self.has, instance.sides)):
@@ -344,9 +342,16 @@ class _Gatherer:
             if plain or not names(old) or size(new) > _LARGEST_UNFOLDING or any(same(old, x) for x in subterms(new)):
                 continue
             taken = any(same(other.old, old) or (same(other.old, new) and same(other.new, old)) for other in rules)
-            if not taken and self.has(old) and not self.recedes(old, new):
+            if not taken and self.has(old) and not self.recedes(old, new) and not self.only_in(instance, old):
                 return rule
         return None
+
+    def only_in(self, equation: Term, side: Term) -> bool:
+        """Whether the equation is a line already and nothing else has this side, which it would rewrite away."""
+        stated = [each.statement for each in self.found.grounds if each.statement]
+        others = (part for term in (self.goal, *stated) if term != equation for part in subterms(term))
+        is_line = any(ground.content == equation for ground in self.found.grounds)
+        return is_line and not any(same(side, part) for part in others)
 
     def recedes(self, old: Term, new: Term) -> bool:
         """Whether a recurrence would go back to a member that nothing speaks of, and that may not exist."""
