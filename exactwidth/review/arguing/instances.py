@@ -234,6 +234,8 @@ class _Gatherer:
                     elif (binding, binders) not in partial:
                         partial.append((binding, binders))
             yield from forms.combined(partial[:8], general - loose)
+            if not fact.defines and any(isinstance(part, Bind) for part in subterms(statement)):
+                yield from reaching.namesakes(loose, self.goal)
             if fact.defines and len(sides) == 2:  # A definition is also used from right to left.
                 for term, binders in self.pool:
                     if size(sides[1]) > 3 and (binding := match(sides[1], term, general)):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from exactwidth.review.arguing import forms
 from exactwidth.review.arguing.known import Known
-from exactwidth.review.arguing.matching import Atom, Binders, Binding, atoms, match, names, shift, shifted
+from exactwidth.review.arguing.matching import Atom, Binders, Binding, atoms, match, names, occurrences, shift, shifted
 from proofs_check.api.terms import MIRRORED, ONE, ZERO, all_of, compare
 from proofs_check.kernel.terms import Bind, Compare, Op, Term, Var, children, free_variables
 
@@ -41,6 +41,15 @@ def runs(
         if first and last:
             steps = Op("range", (shift(first, -least), shift(last, -most)))
             yield {variable: Var(_STEP)}, (Bind("all", _STEP, steps, statement),)
+
+
+def namesakes(loose: Collection[str], goal: Term) -> Iterator[tuple[Binding, Binders]]:
+    """Each sum of the goal over a variable that a fact leaves free, if its range needs no other bound variable."""
+    for part, binders in occurrences(goal):
+        if not isinstance(part, Bind) or part.kind != "sum" or part.variable not in loose:
+            continue
+        if not any(forms.depends_on(each, binders) for each in (part.domain, part.condition or ONE)):
+            yield {part.variable: Var(part.variable)}, (part,)
 
 
 def is_run(binders: Binders) -> bool:

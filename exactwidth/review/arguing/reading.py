@@ -27,7 +27,7 @@ from proofs_check.notation import reading, to_latex, to_plain
 
 _DRAWS = re.compile(r"(?:\{[EP]\}|\\Pr|\{Var\})\s*_")
 _MOST_DRAWN = 5
-#: The last reading has only the first facts, and those so short that they give a range.
+#: The last reading has only the first facts, the lines with no further name, and the ranges, which are short.
 _FIRST, _SHORT = 2, 40
 #: A formula that only gives a sort, such as `x \in \mathbb{R}^d`, becomes no hypothesis.
 _SPACE = re.compile(r"\\in\s*\\math(?:bb|bf)\s*\{[RZ]\}(?:\s*\^.*)?$|:.*\\(?:to|rightarrow)\b")
@@ -94,8 +94,12 @@ def readings(task: Task) -> Iterator[Problem]:
     yield (first := read_task(task, plain))
     if drawn:
         yield read_task(task, tuple(sorted((*plain, *drawn[:_MOST_DRAWN]))))
+    own = documents.names(task.link)
+    close = [
+        k for k in plain if k < _FIRST or (task.facts[k].kind == "line" and documents.names(task.facts[k].latex) <= own)
+    ]
     short = tuple(
-        k for k in plain if k < _FIRST or (task.facts[k].kind != "definition" and len(task.facts[k].latex) < _SHORT)
+        k for k in plain if k in close or (task.facts[k].kind != "definition" and len(task.facts[k].latex) < _SHORT)
     )
     if (
         short != plain

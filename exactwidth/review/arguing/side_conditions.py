@@ -114,6 +114,8 @@ def _with_stated_range(statement: Term) -> Iterator[str]:
                     negative = isinstance(bound, Op) and bound.name == "neg"
                     if isinstance(unknown, Atom) and (negative or (number is not None and (">" in way or number <= 0))):
                         yield unknown.name
+                    elif number == 0 and "<" in way:  # Some factor of it is not positive.
+                        yield from _factors(unknown)
 
 
 def stated_positive(stated: Sequence[Term]) -> set[str]:

@@ -156,6 +156,14 @@ def test_no_repair_makes_a_count_of_a_fraction(links):
     assert found[-1].status == "open"
 
 
+def test_a_line_that_is_a_sum_is_summed_over_its_free_index(links):
+    found = links(
+        r"We have $\sum_{i=1}^N g_{t,i} w_{t,i} \le 0$. Hence"
+        r"\[ u \le 1 + \sum_{i=1}^N \sum_{t=1}^T g_{t,i} w_{t,i} \le 1. \]"
+    )
+    assert found[-1].status == "proved"
+
+
 def test_two_opposite_cases_do_not_pin_a_variable(links):
     found = links(r"Suppose that $x \le b$. For $x \ge b$, we have \[ 2x = x + b. \]")
     assert found[-1].status != "proved"
