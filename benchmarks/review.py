@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import json
 import random
 import re
@@ -29,6 +30,7 @@ from exactwidth.review.results import Outcome, Review, ReviewedLink
 from exactwidth.review.tasks import DEFAULT_TIMEOUT, Task
 from proofs_check.notation import read_claim
 from proofs_check.runtime.schedule import Schedule
+from proofs_check.runtime.worker import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 Case = dict[str, Any]
 SCALAR_CLAIMS = Path(__file__).parent / "claims" / "held-out.jsonl"
@@ -217,6 +219,7 @@ def main() -> None:
     parser.add_argument("--mutants", type=int, default=0, help="for each proved link")
     parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT)
     options = parser.parse_args()
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)  # As in a worker, where both links and scalar claims run.
     runner, data = Runner(options.timeout), options.data.resolve()
     mains = {each["id"]: each["main"] for each in json.loads((options.cases / "manuscripts.json").read_text())}
     if options.whole:

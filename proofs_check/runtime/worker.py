@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 OUT_OF_TIME = "the time limit was reached"  # the reason that a result gives
 MEMORY_BYTES = 880 << 20
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # The searches keep most of what they make, so Python's 700 wastes time.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # The searches keep most of what they make, so Python's 700 wastes time.
 _START_UP_SECONDS = 120
 _LONGEST_SECONDS = 1e6
 _MAIN = (
@@ -178,7 +178,7 @@ def _serve() -> None:
     os.dup2(2, 1)  # What a library prints must not reach the pipe.
     _confine()
     sys.setrecursionlimit(10_000)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     while request := _receive(sys.stdin.buffer):
         try:
             function, args, seconds, preload, directory = pickle.loads(request)  # noqa: S301
