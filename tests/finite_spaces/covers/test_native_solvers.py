@@ -11,6 +11,7 @@ import os, signal, subprocess, sys
 from finite_spaces import families
 from finite_spaces.covers.methods.maxsat import fewest_broken
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with SIGINT ignored.
 near = families.hamming_cube(9).within(1)
 clauses = [(row.nonzero()[0] + 1).tolist() for row in near]
 for _ in range(4):
