@@ -84,6 +84,13 @@ def edits(
             yield Edit(kind, mended, path[0], (old, new))
 
 
+def _written(term: Term) -> Sequence[Term]:
+    """The parts in which an author could slip. No one writes the 1 and the 0 of an indicator or a probability."""
+    parts = children(term)
+    is_indicator = isinstance(term, Op) and term.name == "if" and tuple(parts[1:]) == (rational(1), rational(0))
+    return parts[:1] if is_indicator or (isinstance(term, Op) and term.name in _LABELLED) else parts
+
+
 class _Editor:
     def __init__(
         self, side: Term, other: Term, nearby: Sequence[Term], with_terms: bool, factors: Sequence[Fraction]
@@ -113,8 +120,7 @@ class _Editor:
         """Each part that might be edited, with its parent and the variables that are bound there."""
         yield path, term, parent, bound
         copied = size(term) > _LARGEST_SHARED and term in self.shared
-        parts = children(term)[:1] if isinstance(term, Op) and term.name in _LABELLED else children(term)
-        for position, child in enumerate(() if copied else parts):
+        for position, child in enumerate(() if copied else _written(term)):
             inner = (*bound, term.variable) if isinstance(term, Bind) and position else bound
             yield from self.places(child, (*path, position), term, inner)
 

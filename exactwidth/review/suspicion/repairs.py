@@ -149,12 +149,22 @@ class FailingLink:
         return [*(neighbour for neighbour, _ in self.around.neighbours), *lines[:1], *defining[:_NEAREST]]
 
     def weight(self, edit: Edit, trial: Trial) -> Weight:
+        if self.is_emptied_by(edit):
+            return Weight.NONE
         if self.is_equation:
             return self.of_equation(edit)
         weight = self.of_inequality(edit, trial)
         if weight and self.around.stands_alone and not (self.needs_no_line(edit.link) or self.restates_fact(edit.link)):
             return Weight.NONE  # A formula that merely clashes with an earlier one belongs to another case.
         return weight
+
+    def is_emptied_by(self, edit: Edit) -> bool:
+        """Whether the link was to follow from the statement before it, and the edit makes it hold without that."""
+        if not self.around.follows or edit.side is None:
+            return False
+        is_whole_statement = not self.around.neighbours
+        is_rewritten = not self.is_equation and edit.kind in ("variable", "term")
+        return (is_whole_statement or is_rewritten) and _holds(edit.link, self.bare)
 
     def of_equation(self, edit: Edit) -> Weight:
         if self.around.stands_alone and ZERO in self.link.sides and _holds(edit.link, self.bare):
@@ -176,8 +186,6 @@ class FailingLink:
     def of_inequality(self, edit: Edit, trial: Trial) -> Weight:
         if edit.side is None:
             return Weight.NONE if self.is_one_case(edit.link) else Weight.STRONG
-        if self.around.follows and edit.kind in ("variable", "term") and _holds(edit.link, self.bare):
-            return Weight.NONE  # The edit has emptied the link, which was to follow from the statement before it.
         slack = op("abs", op("-", *edit.link.sides))
         change = op("abs", op("-", edit.link.sides[edit.side], self.link.sides[edit.side]))
         near = compare(slack, "<", op("*", rational(_NEARLY_TIGHT), change))

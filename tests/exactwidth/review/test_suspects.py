@@ -5,6 +5,9 @@ import pytest
 from exactwidth.review.deciding import decide_task
 from exactwidth.review.planning import Plan
 from exactwidth.review.results import Outcome
+from exactwidth.review.suspicion.edits import KINDS, edits
+from proofs_check.kernel.logic.statements import indicator
+from proofs_check.kernel.terms import Compare, Op, Var, rational, subterms
 
 
 @pytest.mark.parametrize(
@@ -103,6 +106,8 @@ def test_a_wrong_range_a_miscopied_line_and_a_lost_term_are_suspect(links, text)
         r"At the optimum \[ (x + y)^2 - x^2 - y^2 + 2xy = 0. \]",
         r"We have \[ m \ge f(x) + g(x) < \infty. \]",
         r"Let $r > 0$. Then \[ h(u, v) \le r \implies 3 (u - v)^2 < r. \]",
+        r"We have \[ g(p) \le h(p) \iff 1 - 2u + u^2 \le 1 - u \iff u^2 \le u. \]",
+        r"We have \[ G(t) = 0 \iff (t + 1)^2 = t^2 + 3t + 1. \]",
         r"""\begin{lemma} \begin{itemize} \item If $w < 1$, then $a$ falls. \item Conversely, if $w > 1$, it rises.
         \end{itemize} \end{lemma} \begin{proof} For the first part, we have \[ w - 1 \le 0. \] \end{proof}""",
     ],
@@ -167,3 +172,11 @@ def test_a_line_that_is_a_sum_is_summed_over_its_free_index(links):
 def test_two_opposite_cases_do_not_pin_a_variable(links):
     found = links(r"Suppose that $x \le b$. For $x \ge b$, we have \[ 2x = x + b. \]")
     assert found[-1].status != "proved"
+
+
+def test_no_repair_changes_the_one_or_the_zero_of_an_indicator():
+    link = Compare((indicator(Compare((Var("x"), Var("y")), ("<=",))), Var("d")), (">=",))
+    parts = (part for edit in edits(link, (), KINDS, ()) for part in subterms(edit.link))
+    assert {part.args[1:] for part in parts if isinstance(part, Op) and part.name == "if"} == {
+        (rational(1), rational(0))
+    }
